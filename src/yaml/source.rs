@@ -1,0 +1,121 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::parse::parse_each;
+use super::{Node, ParseError, Span};
+
+/// A file's name and content, as YAML or JSON in UTF-8, or in UTF-16 with a byte order mark.
+///
+/// The library reads no files itself. The name labels findings; with an empty one they have no position.
+#[derive(Clone)]
+pub struct Source {
+    name: Arc<str>,
+    text: Result<Arc<str>, ParseError>,
+    encoding: Encoding,
+    discovered: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    Utf8WithMark,
+    Utf16Little,
+    Utf16Big,
+}
+
+impl Source {
+    /// The largest content that is read. A caller need not load more than one byte beyond it.
+    pub const MAX_BYTES: usize = 16 << 20;
+
+    /// Takes a file that the user named. Undecodable content becomes a finding when the source is used.
+    pub fn new(name: impl AsRef<str>, content: impl AsRef<[u8]>) -> Self {
+        let content = content.as_ref();
+        let (encoding, body) = match content {
+            [0xEF, 0xBB, 0xBF, body @ ..] => (Encoding::Utf8WithMark, body),
+            [0xFF, 0xFE, body @ ..] => (Encoding::Utf16Little, body),
+            [0xFE, 0xFF, body @ ..] => (Encoding::Utf16Big, body),
+            body => (Encoding::Utf8, body),
+        };
+        let text = if content.len() > Self::MAX_BYTES {
+            Err(ParseError::limit("the file is larger than 16 MiB", Span::default()))
+        } else {
+            decode(body, encoding)
+        };
+        Self { name: name.as_ref().into(), text, encoding, discovered: false }
+    }
+
+    /// Marks a file that was found by searching a folder, so that unrelated content in it is no error.
+    #[must_use]
+    pub fn discovered(mut self) -> Self {
+        self.discovered = true;
+        self
+    }
+
+    /// The name that findings carry.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn is_discovered(&self) -> bool {
+        self.discovered
+    }
+
+    /// The decoded content; empty when there is none to be had.
+    pub(crate) fn text(&self) -> &str {
+        self.text.as_deref().unwrap_or_default()
+    }
+
+    /// The non-empty documents, with spans that name this source as number `file`.
+    pub(crate) fn documents(&self, file: usize) -> Result<Vec<Node>, ParseError> {
+        let mut documents = Vec::new();
+        self.each_document(file, &mut |document| documents.push(document))?;
+        Ok(documents)
+    }
+
+    /// Hands over the same documents one at a time, up to an error.
+    pub(crate) fn each_document(&self, file: usize, take: &mut dyn FnMut(Node)) -> Result<(), ParseError> {
+        let start = Span { file: u32::try_from(file).unwrap_or(u32::MAX), ..Span::default() };
+        let text = self.text.as_ref().map_err(Clone::clone);
+        text.and_then(|text| parse_each(text, start, take)).map_err(|mut error| {
+            error.span.file = start.file;
+            error
+        })
+    }
+
+    /// Encodes edited text the way this source was saved.
+    pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
+        let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
+        match self.encoding {
+            Encoding::Utf8 => text.into(),
+            Encoding::Utf8WithMark => format!("\u{FEFF}{text}").into(),
+            Encoding::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
+            Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+fn decode(body: &[u8], encoding: Encoding) -> Result<Arc<str>, ParseError> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = body.as_chunks::<2>();
+        let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
+        text.ok().filter(|_| rest.is_empty()).map(Arc::from).ok_or_else(|| ParseError::encoding("broken UTF-16", b""))
+    };
+    let text: Arc<str> = match encoding {
+        Encoding::Utf16Little => utf16(u16::from_le_bytes)?,
+        Encoding::Utf16Big => utf16(u16::from_be_bytes)?,
+        Encoding::Utf8 | Encoding::Utf8WithMark => std::str::from_utf8(body)
+            .map_err(|error| ParseError::encoding("a byte that is not UTF-8", &body[..error.valid_up_to()]))?
+            .into(),
+    };
+    // The YAML scanner takes a NUL for the end of the file and would drop the rest.
+    match text.split_once('\0') {
+        Some((before, _)) => Err(ParseError::encoding("a NUL byte", before.as_bytes())),
+        None => Ok(text),
+    }
+}
