@@ -4,4 +4,12 @@
 // Data flows down this list: a module uses only those above it. The empty lines keep rustfmt from sorting it.
 mod yaml;
 
+mod findings;
+
+mod record;
+
+pub mod names;
+
+pub use findings::{Code, Finding, Findings, Severity};
+pub use record::InvalidValue;
 pub use yaml::Source;

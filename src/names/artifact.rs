@@ -1,0 +1,73 @@
+//! References to charts and images in a registry.
+
+use super::network::{is_host_and_port, refuse_userinfo};
+use super::{Checked, has_alphanumeric_ends, is_made_of, require};
+use crate::findings::Code;
+use crate::record::text_type;
+
+text_type! {
+    /// A manifest's digest: `sha256:` and 64 lower-case hexadecimal digits.
+    pub Digest, digest, {"pattern": "^sha256:[0-9a-f]{64}$"}
+}
+
+text_type! {
+    /// A chart's repository, `oci://host/path/chart`, without tag or digest.
+    pub ChartUrl, chart_url, {"pattern": "^oci://[-._:A-Za-z0-9\\[\\]]+(/[-._a-z0-9]+)+$"}
+}
+
+text_type! {
+    /// A container image, `[host/]path[:tag][@digest]`.
+    pub ImageReference, image_reference, {"pattern": "^[A-Za-z0-9][-._/:@+A-Za-z0-9]*$"}
+}
+
+fn digest(text: &str) -> Checked {
+    let is_hex = |hex: &str| hex.len() == 64 && hex.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
+    let help = "write `sha256:` and 64 lower-case hexadecimal digits, or let `gpu-pool pin` fill it in";
+    require(text.strip_prefix("sha256:").is_some_and(is_hex), text, "a digest", help)
+}
+
+fn is_repository_path(path: &str) -> bool {
+    let is_part = |part: &str| has_alphanumeric_ends(part) && is_made_of(part, b"-._") && !part.contains("..");
+    path.len() <= 255 && !path.contains(char::is_uppercase) && path.split('/').all(is_part)
+}
+
+fn chart_url(text: &str) -> Checked {
+    refuse_userinfo(text)?;
+    let (host, path) = text.strip_prefix("oci://").and_then(|rest| rest.split_once('/')).unwrap_or_default();
+    let help = if path.contains([':', '@']) {
+        "end the URL with the chart's name; the version and the digest have keys of their own"
+    } else {
+        "write it like `oci://registry.example.io/charts/gpu-node-pool`"
+    };
+    require(is_host_and_port(host) && is_repository_path(path), text, "a chart repository", help)
+}
+
+impl ChartUrl {
+    /// The registry's `host[:port]`.
+    pub fn registry(&self) -> &str {
+        self.parts().0
+    }
+
+    /// The path within the registry.
+    pub fn repository(&self) -> &str {
+        self.parts().1
+    }
+
+    fn parts(&self) -> (&str, &str) {
+        self.0.trim_start_matches("oci://").split_once('/').unwrap_or_default()
+    }
+}
+
+fn image_reference(text: &str) -> Checked {
+    let help = "write it like `registry.example.io/team/image:1.2.3`";
+    let is_safe = text.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_made_of(text, b"._/:@+-");
+    require(is_safe, text, "an image reference", help).map_err(|invalid| invalid.with_code(Code::UnsafeText))?;
+    let (name, pinned) = text.split_once('@').map_or((text, true), |(name, pin)| (name, digest(pin).is_ok()));
+    let (name, tag) = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, "latest"));
+    let is_name = match name.split_once('/') {
+        Some((host, path)) => is_host_and_port(host) && is_repository_path(path),
+        None => is_repository_path(name),
+    };
+    let is_tag = (1..=128).contains(&tag.len()) && is_made_of(tag, b"._-+");
+    require(is_name && is_tag && pinned, text, "an image reference", help)
+}
