@@ -10,6 +10,8 @@ mod record;
 
 pub mod names;
 
+pub mod contract;
+
 pub use findings::{Code, Finding, Findings, Severity};
 pub use record::InvalidValue;
 pub use yaml::Source;
