@@ -12,6 +12,11 @@ pub mod names;
 
 pub mod contract;
 
+pub mod request;
+
+mod compose;
+
+pub use compose::{Composition, compose, objects};
 pub use findings::{Code, Finding, Findings, Severity};
 pub use record::InvalidValue;
 pub use yaml::Source;
