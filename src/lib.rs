@@ -16,7 +16,19 @@ pub mod request;
 
 mod compose;
 
+pub mod pin;
+
+pub mod vultr;
+
+mod inspect;
+
+mod import;
+
+pub mod plan;
+
 pub use compose::{Composition, compose, objects};
 pub use findings::{Code, Finding, Findings, Severity};
+pub use import::{ImportOptions, Imported, import};
+pub use inspect::check;
 pub use record::InvalidValue;
 pub use yaml::Source;
