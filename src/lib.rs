@@ -26,9 +26,12 @@ mod import;
 
 pub mod plan;
 
+mod output;
+
 pub use compose::{Composition, compose, objects};
 pub use findings::{Code, Finding, Findings, Severity};
 pub use import::{ImportOptions, Imported, import};
 pub use inspect::check;
+pub use output::{FolderUpdate, Format, Rendered};
 pub use record::InvalidValue;
 pub use yaml::Source;

@@ -1,0 +1,26 @@
+//! One pool through the typed builder: `cargo run --example one_pool`.
+
+use gpu_pool_composer::contract::{Accelerator, Size};
+use gpu_pool_composer::request::{Chart, Cluster, MaxGpus, Pool, Request};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let cluster = Cluster::new(
+        "wc1".parse()?,
+        "acme".parse()?,
+        "acme.example.io".parse()?,
+        "gazelle".parse()?,
+        "1.33.6".parse()?,
+    );
+    let image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs".parse()?;
+    let pool = Pool::new("gpu-l40s".parse()?, image, Chart::new("0.8.0".parse()?))
+        .with_accelerator(Accelerator::L40s)
+        .with_sizes([Size::Xlarge2, Size::Xlarge12])
+        .with_max_gpus(MaxGpus::new(8)?);
+    let composition = Request::new(cluster).with_pool(pool).compose()?;
+
+    for pool in composition.pools() {
+        eprintln!("{}: up to {} nodes, selected by {}", pool.name, pool.max_nodes, pool.node_label.key);
+    }
+    print!("{}", composition.to_yaml());
+    Ok(())
+}
