@@ -28,6 +28,11 @@ pub mod plan;
 
 mod output;
 
+pub mod live;
+
+#[cfg(feature = "kube")]
+pub mod cluster;
+
 pub use compose::{Composition, compose, objects};
 pub use findings::{Code, Finding, Findings, Severity};
 pub use import::{ImportOptions, Imported, import};
