@@ -33,6 +33,9 @@ pub mod live;
 #[cfg(feature = "kube")]
 pub mod cluster;
 
+#[cfg(feature = "registry")]
+pub mod registry;
+
 pub use compose::{Composition, compose, objects};
 pub use findings::{Code, Finding, Findings, Severity};
 pub use import::{ImportOptions, Imported, import};

@@ -1,0 +1,155 @@
+//! Tags, manifests and layers of one repository.
+
+use oci_distribution::manifest::{
+    IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageManifest,
+};
+use reqwest::header::LINK;
+use serde::Deserialize;
+use sha2::{Digest as _, Sha256};
+
+use super::Registry;
+use super::package::MOST_ARCHIVE_BYTES;
+use super::transport::Transport;
+use crate::compose::HELM_CHART_LAYER;
+use crate::findings::{Code, Findings, list};
+use crate::names::{ChartUrl, ChartVersion, Digest, VersionRange};
+use crate::pin::ChartQuery;
+
+const MOST_JSON_BYTES: usize = 4 << 20;
+const MOST_PAGES: usize = 1000;
+const MOST_TAGS: usize = 500_000;
+
+pub(super) struct Repository<'a> {
+    transport: Transport<'a>,
+    url: &'a ChartUrl,
+}
+
+pub(super) struct Manifest {
+    pub digest: Digest,
+    body: Vec<u8>,
+}
+
+#[derive(Deserialize)]
+struct TagPage {
+    tags: Option<Vec<String>>,
+}
+
+impl<'a> Repository<'a> {
+    pub fn open(settings: &'a Registry, query: &'a ChartQuery) -> Result<Self, Findings> {
+        Ok(Self { transport: Transport::new(settings, query)?, url: &query.url })
+    }
+
+    pub async fn find(&mut self, query: &ChartQuery) -> Result<(ChartVersion, Manifest), Findings> {
+        if let Some(version) = &query.version
+            && let Some(manifest) = self.manifest(version).await?
+        {
+            return Ok((version.clone(), manifest));
+        }
+        // A registry may answer alike for a missing tag and a missing repository. The tag list tells them apart.
+        let tags = self.tags().await?;
+        if let Some(version) = query.range.as_ref().and_then(|range| range.select(tags.iter().map(String::as_str)))
+            && let Some(manifest) = self.manifest(&version).await?
+        {
+            return Ok((version, manifest));
+        }
+        let wanted = query.range.clone().or_else(|| query.version.clone().map(VersionRange::from));
+        let message = format!("{} has no version {}", self.url, wanted.as_ref().map_or("", VersionRange::as_str));
+        Err(Findings::refusal(Code::NoSuchVersion, message, nearest(&tags, wanted.and_then(|range| range.anchor()))))
+    }
+
+    async fn tags(&mut self) -> Result<Vec<String>, Findings> {
+        let (mut url, mut tags) = (self.transport.url("tags/list")?, Vec::new());
+        for _ in 0..MOST_PAGES {
+            let missing = || {
+                Findings::refusal(
+                    Code::NoSuchRepository,
+                    format!("there is no repository {}", self.url),
+                    "check `chart.url`",
+                )
+            };
+            let answer = self.transport.get(&url, "application/json", MOST_JSON_BYTES).await?.ok_or_else(missing)?;
+            let page: TagPage = serde_json::from_slice(&answer.body)
+                .map_err(|_| self.transport.unavailable("its tag list is not JSON"))?;
+            tags.extend(page.tags.unwrap_or_default());
+            let mut links = answer
+                .headers
+                .get_all(LINK)
+                .iter()
+                .filter_map(|links| links.to_str().ok())
+                .flat_map(|links| links.split('<'));
+            let Some((next, _)) =
+                links.find_map(|link| link.split_once('>').filter(|(_, relation)| relation.contains("next")))
+            else {
+                return Ok(tags);
+            };
+            // The login goes with each request, so it must not follow a link to another host.
+            match url.join(next) {
+                Ok(next) if next.origin() == url.origin() && next != url && tags.len() < MOST_TAGS => url = next,
+                _ => break,
+            }
+        }
+        Err(self.transport.unavailable("its tag list does not end, or goes on at another host"))
+    }
+
+    async fn manifest(&mut self, version: &ChartVersion) -> Result<Option<Manifest>, Findings> {
+        let url = self.transport.url(&format!("manifests/{}", version.tag()))?;
+        // Images are accepted too, to be refused as what they are rather than as missing.
+        let accept = list([OCI_IMAGE_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE]);
+        let Some(answer) = self.transport.get(&url, &accept, MOST_JSON_BYTES).await? else { return Ok(None) };
+        let digest = digest_of(&answer.body);
+        let announced =
+            answer.headers.get("docker-content-digest").filter(|digest| digest.as_bytes().starts_with(b"sha256:"));
+        if announced.is_some_and(|announced| announced != digest.as_str()) {
+            return Err(self.corrupt("manifest"));
+        }
+        Ok(Some(Manifest { digest, body: answer.body }))
+    }
+
+    pub async fn chart_layer(&mut self, manifest: &Manifest) -> Result<Vec<u8>, Findings> {
+        let not_a_chart = |why: &str| {
+            Findings::refusal(
+                Code::NotAChart,
+                format!("the artifact in {} is not a Helm chart: {why}", self.url),
+                "check `chart.url`",
+            )
+        };
+        let layers = serde_json::from_slice::<OciImageManifest>(&manifest.body)
+            .map(|manifest| manifest.layers)
+            .unwrap_or_default();
+        let layer = layers
+            .into_iter()
+            .find(|layer| layer.media_type == HELM_CHART_LAYER)
+            .ok_or_else(|| not_a_chart("it has no chart layer"))?;
+        let size = usize::try_from(layer.size)
+            .ok()
+            .filter(|size| *size <= MOST_ARCHIVE_BYTES)
+            .ok_or_else(|| not_a_chart("its layer is over 20 MiB"))?;
+        let digest: Digest = layer.digest.parse().map_err(|_| self.corrupt("manifest"))?;
+        let url = self.transport.url(&format!("blobs/{digest}"))?;
+        let blob = self.transport.get(&url, "*/*", size).await?.map(|answer| answer.body);
+        blob.filter(|blob| digest_of(blob) == digest).ok_or_else(|| self.corrupt("chart blob"))
+    }
+
+    fn corrupt(&self, what: &str) -> Findings {
+        let message = format!("the {what} in {} is corrupt: it is missing or does not match its digest", self.url);
+        Findings::refusal(Code::CorruptArtifact, message, "check the registry and any proxy before it")
+    }
+}
+
+fn digest_of(bytes: &[u8]) -> Digest {
+    Digest(
+        format!("sha256:{}", Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>()).into(),
+    )
+}
+
+/// Names the versions on either side of the wanted one.
+fn nearest(tags: &[String], wanted: Option<semver::Version>) -> String {
+    let mut versions: Vec<_> =
+        tags.iter().filter_map(|tag| ChartVersion::from_tag(tag).ok()).map(|version| version.semver()).collect();
+    versions.sort();
+    let place = versions.partition_point(|version| wanted.as_ref().is_none_or(|wanted| version < wanted));
+    match &versions[place.saturating_sub(2)..versions.len().min(place + 2)] {
+        [] => "the repository has no tag that is a version".into(),
+        near => format!("the nearest are {}", list(near)),
+    }
+}
