@@ -1,0 +1,42 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use gpu_pool_composer::request::Request;
+
+use super::TextOrJson;
+use super::live::Connection;
+use crate::files;
+use crate::report::{self, Outcome};
+
+/// Bring a request onto a live management cluster: plan everything, then write what differs
+#[derive(Args)]
+#[command(after_help = "\
+Pools that the request does not mention stay. A run that was cut off is finished by the next.
+
+Examples:
+  gpu-pool apply wc1.yaml --dry-run
+  gpu-pool apply wc1.yaml --context gazelle")]
+pub struct Apply {
+    /// The request file
+    file: PathBuf,
+    /// Allow a change that replaces every node of a pool
+    #[arg(long)]
+    allow_node_replacement: bool,
+    /// The form of the result
+    #[arg(short, long, default_value = "text")]
+    output: TextOrJson,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Apply {
+    pub fn run(self) -> Outcome {
+        let sources = [files::read(&self.file)?];
+        let requests = Request::read(&sources[0]).map_err(|findings| report::refusal(&findings, &sources))?;
+        let plan = self.connection.run(
+            |options| options.allow_node_replacement = self.allow_node_replacement,
+            async |cluster| cluster.apply(&requests).await,
+        )?;
+        self.connection.show(&plan, self.output)
+    }
+}

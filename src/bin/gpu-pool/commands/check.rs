@@ -1,0 +1,95 @@
+use std::fmt::Write as _;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use gpu_pool_composer::contract::check_values;
+use gpu_pool_composer::names::ChartVersion;
+use gpu_pool_composer::registry::ChartPackage;
+use gpu_pool_composer::{Code, Finding, Findings};
+use serde::Serialize;
+
+use crate::files;
+use crate::report::{self, Failure, Outcome};
+
+/// Find every fault in requests, manifests, folders or bare values files
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  gpu-pool check wc1.yaml
+  gpu-pool check clusters/ --output github
+  kubectl get helmreleases,ocirepositories -A -o yaml | gpu-pool check -
+  gpu-pool check --values --chart-version 0.8.0 values.yaml
+  gpu-pool check wc1.yaml --chart gpu-node-pool-0.9.0.tgz")]
+pub struct Check {
+    /// Files, or folders to search for YAML and JSON files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take each file as the values of the gpu-node-pool chart
+    #[arg(long, requires = "for_chart")]
+    values: bool,
+    /// The chart version that the values are for
+    #[arg(long, requires = "values", group = "for_chart", value_name = "VERSION")]
+    chart_version: Option<ChartVersion>,
+    /// Also check against the schema of this chart, a folder or a .tgz
+    #[arg(long, group = "for_chart", value_name = "PATH")]
+    chart: Option<PathBuf>,
+    /// The form of the result
+    #[arg(short, long, default_value = "text")]
+    output: Output,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Output {
+    /// As a compiler shows errors
+    Text,
+    /// {"findings": [...]}
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    findings: &'a Findings,
+}
+
+impl Check {
+    pub fn run(self) -> Outcome {
+        let sources = files::read_trees(&self.paths)?;
+        let chart = self.chart.as_deref().map(ChartPackage::open).transpose();
+        let chart = chart.map_err(|findings| report::refusal_or_trouble(&findings, &[], &[Code::NotAChart]))?;
+        let findings = match (&self.chart_version, &chart) {
+            (Some(version), _) => sources.iter().flat_map(|source| check_values(source, version)).collect(),
+            (None, Some(chart)) if self.values => {
+                sources.iter().flat_map(|source| chart.check_values(source)).collect()
+            }
+            (None, Some(chart)) => chart.check(&sources),
+            (None, None) => gpu_pool_composer::check(&sources),
+        };
+        match self.output {
+            Output::Json => report::json(&Report { findings: &findings })?,
+            Output::Github => report::result(findings.iter().map(annotation).collect::<String>())?,
+            Output::Text => {
+                report::coloured(&report::render(&findings, &sources))?;
+                report::note(report::tally(&findings));
+            }
+        }
+        if findings.has_errors() { Err(Failure::Refused) } else { Ok(()) }
+    }
+}
+
+/// A workflow command, escaped so that no text can end it or start another.
+fn annotation(finding: &Finding) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let mut out = format!("::{} ", finding.severity);
+    if let Some(file) = &finding.file {
+        let _ = write!(out, "file={},", property(file.trim_start_matches("./")));
+    }
+    if let Some((line, column)) = finding.line.zip(finding.column) {
+        let _ = write!(out, "line={line},col={column},");
+    }
+    let path = if finding.path.is_empty() { String::new() } else { format!("{}: ", finding.path) };
+    let help = finding.help.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
+    out + &format!("title={}::{}\n", finding.code, data(&format!("{path}{}{help}", finding.message)))
+}

@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gpu_pool_composer::Format;
+
+use crate::report::{self, Outcome};
+use crate::{files, writing};
+
+/// Turn requests into Flux objects, or print every fault and nothing else
+#[derive(Args)]
+#[command(after_help = "\
+Only the outputs yaml, json and secrets hold credentials. The others, and a folder, refer to the Secret.
+
+Examples:
+  gpu-pool compose wc1.yaml | kubectl apply --server-side -f -
+  gpu-pool compose wc1.yaml wc2.yaml --output terraform > pools.tf.json
+  gpu-pool compose wc1.yaml --dir clusters/wc1/cluster-manager")]
+pub struct Compose {
+    /// Request files, in YAML or JSON
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The form of the result
+    #[arg(short, long, default_value = "yaml", value_parser = formats())]
+    output: Format,
+    /// Write a file for each release, and a kustomization.yaml, into this folder
+    #[arg(long, conflicts_with = "output")]
+    dir: Option<PathBuf>,
+    /// Remove the files of releases that these clusters no longer have
+    #[arg(long, requires = "dir")]
+    prune: bool,
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.as_str())).try_map(|name| name.parse())
+}
+
+impl Compose {
+    pub fn run(self) -> Outcome {
+        let sources = files::read_each(&self.files)?;
+        let composition =
+            gpu_pool_composer::compose(&sources).map_err(|findings| report::refusal(&findings, &sources))?;
+        report::warnings(composition.warnings(), &sources);
+        let Some(folder) = &self.dir else {
+            let rendered = composition.render(self.output).map_err(|findings| report::refusal(&findings, &[]))?;
+            report::warnings(&rendered.warnings, &[]);
+            return report::result(rendered.text);
+        };
+        let existing = files::read_folder(folder)?;
+        let update = composition
+            .update_folder(&existing, self.prune)
+            .map_err(|findings| report::refusal(&findings, &existing))?;
+        report::warnings(&update.warnings, &[]);
+        writing::update_folder(folder, &update)?;
+        update.write.keys().for_each(|name| report::note(format_args!("wrote {}", folder.join(name).display())));
+        update.remove.iter().for_each(|name| report::note(format_args!("removed {}", folder.join(name).display())));
+        Ok(())
+    }
+}

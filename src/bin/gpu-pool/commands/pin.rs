@@ -1,0 +1,77 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use gpu_pool_composer::Code;
+use gpu_pool_composer::names::VersionRange;
+use gpu_pool_composer::pin::PinOptions;
+use gpu_pool_composer::registry::Registry;
+
+use super::{YamlOrJson, block_on, duration};
+use crate::report::{self, Failure, Outcome};
+use crate::{files, writing};
+
+/// Resolve each chart to a version and digest, and check the values against the chart itself
+#[derive(Args)]
+#[command(after_help = "\
+Logins come from Docker's config.json and its credential helpers, and proxies from HTTPS_PROXY.
+
+Examples:
+  gpu-pool pin wc1.yaml --write
+  gpu-pool pin wc1.yaml --to '>=0.8.0 <1.0.0'
+  gpu-pool pin wc1.yaml --to 1.x --only operator --write")]
+pub struct Pin {
+    /// The request file
+    file: PathBuf,
+    /// Move the pools' charts to this version, or to the highest in this range
+    #[arg(long, value_name = "VERSION|RANGE")]
+    to: Option<VersionRange>,
+    /// Move only this pool, `operator` or `serving`; may be repeated
+    #[arg(long, value_name = "NAME", requires = "to")]
+    only: Vec<String>,
+    /// Change the file instead of printing it
+    #[arg(long, conflicts_with = "output")]
+    write: bool,
+    /// The form of the result [default: the file's own text]
+    #[arg(short, long)]
+    output: Option<YamlOrJson>,
+    /// Also trust the certificates in this PEM file
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+    /// The limit for each request to a registry
+    #[arg(long, default_value = "20s", value_parser = duration)]
+    timeout: Duration,
+}
+
+impl Pin {
+    pub fn run(self) -> Outcome {
+        writing::require_file(&self.file, self.write)?;
+        let sources = [files::read(&self.file)?];
+        let mut registry = Registry::default().with_timeout(self.timeout);
+        if let Some(file) = &self.ca_file {
+            registry = registry.with_ca_bundle(
+                std::fs::read(file)
+                    .map_err(|error| Failure::about(format_args!("cannot read {}", file.display()), error))?,
+            );
+        }
+        let mut options = PinOptions::default();
+        (options.to, options.only) = (self.to, self.only);
+
+        let pinned = block_on(registry.pin(&sources[0], &options))?.map_err(|findings| {
+            report::refusal_or_trouble(
+                &findings,
+                &sources,
+                &[Code::RegistryUnavailable, Code::RegistryUnauthorized, Code::CorruptArtifact],
+            )
+        })?;
+        report::warnings(pinned.warnings(), &sources);
+        match self.output {
+            _ if self.write => writing::replace(&self.file, pinned.content()),
+            // A file that is YAML already keeps its comments.
+            Some(output) if matches!(output, YamlOrJson::Json) || pinned.text().trim_start().starts_with('{') => {
+                report::result(output.write(pinned.requests()))
+            }
+            _ => report::result(pinned.text()),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+use clap::{Args, ValueEnum};
+use gpu_pool_composer::names::ChartVersion;
+use gpu_pool_composer::request::{request_schema, values_schema};
+
+use crate::report::{self, Outcome};
+
+/// Print a JSON Schema, for an editor or a form
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  gpu-pool schema request > request.schema.json
+  gpu-pool schema values --chart-version 0.7.7")]
+pub struct Schema {
+    /// The document to describe
+    document: Document,
+    /// The chart version whose keys and defaults are meant [default: the newest known]
+    #[arg(long, value_name = "VERSION")]
+    chart_version: Option<ChartVersion>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Document {
+    /// A request: one cluster and its pools
+    Request,
+    /// The values of the gpu-node-pool chart
+    Values,
+}
+
+impl Schema {
+    pub fn run(self) -> Outcome {
+        let version = self.chart_version.unwrap_or_else(ChartVersion::newest_known);
+        report::json(&match self.document {
+            Document::Request => request_schema(&version),
+            Document::Values => values_schema(&version),
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! The `gpu-pool` command: a thin shell over the library.
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+
+mod commands;
+mod files;
+mod report;
+mod writing;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{apply, check, compose, create, delete, import, pin, plan, schema, snapshot, status, vultr};
+use report::Failure;
+
+/// Composes the pinned Flux pair of a GPU node pool, and refuses whatever would give a broken pool.
+#[derive(Parser)]
+#[command(name = "gpu-pool", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+A file named `-` is standard input. Results go to standard output, messages to standard error.
+Exit status: 0 done (warnings allowed), 1 refused, 2 wrong usage or an I/O failure.
+
+Examples:
+  gpu-pool compose wc1.yaml
+  gpu-pool check clusters/";
+
+#[derive(Subcommand)]
+enum Command {
+    Compose(compose::Compose),
+    Check(check::Check),
+    Pin(pin::Pin),
+    Import(import::Import),
+    Plan(plan::Plan),
+    Snapshot(snapshot::Snapshot),
+    Create(create::Create),
+    Apply(apply::Apply),
+    Status(status::Status),
+    Delete(delete::Delete),
+    #[command(subcommand)]
+    Vultr(vultr::Vultr),
+    Schema(schema::Schema),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(gpu-pool completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Compose(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Pin(command) => command.run(),
+        Command::Import(command) => command.run(),
+        Command::Plan(command) => command.run(),
+        Command::Snapshot(command) => command.run(),
+        Command::Create(command) => command.run(),
+        Command::Apply(command) => command.run(),
+        Command::Status(command) => command.run(),
+        Command::Delete(command) => command.run(),
+        Command::Vultr(command) => command.run(),
+        Command::Schema(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "gpu-pool", &mut script);
+            report::result(script)
+        }
+    };
+    outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+}

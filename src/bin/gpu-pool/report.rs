@@ -1,0 +1,132 @@
+//! Everything that the command prints, and its exit status.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write as _};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use gpu_pool_composer::{Code, Finding, Findings, Source};
+use serde::Serialize;
+
+/// After this many, each finding gets one line.
+const MOST_IN_FULL: usize = 200;
+const LONGEST_EXCERPT: usize = 2000;
+
+pub enum Failure {
+    /// The reasons have been printed.
+    Refused,
+    /// Wrong usage, or an I/O failure.
+    Trouble(String),
+    /// An I/O failure that has been printed.
+    Reported,
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+impl Failure {
+    pub fn about(what: impl Display, cause: impl Display) -> Self {
+        Self::Trouble(format!("{what}: {cause}"))
+    }
+
+    pub fn exit(self) -> ExitCode {
+        match self {
+            Self::Refused => ExitCode::from(1),
+            Self::Reported => ExitCode::from(2),
+            Self::Trouble(message) => {
+                note(format_args!("error: {message}"));
+                ExitCode::from(2)
+            }
+        }
+    }
+}
+
+fn written(result: io::Result<()>) -> Outcome {
+    match result {
+        // The reader has had enough, as `head` does.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.map_err(|error| Failure::about("cannot write the result", error)),
+    }
+}
+
+/// Prints a result byte for byte.
+pub fn result(bytes: impl AsRef<[u8]>) -> Outcome {
+    let mut stdout = io::stdout().lock();
+    written(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
+}
+
+/// Prints a result whose colours are dropped unless a terminal shows it.
+pub fn coloured(text: &str) -> Outcome {
+    written(anstream::stdout().write_all(text.as_bytes()))
+}
+
+pub fn json(value: &impl Serialize) -> Outcome {
+    result(serde_json::to_string_pretty(value).map_err(|error| Failure::about("cannot write JSON", error))? + "\n")
+}
+
+pub fn note(message: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{message}");
+}
+
+pub fn warnings(findings: &Findings, sources: &[Source]) {
+    if !findings.is_empty() {
+        note(render(findings, sources).trim_end());
+    }
+}
+
+/// Prints why the input is refused.
+pub fn refusal(findings: &Findings, sources: &[Source]) -> Failure {
+    note(render(findings, sources) + &tally(findings));
+    Failure::Refused
+}
+
+/// Prints the findings. Those with one of the codes of `trouble` are no fault of the input.
+pub fn refusal_or_trouble(findings: &Findings, sources: &[Source], trouble: &[Code]) -> Failure {
+    let refused = refusal(findings, sources);
+    if findings.iter().any(|finding| finding.is_error() && trouble.contains(&finding.code)) {
+        Failure::Reported
+    } else {
+        refused
+    }
+}
+
+pub fn tally(findings: &Findings) -> String {
+    let errors = findings.iter().filter(|finding| finding.is_error()).count();
+    let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
+    format!("{}, {}", count(errors, "error"), count(findings.len() - errors, "warning"))
+}
+
+/// The findings as a compiler shows them, each followed by an empty line.
+pub fn render(findings: &Findings, sources: &[Source]) -> String {
+    let mut out = String::new();
+    for (index, (finding, excerpt)) in findings.iter().zip(findings.excerpts(sources)).enumerate() {
+        let _ = match index {
+            0..MOST_IN_FULL => writeln!(out, "{}\n", render_one(finding, excerpt)),
+            _ => writeln!(out, "{finding}"),
+        };
+    }
+    out
+}
+
+fn render_one(finding: &Finding, excerpt: Option<&str>) -> String {
+    let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+    let title = if finding.path.is_empty() {
+        finding.message.clone()
+    } else {
+        format!("{}: {}", finding.path, finding.message)
+    };
+    let mut group = annotate_snippets::Group::with_title(level.primary_title(title).id(finding.code.as_str()));
+    let place = finding.line.zip(finding.column).map(|(line, column)| (line as usize, column as usize));
+    let marked = excerpt.filter(|text| text.len() <= LONGEST_EXCERPT).zip(place).and_then(|(text, (line, column))| {
+        let start = text.char_indices().nth(column.checked_sub(1)?)?.0;
+        let length = text[start..].find([' ', ',', ']', '}']).unwrap_or(text.len() - start);
+        Some(Snippet::source(text).line_start(line).annotation(AnnotationKind::Primary.span(start..start + length)))
+    });
+    group = match (&finding.file, marked, place) {
+        (Some(file), Some(snippet), _) => group.element(snippet.path(file)),
+        (Some(file), None, Some((line, column))) => group.element(Origin::path(file).line(line).char_column(column)),
+        (Some(file), None, None) => group.element(Origin::path(file)),
+        (None, ..) => group,
+    };
+    let help = finding.help.iter().map(|help| Level::HELP.message(help));
+    Renderer::styled().render(&[group.elements(help)])
+}

@@ -1,0 +1,9 @@
+//! The `gpu-pool` command as a process, with no server.
+
+#[path = "../support/command.rs"]
+mod command;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod basics;
+mod folder;
