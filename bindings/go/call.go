@@ -1,0 +1,70 @@
+package gpupool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// ErrInvalidArgument is wrapped by the error of a call with a malformed argument other than a request or a file.
+var ErrInvalidArgument = errors.New("gpupool: invalid argument")
+
+type arguments map[string]any
+
+// needs is how a live operation asks for one more read.
+type needs Read
+
+func (n *needs) Error() string { return "gpupool: a read is needed" }
+
+func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T, error) {
+	var answer struct {
+		Result  T
+		Refused []Finding
+		Needs   *needs
+		Invalid string
+	}
+	args["op"] = op
+	if request, ok := args["request"].(Request); ok {
+		args["request"] = request.sendable()
+	}
+	encoded, err := json.Marshal(args)
+	if err != nil {
+		return answer.Result, fmt.Errorf("%w: %w", ErrInvalidArgument, err)
+	}
+	// encoding/json writes this escape only in the place of a broken byte, which would change a password silently.
+	if replacement := []byte(`\ufffd`); bytes.Contains(encoded, replacement) && bytes.Contains(bytes.ReplaceAll(encoded, []byte(`\\`), nil), replacement) {
+		return answer.Result, fmt.Errorf("%w: a string is not UTF-8", ErrInvalidArgument)
+	}
+	raw, err := c.exchange(ctx, encoded)
+	if err != nil {
+		return answer.Result, err
+	}
+	switch err = json.Unmarshal(raw, &answer); {
+	case err != nil:
+		err = fmt.Errorf("gpupool: reading the answer: %w", err)
+	case answer.Refused != nil:
+		err = &RefusedError{Findings: answer.Refused}
+	case answer.Needs != nil:
+		err = answer.Needs
+	case answer.Invalid != "":
+		err = fmt.Errorf("%w: %s", ErrInvalidArgument, answer.Invalid)
+	}
+	return answer.Result, err
+}
+
+// orEmpty keeps a nil slice from being sent as null.
+func orEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

@@ -1,0 +1,111 @@
+package gpupool
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestAFolderIsWrittenCheckedImportedAndPlanned(t *testing.T) {
+	ctx, c := t.Context(), shared()
+	var folder []File
+	for name, text := range must(c.UpdateFolder(ctx, nil, false, fixture("requests/production.yaml"))).Write {
+		folder = append(folder, File{Name: name, Content: []byte(text), Discovered: true})
+	}
+	equal(t, brief(must(c.CheckFiles(ctx, folder...))), []string(nil))
+
+	r := must(c.Import(ctx, ImportOptions{ControlPlaneVersion: "1.33.6"}, folder...)).Requests[0]
+	equal(t, len(must(c.UpdateFolder(ctx, folder, true, must(r.File()))).Write), 0)
+	r.Pools[0].Accelerator = "nvidia-t4"
+	plan := must(c.Plan(ctx, folder, []File{must(r.File())}))
+	equal(t, plan.Impact, ImpactReplacesNodes)
+	equal(t, plan.Objects[0].Changes, []string{"spec.values.pool.accelerator"})
+	equal(t, string(plan.Objects[0].Details[0].New), `"nvidia-t4"`)
+}
+
+func TestEachFormatIsRendered(t *testing.T) {
+	marks := map[Format]string{
+		FormatYAML: "kind: Secret", FormatJSON: `"List"`, FormatSecrets: "stringData", FormatArgoCD: "sync-wave",
+		FormatTerraform: "kubernetes_manifest", FormatPulumi: "ConfigGroup", FormatCrossplane: "DeriveFromObject",
+	}
+	for format, mark := range marks {
+		equal(t, strings.Contains(must(shared().Render(t.Context(), format, fixture("requests/behind-proxy.yaml"))).Text, mark), true)
+	}
+	_, err := shared().Render(t.Context(), "toml", fixture("requests/minimal.yaml"))
+	equal(t, errors.Is(err, ErrInvalidArgument), true)
+}
+
+func TestAFileIsPinnedThroughTheCallersRegistryClient(t *testing.T) {
+	digest := "sha256:" + strings.Repeat("a", 64)
+	resolve := func(ctx context.Context, query ChartQuery) (ResolvedChart, error) {
+		version, err := shared().SelectVersion(ctx, query.Range, []string{"0.7.7", "0.7.9", "0.8.0", "latest"})
+		return ResolvedChart{Version: version, Digest: digest, DeclaredVersion: version}, err
+	}
+	file := fixture("requests/minimal.yaml")
+	pinned := must(shared().Pin(t.Context(), file, PinOptions{To: "0.7.x"}, resolve))
+	equal(t, string(pinned.Content), strings.Replace(string(file.Content), "0.8.0", "0.7.9\n      digest: "+digest, 1))
+}
+
+func TestValuesAndTheCatalogFollowTheContract(t *testing.T) {
+	_, err := shared().CheckValues(t.Context(), File{Content: []byte("teleport: {}")}, "0.8.0")
+	equal(t, refusal(t, err)[2], "error key-not-in-chart teleport")
+	equal(t, strings.Contains(string(must(shared().ValuesSchema(t.Context(), "0.7.0"))), "teleport"), true)
+	equal(t, must(shared().Accelerators(t.Context()))[0].Instances[0], Instance{"g6.xlarge", "xlarge", 4, 16, 1, 24, 3, 11.9})
+}
+
+func TestAVultrPoolPlacesAPreset(t *testing.T) {
+	added := must(shared().AddVultrPool(t.Context(), fixture("vultr-cluster.yaml"), NewVultrPool{Name: "gpu", Accelerator: "nvidia-l40s", MaxGPUs: 2}))
+	equal(t, strings.Contains(string(added.Content), "maxNodeCount: 2"), true)
+	placement := must(shared().Place(t.Context(), added.GPUPool, Scheduling{NodeSelector: map[string]string{"a": "b"}}))
+	equal(t, *placement.Scheduling, Scheduling{
+		Tolerations:  []Toleration{{Key: "nvidia.com/gpu", Operator: "Equal", Value: "true", Effect: "NoSchedule"}},
+		NodeSelector: map[string]string{"a": "b", "modelplane.ai/pool": "gpu"},
+	})
+}
+
+func TestABackendNeedsTheClustersAddress(t *testing.T) {
+	backend := must(shared().Backend(t.Context(), request("gpu-l4"), &ClusterAccess{APIServer: "https://a", CABundle: "ca"}, LiveOptions{}))
+	equal(t, []any{at(backend, "metadata", "namespace"), at(backend, "metadata", "name")}, []any{"agent-platform", "model-backend-kserve-wc1"})
+	_, err := shared().Backend(t.Context(), request("gpu-l4"), nil, LiveOptions{})
+	equal(t, refusal(t, err), []string{"error not-found serving"})
+}
+
+// The Rust tests make these decisions on a real API server. This one shows that they cross into Go.
+func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
+	ctx, c, target := t.Context(), shared(), Target{Cluster: "wc1", Namespace: "org-acme"}
+	type m = map[string]any
+	component := func(name, version string) m { return m{"name": name, "version": version} }
+	stored := map[string][]Object{
+		"clusters": {{"apiVersion": "cluster.x-k8s.io/v1beta1", "metadata": m{
+			"name": "wc1", "uid": "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33", "labels": m{"release.giantswarm.io/version": "33.0.0"},
+		}}},
+		"releases": {{"metadata": m{"name": "aws-33.0.0"}, "spec": m{"components": []m{
+			component("kubernetes", "1.33.6"), component("flatcar", "4459.2.1"), component("os-tooling", "1.26.2"),
+		}}}},
+		"helmreleases": {{"kind": "HelmRelease", "metadata": m{"name": "wc1"}, "spec": m{"values": m{
+			"global": m{"managementCluster": "gazelle", "connectivity": m{"baseDomain": "acme.example.io"}},
+		}}}},
+	}
+	read := func(_ context.Context, read Read) (found []Object, _ error) {
+		if read.Resource == "secrets" {
+			return nil, ErrForbidden
+		}
+		for _, object := range stored[read.Resource] {
+			if read.Name == "" || read.Name == at(object, "metadata", "name") {
+				found = append(found, object)
+			}
+		}
+		return found, nil
+	}
+
+	created := must(c.PlanCreate(ctx, read, target, NewPool{Name: "gpu-l4", Serving: Ptr(false)}, LiveOptions{}))
+	equal(t, []any{created.Plan.Impact, len(created.Writes)}, []any{ImpactCreatesPool, 4})
+	for _, write := range created.Writes {
+		stored[write.Resource] = append(stored[write.Resource], write.Object)
+	}
+	snapshot := must(c.Snapshot(ctx, read, target, LiveOptions{})).Requests[0]
+	equal(t, len(must(c.PlanApply(ctx, read, snapshot, LiveOptions{})).Writes), 0)
+	equal(t, must(c.Status(ctx, read, target))[0].Version, "0.8.0")
+	equal(t, len(must(c.PlanDelete(ctx, read, target, "gpu-l4", LiveOptions{})).Writes), 4)
+}

@@ -1,0 +1,21 @@
+package parity
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	gpupool "gpu-pool-composer/bindings/go"
+)
+
+const image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs"
+
+var start = sync.OnceValues(func() (*gpupool.Composer, error) { return gpupool.New(context.Background()) })
+
+func shared(t testing.TB) *gpupool.Composer {
+	composer, err := start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return composer
+}

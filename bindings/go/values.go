@@ -1,0 +1,37 @@
+package gpupool
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+// Ptr returns a pointer to a value, for the fields in which zero is not the same as unset.
+func Ptr[T any](value T) *T { return &value }
+
+// A Credential is secret text. It prints as <redacted>; JSON and string(c) show it.
+type Credential string
+
+// Format hides the text from every verb of package fmt.
+func (Credential) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "<redacted>") }
+
+// A File is a name and its content, as YAML or JSON. The package reads no files itself.
+type File struct {
+	// Labels the findings.
+	Name    string `json:"name"`
+	Content []byte `json:"content"`
+	// It was found by searching a folder, so unrelated content in it is no error.
+	Discovered bool `json:"discovered"`
+}
+
+// File returns the request as a file, for the methods that take files.
+func (r Request) File() (File, error) {
+	content, err := json.Marshal(r.sendable())
+	return File{Content: content}, err
+}
+
+// sendable has an empty list of pools for a nil one, which would read as a missing key.
+func (r Request) sendable() Request {
+	r.Pools = orEmpty(r.Pools)
+	return r
+}
