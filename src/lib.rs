@@ -1,4 +1,4 @@
-//! Composes the pinned Flux pair of a GPU node pool.
+#![doc = include_str!("../README.md")]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 // Data flows down this list: a module uses only those above it. The empty lines keep rustfmt from sorting it.
