@@ -181,8 +181,7 @@ fn remove_unused_secret(
 ) -> Result<(), Stop> {
     let own = ValuesReference::credentials_of(pool.release.name());
     if pool.inputs.iter().all(|input| input.reference.name() != own.name())
-        && let Ok(Some(secret)) = scene.seen.try_get(Kind::core("Secret"), scene.namespace, own.name().as_str())?
-        && guards::is_ours(secret, scene.name, manager)
+        && let Some(secret) = guards::own_secret(scene, pool.release.name(), manager)?
     {
         changes.remove(secret);
     }
@@ -209,7 +208,7 @@ fn put_backend(
     let kubeconfig = if cluster.is_own() {
         None
     } else {
-        scene.seen.try_get(Kind::core("Secret"), scene.namespace, &cluster.name().kubeconfig_secret())?.ok().flatten()
+        scene.seen.get_if_allowed(Kind::core("Secret"), scene.namespace, &cluster.name().kubeconfig_secret())?
     };
     // Without the kubeconfig, a backend that exists keeps the address that it has.
     let wanted = backend(cluster, &summaries, kubeconfig.and_then(ClusterAccess::of).as_ref(), options)

@@ -1,12 +1,12 @@
 use super::backend::relisted;
-use super::observe::{Kind, Observations, Stop, refusal};
+use super::observe::{Observations, Stop, refusal};
 use super::scene::Scene;
 use super::{Changes, LiveOptions, Target, guards, shared};
 use crate::findings::{Code, list};
 use crate::inspect::{FoundRelease, Manifest};
 use crate::names::PoolName;
 use crate::plan::compare_pools;
-use crate::request::{Role, Serving, ValuesReference};
+use crate::request::{Role, Serving};
 
 /// Decides the writes that take a pool away. The shared releases and the backend are recomputed for the remaining pools,
 /// and go with the last one if they are ours.
@@ -66,13 +66,7 @@ fn delete_pool(scene: &Scene<'_>, name: &str, options: &LiveOptions, changes: &m
         update_shared(scene, pool, &remaining, options, changes)?;
     }
     // The HelmRelease goes last: as long as it is there, a run that was cut off has something to go on from.
-    let secret = scene.seen.try_get(
-        Kind::core("Secret"),
-        scene.namespace,
-        ValuesReference::credentials_of(name).name().as_str(),
-    )?;
-    // A Secret that someone else supplied stays theirs.
-    let secret = secret.ok().flatten().filter(|secret| guards::is_ours(secret, scene.name, options.manager()));
+    let secret = guards::own_secret(scene, name, options.manager())?;
     for object in
         [scene.object("OCIRepository", name)?, secret, scene.object("HelmRelease", name)?].into_iter().flatten()
     {

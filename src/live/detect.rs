@@ -84,11 +84,8 @@ pub(super) fn platform(scene: &Scene<'_>) -> Result<Option<(Platform, bool)>, St
         everywhere(scene, Kind::HELM_RELEASE)?.iter().filter(|release| installs(release, Role::Serving.chart()));
     let is_slice = |release: &Manifest| release.node.at("spec.values.gitops.target.kubeConfig").is_some();
     let Some(release) = releases.min_by_key(|release| is_slice(release)) else { return Ok(None) };
-    let source = scene
-        .seen
-        .try_get(Kind::OCI_REPOSITORY, release.namespace(), release.text("spec.chartRef.name"))?
-        .ok()
-        .flatten();
+    let source =
+        scene.seen.get_if_allowed(Kind::OCI_REPOSITORY, release.namespace(), release.text("spec.chartRef.name"))?;
     let pinned = source.and_then(|source| ChartVersion::from_tag(source.text("spec.ref.tag")).ok());
     let values = match release_values(scene.seen, release) {
         Err(Stop::Refused(_)) => release.node.at("spec.values").cloned().unwrap_or_default(),

@@ -7,7 +7,7 @@ use crate::contract::rules::check_skew;
 use crate::findings::{Code, Findings, list, quoted};
 use crate::inspect::{FoundRelease, Manifest};
 use crate::record::Slot;
-use crate::request::{CHART_LABEL, CLUSTER_LABEL, Cluster, MANAGED_BY_LABEL, Request, Role};
+use crate::request::{CHART_LABEL, CLUSTER_LABEL, Cluster, MANAGED_BY_LABEL, Request, Role, ValuesReference};
 
 const FLUX_FINALIZER: &str = "finalizers.fluxcd.io";
 
@@ -36,6 +36,13 @@ fn why_not_ours(object: &Manifest, cluster: &str, manager: &str) -> Option<(Stri
 
 pub(super) fn is_ours(object: &Manifest, cluster: &str, manager: &str) -> bool {
     why_not_ours(object, cluster, manager).is_none()
+}
+
+/// The Secret with a release's credentials, if it is ours. One that someone else supplied stays theirs.
+pub(super) fn own_secret<'a>(scene: &Scene<'a>, release: &str, manager: &str) -> Result<Option<&'a Manifest>, Stop> {
+    let reference = ValuesReference::credentials_of(release);
+    let secret = scene.seen.get_if_allowed(Kind::core("Secret"), scene.namespace, reference.name().as_str())?;
+    Ok(secret.filter(|secret| is_ours(secret, scene.name, manager)))
 }
 
 pub(super) fn check_ownership(object: &Manifest, cluster: &str, manager: &str, findings: &mut Findings) {

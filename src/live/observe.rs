@@ -155,6 +155,16 @@ impl Observations {
         if name.is_empty() { Ok(Ok(None)) } else { Ok(self.look(kind, namespace, name)?.map(<[_]>::first)) }
     }
 
+    /// For an object that counts as absent if the account may not read it.
+    pub(super) fn get_if_allowed(
+        &self,
+        kind: Kind<'_>,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<&Manifest>, Stop> {
+        Ok(self.try_get(kind, namespace, name)?.ok().flatten())
+    }
+
     pub(super) fn try_list(&self, kind: Kind<'_>, namespace: &str) -> Result<Seen<&[Manifest]>, Stop> {
         self.look(kind, namespace, "")
     }
@@ -176,10 +186,7 @@ impl Observations {
             .into_iter()
             .filter(|version| !group.is_empty() && !version.is_empty())
             .collect();
-        Ok(self
-            .try_get(Kind { name: field("kind"), versions: &versions }, cluster.namespace(), field("name"))?
-            .ok()
-            .flatten())
+        self.get_if_allowed(Kind { name: field("kind"), versions: &versions }, cluster.namespace(), field("name"))
     }
 }
 

@@ -55,15 +55,14 @@ impl<'a> Scene<'a> {
 
     pub fn read(seen: &'a Observations, namespace: &'a str, name: &'a str) -> Result<Self, Stop> {
         let cluster = seen.get(Kind::CLUSTER, namespace, name)?;
-        let mut manifests =
-            [seen.list(Kind::HELM_RELEASE, namespace)?, seen.list(Kind::OCI_REPOSITORY, namespace)?].concat();
-        let may_be_ours = |release: &&Manifest| {
+        let listed = [seen.list(Kind::HELM_RELEASE, namespace)?, seen.list(Kind::OCI_REPOSITORY, namespace)?].concat();
+        let Inventory { mut manifests, releases } = Inventory::new(listed, &[]);
+        let may_be_ours = |release: &Manifest| {
             release.name().starts_with(name)
                 || release.label(CLUSTER_LABEL) == Some(name)
                 || release.text("spec.values.cluster.name") == name
         };
-        for found in Inventory::new(manifests.clone(), &[]).releases.iter().filter(|found| may_be_ours(&&found.release))
-        {
+        for found in releases.iter().filter(|found| may_be_ours(&found.release)) {
             manifests.extend(inputs_of(seen, &found.release, &["ConfigMap", "Secret"])?);
         }
         let mut inventory = Inventory::new(manifests, &[]);
@@ -115,7 +114,7 @@ pub(super) fn inputs_of(seen: &Observations, release: &Manifest, kinds: &[&str])
         if let Some((kind, name)) =
             reference.text_at("kind").filter(|kind| kinds.contains(kind)).zip(reference.text_at("name"))
         {
-            inputs.extend(seen.try_get(Kind::core(kind), release.namespace(), name)?.ok().flatten().cloned());
+            inputs.extend(seen.get_if_allowed(Kind::core(kind), release.namespace(), name)?.cloned());
         }
     }
     Ok(inputs)

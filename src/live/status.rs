@@ -60,7 +60,7 @@ fn status_of(scene: &Scene<'_>, pool: &FoundRelease) -> Result<PoolStatus, Stop>
         _ if release.is_on("spec.suspend") => "suspended",
         message => message.unwrap_or("Flux has not reported yet"),
     };
-    let machines = scene.seen.try_get(Kind::MACHINE_POOL, scene.namespace, &pool.pool_name())?;
+    let machines = scene.seen.get_if_allowed(Kind::MACHINE_POOL, scene.namespace, &pool.pool_name())?;
     Ok(PoolStatus {
         name: pool.pool_name(),
         namespace: scene.namespace.into(),
@@ -72,7 +72,7 @@ fn status_of(scene: &Scene<'_>, pool: &FoundRelease) -> Result<PoolStatus, Stop>
         digest: pool.reference("digest").map(String::from),
         ready: holds("Ready") && !release.is_being_deleted(),
         stalled: holds("Stalled"),
-        replicas: machines.ok().flatten().and_then(guards::replicas),
+        replicas: machines.and_then(guards::replicas),
         // Helm's errors quote values, a proxy's URL among them.
         message: message.split_whitespace().map(without_userinfo).collect::<Vec<_>>().join(" "),
     })
