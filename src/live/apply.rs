@@ -24,8 +24,7 @@ use crate::request::{Cluster, MANAGED_BY_LABEL, Release, Request, Role, ValuesRe
 /// It needs a read, or is refused before any write: for a fault in a request, a stale uid, a pool newer than the running
 /// control plane, an object that is not ours, or a change that replaces a pool's nodes or uninstalls a release.
 pub fn apply(requests: &[Request], options: &LiveOptions, seen: &Observations) -> Result<Changes, Stop> {
-    let mut changes = Changes::default();
-    changes.plan.findings = check_together(requests).into_result()?;
+    let mut changes = begin(requests)?;
     let mut by_cluster: BTreeMap<_, Vec<Request>> = BTreeMap::new();
     for request in requests {
         by_cluster
@@ -33,14 +32,26 @@ pub fn apply(requests: &[Request], options: &LiveOptions, seen: &Observations) -
             .or_default()
             .push(request.clone());
     }
-    for ((namespace, name), mut requests) in by_cluster {
-        let scene = Scene::read(seen, namespace.as_str(), name.as_str())?;
-        for request in &mut requests {
-            guards::check_request(&scene, request, &mut changes.plan.findings)?;
-            complete(request, &scene, options);
-        }
-        apply_to_cluster(&scene, &requests, options, &mut changes)?;
+    for ((namespace, name), requests) in by_cluster {
+        apply_to_cluster(&Scene::read(seen, namespace.as_str(), name.as_str())?, requests, options, &mut changes)?;
     }
+    finish(changes, requests)
+}
+
+/// [`apply`] for requests of one cluster, whose scene has been read.
+pub(super) fn apply_in(scene: &Scene<'_>, requests: &[Request], options: &LiveOptions) -> Result<Changes, Stop> {
+    let mut changes = begin(requests)?;
+    apply_to_cluster(scene, requests.to_vec(), options, &mut changes)?;
+    finish(changes, requests)
+}
+
+fn begin(requests: &[Request]) -> Result<Changes, Findings> {
+    let mut changes = Changes::default();
+    changes.plan.findings = check_together(requests).into_result()?;
+    Ok(changes)
+}
+
+fn finish(mut changes: Changes, requests: &[Request]) -> Result<Changes, Stop> {
     // `requests[0]` means nothing to someone who gave one file, or none.
     if requests.iter().filter(|request| !request.pools().is_empty()).count() <= 1 {
         changes.plan.findings.iter_mut().for_each(|finding| finding.file = None);
@@ -65,10 +76,14 @@ fn complete(request: &mut Request, scene: &Scene<'_>, options: &LiveOptions) {
 
 fn apply_to_cluster(
     scene: &Scene<'_>,
-    requests: &[Request],
+    mut requests: Vec<Request>,
     options: &LiveOptions,
     changes: &mut Changes,
 ) -> Result<(), Stop> {
+    for request in &mut requests {
+        guards::check_request(scene, request, &mut changes.plan.findings)?;
+        complete(request, scene, options);
+    }
     let Some(first) = requests.first() else { return Ok(()) };
     let manager = first.release().map_or(Release::MANAGED_BY, Release::manager);
     let composition = Composition::unchecked(requests.iter());

@@ -1,10 +1,11 @@
 use super::NewPool;
+use super::apply::apply_in;
 use super::create_companions::companion;
 use super::facts::{cluster_facts, machine_image, require_aws};
 use super::observe::{Observations, Stop};
 use super::scene::Scene;
 use super::snapshot::{explain_teleport, running_version};
-use super::{Changes, LiveOptions, Target, apply, guards};
+use super::{Changes, LiveOptions, Target, guards};
 use crate::contract::read_values;
 use crate::findings::{Code, Findings};
 use crate::import::{chart_of, pool_of, settings_of};
@@ -25,7 +26,7 @@ pub(super) fn set<T>(slot: &mut Optional<T>, mentioned: Option<T>) {
 ///
 /// # Errors
 ///
-/// It needs a read, or is refused: as [`snapshot`](super::snapshot) and [`apply`] are, or for want of an identity.
+/// It needs a read, or is refused: as [`snapshot`](super::snapshot) and [`apply`](super::apply()) are, or for want of an identity.
 pub fn create(target: &Target, new: &NewPool, options: &LiveOptions, seen: &Observations) -> Result<Changes, Stop> {
     let (scene, cluster) = Scene::require(seen, target)?;
     let mut notes = Findings::default();
@@ -52,7 +53,7 @@ pub fn create(target: &Target, new: &NewPool, options: &LiveOptions, seen: &Obse
     }
     requests.insert(0, request);
     let notes = notes.finished(&[]).into_result()?;
-    match apply(&requests, options, seen) {
+    match apply_in(&scene, &requests, options) {
         Ok(mut changes) => {
             changes.plan.findings.retain(|finding| finding.code != Code::EmptyInput);
             changes.plan.findings.append(notes);
