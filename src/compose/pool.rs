@@ -28,11 +28,7 @@ pub(super) fn compose(context: &Context<'_>, pool: &Pool, mut values: Values, ob
 
     let mut spec = pair.spec(match pool.extra_values() {
         None => ReleaseValues::Pool(Box::new(values)),
-        Some(extra) => {
-            let mut values = serde_json::to_value(values).unwrap_or_default();
-            extra.add_to(&mut values);
-            ReleaseValues::Json(values)
-        }
+        Some(_) => ReleaseValues::Json(pool.all_values(&values)),
     });
     spec.values_from = references;
     spec.uninstall = Some(Uninstall { disable_wait: true });

@@ -71,7 +71,7 @@ pub(crate) fn serving_of(
             Optional::Unset
         },
         gpu_pool: field(&node, "modelServing.gpuPool").into(),
-        domain: unless(&format!("{}.{}", cluster.name(), cluster.base_domain()), &node, "global.domain"),
+        domain: unless(&cluster.domain(), &node, "global.domain"),
         tls_secret_name: field(&node, "gatewayApi.gateway.tls.secretName").into(),
         jwks: field(&node, "modelServing.modelsGateway.jwtAuthentication.jwks")
             .filter(|jwks| !cluster.is_own() || *jwks != Serving::dex())

@@ -50,11 +50,7 @@ impl Subject {
             let (role, root) = (used.role, document.clone());
             let pool = pools.next().map(|(index, pool)| (index, pool.clone()));
             let values = match &pool {
-                Some((_, pool)) => {
-                    let mut values = serde_json::to_value(pool.values(request.cluster())).unwrap_or_default();
-                    pool.extra_values().into_iter().for_each(|extra| extra.add_to(&mut values));
-                    values
-                }
+                Some((_, pool)) => pool.all_values(&pool.values(request.cluster())),
                 None => companion_values(request, role, &request.pool_names().collect::<Vec<_>>())?,
             };
             let is_partial = pool.as_ref().is_some_and(|(_, pool)| !pool.values_from().is_empty());

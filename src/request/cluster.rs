@@ -68,6 +68,11 @@ impl Cluster {
         self.namespace().cloned().unwrap_or_else(|| self.organization().namespace())
     }
 
+    /// `<cluster>.<baseDomain>`.
+    pub(crate) fn domain(&self) -> String {
+        format!("{}.{}", self.name(), self.base_domain())
+    }
+
     /// Whether it is the management cluster itself.
     pub(crate) fn is_own(&self) -> bool {
         self.name().as_str() == self.management_cluster().as_str()

@@ -173,6 +173,13 @@ impl Pool {
         Values { cluster: cluster.values().into(), pool: pool.into(), teleport: Optional::from(teleport.cloned()) }
     }
 
+    /// `values` as JSON, with the extra values added.
+    pub(crate) fn all_values(&self, values: &Values) -> Value {
+        let mut all = serde_json::to_value(values).unwrap_or_default();
+        self.extra_values().into_iter().for_each(|extra| extra.add_to(&mut all));
+        all
+    }
+
     /// The place in the request of a path into the values of pool number `index`.
     pub(crate) fn path_of(&self, index: usize, path: &str) -> String {
         let max_size = Key::MaxSize.path();
@@ -215,8 +222,7 @@ impl Pool {
         }
         let references = self.values_from.get().into_iter().flat_map(|references| references.indexed());
         for (position, reference) in references.filter(|(_, reference)| reference.target_path().is_some()) {
-            let mut inline = serde_json::to_value(&values).unwrap_or_default();
-            self.extra_values().into_iter().for_each(|extra| extra.add_to(&mut inline));
+            let inline = self.all_values(&values);
             reference.check_target(&inline, &At::Index(&At::Key(&at, "valuesFrom"), position), findings);
         }
     }

@@ -148,9 +148,7 @@ impl Serving {
                 },
             },
             global: Global {
-                domain: self
-                    .domain()
-                    .map_or_else(|| format!("{}.{}", cluster.name(), cluster.base_domain()), Domain::to_string),
+                domain: self.domain().map_or_else(|| cluster.domain(), Domain::to_string),
                 identity: self.identity(),
             },
             model_serving: ModelServing {
