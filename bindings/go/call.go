@@ -29,13 +29,9 @@ func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T
 	if request, ok := args["request"].(Request); ok {
 		args["request"] = request.sendable()
 	}
-	encoded, err := json.Marshal(args)
+	encoded, err := marshal(args)
 	if err != nil {
-		return answer.Result, fmt.Errorf("%w: %w", ErrInvalidArgument, err)
-	}
-	// encoding/json writes this escape only in the place of a broken byte, which would change a password silently.
-	if replacement := []byte(`\ufffd`); bytes.Contains(encoded, replacement) && bytes.Contains(bytes.ReplaceAll(encoded, []byte(`\\`), nil), replacement) {
-		return answer.Result, fmt.Errorf("%w: a string is not UTF-8", ErrInvalidArgument)
+		return answer.Result, err
 	}
 	raw, err := c.exchange(ctx, encoded)
 	if err != nil {
@@ -52,6 +48,19 @@ func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T
 		err = fmt.Errorf("%w: %s", ErrInvalidArgument, answer.Invalid)
 	}
 	return answer.Result, err
+}
+
+// marshal writes JSON whose strings are exactly the value's.
+func marshal(value any) ([]byte, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrInvalidArgument, err)
+	}
+	// encoding/json writes this escape only in the place of a broken byte, which would change a password silently.
+	if replacement := []byte(`\ufffd`); bytes.Contains(encoded, replacement) && bytes.Contains(bytes.ReplaceAll(encoded, []byte(`\\`), nil), replacement) {
+		return nil, fmt.Errorf("%w: a string is not UTF-8", ErrInvalidArgument)
+	}
+	return encoded, nil
 }
 
 // orEmpty keeps a nil slice from being sent as null.

@@ -105,6 +105,8 @@ func TestACredentialIsNeitherPrintedNorChanged(t *testing.T) {
 	r.Cluster.RegistryCredentials["a.io"] = RegistryCredential{Password: "broken \xff"}
 	_, err := shared().Compose(t.Context(), r)
 	equal(t, errors.Is(err, ErrInvalidArgument), true)
+	_, err = r.File()
+	equal(t, errors.Is(err, ErrInvalidArgument), true)
 }
 
 func TestAFailedCallFailsAlone(t *testing.T) {

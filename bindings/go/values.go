@@ -1,7 +1,6 @@
 package gpupool
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 )
@@ -26,7 +25,7 @@ type File struct {
 
 // File returns the request as a file, for the methods that take files.
 func (r Request) File() (File, error) {
-	content, err := json.Marshal(r.sendable())
+	content, err := marshal(r.sendable())
 	return File{Content: content}, err
 }
 
