@@ -1,5 +1,7 @@
 //! The pure library, through its public interface.
 
+#[path = "../support/fresh_cluster.rs"]
+mod fresh_cluster;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -10,7 +12,9 @@ mod formats;
 mod generated_files;
 mod import;
 mod input;
+mod live;
 mod manifests;
+mod memory_cluster;
 mod pin;
 mod plan;
 mod properties;

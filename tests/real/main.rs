@@ -3,6 +3,8 @@
 
 #[path = "../support/command.rs"]
 mod command;
+#[path = "../support/fresh_cluster.rs"]
+mod fresh_cluster;
 #[path = "../support/mod.rs"]
 mod support;
 

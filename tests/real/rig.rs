@@ -95,10 +95,6 @@ pub fn assert_all_stored(stored: &[Value], composed: &[Value]) {
     }
 }
 
-pub fn base64(text: &str) -> String {
-    base64::Engine::encode(&base64::engine::general_purpose::STANDARD, text)
-}
-
 /// `count` generated requests of distinct clusters in one organization, as one file.
 pub fn generated(organization_name: &str, count: usize) -> String {
     organization(organization_name);

@@ -110,3 +110,7 @@ pub fn discovered_pools(operator_values: &Value) -> &Value {
     let affinity = &operator_values["gpu-operator"]["node-feature-discovery"]["worker"]["affinity"]["nodeAffinity"];
     &affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"][0]["matchExpressions"][0]["values"]
 }
+
+pub fn base64(text: &str) -> String {
+    base64::Engine::encode(&base64::engine::general_purpose::STANDARD, text)
+}

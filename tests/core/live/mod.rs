@@ -1,0 +1,7 @@
+//! The decisions about a live cluster, on one in memory.
+
+mod apply;
+mod create;
+mod delete;
+mod snapshot;
+mod status;

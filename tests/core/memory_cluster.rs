@@ -1,0 +1,221 @@
+//! A management cluster in memory. It answers the reads of `live` and makes its writes.
+//!
+//! It copies only what the decisions rely on: resource versions, finalizers, `stringData`, and the
+//! record of who wrote a label. The tests in `tests/real` hold the same decisions to a real server.
+
+use gpu_pool_composer::live::{
+    self, Answer, Changes, LiveOptions, Observations, PoolStatus, Read, Stop, Target, Write,
+};
+use gpu_pool_composer::plan::{Action, Plan};
+use gpu_pool_composer::request::Request;
+use gpu_pool_composer::{Findings, Imported};
+use serde_json::{Map, Value, from_value, json};
+
+use crate::fresh_cluster::{object, objects_of};
+use crate::support::*;
+
+pub const NAMESPACE: &str = "org-acme";
+
+#[derive(Clone)]
+pub struct MemoryCluster {
+    pub objects: Vec<Value>,
+    /// The plurals of the kinds that the account may not read.
+    pub forbidden: Vec<&'static str>,
+    pub options: LiveOptions,
+    pub target: Target,
+    writes_made: u64,
+}
+
+fn plural(kind: &str) -> String {
+    format!("{}s", kind.to_lowercase()).replace("repositorys", "repositories")
+}
+
+fn identity(object: &Value) -> [&str; 3] {
+    let metadata = &object["metadata"];
+    [&object["kind"], &metadata["namespace"], &metadata["name"]].map(|text| text.as_str().unwrap())
+}
+
+/// Whether the object is served under this version. Cluster API serves two.
+fn is_served(object: &Value, api_version: &str) -> bool {
+    let stored = object["apiVersion"].as_str().unwrap();
+    stored.replace("v1beta2", "v1beta1") == api_version.replace("v1beta2", "v1beta1")
+}
+
+impl MemoryCluster {
+    /// The cluster `wc1` of the organization `acme`, with no pool yet.
+    pub fn new() -> Self {
+        let mut cluster = Self {
+            objects: Vec::new(),
+            forbidden: Vec::new(),
+            options: LiveOptions::default(),
+            target: Target::new("wc1".parse().unwrap()),
+            writes_made: 0,
+        };
+        for object in objects_of("wc1", NAMESPACE, "agent-platform") {
+            cluster.store(object);
+        }
+        let changes = json!({"metadata.uid": UID, "metadata.labels.giantswarm~io/organization": "acme"});
+        cluster.edit("Cluster", "wc1", changes);
+        cluster
+    }
+
+    /// Adds or replaces an object, as the API server would store it.
+    pub fn store(&mut self, mut object: Value) {
+        if let Some(Value::Object(texts)) = object.as_object_mut().unwrap().remove("stringData") {
+            for (key, text) in texts {
+                object["data"][key] = base64(text.as_str().unwrap()).into();
+            }
+        }
+        self.writes_made += 1;
+        object["metadata"]["resourceVersion"] = self.writes_made.to_string().into();
+        object["metadata"]["generation"] = 1.into();
+        self.objects.retain(|other| identity(other) != identity(&object));
+        self.objects.push(object);
+        self.objects.sort_by(|a, b| identity(a).cmp(&identity(b)));
+    }
+
+    pub fn add(&mut self, api_version: &str, kind: &str, name: &str, rest: Value) {
+        self.store(object(api_version, kind, NAMESPACE, name, rest));
+    }
+
+    pub fn get(&self, kind: &str, name: &str) -> &Value {
+        find(&self.objects, kind, name)
+    }
+
+    pub fn edit(&mut self, kind: &str, name: &str, changes: Value) {
+        self.store(edited(self.get(kind, name).clone(), changes));
+    }
+
+    pub fn remove(&mut self, kind: &str, name: &str) {
+        let gone = self.get(kind, name).clone();
+        self.objects.retain(|object| *object != gone);
+    }
+
+    pub fn values(&self, release: &str) -> &Value {
+        &self.get("HelmRelease", release)["spec"]["values"]
+    }
+
+    /// The kind and name of everything that carries the cluster's label.
+    pub fn owned(&self) -> Vec<String> {
+        let is_owned = |object: &&Value| object["metadata"]["labels"]["giantswarm.io/cluster"] == "wc1";
+        let owned = self.objects.iter().filter(is_owned).map(identity);
+        owned.map(|[kind, _, name]| format!("{kind} {name}")).collect()
+    }
+
+    /// What the objects say, without the server's bookkeeping.
+    pub fn content(&self) -> Vec<Value> {
+        let content = |object: &Value| json!([identity(object), object["spec"], object["data"]]);
+        self.objects.iter().map(content).collect()
+    }
+
+    fn answer(&self, read: &Read) -> Answer {
+        if self.forbidden.contains(&read.resource.as_str()) {
+            return Answer::Forbidden;
+        }
+        let matches = |object: &&Value| {
+            let [kind, namespace, name] = identity(object);
+            plural(kind) == read.resource
+                && is_served(object, &read.api_version)
+                && (read.namespace.is_empty() || read.namespace == namespace)
+                && (read.name.is_empty() || read.name == name)
+        };
+        Answer::Objects(self.objects.iter().filter(matches).cloned().collect())
+    }
+
+    pub fn decide<T>(&self, decision: impl Fn(&Observations) -> Result<T, Stop>) -> Result<T, Findings> {
+        let mut seen = Observations::default();
+        loop {
+            match decision(&seen) {
+                Ok(result) => return Ok(result),
+                Err(Stop::Refused(findings)) => return Err(findings),
+                Err(Stop::Needs(read)) => seen.insert(read.clone(), self.answer(&read)),
+            }
+        }
+    }
+
+    /// Makes one write. It panics where a real server would answer with a conflict.
+    pub fn write(&mut self, write: &Write) {
+        let mut object = write.object.clone();
+        let live = self.objects.iter().find(|live| identity(live) == identity(&object)).cloned();
+        let version = |object: &Value| object["metadata"]["resourceVersion"].clone();
+        assert_eq!(write.resource, plural(identity(&object)[0]));
+        assert_eq!(live.is_none(), write.action == Action::Create, "{write}");
+        let live = live.unwrap_or_default();
+        assert_eq!(version(&object), version(&live), "{write}");
+        if write.action != Action::Delete {
+            object["metadata"]["managedFields"] = managed_fields(&live, &object);
+            self.store(object);
+        } else if live["metadata"]["finalizers"].is_array() {
+            self.store(edited(live, json!({"metadata.deletionTimestamp": "2026-01-01T00:00:00Z"})));
+        } else {
+            self.objects.retain(|object| *object != live);
+        }
+    }
+
+    fn carry_out(&mut self, changes: Result<Changes, Findings>) -> Result<Plan, Findings> {
+        let changes = changes?;
+        assert_eq!(changes.writes.len(), changes.plan.objects.len());
+        for write in &changes.writes {
+            self.write(write);
+        }
+        Ok(changes.plan)
+    }
+
+    pub fn plan_create(&self, pool: Value) -> Result<Changes, Findings> {
+        let pool = from_value(pool).unwrap();
+        self.decide(|seen| live::create(&self.target, &pool, &self.options, seen))
+    }
+
+    pub fn plan_delete(&self, pool: Option<&str>) -> Result<Changes, Findings> {
+        let pool = pool.map(|name| name.parse().unwrap());
+        self.decide(|seen| live::delete(&self.target, pool.as_ref(), &self.options, seen))
+    }
+
+    pub fn create(&mut self, pool: Value) -> Result<Plan, Findings> {
+        self.carry_out(self.plan_create(pool))
+    }
+
+    pub fn delete(&mut self, pool: &str) -> Result<Plan, Findings> {
+        self.carry_out(self.plan_delete(Some(pool)))
+    }
+
+    pub fn apply(&mut self, request: &impl ToString) -> Result<Plan, Findings> {
+        let requests = Request::read(&source(request.to_string())[0]).unwrap();
+        self.carry_out(self.decide(|seen| live::apply(&requests, &self.options, seen)))
+    }
+
+    pub fn snapshot(&self) -> Result<Imported, Findings> {
+        self.decide(|seen| live::snapshot(&self.target, &self.options, seen))
+    }
+
+    pub fn status(&self) -> Result<Vec<PoolStatus>, Findings> {
+        self.decide(|seen| live::status(&self.target, seen))
+    }
+}
+
+/// A writer owns the labels and annotations that it sets, changes, or owned before.
+fn managed_fields(live: &Value, written: &Value) -> Value {
+    let mut owned = Map::new();
+    for map in ["labels", "annotations"] {
+        let owned_before = &live["metadata"]["managedFields"][0]["fieldsV1"]["f:metadata"][format!("f:{map}")];
+        let mut keys = Map::new();
+        for (key, value) in written["metadata"][map].as_object().into_iter().flatten() {
+            let field = format!("f:{key}");
+            if live["metadata"][map][key] != *value || owned_before.get(&field).is_some() {
+                keys.insert(field, json!({}));
+            }
+        }
+        owned.insert(format!("f:{map}"), keys.into());
+    }
+    json!([{"manager": Write::FIELD_MANAGER, "fieldsV1": {"f:metadata": owned}}])
+}
+
+/// Requires a refusal with an error of this code, whose text has these words.
+#[track_caller]
+pub fn assert_refused<T: std::fmt::Debug>(result: Result<T, Findings>, code: &str, words: &str) {
+    let findings = result.unwrap_err();
+    let is_it = |finding: &gpu_pool_composer::Finding| {
+        finding.is_error() && finding.code.as_str() == code && finding.to_string().contains(words)
+    };
+    assert!(findings.iter().any(is_it), "want {code} with {words:?}, got:\n{findings}");
+}
