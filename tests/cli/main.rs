@@ -2,8 +2,11 @@
 
 #[path = "../support/command.rs"]
 mod command;
+#[path = "../support/released.rs"]
+mod released;
 #[path = "../support/mod.rs"]
 mod support;
 
 mod basics;
+mod compatibility;
 mod folder;

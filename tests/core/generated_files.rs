@@ -91,3 +91,10 @@ fn the_docs_list_every_key_of_a_request() {
     key_rows(&request_schema(&ChartVersion::newest_known()), "", &mut rows);
     assert_table_current("docs/request.md", &rows);
 }
+
+#[test]
+fn every_released_finding_code_still_exists() {
+    for released in read("fixtures/released/finding-codes.txt").lines() {
+        assert!(Code::ALL.iter().any(|code| code.as_str() == released), "{released} is gone");
+    }
+}

@@ -5,10 +5,13 @@
 mod command;
 #[path = "../support/fresh_cluster.rs"]
 mod fresh_cluster;
+#[path = "../support/released.rs"]
+mod released;
 #[path = "../support/mod.rs"]
 mod support;
 
 mod api_server;
+mod compatibility;
 mod delivery;
 mod faulty_registry;
 mod installation;
