@@ -18,8 +18,15 @@ fn typed_pool() -> Result<String, Box<dyn std::error::Error>> {
         "1.33.6".parse()?,
     )
     .with_uid("3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33".parse()?)
-    .with_registry_mirrors([("docker.io".parse()?, ["mirror.example.io".parse()?].into_iter().collect())]);
-    let pool = Pool::new("gpu-l4".parse()?, black_box(IMAGE).parse()?, Chart::new("0.8.0".parse()?));
+    .with_registry_mirrors([(
+        "docker.io".parse()?,
+        ["mirror.example.io".parse()?].into_iter().collect(),
+    )]);
+    let pool = Pool::new(
+        "gpu-l4".parse()?,
+        black_box(IMAGE).parse()?,
+        Chart::new("0.8.0".parse()?),
+    );
     Ok(Request::new(cluster).with_pool(pool).compose()?.to_yaml())
 }
 
@@ -27,13 +34,17 @@ fn typed_pool() -> Result<String, Box<dyn std::error::Error>> {
 fn fleet(pools: usize) -> String {
     let pool = |n| {
         format!(
-            "- name: gpu-{n:03}\n  machineImage: {IMAGE}\n  chart:\n    version: 0.8.0\n  sizes: [xlarge, 2xlarge]\n"
+            "- name: gpu-{n:03}\n  machineImage: {IMAGE}\n  chart:\n    version: 0.8.0\n  sizes: \
+             [xlarge, 2xlarge]\n"
         )
     };
     let cluster = |n| {
-        let facts =
-            "organization: acme, baseDomain: acme.example.io, managementCluster: gazelle, controlPlaneVersion: 1.33.6";
-        format!("---\ncluster: {{name: wc{n}, {facts}}}\npools:\n{}", (0..10).map(pool).collect::<String>())
+        let facts = "organization: acme, baseDomain: acme.example.io, managementCluster: gazelle, \
+                     controlPlaneVersion: 1.33.6";
+        format!(
+            "---\ncluster: {{name: wc{n}, {facts}}}\npools:\n{}",
+            (0..10).map(pool).collect::<String>()
+        )
     };
     (0..pools / 10).map(cluster).collect()
 }

@@ -1,4 +1,5 @@
-//! A request file in, its Flux objects out: `cargo run --example compose -- fixtures/requests/minimal.yaml`.
+//! A request file in, its Flux objects out:
+//! `cargo run --example compose -- fixtures/requests/minimal.yaml`.
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -13,12 +14,17 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let path = std::env::args_os().nth(1).ok_or("usage: compose REQUEST_FILE")?;
+    let path = std::env::args_os()
+        .nth(1)
+        .ok_or("usage: compose REQUEST_FILE")?;
     let name = path.to_string_lossy();
     let content = std::fs::read(&path).map_err(|error| format!("cannot read {name}: {error}"))?;
     match compose(&[Source::new(name, content)]) {
         Ok(composition) => {
-            composition.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+            composition
+                .warnings()
+                .iter()
+                .for_each(|warning| eprintln!("{warning}"));
             std::io::stdout().write_all(composition.to_yaml().as_bytes())?;
             Ok(ExitCode::SUCCESS)
         }

@@ -19,7 +19,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let composition = Request::new(cluster).with_pool(pool).compose()?;
 
     for pool in composition.pools() {
-        eprintln!("{}: up to {} nodes, selected by {}", pool.name, pool.max_nodes, pool.node_label.key);
+        eprintln!(
+            "{}: up to {} nodes, selected by {}",
+            pool.name, pool.max_nodes, pool.node_label.key
+        );
     }
     print!("{}", composition.to_yaml());
     Ok(())

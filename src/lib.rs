@@ -1,12 +1,70 @@
-#![doc = include_str!("../README.md")]
-#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+//! Composes the pinned Flux `OCIRepository` and `HelmRelease` of a GPU node pool, and refuses
+//! whatever would give a broken pool.
+//!
+//! A *pool* is one release of Giant Swarm's `gpu-node-pool` chart. A [*request*](request::Request)
+//! describes one cluster, its pools, and their *companions*: the GPU operator and model serving.
+//! Whatever is wrong comes back as [`Findings`], all at once and before anything is written.
+//!
+//! ```
+//! use gpu_pool_composer::contract::Accelerator;
+//! use gpu_pool_composer::request::{Chart, Cluster, Pool, Request};
+//!
+//! let cluster = Cluster::new(
+//!     "wc1".parse()?,             // The cluster's name.
+//!     "acme".parse()?,            // Its organization.
+//!     "acme.example.io".parse()?, // The installation's base domain.
+//!     "gazelle".parse()?,         // The management cluster.
+//!     "1.33.6".parse()?,          // The control plane's version.
+//! );
+//! let image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs".parse()?;
+//! let pool = Pool::new("gpu-l40s".parse()?, image, Chart::new("0.8.0".parse()?))
+//!     .with_accelerator(Accelerator::L40s);
+//!
+//! let composition = Request::new(cluster).with_pool(pool).compose()?;
+//! assert!(composition.to_yaml().contains("releaseName: wc1-gpu-l40s"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where to start
+//!
+//! | To | Use |
+//! |---|---|
+//! | Compose typed input | [`request::Request::compose`] |
+//! | Compose request files | [`compose()`] |
+//! | Write for GitOps, Argo CD, Terraform, Pulumi or Crossplane | [`Composition`] |
+//! | Check requests, manifests or values | [`check()`], [`contract::check_values`] |
+//! | See what a change does to nodes | [`plan::plan`] |
+//! | Turn manifests into a request | [`import()`] |
+//! | Pin charts by digest | [`pin`] |
+//! | Work on a live management cluster | [`live`] |
+//! | Add a pool to a Vultr cluster | [`vultr::add_pool`] |
+//! | Drive a form, or generate types | [`request::request_schema`], [`api_schema`] |
+//!
+//! # Features
+//!
+//! By default the crate is pure: it does no I/O, and builds for WebAssembly.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `registry` | The module `registry`, which resolves charts in an OCI registry. It uses the system's TLS library |
+//! | `kube` | The module `cluster`, which reads and writes a management cluster. It picks OpenSSL, and the oldest Kubernetes version of k8s-openapi |
+//! | `kube-client` | The same module, for a program that picks its own `v1_*` feature of k8s-openapi and its own TLS feature of kube |
+//! | `cli` | The `gpu-pool` command |
+#![deny(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::unreachable
+)]
 
-// Data flows down this list: a module uses only those above it. The empty lines keep rustfmt from sorting it.
+// A module uses only those above it in this list. The empty lines keep rustfmt from sorting it.
 mod yaml;
 
 mod findings;
 
-mod record;
+mod decode;
+
+mod kubernetes;
 
 pub mod names;
 
@@ -14,13 +72,17 @@ pub mod contract;
 
 pub mod request;
 
+pub mod vultr;
+
+mod manifest;
+
+mod companion;
+
+mod check;
+
 mod compose;
 
 pub mod pin;
-
-pub mod vultr;
-
-mod inspect;
 
 mod import;
 
@@ -30,16 +92,28 @@ mod output;
 
 pub mod live;
 
-#[cfg(feature = "kube")]
+mod api;
+
+#[cfg(feature = "kube-client")]
 pub mod cluster;
 
 #[cfg(feature = "registry")]
 pub mod registry;
 
+pub use api::api_schema;
+#[doc(hidden)]
+pub use api::wire;
+pub use check::check;
 pub use compose::{Composition, compose, objects};
+pub use decode::InvalidValue;
+#[doc(hidden)]
+pub use findings::Remedy;
 pub use findings::{Code, Finding, Findings, Severity};
 pub use import::{ImportOptions, Imported, import};
-pub use inspect::check;
 pub use output::{FolderUpdate, Format, Rendered};
-pub use record::InvalidValue;
 pub use yaml::Source;
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

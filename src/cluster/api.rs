@@ -2,45 +2,81 @@
 
 use std::time::Duration;
 
-use kube::api::{Api as Resource, ApiResource, DeleteParams, DynamicObject, ListParams, PostParams, Preconditions};
+use kube::api::{
+    Api as Resource, ApiResource, DeleteParams, DynamicObject, ListParams, PostParams,
+    Preconditions,
+};
 
-use crate::findings::{Code, Findings};
+use crate::findings::{Code, Findings, Report};
 use crate::live::{Answer, Read, Write};
+use crate::manifest::Manifest;
 use crate::plan::Action;
-use crate::yaml::Lookup;
+use crate::yaml::to_value;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+
+const BAD_REQUEST: u16 = 400;
+const FORBIDDEN: u16 = 403;
+const NOT_FOUND: u16 = 404;
+const CONFLICT: u16 = 409;
+const UNPROCESSABLE: u16 = 422;
 
 #[derive(Clone)]
 pub(super) struct Api(pub kube::Client);
 
-pub(super) enum Failure {
+pub(super) enum WriteFailure {
     /// Someone else wrote first.
     Conflict,
     Other(Code, String),
 }
 
+struct RequestError {
+    /// `None` if the server gave no answer.
+    status: Option<u16>,
+    why: String,
+}
+
 /// The error in words that hold no credential.
 pub(super) fn describe(error: &kube::Error) -> String {
-    let innermost = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source()).last();
+    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| {
+        error.source()
+    });
     match error {
         kube::Error::Api(status) => status.message.clone(),
         // A login plugin's output, or a body that did not parse, may hold one.
         kube::Error::Auth(_) => "the kubeconfig's login failed".into(),
         kube::Error::SerdeError(_) => "the answer is not what Kubernetes sends".into(),
-        _ => innermost.map(ToString::to_string).unwrap_or_default(),
+        _ => causes.last().map(ToString::to_string).unwrap_or_default(),
     }
 }
 
-/// An HTTP status, or 0, and what it was about.
-async fn bounded<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, (u16, String)> {
-    let answer =
-        tokio::time::timeout(TIMEOUT, request).await.map_err(|_| (0, format!("no answer within {TIMEOUT:?}")))?;
-    answer.map_err(|error| (if let kube::Error::Api(status) = &error { status.code } else { 0 }, describe(&error)))
+async fn within_timeout<T>(
+    request: impl Future<Output = kube::Result<T>>,
+) -> Result<T, RequestError> {
+    match tokio::time::timeout(TIMEOUT, request).await {
+        Ok(Ok(answer)) => Ok(answer),
+        Ok(Err(kube::Error::Api(status))) => Err(RequestError {
+            status: Some(status.code),
+            why: status.message,
+        }),
+        Ok(Err(error)) => Err(RequestError {
+            status: None,
+            why: describe(&error),
+        }),
+        Err(_) => Err(RequestError {
+            status: None,
+            why: format!("no answer within {TIMEOUT:?}"),
+        }),
+    }
 }
 
 impl Api {
-    fn resource(&self, api_version: &str, plural: &str, namespace: &str) -> Resource<DynamicObject> {
+    fn resource(
+        &self,
+        api_version: &str,
+        plural: &str,
+        namespace: &str,
+    ) -> Resource<DynamicObject> {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let kind = ApiResource {
             group: group.into(),
@@ -59,52 +95,92 @@ impl Api {
     pub async fn read(&self, read: &Read) -> Result<Answer, Findings> {
         let resource = self.resource(&read.api_version, &read.resource, &read.namespace);
         let objects = match &*read.name {
-            "" => bounded(resource.list(&ListParams::default())).await.map(|list| list.items),
-            name => bounded(resource.get(name)).await.map(|object| vec![object]),
+            "" => within_timeout(resource.list(&ListParams::default()))
+                .await
+                .map(|list| list.items),
+            name => within_timeout(resource.get(name))
+                .await
+                .map(|object| vec![object]),
         };
         match objects {
-            Ok(objects) => {
-                Ok(Answer::Objects(objects.iter().filter_map(|object| serde_json::to_value(object).ok()).collect()))
+            Ok(objects) => Ok(Answer::Objects(objects.iter().map(to_value).collect())),
+            Err(RequestError {
+                status: Some(NOT_FOUND),
+                ..
+            }) => Ok(Answer::Objects(Vec::new())),
+            Err(RequestError {
+                status: Some(FORBIDDEN),
+                ..
+            }) => Ok(Answer::Forbidden),
+            Err(RequestError { why, .. }) => {
+                let message = format!("cannot read {read}: {why}");
+                Err(Report::refusal(
+                    Code::ClusterUnavailable,
+                    message,
+                    "check the kubeconfig and the network",
+                )
+                .finish(&[]))
             }
-            Err((404, _)) => Ok(Answer::Objects(Vec::new())),
-            Err((403, _)) => Ok(Answer::Forbidden),
-            Err((_, why)) => Err(Findings::refusal(
-                Code::ClusterUnavailable,
-                format!("cannot read {read}: {why}"),
-                "check the kubeconfig and the network",
-            )),
         }
     }
 
-    pub async fn write(&self, write: &Write, dry_run: bool) -> Result<(), Failure> {
-        let text = |path| write.object.text_at(path).unwrap_or_default();
-        let (resource, name) =
-            (self.resource(text("apiVersion"), &write.resource, text("metadata.namespace")), text("metadata.name"));
-        let object: DynamicObject = serde_json::from_value(write.object.clone())
-            .map_err(|_| Failure::Other(Code::InvalidValue, "it is no object".into()))?;
-        let post = PostParams { dry_run, field_manager: Some(Write::FIELD_MANAGER.into()) };
-        let result =
-            match write.action {
-                Action::Create => bounded(resource.create(&post, &object)).await.map(drop),
-                Action::Update => bounded(resource.replace(name, &post, &object)).await.map(drop),
-                Action::Delete => {
-                    let preconditions =
-                        Preconditions { resource_version: object.metadata.resource_version, uid: object.metadata.uid };
-                    bounded(resource.delete(
-                        name,
-                        &DeleteParams { dry_run, ..DeleteParams::background().preconditions(preconditions) },
-                    ))
+    pub async fn write(&self, write: &Write, dry_run: bool) -> Result<(), WriteFailure> {
+        let Ok(object) = serde_json::from_value(write.object.clone()) else {
+            return Err(WriteFailure::Other(
+                Code::InvalidValue,
+                "it is not an object".into(),
+            ));
+        };
+        let Err(RequestError { status, why }) = self.send(write, object, dry_run).await else {
+            return Ok(());
+        };
+        Err(match status {
+            Some(CONFLICT) => WriteFailure::Conflict,
+            Some(NOT_FOUND) if write.action != Action::Create => WriteFailure::Conflict,
+            Some(NOT_FOUND) => WriteFailure::Other(Code::NotFound, why),
+            Some(FORBIDDEN) => WriteFailure::Other(Code::Forbidden, why),
+            Some(BAD_REQUEST | UNPROCESSABLE) => WriteFailure::Other(Code::InvalidValue, why),
+            _ => WriteFailure::Other(Code::ClusterUnavailable, why),
+        })
+    }
+
+    async fn send(
+        &self,
+        write: &Write,
+        object: DynamicObject,
+        dry_run: bool,
+    ) -> Result<(), RequestError> {
+        let manifest = Manifest::from_value(&write.object);
+        let name = manifest.shown_name();
+        let resource = self.resource(
+            manifest.api_version().unwrap_or_default(),
+            &write.resource,
+            manifest.shown_namespace(),
+        );
+        let post = PostParams {
+            dry_run,
+            field_manager: Some(Write::FIELD_MANAGER.into()),
+        };
+        match write.action {
+            Action::Create => within_timeout(resource.create(&post, &object))
+                .await
+                .map(drop),
+            Action::Update => within_timeout(resource.replace(name, &post, &object))
+                .await
+                .map(drop),
+            Action::Delete => {
+                let as_read = Preconditions {
+                    resource_version: object.metadata.resource_version,
+                    uid: object.metadata.uid,
+                };
+                let delete = DeleteParams {
+                    dry_run,
+                    ..DeleteParams::background().preconditions(as_read)
+                };
+                within_timeout(resource.delete(name, &delete))
                     .await
                     .map(drop)
-                }
-            };
-        result.map_err(|(status, why)| match status {
-            409 => Failure::Conflict,
-            404 if write.action != Action::Create => Failure::Conflict,
-            403 => Failure::Other(Code::Forbidden, why),
-            404 => Failure::Other(Code::NotFound, why),
-            400 | 422 => Failure::Other(Code::InvalidValue, why),
-            _ => Failure::Other(Code::ClusterUnavailable, why),
-        })
+            }
+        }
     }
 }

@@ -1,52 +1,203 @@
-//! Composes requests one at a time, so that a fleet's are never in memory together.
+//! Composes requests one at a time, so that those of a whole fleet are never in memory together.
 
 use std::collections::BTreeMap;
 
 use super::pair::Context;
 use super::{Composition, companions, pool};
+use crate::check::{check_together, read_requests_with};
 use crate::contract::PoolSummary;
+use crate::findings::Findings;
 use crate::names::{ClusterName, Namespace};
-use crate::request::Request;
+use crate::request::{Companion, Request};
+use crate::yaml::Source;
+
+/// Checks the requests in these files together, and composes their objects.
+///
+/// # Errors
+///
+/// Returns every fault in every file, with the warnings beside them.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::{Source, compose};
+///
+/// let request = "
+/// cluster:
+///   name: wc1
+///   organization: acme
+///   baseDomain: acme.example.io
+///   managementCluster: gazelle
+///   controlPlaneVersion: 1.33.6
+/// pools:
+///   - name: gpu-l4
+///     machineImage: flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs
+///     chart: {version: 0.8.0}
+/// ";
+/// let composition = compose(&[Source::new("wc1.yaml", request)])?;
+///
+/// let kinds: Vec<&str> = composition.objects().iter().map(|object| object.kind()).collect();
+/// assert_eq!(kinds, ["OCIRepository", "HelmRelease"]);
+/// assert_eq!(composition.pools()[0].max_nodes, 4);
+/// # Ok::<(), gpu_pool_composer::Findings>(())
+/// ```
+pub fn compose(sources: &[Source]) -> Result<Composition, Findings> {
+    let mut composer = Composer::default();
+    let mut is_refused = false;
+    let (_, report) = read_requests_with(sources, |request, _, of_request| {
+        is_refused |= of_request.has_errors();
+        if !is_refused {
+            composer.add(&request);
+        }
+    });
+    let warnings = report.conclude(sources)?;
+    Ok(Composition {
+        warnings,
+        ..composer.finish()
+    })
+}
+
+impl Request {
+    /// Checks the request and composes its objects.
+    ///
+    /// # Errors
+    ///
+    /// Returns every fault, with the warnings beside them.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::request::{Release, Request};
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let hourly = Release::default().with_interval("1h".parse()?);
+    /// let request = Request::read(&source)?.remove(0).with_release(hourly);
+    ///
+    /// assert!(request.compose()?.to_yaml().contains("interval: 1h"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn compose(&self) -> Result<Composition, Findings> {
+        let warnings = self.check().into_result()?;
+        Ok(Composition {
+            warnings,
+            ..Composition::unchecked([self])
+        })
+    }
+}
+
+impl Composition {
+    /// Composes several requests together. Their names must not collide.
+    ///
+    /// # Errors
+    ///
+    /// Returns every fault. The `file` of each finding says which request it is about.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::request::Request;
+    /// use gpu_pool_composer::{Code, Composition, Source};
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let request = Request::read(&source)?.remove(0);
+    ///
+    /// let findings = Composition::of(&[request.clone(), request]).unwrap_err();
+    /// assert_eq!(findings[0].code, Code::NameCollision);
+    /// assert_eq!(findings[0].file.as_deref(), Some("requests[1]"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn of(requests: &[Request]) -> Result<Self, Findings> {
+        let warnings = check_together(requests).conclude(&[])?;
+        Ok(Self {
+            warnings,
+            ..Self::unchecked(requests)
+        })
+    }
+
+    /// The objects of requests that may be faulty.
+    pub(crate) fn unchecked<'a>(requests: impl IntoIterator<Item = &'a Request>) -> Self {
+        let mut composer = Composer::default();
+        for request in requests {
+            composer.add(request);
+        }
+        composer.finish()
+    }
+}
 
 #[derive(Default)]
-pub(super) struct Composer {
+struct Composer {
+    /// So far it has only the pools.
     composition: Composition,
-    pools_of: BTreeMap<(Namespace, ClusterName), Vec<String>>,
-    /// Requests with companions, each with the number of objects before those. Companions cover all pools of their
-    /// cluster, whichever request has them, so they wait for the last.
-    waiting: Vec<(usize, Request)>,
+    pools_by_cluster: BTreeMap<(Namespace, ClusterName), Vec<String>>,
+    /// Companions cover all pools of their cluster, whichever request has them. So they wait for
+    /// the last request.
+    waiting: Vec<WaitingCompanions>,
+}
+
+struct WaitingCompanions {
+    request: Request,
+    /// How many of the pools' objects come before these companions.
+    position: usize,
 }
 
 impl Composer {
-    /// Adds a request, which may be faulty.
-    pub fn add(&mut self, request: &Request) {
+    fn add(&mut self, request: &Request) {
         let context = Context::new(request);
-        self.pools_of.entry(cluster_of(request)).or_default().extend(request.pool_names());
+        self.pools_by_cluster
+            .entry(cluster_of(request))
+            .or_default()
+            .extend(request.pool_names());
         for pool in request.pools() {
             let values = pool.values(request.cluster());
-            self.composition.pools.extend(PoolSummary::of(&values, &pool.contract()));
+            self.composition
+                .pools
+                .extend(PoolSummary::of(&values, &pool.contract()));
             pool::compose(&context, pool, values, &mut self.composition.objects);
         }
-        if request.operator().is_some() || request.serving().is_some() {
-            self.waiting.push((self.composition.objects.len(), request.clone()));
+        if Companion::ALL
+            .iter()
+            .any(|companion| request.mentions(*companion))
+        {
+            let position = self.composition.objects.len();
+            self.waiting.push(WaitingCompanions {
+                request: request.clone(),
+                position,
+            });
         }
     }
 
-    pub fn finish(self) -> Composition {
-        let Self { composition, pools_of, waiting } = self;
+    fn finish(self) -> Composition {
+        let Self {
+            composition,
+            pools_by_cluster,
+            waiting,
+        } = self;
         let mut objects = Vec::with_capacity(composition.objects.len());
-        let (mut of_pools, mut placed) = (composition.objects.into_iter(), 0);
-        for (before, request) in waiting {
-            objects.extend(of_pools.by_ref().take(before - placed));
-            placed = before;
-            let pools = pools_of.get(&cluster_of(&request)).map_or(&[][..], Vec::as_slice);
-            companions::compose(&Context::new(&request), pools, &mut objects);
+        let mut of_pools = composition.objects.into_iter();
+        let mut placed = 0;
+        for WaitingCompanions { request, position } in waiting {
+            objects.extend(of_pools.by_ref().take(position - placed));
+            placed = position;
+            let pools = pools_by_cluster.get(&cluster_of(&request));
+            companions::compose(
+                &Context::new(&request),
+                pools.map_or(&[], Vec::as_slice),
+                &mut objects,
+            );
         }
         objects.extend(of_pools);
-        Composition { objects, clusters: pools_of.into_keys().collect(), ..composition }
+        Composition {
+            objects,
+            clusters: pools_by_cluster.into_keys().collect(),
+            ..composition
+        }
     }
 }
 
 fn cluster_of(request: &Request) -> (Namespace, ClusterName) {
-    (request.cluster().effective_namespace(), request.cluster().name().clone())
+    (
+        request.cluster().effective_namespace(),
+        request.cluster().name().clone(),
+    )
 }

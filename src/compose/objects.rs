@@ -1,6 +1,22 @@
 //! The Kubernetes objects that are composed, with the fields that this library sets.
 //!
 //! Each serializes as its manifest. Fields are named as in Flux's and Kubernetes' own references.
+//!
+//! # Examples
+//!
+//! ```
+//! use gpu_pool_composer::objects::Object;
+//! use gpu_pool_composer::{Source, compose};
+//!
+//! let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+//! let composition = compose(&[source])?;
+//!
+//! let Object::OciRepository(source) = &composition.objects()[0] else {
+//!     unreachable!("a pool's source comes first");
+//! };
+//! assert_eq!(source.spec.reference.tag, "0.8.0");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,33 +25,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::contract::Values;
-use crate::names::{ChartUrl, Digest, Interval};
-use crate::request::{
-    CHART_LABEL, CLUSTER_LABEL, DriftMode, LocalReference, RegistryProvider, Role, ValuesReference, Verify,
-};
-
-/// Declares a part of a manifest. Fields after `@optional` are left out of it when they are `None` or empty.
-macro_rules! manifest {
-    ($(
-        $(#[$attribute:meta])* $name:ident {
-            $($(#[$doc:meta])* $field:ident: $type:ty,)*
-            $(@optional $($(#[$optional_doc:meta])* $optional:ident: $optional_type:ty,)*)?
-        }
-    )*) => {$(
-        $(#[$attribute])*
-        #[derive(Clone, Debug, PartialEq, Serialize)]
-        #[serde(rename_all = "camelCase")]
-        #[non_exhaustive]
-        pub struct $name {
-            $($(#[$doc])* pub $field: $type,)*
-            $($($(#[$optional_doc])* #[serde(skip_serializing_if = "is_absent")] pub $optional: $optional_type,)*)?
-        }
-    )*};
-}
-
-fn is_absent<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
+use crate::kubernetes::{Kind, labels};
+use crate::names::{ChartUrl, Credential, Digest, Interval};
+use crate::request::{DriftMode, LocalReference, RegistryProvider, Role, ValuesReference, Verify};
+use crate::yaml::to_value;
 
 /// A composed object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -71,7 +64,15 @@ impl Object {
 
     /// The manifest as JSON. A Secret's holds its credentials.
     pub fn to_value(&self) -> Value {
-        serde_json::to_value(self).unwrap_or_default()
+        to_value(self)
+    }
+
+    pub(crate) fn typed_kind(&self) -> Kind {
+        match self {
+            Self::OciRepository(_) => Kind::OciRepository,
+            Self::Secret(_) => Kind::Secret,
+            Self::HelmRelease(_) => Kind::HelmRelease,
+        }
     }
 
     pub(crate) fn metadata_mut(&mut self) -> &mut Metadata {
@@ -83,227 +84,306 @@ impl Object {
     }
 
     /// Its cluster's namespace and name.
-    pub(crate) fn cluster(&self) -> (&str, &str) {
-        (&self.metadata().namespace, self.metadata().labels.get(CLUSTER_LABEL).map_or("", String::as_str))
+    pub(crate) fn cluster(&self) -> (&str, Option<&str>) {
+        (
+            &self.metadata().namespace,
+            self.metadata()
+                .labels
+                .get(labels::CLUSTER)
+                .map(String::as_str),
+        )
     }
 
     pub(crate) fn role(&self) -> Role {
-        self.metadata().labels.get(CHART_LABEL).and_then(|chart| Role::of_chart(chart)).unwrap_or(Role::Pool)
+        self.metadata()
+            .labels
+            .get(labels::CHART)
+            .and_then(|chart| Role::of_chart(chart))
+            .unwrap_or(Role::Pool)
     }
 }
 
-manifest! {
-    /// An object's metadata.
-    Metadata {
-        /// The name.
-        name: String,
-        /// The namespace.
-        namespace: String,
-        /// The labels.
-        labels: BTreeMap<String, String>,
-        @optional
-        /// The annotations.
-        annotations: BTreeMap<String, String>,
-        /// The Cluster, if its uid is known.
-        owner_references: Vec<OwnerReference>,
-    }
+/// An object's metadata.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Metadata {
+    /// The name.
+    pub name: String,
+    /// The namespace.
+    pub namespace: String,
+    /// The labels.
+    pub labels: BTreeMap<String, String>,
+    /// The annotations.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub annotations: BTreeMap<String, String>,
+    /// The Cluster, if its uid is known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owner_references: Vec<OwnerReference>,
+}
 
-    /// The object whose deletion takes this one along.
-    OwnerReference {
-        /// Its group and version.
-        api_version: String,
-        /// Its kind.
-        kind: &'static str,
-        /// Its name.
-        name: String,
-        /// Its uid.
-        uid: String,
-    }
+/// An owner. Kubernetes deletes an object together with its owner.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct OwnerReference {
+    /// Its group and version.
+    pub api_version: String,
+    /// Its kind.
+    pub kind: &'static str,
+    /// Its name.
+    pub name: String,
+    /// Its uid.
+    pub uid: String,
+}
 
-    /// Flux's source for one exact chart.
-    OciRepository {
-        /// `source.toolkit.fluxcd.io/v1`.
-        api_version: &'static str,
-        /// `OCIRepository`.
-        kind: &'static str,
-        /// The metadata.
-        metadata: Metadata,
-        /// The specification.
-        spec: OciRepositorySpec,
-    }
+/// Flux's source for one exact chart.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct OciRepository {
+    /// `source.toolkit.fluxcd.io/v1`.
+    pub api_version: &'static str,
+    /// `OCIRepository`.
+    pub kind: &'static str,
+    /// The metadata.
+    pub metadata: Metadata,
+    /// The specification.
+    pub spec: OciRepositorySpec,
+}
 
-    /// Where the chart is, and how to get it.
-    OciRepositorySpec {
-        /// How often Flux looks.
-        interval: Interval,
-        /// The repository.
-        url: ChartUrl,
-        /// The pin.
-        #[serde(rename = "ref")]
-        reference: Pin,
-        /// The layer that holds the chart.
-        layer_selector: LayerSelector,
-        @optional
-        /// Allows plain HTTP.
-        insecure: Option<bool>,
-        /// The registry's login.
-        secret_ref: Option<LocalReference>,
-        /// The registry's certificates.
-        cert_secret_ref: Option<LocalReference>,
-        /// The cloud whose identity logs in.
-        provider: Option<RegistryProvider>,
-        /// Signature verification.
-        verify: Option<Verify>,
-    }
+/// Where the chart is, and how to get it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct OciRepositorySpec {
+    /// How often Flux looks.
+    pub interval: Interval,
+    /// The repository.
+    pub url: ChartUrl,
+    /// The pin.
+    #[serde(rename = "ref")]
+    pub reference: Pin,
+    /// The layer that holds the chart.
+    pub layer_selector: LayerSelector,
+    /// Allows plain HTTP.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub insecure: Option<bool>,
+    /// The registry's login.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret_ref: Option<LocalReference>,
+    /// The registry's certificates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cert_secret_ref: Option<LocalReference>,
+    /// The cloud whose identity logs in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<RegistryProvider>,
+    /// Signature verification.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verify: Option<Verify>,
+}
 
-    /// One exact artifact.
-    Pin {
-        /// The version as an OCI tag.
-        tag: String,
-        @optional
-        /// The manifest's digest, which Flux prefers to the tag.
-        digest: Option<Digest>,
-    }
+/// One exact artifact.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Pin {
+    /// The version as an OCI tag.
+    pub tag: String,
+    /// The manifest's digest, which Flux prefers to the tag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<Digest>,
+}
 
-    /// Picks a layer, since a signed chart's first one may be its provenance.
-    LayerSelector {
-        /// The layer's media type.
-        media_type: &'static str,
-        /// `copy`, which leaves the archive as it is.
-        operation: &'static str,
-    }
+/// Picks a layer, since a signed chart's first one may be its provenance.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LayerSelector {
+    /// The layer's media type.
+    pub media_type: &'static str,
+    /// `copy`, which leaves the archive as it is.
+    pub operation: &'static str,
+}
 
-    /// A pool's credentials, as Helm values.
-    Secret {
-        /// `v1`.
-        api_version: &'static str,
-        /// `Secret`.
-        kind: &'static str,
-        /// The metadata.
-        metadata: Metadata,
-        /// `Opaque`.
-        #[serde(rename = "type")]
-        secret_type: &'static str,
-        /// The values, under the key `values.yaml`.
-        string_data: BTreeMap<String, crate::names::Credential>,
-    }
+/// A pool's credentials, as Helm values.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Secret {
+    /// `v1`.
+    pub api_version: &'static str,
+    /// `Secret`.
+    pub kind: &'static str,
+    /// The metadata.
+    pub metadata: Metadata,
+    /// `Opaque`.
+    #[serde(rename = "type")]
+    pub secret_type: &'static str,
+    /// The values, under the key `values.yaml`.
+    pub string_data: BTreeMap<String, Credential>,
+}
 
-    /// Flux's release of a chart.
-    HelmRelease {
-        /// `helm.toolkit.fluxcd.io/v2`.
-        api_version: &'static str,
-        /// `HelmRelease`.
-        kind: &'static str,
-        /// The metadata.
-        metadata: Metadata,
-        /// The specification.
-        spec: HelmReleaseSpec,
-    }
+/// Flux's release of a chart.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct HelmRelease {
+    /// `helm.toolkit.fluxcd.io/v2`.
+    pub api_version: &'static str,
+    /// `HelmRelease`.
+    pub kind: &'static str,
+    /// The metadata.
+    pub metadata: Metadata,
+    /// The specification.
+    pub spec: HelmReleaseSpec,
+}
 
-    /// What is installed, where and how.
-    HelmReleaseSpec {
-        /// How often Flux reconciles.
-        interval: Interval,
-        /// Helm's name for the release.
-        release_name: String,
-        /// The OCIRepository.
-        chart_ref: ChartRef,
-        /// How to install.
-        install: HelmAction,
-        /// How to upgrade.
-        upgrade: HelmAction,
-        /// The values that hold no credential.
-        values: ReleaseValues,
-        @optional
-        /// Where more values are.
-        values_from: Vec<ValuesReference>,
-        /// How to uninstall.
-        uninstall: Option<Uninstall>,
-        /// The account that Flux installs as.
-        service_account_name: Option<String>,
-        /// The cluster to install into, if not this one.
-        kube_config: Option<KubeConfig>,
-        /// The namespace to install into.
-        target_namespace: Option<String>,
-        /// The namespace of Helm's records.
-        storage_namespace: Option<String>,
-        /// How long one Helm action may take.
-        timeout: Option<Interval>,
-        /// Stops reconciling.
-        suspend: Option<bool>,
-        /// Looks for edits.
-        drift_detection: Option<DriftDetectionSpec>,
-        /// The releases that must be ready first.
-        depends_on: Vec<LocalReference>,
-    }
+/// What is installed, where and how.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct HelmReleaseSpec {
+    /// How often Flux reconciles.
+    pub interval: Interval,
+    /// Helm's name for the release.
+    pub release_name: String,
+    /// The OCIRepository.
+    pub chart_ref: ChartRef,
+    /// How to install.
+    pub install: HelmAction,
+    /// How to upgrade.
+    pub upgrade: HelmAction,
+    /// The values that hold no credential.
+    pub values: ReleaseValues,
+    /// Where more values are.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values_from: Vec<ValuesReference>,
+    /// How to uninstall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uninstall: Option<Uninstall>,
+    /// The account that Flux installs as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service_account_name: Option<String>,
+    /// The cluster to install into, if not this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kube_config: Option<KubeConfig>,
+    /// The namespace to install into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_namespace: Option<String>,
+    /// The namespace of Helm's records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub storage_namespace: Option<String>,
+    /// How long one Helm action may take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<Interval>,
+    /// Stops reconciling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suspend: Option<bool>,
+    /// Looks for edits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift_detection: Option<DriftDetectionSpec>,
+    /// The releases that must be ready first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<LocalReference>,
+}
 
-    /// A reference to a chart's source.
-    ChartRef {
-        /// `OCIRepository`.
-        kind: &'static str,
-        /// Its name.
-        name: String,
-    }
+/// A reference to a chart's source.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ChartRef {
+    /// `OCIRepository`.
+    pub kind: &'static str,
+    /// Its name.
+    pub name: String,
+}
 
-    /// How Helm installs or upgrades.
-    HelmAction {
-        @optional
-        /// What happens to the chart's CRDs.
-        crds: Option<&'static str>,
-        /// Does not wait for Jobs, such as the prewarm placeholder.
-        disable_wait_for_jobs: bool,
-        /// Before Flux 2.7: retries after an uninstall or a rollback.
-        remediation: Option<Remediation>,
-        /// From Flux 2.7 on: retries in place.
-        strategy: Option<Strategy>,
-    }
+/// How Helm installs or upgrades.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct HelmAction {
+    /// What happens to the chart's CRDs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crds: Option<&'static str>,
+    /// Does not wait for Jobs, such as the prewarm placeholder.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub disable_wait_for_jobs: bool,
+    /// Before Flux 2.7: retries after an uninstall or a rollback.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remediation: Option<Remediation>,
+    /// From Flux 2.7 on: retries in place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<Strategy>,
+}
 
-    /// Retries after undoing a failure.
-    Remediation {
-        /// How many times.
-        retries: u32,
-    }
+/// Retries after undoing a failure.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Remediation {
+    /// How many times.
+    pub retries: u32,
+}
 
-    /// What follows a failure.
-    Strategy {
-        /// `RetryOnFailure`.
-        name: &'static str,
-    }
+/// What follows a failure.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Strategy {
+    /// `RetryOnFailure`.
+    pub name: &'static str,
+}
 
-    /// How Helm uninstalls.
-    Uninstall {
-        /// Does not wait, since EC2 takes longer to end an instance than Helm allows.
-        disable_wait: bool,
-    }
+/// How Helm uninstalls.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Uninstall {
+    /// Does not wait, since EC2 takes longer to end an instance than Helm allows.
+    pub disable_wait: bool,
+}
 
-    /// Access to another cluster.
-    KubeConfig {
-        /// The Secret with its kubeconfig.
-        secret_ref: LocalReference,
-    }
+/// Access to another cluster.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct KubeConfig {
+    /// The Secret with its kubeconfig.
+    pub secret_ref: LocalReference,
+}
 
-    /// Flux's drift detection.
-    DriftDetectionSpec {
-        /// What Flux does about an edit.
-        mode: DriftMode,
-        @optional
-        /// What is no drift.
-        ignore: Vec<IgnoreRule>,
-    }
+/// Flux's drift detection.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct DriftDetectionSpec {
+    /// What Flux does about an edit.
+    pub mode: DriftMode,
+    /// The changes that do not count as drift.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore: Vec<IgnoreRule>,
+}
 
-    /// Fields that others may change.
-    IgnoreRule {
-        /// JSON pointers to them.
-        paths: Vec<String>,
-        /// The objects that it applies to.
-        target: IgnoreTarget,
-    }
+/// Fields that others may change.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct IgnoreRule {
+    /// JSON pointers to them.
+    pub paths: Vec<String>,
+    /// The objects that it applies to.
+    pub target: IgnoreTarget,
+}
 
-    /// Selects rendered objects.
-    IgnoreTarget {
-        /// Their kind.
-        kind: &'static str,
-    }
+/// Selects rendered objects.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct IgnoreTarget {
+    /// Their kind.
+    pub kind: &'static str,
 }
 
 /// A release's inline values.

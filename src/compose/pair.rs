@@ -1,143 +1,165 @@
 //! What the releases of pools and companions have in common.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::sync::LazyLock;
 
-use serde::Serialize;
-
 use super::objects::{
-    ChartRef, DriftDetectionSpec, HelmAction, HelmRelease, HelmReleaseSpec, LayerSelector, Metadata, Object,
-    OciRepository, OciRepositorySpec, OwnerReference, Pin, ReleaseValues, Remediation, Secret, Strategy,
+    ChartRef, DriftDetectionSpec, HelmAction, HelmRelease, HelmReleaseSpec, LayerSelector,
+    Metadata, Object, OciRepository, OciRepositorySpec, OwnerReference, Pin, ReleaseValues,
+    Remediation, Secret, Strategy,
 };
-use crate::names::{Credential, FluxVersion, Interval, PoolName};
-use crate::record::Slot;
+use crate::decode::Field;
+use crate::kubernetes::{Kind, flux, labels};
+use crate::names::{Credential, FluxVersion, Interval, ObjectName, PoolName};
 use crate::request::{
-    CHART_LABEL, CLUSTER_LABEL, Chart, Cluster, MANAGED_BY_LABEL, POOL_LABEL, Release, Request, Role,
-    SignatureProvider, ValuesReference,
+    Chart, Cluster, Companion, Release, Request, Role, SignatureProvider, ValuesReference, Verify,
 };
 
-pub(crate) const HELM_CHART_LAYER: &str = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
-pub(crate) const SUBSTITUTE_ANNOTATION: &str = "kustomize.toolkit.fluxcd.io/substitute";
-const WATCH_LABEL: &str = "reconcile.fluxcd.io/watch";
-
-/// Builds the objects of one release.
-pub(super) struct Pair<'a> {
-    role: Role,
-    release: &'a Release,
-    metadata: Metadata,
-    may_substitute: bool,
-}
+const REMEDIATION_RETRIES: u32 = 3;
 
 /// A request, and what is worked out once for all of its releases.
 pub(super) struct Context<'a> {
     pub request: &'a Request,
-    /// Text that Flux would substitute in can come only from the request.
+    /// Whether any of its text would be changed by Flux's substitution. If not, no object needs to
+    /// be searched for that.
     may_substitute: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(request: &'a Request) -> Self {
-        Self { request, may_substitute: has_substitution(request) }
+        Self {
+            request,
+            may_substitute: flux::has_substitution(request),
+        }
     }
 }
 
+/// Builds the objects of one release.
+pub(super) struct Pair<'a> {
+    role: Role,
+    settings: &'a Release,
+    metadata: Metadata,
+    may_substitute: bool,
+}
+
 impl<'a> Pair<'a> {
-    pub fn new(context: &Context<'a>, role: Role, pool: Option<&PoolName>) -> Self {
-        let Context { request, may_substitute } = *context;
+    pub fn of_pool(context: &Context<'a>, pool: &PoolName) -> Self {
+        let mut pair = Self::new(
+            context,
+            Role::Pool,
+            &pool.within(context.request.cluster().name()),
+        );
+        pair.metadata
+            .labels
+            .insert(labels::POOL.into(), pool.as_str().into());
+        pair
+    }
+
+    pub fn of_companion(context: &Context<'a>, companion: Companion) -> Self {
+        Self::new(
+            context,
+            Role::Companion(companion),
+            &companion.release_name(context.request.cluster().name()),
+        )
+    }
+
+    fn new(context: &Context<'a>, role: Role, name: &ObjectName) -> Self {
         static DEFAULTS: LazyLock<Release> = LazyLock::new(Release::default);
-        let (cluster, release) = (request.cluster(), request.release().unwrap_or(&DEFAULTS));
-        let own = [
-            (CHART_LABEL, role.chart()),
-            (MANAGED_BY_LABEL, release.manager()),
-            (CLUSTER_LABEL, cluster.name().as_str()),
+        let cluster = context.request.cluster();
+        let settings = context.request.release().unwrap_or(&DEFAULTS);
+        let own_labels = [
+            (labels::CHART, role.chart()),
+            (labels::MANAGED_BY, settings.manager()),
+            (labels::CLUSTER, cluster.name().as_str()),
         ];
-        let labels = release.labels().map(|(key, value)| (key.as_str(), value.as_str()));
-        let labels = labels.chain(own).chain(pool.map(|pool| (POOL_LABEL, pool.as_str())));
-        let owner = cluster.uid().map(|uid| OwnerReference {
-            api_version: cluster.owner_api_version.text().unwrap_or(Cluster::OWNER_API_VERSIONS[0]).into(),
-            kind: "Cluster",
-            name: cluster.name().as_str().into(),
-            uid: uid.as_str().into(),
-        });
+        let users_labels = settings
+            .labels()
+            .map(|(key, value)| (key.as_str(), value.as_str()));
         let metadata = Metadata {
-            name: pool.map_or_else(|| role.companion_of(cluster.name().as_str()), |pool| pool.within(cluster.name())),
+            name: name.as_str().into(),
             namespace: cluster.effective_namespace().as_str().into(),
-            labels: labels.map(|(key, value)| (key.into(), value.into())).collect(),
-            annotations: release.annotations().map(|(key, value)| (key.to_string(), value.to_string())).collect(),
-            owner_references: owner.into_iter().collect(),
+            labels: users_labels
+                .chain(own_labels)
+                .map(|(key, value)| (key.into(), value.into()))
+                .collect(),
+            annotations: settings
+                .annotations()
+                .map(|(key, value)| (key.to_string(), value.to_string()))
+                .collect(),
+            owner_references: owner(cluster).into_iter().collect(),
         };
-        Self { role, release, metadata, may_substitute }
-    }
-
-    pub fn name(&self) -> &str {
-        &self.metadata.name
-    }
-
-    fn interval(&self) -> Interval {
-        self.release.interval().cloned().unwrap_or_else(|| Interval(Release::INTERVAL.into()))
-    }
-
-    fn retries_in_place(&self) -> bool {
-        self.release.flux_version().is_some_and(FluxVersion::retries_in_place)
+        Self {
+            role,
+            settings,
+            metadata,
+            may_substitute: context.may_substitute,
+        }
     }
 
     pub fn source(&self, chart: &Chart) -> Object {
-        let verify = chart
-            .verify()
-            .map(|verify| verify.clone().with_provider(*verify.provider().unwrap_or(&SignatureProvider::Cosign)));
         let spec = OciRepositorySpec {
             interval: self.interval(),
             url: chart.effective_url(self.role),
-            reference: Pin { tag: chart.version().tag(), digest: chart.digest().cloned() },
-            layer_selector: LayerSelector { media_type: HELM_CHART_LAYER, operation: "copy" },
-            insecure: chart.insecure().copied().filter(|insecure| *insecure),
+            reference: Pin {
+                tag: chart.version().tag(),
+                digest: chart.digest().cloned(),
+            },
+            layer_selector: LayerSelector {
+                media_type: flux::CHART_LAYER,
+                operation: flux::COPY_LAYER,
+            },
+            insecure: chart.insecure.is_on().then_some(true),
             secret_ref: chart.secret_ref().cloned(),
             cert_secret_ref: chart.cert_secret_ref().cloned(),
             provider: chart.provider().copied(),
-            verify,
+            verify: chart.verify().map(with_explicit_provider),
         };
-        let (api_version, metadata) = ("source.toolkit.fluxcd.io/v1", self.metadata.clone());
-        shielded(
-            self.may_substitute,
-            Object::OciRepository(Box::new(OciRepository { api_version, kind: "OCIRepository", metadata, spec })),
-        )
+        let source = OciRepository {
+            api_version: Kind::OciRepository.api_version(),
+            kind: Kind::OciRepository.name(),
+            metadata: self.metadata.clone(),
+            spec,
+        };
+        guard_from_substitution(Object::OciRepository(Box::new(source)), self.may_substitute)
     }
 
-    pub fn secret(&self, reference: &ValuesReference, values: String) -> Object {
-        let mut metadata = Metadata { name: reference.name().to_string(), ..self.metadata.clone() };
-        if self.retries_in_place() {
-            metadata.labels.insert(WATCH_LABEL.into(), "Enabled".into());
+    pub fn secret(&self, reference: &ValuesReference, values: Credential) -> Object {
+        let mut metadata = Metadata {
+            name: reference.name().to_string(),
+            ..self.metadata.clone()
+        };
+        if self.has_flux_2_7() {
+            metadata
+                .labels
+                .insert(flux::WATCH_LABEL.into(), "Enabled".into());
         }
-        let string_data = BTreeMap::from([(reference.key().to_owned(), Credential(values.into()))]);
-        shielded(
-            self.may_substitute,
-            Object::Secret(Box::new(Secret {
-                api_version: "v1",
-                kind: "Secret",
-                metadata,
-                secret_type: "Opaque",
-                string_data,
-            })),
-        )
+        let secret = Secret {
+            api_version: Kind::Secret.api_version(),
+            kind: Kind::Secret.name(),
+            metadata,
+            secret_type: "Opaque",
+            string_data: BTreeMap::from([(reference.key().to_owned(), values)]),
+        };
+        guard_from_substitution(Object::Secret(Box::new(secret)), self.may_substitute)
     }
 
     /// A specification for the caller to complete.
     pub fn spec(&self, values: ReleaseValues) -> HelmReleaseSpec {
-        let (is_pool, retries_in_place) = (self.role == Role::Pool, self.retries_in_place());
-        let action = HelmAction {
-            crds: (!is_pool).then_some("CreateReplace"),
-            disable_wait_for_jobs: is_pool,
-            remediation: (!retries_in_place).then_some(Remediation { retries: 3 }),
-            strategy: retries_in_place.then_some(Strategy { name: "RetryOnFailure" }),
-        };
-        let account = self.release.service_account_name.text().unwrap_or(Release::SERVICE_ACCOUNT);
+        let account = self
+            .settings
+            .service_account_name
+            .text()
+            .unwrap_or(Release::SERVICE_ACCOUNT);
+        let drift = self.settings.drift_detection();
         HelmReleaseSpec {
             interval: self.interval(),
-            release_name: self.name().into(),
-            chart_ref: ChartRef { kind: "OCIRepository", name: self.name().into() },
-            install: action.clone(),
-            upgrade: action,
+            release_name: self.metadata.name.clone(),
+            chart_ref: ChartRef {
+                kind: Kind::OciRepository.name(),
+                name: self.metadata.name.clone(),
+            },
+            install: self.action(),
+            upgrade: self.action(),
             values,
             values_from: Vec::new(),
             uninstall: None,
@@ -145,47 +167,86 @@ impl<'a> Pair<'a> {
             kube_config: None,
             target_namespace: None,
             storage_namespace: None,
-            timeout: self.release.timeout().cloned(),
-            suspend: self.release.suspend().copied().filter(|suspend| *suspend),
-            drift_detection: self
-                .release
-                .drift_detection()
-                .map(|drift| DriftDetectionSpec { mode: *drift.mode(), ignore: Vec::new() }),
+            timeout: self.settings.timeout().cloned(),
+            suspend: self.settings.suspend.is_on().then_some(true),
+            drift_detection: drift.map(|drift| DriftDetectionSpec {
+                mode: *drift.mode(),
+                ignore: Vec::new(),
+            }),
             depends_on: Vec::new(),
         }
     }
 
     pub fn release(self, spec: HelmReleaseSpec) -> Object {
-        let (api_version, metadata) = ("helm.toolkit.fluxcd.io/v2", self.metadata);
-        shielded(
-            self.may_substitute,
-            Object::HelmRelease(Box::new(HelmRelease { api_version, kind: "HelmRelease", metadata, spec })),
-        )
+        let release = HelmRelease {
+            api_version: Kind::HelmRelease.api_version(),
+            kind: Kind::HelmRelease.name(),
+            metadata: self.metadata,
+            spec,
+        };
+        guard_from_substitution(Object::HelmRelease(Box::new(release)), self.may_substitute)
     }
+
+    fn action(&self) -> HelmAction {
+        let is_pool = self.role == Role::Pool;
+        let retries_in_place = self.has_flux_2_7();
+        HelmAction {
+            crds: (!is_pool).then_some("CreateReplace"),
+            disable_wait_for_jobs: is_pool,
+            remediation: (!retries_in_place).then_some(Remediation {
+                retries: REMEDIATION_RETRIES,
+            }),
+            strategy: retries_in_place.then_some(Strategy {
+                name: flux::RETRY_ON_FAILURE,
+            }),
+        }
+    }
+
+    fn interval(&self) -> Interval {
+        self.settings
+            .interval()
+            .cloned()
+            .unwrap_or_else(|| Interval::constant(Release::INTERVAL))
+    }
+
+    /// Flux 2.7 brought both `RetryOnFailure` and the watch label.
+    fn has_flux_2_7(&self) -> bool {
+        self.settings
+            .flux_version()
+            .is_some_and(FluxVersion::retries_in_place)
+    }
+}
+
+fn owner(cluster: &Cluster) -> Option<OwnerReference> {
+    let uid = cluster.uid()?;
+    Some(OwnerReference {
+        api_version: cluster
+            .owner_api_version
+            .text()
+            .unwrap_or(Cluster::OWNER_API_VERSION)
+            .into(),
+        kind: Kind::Cluster.name(),
+        name: cluster.name().as_str().into(),
+        uid: uid.as_str().into(),
+    })
+}
+
+fn with_explicit_provider(verify: &Verify) -> Verify {
+    let provider = verify
+        .provider()
+        .copied()
+        .unwrap_or(SignatureProvider::Cosign);
+    verify.clone().with_provider(provider)
 }
 
 /// Turns Flux's variable substitution off where it would change the object.
-fn shielded(may_substitute: bool, mut object: Object) -> Object {
-    if may_substitute && has_substitution(&object) {
-        object.metadata_mut().annotations.insert(SUBSTITUTE_ANNOTATION.into(), "disabled".into());
+fn guard_from_substitution(mut object: Object, may_substitute: bool) -> Object {
+    if may_substitute && flux::has_substitution(&object) {
+        let annotations = &mut object.metadata_mut().annotations;
+        annotations.insert(
+            flux::SUBSTITUTE_ANNOTATION.into(),
+            flux::SUBSTITUTE_OFF.into(),
+        );
     }
     object
-}
-
-/// Whether any key or text holds `${` or `$$`.
-pub(crate) fn has_substitution(value: &impl Serialize) -> bool {
-    // The JSON writer splits text only at escapes, so it never splits these pairs.
-    struct Finder(bool);
-    impl io::Write for Finder {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0 |= bytes.contains(&b'$') && bytes.array_windows().any(|pair| matches!(pair, b"${" | b"$$"));
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    let mut finder = Finder(false);
-    serde_json::to_writer(&mut finder, value).is_err() || finder.0
 }

@@ -1,62 +1,74 @@
-//! The chart's nested blocks, which a request and a values file spell alike. An unset key takes the chart's default.
+//! The chart's nested blocks, which a request and a values file spell alike. An unset key takes the
+//! chart's default.
 
 use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 
+use crate::decode::{Decode, Decoder, List, bounded, choice, record};
 use crate::names::{
-    Credential, DownloadUrl, DriverBranch, ImageReference, NoProxy, OptionalName, ProxyUrl, RegistryEndpoint,
-    VolumeSize,
+    Credential, DownloadUrl, DriverBranch, ImageReference, NoProxy, OptionalName, ProxyUrl,
+    RegistryEndpoint, VolumeSize,
 };
-use crate::record::{List, Read, Reader, bounded, choice, record};
 use crate::yaml::{At, Node};
 
-record! {
-    /// Turns something on or off.
+record!(
+    /// A setting that is on or off.
     #[derive(Default)]
     pub struct Switch {
         /// Whether it is on.
-        enabled("enabled"): Optional<bool>,
+        #[field(key = "enabled")]
+        enabled: Optional<bool>,
     }
-}
+);
 
 impl Switch {
     /// A switch in the given position.
     pub fn new(enabled: bool) -> Self {
-        Self { enabled: enabled.into() }
+        Self {
+            enabled: enabled.into(),
+        }
     }
 }
 
-record! {
+record!(
     /// The HTTP proxy of a cluster's nodes.
     #[derive(Default)]
     pub struct Proxy {
         /// Sends containerd, the kubelet and the bootstrap through the proxy.
-        enabled / with_enabled("enabled"): Optional<bool>,
+        #[field(key = "enabled", setter = with_enabled, default = false)]
+        enabled: Optional<bool>,
         /// The proxy for HTTP. With a password in it, it goes into the pool's Secret.
-        http_proxy / with_http_proxy("httpProxy"): Optional<ProxyUrl>,
+        #[field(key = "httpProxy", setter = with_http_proxy)]
+        http_proxy: Optional<ProxyUrl>,
         /// The proxy for HTTPS. With a password in it, it goes into the pool's Secret.
-        https_proxy / with_https_proxy("httpsProxy"): Optional<ProxyUrl>,
+        #[field(key = "httpsProxy", setter = with_https_proxy)]
+        https_proxy: Optional<ProxyUrl>,
         /// Everything that is reached directly, the cluster's own domain and CIDR blocks included.
-        no_proxy / with_no_proxy("noProxy"): Optional<NoProxy>,
+        #[field(key = "noProxy", setter = with_no_proxy)]
+        no_proxy: Optional<NoProxy>,
     }
-}
+);
 
-record! {
+record!(
     /// The login for one registry.
     #[derive(Default)]
     pub struct RegistryCredential {
         /// `username:password` in base64.
-        auth / with_auth("auth"): Optional<Credential>,
+        #[field(key = "auth", setter = with_auth)]
+        auth: Optional<Credential>,
         /// The password.
-        password / with_password("password"): Optional<Credential>,
+        #[field(key = "password", setter = with_password)]
+        password: Optional<Credential>,
         /// The user name.
-        username / with_username("username"): Optional<Credential>,
+        #[field(key = "username", setter = with_username)]
+        username: Optional<Credential>,
     }
-}
+);
 
-/// The mirrors of one registry, in the order in which they are tried. Collect it from [`RegistryEndpoint`]s.
+/// The mirrors of one registry, in the order in which they are tried. Collect it from
+/// [`RegistryEndpoint`]s.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Mirrors(pub(crate) List<RegistryEndpoint>);
@@ -74,12 +86,12 @@ impl FromIterator<RegistryEndpoint> for Mirrors {
     }
 }
 
-impl Read for Mirrors {
-    fn read(node: &Node, at: &At<'_>, reader: &mut Reader) -> Option<Self> {
-        reader.read(node, at).map(Self)
+impl Decode for Mirrors {
+    fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
+        decoder.decode(node, at).map(Self)
     }
 
-    fn stand_in(_: &str) -> Self {
+    fn placeholder(_: &str) -> Self {
         Self::default()
     }
 }
@@ -94,14 +106,15 @@ impl JsonSchema for Mirrors {
     }
 }
 
-record! {
+record!(
     /// The cluster's Cilium settings.
     #[derive(Default)]
     pub struct Cilium {
         /// How pods get their addresses.
-        ipam_mode / with_ipam_mode("ipamMode"): Optional<IpamMode>,
+        #[field(key = "ipamMode", setter = with_ipam_mode, default = "kubernetes")]
+        ipam_mode: Optional<IpamMode>,
     }
-}
+);
 
 choice! {
     /// How Cilium gives pods their addresses.
@@ -113,17 +126,18 @@ choice! {
     }
 }
 
-record! {
+record!(
     /// The cluster's kubelet settings.
     #[derive(Default)]
     pub struct Kubelet {
         /// The most pods on one node.
-        max_pods / with_max_pods("maxPods"): Optional<MaxPods>,
+        #[field(key = "maxPods", setter = with_max_pods, default = 110)]
+        max_pods: Optional<MaxPods>,
     }
-}
+);
 
 bounded! {
-    /// The most pods on one node. Helm would print a million as `1e+06`.
+    /// The most pods on one node. It stays below a million, which Helm would print as `1e+06`.
     pub MaxPods, 1..=999_999
 }
 
@@ -137,29 +151,35 @@ choice! {
     pub enum ConsolidationPolicy: "a consolidation policy" {
         /// Only nodes without workloads.
         WhenEmpty = "WhenEmpty",
-        /// Also nodes whose workloads fit a cheaper size, which evicts them.
+        /// Also nodes whose workloads would fit a cheaper size. Those workloads are evicted.
         WhenEmptyOrUnderutilized = "WhenEmptyOrUnderutilized",
     }
 }
 
-record! {
+record!(
     /// A node's disks.
     #[derive(Default)]
     pub struct Volumes {
         /// The size of the root volume.
-        root / with_root("root"): Optional<VolumeSize>,
+        #[field(key = "root", setter = with_root, default = "15Gi")]
+        root: Optional<VolumeSize>,
         /// The size of `/var/log`.
-        log / with_log("log"): Optional<VolumeSize>,
+        #[field(key = "log", setter = with_log, default = "30Gi")]
+        log: Optional<VolumeSize>,
         /// Where `/var/lib`, and with it every container image, lives.
-        lib_source / with_lib_source("libSource"): Optional<LibSource>,
+        #[field(key = "libSource", setter = with_lib_source, default = "instance-store")]
+        lib_source: Optional<LibSource>,
         /// The size of `/var/lib` on EBS.
-        lib / with_lib("lib"): Optional<VolumeSize>,
+        #[field(key = "lib", setter = with_lib, default = "200Gi")]
+        lib: Optional<VolumeSize>,
         /// The throughput of `/var/lib` on EBS in MiB/s, at most a quarter of its IOPS.
-        lib_throughput / with_lib_throughput("libThroughput"): Optional<LibThroughput>,
+        #[field(key = "libThroughput", setter = with_lib_throughput, default = 500)]
+        lib_throughput: Optional<LibThroughput>,
         /// The IOPS of `/var/lib` on EBS.
-        lib_iops / with_lib_iops("libIops"): Optional<LibIops>,
+        #[field(key = "libIops", setter = with_lib_iops, default = 4000)]
+        lib_iops: Optional<LibIops>,
     }
-}
+);
 
 choice! {
     /// Where `/var/lib` lives.
@@ -181,38 +201,46 @@ bounded! {
     pub LibIops, 3000..=16000
 }
 
-record! {
-    /// Launches a first node when the pool is installed.
+record!(
+    /// The settings that launch a first node when the pool is installed.
     #[derive(Default)]
     pub struct Prewarm {
         /// Holds one GPU with a placeholder Job. It works only on the management cluster itself.
-        enabled / with_enabled("enabled"): Optional<bool>,
+        #[field(key = "enabled", setter = with_enabled, default = false)]
+        enabled: Optional<bool>,
         /// How long the placeholder waits for a workload.
-        hold_minutes / with_hold_minutes("holdMinutes"): Optional<HoldMinutes>,
+        #[field(key = "holdMinutes", setter = with_hold_minutes, default = 15)]
+        hold_minutes: Optional<HoldMinutes>,
         /// The placeholder's image, which needs only `sleep`.
-        image / with_image("image"): Optional<ImageReference>,
-        /// An existing PriorityClass with a negative value, so that any workload evicts the placeholder.
-        priority_class_name / with_priority_class_name("priorityClassName"): Optional<OptionalName>,
+        #[field(key = "image", setter = with_image, default = "gsoci.azurecr.io/giantswarm/alpine:3.24.2")]
+        image: Optional<ImageReference>,
+        /// An existing PriorityClass with a negative value, so that any workload evicts the
+        /// placeholder.
+        #[field(key = "priorityClassName", setter = with_priority_class_name, default = "agent-platform-prewarm-placeholder")]
+        priority_class_name: Optional<OptionalName>,
     }
-}
+);
 
 bounded! {
     /// How many minutes a prewarmed node is held.
     pub HoldMinutes, 1..=1440
 }
 
-record! {
+record!(
     /// How a node gets its NVIDIA driver.
     #[derive(Default)]
     pub struct NvidiaDriver {
         /// Whether the driver is downloaded or compiled.
-        source / with_source("source"): Optional<DriverSource>,
+        #[field(key = "source", setter = with_source, default = "flatcar-sysext")]
+        source: Optional<DriverSource>,
         /// The branch of the downloaded driver.
-        branch / with_branch("branch"): Optional<DriverBranch>,
+        #[field(key = "branch", setter = with_branch, default = "570")]
+        branch: Optional<DriverBranch>,
         /// A directory to download the driver from, where Flatcar's release server is out of reach.
-        base_url / with_base_url("baseURL"): Optional<DownloadUrl>,
+        #[field(key = "baseURL", setter = with_base_url)]
+        base_url: Optional<DownloadUrl>,
     }
-}
+);
 
 choice! {
     /// Where the NVIDIA driver comes from.

@@ -1,94 +1,177 @@
-//! Checks values that someone wrote for Helm, typed as Helm types them.
+//! Checks values that someone wrote for Helm, with the types that Helm gives them.
 
 use super::{AnyMap, Contract, GPU, Key, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS, Values, rules};
-use crate::findings::{Code, Findings, is_credential};
+use crate::decode::{Decoder, Dialect, UnknownKeys};
+use crate::findings::{Code, Findings, Report, redact};
 use crate::names::ChartVersion;
-use crate::record::{Dialect, Reader};
-use crate::yaml::{At, Node, Origin, Source, child_path};
+use crate::yaml::{At, Node, Origin, Path, Source};
 
 /// Checks a bare values file against the contract of one chart version.
 ///
-/// Several documents in the file are merged in order, as Helm merges them. Bare scalars have the types that Helm
-/// gives them, so `branch: 570` is an error here.
+/// Several documents in the file are merged in order, as Helm merges them. Bare scalars have the
+/// types that Helm gives them, so `branch: 570` is an error here.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::contract::check_values;
+/// use gpu_pool_composer::{Code, Source};
+///
+/// let values = "
+/// cluster: {name: wc1, organization: acme, baseDomain: example.io, managementCluster: gazelle}
+/// pool:
+///   name: gpu-l4
+///   kubernetesVersion: 1.33.6
+///   machineImage: flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs
+///   zones: [eu-central-1a]
+/// ";
+/// let source = Source::new("values.yaml", values);
+///
+/// assert!(check_values(&source, &"0.8.0".parse()?).is_empty());
+/// assert_eq!(check_values(&source, &"0.4.1".parse()?)[0].code, Code::KeyNotInChart);
+/// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+/// ```
 pub fn check_values(source: &Source, chart_version: &ChartVersion) -> Findings {
-    read_values_file(source, chart_version).1
+    let (_, report) = read_values_file(source, chart_version);
+    report.finish(std::slice::from_ref(source))
 }
 
 /// The file's merged documents, if it has any, and what [`check_values`] finds in them.
-pub(crate) fn read_values_file(source: &Source, chart_version: &ChartVersion) -> (Option<Node>, Findings) {
-    let mut findings = Findings::default();
-    let document = findings.parse(source, 0).into_iter().reduce(|under, over| under.merged(&over));
+pub(crate) fn read_values_file(
+    source: &Source,
+    chart_version: &ChartVersion,
+) -> (Option<Node>, Report) {
+    let mut report = Report::default();
+    let document = report
+        .parse(source, 0)
+        .into_iter()
+        .reduce(|under, over| under.merged(&over));
     if let Some(document) = &document {
         let contract = Contract::of(Some(chart_version));
-        findings.append(read_values(document, &contract, Dialect::MANIFEST).1.located(document));
-        rules::check_chart_version(&contract, "", &mut findings);
+        let (_, faults) = read_values(document, &contract, Dialect::MANIFEST);
+        report.append(faults.located(document));
+        rules::check_chart_version(&contract, &At::ROOT, &mut report);
     }
-    (document, findings.finished(std::slice::from_ref(source)))
+    (document, report)
 }
 
-/// Reads and checks a values document. Paths start at its root.
-pub(crate) fn read_values(document: &Node, contract: &Contract, dialect: Dialect) -> (Option<Values>, Findings) {
-    let tolerates: fn(&str, bool) -> bool = match (contract.is_beyond_knowledge(), contract.may_be_fork) {
-        (true, _) => |_, _| true,
-        (false, true) => |_, is_slip| !is_slip,
-        // The chart's schema leaves `cluster` open.
-        (false, false) => |path, is_slip| path == "cluster" && !is_slip,
-    };
-    let mut reader = Reader::new(Dialect { tolerates, ..dialect });
-    UNUSED_TEXT_KEYS.iter().for_each(|key| _ = reader.read_at::<String>(document, key));
-    UNUSED_MAP_KEYS.iter().for_each(|key| _ = reader.read_at::<AnyMap>(document, key));
-    let used = document.with_keys(|key| !UNUSED_TEXT_KEYS.contains(&key) && !UNUSED_MAP_KEYS.contains(&key));
-    let values: Option<Values> = reader.read(&used, &At::ROOT);
-
-    let gpu_limit = child_path(Key::MaxSize.path(), GPU);
-    if document.at(&gpu_limit).is_some_and(|limit| limit.text().is_some_and(|text| text.parse::<u64>().is_ok())) {
-        reader.read_at::<String>(document, &gpu_limit);
+/// Decodes and checks a values document. The paths in the report start at its root.
+pub(crate) fn read_values(
+    document: &Node,
+    contract: &Contract,
+    dialect: Dialect,
+) -> (Option<Values>, Report) {
+    let mut decoder = Decoder::new(Dialect {
+        unknown_keys: unknown_keys_of(contract),
+        ..dialect
+    });
+    for key in UNUSED_TEXT_KEYS {
+        decoder.decode_at::<String>(document, key);
     }
-    let mut findings = reader.findings;
-    check_nulls(&used, &At::ROOT, &gpu_limit, &mut findings);
+    for key in UNUSED_MAP_KEYS {
+        decoder.decode_at::<AnyMap>(document, key);
+    }
+    let used = document
+        .with_keys(|key| !UNUSED_TEXT_KEYS.contains(&key) && !UNUSED_MAP_KEYS.contains(&key));
+    let values: Option<Values> = decoder.decode(&used, &At::ROOT);
+    require_gpu_limit_as_text(document, &mut decoder);
+
+    let mut report = decoder.report;
+    check_nulls(&used, &At::ROOT, &mut report);
     if let Some(values) = &values {
-        rules::check_cluster(values.cluster(), dialect.partial, &mut findings);
-        rules::check_pool(values, contract, &mut findings);
-        check_by_hand(document, values, contract, &mut findings);
+        rules::check_cluster(values.cluster(), dialect.is_partial, &mut report);
+        rules::check_pool(values, contract, &mut report);
+        warn_of_remaining_gpu_limit(document, contract, &mut report);
+        warn_of_plain_credentials(document, values, &mut report);
     }
-    (values, findings)
+    (values, report)
 }
 
-fn check_nulls(node: &Node, at: &At<'_>, gpu_limit: &str, findings: &mut Findings) {
-    // What stands among credentials may be one, so no path leads into them.
-    for entry in node.entries().iter().filter(|entry| !is_credential(&entry.key, None) && !entry.key.contains(':')) {
-        let at = At::Key(at, &entry.key);
-        if !entry.value.is_null() {
-            check_nulls(&entry.value, &at, gpu_limit, findings);
+fn unknown_keys_of(contract: &Contract) -> UnknownKeys {
+    if contract.is_unknown() {
+        UnknownKeys::Allowed
+    } else if contract.may_be_fork {
+        UnknownKeys::AllowedUnlessMisspelt
+    } else {
+        // The chart's schema leaves this block open.
+        UnknownKeys::AllowedIn("cluster")
+    }
+}
+
+/// Any other limit may be a number, but the chart's schema wants this one in quotes.
+fn require_gpu_limit_as_text(document: &Node, decoder: &mut Decoder) {
+    let limits = At::Start(Key::MaxSize.path());
+    if let Some(limit) = document.at(&Key::gpu_limit())
+        && limit.text().is_some_and(|text| text.parse::<u64>().is_ok())
+    {
+        decoder.decode::<String>(limit, &limits.key(GPU));
+    }
+}
+
+fn check_nulls(node: &Node, at: &At<'_>, report: &mut Report) {
+    for entry in node.entries() {
+        // A key among the credentials may itself be one, so no path leads there.
+        if redact::is_credential(&entry.key, None) || entry.key.contains(':') {
             continue;
         }
-        let finding = match at.to_string() {
-            path if path == gpu_limit || path == Key::MaxSize.path() => findings.error(
-                Code::ExplicitNull,
-                path,
-                "null removes the GPU limit, so the pool could grow without end",
-            ),
-            path if path == Key::Sizes.path() => findings.error(Code::ExplicitNull, path, "null sizes fail the render"),
-            path => {
-                let message = "null removes the chart's default, unless a client-side apply drops the null first";
-                findings.warning(Code::ExplicitNull, path, message)
-            }
-        };
-        finding.help("give a value, or leave the key out");
+        let at = at.key(&entry.key);
+        if entry.value.is_null() {
+            report_null(at.into(), report);
+        } else {
+            check_nulls(&entry.value, &at, report);
+        }
     }
 }
 
-/// Slips that composed values never have.
-fn check_by_hand(document: &Node, values: &Values, contract: &Contract, findings: &mut Findings) {
-    let limits = document.at(Key::MaxSize.path()).filter(|limits| !limits.entries().is_empty());
-    if let (Some(None), Some(gpus)) = (limits.map(|limits| limits.get(GPU)), contract.default_number(Key::MaxSize)) {
-        let message = format!("these limits are merged with the default, so the limit of {gpus} GPUs remains");
-        findings.warning(Code::DoubtfulValue, Key::MaxSize.path(), message).help(format!("set `{GPU}` as well"));
+fn report_null(path: Path, report: &mut Report) {
+    let draft = if path == Key::gpu_limit() || path.is(Key::MaxSize.path()) {
+        report.error(
+            Code::ExplicitNull,
+            path,
+            "null removes the GPU limit, so the pool could grow without end",
+        )
+    } else if path.is(Key::Sizes.path()) {
+        report.error(
+            Code::ExplicitNull,
+            path,
+            "the chart cannot be rendered with null for its sizes",
+        )
+    } else {
+        let message =
+            "null removes the chart's default, unless a client-side apply drops the null first";
+        report.warning(Code::ExplicitNull, path, message)
+    };
+    draft.help("give a value, or leave the key out");
+}
+
+fn warn_of_remaining_gpu_limit(document: &Node, contract: &Contract, report: &mut Report) {
+    if let Some(limits) = document.at(Key::MaxSize.path())
+        && !limits.entries().is_empty()
+        && limits.get(GPU).is_none()
+        && let Some(gpus) = contract.default_number(Key::MaxSize)
+    {
+        let message = format!(
+            "these limits are merged with the default, so the limit of {gpus} GPUs remains"
+        );
+        report
+            .warning(Code::DoubtfulValue, Key::MaxSize.path(), message)
+            .help(format!("set `{GPU}` as well"));
     }
-    let credentials = values.cluster().credential_paths();
-    for path in credentials.filter(|path| document.at(path).is_some_and(|node| node.span.origin != Origin::Secret)) {
-        findings
-            .warning(Code::CredentialExposed, path, "a credential stands in plain values")
-            .help("move it into a Secret that `valuesFrom` names");
+}
+
+fn warn_of_plain_credentials(document: &Node, values: &Values, report: &mut Report) {
+    for key in values.cluster().keys_with_credentials() {
+        if document
+            .at(key.path())
+            .is_some_and(|node| node.span.origin != Origin::Secret)
+        {
+            report
+                .warning(
+                    Code::CredentialExposed,
+                    key.path(),
+                    "a credential stands in plain values",
+                )
+                .help("move it into a Secret that `valuesFrom` names");
+        }
     }
 }

@@ -1,8 +1,13 @@
 //! What the `gpu-node-pool` chart takes and does, for each of its versions.
+//!
+//! [`check_values`] checks a values file, and [`Accelerator`] lists the instances that a pool can
+//! run on. The defaults that the accessors name are those of the newest known chart.
 
 mod blocks;
 mod capacity;
+mod chart;
 mod document;
+mod families;
 mod instances;
 mod keys;
 mod releases;
@@ -11,23 +16,19 @@ mod summary;
 mod values;
 
 pub use blocks::{
-    Cilium, ConsolidationPolicy, DriverSource, HoldMinutes, IpamMode, Kubelet, LibIops, LibSource, LibThroughput,
-    MaxPods, MinSize, Mirrors, NvidiaDriver, Prewarm, Proxy, RegistryCredential, Switch, Volumes,
+    Cilium, ConsolidationPolicy, DriverSource, HoldMinutes, IpamMode, Kubelet, LibIops, LibSource,
+    LibThroughput, MaxPods, MinSize, Mirrors, NvidiaDriver, Prewarm, Proxy, RegistryCredential,
+    Switch, Volumes,
 };
+pub(crate) use chart::{DEFAULT_MAX_GPUS, GPU, POOL_CHART, POOL_NODE_LABEL};
 pub use document::check_values;
 pub(crate) use document::read_values;
 #[cfg(feature = "registry")]
 pub(crate) use document::read_values_file;
-pub use instances::{Accelerator, Instance, Size};
-pub(crate) use keys::{Effect, Key};
-pub(crate) use releases::{Contract, Literal};
+pub use families::{Accelerator, Size};
+pub use instances::Instance;
+pub(crate) use keys::{Effect, Key, Literal};
+pub(crate) use releases::Contract;
 pub use summary::{NodeLabel, NodeTaint, PoolSummary, RenderedObject};
 pub(crate) use values::{AnyMap, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS};
 pub use values::{ClusterValues, PoolValues, Values};
-
-/// The chart's name.
-pub(crate) const POOL_CHART: &str = "gpu-node-pool";
-/// The resource that GPUs are counted in, and the key of the nodes' taint.
-pub(crate) const GPU: &str = "nvidia.com/gpu";
-/// The node label that holds `<cluster>-<pool>`.
-pub(crate) const POOL_NODE_LABEL: &str = "giantswarm.io/machine-pool";

@@ -2,15 +2,13 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
-
-use super::{GPU, Key};
+use super::Literal::{self, Bool, EmptyMap, GpuLimit, Number, Text, Texts};
+use super::{Accelerator, DEFAULT_MAX_GPUS, Key};
 use crate::names::{ChartVersion, Triple};
-use Change::{Assumed, Fixes, Offers};
-use Literal::{Bool, GpuLimit, Map, Number, Text, Texts};
+use KeyChange::{Assumed, Fixes, Offers};
 
 /// What changed in each release, oldest first. A release that changes no value has an empty list.
-const RELEASES: &[(Triple, &[Change])] = &[
+const RELEASES: &[(Triple, &[KeyChange])] = &[
     (
         Triple(0, 0, 0),
         &[
@@ -19,8 +17,8 @@ const RELEASES: &[(Triple, &[Change])] = &[
             Offers(Key::BaseDomain, Text("")),
             Offers(Key::ManagementCluster, Text("")),
             Offers(Key::ContainerRegistry, Text("gsoci.azurecr.io")),
-            Offers(Key::RegistryMirrors, Map),
-            Offers(Key::RegistryCredentials, Map),
+            Offers(Key::RegistryMirrors, EmptyMap),
+            Offers(Key::RegistryCredentials, EmptyMap),
             Offers(Key::ProxyEnabled, Bool(false)),
             Offers(Key::HttpProxy, Text("")),
             Offers(Key::HttpsProxy, Text("")),
@@ -31,10 +29,10 @@ const RELEASES: &[(Triple, &[Change])] = &[
             Offers(Key::PoolName, Text("")),
             Offers(Key::KubernetesVersion, Text("")),
             Offers(Key::MachineImage, Text("")),
-            Offers(Key::Accelerator, Text("nvidia-l4")),
+            Offers(Key::Accelerator, Text(Accelerator::DEFAULT.as_str())),
             Offers(Key::Sizes, Texts(&["xlarge", "2xlarge", "4xlarge"])),
             Offers(Key::MinSize, Number(0)),
-            Offers(Key::MaxSize, GpuLimit(4)),
+            Offers(Key::MaxSize, GpuLimit(DEFAULT_MAX_GPUS)),
             Offers(Key::ConsolidateAfter, Text("10m")),
             Offers(Key::RootVolume, Text("15Gi")),
             Offers(Key::LibVolume, Text("200Gi")),
@@ -56,10 +54,19 @@ const RELEASES: &[(Triple, &[Change])] = &[
             Offers(Key::LibIops, Number(4000)),
             Offers(Key::Prewarm, Bool(false)),
             Offers(Key::PrewarmMinutes, Number(15)),
-            Offers(Key::PrewarmImage, Text("gsoci.azurecr.io/giantswarm/alpine:3.22.1")),
+            Offers(
+                Key::PrewarmImage,
+                Text("gsoci.azurecr.io/giantswarm/alpine:3.22.1"),
+            ),
         ],
     ),
-    (Triple(0, 4, 1), &[Offers(Key::PrewarmPriority, Text("agent-platform-prewarm-placeholder"))]),
+    (
+        Triple(0, 4, 1),
+        &[Offers(
+            Key::PrewarmPriority,
+            Text("agent-platform-prewarm-placeholder"),
+        )],
+    ),
     (Triple(0, 5, 0), &[Offers(Key::Zones, Texts(&[]))]),
     (
         Triple(0, 6, 0),
@@ -69,13 +76,19 @@ const RELEASES: &[(Triple, &[Change])] = &[
             Offers(Key::DriverUrl, Text("")),
         ],
     ),
-    (Triple(0, 7, 0), &[Offers(Key::LibSource, Text("instance-store"))]),
+    (
+        Triple(0, 7, 0),
+        &[Offers(Key::LibSource, Text("instance-store"))],
+    ),
     (Triple(0, 7, 2), &[Fixes(Key::Teleport, Bool(true))]),
     (
         Triple(0, 7, 7),
         &[
             Offers(Key::ConsolidationPolicy, Text("WhenEmpty")),
-            Assumed(Key::PrewarmImage, Text("gsoci.azurecr.io/giantswarm/alpine:3.24.1")),
+            Assumed(
+                Key::PrewarmImage,
+                Text("gsoci.azurecr.io/giantswarm/alpine:3.24.1"),
+            ),
         ],
     ),
     (
@@ -83,13 +96,16 @@ const RELEASES: &[(Triple, &[Change])] = &[
         &[
             Offers(Key::PrefetchImages, Texts(&[])),
             Assumed(Key::ConsolidateAfter, Text("30m")),
-            Assumed(Key::PrewarmImage, Text("gsoci.azurecr.io/giantswarm/alpine:3.24.2")),
+            Assumed(
+                Key::PrewarmImage,
+                Text("gsoci.azurecr.io/giantswarm/alpine:3.24.2"),
+            ),
         ],
     ),
 ];
 
 #[derive(Clone, Copy)]
-enum Change {
+enum KeyChange {
     /// The key can be set, and has this default.
     Offers(Key, Literal),
     /// The default moved to this, in this release or shortly before: upstream does not say when.
@@ -98,49 +114,29 @@ enum Change {
     Fixes(Key, Literal),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Literal {
-    Bool(bool),
-    Number(u32),
-    Text(&'static str),
-    Texts(&'static [&'static str]),
-    Map,
-    GpuLimit(u32),
-}
-
-impl From<Literal> for Value {
-    fn from(literal: Literal) -> Self {
-        match literal {
-            Bool(value) => value.into(),
-            Number(value) => value.into(),
-            Text(value) => value.into(),
-            Texts(values) => values.into(),
-            Map => Value::Object(serde_json::Map::new()),
-            GpuLimit(gpus) => [(GPU, gpus.to_string())].into_iter().collect(),
-        }
-    }
-}
-
 /// The latest change of each key.
-type State = [Option<Change>; Key::ALL.len()];
+type State = [Option<KeyChange>; Key::ALL.len()];
 
+/// The state after each of [`RELEASES`].
 static STATES: LazyLock<Vec<State>> = LazyLock::new(|| {
-    let apply = |state: &mut State, (_, changes): &(Triple, &[Change])| {
+    let mut state: State = [None; Key::ALL.len()];
+    let mut states = Vec::new();
+    for (_, changes) in RELEASES {
         for change @ (Offers(key, _) | Assumed(key, _) | Fixes(key, _)) in *changes {
             state[*key as usize] = Some(*change);
         }
-        Some(*state)
-    };
-    RELEASES.iter().scan([None; Key::ALL.len()], apply).collect()
+        states.push(state);
+    }
+    states
 });
 
 /// The keys and defaults of one chart version.
 #[derive(Clone, Copy)]
 pub(crate) struct Contract {
     state: &'static State,
-    /// `None` when it cannot be told; the newest contract then stands in.
+    /// `None` if the version is not known. The newest contract is used then.
     pub version: Option<Triple>,
-    /// Values that are not at hand may override the defaults.
+    /// Values that were not seen may override the defaults.
     pub defaults_unknown: bool,
     /// The chart comes from another repository than Giant Swarm's, so it may have more keys.
     pub may_be_fork: bool,
@@ -152,16 +148,26 @@ impl Contract {
     /// A prerelease counts as the release that it leads to.
     pub fn of(version: Option<&ChartVersion>) -> Self {
         let version = version.map(ChartVersion::triple);
-        let known = RELEASES.partition_point(|(since, _)| version.is_none_or(|version| *since <= version));
-        Self { state: &STATES[known.saturating_sub(1)], version, defaults_unknown: false, may_be_fork: false }
+        let known =
+            RELEASES.partition_point(|(since, _)| version.is_none_or(|version| *since <= version));
+        Self {
+            state: &STATES[known.saturating_sub(1)],
+            version,
+            defaults_unknown: false,
+            may_be_fork: false,
+        }
     }
 
     pub fn oldest() -> Self {
-        Self { state: &STATES[0], version: Some(Triple::default()), ..Self::of(None) }
+        Self {
+            state: &STATES[0],
+            version: Some(Triple::default()),
+            ..Self::of(None)
+        }
     }
 
-    /// Whether the chart may have keys that this release has not heard of.
-    pub fn is_beyond_knowledge(&self) -> bool {
+    /// Whether the chart is newer than any known one, or may be. It may then have more keys.
+    pub fn is_unknown(&self) -> bool {
         self.version.is_none_or(|version| version > Self::NEWEST)
     }
 
@@ -180,23 +186,33 @@ impl Contract {
     }
 
     pub fn default_text(&self, key: Key) -> Option<&'static str> {
-        if let Text(text) = self.default(key)? { Some(text) } else { None }
+        if let Text(text) = self.default(key)? {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn default_number(&self, key: Key) -> Option<u32> {
-        if let Number(number) | GpuLimit(number) = self.default(key)? { Some(number) } else { None }
+        if let Number(number) | GpuLimit(number) = self.default(key)? {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     /// The versions that offer `key`, in words.
     pub fn versions_with(key: Key) -> String {
-        let history =
-            || RELEASES.iter().zip(STATES.iter()).map(|((version, _), state)| (*version, is_offered(state, key)));
-        let since = history().find(|(_, offered)| *offered).unwrap_or_default().0;
-        match history().find(|(version, offered)| *version > since && !offered) {
-            Some((until, _)) if since == Triple::default() => format!("before {until}"),
-            Some((until, _)) => format!("from {since} and before {until}"),
-            None => format!("from {since} on"),
+        let mut since = None;
+        for ((version, _), state) in RELEASES.iter().zip(STATES.iter()) {
+            match (since, is_offered(state, key)) {
+                (None, true) => since = Some(*version),
+                (Some(Triple(0, 0, 0)), false) => return format!("before {version}"),
+                (Some(since), false) => return format!("from {since} and before {version}"),
+                _ => {}
+            }
         }
+        format!("from {} on", since.unwrap_or_default())
     }
 }
 
@@ -207,6 +223,52 @@ fn is_offered(state: &State, key: Key) -> bool {
 impl ChartVersion {
     /// The newest `gpu-node-pool` release whose contract this library knows.
     pub fn newest_known() -> Self {
-        Self(Contract::NEWEST.to_string().into())
+        Self::from_triple(Contract::NEWEST)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use schemars::generate::SchemaSettings;
+    use serde_json::Value;
+
+    use super::*;
+    use crate::contract::Values;
+
+    fn leaves(schema: &Value, path: &str, found: &mut BTreeSet<String>) {
+        let Some(properties) = schema["properties"].as_object() else {
+            found.insert(path.trim_start_matches('.').to_owned());
+            return;
+        };
+        for (key, property) in properties {
+            leaves(property, &format!("{path}.{key}"), found);
+        }
+    }
+
+    /// A field without a key would have no effect on nodes, and so would plan as `none`.
+    #[test]
+    fn the_keys_are_exactly_the_fields_of_the_values() {
+        let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+        let schema = settings.into_generator().into_root_schema_for::<Values>();
+        let mut fields = BTreeSet::new();
+        leaves(schema.as_value(), "", &mut fields);
+        let keys: BTreeSet<_> = Key::ALL.iter().map(|key| key.path().to_owned()).collect();
+        let unmatched: Vec<_> = fields.symmetric_difference(&keys).collect();
+        assert!(
+            unmatched.is_empty(),
+            "in only one of `Values` and `keys!`: {unmatched:?}"
+        );
+    }
+
+    #[test]
+    fn every_key_is_offered_by_some_release() {
+        for key in Key::ALL {
+            assert!(
+                STATES.iter().any(|state| is_offered(state, *key)),
+                "RELEASES lacks {key:?}"
+            );
+        }
     }
 }

@@ -1,14 +1,18 @@
+//! What a pool will be, in the terms of someone who runs workloads on it.
+
+use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::capacity::Resource;
 use super::{Accelerator, Contract, GPU, Instance, POOL_NODE_LABEL, Values};
-use crate::record::Slot;
+use crate::kubernetes::Kind;
 
-/// What a pool will be, for a form or a confirmation.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// A summary of what a pool will be, for a form or a confirmation.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolSummary {
-    /// `<cluster>-<pool>`.
+    /// The pool's full name, `<cluster>-<pool>`.
     pub name: String,
     /// The GPU model.
     pub accelerator: Accelerator,
@@ -27,7 +31,7 @@ pub struct PoolSummary {
 }
 
 /// A label on every node of a pool.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NodeLabel {
     /// The key.
@@ -37,7 +41,7 @@ pub struct NodeLabel {
 }
 
 /// A taint on every node of a pool.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NodeTaint {
     /// The key.
@@ -49,13 +53,18 @@ pub struct NodeTaint {
 }
 
 impl NodeTaint {
-    pub(crate) fn gpu(value: &str) -> Self {
-        Self { key: GPU.into(), value: value.into(), effect: "NoSchedule".into() }
+    /// The taint that the chart puts on every node.
+    pub(crate) fn of_pools() -> Self {
+        Self {
+            key: GPU.into(),
+            value: String::new(),
+            effect: "NoSchedule".into(),
+        }
     }
 }
 
 /// An object that the chart renders.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RenderedObject {
@@ -68,34 +77,67 @@ pub struct RenderedObject {
 }
 
 impl PoolSummary {
-    /// `None` when the accelerator is not known.
+    /// `None` if the accelerator is not known.
     pub(crate) fn of(values: &Values, contract: &Contract) -> Option<Self> {
         let pool = values.pool();
-        let name = pool.name().within(values.cluster().name());
-        let (accelerator, limits) = (pool.effective_accelerator(contract)?, pool.effective_limits(contract));
-        let nodes_of = |size| accelerator.shape(size).map_or(0, |shape| limits.nodes_of(shape).0);
-        let sizes = pool.effective_sizes(contract).into_iter().map(|(_, size)| size).filter(|size| nodes_of(*size) > 0);
-        let prewarms = pool.prewarm.get().is_some_and(|prewarm| prewarm.enabled() == Some(&true));
-        let rendered = [
-            ("cluster.x-k8s.io/v1beta2", "MachinePool", ""),
-            ("bootstrap.cluster.x-k8s.io/v1beta2", "KubeadmConfig", "-<hash>"),
-            ("infrastructure.cluster.x-k8s.io/v1alpha1", "KarpenterMachinePool", ""),
-        ];
-        let rendered = rendered.into_iter().chain(prewarms.then_some(("batch/v1", "Job", "-prewarm")));
-        let object = |(api_version, kind, suffix): (&str, &str, &str)| RenderedObject {
-            api_version: api_version.into(),
-            kind: kind.into(),
-            name: format!("{name}{suffix}"),
-        };
+        let name = pool
+            .name()
+            .within(values.cluster().name())
+            .as_str()
+            .to_owned();
+        let accelerator = pool.effective_accelerator(contract)?;
+        let limits = pool.effective_limits(contract);
+        let mut instances = Vec::new();
+        let mut max_nodes = 0;
+        for (_, size) in pool.effective_sizes(contract) {
+            let nodes = accelerator
+                .shape(size)
+                .map_or(0, |shape| limits.nodes_of(shape));
+            if nodes > 0 {
+                instances.extend(accelerator.instance(size));
+                max_nodes = max_nodes.max(nodes);
+            }
+        }
+        let prewarms = pool
+            .prewarm()
+            .is_some_and(|prewarm| prewarm.enabled.is_on());
         Some(Self {
             accelerator,
-            instances: sizes.clone().filter_map(|size| accelerator.instance(size)).collect(),
-            max_gpus: limits.gpus as u32,
-            max_nodes: sizes.map(nodes_of).max().unwrap_or(0),
-            node_label: NodeLabel { key: POOL_NODE_LABEL.into(), value: name.clone() },
-            taint: NodeTaint::gpu(""),
-            rendered_objects: rendered.map(object).collect(),
+            instances,
+            max_gpus: limits.on(Resource::Gpu) as u32,
+            max_nodes,
+            node_label: NodeLabel {
+                key: POOL_NODE_LABEL.into(),
+                value: name.clone(),
+            },
+            taint: NodeTaint::of_pools(),
+            rendered_objects: rendered_objects(&name, prewarms),
             name,
         })
     }
+}
+
+fn rendered_objects(pool: &str, prewarms: bool) -> Vec<RenderedObject> {
+    let object = |api_version: &str, kind: &str, suffix: &str| RenderedObject {
+        api_version: api_version.into(),
+        kind: kind.into(),
+        name: [pool, suffix].concat(),
+    };
+    let mut objects = vec![
+        object("cluster.x-k8s.io/v1beta2", Kind::MachinePool.name(), ""),
+        object(
+            "bootstrap.cluster.x-k8s.io/v1beta2",
+            "KubeadmConfig",
+            "-<hash>",
+        ),
+        object(
+            "infrastructure.cluster.x-k8s.io/v1alpha1",
+            "KarpenterMachinePool",
+            "",
+        ),
+    ];
+    if prewarms {
+        objects.push(object("batch/v1", "Job", "-prewarm"));
+    }
+    objects
 }

@@ -7,104 +7,146 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    Accelerator, Cilium, ConsolidationPolicy, Kubelet, MinSize, Mirrors, NvidiaDriver, Prewarm, Proxy,
-    RegistryCredential, Size, Switch, Volumes,
+    Accelerator, Cilium, ConsolidationPolicy, Kubelet, MinSize, Mirrors, NvidiaDriver, Prewarm,
+    Proxy, RegistryCredential, Size, Switch, Volumes,
 };
+use crate::decode::{Decode, Decoder, record};
 use crate::names::{
-    ClusterName, ConsolidateAfter, Domain, ImageReference, KubernetesVersion, LabelKey, MachineImage, ObjectName,
-    Organization, PoolName, Quantity, RegistryEndpoint, RegistryHost, Zone,
+    ClusterName, ConsolidateAfter, Domain, ImageReference, KubernetesVersion, LabelKey,
+    MachineImage, ObjectName, Organization, PoolName, Quantity, RegistryEndpoint, RegistryHost,
+    Zone,
 };
-use crate::record::{Read, Reader, record};
 use crate::yaml::{At, Node};
 
-record! {
+record!(
     /// The values of the `gpu-node-pool` chart. What is unset takes the chart's default.
     pub struct Values {
         /// The cluster that the nodes join.
-        cluster("cluster"): Required<ClusterValues>,
+        #[field(key = "cluster")]
+        cluster: Required<ClusterValues>,
         /// The pool itself.
-        pool("pool"): Required<PoolValues>,
+        #[field(key = "pool")]
+        pool: Required<PoolValues>,
         /// Whether the nodes join Teleport.
-        teleport("teleport"): Optional<Switch>,
+        #[field(key = "teleport")]
+        teleport: Optional<Switch>,
     }
-}
+);
 
-record! {
+record!(
     /// The `cluster` block of the chart's values.
     pub struct ClusterValues {
         /// The Cluster's name.
-        name("name"): Required<ClusterName>,
+        #[field(key = "name")]
+        name: Required<ClusterName>,
         /// The organization that owns the cluster.
-        organization("organization"): Required<Organization>,
+        #[field(key = "organization")]
+        organization: Required<Organization>,
         /// The installation's base domain.
-        base_domain("baseDomain"): Required<Domain>,
+        #[field(key = "baseDomain")]
+        base_domain: Required<Domain>,
         /// The management cluster's name.
-        management_cluster("managementCluster"): Required<ObjectName>,
+        #[field(key = "managementCluster")]
+        management_cluster: Required<ObjectName>,
         /// The registry of the pause image.
-        container_registry("containerRegistry"): Optional<RegistryEndpoint>,
+        #[field(key = "containerRegistry", default = "gsoci.azurecr.io")]
+        container_registry: Optional<RegistryEndpoint>,
         /// The mirrors of each registry.
-        registry_mirrors("registryMirrors"): Keyed<RegistryHost, Mirrors>,
+        #[field(key = "registryMirrors")]
+        registry_mirrors: Keyed<RegistryHost, Mirrors>,
         /// The login for each registry. Known charts do not read it.
-        registry_credentials("registryCredentials"): Keyed<RegistryEndpoint, RegistryCredential>,
+        #[field(key = "registryCredentials")]
+        registry_credentials: Keyed<RegistryEndpoint, RegistryCredential>,
         /// The nodes' HTTP proxy.
-        proxy("proxy"): Optional<Proxy>,
+        #[field(key = "proxy")]
+        proxy: Optional<Proxy>,
         /// The cluster's Cilium settings.
-        cilium("cilium"): Optional<Cilium>,
+        #[field(key = "cilium")]
+        cilium: Optional<Cilium>,
         /// The cluster's kubelet settings.
-        kubelet("kubelet"): Optional<Kubelet>,
+        #[field(key = "kubelet")]
+        kubelet: Optional<Kubelet>,
     }
-}
+);
 
-record! {
+record!(
     /// The `pool` block of the chart's values.
     pub struct PoolValues {
         /// The pool's name within the cluster.
-        name("name"): Required<PoolName>,
+        #[field(key = "name")]
+        name: Required<PoolName>,
         /// The nodes' Kubernetes version, without a `v`.
-        kubernetes_version("kubernetesVersion"): Required<KubernetesVersion>,
+        #[field(key = "kubernetesVersion")]
+        kubernetes_version: Required<KubernetesVersion>,
         /// The image that the nodes boot.
-        machine_image("machineImage"): Required<MachineImage>,
+        #[field(key = "machineImage")]
+        machine_image: Required<MachineImage>,
         /// The GPU model.
-        accelerator("accelerator"): Optional<Accelerator>,
+        #[field(key = "accelerator", default = "nvidia-l4")]
+        accelerator: Optional<Accelerator>,
         /// The instance sizes that Karpenter may launch.
-        sizes("sizes"): Many<Size>,
+        #[field(key = "sizes", default = ["xlarge", "2xlarge", "4xlarge"])]
+        sizes: Many<Size>,
         /// The availability zones; empty for all of the cluster's.
-        zones("zones"): Many<Zone>,
+        #[field(key = "zones")]
+        zones: Many<Zone>,
         /// The fewest nodes.
-        min_size("minSize"): Optional<MinSize>,
+        #[field(key = "minSize", default = 0)]
+        min_size: Optional<MinSize>,
         /// The limits across all nodes. `nvidia.com/gpu` must be text.
-        max_size("maxSize"): Keyed<LabelKey, Quantity>,
+        #[field(key = "maxSize")]
+        max_size: Keyed<LabelKey, Quantity>,
         /// How long a node stays once it could be removed.
-        consolidate_after("consolidateAfter"): Optional<ConsolidateAfter>,
+        #[field(key = "consolidateAfter", default = "30m")]
+        consolidate_after: Optional<ConsolidateAfter>,
         /// Which nodes Karpenter removes.
-        consolidation_policy("consolidationPolicy"): Optional<ConsolidationPolicy>,
+        #[field(key = "consolidationPolicy", default = "WhenEmpty")]
+        consolidation_policy: Optional<ConsolidationPolicy>,
         /// A node's disks.
-        volumes("volumes"): Optional<Volumes>,
+        #[field(key = "volumes")]
+        volumes: Optional<Volumes>,
         /// Launches a first node at install.
-        prewarm("prewarm"): Optional<Prewarm>,
+        #[field(key = "prewarm")]
+        prewarm: Optional<Prewarm>,
         /// How a node gets its driver.
-        nvidia_driver("nvidiaDriver"): Optional<NvidiaDriver>,
+        #[field(key = "nvidiaDriver")]
+        nvidia_driver: Optional<NvidiaDriver>,
         /// Images that a node pulls while it boots.
-        prefetch_images("prefetchImages"): Many<ImageReference>,
+        #[field(key = "prefetchImages")]
+        prefetch_images: Many<ImageReference>,
     }
-}
+);
 
-/// Top-level keys that Giant Swarm's app platform injects. The chart's schema allows them and no template reads them.
-pub(crate) const UNUSED_TEXT_KEYS: [&str; 8] =
-    ["baseDomain", "clusterCA", "clusterCIDR", "clusterDNSIP", "clusterID", "gcpProject", "provider", "subscriptionID"];
-pub(crate) const UNUSED_MAP_KEYS: [&str; 4] = ["bootstrapMode", "chartOperator", "ciliumNetworkPolicy", "global"];
+/// Top-level keys that Giant Swarm's app platform injects. The chart's schema allows them and no
+/// template reads them.
+pub(crate) const UNUSED_TEXT_KEYS: [&str; 8] = [
+    "baseDomain",
+    "clusterCA",
+    "clusterCIDR",
+    "clusterDNSIP",
+    "clusterID",
+    "gcpProject",
+    "provider",
+    "subscriptionID",
+];
+pub(crate) const UNUSED_MAP_KEYS: [&str; 4] = [
+    "bootstrapMode",
+    "chartOperator",
+    "ciliumNetworkPolicy",
+    "global",
+];
 
 /// A map with any content.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 pub(crate) struct AnyMap(pub Value);
 
-impl Read for AnyMap {
-    fn read(node: &Node, at: &At<'_>, reader: &mut Reader) -> Option<Self> {
-        reader.entries(node, at).map(|_| Self(node.to_value()))
+impl Decode for AnyMap {
+    fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
+        decoder.entries(node, at).map(|_| Self(node.to_value()))
     }
 
-    fn stand_in(_: &str) -> Self {
+    fn placeholder(_: &str) -> Self {
         Self(Value::Object(serde_json::Map::new()))
     }
 }

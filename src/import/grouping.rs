@@ -1,110 +1,199 @@
 //! Sorts releases into as few requests as give them all.
 
-use super::{chart_of, operator_of, pool_of, serving_of, settings_of};
+use super::{ImportedPool, chart_of, pool_of, settings_of};
+use crate::check::check_release;
 use crate::contract::{Key, Switch};
-use crate::findings::{Code, Findings};
-use crate::inspect::{FoundRelease, Inventory, check_release};
+use crate::decode::{Field, Optional};
+use crate::findings::{Code, Remedy, Report};
+use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView};
 use crate::names::ChartVersion;
-use crate::record::{Optional, Slot};
-use crate::request::{Cluster, Pool, Release, Request, Role};
+use crate::request::{Chart, Cluster, Companion, Pool, Release, Request, Role};
 
-/// `version_for` answers for a chart that floats. The control plane's version is left at a pool's.
+/// `version_for` answers for a chart that floats. The control plane's version is left at that of a
+/// pool.
 pub(crate) fn requests_of(
     inventory: &Inventory,
     version_for: &dyn Fn(&FoundRelease) -> Option<ChartVersion>,
-    findings: &mut Findings,
+    report: &mut Report,
 ) -> Vec<Request> {
     let mut releases: Vec<&FoundRelease> = inventory.releases.iter().collect();
+    // Pools come first, since only they tell the cluster's facts.
     releases.sort_by_key(|found| found.role);
-    let mut requests: Vec<Request> = Vec::new();
+    let mut requests = Vec::new();
     for found in releases {
-        let mut faults = check_release(found, &[]);
-        // The rest is either mended by composing, or named as a loss.
-        faults.retain(|fault| fault.is_error() && fault.code != Code::FloatingVersion);
-        let is_sound = faults.is_empty();
-        findings.append(faults);
-        let Some(chart) = chart_of(found, version_for(found), findings).filter(|_| is_sound) else { continue };
-        let settings = settings_of(found);
-        if found.role == Role::Pool {
-            if let Some((cluster, pool)) = pool_of(found, chart, findings) {
-                add_pool(cluster, pool, settings, &mut requests);
-            }
-            continue;
-        }
-        let Some(request) = home_of(found, settings, &mut requests) else {
-            let mut alone = Findings::default();
-            alone
-                .warning(
-                    Code::NotImported,
-                    "metadata.name",
-                    "without a pool of its cluster, the cluster's facts are not known",
-                )
-                .help("import it together with a pool");
-            findings.append(found.release.place(alone));
+        let Some(chart) = importable_chart(found, version_for(found), report) else {
             continue;
         };
         match found.role {
-            Role::Operator => request.operator = operator_of(found, chart).into(),
-            _ => request.serving = serving_of(found, chart, request.cluster(), findings).into(),
+            Role::Pool => add_pool(found, chart, &mut requests, report),
+            Role::Companion(companion) => {
+                add_companion(companion, found, chart, &mut requests, report)
+            }
         }
     }
     requests
 }
 
-/// Adds a pool to the request with its cluster's values and its settings, or to a new one.
-fn add_pool(cluster: Cluster, pool: Pool, settings: Optional<Release>, requests: &mut Vec<Request>) {
-    // A chart that has lost the key always joins Teleport, so it fits in with pools that say so.
-    let always_joins = |pool: &Pool| !pool.contract().offers(Key::Teleport);
-    let joining = |cluster: &Cluster| cluster.clone().with_teleport(Switch::new(true));
-    let fits = |request: &&mut Request| {
-        let theirs = request.cluster();
-        let ours = Cluster { control_plane_version: theirs.control_plane_version.clone(), ..cluster.clone() };
-        let is_same = *theirs == ours
-            || (always_joins(&pool) && *theirs == joining(&ours))
-            || (request.pools().iter().all(always_joins) && joining(theirs) == ours);
-        is_same && request.release == settings
-    };
-    let Some(request) = requests.iter_mut().filter(|request| request.cluster().name() == cluster.name()).find(fits)
-    else {
-        return requests.push(Request { release: settings, ..Request::new(cluster).with_pool(pool) });
-    };
-    if cluster.teleport.is_given() {
-        request.cluster.value.teleport = cluster.teleport;
+/// The release's chart, unless the release has an error or no version.
+fn importable_chart(
+    found: &FoundRelease,
+    if_floating: Option<ChartVersion>,
+    report: &mut Report,
+) -> Option<Chart> {
+    let mut faults = check_release(found, &[]);
+    // Whatever only deserves a warning is either mended by composing, or named as a loss.
+    faults.retain(|fault| fault.is_error() && fault.code != Code::FloatingVersion);
+    let version = found.version().or(if_floating);
+    if version.is_none() {
+        faults.append(ask_for_version(found));
     }
-    if let Some(pools) = request.pools.get_mut() {
-        pools.items.push(pool);
+    if faults.is_empty() {
+        return Some(chart_of(found, version?));
     }
+    report.append(faults);
+    None
 }
 
-/// The request that a companion belongs in: one of its cluster with the same settings, which is added if need be.
-fn home_of<'a>(
+fn ask_for_version(found: &FoundRelease) -> Report {
+    let (object, path): (&Manifest, _) = match &found.source {
+        Some(source) => (source, OciRepositoryView::REF),
+        None => (&found.release, HelmReleaseView::CHART_TEMPLATE),
+    };
+    let help = match found.installed_version() {
+        Some(running) => format!("Flux reports {running}; give the version to pin"),
+        None => "give the version to pin".into(),
+    };
+    let remedy = match found.role {
+        Role::Pool => Remedy::GiveChartVersion,
+        Role::Companion(companion) => companion.version_remedy(),
+    };
+    let mut report = Report::default();
+    report
+        .error(
+            Code::FloatingVersion,
+            path,
+            "this pins no version, and a request needs an exact one",
+        )
+        .help(help)
+        .remedy(remedy);
+    object.locate(report)
+}
+
+/// Adds a pool to the request that has its cluster's values and its settings, or to a new one.
+fn add_pool(found: &FoundRelease, chart: Chart, requests: &mut Vec<Request>, report: &mut Report) {
+    let Some(ImportedPool { cluster, pool, .. }) = pool_of(found, chart, report) else {
+        return;
+    };
+    let settings = settings_of(found).if_any();
+    let fitting = requests.iter_mut().find(|request| {
+        request.cluster().name() == cluster.name()
+            && request.release == settings
+            && has_same_cluster(request, &cluster, &pool)
+    });
+    let Some(request) = fitting else {
+        requests.push(Request {
+            release: settings,
+            ..Request::new(cluster).with_pool(pool)
+        });
+        return;
+    };
+    request
+        .cluster
+        .value
+        .teleport
+        .update(cluster.teleport.get().cloned());
+    request.add_pool(pool);
+}
+
+fn has_same_cluster(request: &Request, cluster: &Cluster, pool: &Pool) -> bool {
+    let theirs = request.cluster();
+    let ours = Cluster {
+        control_plane_version: theirs.control_plane_version.clone(),
+        ..cluster.clone()
+    };
+    // A chart without the key always joins Teleport, so its pool fits in with pools that say so.
+    *theirs == ours
+        || (always_joins_teleport(pool) && *theirs == joining_teleport(&ours))
+        || (request.pools().iter().all(always_joins_teleport) && joining_teleport(theirs) == ours)
+}
+
+fn always_joins_teleport(pool: &Pool) -> bool {
+    !pool.contract().offers(Key::Teleport)
+}
+
+fn joining_teleport(cluster: &Cluster) -> Cluster {
+    cluster.clone().with_teleport(Switch::new(true))
+}
+
+fn add_companion(
+    companion: Companion,
     found: &FoundRelease,
-    settings: Optional<Release>,
+    chart: Chart,
+    requests: &mut Vec<Request>,
+    report: &mut Report,
+) {
+    let Some(request) = request_for_companion(found, requests) else {
+        let mut note = Report::default();
+        note.warning(
+            Code::NotImported,
+            Manifest::NAME,
+            "without a pool of its cluster, the cluster's facts are not known",
+        )
+        .help("import it together with a pool");
+        report.append(found.release.locate(note));
+        return;
+    };
+    if found.release.dependencies().next().is_some() {
+        request.release = request
+            .release()
+            .cloned()
+            .unwrap_or_default()
+            .with_depends_on(true)
+            .into();
+    }
+    companion.read_back(found, chart, request, report);
+}
+
+/// A request of the companion's cluster with the same settings. If there are only others, it is
+/// added.
+fn request_for_companion<'a>(
+    found: &FoundRelease,
     requests: &'a mut Vec<Request>,
 ) -> Option<&'a mut Request> {
-    let is_of_cluster = |request: &Request| {
-        let namespace = found.release.namespace();
-        request.cluster().name().as_str() == found.cluster()
-            && (namespace.is_empty() || request.cluster().effective_namespace().as_str() == namespace)
+    let settings = settings_of(found);
+    let wanted = shown_by(found.role, settings.clone());
+    let fits = |request: &Request| {
+        is_for_cluster_of(found, request)
+            && shown_by(found.role, request.release().cloned().unwrap_or_default()) == wanted
     };
-    // Only companions show `dependsOn`, and the operator has no service account.
-    let shared = |settings: &Optional<Release>| {
-        let mut settings = Release { depends_on: Optional::Unset, ..settings.get().cloned().unwrap_or_default() };
-        if found.role == Role::Operator {
-            settings.service_account_name = Optional::Unset;
-        }
-        settings
-    };
-    let position =
-        requests.iter().position(|request| is_of_cluster(request) && shared(&request.release) == shared(&settings));
-    if position.is_none() {
-        let cluster = requests.iter().find(|request| is_of_cluster(request))?.cluster().clone();
-        requests.push(Request { release: settings, ..Request::new(cluster) });
+    if let Some(position) = requests.iter().position(fits) {
+        return requests.get_mut(position);
     }
-    let position = position.unwrap_or(requests.len() - 1);
-    let request = requests.get_mut(position)?;
-    if !found.release.node.items_at("spec.dependsOn").is_empty() {
-        request.release = request.release().cloned().unwrap_or_default().with_depends_on(true).into();
+    let cluster = requests
+        .iter()
+        .find(|request| is_for_cluster_of(found, request))?
+        .cluster()
+        .clone();
+    Some(requests.push_mut(Request {
+        release: settings.if_any(),
+        ..Request::new(cluster)
+    }))
+}
+
+fn is_for_cluster_of(found: &FoundRelease, request: &Request) -> bool {
+    let cluster = request.cluster();
+    found.cluster() == Some(cluster.name().as_str())
+        && found
+            .release
+            .namespace()
+            .is_none_or(|namespace| namespace == cluster.effective_namespace().as_str())
+}
+
+/// The settings that both a pool and a release of this role would show.
+fn shown_by(role: Role, mut settings: Release) -> Release {
+    settings.depends_on = Optional::Unset;
+    if !role.uses_service_account() {
+        settings.service_account_name = Optional::Unset;
     }
-    Some(request)
+    settings
 }

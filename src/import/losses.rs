@@ -1,67 +1,102 @@
-//! Names what an import could not carry over, by composing the result and comparing it with the original.
+//! Names what an import could not carry over, by composing its result and comparing that with the
+//! original.
 
 use std::collections::BTreeMap;
 
 use crate::compose::Composition;
-use crate::findings::{Code, Findings};
-use crate::inspect::{Change, FoundRelease, Inventory, Manifest, changes, comparable};
-use crate::request::Request;
-use crate::yaml::is_within;
+use crate::contract::Key;
+use crate::findings::{Code, Remedy, Report};
+use crate::kubernetes::Kind;
+use crate::manifest::{
+    Difference, FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView, comparable,
+    differences,
+};
+use crate::request::{Request, Role};
 
-/// Compared apart, or changed on purpose.
-const HANDLED: [&str; 3] = ["spec.values", "spec.valuesFrom", "spec.ref"];
+/// The values are compared after they are merged, and the reference is changed on purpose.
+const NOT_COMPARED: [&str; 3] = [
+    HelmReleaseView::VALUES,
+    HelmReleaseView::VALUES_FROM,
+    OciRepositoryView::REF,
+];
 
-pub(crate) fn name_losses(original: &Inventory, requests: &[Request]) -> Findings {
-    let composed = Composition::unchecked(requests.iter());
-    let referenced =
-        original.manifests.iter().filter(|manifest| matches!(manifest.kind(), "Secret" | "ConfigMap")).cloned();
-    let again = Inventory::new(
-        composed.objects().iter().map(|object| Manifest::from_value(&object.to_value())).chain(referenced).collect(),
-        &[],
-    );
-    let name_of = |found: &FoundRelease| {
-        (found.role, found.cluster().to_owned(), found.values.text_at("pool.name").map(String::from))
-    };
-    let mut by_name: BTreeMap<_, Vec<&FoundRelease>> = BTreeMap::new();
-    again.releases.iter().for_each(|found| by_name.entry(name_of(found)).or_default().push(found));
-
-    let mut findings = Findings::default();
+pub(crate) fn name_losses(original: &Inventory, requests: &[Request]) -> Report {
+    let composed = compose_again(original, requests);
+    let mut by_identity = BTreeMap::<_, Vec<&FoundRelease>>::new();
+    for found in &composed.releases {
+        by_identity.entry(identity(found)).or_default().push(found);
+    }
+    let mut report = Report::default();
     for old in &original.releases {
-        let namesakes = by_name.get(&name_of(old)).into_iter().flatten();
-        let Some(new) = namesakes.min_by_key(|new| new.release.namespace() != old.release.namespace()) else {
-            continue;
-        };
-        findings.append(old.place_values(report(changes(&old.values.to_value(), &new.values.to_value()))));
-        for (old, new) in [(&old.release, &new.release)].into_iter().chain(old.source.as_ref().zip(new.source.as_ref()))
+        let namesakes = by_identity.get(&identity(old)).into_iter().flatten();
+        if let Some(new) =
+            namesakes.min_by_key(|new| new.release.namespace() != old.release.namespace())
         {
-            let mut changed = changes(&comparable(old), &comparable(new));
-            changed.retain(|change| !HANDLED.iter().any(|handled| is_within(&change.path, handled)));
-            findings.append(old.place(report(changed)));
-        }
-        if (old.release.name(), old.release_name()) != (new.release.name(), new.release_name()) {
-            let mut renamed = Findings::default();
-            renamed
-                .warning(
-                    Code::NotImported,
-                    "metadata.name",
-                    format!("a request names this release {}, and a rename deletes its nodes", new.release.name()),
-                )
-                .help("see `gpu-pool plan` before you replace the manifests");
-            findings.append(old.release.place(renamed));
+            compare_releases(old, new, &mut report);
         }
     }
-    findings
+    report
 }
 
-fn report(changes: Vec<Change>) -> Findings {
-    let mut findings = Findings::default();
-    // What composing adds is no loss.
-    for change in changes.into_iter().filter(|change| change.old.is_some()) {
-        let message = match change.new {
-            Some(new) => format!("a request cannot keep this value, and gives {new}"),
-            None => "a request cannot hold this, so it is left out".into(),
-        };
-        findings.warning(Code::NotImported, change.path, message).help("if it matters, patch it in after composing");
+fn compose_again(original: &Inventory, requests: &[Request]) -> Inventory {
+    let mut manifests = Composition::unchecked(requests).manifests();
+    let holds_values = |manifest: &&Manifest| {
+        manifest.has_kind(Kind::Secret) || manifest.has_kind(Kind::ConfigMap)
+    };
+    manifests.extend(original.manifests.iter().filter(holds_values).cloned());
+    Inventory::new(manifests, &[])
+}
+
+/// What stays the same even if composing renames the release.
+fn identity(found: &FoundRelease) -> (Role, Option<&str>, Option<&str>) {
+    (found.role, found.cluster(), found.value_of(Key::PoolName))
+}
+
+fn compare_releases(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
+    let in_values = differences(&old.values.to_value(), &new.values.to_value());
+    report.append(old.locate_in_values(losses(in_values)));
+    report.append(compare_objects(&old.release, &new.release));
+    if let (Some(old), Some(new)) = (&old.source, &new.source) {
+        report.append(compare_objects(old, new));
     }
-    findings
+    if old.name() != new.name()
+        || old.release.effective_release_name() != new.release.effective_release_name()
+    {
+        let message = format!(
+            "a request names this release {}, and a rename deletes its nodes",
+            new.name()
+        );
+        let mut renamed = Report::default();
+        renamed
+            .warning(Code::NotImported, Manifest::NAME, message)
+            .help("before you replace the manifests, plan the change")
+            .remedy(Remedy::Plan);
+        report.append(old.release.locate(renamed));
+    }
+}
+
+fn compare_objects(old: &Manifest, new: &Manifest) -> Report {
+    let mut changed = differences(&comparable(old), &comparable(new));
+    changed.retain(|difference| {
+        !NOT_COMPARED
+            .iter()
+            .any(|part| difference.path.starts_with(*part))
+    });
+    old.locate(losses(changed))
+}
+
+fn losses(differences: Vec<Difference>) -> Report {
+    let mut report = Report::default();
+    for Difference { path, old, new } in differences {
+        let message = match (old, new) {
+            // What composing adds is no loss.
+            (None, _) => continue,
+            (Some(_), Some(new)) => format!("a request cannot keep this value, and gives {new}"),
+            (Some(_), None) => "a request cannot hold this, so it is left out".into(),
+        };
+        report
+            .warning(Code::NotImported, path, message)
+            .help("if it matters, patch it in after composing");
+    }
+    report
 }

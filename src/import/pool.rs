@@ -1,118 +1,207 @@
-use serde_json::Value;
+//! The `cluster` block and the pool that give an existing pool's values.
 
-use super::settings::{field, unless};
 use crate::compose::take_credentials;
-use crate::contract::{GPU, Values, read_values};
-use crate::findings::{Code, Findings, is_credential};
-use crate::inspect::{FoundRelease, shown};
-use crate::record::{Dialect, Optional, Slot, Table};
+use crate::contract::{ClusterValues, Contract, GPU, PoolValues, Values, read_values};
+use crate::decode::{Dialect, Field, List, Optional, Table};
+use crate::findings::{Code, Report};
+use crate::manifest::{FoundRelease, HelmReleaseView};
 use crate::request::{Chart, Cluster, ExtraValues, MaxGpus, Pool, ValuesKind, ValuesReference};
-use crate::yaml::{Node, Origin};
+use crate::yaml::{Node, Path, to_value};
 
-/// The values that a request may hold: none from a Secret, and no null.
-pub(super) fn open_values(found: &FoundRelease) -> Node {
-    found.values.filtered(&|entry| {
-        entry.value.is_map() || (entry.value.span.origin != Origin::Secret && !entry.value.is_null())
+pub(crate) struct ImportedPool {
+    /// Its control plane version is only the pool's own, for the caller to replace.
+    pub cluster: Cluster,
+    pub pool: Pool,
+    /// Whether credentials stood in the plain values. They are left out, and the pool refers to its
+    /// Secret.
+    pub had_plain_credentials: bool,
+}
+
+/// `None` if the values are too faulty to be read. The report then says why.
+pub(crate) fn pool_of(
+    found: &FoundRelease,
+    chart: Chart,
+    report: &mut Report,
+) -> Option<ImportedPool> {
+    let open = found.open_values();
+    let contract = found.contract();
+    let mut values = decode_values(found, &open, &contract, report)?;
+    let extra_values = ExtraValues::left_over(&open.to_value(), &to_value(&values));
+
+    let mut references = kept_references(found, report);
+    let had_plain_credentials = take_credentials(&mut values.cluster.value).is_some();
+    if had_plain_credentials {
+        refer_to_own_secret(found, &values, &mut references, report);
+    }
+    let cluster = cluster_of(&found.release, &values);
+    let mut pool = typed_pool(values.pool.value, chart, &contract);
+    pool.extra_values = extra_values.into();
+    if !references.is_empty() {
+        pool.values_from = List::from_iter(references).into();
+    }
+    Some(ImportedPool {
+        cluster,
+        pool,
+        had_plain_credentials,
     })
 }
 
-/// What `values` has and `typed` lacks, less anything that looks like a credential.
-pub(super) fn leftover(values: &Value, typed: &Value) -> Optional<ExtraValues> {
-    fn rest(values: &Value, typed: &Value) -> Option<Value> {
-        let entries = values.as_object()?.iter().filter_map(|(key, value)| match typed.get(key) {
-            _ if is_credential(key, value.as_str()) => None,
-            Some(typed) => Some((key, rest(value, typed)?)),
-            None if shown(key, value) == *value => Some((key, value.clone())),
-            None => Some((key, rest(value, &Value::Null)?)),
-        });
-        Some(entries.collect::<Value>()).filter(|rest| rest.as_object().is_some_and(|rest| !rest.is_empty()))
+fn decode_values(
+    found: &FoundRelease,
+    open: &Node,
+    contract: &Contract,
+    report: &mut Report,
+) -> Option<Values> {
+    let (values, mut faults) = read_values(open, contract, Dialect::MANIFEST);
+    // The other rules may be satisfied by values in a Secret, which are not among the open ones.
+    let fatal = [
+        Code::MissingKey,
+        Code::WrongType,
+        Code::InvalidValue,
+        Code::UnsafeText,
+    ];
+    faults.retain(|fault| fault.is_error() && fatal.contains(&fault.code));
+    if faults.is_empty() {
+        return values;
     }
-    rest(values, typed).and_then(|rest| rest.try_into().ok()).into()
+    report.append(found.locate_in_values(faults));
+    None
 }
 
-pub(crate) fn pool_of(found: &FoundRelease, chart: Chart, findings: &mut Findings) -> Option<(Cluster, Pool)> {
-    let (open, contract) = (open_values(found), found.contract());
-    let (values, mut faults) = read_values(&open, &contract, Dialect::MANIFEST);
-    // A referenced Secret may supply what these ask for.
-    faults.retain(|fault| {
-        fault.is_error()
-            && matches!(fault.code, Code::MissingKey | Code::WrongType | Code::InvalidValue | Code::UnsafeText)
-    });
-    let values: Option<Values> = values.filter(|_| faults.is_empty());
-    findings.append(found.place_values(faults));
-    let values = values?;
-    let extra_values = leftover(&open.to_value(), &serde_json::to_value(&values).unwrap_or_default());
-    let (mut cluster, pool) = (values.cluster.value, values.pool.value);
-
-    let kept = found.inputs.iter().filter(|input| !input.is_merged || *input.reference.kind() == ValuesKind::Secret);
-    let mut references: Vec<ValuesReference> = kept.map(|input| input.reference.clone()).collect();
-    let mut notes = Findings::default();
-    if take_credentials(&mut cluster).is_some() {
-        let own = ValuesReference::credentials_of(&pool.name().within(cluster.name()));
-        let message = format!(
-            "the credentials in these values are left out, and the request refers to Secret {} for them",
-            own.name()
-        );
-        notes
-            .warning(Code::SecretWithheld, "spec.values.cluster", message)
-            .help("move them into that Secret, under the key `values.yaml`");
-        references.retain(|other| other.name() != own.name());
-        references.push(own);
+/// Secrets stay references, and so does whatever was not seen. The other ConfigMaps are inlined.
+fn kept_references(found: &FoundRelease, report: &mut Report) -> Vec<ValuesReference> {
+    let mut references = Vec::new();
+    let mut notes = Report::default();
+    for (position, input) in found.inputs.iter().enumerate() {
+        if !input.is_merged || *input.reference.kind() == ValuesKind::Secret {
+            references.push(input.reference.clone());
+        }
+        if !input.is_merged {
+            let path = Path::from(HelmReleaseView::VALUES_FROM).index(position);
+            let message = "its values were not seen; the request refers to it, and overrides any \
+                           accelerator or GPU limit in it";
+            notes
+                .warning(Code::ValuesNotAtHand, path, message)
+                .help("import it as well, unless it holds credentials only");
+        }
     }
-    for (position, _) in found.inputs.iter().enumerate().filter(|(_, input)| !input.is_merged) {
-        let message =
-            "its values were not seen; the request refers to it, and overrides any accelerator or GPU limit in it";
-        notes
-            .warning(Code::ValuesNotAtHand, format!("spec.valuesFrom[{position}]"), message)
-            .help("import it as well, unless it holds credentials only");
-    }
-    findings.append(found.release.place(notes));
+    report.append(found.release.locate(notes));
+    references
+}
 
-    let node = &found.release.node;
-    let owner = node.items_at("metadata.ownerReferences").iter().find(|owner| owner.text_at("kind") == Some("Cluster"));
-    let limits = pool
-        .max_size()
-        .filter(|(resource, _)| resource.as_str() != GPU)
-        .map(|(resource, limit)| (resource.clone(), limit.clone()));
-    let accelerator = pool.effective_accelerator(&contract);
-    let gpus = pool.max_size.get().and_then(|limits| MaxGpus::new(limits.get(GPU)?.amount() as u32).ok());
-    let cluster = Cluster {
-        namespace: unless(cluster.organization().namespace().as_str(), node, "metadata.namespace"),
-        control_plane_version: pool.kubernetes_version.clone(),
-        uid: owner.and_then(|owner| field(owner, "uid")).into(),
-        owner_api_version: owner
-            .map_or(Optional::Unset, |owner| unless(Cluster::OWNER_API_VERSIONS[0], owner, "apiVersion")),
-        teleport: values.teleport,
-        registry_mirrors: cluster.registry_mirrors.get().filter(|mirrors| !mirrors.is_empty()).cloned().into(),
-        name: cluster.name,
-        organization: cluster.organization,
-        base_domain: cluster.base_domain,
-        management_cluster: cluster.management_cluster,
-        container_registry: cluster.container_registry,
+fn refer_to_own_secret(
+    found: &FoundRelease,
+    values: &Values,
+    references: &mut Vec<ValuesReference>,
+    report: &mut Report,
+) {
+    let secret = values.pool().name().values_secret(values.cluster().name());
+    let message = format!(
+        "the credentials in these values are left out, and the request refers to Secret {secret} \
+         for them"
+    );
+    let mut note = Report::default();
+    note.warning(
+        Code::SecretWithheld,
+        Path::from(HelmReleaseView::VALUES).key("cluster"),
+        message,
+    )
+    .help("move them into that Secret, under the key `values.yaml`");
+    report.append(found.release.locate(note));
+    references.retain(|other| *other.name() != secret);
+    references.push(ValuesReference::to_credentials(secret));
+}
+
+// The next two functions name every field on both sides, so that a new key does not build until it
+// is carried over.
+
+fn cluster_of(release: &HelmReleaseView, values: &Values) -> Cluster {
+    let ClusterValues {
+        name,
+        organization,
+        base_domain,
+        management_cluster,
+        container_registry,
+        registry_mirrors,
+        registry_credentials: _,
+        proxy,
+        cilium,
+        kubelet,
+    } = values.cluster().clone();
+    let owner = release.owners().find(|owner| owner.is_cluster());
+    let owner_api_version = owner.as_ref().and_then(|owner| owner.api_version().value());
+    Cluster {
+        namespace: release
+            .checked_namespace()
+            .unless_default(organization.value.namespace().as_str()),
+        control_plane_version: values.pool().kubernetes_version.clone(),
+        uid: owner.and_then(|owner| owner.uid().value()).into(),
+        owner_api_version: Optional::unless_default(owner_api_version, Cluster::OWNER_API_VERSION),
+        teleport: values.teleport.clone(),
+        registry_mirrors: registry_mirrors
+            .get()
+            .cloned()
+            .and_then(Table::if_any)
+            .into(),
         registry_credentials: Optional::Unset,
-        proxy: cluster.proxy,
-        cilium: cluster.cilium,
-        kubelet: cluster.kubelet,
-    };
-    let pool = Pool {
+        name,
+        organization,
+        base_domain,
+        management_cluster,
+        container_registry,
+        proxy,
+        cilium,
+        kubelet,
+    }
+}
+
+fn typed_pool(values: PoolValues, chart: Chart, contract: &Contract) -> Pool {
+    let accelerator = values.effective_accelerator(contract);
+    let PoolValues {
+        name,
+        kubernetes_version: _,
+        machine_image,
+        accelerator: _,
+        sizes,
+        zones,
+        min_size,
+        max_size,
+        consolidate_after,
+        consolidation_policy,
+        volumes,
+        prewarm,
+        nvidia_driver,
+        prefetch_images,
+    } = values;
+    let all_limits = max_size.get().cloned().unwrap_or_default();
+    let max_gpus = all_limits
+        .get(GPU)
+        .and_then(|gpus| MaxGpus::new(gpus.amount() as u32).ok());
+    let other_limits = all_limits
+        .iter()
+        .filter(|(resource, _)| resource.as_str() != GPU);
+    let limits: Table<_, _> = other_limits
+        .map(|(resource, limit)| (resource.clone(), limit.clone()))
+        .collect();
+    Pool {
         chart: chart.into(),
+        // It follows from the image.
         kubernetes_version: Optional::Unset,
         accelerator: accelerator.into(),
-        max_gpus: gpus.into(),
-        limits: Some(limits.collect::<Table<_, _>>()).filter(|limits| !limits.is_empty()).into(),
-        values_from: (!references.is_empty()).then(|| references.into_iter().collect()).into(),
-        extra_values,
-        name: pool.name,
-        machine_image: pool.machine_image,
-        min_size: pool.min_size,
-        sizes: pool.sizes,
-        zones: pool.zones,
-        consolidate_after: pool.consolidate_after,
-        consolidation_policy: pool.consolidation_policy,
-        volumes: pool.volumes,
-        prewarm: pool.prewarm,
-        nvidia_driver: pool.nvidia_driver,
-        prefetch_images: pool.prefetch_images,
-    };
-    Some((cluster, pool))
+        max_gpus: max_gpus.into(),
+        limits: limits.if_any().into(),
+        values_from: Optional::Unset,
+        extra_values: Optional::Unset,
+        name,
+        machine_image,
+        min_size,
+        sizes,
+        zones,
+        consolidate_after,
+        consolidation_policy,
+        volumes,
+        prewarm,
+        nvidia_driver,
+        prefetch_images,
+    }
 }

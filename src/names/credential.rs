@@ -1,3 +1,5 @@
+//! Secret text.
+
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -6,19 +8,37 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 
 use super::kubernetes::free_text;
-use crate::findings::REDACTED;
-use crate::record::{InvalidValue, Read, Reader};
-use crate::yaml::{At, Node};
+use crate::decode::{Decode, Decoder, Dialect, InvalidValue, Scalars};
+use crate::findings::redact::REDACTED;
+use crate::yaml::{At, Data, Node, to_yaml};
 
-/// A user name, password or token. It has no `Display`, and `Debug` hides it; serializing shows it.
+/// A user name, password or token.
+///
+/// It has no `Display`, and `Debug` hides it. Serializing shows it.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::names::Credential;
+///
+/// let password: Credential = "12.50".parse()?;
+/// assert_eq!(format!("{password:?}"), "<redacted>");
+/// assert_eq!(password.expose(), "12.50");
+/// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
-pub struct Credential(pub(crate) Arc<str>);
+pub struct Credential(Arc<str>);
 
 impl Credential {
     /// The secret text.
     pub fn expose(&self) -> &str {
         &self.0
+    }
+
+    /// A document that holds credentials. The YAML writer escapes all that the check would refuse.
+    pub(crate) fn of_document(document: &impl Serialize) -> Self {
+        Self(to_yaml(document).into())
     }
 }
 
@@ -36,16 +56,21 @@ impl fmt::Debug for Credential {
     }
 }
 
-impl Read for Credential {
-    // `null` may be the password, and `password: #x` must not pass for no password.
-    const TAKES_NULL: bool = true;
+impl Decode for Credential {
+    const HOLDS_CREDENTIALS: bool = true;
 
-    fn read(node: &Node, at: &At<'_>, reader: &mut Reader) -> Option<Self> {
-        let text = reader.text(node, at)?;
-        reader.accept(text.parse(), node, at)
+    // In YAML, `null` may be the password, and `password: #x` must not pass for no password.
+    // Through serde, there is no telling a null from either of these.
+    fn decodes_null(null: &Node, dialect: &Dialect) -> bool {
+        matches!(null.data, Data::Bare(_)) || dialect.scalars == Scalars::Parsed
     }
 
-    fn stand_in(_: &str) -> Self {
+    fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
+        let text = decoder.text(node, at)?;
+        decoder.accept(text.parse(), node, at)
+    }
+
+    fn placeholder(_: &str) -> Self {
         Self("".into())
     }
 }

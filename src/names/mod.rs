@@ -1,4 +1,18 @@
-//! Single values that are checked when they are made. Parse them from text: `"gpu-l4".parse::<PoolName>()`.
+//! Single values that are checked when they are made.
+//!
+//! Each type is parsed from text, and holds only text that passed its check.
+//!
+//! # Examples
+//!
+//! ```
+//! use gpu_pool_composer::names::{ChartVersion, PoolName};
+//!
+//! let name: PoolName = "gpu-l4".parse()?;
+//! assert_eq!(name.as_str(), "gpu-l4");
+//! assert!("GPU_L4".parse::<PoolName>().is_err());
+//! assert!(">=0.8.0".parse::<ChartVersion>().is_err());
+//! # Ok::<(), gpu_pool_composer::InvalidValue>(())
+//! ```
 
 mod artifact;
 mod credential;
@@ -8,51 +22,24 @@ mod machine;
 mod network;
 mod quantity;
 mod range;
+mod syntax;
 mod version;
 
 pub use artifact::{ChartUrl, Digest, ImageReference};
 pub use credential::Credential;
 pub use duration::{ConsolidateAfter, Interval};
 pub use kubernetes::{
-    ClusterName, FreeText, LabelKey, LabelValue, Namespace, ObjectName, OptionalName, Organization, OwnerApiVersion,
-    PoolName, SecretKey, Uid,
+    ClusterName, FreeText, LabelKey, LabelValue, Namespace, ObjectName, OptionalName, Organization,
+    OwnerApiVersion, PoolName, SecretKey, Uid,
 };
+pub(crate) use kubernetes::{organization_of, values_secret_of};
 pub use machine::{DriverBranch, MachineImage, Zone};
-pub use network::{Domain, DownloadUrl, IssuerUrl, NoProxy, ProxyUrl, RegistryEndpoint, RegistryHost};
+pub use network::{
+    Domain, DownloadUrl, IssuerUrl, NoProxy, ProxyUrl, RegistryEndpoint, RegistryHost,
+};
 pub(crate) use quantity::GIB;
 pub use quantity::{Quantity, VolumeSize};
 pub use range::VersionRange;
+pub(crate) use syntax::{is_digits, require};
 pub(crate) use version::Triple;
 pub use version::{ChartVersion, FluxVersion, KubernetesVersion};
-
-use crate::record::InvalidValue;
-
-type Checked<T = ()> = Result<T, InvalidValue>;
-
-/// Accepts `text` if `is_valid`; else it "is not `what`".
-pub(crate) fn require(is_valid: bool, text: &str, what: &str, help: &str) -> Checked {
-    if is_valid { Ok(()) } else { Err(InvalidValue::not_a(text, what, help)) }
-}
-
-/// Whether `text` has only ASCII letters, digits and `others`.
-fn is_made_of(text: &str, others: &[u8]) -> bool {
-    text.bytes().all(|b| b.is_ascii_alphanumeric() || others.contains(&b))
-}
-
-fn has_alphanumeric_ends(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.ends_with(|c: char| c.is_ascii_alphanumeric())
-}
-
-pub(crate) fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit())
-}
-
-fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63
-        && has_alphanumeric_ends(text)
-        && text.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-}
-
-fn is_dns_name(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_label)
-}

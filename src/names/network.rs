@@ -1,47 +1,61 @@
-//! Hosts and URLs. The chart pastes most of these, unescaped, into shell scripts, systemd units and TOML.
+//! Hosts and URLs. The chart pastes most of these, unescaped, into shell scripts, systemd units and
+//! TOML.
 
 use std::net::Ipv6Addr;
 
-use super::{Checked, has_alphanumeric_ends, is_digits, is_dns_name, is_made_of, require};
-use crate::findings::{Code, has_userinfo};
-use crate::record::{InvalidValue, text_type};
+use super::syntax::{Checked, has_alphanumeric_ends, is_digits, is_dns_name, is_made_of, require};
+use crate::decode::{InvalidValue, text_type};
+use crate::findings::{Code, redact};
 
 text_type! {
     /// A DNS name in lower case.
-    pub Domain, |text| require(is_dns_name(text), text, "a DNS name", "write a name such as `acme.example.io`"),
-    {"pattern": "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", "maxLength": 253}
+    pub struct Domain;
+    check = domain;
+    schema = {"pattern": "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", "maxLength": 253};
 }
 
 text_type! {
     /// A registry's `host[:port]`.
-    pub RegistryHost, registry_host, {"pattern": "^[-._:A-Za-z0-9\\[\\]]+$"}
+    pub struct RegistryHost;
+    check = registry_host;
+    schema = {"pattern": "^[-._:A-Za-z0-9\\[\\]]+$"};
 }
 
 text_type! {
     /// A registry's `host[:port][/path]`, without a scheme.
-    pub RegistryEndpoint, registry_endpoint, {"pattern": "^[-._:A-Za-z0-9\\[\\]]+(/[-._A-Za-z0-9]+)*$"}
+    pub struct RegistryEndpoint;
+    check = registry_endpoint;
+    schema = {"pattern": "^[-._:A-Za-z0-9\\[\\]]+(/[-._A-Za-z0-9]+)*$"};
 }
 
 text_type! {
     /// A proxy's URL that is safe unquoted in a shell and in a systemd unit, or empty for none.
     ///
     /// It may hold a password, which `Display` shows and `Debug` does not.
-    pub ProxyUrl, proxy_url, {"pattern": "^[-._~:/@+=,!*^A-Za-z0-9\\[\\]]*$"}
+    pub struct ProxyUrl;
+    check = proxy_url;
+    schema = {"pattern": "^[-._~:/@+=,!*^A-Za-z0-9\\[\\]]*$"};
 }
 
 text_type! {
     /// A comma-separated list of hosts, domains and CIDR blocks.
-    pub NoProxy, no_proxy, {"pattern": "^[-._:/*, A-Za-z0-9\\[\\]]*$"}
+    pub struct NoProxy;
+    check = no_proxy;
+    schema = {"pattern": "^[-._:/*, A-Za-z0-9\\[\\]]*$"};
 }
 
 text_type! {
     /// The `http`, `https` or `s3` URL of a directory, or empty for none.
-    pub DownloadUrl, download_url, {"pattern": "^((https?|s3)://[-._~:/+=A-Za-z0-9\\[\\]]+)?$"}
+    pub struct DownloadUrl;
+    check = download_url;
+    schema = {"pattern": "^((https?|s3)://[-._~:/+=A-Za-z0-9\\[\\]]+)?$"};
 }
 
 text_type! {
     /// An OpenID Connect issuer's URL.
-    pub IssuerUrl, |text| plain_url(text, &["https", "http"]), {"pattern": "^https?://[-._~:/+=A-Za-z0-9\\[\\]]+$"}
+    pub struct IssuerUrl;
+    check = |text| plain_url(text, &["https", "http"]);
+    schema = {"pattern": "^https?://[-._~:/+=A-Za-z0-9\\[\\]]+$"};
 }
 
 pub(super) fn is_host_and_port(text: &str) -> bool {
@@ -49,11 +63,29 @@ pub(super) fn is_host_and_port(text: &str) -> bool {
         Some((host, port)) if !text.ends_with(']') => (host, Some(port)),
         _ => (text, None),
     };
-    let is_host = match host.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) {
+    let is_host = match host
+        .strip_prefix('[')
+        .and_then(|inner| inner.strip_suffix(']'))
+    {
         Some(address) => address.parse::<Ipv6Addr>().is_ok(),
-        None => host.len() <= 253 && host.split('.').all(|part| has_alphanumeric_ends(part) && is_made_of(part, b"-_")),
+        None => {
+            host.len() <= 253
+                && host
+                    .split('.')
+                    .all(|part| has_alphanumeric_ends(part) && is_made_of(part, b"-_"))
+        }
     };
-    is_host && port.is_none_or(|port| is_digits(port) && port.parse::<u16>().is_ok_and(|port| port > 0))
+    is_host
+        && port.is_none_or(|port| is_digits(port) && port.parse::<u16>().is_ok_and(|port| port > 0))
+}
+
+fn domain(text: &str) -> Checked {
+    require(
+        is_dns_name(text),
+        text,
+        "a DNS name",
+        "write a name such as `acme.example.io`",
+    )
 }
 
 fn registry_host(text: &str) -> Checked {
@@ -65,21 +97,28 @@ fn registry_endpoint(text: &str) -> Checked {
     let mut parts = text.split('/');
     let is_valid = parts.next().is_some_and(is_host_and_port)
         && parts.all(|part| has_alphanumeric_ends(part) && is_made_of(part, b"-._"));
-    require(is_valid, text, "a registry address", "write a host without a scheme, such as `registry.example.io:5000`")
+    require(
+        is_valid,
+        text,
+        "a registry address",
+        "write a host without a scheme, such as `registry.example.io:5000`",
+    )
 }
 
-// No message quotes the URL, or a character of it: when it is malformed, there is no telling which part is the password.
+// In a malformed URL any part may be the password, so no message here quotes a character of it.
 fn proxy_url(text: &str) -> Checked {
     if !is_made_of(text, b"-._~:/@+=,!*^[]") || text.contains(":~") {
         let message = "the URL has a character that the node's shell or systemd would act on";
-        let help = "use only letters, digits and -._:/@+=,!*^ even in a password; `%` escapes do not survive either";
+        let help = "use only letters, digits and -._:/@+=,!*^ even in a password; `%` escapes do \
+                    not survive either";
         return Err(InvalidValue::new(Code::UnsafeText, message, help));
     }
     let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
     let rest = rest.strip_suffix('/').unwrap_or(rest);
     let (user, host) = rest.rsplit_once('@').unwrap_or(("", rest));
-    let is_valid =
-        matches!(scheme, "http" | "https" | "socks5" | "socks5h") && !user.contains('/') && is_host_and_port(host);
+    let is_valid = matches!(scheme, "http" | "https" | "socks5" | "socks5h")
+        && !user.contains('/')
+        && is_host_and_port(host);
     if is_valid || text.is_empty() {
         return Ok(());
     }
@@ -97,17 +136,25 @@ impl ProxyUrl {
 }
 
 fn no_proxy(text: &str) -> Checked {
-    let is_valid = text.split(',').all(|entry| is_made_of(entry.trim_matches(' '), b"-._:/*[]"));
-    let help = "separate hosts, domains and CIDR blocks by commas; anything else breaks the node's bootstrap";
-    require(is_valid, text, "a no-proxy list", help).map_err(|invalid| invalid.with_code(Code::UnsafeText))
+    let is_valid = text
+        .split(',')
+        .all(|entry| is_made_of(entry.trim_matches(' '), b"-._:/*[]"));
+    let help = "separate hosts, domains and CIDR blocks by commas; anything else breaks the \
+                node's bootstrap";
+    require(is_valid, text, "a no-proxy list", help)
+        .map_err(|invalid| invalid.with_code(Code::UnsafeText))
 }
 
 fn download_url(text: &str) -> Checked {
-    if text.is_empty() { Ok(()) } else { plain_url(text, &["https", "http", "s3"]) }
+    if text.is_empty() {
+        Ok(())
+    } else {
+        plain_url(text, &["https", "http", "s3"])
+    }
 }
 
 fn plain_url(text: &str, schemes: &[&str]) -> Checked {
-    refuse_userinfo(text)?;
+    refuse_login(text)?;
     let is_valid = text.split_once("://").is_some_and(|(scheme, rest)| {
         let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
         schemes.contains(&scheme) && is_host_and_port(host) && is_made_of(path, b"-._~/+=")
@@ -122,10 +169,14 @@ fn plain_url(text: &str, schemes: &[&str]) -> Checked {
     )
 }
 
-pub(super) fn refuse_userinfo(text: &str) -> Checked {
-    if has_userinfo(text) {
+pub(super) fn refuse_login(text: &str) -> Checked {
+    if redact::has_login(text) {
         let message = "the URL holds a credential, which would be written in clear";
-        return Err(InvalidValue::new(Code::CredentialExposed, message, "remove the part up to `@`"));
+        return Err(InvalidValue::new(
+            Code::CredentialExposed,
+            message,
+            "remove the part up to `@`",
+        ));
     }
     Ok(())
 }

@@ -1,11 +1,13 @@
-//! Version ranges as Flux and Helm read them, quirks included. The `semver` crate's own differ.
+//! Version ranges as Flux and Helm read them, quirks included. The ranges of the `semver` crate
+//! have another grammar.
 
 use std::cmp::Ordering;
 
 use semver::{BuildMetadata, Prerelease, Version};
 
-use super::{ChartVersion, Checked, is_digits};
-use crate::record::{InvalidValue, text_type};
+use super::ChartVersion;
+use super::syntax::{Checked, is_digits};
+use crate::decode::{InvalidValue, text_type};
 
 const LONGEST: usize = 512;
 const MOST_ALTERNATIVES: usize = 32;
@@ -14,7 +16,9 @@ text_type! {
     /// A range in the syntax of Flux and Helm, such as `>=0.8.0 <1.0.0`, `1.x || 2.x` or `~0.8`.
     ///
     /// A bare version is exact. Prereleases match only an alternative that names one.
-    pub VersionRange, parse, {"maxLength": 512}
+    pub struct VersionRange;
+    check = parse;
+    schema = {"maxLength": 512};
 }
 
 impl VersionRange {
@@ -23,11 +27,27 @@ impl VersionRange {
         parse(&self.0).is_ok_and(|alternatives| any_admits(&alternatives, &version.semver()))
     }
 
-    /// The highest version in the range among a repository's tags. Tags that are no versions are passed over.
+    /// The highest version in the range among a repository's tags. Tags that are not versions are
+    /// ignored.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::names::VersionRange;
+    ///
+    /// let range: VersionRange = ">=0.8.0 <1.0.0".parse()?;
+    /// let newest = range.select(["0.7.7", "0.8.0", "0.9.1", "1.0.0", "latest"]);
+    /// assert_eq!(newest, Some("0.9.1".parse()?));
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
     pub fn select<'a>(&self, tags: impl IntoIterator<Item = &'a str>) -> Option<ChartVersion> {
         let alternatives = parse(&self.0).ok()?;
-        let versions = tags.into_iter().filter_map(|tag| ChartVersion::from_tag(tag).ok());
-        versions.filter(|version| any_admits(&alternatives, &version.semver())).max()
+        let versions = tags
+            .into_iter()
+            .filter_map(|tag| ChartVersion::from_tag(tag).ok());
+        versions
+            .filter(|version| any_admits(&alternatives, &version.semver()))
+            .max()
     }
 
     /// The first version that the range names.
@@ -38,7 +58,7 @@ impl VersionRange {
 
 impl From<ChartVersion> for VersionRange {
     fn from(version: ChartVersion) -> Self {
-        Self(version.0)
+        Self(version.as_str().into())
     }
 }
 
@@ -54,7 +74,7 @@ enum Operator {
     Caret,
 }
 
-/// Longer spellings first.
+/// Longer spellings come first, since the first match counts.
 const OPERATORS: [(&str, Operator); 12] = [
     (">=", Operator::AtLeast),
     ("=>", Operator::AtLeast),
@@ -72,7 +92,7 @@ const OPERATORS: [(&str, Operator); 12] = [
 
 struct Term {
     operator: Operator,
-    /// With zeros for what is left open.
+    /// The version, with a zero for each number that was left out.
     base: Version,
     /// How many numbers stand before a wildcard or the end.
     given: usize,
@@ -81,7 +101,8 @@ struct Term {
 fn any_admits(alternatives: &[Vec<Term>], version: &Version) -> bool {
     alternatives.iter().any(|terms| {
         let admits_prereleases = terms.iter().any(|term| !term.base.pre.is_empty());
-        (version.pre.is_empty() || admits_prereleases) && terms.iter().all(|term| term.admits(version))
+        (version.pre.is_empty() || admits_prereleases)
+            && terms.iter().all(|term| term.admits(version))
     })
 }
 
@@ -93,11 +114,24 @@ impl Term {
         let order = version.cmp_precedence(&self.base);
         match (self.operator, self.given) {
             (Operator::Equal, 3) => order.is_eq(),
-            (Operator::Equal | Operator::Tilde, 1 | 2) => order.is_ge() && leading(self.given).is_eq(),
-            (Operator::Equal | Operator::Tilde, _) => order.is_ge() && (ours == [0; 3] || leading(2).is_eq()),
+            (Operator::Equal | Operator::Tilde, 1 | 2) => {
+                order.is_ge() && leading(self.given).is_eq()
+            }
+            (Operator::Equal | Operator::Tilde, _) => {
+                order.is_ge() && (ours == [0; 3] || leading(2).is_eq())
+            }
             (Operator::Caret, _) => {
-                let fixed = ours.iter().position(|number| *number > 0).map_or(3, |index| index + 1);
-                order.is_ge() && leading(if self.given == 0 { 3 } else { fixed.min(self.given) }).is_eq()
+                let fixed = ours
+                    .iter()
+                    .position(|number| *number > 0)
+                    .map_or(3, |index| index + 1);
+                order.is_ge()
+                    && leading(if self.given == 0 {
+                        3
+                    } else {
+                        fixed.min(self.given)
+                    })
+                    .is_eq()
             }
             (Operator::NotEqual, 1) => leading(1).is_ne(),
             (Operator::NotEqual, 2) => leading(2).is_ne() || version.pre != self.base.pre,
@@ -107,32 +141,59 @@ impl Term {
             (Operator::AtLeast, _) => order.is_ge(),
             (Operator::Below, _) => order.is_lt(),
             (Operator::AtMost, 3) => order.is_le(),
-            (Operator::AtMost, given) => leading(if given == 0 { 2 } else { given }) != Ordering::Greater,
+            (Operator::AtMost, given) => {
+                leading(if given == 0 { 2 } else { given }) != Ordering::Greater
+            }
         }
     }
 }
 
 fn parse(text: &str) -> Checked<Vec<Vec<Term>>> {
-    let alternative = |(index, part): (usize, &str)| terms(part, index == 0 || part.starts_with(' '));
-    let alternatives =
-        (text.len() <= LONGEST).then(|| text.split("||").enumerate().map(alternative).collect::<Option<Vec<_>>>());
-    let invalid =
-        || InvalidValue::not_a(text, "a version range", "write it as for Flux: `0.8.x`, `~0.8` or `>=0.8.0 <1.0.0`");
-    alternatives.flatten().filter(|alternatives| alternatives.len() <= MOST_ALTERNATIVES).ok_or_else(invalid)
+    alternatives(text).ok_or_else(|| {
+        InvalidValue::not_a(
+            text,
+            "a version range",
+            "write it as for Flux: `0.8.x`, `~0.8` or `>=0.8.0 <1.0.0`",
+        )
+    })
 }
 
-/// Flux misreads a hyphen range right after `||`, and refuses one that only a space parts from a single term before it.
-/// `may_span` says whether one may come next.
+fn alternatives(text: &str) -> Option<Vec<Vec<Term>>> {
+    if text.len() > LONGEST || text.split("||").count() > MOST_ALTERNATIVES {
+        return None;
+    }
+    let parts = text.split("||").enumerate();
+    parts
+        .map(|(index, part)| terms(part, index == 0 || part.starts_with(' ')))
+        .collect()
+}
+
+/// The terms of one alternative.
+///
+/// A hyphen range, such as `0.8 - 0.9`, is allowed only where Flux reads it correctly: at the very
+/// start, after `|| ` with its space, after a comma, and after another hyphen range. `may_span`
+/// says whether one may come next.
 fn terms(text: &str, mut may_span: bool) -> Option<Vec<Term>> {
     let (mut terms, mut rest) = (Vec::new(), text.trim_ascii());
     loop {
-        let (spelling, operator) = *OPERATORS.iter().find(|(spelling, _)| rest.starts_with(spelling))?;
+        let (spelling, operator) = *OPERATORS
+            .iter()
+            .find(|(spelling, _)| rest.starts_with(spelling))?;
         let (first, after) = term(operator, &rest[spelling.len()..])?;
         rest = after.trim_ascii_start();
-        match rest.strip_prefix('-').filter(|upper| may_span && spelling.is_empty() && upper.starts_with([' ', '\t'])) {
+        match rest
+            .strip_prefix('-')
+            .filter(|upper| may_span && spelling.is_empty() && upper.starts_with([' ', '\t']))
+        {
             Some(upper) => {
                 let (last, after) = term(Operator::AtMost, upper)?;
-                terms.extend([Term { operator: Operator::AtLeast, ..first }, last]);
+                terms.extend([
+                    Term {
+                        operator: Operator::AtLeast,
+                        ..first
+                    },
+                    last,
+                ]);
                 (rest, may_span) = (after.trim_ascii_start(), true);
             }
             None => {
@@ -149,19 +210,40 @@ fn terms(text: &str, mut may_span: bool) -> Option<Vec<Term>> {
 
 fn term(operator: Operator, text: &str) -> Option<(Term, &str)> {
     let text = text.trim_ascii_start();
-    let (word, rest) = text.split_at(text.find(|c: char| c == ',' || c.is_ascii_whitespace()).unwrap_or(text.len()));
+    let (word, rest) = text.split_at(
+        text.find(|c: char| c == ',' || c.is_ascii_whitespace())
+            .unwrap_or(text.len()),
+    );
     let word = word.strip_prefix('v').unwrap_or(word);
-    let (word, build) = word.split_once('+').map_or((word, None), |(word, build)| (word, Some(build)));
-    let (numbers, pre) = word.split_once('-').map_or((word, None), |(numbers, pre)| (numbers, Some(pre)));
+    let (word, build) = word
+        .split_once('+')
+        .map_or((word, None), |(word, build)| (word, Some(build)));
+    let (numbers, pre) = word
+        .split_once('-')
+        .map_or((word, None), |(numbers, pre)| (numbers, Some(pre)));
     let parts: Vec<&str> = numbers.split('.').collect();
     let is_valid = parts.len() <= 3
-        && parts.iter().all(|part| is_digits(part) || matches!(*part, "x" | "X" | "*"))
+        && parts
+            .iter()
+            .all(|part| is_digits(part) || matches!(*part, "x" | "X" | "*"))
         && build.is_none_or(|build| !build.is_empty() && BuildMetadata::new(build).is_ok())
         && pre != Some("");
-    let numbers: Vec<u64> =
-        parts.iter().take_while(|part| is_digits(part)).map(|part| part.parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<u64> = parts
+        .iter()
+        .take_while(|part| is_digits(part))
+        .map(|part| part.parse().ok())
+        .collect::<Option<_>>()?;
     let number = |index: usize| numbers.get(index).copied().unwrap_or(0);
-    let base =
-        Version { pre: Prerelease::new(pre.unwrap_or("")).ok()?, ..Version::new(number(0), number(1), number(2)) };
-    is_valid.then_some((Term { operator, base, given: numbers.len() }, rest))
+    let base = Version {
+        pre: Prerelease::new(pre.unwrap_or("")).ok()?,
+        ..Version::new(number(0), number(1), number(2))
+    };
+    is_valid.then_some((
+        Term {
+            operator,
+            base,
+            given: numbers.len(),
+        },
+        rest,
+    ))
 }

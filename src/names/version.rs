@@ -1,10 +1,12 @@
+//! Versions of charts, Kubernetes and Flux.
+
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Checked, is_digits};
-use crate::findings::{Code, quoted};
-use crate::record::{InvalidValue, Read, Reader, text_traits, text_type};
+use super::syntax::{Checked, is_digits};
+use crate::decode::{Decode, Decoder, InvalidValue, text_traits, text_type};
+use crate::findings::{Code, Remedy, quoted};
 use crate::yaml::{At, Node};
 
 /// Major, minor and patch.
@@ -14,15 +16,26 @@ pub(crate) struct Triple(pub u64, pub u64, pub u64);
 impl Triple {
     /// Three numbers without leading zeros.
     pub fn parse(text: &str) -> Option<Self> {
-        let number =
-            |part: &str| part.parse().ok().filter(|_| is_digits(part) && (part == "0" || !part.starts_with('0')));
-        let mut parts = text.splitn(3, '.').map(number);
+        let mut parts = text.splitn(3, '.').map(plain_number);
         Some(Self(parts.next()??, parts.next()??, parts.next()??))
     }
 
-    /// The numbers of a checked version, less any prerelease or build.
+    /// The numbers of a checked version, without any prerelease or build.
     fn of(version: &str) -> Self {
-        version.split(['-', '+']).next().and_then(Self::parse).unwrap_or_default()
+        version
+            .split(['-', '+'])
+            .next()
+            .and_then(Self::parse)
+            .unwrap_or_default()
+    }
+}
+
+fn plain_number(text: &str) -> Option<u64> {
+    let has_leading_zero = text.len() > 1 && text.starts_with('0');
+    if is_digits(text) && !has_leading_zero {
+        text.parse().ok()
+    } else {
+        None
     }
 }
 
@@ -34,13 +47,15 @@ impl fmt::Display for Triple {
 
 text_type! {
     /// One exact semantic version of a chart; never a range. It orders as a version.
-    pub ChartVersion, chart_version,
-    {"pattern": "^(0|[1-9][0-9]*)(\\.(0|[1-9][0-9]*)){2}(-[-.0-9A-Za-z]+)?(\\+[-.0-9A-Za-z]+)?$", "maxLength": 128}
+    pub struct ChartVersion;
+    check = chart_version;
+    schema = {"pattern": "^(0|[1-9][0-9]*)(\\.(0|[1-9][0-9]*)){2}(-[-.0-9A-Za-z]+)?(\\+[-.0-9A-Za-z]+)?$", "maxLength": 128};
 }
 
 fn chart_version(text: &str) -> Checked {
     const LONGEST_TAG: usize = 128;
-    let is_exact = |text: &str| Triple::parse(text).is_some() || semver::Version::parse(text).is_ok();
+    let is_exact =
+        |text: &str| Triple::parse(text).is_some() || semver::Version::parse(text).is_ok();
     if is_exact(text) && text.len() <= LONGEST_TAG {
         return Ok(());
     }
@@ -48,12 +63,18 @@ fn chart_version(text: &str) -> Checked {
     if text.strip_prefix('v').is_some_and(is_exact) {
         Err(invalid("drop the `v`: the registry's tags have none"))
     } else if text.contains('@') {
-        Err(invalid("write the version alone; the digest has a key of its own"))
+        Err(invalid(
+            "write the version alone; the digest has a key of its own",
+        ))
     } else if is_exact(&text.replace('_', "+")) {
-        Err(invalid("write `+` before build metadata, in at most 128 characters"))
+        Err(invalid(
+            "write `+` before build metadata, in at most 128 characters",
+        ))
     } else {
-        let help = "write one version, such as `0.8.0`; `gpu-pool pin --to RANGE` picks one";
-        Err(invalid(help).with_code(Code::FloatingVersion))
+        let help = "write one version, such as `0.8.0`, or pin the chart to the newest in a range";
+        Err(invalid(help)
+            .with_code(Code::FloatingVersion)
+            .with_remedy(Remedy::PinToRange))
     }
 }
 
@@ -66,6 +87,10 @@ impl ChartVersion {
     /// The version that an OCI tag stands for.
     pub fn from_tag(tag: &str) -> Result<Self, InvalidValue> {
         tag.replace('_', "+").parse()
+    }
+
+    pub(crate) fn from_triple(triple: Triple) -> Self {
+        Self(triple.to_string().into())
     }
 
     pub(crate) fn triple(&self) -> Triple {
@@ -111,24 +136,32 @@ impl FromStr for KubernetesVersion {
         let bare = text.strip_prefix('v').unwrap_or(text);
         match Triple::parse(bare) {
             Some(Triple(1, ..)) => Ok(Self(bare.into())),
-            _ => Err(InvalidValue::not_a(text, "a Kubernetes version", "write all three numbers, such as `1.31.4`")),
+            _ => Err(InvalidValue::not_a(
+                text,
+                "a Kubernetes version",
+                "write all three numbers, such as `1.31.4`",
+            )),
         }
     }
 }
 
-impl Read for KubernetesVersion {
-    fn read(node: &Node, at: &At<'_>, reader: &mut Reader) -> Option<Self> {
-        let text = reader.text(node, at)?;
-        let parsed = if reader.dialect.typed_as_helm && text.starts_with('v') {
-            Err(InvalidValue::not_a(&text, "what the chart takes", "drop the `v`"))
+impl Decode for KubernetesVersion {
+    fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
+        let text = decoder.text(node, at)?;
+        let parsed = if decoder.dialect.is_for_helm() && text.starts_with('v') {
+            Err(InvalidValue::not_a(
+                &text,
+                "what the chart takes",
+                "drop the `v`",
+            ))
         } else {
             text.parse()
         };
-        reader.accept(parsed, node, at)
+        decoder.accept(parsed, node, at)
     }
 
-    fn stand_in(as_typed: &str) -> Self {
-        Self(as_typed.into())
+    fn placeholder(as_written: &str) -> Self {
+        Self(as_written.into())
     }
 }
 
@@ -136,7 +169,10 @@ text_traits!(KubernetesVersion, {"pattern": "^v?1(\\.(0|[1-9][0-9]*)){2}$"});
 
 text_type! {
     /// The Flux release that will read the objects: `2.6` or later, with or without a patch number.
-    pub FluxVersion, flux_version, {"pattern": "^v?[0-9]+\\.[0-9]+(\\.[0-9]+)?$"}
+    pub struct FluxVersion;
+    check = flux_version;
+    schema = {"pattern": "^v?[0-9]+\\.[0-9]+(\\.[0-9]+)?$"};
+    read = numeric_text;
 }
 
 fn flux_version(text: &str) -> Checked<Triple> {
@@ -145,9 +181,17 @@ fn flux_version(text: &str) -> Checked<Triple> {
         Some(version) if version >= Triple(2, 6, 0) => Ok(version),
         Some(_) => {
             let message = format!("Flux {} has no OCIRepository v1", quoted(text));
-            Err(InvalidValue::new(Code::OutOfRange, message, "use Flux 2.6 or later"))
+            Err(InvalidValue::new(
+                Code::OutOfRange,
+                message,
+                "use Flux 2.6 or later",
+            ))
         }
-        None => Err(InvalidValue::not_a(text, "a Flux version", "write it like `2.7`")),
+        None => Err(InvalidValue::not_a(
+            text,
+            "a Flux version",
+            "write it like `2.7`",
+        )),
     }
 }
 

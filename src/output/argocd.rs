@@ -1,25 +1,43 @@
-use super::format::Step;
-use crate::findings::{Code, Findings};
-use crate::yaml::to_yaml_documents;
+//! The objects, with Argo CD's sync waves.
+
+use super::delivery::{Stage, Step};
+use crate::findings::{Code, Report};
+use crate::request::{Companion, Role};
+use crate::yaml::{Path, to_yaml_documents};
 
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
-/// Nodes, the operator and workloads take the waves that are commonly given to them.
-const WAVES: [&str; 4] = ["-4", "-3", "-1", "3"];
 
-pub(super) fn write(steps: &[Step<'_>], findings: &mut Findings) -> String {
-    if steps.iter().any(|step| step.object.metadata().annotations.contains_key(WAVE)) {
-        let path = crate::yaml::child_path("release.annotations", WAVE);
-        findings
-            .warning(Code::Conflict, path, "the request's sync wave is replaced by one for each stage")
+/// Nodes, the operator and workloads get the waves that are commonly given to them.
+fn wave(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Sources => "-4",
+        Stage::Releases(Role::Pool) => "-3",
+        Stage::Releases(Role::Companion(Companion::Operator)) => "-1",
+        Stage::Releases(Role::Companion(Companion::Serving)) => "3",
+    }
+}
+
+pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
+    if steps
+        .iter()
+        .any(|step| step.object.metadata().annotations.contains_key(WAVE))
+    {
+        let path = Path::from("release.annotations").key(WAVE);
+        report
+            .warning(
+                Code::Conflict,
+                path,
+                "the request's sync wave is replaced by one for each stage",
+            )
             .help("remove it");
     }
-    let objects = steps.iter().map(|step| {
-        let mut object = step.object.clone();
+    let mut objects = Vec::new();
+    for step in steps {
+        let object = objects.push_mut(step.object.clone());
         object
             .metadata_mut()
             .annotations
-            .extend(WAVES.get(usize::from(step.stage)).map(|wave| (WAVE.into(), (*wave).into())));
-        object
-    });
-    to_yaml_documents(&objects.collect::<Vec<_>>())
+            .insert(WAVE.into(), wave(step.stage).into());
+    }
+    to_yaml_documents(&objects)
 }

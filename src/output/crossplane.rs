@@ -1,10 +1,12 @@
+//! The objects, each wrapped in an `Object` of Crossplane's provider-kubernetes.
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::format::{Step, unique_name};
-use crate::compose::SUBSTITUTE_ANNOTATION;
+use super::delivery::{Step, unique_name};
 use crate::compose::objects::Object;
+use crate::kubernetes::flux::SUBSTITUTE_ANNOTATION;
 use crate::yaml::to_yaml_documents;
 
 const API_VERSION: &str = "kubernetes.crossplane.io/v1alpha2";
@@ -59,22 +61,42 @@ struct Dependency {
 }
 
 pub(super) fn write(steps: &[Step<'_>]) -> String {
-    let reference = |earlier: &&Object| Reference {
-        depends_on: Dependency { api_version: API_VERSION, kind: "Object", name: unique_name(earlier, ".") },
-    };
     let wrappers = steps.iter().map(|step| Wrapper {
         api_version: API_VERSION,
         kind: "Object",
         metadata: Metadata {
             name: unique_name(step.object, "."),
-            // Flux looks for this on the wrapper, should it be the one to apply it.
-            annotations: step.object.metadata().annotations.get_key_value(SUBSTITUTE_ANNOTATION).into_iter().collect(),
+            // If Flux applies the wrapper, that is where it looks for this annotation.
+            annotations: step
+                .object
+                .metadata()
+                .annotations
+                .get_key_value(SUBSTITUTE_ANNOTATION)
+                .into_iter()
+                .collect(),
         },
         spec: Spec {
-            for_provider: ForProvider { manifest: step.object },
-            readiness: Readiness { policy: "DeriveFromObject" },
-            references: step.after.iter().map(reference).collect(),
+            for_provider: ForProvider {
+                manifest: step.object,
+            },
+            readiness: Readiness {
+                policy: "DeriveFromObject",
+            },
+            references: step
+                .after
+                .iter()
+                .map(|earlier| reference_to(earlier))
+                .collect(),
         },
     });
     to_yaml_documents(&wrappers.collect::<Vec<_>>())
+}
+
+fn reference_to(earlier: &Object) -> Reference {
+    let depends_on = Dependency {
+        api_version: API_VERSION,
+        kind: "Object",
+        name: unique_name(earlier, "."),
+    };
+    Reference { depends_on }
 }

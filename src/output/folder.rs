@@ -2,56 +2,73 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
-use super::kustomization;
+use super::layout::{MARKER, release_file, secret_file};
+use super::secrets::without_secrets;
+use super::{FolderUpdate, kustomization};
+use crate::check::Documents;
+use crate::compose::Composition;
 use crate::compose::objects::{Object, ReleaseValues};
-use crate::compose::{Composition, cover_pools};
-use crate::findings::{Code, Findings, quoted};
-use crate::inspect::{Documents, FoundRelease};
+use crate::findings::{Code, Findings, Remedy, Report, quoted};
+use crate::kubernetes::Kind;
+use crate::manifest::{FoundRelease, Manifest};
+use crate::names::values_secret_of;
 use crate::request::Role;
-use crate::yaml::{Source, Span, to_yaml_documents};
+use crate::yaml::{Path, Source, Span, to_yaml_documents};
 
-/// Marks a file as ours. Stored folders depend on these words.
-pub(super) const MARKER: &str = "# Written by gpu-pool-composer, folder format 1.";
 const ADVICE: &str = " Change the request instead of this file.\n";
-/// cluster-manager's name for a release's SOPS-encrypted Secret.
-pub(super) const SECRET_ENDING: &str = "-secret.enc.yaml";
-
-/// What to do to a folder so that it holds a composition. Files that are right already do not appear.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct FolderUpdate {
-    /// The content of each file to write, by name.
-    pub write: BTreeMap<String, String>,
-    /// The files to remove.
-    pub remove: Vec<String>,
-    /// The Secrets to supply, and the releases that were kept although the request lacks them.
-    pub warnings: Findings,
-}
 
 impl Composition {
-    /// Works out the changes to a GitOps folder, whose `existing` files are named without a directory.
+    /// Works out the changes to a GitOps folder, whose `existing` files are named without a
+    /// directory.
     ///
-    /// The files hold no credential, and no owner reference, since a recreated cluster has another uid. Files of
-    /// releases that a composed cluster no longer has are removed only with `prune`.
+    /// The files hold no credential. They hold no owner reference either, since a recreated cluster
+    /// has another uid. The file of a release that a composed cluster no longer has is removed only
+    /// with `prune`.
     ///
     /// # Errors
     ///
-    /// A file that was not written for this release is in the way, or the kustomization cannot be changed.
-    pub fn update_folder(&self, existing: &[Source], prune: bool) -> Result<FolderUpdate, Findings> {
-        let (mut objects, findings) = self.without_secrets();
-        objects.iter_mut().for_each(|object| object.metadata_mut().owner_references.clear());
-        let present = Documents::read(existing).inventory;
-        let mut folder = Folder::new(existing, &present.releases, findings);
-        let kept = folder.settle_present(&present.releases, self, prune);
-        cover_kept_pools(&mut objects, &kept);
+    /// It is refused if a file that was not written for this release is in the way, or if the
+    /// kustomization cannot be changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::{Source, compose};
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let composition = compose(&[source])?;
+    ///
+    /// let first = composition.update_folder(&[], false)?;
+    /// assert!(first.write.keys().eq(["kustomization.yaml", "wc1-gpu-l4.yaml"]));
+    ///
+    /// let folder: Vec<_> = first.write.iter().map(|(name, text)| Source::new(name, text)).collect();
+    /// assert!(composition.update_folder(&folder, false)?.write.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn update_folder(
+        &self,
+        existing: &[Source],
+        prune: bool,
+    ) -> Result<FolderUpdate, Findings> {
+        let present = Documents::read(existing).inventory.releases;
+        let mut folder = Folder::new(existing, &present);
+        let mut objects = without_secrets(&self.objects, &mut folder.report);
+        for object in &mut objects {
+            object.metadata_mut().owner_references.clear();
+        }
+        let kept_pools = folder.settle_present(&present, self, prune);
+        cover_kept_pools(&mut objects, &kept_pools);
         for release in objects.chunk_by(|a, b| identity(a) == identity(b)) {
             folder.add_release(release);
         }
-        let Folder { resources, mut update, mut findings, .. } = folder;
-        kustomization::update(existing, &resources, &mut update, &mut findings);
-        update.warnings = findings.finished(existing).into_result()?;
+        let Folder {
+            resources,
+            mut update,
+            mut report,
+            ..
+        } = folder;
+        kustomization::update(existing, &resources, &mut update, &mut report);
+        update.warnings = report.conclude(existing)?;
         Ok(update)
     }
 }
@@ -60,36 +77,50 @@ fn identity(object: &Object) -> (&str, &str) {
     (&object.metadata().namespace, &object.metadata().name)
 }
 
+/// The same pair as [`Object::cluster`] gives.
+fn cluster_of(found: &FoundRelease) -> (&str, Option<&str>) {
+    (found.release.shown_namespace(), found.cluster())
+}
+
 /// A folder, and what is to be done to it.
 struct Folder<'a> {
     existing: &'a [Source],
-    /// Each file's place in `existing`.
-    places: BTreeMap<&'a str, usize>,
+    /// The position of each file in `existing`.
+    positions: BTreeMap<&'a str, usize>,
     /// The release in each file that is ours.
     own: BTreeMap<&'a str, &'a FoundRelease>,
     /// What the kustomization must list.
     resources: BTreeSet<String>,
     update: FolderUpdate,
-    findings: Findings,
+    report: Report,
 }
 
 impl<'a> Folder<'a> {
-    fn new(existing: &'a [Source], present: &'a [FoundRelease], findings: Findings) -> Self {
-        let own_file = |found: &'a FoundRelease| {
-            let file = existing.get(found.release.node.span.file as usize)?;
-            is_own(file, found).then_some((file.name(), found))
-        };
+    fn new(existing: &'a [Source], present: &'a [FoundRelease]) -> Self {
+        let mut own = BTreeMap::new();
+        for found in present {
+            if let Some(file) = existing.get(found.release.node.span.file as usize)
+                && is_own_file(file, found)
+            {
+                own.insert(file.name(), found);
+            }
+        }
         Self {
             existing,
-            places: existing.iter().enumerate().map(|(place, file)| (file.name(), place)).collect(),
-            own: present.iter().filter_map(own_file).collect(),
+            positions: existing
+                .iter()
+                .enumerate()
+                .map(|(position, file)| (file.name(), position))
+                .collect(),
+            own,
             resources: BTreeSet::new(),
             update: FolderUpdate::default(),
-            findings,
+            report: Report::default(),
         }
     }
 
-    /// Decides about the releases that are there already. Returns the pools that stay although no request has them.
+    /// Decides about the releases that are there already. Returns the pools that stay although no
+    /// request has them.
     fn settle_present(
         &mut self,
         present: &'a [FoundRelease],
@@ -97,98 +128,133 @@ impl<'a> Folder<'a> {
         prune: bool,
     ) -> Vec<&'a FoundRelease> {
         let wanted: BTreeSet<_> = composition.objects.iter().map(identity).collect();
-        let clusters: BTreeSet<_> =
-            composition.clusters.iter().map(|(namespace, name)| (namespace.as_str(), name.as_str())).collect();
-        let mut kept = Vec::new();
+        let clusters: BTreeSet<_> = composition
+            .clusters
+            .iter()
+            .map(|(namespace, name)| (namespace.as_str(), Some(name.as_str())))
+            .collect();
+        let mut kept_pools = Vec::new();
         for found in present {
-            let (namespace, name, span) = (found.release.namespace(), found.release.name(), found.release.node.span);
-            let file = self.existing.get(span.file as usize).map_or("", Source::name);
-            let (is_wanted, is_own) = (wanted.contains(&(namespace, name)), self.own.contains_key(file));
-            if is_wanted && file != file_name(name) {
-                let message = format!("this file has a release {} already", quoted(name));
-                self.findings
-                    .error(Code::NameCollision, "", message)
-                    .help("remove it, to have the request take over")
-                    .at(span);
+            if wanted.contains(&(found.release.shown_namespace(), found.name())) {
+                self.refuse_if_in_other_file(found);
+            } else if clusters.contains(&cluster_of(found)) {
+                let stays = self.settle_stale(found, prune);
+                if stays && found.role == Role::Pool {
+                    kept_pools.push(found);
+                }
             }
-            if is_wanted || !clusters.contains(&(namespace, found.cluster())) {
-                continue;
-            }
-            if is_own && prune {
-                self.update.remove.push(file.into());
-                continue;
-            }
-            if is_own {
-                let message = format!("the request has no release {} any more; it stays", quoted(name));
-                self.findings
-                    .warning(Code::StaleFile, "", message)
-                    .help("prune to remove it, which deletes what it runs")
-                    .at(span);
-            }
-            kept.extend((found.role == Role::Pool).then_some(found));
         }
-        kept
+        kept_pools
+    }
+
+    fn refuse_if_in_other_file(&mut self, found: &FoundRelease) {
+        let span = found.release.node.span;
+        if span.file_name(self.existing) != Some(&release_file(found.name())) {
+            let message = format!("this file has a release {} already", quoted(found.name()));
+            self.report
+                .error(Code::NameCollision, Path::ROOT, message)
+                .help("remove it, to have the request take over")
+                .at(span);
+        }
+    }
+
+    /// Handles a release of a composed cluster that no request has. Returns whether it stays.
+    fn settle_stale(&mut self, found: &FoundRelease, prune: bool) -> bool {
+        let span = found.release.node.span;
+        let Some(file) = span
+            .file_name(self.existing)
+            .filter(|file| self.own.contains_key(file))
+        else {
+            return true;
+        };
+        if prune {
+            self.update.remove.push(file.into());
+        } else {
+            let message = format!(
+                "the request has no release {} any more; it stays",
+                quoted(found.name())
+            );
+            self.report
+                .warning(Code::StaleFile, Path::ROOT, message)
+                .help("prune to remove it, which deletes what it runs")
+                .at(span);
+        }
+        !prune
     }
 
     fn add_release(&mut self, objects: &[Object]) {
         let Some(first) = objects.first() else { return };
-        let name = file_name(&first.metadata().name);
+        let name = release_file(&first.metadata().name);
         if !self.resources.insert(name.clone()) {
             let message = format!("releases in two namespaces would share the file {name}");
-            self.findings.error(Code::NameCollision, "", message).help("give each cluster a folder of its own");
+            self.report
+                .error(Code::NameCollision, Path::ROOT, message)
+                .help("give each cluster a folder of its own");
         }
-        let secret = format!("{}-values{SECRET_ENDING}", first.metadata().name);
-        if self.places.contains_key(secret.as_str()) {
+        let secret = secret_file(&values_secret_of(&first.metadata().name));
+        if self.positions.contains_key(secret.as_str()) {
             self.resources.insert(secret);
         }
         let content = format!("{MARKER}{ADVICE}{}", to_yaml_documents(objects));
-        let owner = self.own.get(name.as_str()).map(|found| (found.release.namespace(), found.cluster()));
-        match self.places.get(name.as_str()) {
-            Some(&place) if owner != Some(first.cluster()) => {
-                let message = "this file is in the way, and holds something that was not written for this release";
-                self.findings
-                    .error(Code::ForeignFile, "", message)
-                    .help("move it away; `gpu-pool import` turns a pair into a request")
-                    .at(Span { file: place as u32, ..Span::default() });
+        let written_for = self.own.get(name.as_str()).copied().map(cluster_of);
+        match self.positions.get(name.as_str()) {
+            Some(&position) if written_for != Some(first.cluster()) => {
+                self.refuse_foreign_file(position)
             }
             // A checkout on Windows may have changed the line ends.
-            Some(&place) if self.existing[place].text().lines().eq(content.lines()) => {}
-            _ => _ = self.update.write.insert(name, content),
+            Some(&position) if self.existing[position].text().lines().eq(content.lines()) => {}
+            _ => {
+                self.update.write.insert(name, content);
+            }
         }
     }
-}
 
-fn file_name(release: &str) -> String {
-    format!("{release}.yaml")
+    fn refuse_foreign_file(&mut self, position: usize) {
+        let message =
+            "this file is in the way, and holds something that was not written for this release";
+        self.report
+            .error(Code::ForeignFile, Path::ROOT, message)
+            .help("move it away; to keep a pool that it holds, import it first")
+            .remedy(Remedy::Import)
+            .at(Span::of_file(position));
+    }
 }
 
 /// A file is ours if it has the marker, and nothing but the release that it is named after.
-fn is_own(file: &Source, found: &FoundRelease) -> bool {
-    let is_part = |document: &crate::yaml::Node| {
-        matches!(document.text_at("kind"), Some("OCIRepository" | "HelmRelease"))
-            && document.text_at("metadata.name") == Some(found.release.name())
+fn is_own_file(file: &Source, found: &FoundRelease) -> bool {
+    let is_of_release = |object: Manifest| {
+        (object.has_kind(Kind::OciRepository) || object.has_kind(Kind::HelmRelease))
+            && object.name() == Some(found.name())
     };
     file.text().starts_with(MARKER)
-        && file.name() == file_name(found.release.name())
-        && file.documents(0).is_ok_and(|documents| documents.iter().all(is_part))
+        && file.name() == release_file(found.name())
+        && file
+            .documents(0)
+            .is_ok_and(|documents| documents.into_iter().map(Manifest::new).all(is_of_release))
 }
 
 /// Pools that stay in the folder still need the companions.
-fn cover_kept_pools(objects: &mut [Object], kept: &[&FoundRelease]) {
-    let cluster_of = |object: &Object| (object.cluster().0.to_owned(), object.cluster().1.to_owned());
-    let mut pools: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    kept.iter().for_each(|found| {
-        pools.entry((found.release.namespace().into(), found.cluster().into())).or_default().push(found.pool_name())
-    });
-    for object in objects.iter().filter(|object| object.role() == Role::Pool) {
-        pools.entry(cluster_of(object)).and_modify(|names| names.push(object.metadata().name.clone()));
-    }
-    for object in objects {
-        if let (role, Some(names), Object::HelmRelease(release)) =
-            (object.role(), pools.get(&cluster_of(object)), object)
+fn cover_kept_pools(objects: &mut [Object], kept_pools: &[&FoundRelease]) {
+    for position in 0..objects.len() {
+        let Role::Companion(companion) = objects[position].role() else {
+            continue;
+        };
+        let cluster = objects[position].cluster();
+        let kept = kept_pools
+            .iter()
+            .filter(|found| cluster_of(found) == cluster);
+        let mut pools: Vec<String> = kept.map(|found| found.pool_name()).collect();
+        if pools.is_empty() {
+            continue;
+        }
+        let composed = objects
+            .iter()
+            .filter(|object| object.role() == Role::Pool && object.cluster() == cluster);
+        pools.extend(composed.map(|object| object.metadata().name.clone()));
+        if let Object::HelmRelease(release) = &mut objects[position]
             && let ReleaseValues::Json(values) = &mut release.spec.values
         {
-            cover_pools(role, values, names);
+            companion.cover_pools(values, &pools);
         }
     }
 }

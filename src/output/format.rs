@@ -1,10 +1,16 @@
+//! The forms in which a composition is written as text.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::delivery::{Step, steps};
+use super::secrets::without_secrets;
 use super::{argocd, crossplane, pulumi, terraform};
 use crate::compose::Composition;
 use crate::compose::objects::Object;
-use crate::findings::Findings;
-use crate::record::choice;
-use crate::request::Role;
-use crate::yaml::to_yaml_documents;
+use crate::decode::choice;
+use crate::findings::{Findings, Report};
+use crate::yaml::{to_json, to_yaml_documents};
 
 choice! {
     /// A form in which a tool takes the objects. Only the first three hold credentials.
@@ -27,7 +33,7 @@ choice! {
 }
 
 /// A composition as text for one tool.
-#[derive(Clone, serde::Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Rendered {
     /// The file's content.
@@ -38,73 +44,87 @@ pub struct Rendered {
 
 impl std::fmt::Debug for Rendered {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Rendered").field("warnings", &self.warnings).finish_non_exhaustive()
+        f.debug_struct("Rendered")
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
     }
 }
 
-/// An object in the order of delivery.
-pub(super) struct Step<'a> {
-    pub object: &'a Object,
-    /// Sources, pools, operators, serving: 0 to 3.
-    pub stage: u8,
-    /// Its own source, and its cluster's releases of the latest earlier stage.
-    pub after: Vec<&'a Object>,
-}
-
-fn steps(objects: &[Object]) -> Vec<Step<'_>> {
-    let stage = |object: &Object| match (object, object.role()) {
-        (Object::HelmRelease(_), Role::Pool) => 1,
-        (Object::HelmRelease(_), Role::Operator) => 2,
-        (Object::HelmRelease(_), Role::Serving) => 3,
-        _ => 0,
-    };
-    let mut by_stage = std::collections::BTreeMap::<_, Vec<_>>::new();
-    objects.iter().for_each(|object| by_stage.entry((object.cluster(), stage(object))).or_default().push(object));
-    // Without the Secrets, each release follows its source.
-    let sources = [None].into_iter().chain(objects.iter().map(Some));
-    let steps = objects.iter().zip(sources).map(|(object, source)| {
-        let stage = stage(object);
-        let earlier = (1..stage).rev().find_map(|earlier| by_stage.get(&(object.cluster(), earlier)));
-        Step {
-            object,
-            stage,
-            after: source.filter(|_| stage > 0).into_iter().chain(earlier.into_iter().flatten().copied()).collect(),
-        }
-    });
-    let mut steps: Vec<_> = steps.collect();
-    steps.sort_by_key(|step| step.stage);
-    steps
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ObjectList<'a> {
+    api_version: &'static str,
+    kind: &'static str,
+    items: &'a [Object],
 }
 
 impl Composition {
-    /// The objects in the form that a tool takes. The delivery tools get sources, pools, operators and serving, in
-    /// that order, and no Secret.
+    /// The objects as YAML documents, Secrets included.
+    pub fn to_yaml(&self) -> String {
+        to_yaml_documents(self.objects())
+    }
+
+    /// The objects as a `v1` `List` in JSON, Secrets included.
+    pub fn to_json(&self) -> String {
+        to_json(&ObjectList {
+            api_version: "v1",
+            kind: "List",
+            items: self.objects(),
+        })
+    }
+
+    /// The objects in the form that a tool takes.
+    ///
+    /// A delivery tool gets the sources, pools, operators and serving slices, in that order, and no
+    /// Secret.
     ///
     /// # Errors
     ///
-    /// The tool would change some text on its way, as Terraform does with text that is not in Unicode's NFC.
+    /// It is refused if the tool would change some text on its way, as Terraform does with text
+    /// that is not in Unicode's NFC.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::{Format, Source, compose};
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let rendered = compose(&[source])?.render(Format::Terraform)?;
+    /// assert!(rendered.text.contains("helmrelease_org-acme_wc1-gpu-l4"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn render(&self, format: Format) -> Result<Rendered, Findings> {
-        let complete = |text| Ok(Rendered { text, warnings: Findings::default() });
-        let write: fn(&[Step<'_>], &mut Findings) -> String = match format {
-            Format::Yaml => return complete(self.to_yaml()),
-            Format::Json => return complete(self.to_json()),
-            Format::Secrets => {
-                return complete(to_yaml_documents(
-                    &self.objects.iter().filter(|object| matches!(object, Object::Secret(_))).collect::<Vec<_>>(),
-                ));
-            }
-            Format::ArgoCd => argocd::write,
-            Format::Terraform => terraform::write,
-            Format::Pulumi => |steps, _| pulumi::write(steps),
-            Format::Crossplane => |steps, _| crossplane::write(steps),
+        let mut report = Report::in_order();
+        let text = match format {
+            Format::Yaml => self.to_yaml(),
+            Format::Json => self.to_json(),
+            Format::Secrets => self.secrets_to_yaml(),
+            Format::ArgoCd => self.deliver(argocd::write, &mut report),
+            Format::Terraform => self.deliver(terraform::write, &mut report),
+            Format::Pulumi => self.deliver(|steps, _| pulumi::write(steps), &mut report),
+            Format::Crossplane => self.deliver(|steps, _| crossplane::write(steps), &mut report),
         };
-        let (objects, mut findings) = self.without_secrets();
-        let text = write(&steps(&objects), &mut findings);
-        Ok(Rendered { text, warnings: findings.into_result()? })
+        Ok(Rendered {
+            text,
+            warnings: report.conclude(&[])?,
+        })
     }
-}
 
-/// A name that no other object has, as long as `separator` occurs in no kind or namespace.
-pub(super) fn unique_name(object: &Object, separator: &str) -> String {
-    [&object.kind().to_ascii_lowercase(), &*object.metadata().namespace, &object.metadata().name].join(separator)
+    fn secrets_to_yaml(&self) -> String {
+        let secrets: Vec<&Object> = self
+            .objects
+            .iter()
+            .filter(|object| matches!(object, Object::Secret(_)))
+            .collect();
+        to_yaml_documents(&secrets)
+    }
+
+    fn deliver(
+        &self,
+        write: fn(&[Step<'_>], &mut Report) -> String,
+        report: &mut Report,
+    ) -> String {
+        let objects = without_secrets(&self.objects, report);
+        write(&steps(&objects), report)
+    }
 }

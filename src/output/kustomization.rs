@@ -1,15 +1,19 @@
-//! Keeps a folder's `kustomization.yaml` in step, leaving others' entries and comments as they are.
+//! Keeps a folder's `kustomization.yaml` in step, and leaves the entries and comments of others as
+//! they are.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::Value;
 
-use super::folder::{FolderUpdate, MARKER};
-use crate::findings::{Code, Findings};
-use crate::yaml::{Editor, Lookup, Node, Source, Span, to_yaml};
+use super::FolderUpdate;
+use super::layout::MARKER;
+use crate::findings::{Code, Report};
+use crate::manifest::Manifest;
+use crate::yaml::{Editor, JsonPaths, Node, Path, Source, Span, to_yaml};
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+const RESOURCES: &str = "resources";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,101 +24,178 @@ struct Kustomization<'a> {
 }
 
 fn fresh(resources: &BTreeSet<String>) -> String {
-    let kustomization =
-        Kustomization { api_version: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources };
-    format!("{MARKER} Entries that you add are kept.\n{}", to_yaml(&kustomization))
+    let kustomization = Kustomization {
+        api_version: "kustomize.config.k8s.io/v1beta1",
+        kind: "Kustomization",
+        resources,
+    };
+    format!(
+        "{MARKER} Entries that you add are kept.\n{}",
+        to_yaml(&kustomization)
+    )
 }
 
-/// Lists `wanted`, and no longer what `update` removes.
+/// Has the kustomization list the files that are `wanted`, and no longer those that `update`
+/// removes.
 pub(super) fn update(
     existing: &[Source],
     wanted: &BTreeSet<String>,
     update: &mut FolderUpdate,
-    findings: &mut Findings,
+    report: &mut Report,
 ) {
-    let Some((index, file)) = existing.iter().enumerate().find(|(_, file)| NAMES.contains(&file.name())) else {
+    let Some((position, file)) = existing
+        .iter()
+        .enumerate()
+        .find(|(_, file)| NAMES.contains(&file.name()))
+    else {
         if !wanted.is_empty() {
             update.write.insert(NAMES[0].into(), fresh(wanted));
-            warn_of_unlisted(existing, wanted, &update.remove, findings);
+            warn_of_unlisted(existing, wanted, &update.remove, report);
         }
         return;
     };
-    let documents = findings.parse(file, index);
-    let edited = match &documents[..] {
+    let edited = match &report.parse(file, position)[..] {
         [] => return,
         [document] if document.is_map() => edit(file.text(), document, wanted, &update.remove),
         _ => None,
     };
     match edited {
         Some(text) if text == file.text() => {}
-        Some(text) if text.lines().eq(fresh(&BTreeSet::new()).lines()) => update.remove.push(file.name().into()),
-        Some(text) => _ = update.write.insert(file.name().into(), text),
+        Some(text) if text.lines().eq(fresh(&BTreeSet::new()).lines()) => {
+            update.remove.push(file.name().into())
+        }
+        Some(text) => {
+            update.write.insert(file.name().into(), text);
+        }
         None => {
-            findings
-                .error(
-                    Code::CannotEdit,
-                    "resources",
-                    "the kustomization's resources cannot be changed without changing something else",
-                )
+            let message =
+                "the kustomization's resources cannot be changed without changing something else";
+            report
+                .error(Code::CannotEdit, RESOURCES, message)
                 .help("write them as a list with one `- entry` a line")
-                .at(Span { file: index as u32, ..Span::default() });
+                .at(Span::of_file(position));
         }
     }
 }
 
 /// Flux applies every manifest of a folder only as long as it has no kustomization.
-fn warn_of_unlisted(existing: &[Source], wanted: &BTreeSet<String>, removed: &[String], findings: &mut Findings) {
-    for (index, file) in existing
-        .iter()
-        .enumerate()
-        .filter(|(_, file)| !wanted.contains(file.name()) && !removed.iter().any(|name| name == file.name()))
-    {
-        if file
-            .documents(index)
-            .is_ok_and(|documents| documents.iter().any(|document| document.get("apiVersion").is_some()))
-        {
-            findings
-                .warning(
-                    Code::ForeignFile,
-                    "",
-                    "the new kustomization does not list this manifest, so Flux would stop applying it",
-                )
+fn warn_of_unlisted(
+    existing: &[Source],
+    wanted: &BTreeSet<String>,
+    removed: &[String],
+    report: &mut Report,
+) {
+    for (position, file) in existing.iter().enumerate() {
+        let is_settled =
+            wanted.contains(file.name()) || removed.iter().any(|name| name == file.name());
+        if !is_settled && holds_manifest(file) {
+            let message =
+                "the new kustomization does not list this manifest, so Flux would stop applying it";
+            report
+                .warning(Code::ForeignFile, Path::ROOT, message)
                 .help("add it to `resources` if it is in use")
-                .at(Span { file: index as u32, ..Span::default() });
+                .at(Span::of_file(position));
         }
     }
 }
 
-fn edit(text: &str, document: &Node, wanted: &BTreeSet<String>, removed: &[String]) -> Option<String> {
-    let items = document.items_at("resources");
-    let name = |item: &'_ Node| item.text().unwrap_or_default().trim_start_matches("./").to_owned();
-    let listed: BTreeSet<String> = items.iter().map(name).collect();
-    let mut missing = wanted.difference(&listed).peekable();
-    if missing.peek().is_none() && !removed.iter().any(|name| listed.contains(name)) {
+fn holds_manifest(file: &Source) -> bool {
+    let documents = file.documents(0).unwrap_or_default();
+    documents
+        .into_iter()
+        .any(|document| Manifest::new(document).api_version().is_some())
+}
+
+fn file_of(entry: &Node) -> &str {
+    entry.text().unwrap_or_default().trim_start_matches("./")
+}
+
+/// What becomes of the list, entry by entry.
+enum Edit<'a> {
+    Keep(&'a Node),
+    Remove(&'a Node),
+    /// A new entry, before the existing one at this position.
+    Insert(usize, &'a str),
+}
+
+fn edit(
+    text: &str,
+    document: &Node,
+    wanted: &BTreeSet<String>,
+    removed: &[String],
+) -> Option<String> {
+    let edits = edits_of(document.items_at(RESOURCES), wanted, removed);
+    if edits.iter().all(|edit| matches!(edit, Edit::Keep(_))) {
         return Some(text.into());
     }
-    let (mut editor, mut resources) = (Editor::new(text), Vec::new());
-    let mut is_line_by_line = !items.is_empty();
-    // Each goes before the first entry that sorts after it, so a sorted list stays sorted.
-    for (position, item) in items.iter().map(Some).chain([None]).enumerate() {
-        while let Some(new) = missing.next_if(|new| item.is_none_or(|item| **new < name(item))) {
-            is_line_by_line &=
-                document.at("resources").and_then(|list| editor.insert_item(list, position, new)).is_some();
-            resources.push(Value::from(new.as_str()));
-        }
-        match item {
-            Some(item) if removed.contains(&name(item)) => editor.remove_item(item),
-            item => resources.extend(item.map(Node::to_value)),
+    let mut resources = Vec::new();
+    for edit in &edits {
+        match edit {
+            Edit::Keep(entry) => resources.push(entry.to_value()),
+            Edit::Insert(_, name) => resources.push(Value::from(*name)),
+            Edit::Remove(_) => {}
         }
     }
     let mut expected = document.to_value();
-    expected.put("resources", resources.clone().into());
+    expected.put(RESOURCES, resources.clone().into());
     let expected = [expected];
-    is_line_by_line.then(|| editor.finish(&expected)).flatten().or_else(|| {
-        let mut editor = Editor::new(text);
-        editor.rewrite_top_key(document, "resources", &resources);
-        editor
-            .finish(&expected)
-            .filter(|_| document.at("resources").is_none_or(|list| list.text().is_none() && !list.is_map()))
-    })
+    if let Some(edited) =
+        line_by_line(text, document, &edits).and_then(|editor| editor.finish(&expected))
+    {
+        return Some(edited);
+    }
+    // Rewriting something that is no list would lose it.
+    if document
+        .at(RESOURCES)
+        .is_some_and(|list| list.text().is_some() || list.is_map())
+    {
+        return None;
+    }
+    let mut editor = Editor::new(text);
+    editor.rewrite_top_key(document, RESOURCES, &resources);
+    editor.finish(&expected)
+}
+
+/// Each new entry goes before the first one that sorts after it, so a sorted list stays sorted.
+fn edits_of<'a>(
+    entries: &'a [Node],
+    wanted: &'a BTreeSet<String>,
+    removed: &[String],
+) -> Vec<Edit<'a>> {
+    let listed: BTreeSet<&str> = entries.iter().map(file_of).collect();
+    let mut missing = wanted
+        .iter()
+        .map(String::as_str)
+        .filter(|name| !listed.contains(name))
+        .peekable();
+    let mut edits = Vec::new();
+    for (position, entry) in entries.iter().enumerate() {
+        while let Some(name) = missing.next_if(|name| *name < file_of(entry)) {
+            edits.push(Edit::Insert(position, name));
+        }
+        let is_removed = removed.iter().any(|name| name == file_of(entry));
+        edits.push(if is_removed {
+            Edit::Remove(entry)
+        } else {
+            Edit::Keep(entry)
+        });
+    }
+    edits.extend(missing.map(|name| Edit::Insert(entries.len(), name)));
+    edits
+}
+
+/// This keeps the comments in the list. It needs an entry to copy the layout from.
+fn line_by_line<'a>(text: &'a str, document: &Node, edits: &[Edit<'_>]) -> Option<Editor<'a>> {
+    let list = document
+        .at(RESOURCES)
+        .filter(|list| !list.items().is_empty())?;
+    let mut editor = Editor::new(text);
+    for edit in edits {
+        match edit {
+            Edit::Keep(_) => {}
+            Edit::Remove(entry) => editor.remove_item(entry),
+            Edit::Insert(position, name) => editor.insert_item(list, *position, name)?,
+        }
+    }
+    Some(editor)
 }

@@ -1,13 +1,15 @@
+//! The objects as a Pulumi YAML program.
+
 use serde::Serialize;
 
-use super::format::{Step, unique_name};
+use super::delivery::{Step, in_order, unique_name};
 use crate::yaml::to_yaml;
 
 #[derive(Serialize)]
 struct Program {
     name: &'static str,
     runtime: &'static str,
-    #[serde(serialize_with = "super::in_order")]
+    #[serde(serialize_with = "in_order")]
     resources: Vec<(String, Resource)>,
 }
 
@@ -33,12 +35,28 @@ struct Options {
 
 pub(super) fn write(steps: &[Step<'_>]) -> String {
     let resources = steps.iter().map(|step| {
-        let depends_on: Vec<_> =
-            step.after.iter().map(|earlier| format!("${{{}}}", unique_name(earlier, "_"))).collect();
+        let depends_on: Vec<_> = step
+            .after
+            .iter()
+            .map(|earlier| format!("${{{}}}", unique_name(earlier, "_")))
+            .collect();
         // Pulumi reads any `$$` as `$`, wherever it stands.
-        let properties = Properties { yaml: to_yaml(step.object).replace('$', "$$") };
+        let properties = Properties {
+            yaml: to_yaml(step.object).replace('$', "$$"),
+        };
         let options = (!depends_on.is_empty()).then_some(Options { depends_on });
-        (unique_name(step.object, "_"), Resource { r#type: "kubernetes:yaml/v2:ConfigGroup", properties, options })
+        (
+            unique_name(step.object, "_"),
+            Resource {
+                r#type: "kubernetes:yaml/v2:ConfigGroup",
+                properties,
+                options,
+            },
+        )
     });
-    to_yaml(&Program { name: "gpu-pools", runtime: "yaml", resources: resources.collect() })
+    to_yaml(&Program {
+        name: "gpu-pools",
+        runtime: "yaml",
+        resources: resources.collect(),
+    })
 }

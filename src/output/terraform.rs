@@ -1,12 +1,14 @@
+//! The objects as Terraform's `kubernetes_manifest` resources.
+
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::format::{Step, unique_name};
+use super::delivery::{Step, in_order, unique_name};
 use crate::compose::objects::Object;
-use crate::findings::{Code, Findings};
-use crate::yaml::to_json;
+use crate::findings::{Code, Report};
+use crate::yaml::{Path, to_json};
 
 #[derive(Serialize)]
 struct Module {
@@ -28,7 +30,7 @@ struct Provider {
 
 #[derive(Serialize)]
 struct Resources {
-    #[serde(serialize_with = "super::in_order")]
+    #[serde(serialize_with = "in_order")]
     kubernetes_manifest: Vec<(String, Resource)>,
 }
 
@@ -48,9 +50,10 @@ impl Serialize for Escaped {
         match &self.0 {
             Value::String(text) => serializer.serialize_str(&escape(text)),
             Value::Array(items) => serializer.collect_seq(items.iter().cloned().map(Self)),
-            Value::Object(map) => {
-                serializer.collect_map(map.iter().map(|(key, value)| (escape(key), Self(value.clone()))))
-            }
+            Value::Object(map) => serializer.collect_map(
+                map.iter()
+                    .map(|(key, value)| (escape(key), Self(value.clone()))),
+            ),
             other => other.serialize(serializer),
         }
     }
@@ -67,26 +70,50 @@ fn survives(value: &Value) -> bool {
     }
 }
 
-pub(super) fn write(steps: &[Step<'_>], findings: &mut Findings) -> String {
-    let name = |object: &Object| unique_name(object, "_");
-    let resources = steps.iter().map(|step| {
-        let manifest = step.object.to_value();
-        if !survives(&manifest) {
-            let message = format!(
-                "Terraform would normalise the Unicode in {} {}",
-                step.object.kind(),
-                step.object.metadata().name
-            );
-            findings
-                .error(Code::UnsafeText, "", message)
-                .help("write accented letters as single characters, and start no text with U+FEFF");
-        }
-        let depends_on = step.after.iter().map(|earlier| format!("kubernetes_manifest.{}", name(earlier))).collect();
-        (name(step.object), Resource { manifest: Escaped(manifest), depends_on })
+fn resource_name(object: &Object) -> String {
+    unique_name(object, "_")
+}
+
+fn resource(step: &Step<'_>, report: &mut Report) -> Resource {
+    let manifest = step.object.to_value();
+    if !survives(&manifest) {
+        let (kind, name) = (step.object.kind(), &step.object.metadata().name);
+        report
+            .error(
+                Code::UnsafeText,
+                Path::ROOT,
+                format!("Terraform would normalise the Unicode in {kind} {name}"),
+            )
+            .help("write accented letters as single characters, and start no text with U+FEFF");
+    }
+    let addresses = step
+        .after
+        .iter()
+        .map(|earlier| format!("kubernetes_manifest.{}", resource_name(earlier)));
+    Resource {
+        manifest: Escaped(manifest),
+        depends_on: addresses.collect(),
+    }
+}
+
+pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
+    let mut kubernetes_manifest = Vec::new();
+    for step in steps {
+        kubernetes_manifest.push((resource_name(step.object), resource(step, report)));
+    }
+    let resource = (!steps.is_empty()).then_some(Resources {
+        kubernetes_manifest,
     });
-    let resource = Some(Resources { kubernetes_manifest: resources.collect() }).filter(|_| !steps.is_empty());
-    // An older provider recreates a HelmRelease whose values change, which deletes the pool. With its host spelt
-    // out, the address names the same provider to Terraform and to OpenTofu.
-    let provider = Provider { source: "registry.terraform.io/hashicorp/kubernetes", version: ">= 3.1.0" };
-    to_json(&Module { terraform: Settings { required_providers: [("kubernetes", provider)].into() }, resource })
+    // An older provider recreates a HelmRelease whose values change, which deletes the pool. With
+    // its host spelt out, the address names the same provider to Terraform and to OpenTofu.
+    let provider = Provider {
+        source: "registry.terraform.io/hashicorp/kubernetes",
+        version: ">= 3.1.0",
+    };
+    to_json(&Module {
+        terraform: Settings {
+            required_providers: [("kubernetes", provider)].into(),
+        },
+        resource,
+    })
 }

@@ -1,22 +1,42 @@
-//! What a change of values or chart does to the nodes of a pool that stays.
+//! What a change of values does to the nodes of a pool that stays.
 
 use serde_json::Value;
 
+use super::chart_impact::{chart_reason, running_version};
 use super::{Impact, Reason};
 use crate::contract::{Contract, Effect, Key};
-use crate::findings::{REDACTED, quoted};
-use crate::inspect::{FoundRelease, changes, shown};
-use crate::names::{ChartVersion, Quantity};
-use crate::yaml::{Lookup, Origin, is_within};
+use crate::findings::redact::{self, REDACTED};
+use crate::manifest::{FoundRelease, ValuesInput, differences};
+use crate::names::Quantity;
+use crate::yaml::{JsonPaths, Origin, Path};
 
+const UNKNOWN_USE: (Impact, &str) = (
+    Impact::MayReplaceNodes,
+    "what this chart does with it is not known",
+);
+const NO_USE: (Impact, &str) = (Impact::None, "no template reads it");
+
+/// A pool before or after the change.
 struct Side<'a> {
     found: &'a FoundRelease,
     values: Value,
     contract: Contract,
 }
 
-impl Side<'_> {
-    /// What the chart works with: the value, else the default of its version.
+impl<'a> Side<'a> {
+    fn new(found: &'a FoundRelease, contract: Contract) -> Self {
+        Self {
+            found,
+            values: found.values.to_value(),
+            contract,
+        }
+    }
+
+    fn is_set(&self, key: Key) -> bool {
+        self.values.at(key.path()).is_some()
+    }
+
+    /// What the chart works with: the value, or else the default of its version.
     fn effective(&self, key: Key) -> Option<Value> {
         let default = self.contract.default(key).map(Value::from);
         match (key, self.values.at(key.path()), default) {
@@ -29,139 +49,190 @@ impl Side<'_> {
         }
     }
 
+    fn relies_on_assumed_default(&self, key: Key) -> bool {
+        !self.is_set(key) && self.contract.is_default_assumed(key)
+    }
+
     fn show(&self, key: Key, value: &Value) -> String {
-        let is_secret = self.found.values.at(key.path()).is_some_and(|node| node.span.origin == Origin::Secret);
-        if is_secret {
-            REDACTED.into()
-        } else {
-            shown(key.path().rsplit('.').next().unwrap_or_default(), value).to_string()
+        match self.found.values.at(key.path()) {
+            Some(node) if node.span.origin == Origin::Secret => REDACTED.into(),
+            _ => redact::value(key.name(), value).to_string(),
         }
     }
 }
 
 pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
-    let running = old.version().or_else(|| old.installed_version());
-    // With a range and no word from Flux, the best guess for what runs is what is being pinned.
-    let is_adopted =
-        running.is_none() && old.range().zip(new.version()).is_some_and(|(range, version)| range.matches(&version));
-    let before = Side {
-        found: old,
-        values: old.values.to_value(),
-        contract: if is_adopted { new.contract() } else { old.contract() },
-    };
-    let after = Side { found: new, values: new.values.to_value(), contract: new.contract() };
-    let mut reasons: Vec<Reason> = Key::ALL.iter().filter_map(|key| of_key(*key, &before, &after)).collect();
-    reasons.extend(of_chart(old, running, new));
-
-    for change in changes(&before.values, &after.values) {
-        if !Key::ALL.iter().any(|key| is_within(&change.path, key.path()) || is_within(key.path(), &change.path)) {
-            let (impact, why) = match after.contract.is_beyond_knowledge() || after.contract.may_be_fork {
-                true => (Impact::MayReplaceNodes, "what this chart does with it is not known"),
-                false => (Impact::None, "no template reads it"),
+    let before = Side::new(
+        old,
+        if is_being_pinned(old, new) {
+            new.contract()
+        } else {
+            old.contract()
+        },
+    );
+    let after = Side::new(new, new.contract());
+    let mut reasons: Vec<Reason> = Key::ALL
+        .iter()
+        .filter_map(|key| key_reason(*key, &before, &after))
+        .collect();
+    reasons.extend(chart_reason(old, new));
+    for difference in differences(&before.values, &after.values) {
+        if !concerns_known_key(&difference.path) {
+            let (impact, why) = if after.contract.is_unknown() || after.contract.may_be_fork {
+                UNKNOWN_USE
+            } else {
+                NO_USE
             };
-            reasons.push(Reason { impact, message: format!("{} changes: {why}", change.path) });
+            reasons.push(Reason::new(
+                impact,
+                format!("{} changes: {why}", difference.path),
+            ));
         }
     }
-    let unseen = |found: &FoundRelease| -> Vec<_> {
-        let inputs = found.inputs.iter().filter(|input| !input.is_merged);
-        inputs
-            .map(|input| {
-                (
-                    *input.reference.kind(),
-                    input.reference.name().clone(),
-                    input.reference.key().to_owned(),
-                    input.object.as_ref().map(|object| object.node.clone()),
-                )
-            })
-            .collect()
-    };
-    if unseen(old) != unseen(new) {
-        reasons.push(Reason {
-            impact: Impact::MayReplaceNodes,
-            message: "values that were not seen change, or come from elsewhere".into(),
-        });
+    if !have_same_unseen_values(old, new) {
+        reasons.push(Reason::new(
+            Impact::MayReplaceNodes,
+            "values that were not seen change, or come from elsewhere",
+        ));
     }
     reasons
 }
 
-fn of_key(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
-    let (before, after) = old.effective(key).zip(new.effective(key)).filter(|(before, after)| before != after)?;
-    let (effect, condition) = key.effect();
-    let unused = condition
-        .filter(|(switch, value)| [old, new].iter().any(|side| side.effective(*switch) != Some((*value).into())));
-    let (impact, why) = match effect {
-        _ if let Some((switch, value)) = unused => {
-            (Impact::None, &*format!("it counts only while {} is {}", switch.path(), Value::from(value)))
-        }
-        Effect::Identity => (Impact::DeletesPool, "it names every object of the pool"),
-        Effect::Bootstrap => {
-            (Impact::MayReplaceNodes, "the bootstrap changes; new nodes get it, and running ones may be rolled")
-        }
-        Effect::NodeClass => (Impact::ReplacesNodes, "the node class changes, so every node drifts"),
-        Effect::Family => (Impact::ReplacesNodes, "no running node is of the new instance family"),
-        Effect::Requirement => of_requirement(&before, &after),
-        Effect::Limits if is_lowered(&before, &after) => {
-            (Impact::InPlace, "a lower limit only stops growth, and removes no node")
-        }
-        Effect::Limits | Effect::InPlace => (Impact::InPlace, "running nodes stay"),
-        Effect::Install => (Impact::None, "prewarm counts only at the first install"),
-        Effect::Nothing if new.contract.is_beyond_knowledge() => {
-            (Impact::MayReplaceNodes, "what this chart does with it is not known")
-        }
-        Effect::Nothing => (Impact::None, "no template reads it"),
-    };
-    let is_default = [old, new].iter().all(|side| side.values.at(key.path()).is_none());
-    let subject = if is_default {
-        format!("the chart's default for {} moves", key.path())
-    } else {
-        format!("{} changes", key.path())
-    };
-    let is_assumed =
-        [old, new].iter().any(|side| side.values.at(key.path()).is_none() && side.contract.is_default_assumed(key));
-    let caveat = if is_assumed { " (the release that moved this default is assumed)" } else { "" };
-    Some(Reason {
-        impact,
-        message: format!("{subject} from {} to {}{caveat}: {why}", old.show(key, &before), new.show(key, &after)),
-    })
-}
-
-/// An empty list allows everything.
-fn of_requirement(old: &Value, new: &Value) -> (Impact, &'static str) {
-    let [old, new] = [old, new].map(|list| list.items_at(""));
-    let kept = old.iter().filter(|item| new.contains(item)).count();
-    match (old.len(), new.len()) {
-        (_, 0) => (Impact::InPlace, "every running node still matches"),
-        (1.., _) if kept == old.len() => (Impact::InPlace, "every running node still matches"),
-        (1.., _) if kept == 0 => (Impact::ReplacesNodes, "no running node matches any more"),
-        _ => (Impact::MayReplaceNodes, "nodes that no longer match are replaced"),
+/// With a range and no word from Flux, the best guess for what runs is the version that is being
+/// pinned.
+fn is_being_pinned(old: &FoundRelease, new: &FoundRelease) -> bool {
+    match (running_version(old), old.range(), new.version()) {
+        (None, Some(range), Some(version)) => range.matches(&version),
+        _ => false,
     }
 }
 
-fn is_lowered(old: &Value, new: &Value) -> bool {
-    let amount = |limit: &Value| limit.as_f64().or_else(|| Some(limit.as_str()?.parse::<Quantity>().ok()?.amount()));
-    new.as_object()
-        .into_iter()
-        .flatten()
-        .any(|(resource, limit)| old.get(resource).is_none_or(|before| amount(limit) < amount(before)))
+fn concerns_known_key(path: &Path) -> bool {
+    Key::ALL
+        .iter()
+        .any(|key| path.starts_with(key.path()) || (!path.is_root() && key.lies_below(path)))
 }
 
-fn of_chart(old: &FoundRelease, running: Option<ChartVersion>, new: &FoundRelease) -> Option<Reason> {
-    let url = |found: &FoundRelease| found.source.as_ref().map(|source| source.text("spec.url").to_owned());
-    let written = |found: &FoundRelease| {
-        found.reference("semver").or(found.reference("tag")).map_or("an unknown version".into(), quoted)
-    };
-    let change = match (old.reference("digest"), new.reference("digest")) {
-        (Some(before), Some(after)) if before == after => return None,
-        _ if running != new.version() || (running.is_none() && written(old) != written(new)) => {
-            let [before, after] = [(running, old), (new.version(), new)]
-                .map(|(version, found)| version.map_or_else(|| written(found), |version| version.to_string()));
-            format!("the chart changes from {before} to {after}")
+fn have_same_unseen_values(old: &FoundRelease, new: &FoundRelease) -> bool {
+    let before: Vec<&ValuesInput> = old.unseen_inputs().collect();
+    let after: Vec<&ValuesInput> = new.unseen_inputs().collect();
+    before.len() == after.len()
+        && before
+            .into_iter()
+            .zip(after)
+            .all(|(old, new)| is_same_input(old, new))
+}
+
+fn is_same_input(old: &ValuesInput, new: &ValuesInput) -> bool {
+    let (before, after) = (old.object.as_ref(), new.object.as_ref());
+    old.reference.is_to_same_values(&new.reference)
+        && before.map(|object| &object.node) == after.map(|object| &object.node)
+}
+
+fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
+    let (before, after) = (old.effective(key)?, new.effective(key)?);
+    if before == after {
+        return None;
+    }
+    let (impact, why) = match unmet_condition(key, old, new) {
+        Some(condition) => (Impact::None, condition),
+        None => {
+            let (impact, why) = impact_of(key.effect(), &before, &after, &new.contract);
+            (impact, why.into())
         }
-        (Some(_), Some(_)) => "the chart's digest changes".into(),
-        (Some(_), None) => "the chart's digest is dropped, and the tag may have moved".into(),
-        _ if url(old) != url(new) => "the chart comes from another repository".into(),
-        // Flux was following this very tag.
-        (None, _) => return None,
     };
-    Some(Reason { impact: Impact::MayReplaceNodes, message: format!("{change}: its bootstrap may differ") })
+    let subject = if old.is_set(key) || new.is_set(key) {
+        format!("{} changes", key.path())
+    } else {
+        format!("the chart's default for {} moves", key.path())
+    };
+    let is_assumed = old.relies_on_assumed_default(key) || new.relies_on_assumed_default(key);
+    let caveat = if is_assumed {
+        " (the release that moved this default is assumed)"
+    } else {
+        ""
+    };
+    let (before, after) = (old.show(key, &before), new.show(key, &after));
+    Some(Reason::new(
+        impact,
+        format!("{subject} from {before} to {after}{caveat}: {why}"),
+    ))
+}
+
+/// The setting that the key needs in order to count, if either side lacks it.
+fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<String> {
+    let (switch, value) = key.condition()?;
+    let needed = Value::from(value);
+    let is_met = [old, new]
+        .iter()
+        .all(|side| side.effective(switch).as_ref() == Some(&needed));
+    (!is_met).then(|| format!("it counts only while {} is {needed}", switch.path()))
+}
+
+fn impact_of(
+    effect: Effect,
+    before: &Value,
+    after: &Value,
+    contract: &Contract,
+) -> (Impact, &'static str) {
+    match effect {
+        Effect::Identity => (Impact::DeletesPool, "it names every object of the pool"),
+        Effect::Bootstrap => (
+            Impact::MayReplaceNodes,
+            "the bootstrap changes; new nodes get it, and running ones may be rolled",
+        ),
+        Effect::NodeClass => (
+            Impact::ReplacesNodes,
+            "the node class changes, so every node drifts",
+        ),
+        Effect::Family => (
+            Impact::ReplacesNodes,
+            "no running node is of the new instance family",
+        ),
+        Effect::Requirement => impact_of_requirement(before, after),
+        Effect::Limits if is_lowered(before, after) => (
+            Impact::InPlace,
+            "a lower limit only stops growth, and removes no node",
+        ),
+        Effect::Limits | Effect::InPlace => (Impact::InPlace, "running nodes stay"),
+        Effect::Install => (Impact::None, "prewarm counts only at the first install"),
+        Effect::Nothing if contract.is_unknown() => UNKNOWN_USE,
+        Effect::Nothing => NO_USE,
+    }
+}
+
+/// An empty list allows everything.
+fn impact_of_requirement(before: &Value, after: &Value) -> (Impact, &'static str) {
+    let [before, after] =
+        [before, after].map(|list| list.as_array().map_or(&[][..], Vec::as_slice));
+    let kept = before.iter().filter(|item| after.contains(item)).count();
+    if after.is_empty() || (!before.is_empty() && kept == before.len()) {
+        (Impact::InPlace, "every running node still matches")
+    } else if !before.is_empty() && kept == 0 {
+        (Impact::ReplacesNodes, "no running node matches any more")
+    } else {
+        (
+            Impact::MayReplaceNodes,
+            "nodes that no longer match are replaced",
+        )
+    }
+}
+
+/// Whether any limit is lower, or new.
+fn is_lowered(before: &Value, after: &Value) -> bool {
+    let Value::Object(limits) = after else {
+        return false;
+    };
+    limits.iter().any(|(resource, limit)| {
+        before
+            .get(resource)
+            .is_none_or(|earlier| amount(limit) < amount(earlier))
+    })
+}
+
+fn amount(limit: &Value) -> Option<f64> {
+    match limit {
+        Value::String(text) => Some(text.parse::<Quantity>().ok()?.amount()),
+        number => number.as_f64(),
+    }
 }

@@ -1,33 +1,30 @@
-//! Pairs the objects of two states.
+//! Pairs the objects of two states, and says what happens to each.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Action, ObjectPlan};
-use crate::inspect::{Inventory, Manifest, changes, comparable};
+use super::{Action, Change, ObjectPlan};
+use crate::manifest::{Difference, Inventory, Manifest, MetadataMap, comparable, differences};
+use crate::yaml::Path;
 
 impl ObjectPlan {
     /// `None` if nothing changes.
     pub(crate) fn of(old: Option<&Manifest>, new: Option<&Manifest>) -> Option<Self> {
-        let (action, details) = match (old, new) {
-            (Some(old), Some(new)) => {
-                let mut details = changes(&comparable(old), &comparable(new));
-                details.retain(|change| {
-                    !(old.is_live() && !new.is_live() && change.new.is_none() && is_added_by_others(old, &change.path))
-                });
-                details.retain(|change| {
-                    !(new.is_live() && !old.is_live() && change.old.is_none() && is_added_by_others(new, &change.path))
-                });
-                (Action::Update, Some(details).filter(|details| !details.is_empty())?)
-            }
-            (None, _) => (Action::Create, Vec::new()),
-            (_, None) => (Action::Delete, Vec::new()),
+        let (action, object, differences) = match (old, new) {
+            (Some(old), Some(new)) => (Action::Update, new, authors_differences(old, new)),
+            (None, Some(new)) => (Action::Create, new, Vec::new()),
+            (Some(old), None) => (Action::Delete, old, Vec::new()),
+            (None, None) => return None,
         };
-        let object = new.or(old)?;
+        if action == Action::Update && differences.is_empty() {
+            return None;
+        }
+        let details: Vec<Change> = differences.into_iter().map(Change::from).collect();
         Some(Self {
-            api_version: object.text("apiVersion").into(),
-            kind: object.kind().into(),
-            namespace: object.namespace().into(),
-            name: object.name().into(),
+            api_version: object.api_version().unwrap_or_default().into(),
+            kind: object.kind_name().unwrap_or_default().into(),
+            namespace: object.shown_namespace().into(),
+            name: object.shown_name().into(),
             action,
             changes: details.iter().map(|change| change.path.clone()).collect(),
             details,
@@ -35,36 +32,114 @@ impl ObjectPlan {
     }
 }
 
-/// Whether `path` is a label or annotation of a live object that this library did not write.
-fn is_added_by_others(live: &Manifest, path: &str) -> bool {
-    ["labels", "annotations"].iter().any(|map| {
-        let parent = format!("metadata.{map}");
-        crate::yaml::is_within(path, &parent)
-            && !live.keys_written_here(map).any(|key| crate::yaml::child_path(&parent, key) == path)
-    })
+impl From<Difference> for Change {
+    fn from(Difference { path, old, new }: Difference) -> Self {
+        Self {
+            path: path.to_string(),
+            old,
+            new,
+        }
+    }
 }
 
-/// Name, kind and namespace; in that order, so that the objects of a release stand together.
-pub(super) type Identity<'a> = (&'a str, std::cmp::Reverse<&'a str>, &'a str);
-
-pub(super) fn identity(manifest: &Manifest) -> Identity<'_> {
-    (manifest.name(), std::cmp::Reverse(manifest.kind()), manifest.namespace())
+/// Where only one side is live, the labels and annotations that others have added to it are no
+/// change.
+pub(super) fn authors_differences(old: &Manifest, new: &Manifest) -> Vec<Difference> {
+    let mut found = differences(&comparable(old), &comparable(new));
+    match (old.is_live(), new.is_live()) {
+        (true, false) => found.retain(|it| it.new.is_some() || !is_added_by_others(old, &it.path)),
+        (false, true) => found.retain(|it| it.old.is_some() || !is_added_by_others(new, &it.path)),
+        _ => {}
+    }
+    found
 }
 
-/// Takes the entry of this identity. Where kustomize is to fill in a namespace, any namespace matches.
-pub(super) fn take_match<'a, T>(entries: &mut BTreeMap<Identity<'a>, T>, wanted: Identity<'a>) -> Option<T> {
-    let (name, kind, namespace) = wanted;
-    let namesake = entries.range((name, kind, "")..).next().map(|(found, _)| *found);
-    let loose =
-        namesake.filter(|found| (found.0, found.1) == (name, kind) && (found.2.is_empty() || namespace.is_empty()));
-    entries.remove(&wanted).or_else(|| entries.remove(&loose?))
+fn is_added_by_others(live: &Manifest, path: &Path) -> bool {
+    let Some(map) = MetadataMap::BOTH
+        .into_iter()
+        .find(|map| path.starts_with(map.path()))
+    else {
+        return false;
+    };
+    let parent = Path::from(map.path());
+    !live
+        .keys_written_here(map)
+        .iter()
+        .any(|key| parent.key(key) == *path)
 }
 
-/// The objects that belong to a release, or are planned by themselves.
-pub(super) fn members(inventory: &Inventory) -> BTreeMap<Identity<'_>, &Manifest> {
-    let of_releases = inventory.releases.iter().flat_map(|found| {
-        let inputs = found.inputs.iter().filter_map(|input| input.object.as_ref());
-        found.source.iter().chain(inputs).chain([&found.release])
-    });
-    of_releases.chain(inventory.vultr_clusters()).map(|manifest| (identity(manifest), manifest)).collect()
+/// What makes two objects the same one. The order of the fields keeps the objects of a release
+/// together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Identity<'a> {
+    name: Option<&'a str>,
+    kind: Reverse<Option<&'a str>>,
+    namespace: Option<&'a str>,
+}
+
+impl<'a> Identity<'a> {
+    pub fn of(manifest: &'a Manifest) -> Self {
+        Self {
+            name: manifest.name(),
+            kind: Reverse(manifest.kind_name()),
+            namespace: manifest.namespace(),
+        }
+    }
+
+    /// Takes this object's entry. Where kustomize is to fill in either side's namespace, any
+    /// namespace matches.
+    pub fn take_from<T>(self, entries: &mut BTreeMap<Self, T>) -> Option<T> {
+        if let Some(exact) = entries.remove(&self) {
+            return Some(exact);
+        }
+        let (&first, _) = entries
+            .range(
+                Self {
+                    namespace: None,
+                    ..self
+                }..,
+            )
+            .next()?;
+        let is_namesake = first.name == self.name && first.kind == self.kind;
+        let lacks_a_namespace = first.namespace.is_none() || self.namespace.is_none();
+        if is_namesake && lacks_a_namespace {
+            entries.remove(&first)
+        } else {
+            None
+        }
+    }
+}
+
+/// Each object of either state, beside its counterpart in the other.
+pub(super) fn pair_objects<'a>(
+    old: &'a Inventory,
+    new: &'a Inventory,
+) -> Vec<(Option<&'a Manifest>, Option<&'a Manifest>)> {
+    let mut before = planned_objects(old);
+    let mut pairs = Vec::new();
+    for (identity, object) in planned_objects(new) {
+        pairs.push((identity.take_from(&mut before), Some(object)));
+    }
+    pairs.extend(before.into_values().map(|object| (Some(object), None)));
+    pairs
+}
+
+/// The objects that belong to a release, and those that are planned by themselves.
+fn planned_objects(inventory: &Inventory) -> BTreeMap<Identity<'_>, &Manifest> {
+    let mut objects: Vec<&Manifest> = Vec::new();
+    for found in &inventory.releases {
+        objects.extend(found.source.as_deref());
+        objects.extend(
+            found
+                .inputs
+                .iter()
+                .filter_map(|input| input.object.as_ref()),
+        );
+        objects.push(&found.release);
+    }
+    objects.extend(inventory.vultr_clusters());
+    objects
+        .into_iter()
+        .map(|object| (Identity::of(object), object))
+        .collect()
 }

@@ -1,78 +1,148 @@
-//! Reads the two states of a plan, and makes them comparable.
+//! Reads the two states of a plan, makes them comparable, and compares them.
 
 use std::collections::BTreeSet;
 
-use super::Plan;
-use super::objects::identity;
+use super::objects::{Identity, authors_differences, pair_objects};
+use super::{ObjectPlan, Plan, compare_pools};
+use crate::check::Documents;
 use crate::compose::Composition;
-use crate::findings::{Code, Findings, Severity, quoted};
-use crate::inspect::{Documents, Inventory, Manifest};
-use crate::yaml::Source;
+use crate::findings::{Code, Findings, Report, quoted};
+use crate::kubernetes::Kind;
+use crate::manifest::{Inventory, Manifest};
+use crate::vultr::NODE_POOLS;
+use crate::yaml::{Path, Source};
+
+/// The kind and name of an object that a release takes values from.
+type InputName = (Kind, String);
 
 /// Compares two states, each given as requests, manifests or both.
 ///
-/// Faults in `old` never stand in the way: they come back as warnings.
+/// Faults in `old` never stand in the way. They come back as warnings.
 ///
 /// # Errors
 ///
-/// What [`check`](crate::check) finds in `new`.
+/// Returns what [`check`](crate::check()) finds in `new`, if that includes an error.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::Source;
+/// use gpu_pool_composer::plan::{Impact, plan};
+///
+/// let old = std::fs::read_to_string("fixtures/requests/minimal.yaml")?;
+/// let new = format!("{old}    accelerator: nvidia-t4\n");
+///
+/// let plan = plan(&[Source::new("old.yaml", old)], &[Source::new("new.yaml", new)])?;
+/// assert_eq!(plan.impact(), Impact::ReplacesNodes);
+/// assert_eq!(plan.objects[0].changes, ["spec.values.pool.accelerator"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn plan(old: &[Source], new: &[Source]) -> Result<Plan, Findings> {
-    let ((after, findings), (before, mut old_faults)) = (read_state(new), read_state(old));
-    let mut findings = findings.into_result()?;
-    old_faults.retain(|fault| {
-        let is_shown = fault.is_error() && fault.code != Code::EmptyInput;
-        (fault.severity, fault.message) = (Severity::Warning, format!("in the old state, {}", fault.message));
-        is_shown
-    });
-    findings.append(old_faults);
+    let (after, new_faults) = read_state(new);
+    let warnings = new_faults.conclude(new)?;
+    let (before, old_faults) = read_state(old);
+    let warnings = warnings.followed_by(as_old_warnings(old_faults).finish(old));
 
-    // A Secret that one side refers to and only the other has, as a folder and its request do, is no change.
-    let unseen = |inventory: &Inventory| -> BTreeSet<(String, String)> {
-        let inputs = inventory
-            .releases
-            .iter()
-            .flat_map(|found| &found.inputs)
-            .filter(|input| input.object.as_ref().is_none_or(Manifest::is_encrypted));
-        inputs.map(|input| (input.reference.kind().to_string(), input.reference.name().to_string())).collect()
-    };
-    let (unseen_before, unseen_after) = (unseen(&before), unseen(&after));
+    // A Secret that both sides refer to and only one has, as with a folder and its request, is no
+    // change.
+    let mut notes = Report::in_order();
+    let (unseen_before, unseen_after) = (unseen_inputs(&before), unseen_inputs(&after));
     for (kind, name) in unseen_before.difference(&unseen_after) {
-        let message = format!("the old state's {kind} {} was not seen, so a change in it does not show", quoted(name));
-        findings.warning(Code::ValuesNotAtHand, "", message).help("give it as well");
-    }
-    let one_sided: BTreeSet<_> = unseen_before.symmetric_difference(&unseen_after).collect();
-    let without = |inventory: Inventory, sources: &[Source]| {
-        let is_kept =
-            |manifest: &Manifest| !one_sided.contains(&(manifest.kind().to_owned(), manifest.name().to_owned()));
-        if one_sided.is_empty() {
-            inventory
-        } else {
-            Inventory::new(inventory.manifests.into_iter().filter(is_kept).collect(), sources)
-        }
-    };
-    let plan = Plan::between(&without(before, old), &without(after, new));
-    for cluster in plan.objects.iter().filter(|object| object.changes.iter().any(|path| path == "spec.nodePools")) {
         let message = format!(
-            "the Vultr provider is documented to honour node pool changes only at creation, and {} exists",
-            quoted(&cluster.name)
+            "the old state's {kind} {} was not seen, so a change in it does not show",
+            quoted(name)
         );
-        findings.warning(Code::CreationOnly, "spec.nodePools", message).help("check the pools at Vultr afterwards");
+        notes
+            .warning(Code::ValuesNotAtHand, Path::ROOT, message)
+            .help("give it as well");
     }
-    Ok(Plan { findings, ..plan })
+    let seen_by_one_side: BTreeSet<&InputName> =
+        unseen_before.symmetric_difference(&unseen_after).collect();
+    let before = without(before, &seen_by_one_side, old);
+    let after = without(after, &seen_by_one_side, new);
+
+    let mut objects = Vec::new();
+    for (old, new) in pair_objects(&before, &after) {
+        objects.extend(ObjectPlan::of(old, new));
+        if let (Some(old), Some(new)) = (old, new) {
+            warn_of_vultr_pools(old, new, &mut notes);
+        }
+    }
+    let pools = compare_pools(before.pools(), after.pools());
+    Ok(Plan {
+        objects,
+        pools,
+        findings: warnings.followed_by(notes.finish(&[])),
+    })
 }
 
-fn read_state(sources: &[Source]) -> (Inventory, Findings) {
-    let mut documents = Documents::read(sources);
-    documents.check_manifests();
-    let Documents { requests, mut inventory, findings, .. } = documents;
-    if !requests.is_empty() {
-        let composed = Composition::unchecked(requests.iter().map(|(request, _)| request));
-        let composed: Vec<_> =
-            composed.objects().iter().map(|object| Manifest::from_value(&object.to_value())).collect();
-        // A request counts over the manifests that were once composed from it.
-        let superseded: BTreeSet<_> = composed.iter().map(identity).collect();
-        inventory.manifests.retain(|manifest| !superseded.contains(&identity(manifest)));
-        inventory = Inventory::new(composed.into_iter().chain(inventory.manifests).collect(), sources);
+/// The objects of a state. Where a request and a manifest give the same object, the request's is
+/// taken.
+fn read_state(sources: &[Source]) -> (Inventory, Report) {
+    let Documents {
+        requests,
+        inventory,
+        report,
+    } = Documents::read_and_check(sources);
+    if requests.is_empty() {
+        return (inventory, report);
     }
-    (inventory, findings.finished(sources))
+    let composed = Composition::unchecked(requests.iter().map(|(request, _)| request)).manifests();
+    let identities: BTreeSet<Identity<'_>> = composed.iter().map(Identity::of).collect();
+    let mut others = inventory.manifests;
+    others.retain(|manifest| !identities.contains(&Identity::of(manifest)));
+    (Inventory::new([composed, others].concat(), sources), report)
+}
+
+fn as_old_warnings(mut faults: Report) -> Report {
+    faults.retain(|fault| fault.is_error() && fault.code != Code::EmptyInput);
+    for fault in faults.drafts_mut() {
+        fault.message = format!("in the old state, {}", fault.message);
+        fault.warn_only_if(true);
+    }
+    faults
+}
+
+fn unseen_inputs(inventory: &Inventory) -> BTreeSet<InputName> {
+    let mut unseen = BTreeSet::new();
+    for input in inventory.releases.iter().flat_map(|found| &found.inputs) {
+        if input.object.as_ref().is_none_or(Manifest::is_encrypted) {
+            unseen.insert((
+                input.reference.kind().object_kind(),
+                input.reference.name().to_string(),
+            ));
+        }
+    }
+    unseen
+}
+
+fn without(inventory: Inventory, inputs: &BTreeSet<&InputName>, sources: &[Source]) -> Inventory {
+    if inputs.is_empty() {
+        return inventory;
+    }
+    let mut manifests = inventory.manifests;
+    manifests.retain(|manifest| {
+        let kind = [Kind::Secret, Kind::ConfigMap]
+            .into_iter()
+            .find(|kind| manifest.has_kind(*kind));
+        kind.is_none_or(|kind| !inputs.contains(&(kind, manifest.shown_name().to_owned())))
+    });
+    Inventory::new(manifests, sources)
+}
+
+fn warn_of_vultr_pools(old: &Manifest, new: &Manifest, notes: &mut Report) {
+    if new.has_kind(Kind::VultrCluster)
+        && authors_differences(old, new)
+            .iter()
+            .any(|difference| difference.path.is(NODE_POOLS))
+    {
+        let name = quoted(new.shown_name());
+        let message = format!(
+            "the Vultr provider is documented to honour node pool changes only at creation, and \
+             {name} exists"
+        );
+        notes
+            .warning(Code::CreationOnly, NODE_POOLS, message)
+            .help("check the pools at Vultr afterwards");
+    }
 }

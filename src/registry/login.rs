@@ -3,13 +3,16 @@
 use docker_credential::{CredentialRetrievalError as Error, DockerCredential};
 
 use super::Registry;
-use crate::findings::{Code, Findings};
+use crate::findings::{Code, Report};
 
 /// The user that Azure's registry takes an identity token as the password of.
 const TOKEN_USER: &str = "00000000-0000-0000-0000-000000000000";
 
 /// User and password, or none. Errors say nothing of what the file or a helper holds.
-pub(super) async fn find(settings: &Registry, host: &str) -> Result<Option<(String, String)>, Findings> {
+pub(super) async fn find(
+    settings: &Registry,
+    host: &str,
+) -> Result<Option<(String, String)>, Report> {
     if let Some((username, password)) = &settings.login {
         return Ok(Some((username.expose().into(), password.expose().into())));
     }
@@ -22,10 +25,16 @@ pub(super) async fn find(settings: &Registry, host: &str) -> Result<Option<(Stri
         None => docker_credential::get_credential(&server),
     });
     let problem = match tokio::time::timeout(settings.timeout, lookup).await {
-        Ok(Ok(Ok(DockerCredential::UsernamePassword(username, password)))) => return Ok(Some((username, password))),
-        Ok(Ok(Ok(DockerCredential::IdentityToken(token)))) => return Ok(Some((TOKEN_USER.into(), token))),
+        Ok(Ok(Ok(DockerCredential::UsernamePassword(username, password)))) => {
+            return Ok(Some((username, password)));
+        }
+        Ok(Ok(Ok(DockerCredential::IdentityToken(token)))) => {
+            return Ok(Some((TOKEN_USER.into(), token)));
+        }
         // A helper also fails when it has no login for this registry.
-        Ok(Ok(Err(Error::NoCredentialConfigured | Error::ConfigNotFound | Error::HelperFailure { .. }))) => {
+        Ok(Ok(Err(
+            Error::NoCredentialConfigured | Error::ConfigNotFound | Error::HelperFailure { .. },
+        ))) => {
             return Ok(None);
         }
         Ok(Ok(Err(Error::HelperCommunicationError | Error::MalformedHelperResponse))) => {
@@ -34,7 +43,7 @@ pub(super) async fn find(settings: &Registry, host: &str) -> Result<Option<(Stri
         Ok(Ok(Err(_))) => "its config.json is missing or unreadable",
         _ => "its credential helper did not answer in time",
     };
-    Err(Findings::refusal(
+    Err(Report::refusal(
         Code::RegistryUnauthorized,
         format!("cannot get Docker's login for {host}: {problem}"),
         "check Docker's config.json",

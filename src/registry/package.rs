@@ -1,17 +1,19 @@
-//! The three files of a chart that a check needs, read in memory.
+//! The three files of a chart that a check needs, read into memory.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 
 use flate2::read::GzDecoder;
 
-use super::schema::{self, ValuesSchema};
-use crate::findings::{Code, Findings};
+use super::schema::{ChartSchema, ValuesSchema, check_against_schemas};
+use crate::check::{Documents, ValuesToValidate};
+use crate::contract::read_values_file;
+use crate::findings::{Code, Findings, Report};
 use crate::names::ChartVersion;
+use crate::pin::check_declared;
 use crate::request::Role;
-use crate::yaml::{Node, Source};
+use crate::yaml::{Node, ParseError, Source};
 
 pub(super) const MOST_ARCHIVE_BYTES: usize = 20 << 20;
 // These two are Helm's own limits.
@@ -19,13 +21,30 @@ const MOST_UNPACKED_BYTES: u64 = 100 << 20;
 const MOST_FILE_BYTES: u64 = 5 << 20;
 const FILES: [&str; 3] = ["Chart.yaml", "values.yaml", "values.schema.json"];
 
+/// The content of each of [`FILES`], if the chart has it.
+type Contents = [Option<Vec<u8>>; 3];
+
 /// A Helm chart's name, version, default values and values schema.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::registry::ChartPackage;
+/// use gpu_pool_composer::{Code, Source};
+///
+/// let chart = ChartPackage::open("fixtures/stand-in-chart".as_ref())?;
+/// let values = Source::new("values.yaml", "pool: {capacityType: cheap}");
+///
+/// let findings = chart.check_values(&values);
+/// let by_schema = findings.iter().find(|finding| finding.path == "pool.capacityType" && finding.is_error());
+/// assert_eq!(by_schema.map(|finding| finding.code), Some(Code::ChartSchema));
+/// # Ok::<(), gpu_pool_composer::Findings>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ChartPackage {
     name: String,
     version: String,
-    /// Or why there is none to use.
-    pub(super) schema: Result<Arc<ValuesSchema>, String>,
+    pub(super) schema: ChartSchema,
 }
 
 impl ChartPackage {
@@ -33,35 +52,37 @@ impl ChartPackage {
     ///
     /// # Errors
     ///
-    /// It cannot be read, is no chart, or is too large.
+    /// It fails if the path cannot be read, is not a chart, or is too large.
     pub fn open(path: &Path) -> Result<Self, Findings> {
-        let unreadable = |error: io::Error| not_a_chart(&format!("cannot read {}: {error}", path.display()));
-        if !path.is_dir() {
-            return unpack(File::open(path).map_err(unreadable)?);
-        }
-        let [chart, values, schema] = FILES.map(|name| match File::open(path.join(name)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            file => file.and_then(read_file).map(Some).map_err(unreadable),
-        });
-        Self::from_files([chart?, values?, schema?])
+        let unreadable =
+            |error: io::Error| not_a_chart(&format!("cannot read {}: {error}", path.display()));
+        let package = if path.is_dir() {
+            read_folder(path)
+                .map_err(unreadable)
+                .and_then(Self::from_contents)
+        } else {
+            File::open(path).map_err(unreadable).and_then(unpack)
+        };
+        package.map_err(|report| report.finish(&[]))
     }
 
-    fn from_files([chart, values, schema]: [Option<Vec<u8>>; 3]) -> Result<Self, Findings> {
-        let parse = |content: &[u8]| {
-            Source::new("", content).documents(0).map(|documents| documents.into_iter().next().unwrap_or_default())
+    fn from_contents([chart, values, schema]: Contents) -> Result<Self, Report> {
+        let Some(Ok(chart)) = chart.as_deref().map(first_document) else {
+            return Err(not_a_chart("it has no readable Chart.yaml"));
         };
-        let chart: Node =
-            chart.and_then(|chart| parse(&chart).ok()).ok_or_else(|| not_a_chart("it has no readable Chart.yaml"))?;
-        let (name, version) = chart
-            .text_at("name")
-            .zip(chart.text_at("version"))
-            .ok_or_else(|| not_a_chart("its Chart.yaml lacks a name or version"))?;
-        let defaults = parse(&values.unwrap_or_default())
-            .map_err(|error| format!("its values.yaml cannot be read: {}", error.message));
-        let schema = defaults.and_then(|defaults| {
-            ValuesSchema::new(&schema.ok_or("it has no values.schema.json")?, defaults.to_value())
-        });
-        Ok(Self { name: name.into(), version: version.into(), schema: schema.map(Arc::new) })
+        let (Some(name), Some(version)) = (chart.text_at("name"), chart.text_at("version")) else {
+            return Err(not_a_chart("its Chart.yaml lacks a name or version"));
+        };
+        let schema = match (first_document(&values.unwrap_or_default()), schema) {
+            (Err(error), _) => Err(format!("its values.yaml cannot be read: {}", error.message)),
+            (Ok(_), None) => Err("it has no values.schema.json".into()),
+            (Ok(defaults), Some(schema)) => ValuesSchema::parse(&schema, defaults.to_value()),
+        };
+        Ok(Self {
+            name: name.into(),
+            version: version.into(),
+            schema,
+        })
     }
 
     /// The name in its Chart.yaml.
@@ -74,62 +95,115 @@ impl ChartPackage {
         &self.version
     }
 
-    /// Like [`check`](crate::check), and also checks each release of this chart against its schema and version.
+    /// Like [`check`](crate::check()), and also checks each release of this chart against its
+    /// schema and version.
     ///
-    /// The chart counts as the pools' unless it is named `gpu-operator` or `agent-platform`.
+    /// The chart counts as that of the pools unless it is named `gpu-operator` or `agent-platform`.
     pub fn check(&self, sources: &[Source]) -> Findings {
         let role = Role::of_chart(&self.name).unwrap_or(Role::Pool);
-        let (releases, findings) = crate::inspect::check_with_subjects(sources);
-        let releases: Vec<_> = releases.into_iter().filter(|release| release.role == role).collect();
-        let mut mismatches = Findings::default();
+        let documents = Documents::read_and_check(sources);
+        let mut releases = ValuesToValidate::of_documents(&documents);
+        releases.retain(|release| release.role == role);
+        let mut mismatches = Report::default();
         for release in &releases {
-            let mut found = Findings::default();
-            release.version.iter().for_each(|version| {
-                crate::pin::check_declared(version, &self.version, &release.version_path, &mut found)
-            });
-            mismatches.append(found.located(&release.document));
+            let Some(version) = &release.version else {
+                continue;
+            };
+            let mut mismatch = Report::default();
+            check_declared(version, &self.version, &release.version_path, &mut mismatch);
+            mismatches.append(mismatch.located(release.document));
         }
-        let findings = mismatches.finished(sources).into_iter().chain(findings).collect();
-        schema::check_all(releases.into_iter().map(|release| (release, self)), findings, sources)
+        let with_schema = releases.into_iter().map(|release| (release, &self.schema));
+        mismatches
+            .finish(sources)
+            .followed_by(check_against_schemas(
+                with_schema,
+                documents.report.clone(),
+                sources,
+            ))
     }
 
-    /// Like [`check_values`](crate::contract::check_values) at this chart's version, and also against its schema.
+    /// Like [`check_values`](crate::contract::check_values) at this chart's version, and also
+    /// checks against its schema.
     pub fn check_values(&self, source: &Source) -> Findings {
-        let version = self.version.trim_start_matches('v').parse().unwrap_or_else(|_| ChartVersion::newest_known());
-        let (document, findings) = crate::contract::read_values_file(source, &version);
-        let releases = document.map(|document| (crate::inspect::Subject::bare(document), self));
-        schema::check_all(releases.into_iter(), findings, std::slice::from_ref(source))
+        let version = self
+            .version
+            .trim_start_matches('v')
+            .parse()
+            .unwrap_or_else(|_| ChartVersion::newest_known());
+        let (document, report) = read_values_file(source, &version);
+        let with_schema = document
+            .as_ref()
+            .map(|document| (ValuesToValidate::of_values_file(document), &self.schema));
+        check_against_schemas(with_schema, report, std::slice::from_ref(source))
     }
 }
 
-fn not_a_chart(why: &str) -> Findings {
-    Findings::refusal(Code::NotAChart, format!("not a Helm chart: {why}"), "use what `helm package` makes")
+fn not_a_chart(why: &str) -> Report {
+    Report::refusal(
+        Code::NotAChart,
+        format!("not a Helm chart: {why}"),
+        "use what `helm package` makes",
+    )
+}
+
+fn first_document(content: &[u8]) -> Result<Node, ParseError> {
+    Ok(Source::new("", content)
+        .documents(0)?
+        .into_iter()
+        .next()
+        .unwrap_or_default())
 }
 
 fn read_file(file: impl Read) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
     file.take(MOST_FILE_BYTES + 1).read_to_end(&mut content)?;
-    if content.len() as u64 > MOST_FILE_BYTES { Err(io::Error::other("a file is over 5 MiB")) } else { Ok(content) }
+    if content.len() as u64 > MOST_FILE_BYTES {
+        Err(io::Error::other("a file is over 5 MiB"))
+    } else {
+        Ok(content)
+    }
 }
 
-pub(super) fn unpack(archive: impl Read) -> Result<ChartPackage, Findings> {
+fn read_folder(folder: &Path) -> io::Result<Contents> {
+    let mut contents = Contents::default();
+    for (name, content) in FILES.iter().zip(&mut contents) {
+        match File::open(folder.join(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            file => *content = Some(read_file(file?)?),
+        }
+    }
+    Ok(contents)
+}
+
+pub(super) fn unpack(archive: impl Read) -> Result<ChartPackage, Report> {
     let mut archive = tar::Archive::new(GzDecoder::new(archive).take(MOST_UNPACKED_BYTES));
-    let mut files = [None, None, None];
-    let read = archive.entries().and_then(|mut entries| {
-        entries.try_for_each(|entry| {
-            let entry = entry?;
-            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            // One level down, and so not a subchart's.
-            let name = path.trim_start_matches("./").split_once('/').map(|(_, name)| name);
-            if let Some(index) = FILES.iter().position(|wanted| Some(*wanted) == name) {
-                files[index] = Some(read_file(entry)?);
-            }
-            Ok(())
-        })
-    });
+    let contents = read_archive(&mut archive);
     if archive.into_inner().limit() == 0 {
         return Err(not_a_chart("it unpacks to over 100 MiB"));
     }
-    read.map_err(|error| not_a_chart(&format!("its archive cannot be read: {}", error.to_string().escape_debug())))?;
-    ChartPackage::from_files(files)
+    match contents {
+        Ok(contents) => ChartPackage::from_contents(contents),
+        Err(error) => Err(not_a_chart(&format!(
+            "its archive cannot be read: {}",
+            error.to_string().escape_debug()
+        ))),
+    }
+}
+
+fn read_archive(archive: &mut tar::Archive<impl Read>) -> io::Result<Contents> {
+    let mut contents = Contents::default();
+    for entry in archive.entries()? {
+        let entry = entry?;
+        let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        // The chart's own files lie one level down. Those of a subchart lie deeper.
+        let name = path
+            .trim_start_matches("./")
+            .split_once('/')
+            .map(|(_, name)| name);
+        if let Some(position) = FILES.iter().position(|wanted| Some(*wanted) == name) {
+            contents[position] = Some(read_file(entry)?);
+        }
+    }
+    Ok(contents)
 }

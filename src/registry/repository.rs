@@ -3,15 +3,15 @@
 use oci_distribution::manifest::{
     IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageManifest,
 };
-use reqwest::header::LINK;
+use reqwest::header::{HeaderMap, LINK};
 use serde::Deserialize;
 use sha2::{Digest as _, Sha256};
 
 use super::Registry;
 use super::package::MOST_ARCHIVE_BYTES;
 use super::transport::Transport;
-use crate::compose::HELM_CHART_LAYER;
-use crate::findings::{Code, Findings, list};
+use crate::findings::{Code, Report, list};
+use crate::kubernetes::flux;
 use crate::names::{ChartUrl, ChartVersion, Digest, VersionRange};
 use crate::pin::ChartQuery;
 
@@ -24,7 +24,7 @@ pub(super) struct Repository<'a> {
     url: &'a ChartUrl,
 }
 
-pub(super) struct Manifest {
+pub(super) struct OciManifest {
     pub digest: Digest,
     body: Vec<u8>,
 }
@@ -35,119 +35,181 @@ struct TagPage {
 }
 
 impl<'a> Repository<'a> {
-    pub fn open(settings: &'a Registry, query: &'a ChartQuery) -> Result<Self, Findings> {
-        Ok(Self { transport: Transport::new(settings, query)?, url: &query.url })
+    pub fn open(settings: &'a Registry, query: &'a ChartQuery) -> Result<Self, Report> {
+        Ok(Self {
+            transport: Transport::new(settings, query)?,
+            url: &query.url,
+        })
     }
 
-    pub async fn find(&mut self, query: &ChartQuery) -> Result<(ChartVersion, Manifest), Findings> {
+    pub async fn find(
+        &mut self,
+        query: &ChartQuery,
+    ) -> Result<(ChartVersion, OciManifest), Report> {
         if let Some(version) = &query.version
             && let Some(manifest) = self.manifest(version).await?
         {
             return Ok((version.clone(), manifest));
         }
-        // A registry may answer alike for a missing tag and a missing repository. The tag list tells them apart.
+        // A registry may answer alike for a missing tag and a missing repository. The tag list
+        // tells them apart.
         let tags = self.tags().await?;
-        if let Some(version) = query.range.as_ref().and_then(|range| range.select(tags.iter().map(String::as_str)))
+        if let Some(version) = query
+            .range
+            .as_ref()
+            .and_then(|range| range.select(tags.iter().map(String::as_str)))
             && let Some(manifest) = self.manifest(&version).await?
         {
             return Ok((version, manifest));
         }
-        let wanted = query.range.clone().or_else(|| query.version.clone().map(VersionRange::from));
-        let message = format!("{} has no version {}", self.url, wanted.as_ref().map_or("", VersionRange::as_str));
-        Err(Findings::refusal(Code::NoSuchVersion, message, nearest(&tags, wanted.and_then(|range| range.anchor()))))
+        let wanted = query
+            .range
+            .clone()
+            .or_else(|| query.version.clone().map(VersionRange::from));
+        let message = format!(
+            "{} has no version {}",
+            self.url,
+            wanted.as_ref().map_or("", VersionRange::as_str)
+        );
+        Err(Report::refusal(
+            Code::NoSuchVersion,
+            message,
+            nearest(&tags, wanted.and_then(|range| range.anchor())),
+        ))
     }
 
-    async fn tags(&mut self) -> Result<Vec<String>, Findings> {
+    async fn tags(&mut self) -> Result<Vec<String>, Report> {
         let (mut url, mut tags) = (self.transport.url("tags/list")?, Vec::new());
         for _ in 0..MOST_PAGES {
-            let missing = || {
-                Findings::refusal(
+            let Some(answer) = self
+                .transport
+                .get(&url, "application/json", MOST_JSON_BYTES)
+                .await?
+            else {
+                let message = format!("there is no repository {}", self.url);
+                return Err(Report::refusal(
                     Code::NoSuchRepository,
-                    format!("there is no repository {}", self.url),
+                    message,
                     "check `chart.url`",
-                )
+                ));
             };
-            let answer = self.transport.get(&url, "application/json", MOST_JSON_BYTES).await?.ok_or_else(missing)?;
             let page: TagPage = serde_json::from_slice(&answer.body)
                 .map_err(|_| self.transport.unavailable("its tag list is not JSON"))?;
             tags.extend(page.tags.unwrap_or_default());
-            let mut links = answer
-                .headers
-                .get_all(LINK)
-                .iter()
-                .filter_map(|links| links.to_str().ok())
-                .flat_map(|links| links.split('<'));
-            let Some((next, _)) =
-                links.find_map(|link| link.split_once('>').filter(|(_, relation)| relation.contains("next")))
-            else {
+            let Some(next) = next_page(&answer.headers) else {
                 return Ok(tags);
             };
             // The login goes with each request, so it must not follow a link to another host.
             match url.join(next) {
-                Ok(next) if next.origin() == url.origin() && next != url && tags.len() < MOST_TAGS => url = next,
+                Ok(next)
+                    if next.origin() == url.origin() && next != url && tags.len() < MOST_TAGS =>
+                {
+                    url = next
+                }
                 _ => break,
             }
         }
-        Err(self.transport.unavailable("its tag list does not end, or goes on at another host"))
+        Err(self
+            .transport
+            .unavailable("its tag list does not end, or goes on at another host"))
     }
 
-    async fn manifest(&mut self, version: &ChartVersion) -> Result<Option<Manifest>, Findings> {
-        let url = self.transport.url(&format!("manifests/{}", version.tag()))?;
-        // Images are accepted too, to be refused as what they are rather than as missing.
-        let accept = list([OCI_IMAGE_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE]);
-        let Some(answer) = self.transport.get(&url, &accept, MOST_JSON_BYTES).await? else { return Ok(None) };
+    async fn manifest(&mut self, version: &ChartVersion) -> Result<Option<OciManifest>, Report> {
+        let url = self
+            .transport
+            .url(&format!("manifests/{}", version.tag()))?;
+        // Asking for images too lets the error say that this is no chart, rather than that it is
+        // missing.
+        let accept = list([
+            OCI_IMAGE_MEDIA_TYPE,
+            OCI_IMAGE_INDEX_MEDIA_TYPE,
+            IMAGE_MANIFEST_MEDIA_TYPE,
+        ]);
+        let Some(answer) = self.transport.get(&url, &accept, MOST_JSON_BYTES).await? else {
+            return Ok(None);
+        };
         let digest = digest_of(&answer.body);
-        let announced =
-            answer.headers.get("docker-content-digest").filter(|digest| digest.as_bytes().starts_with(b"sha256:"));
+        let announced = answer
+            .headers
+            .get("docker-content-digest")
+            .filter(|digest| digest.as_bytes().starts_with(b"sha256:"));
         if announced.is_some_and(|announced| announced != digest.as_str()) {
             return Err(self.corrupt("manifest"));
         }
-        Ok(Some(Manifest { digest, body: answer.body }))
+        Ok(Some(OciManifest {
+            digest,
+            body: answer.body,
+        }))
     }
 
-    pub async fn chart_layer(&mut self, manifest: &Manifest) -> Result<Vec<u8>, Findings> {
-        let not_a_chart = |why: &str| {
-            Findings::refusal(
-                Code::NotAChart,
-                format!("the artifact in {} is not a Helm chart: {why}", self.url),
-                "check `chart.url`",
-            )
-        };
-        let layers = serde_json::from_slice::<OciImageManifest>(&manifest.body)
-            .map(|manifest| manifest.layers)
-            .unwrap_or_default();
-        let layer = layers
+    pub async fn chart_layer(&mut self, manifest: &OciManifest) -> Result<Vec<u8>, Report> {
+        let parsed = serde_json::from_slice::<OciImageManifest>(&manifest.body);
+        let layers = parsed.map(|manifest| manifest.layers).unwrap_or_default();
+        let Some(layer) = layers
             .into_iter()
-            .find(|layer| layer.media_type == HELM_CHART_LAYER)
-            .ok_or_else(|| not_a_chart("it has no chart layer"))?;
-        let size = usize::try_from(layer.size)
-            .ok()
-            .filter(|size| *size <= MOST_ARCHIVE_BYTES)
-            .ok_or_else(|| not_a_chart("its layer is over 20 MiB"))?;
+            .find(|layer| layer.media_type == flux::CHART_LAYER)
+        else {
+            return Err(self.not_a_chart("it has no chart layer"));
+        };
+        let Ok(size @ ..=MOST_ARCHIVE_BYTES) = usize::try_from(layer.size) else {
+            return Err(self.not_a_chart("its layer is over 20 MiB"));
+        };
         let digest: Digest = layer.digest.parse().map_err(|_| self.corrupt("manifest"))?;
         let url = self.transport.url(&format!("blobs/{digest}"))?;
-        let blob = self.transport.get(&url, "*/*", size).await?.map(|answer| answer.body);
-        blob.filter(|blob| digest_of(blob) == digest).ok_or_else(|| self.corrupt("chart blob"))
+        let blob = self
+            .transport
+            .get(&url, "*/*", size)
+            .await?
+            .map(|answer| answer.body);
+        blob.filter(|blob| digest_of(blob) == digest)
+            .ok_or_else(|| self.corrupt("chart blob"))
     }
 
-    fn corrupt(&self, what: &str) -> Findings {
-        let message = format!("the {what} in {} is corrupt: it is missing or does not match its digest", self.url);
-        Findings::refusal(Code::CorruptArtifact, message, "check the registry and any proxy before it")
+    fn not_a_chart(&self, why: &str) -> Report {
+        let message = format!("the artifact in {} is not a Helm chart: {why}", self.url);
+        Report::refusal(Code::NotAChart, message, "check `chart.url`")
+    }
+
+    fn corrupt(&self, what: &str) -> Report {
+        let message = format!(
+            "the {what} in {} is corrupt: it is missing or does not match its digest",
+            self.url
+        );
+        Report::refusal(
+            Code::CorruptArtifact,
+            message,
+            "check the registry and any proxy before it",
+        )
     }
 }
 
+fn next_page(headers: &HeaderMap) -> Option<&str> {
+    let values = headers
+        .get_all(LINK)
+        .into_iter()
+        .filter_map(|value| value.to_str().ok());
+    let mut links = values
+        .flat_map(|value| value.split('<'))
+        .filter_map(|link| link.split_once('>'));
+    links
+        .find(|(_, relation)| relation.contains("next"))
+        .map(|(url, _)| url)
+}
+
 fn digest_of(bytes: &[u8]) -> Digest {
-    Digest(
-        format!("sha256:{}", Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>()).into(),
-    )
+    Digest::from_sha256(Sha256::digest(bytes).into())
 }
 
 /// Names the versions on either side of the wanted one.
 fn nearest(tags: &[String], wanted: Option<semver::Version>) -> String {
-    let mut versions: Vec<_> =
-        tags.iter().filter_map(|tag| ChartVersion::from_tag(tag).ok()).map(|version| version.semver()).collect();
+    let mut versions: Vec<_> = tags
+        .iter()
+        .filter_map(|tag| ChartVersion::from_tag(tag).ok())
+        .map(|version| version.semver())
+        .collect();
     versions.sort();
-    let place = versions.partition_point(|version| wanted.as_ref().is_none_or(|wanted| version < wanted));
+    let place =
+        versions.partition_point(|version| wanted.as_ref().is_none_or(|wanted| version < wanted));
     match &versions[place.saturating_sub(2)..versions.len().min(place + 2)] {
         [] => "the repository has no tag that is a version".into(),
         near => format!("the nearest are {}", list(near)),

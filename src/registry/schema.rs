@@ -1,13 +1,16 @@
-//! Validating values as Helm does: merged over the chart's defaults, against the chart's own JSON Schema.
+//! Validates values as Helm does: merged over the chart's defaults, against the chart's own JSON
+//! Schema.
 
-use jsonschema::Validator;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use jsonschema::error::ValidationErrorKind;
+use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
-use super::ChartPackage;
-use crate::findings::{Code, Findings, quoted};
-use crate::inspect::Subject;
-use crate::yaml::{Lookup, Source, child_path};
+use crate::check::ValuesToValidate;
+use crate::findings::{Code, Findings, Report, quoted};
+use crate::yaml::{JsonPaths, Path, Source};
 
 #[derive(Debug)]
 pub(super) struct ValuesSchema {
@@ -15,127 +18,160 @@ pub(super) struct ValuesSchema {
     defaults: Value,
 }
 
-/// Another crate in the build may turn on the validator's own resolvers, so they are ruled out here.
+/// A chart's schema, or the reason why it has none that can be used.
+pub(super) type ChartSchema = Result<Arc<ValuesSchema>, String>;
+
+/// Another crate in the build may turn on the validator's own resolvers, so they are ruled out
+/// here.
 struct NoRetrieval;
 
 impl jsonschema::Retrieve for NoRetrieval {
-    fn retrieve(&self, _: &jsonschema::Uri<String>) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+    fn retrieve(
+        &self,
+        _: &jsonschema::Uri<String>,
+    ) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
         Err("a `$ref` to another document is never followed".into())
     }
 }
 
 impl ValuesSchema {
-    pub fn new(schema: &[u8], defaults: Value) -> Result<Self, String> {
-        let mut schema: Value =
-            serde_json::from_slice(schema).map_err(|error| format!("its values.schema.json is not JSON: {error}"))?;
+    pub fn parse(schema: &[u8], defaults: Value) -> ChartSchema {
+        let mut schema: Value = serde_json::from_slice(schema)
+            .map_err(|error| format!("its values.schema.json is not JSON: {error}"))?;
         // Helm reads this address, which has no version, as the newest draft.
-        if schema.text_at("$schema").is_some_and(|draft| draft.contains("json-schema.org/schema")) {
+        if schema["$schema"]
+            .as_str()
+            .is_some_and(|draft| draft.contains("json-schema.org/schema"))
+        {
             schema.take_at("$schema");
         }
-        let validator = jsonschema::options().with_retriever(NoRetrieval).build(&schema);
-        Ok(Self {
-            validator: validator
-                .map_err(|error| format!("its values.schema.json cannot be used: {}", error.masked()))?,
-            defaults,
-        })
+        match jsonschema::options()
+            .with_retriever(NoRetrieval)
+            .build(&schema)
+        {
+            Ok(validator) => Ok(Arc::new(Self {
+                validator,
+                defaults,
+            })),
+            Err(error) => Err(format!(
+                "its values.schema.json cannot be used: {}",
+                error.masked()
+            )),
+        }
     }
 
-    /// Paths start at the root of the values. No message shows a value, which may be a credential.
-    fn check(&self, values: &Value, is_partial: bool) -> Findings {
+    /// The paths in the report start at the values. No message shows a value, which may be a
+    /// credential.
+    fn check(&self, release: &ValuesToValidate<'_>) -> Report {
         let mut merged = self.defaults.clone();
-        coalesce(&mut merged, values);
-        let mut findings = Findings::default();
+        coalesce(&mut merged, &release.values);
+        let mut report = Report::default();
         for error in self.validator.iter_errors(&merged) {
-            let path = path_of(&merged, error.instance_path().as_str());
-            match error.kind() {
-                ValidationErrorKind::AdditionalProperties { unexpected }
-                | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
-                    for key in unexpected {
-                        let message = format!("the chart's schema has no key {}", quoted(key));
-                        findings
-                            .error(Code::ChartSchema, child_path(&path, key), message)
-                            .help("remove it, or pin a chart that has it");
-                    }
-                }
-                kind => {
-                    let (path, is_missing) = match kind {
-                        ValidationErrorKind::Required { property: Value::String(key) } => {
-                            (child_path(&path, key), true)
-                        }
-                        _ => (path, false),
-                    };
-                    let message = format!("the chart's schema refuses `{path}`: {}", error.masked());
-                    let is_unset = is_missing || values.at(&path).is_none();
-                    findings
-                        .error(Code::ChartSchema, path, message)
-                        .help("see the chart's values.schema.json")
-                        .soften_if(is_unset && is_partial);
-                }
-            }
+            report_error(
+                &error,
+                path_of(&merged, error.instance_path().as_str()),
+                release,
+                &mut report,
+            );
         }
-        findings
+        report
     }
 }
 
-/// Helm's merge: maps merge, a null removes a default, anything else replaces it.
+fn report_error(
+    error: &ValidationError<'_>,
+    path: Path,
+    release: &ValuesToValidate<'_>,
+    report: &mut Report,
+) {
+    let (path, is_unset) = match error.kind() {
+        ValidationErrorKind::AdditionalProperties { unexpected }
+        | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
+            for key in unexpected {
+                let message = format!("the chart's schema has no key {}", quoted(key));
+                report
+                    .error(Code::ChartSchema, path.key(key), message)
+                    .help("remove it, or pin a chart that has it");
+            }
+            return;
+        }
+        ValidationErrorKind::Required {
+            property: Value::String(key),
+        } => (path.key(key), true),
+        _ => (path.clone(), release.values.at(&path).is_none()),
+    };
+    let message = format!("the chart's schema refuses `{path}`: {}", error.masked());
+    // Values that were not seen may set what is unset here.
+    report
+        .error(Code::ChartSchema, path, message)
+        .help("see the chart's values.schema.json")
+        .warn_only_if(is_unset && release.is_partial);
+}
+
+/// Helm's merge: maps merge, a null removes a default, and anything else replaces it.
 fn coalesce(defaults: &mut Value, values: &Value) {
-    let (Value::Object(defaults), Value::Object(values)) = (&mut *defaults, values) else {
-        return *defaults = values.clone();
+    let (Value::Object(merged), Value::Object(values)) = (&mut *defaults, values) else {
+        *defaults = values.clone();
+        return;
     };
     for (key, value) in values {
-        match defaults.get_mut(key) {
-            Some(_) if value.is_null() => _ = defaults.remove(key),
+        match merged.get_mut(key) {
+            Some(_) if value.is_null() => {
+                merged.remove(key);
+            }
             Some(default) => coalesce(default, value),
-            None => _ = defaults.insert(key.clone(), value.clone()),
+            None => {
+                merged.insert(key.clone(), value.clone());
+            }
         }
     }
 }
 
-fn path_of(root: &Value, pointer: &str) -> String {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).fold(
-        String::new(),
-        |path, step| {
-            if root.at(&path).is_some_and(Value::is_array) {
-                format!("{path}[{step}]")
-            } else {
-                child_path(&path, &step)
-            }
-        },
-    )
+/// In a JSON pointer an index looks like a key, so only the document tells them apart.
+fn path_of(root: &Value, pointer: &str) -> Path {
+    let mut path = Path::ROOT;
+    for escaped in pointer.split('/').skip(1) {
+        let step = escaped.replace("~1", "/").replace("~0", "~");
+        path = match (root.at(&path), step.parse()) {
+            (Some(Value::Array(_)), Ok(index)) => path.index(index),
+            _ => path.key(&step),
+        };
+    }
+    path
 }
 
-/// Adds the schemas' verdicts to the finished `findings`, whose doubts about unchecked values they settle.
-pub(super) fn check_all<'a>(
-    releases: impl Iterator<Item = (Subject, &'a ChartPackage)>,
-    mut findings: Findings,
+/// Finishes `report`, and adds the verdict of each release's schema.
+///
+/// Where a schema gave a verdict, the warnings that the values were not checked against the chart
+/// are dropped.
+pub(super) fn check_against_schemas<'a>(
+    releases: impl IntoIterator<Item = (ValuesToValidate<'a>, &'a ChartSchema)>,
+    mut report: Report,
     sources: &[Source],
 ) -> Findings {
-    let (mut verdicts, mut settled) = (Findings::default(), std::collections::BTreeSet::new());
-    for (release, package) in releases {
-        match &package.schema {
+    let mut verdicts = Report::default();
+    let mut checked_places = BTreeSet::new();
+    for (release, schema) in releases {
+        match schema {
             Ok(schema) => {
-                verdicts.append(release.locate(schema.check(&release.values, release.is_partial)));
-                for path in [release.version_path.clone(), release.version_path.replace("chart.version", "extraValues")]
+                verdicts.append(release.locate(schema.check(&release)));
+                for path in std::iter::once(&release.version_path).chain(&release.extra_values_path)
                 {
-                    let span = release.document.locate(&path);
-                    settled.insert((sources.get(span.file as usize).map(Source::name), span.line, path));
+                    checked_places.insert((Some(release.document.locate(path)), path.clone()));
                 }
             }
             Err(why) => {
-                let mut found = Findings::default();
-                found.warning(
-                    Code::ChartSchema,
-                    &release.version_path,
-                    format!("the values were not checked against the chart: {why}"),
-                );
-                verdicts.append(found.located(&release.document));
+                let message = format!("the values were not checked against the chart: {why}");
+                verdicts
+                    .warning(Code::ChartSchema, &release.version_path, message)
+                    .at(release.document.locate(&release.version_path));
             }
         }
     }
-    findings.retain(|finding| {
-        let place = (finding.file.as_deref(), finding.line.unwrap_or(0), finding.path.clone());
-        !matches!(finding.code, Code::ExtraValuesUnchecked | Code::ChartUnknown) || !settled.contains(&place)
+    report.retain(|draft| {
+        let is_about_checking =
+            matches!(draft.code, Code::ExtraValuesUnchecked | Code::ChartUnknown);
+        !is_about_checking || !checked_places.contains(&(draft.span, draft.path.clone()))
     });
-    findings.append(verdicts.finished(sources));
-    findings
+    report.finish(sources).followed_by(verdicts.finish(sources))
 }

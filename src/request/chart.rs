@@ -1,39 +1,62 @@
+//! The chart of a release, and how Flux gets and verifies it.
+
 use super::Role;
-use crate::findings::{Code, Findings};
+use crate::decode::{Field, choice, record};
+use crate::findings::{Code, Report};
 use crate::names::{ChartUrl, ChartVersion, Digest, FreeText, ObjectName};
-use crate::record::{Read, Slot, choice, record};
 use crate::yaml::At;
 
-record! {
+record!(
     /// One exact chart, and how Flux gets it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::request::{Chart, LocalReference};
+    ///
+    /// let mirrored = Chart::new("0.8.0".parse()?)
+    ///     .with_url("oci://registry.example.io/charts/gpu-node-pool".parse()?)
+    ///     .with_secret_ref(LocalReference::new("registry-login".parse()?));
+    /// assert_eq!(mirrored.version().as_str(), "0.8.0");
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
     pub struct Chart {
         /// The exact version; never a range.
-        version / with_version("version"): Required<ChartVersion>,
+        #[field(key = "version", setter = with_version)]
+        version: Required<ChartVersion>,
         /// The manifest's digest, which holds even if the tag moves.
-        digest / with_digest("digest"): Optional<Digest>,
+        #[field(key = "digest", setter = with_digest)]
+        digest: Optional<Digest>,
         /// The chart's repository, if it is not Giant Swarm's.
-        url / with_url("url"): Optional<ChartUrl>,
+        #[field(key = "url", setter = with_url)]
+        url: Optional<ChartUrl>,
         /// Allows plain HTTP. Without `certSecretRef`, Flux also stops checking certificates.
-        insecure / with_insecure("insecure"): Optional<bool> = false,
+        #[field(key = "insecure", setter = with_insecure, default = false)]
+        insecure: Optional<bool>,
         /// A `dockerconfigjson` Secret with the registry's login.
-        secret_ref / with_secret_ref("secretRef"): Optional<LocalReference>,
+        #[field(key = "secretRef", setter = with_secret_ref)]
+        secret_ref: Optional<LocalReference>,
         /// A Secret with `ca.crt`, or a client certificate, for the registry.
-        cert_secret_ref / with_cert_secret_ref("certSecretRef"): Optional<LocalReference>,
+        #[field(key = "certSecretRef", setter = with_cert_secret_ref)]
+        cert_secret_ref: Optional<LocalReference>,
         /// The cloud whose identity logs in to the registry.
-        provider / with_provider("provider"): Optional<RegistryProvider> = "generic",
+        #[field(key = "provider", setter = with_provider, default = "generic")]
+        provider: Optional<RegistryProvider>,
         /// Has Flux verify the chart's signature.
-        verify / with_verify("verify"): Optional<Verify>,
+        #[field(key = "verify", setter = with_verify)]
+        verify: Optional<Verify>,
     }
-}
+);
 
-record! {
-    /// An object in the same namespace.
+record!(
+    /// A reference to an object in the same namespace.
+    #[record(shorthand = "name")]
     pub struct LocalReference {
         /// Its name.
-        name("name"): Required<ObjectName>,
+        #[field(key = "name")]
+        name: Required<ObjectName>,
     }
-    shorthand = "name";
-}
+);
 
 impl LocalReference {
     /// A reference to the object of this name.
@@ -56,18 +79,21 @@ choice! {
     }
 }
 
-record! {
+record!(
     /// How Flux verifies a chart's signature: by key, or keyless by the signer's identity.
     #[derive(Default)]
     pub struct Verify {
         /// The signing tool.
-        provider / with_provider("provider"): Optional<SignatureProvider> = "cosign",
+        #[field(key = "provider", setter = with_provider, default = "cosign")]
+        provider: Optional<SignatureProvider>,
         /// A Secret with the trusted keys. Cosign's must be named `*.pub`.
-        secret_ref / with_secret_ref("secretRef"): Optional<LocalReference>,
+        #[field(key = "secretRef", setter = with_secret_ref)]
+        secret_ref: Optional<LocalReference>,
         /// The signers that keyless verification accepts; any one suffices.
-        match_oidc_identity / with_match_oidc_identity("matchOIDCIdentity"): Many<OidcIdentity>,
+        #[field(key = "matchOIDCIdentity", setter = with_match_oidc_identity)]
+        match_oidc_identity: Many<OidcIdentity>,
     }
-}
+);
 
 choice! {
     /// A signing tool.
@@ -79,72 +105,93 @@ choice! {
     }
 }
 
-record! {
+record!(
     /// A signer, as two Go regular expressions.
     pub struct OidcIdentity {
         /// Matches the certificate's issuer. Anchor it with `^` and `$`.
-        issuer("issuer"): Required<FreeText>,
+        #[field(key = "issuer")]
+        issuer: Required<FreeText>,
         /// Matches the certificate's subject. Anchor it with `^` and `$`.
-        subject("subject"): Required<FreeText>,
+        #[field(key = "subject")]
+        subject: Required<FreeText>,
     }
-}
+);
 
 impl OidcIdentity {
     /// The signers whose issuer and subject both match.
     pub fn new(issuer: FreeText, subject: FreeText) -> Self {
-        Self { issuer: issuer.into(), subject: subject.into() }
+        Self {
+            issuer: issuer.into(),
+            subject: subject.into(),
+        }
     }
 }
 
 impl Chart {
     /// This version, from Giant Swarm's registry.
     pub fn new(version: ChartVersion) -> Self {
-        Self { version: version.into(), ..Self::stand_in("") }
+        Self {
+            version: version.into(),
+            ..Self::unset()
+        }
     }
 
     pub(crate) fn effective_url(&self, role: Role) -> ChartUrl {
         self.url().cloned().unwrap_or_else(|| role.default_url())
     }
 
-    pub(super) fn check(&self, at: &At<'_>, findings: &mut Findings) {
+    pub(crate) fn check(&self, at: &At<'_>, report: &mut Report) {
         if let Some(verify) = self.verify() {
-            verify.check(&At::Key(at, "verify"), findings);
+            verify.check(&At::Key(at, "verify"), report);
         }
     }
 }
 
 impl Verify {
-    pub(crate) fn check(&self, at: &At<'_>, findings: &mut Findings) {
-        let names_signers =
-            self.match_oidc_identity.effective(|list| Some(!list.is_whole() || !list.items.is_empty()), Some(false));
-        if self.provider() == Some(&SignatureProvider::Notation) && !self.secret_ref.is_given() {
-            findings
-                .error(Code::UnverifiedSigner, at, "notation needs a trust policy and certificates")
-                .help("add `secretRef`");
-        } else if !self.secret_ref.is_given() && names_signers == Some(false) {
-            findings
+    pub(crate) fn check(&self, at: &At<'_>, report: &mut Report) {
+        if !self.secret_ref.is_given() {
+            self.check_keyless(at, report);
+        }
+        let identities = at.key("matchOIDCIdentity");
+        for (index, identity) in self.match_oidc_identity.indexed() {
+            let at = identities.index(index);
+            check_pattern(identity.issuer.text(), &at.key("issuer"), report);
+            check_pattern(identity.subject.text(), &at.key("subject"), report);
+        }
+    }
+
+    fn check_keyless(&self, at: &At<'_>, report: &mut Report) {
+        let names_no_signer = self
+            .match_oidc_identity
+            .effective(|list| Some(list.was_empty()), Some(true))
+            == Some(true);
+        if self.provider() == Some(&SignatureProvider::Notation) {
+            report
                 .error(
                     Code::UnverifiedSigner,
                     at,
-                    "keyless verification without an identity accepts anyone's signature",
+                    "notation needs a trust policy and certificates",
                 )
+                .help("add `secretRef`");
+        } else if names_no_signer {
+            let message = "keyless verification without an identity accepts anyone's signature";
+            report
+                .error(Code::UnverifiedSigner, at, message)
                 .help("add `matchOIDCIdentity`, or `secretRef` with a public key");
         }
-        let at = At::Key(at, "matchOIDCIdentity");
-        for (index, identity) in self.match_oidc_identity.get().into_iter().flat_map(|list| list.indexed()) {
-            for (key, pattern) in [("issuer", identity.issuer.text()), ("subject", identity.subject.text())] {
-                let Some(pattern) = pattern.filter(|text| !(text.starts_with('^') && text.ends_with('$'))) else {
-                    continue;
-                };
-                findings
-                    .error(
-                        Code::UnverifiedSigner,
-                        At::Key(&At::Index(&at, index), key),
-                        "the pattern matches any text that contains it",
-                    )
-                    .help("anchor it with `^` and `$`")
-                    .soften_if(!pattern.is_empty());
-            }
-        }
+    }
+}
+
+fn check_pattern(pattern: Option<&str>, at: &At<'_>, report: &mut Report) {
+    let Some(pattern) = pattern else { return };
+    if !(pattern.starts_with('^') && pattern.ends_with('$')) {
+        report
+            .error(
+                Code::UnverifiedSigner,
+                at,
+                "the pattern matches any text that contains it",
+            )
+            .help("anchor it with `^` and `$`")
+            .warn_only_if(!pattern.is_empty());
     }
 }

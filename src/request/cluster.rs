@@ -1,52 +1,88 @@
-use crate::contract::{Cilium, ClusterValues, Kubelet, Mirrors, Proxy, RegistryCredential, Switch, rules};
-use crate::findings::{Code, Findings};
-use crate::names::{
-    ClusterName, Domain, KubernetesVersion, Namespace, ObjectName, Organization, OwnerApiVersion, RegistryEndpoint,
-    RegistryHost, Uid,
-};
-use crate::record::{Optional, Read, Slot, Table, record};
+//! The cluster that a request's pools join.
 
-record! {
+use crate::contract::{
+    Cilium, ClusterValues, Kubelet, Mirrors, Proxy, RegistryCredential, Switch, rules,
+};
+use crate::decode::{Field, Optional, Table, record};
+use crate::findings::{Code, Report};
+use crate::kubernetes::Kind;
+use crate::names::{
+    ClusterName, Domain, KubernetesVersion, Namespace, ObjectName, Organization, OwnerApiVersion,
+    RegistryEndpoint, RegistryHost, Uid, organization_of,
+};
+
+record!(
     /// The facts of the cluster that the pools join.
     pub struct Cluster {
         /// The name of the Cluster object.
-        name / with_name("name"): Required<ClusterName>,
+        #[field(key = "name", setter = with_name)]
+        name: Required<ClusterName>,
         /// The organization that owns the cluster.
-        organization / with_organization("organization"): Required<Organization>,
+        #[field(key = "organization", setter = with_organization)]
+        organization: Required<Organization>,
         /// The Cluster's namespace, if it is not `org-<organization>`.
-        namespace / with_namespace("namespace"): Optional<Namespace>,
+        #[field(key = "namespace", setter = with_namespace)]
+        namespace: Optional<Namespace>,
         /// The installation's base domain.
-        base_domain / with_base_domain("baseDomain"): Required<Domain>,
+        #[field(key = "baseDomain", setter = with_base_domain)]
+        base_domain: Required<Domain>,
         /// The management cluster's name.
-        management_cluster / with_management_cluster("managementCluster"): Required<ObjectName>,
-        /// The Kubernetes version that the control plane runs. No pool may be newer, or more than three minors older.
-        control_plane_version / with_control_plane_version("controlPlaneVersion"): Required<KubernetesVersion>,
+        #[field(key = "managementCluster", setter = with_management_cluster)]
+        management_cluster: Required<ObjectName>,
+        /// The Kubernetes version that the control plane runs. No pool may be newer, or more than
+        /// three minors older.
+        #[field(key = "controlPlaneVersion", setter = with_control_plane_version)]
+        control_plane_version: Required<KubernetesVersion>,
         /// The Cluster's uid. With it, the objects are deleted with the cluster.
-        uid / with_uid("uid"): Optional<Uid>,
+        #[field(key = "uid", setter = with_uid)]
+        uid: Optional<Uid>,
         /// The Cluster's API version in the owner reference.
-        owner_api_version / with_owner_api_version("ownerApiVersion"): Optional<OwnerApiVersion> = Cluster::OWNER_API_VERSIONS[0],
+        #[field(key = "ownerApiVersion", setter = with_owner_api_version, default = "cluster.x-k8s.io/v1beta1", constant = OWNER_API_VERSION)]
+        owner_api_version: Optional<OwnerApiVersion>,
         /// Whether the nodes join Teleport. From chart 0.7.2 on they always do.
-        teleport / with_teleport("teleport"): Optional<Switch>,
+        #[field(key = "teleport", setter = with_teleport)]
+        teleport: Optional<Switch>,
         /// The registry of the pause image.
-        container_registry / with_container_registry("containerRegistry"): Optional<RegistryEndpoint>,
+        #[field(key = "containerRegistry", setter = with_container_registry, default = "gsoci.azurecr.io")]
+        container_registry: Optional<RegistryEndpoint>,
         /// The mirrors of each registry, in the order in which they are tried.
-        registry_mirrors / with_registry_mirrors("registryMirrors"): Keyed<RegistryHost, Mirrors>,
-        /// The login for each registry. It goes into each pool's Secret; known charts do not read it.
-        registry_credentials / with_registry_credentials("registryCredentials"): Keyed<RegistryEndpoint, RegistryCredential>,
+        #[field(key = "registryMirrors", setter = with_registry_mirrors)]
+        registry_mirrors: Keyed<RegistryHost, Mirrors>,
+        /// The login for each registry. It goes into each pool's Secret; known charts do not read
+        /// it.
+        #[field(key = "registryCredentials", setter = with_registry_credentials)]
+        registry_credentials: Keyed<RegistryEndpoint, RegistryCredential>,
         /// The nodes' HTTP proxy.
-        proxy / with_proxy("proxy"): Optional<Proxy>,
+        #[field(key = "proxy", setter = with_proxy)]
+        proxy: Optional<Proxy>,
         /// The cluster's Cilium settings.
-        cilium / with_cilium("cilium"): Optional<Cilium>,
+        #[field(key = "cilium", setter = with_cilium)]
+        cilium: Optional<Cilium>,
         /// The cluster's kubelet settings.
-        kubelet / with_kubelet("kubelet"): Optional<Kubelet>,
+        #[field(key = "kubelet", setter = with_kubelet)]
+        kubelet: Optional<Kubelet>,
     }
-}
+);
 
 impl Cluster {
-    /// The versions known to be served; the first is the default.
-    pub(crate) const OWNER_API_VERSIONS: [&str; 2] = ["cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"];
-
     /// A cluster with the facts that every pool needs.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::request::Cluster;
+    ///
+    /// let cluster = Cluster::new(
+    ///     "wc1".parse()?,
+    ///     "acme".parse()?,
+    ///     "acme.example.io".parse()?,
+    ///     "gazelle".parse()?,
+    ///     "1.33.6".parse()?,
+    /// )
+    /// .with_uid("3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33".parse()?);
+    /// assert_eq!(cluster.management_cluster().as_str(), "gazelle");
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
     pub fn new(
         name: ClusterName,
         organization: Organization,
@@ -60,12 +96,14 @@ impl Cluster {
             base_domain: base_domain.into(),
             management_cluster: management_cluster.into(),
             control_plane_version: control_plane_version.into(),
-            ..Self::stand_in("")
+            ..Self::unset()
         }
     }
 
     pub(crate) fn effective_namespace(&self) -> Namespace {
-        self.namespace().cloned().unwrap_or_else(|| self.organization().namespace())
+        self.namespace()
+            .cloned()
+            .unwrap_or_else(|| self.organization().namespace())
     }
 
     /// `<cluster>.<baseDomain>`.
@@ -74,7 +112,7 @@ impl Cluster {
     }
 
     /// Whether it is the management cluster itself.
-    pub(crate) fn is_own(&self) -> bool {
+    pub(crate) fn is_management_cluster(&self) -> bool {
         self.name().as_str() == self.management_cluster().as_str()
     }
 
@@ -97,30 +135,37 @@ impl Cluster {
         }
     }
 
-    pub(super) fn check(&self, pools_refer_to_values: bool, findings: &mut Findings) {
-        rules::check_cluster(&self.values(), pools_refer_to_values, findings);
+    /// With `pools_refer_to_values`, a proxy's URLs may come from the objects that the pools refer
+    /// to.
+    pub(crate) fn check(&self, pools_refer_to_values: bool, report: &mut Report) {
+        rules::check_cluster(&self.values(), pools_refer_to_values, report);
         if let (Some(namespace), Some(organization)) = (self.namespace(), self.organization.get()) {
-            organization.check_namespace(namespace.as_str(), "cluster.namespace", findings);
+            organization.check_namespace(namespace.as_str(), "cluster.namespace", report);
         }
-        if self.owner_api_version.text().is_some_and(|version| !Self::OWNER_API_VERSIONS.contains(&version)) {
-            let message = "if the server does not serve this version, the objects outlive the cluster";
-            findings
+        if self
+            .owner_api_version
+            .text()
+            .is_some_and(|version| !Kind::Cluster.api_versions().contains(&version))
+        {
+            let message =
+                "if the server does not serve this version, the objects outlive the cluster";
+            report
                 .warning(Code::DoubtfulValue, "cluster.ownerApiVersion", message)
-                .help(format!("the usual one is `{}`", Self::OWNER_API_VERSIONS[0]));
+                .help(format!("the usual one is `{}`", Self::OWNER_API_VERSION));
         }
     }
 }
 
 impl Organization {
-    pub(crate) fn namespace(&self) -> Namespace {
-        Namespace(["org-", self.as_str()].concat().into())
-    }
-
-    pub(crate) fn check_namespace(&self, namespace: &str, path: &str, findings: &mut Findings) {
-        if namespace.strip_prefix("org-") != Some(self.as_str()) {
-            let message =
-                format!("the nodes are labelled for organization {self}, whose namespace is {}", self.namespace());
-            findings.warning(Code::NamespaceMismatch, path, message).help("check the organization and the namespace");
+    pub(crate) fn check_namespace(&self, namespace: &str, path: &'static str, report: &mut Report) {
+        if organization_of(namespace) != Some(self.as_str()) {
+            let message = format!(
+                "the nodes are labelled for organization {self}, whose namespace is {}",
+                self.namespace()
+            );
+            report
+                .warning(Code::NamespaceMismatch, path, message)
+                .help("check the organization and the namespace");
         }
     }
 }

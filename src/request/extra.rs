@@ -1,218 +1,254 @@
-//! Values that have no typed key.
+//! Values that have no typed key, and whether they reach the chart as they were written.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::contract::{AnyMap, Contract, Key, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS};
-use crate::findings::{Code, Findings, is_credential, nearest};
-use crate::names::{FreeText, Triple};
-use crate::record::{Dialect, InvalidValue, Read, Reader};
-use crate::yaml::{At, Data, Lookup, Node, Span, Typed, child_path, is_within, type_as_helm};
+use crate::contract::AnyMap;
+use crate::decode::{Decode, Decoder, Dialect, InvalidValue};
+use crate::findings::{Code, Findings, Report, redact};
+use crate::names::FreeText;
+use crate::yaml::{At, Data, Entry, Node, Span, Typed, type_as_helm};
 
 const DEEPEST: usize = 32;
 /// YAML allows 1024 characters in a key, and one character may take six to write.
 const LONGEST_KEY: usize = 160;
 
-/// Chart values that have no typed key, for a chart newer than this library. They cannot override a typed key.
+/// Chart values that have no typed key, for a chart that is newer than this library.
 ///
-/// Make them from a JSON object with `try_from`. In a file, their bare scalars have the types that Helm gives them.
-#[derive(Clone, PartialEq, Serialize)]
+/// They cannot override a typed key. In a file, their bare scalars have the types that Helm gives
+/// them. [`Request::check`](crate::request::Request::check) warns of what looks wrong in them.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::request::ExtraValues;
+/// use serde_json::json;
+///
+/// let extra = ExtraValues::try_from(json!({"pool": {"capacityType": "spot"}}))?;
+/// assert_eq!(extra.as_value()["pool"]["capacityType"], "spot");
+/// assert!(ExtraValues::try_from(json!("no map")).is_err());
+/// # Ok::<(), gpu_pool_composer::Findings>(())
+/// ```
+#[derive(Clone, Serialize)]
 #[serde(transparent)]
-pub struct ExtraValues(Value);
+pub struct ExtraValues {
+    values: Value,
+    /// The same with its spelling and positions, which the warnings need.
+    #[serde(skip)]
+    written: Node,
+}
 
 impl ExtraValues {
     /// The values, which are a JSON object.
     pub fn as_value(&self) -> &Value {
-        &self.0
+        &self.values
+    }
+
+    /// What `all` has and `typed` lacks, without anything that looks like a credential.
+    pub(crate) fn left_over(all: &Value, typed: &Value) -> Option<Self> {
+        left_over(all, typed)?.try_into().ok()
     }
 
     /// Adds what `values` lacks.
     pub(crate) fn add_to(&self, values: &mut Value) {
-        fn add(extra: &Value, values: &mut Value) {
-            let Some((extra, values)) = extra.as_object().zip(values.as_object_mut()) else { return };
-            for (key, value) in extra {
-                values.entry(key).and_modify(|present| add(value, present)).or_insert_with(|| value.clone());
-            }
-        }
-        add(&self.0, values);
+        add_missing(&self.values, values);
     }
 
-    /// Whether a path into a pool's values leads into these rather than to a typed key.
-    pub(super) fn sets(&self, path: &str) -> bool {
-        self.0.at(path).is_some() && !path.is_empty() && !is_typed(path) && !is_block(path)
+    /// Warns of values that Helm would read differently than they look, and of credentials.
+    pub(super) fn warn_of_surprises(&self, at: &At<'_>, report: &mut Report) {
+        warn_of_surprises(&self.written, at, 0, report);
     }
+}
 
-    pub(super) fn check_for_pool(&self, contract: &Contract, at: &At<'_>, findings: &mut Findings) {
-        self.check(at, findings, &|path, value| match (path, contract.version) {
-            _ if is_block(path) && value.is_object() => Place::Shared,
-            _ if is_block(path) || is_typed(path) => Place::Typed,
-            _ if UNUSED_TEXT_KEYS.contains(&path) && !value.is_string() => Place::Mistyped("text"),
-            _ if UNUSED_MAP_KEYS.contains(&path) && !value.is_object() => Place::Mistyped("a map"),
-            _ if UNUSED_TEXT_KEYS.contains(&path) || UNUSED_MAP_KEYS.contains(&path) => Place::Free,
-            (_, Some(version)) if !contract.is_beyond_knowledge() => {
-                let (block, key) = path.rsplit_once('.').unwrap_or(("", path));
-                let siblings = Key::ALL
-                    .iter()
-                    .filter_map(|known| known.path().strip_prefix(block)?.trim_start_matches('.').split('.').next());
-                // The chart's schema leaves `cluster` open.
-                let is_open = contract.may_be_fork || block == "cluster" || path.starts_with("cluster[");
-                if is_open && nearest(key, siblings).is_none() { Place::Free } else { Place::Closed(version) }
-            }
-            _ => Place::Free,
-        });
-    }
-
-    /// `composed` are the values that the typed keys give.
-    pub(crate) fn check_beside(&self, composed: &Value, at: &At<'_>, findings: &mut Findings) {
-        self.check(at, findings, &|path, value| match composed.at(path) {
-            Some(Value::Object(_)) if value.is_object() => Place::Shared,
-            Some(_) => Place::Typed,
-            None => Place::Free,
-        });
-    }
-
-    fn check(&self, at: &At<'_>, findings: &mut Findings, place_of: &dyn Fn(&str, &Value) -> Place) {
-        let mut pending = vec![(String::new(), at.to_string(), &self.0)];
-        let mut has_free_keys = false;
-        while let Some((parent, shown_parent, map)) = pending.pop() {
-            for (key, value) in map.as_object().into_iter().flatten() {
-                let (path, shown) = (child_path(&parent, key), child_path(&shown_parent, key));
-                match place_of(&path, value) {
-                    Place::Shared => pending.push((path, shown, value)),
-                    Place::Free => has_free_keys = true,
-                    Place::Typed => {
-                        let message = "this key has a typed setting, which is checked";
-                        findings.error(Code::ExtraValuesOverride, shown, message).help("use that setting instead");
-                    }
-                    Place::Mistyped(expected) => {
-                        findings
-                            .error(Code::WrongType, shown, format!("expected {expected}"))
-                            .help("no template reads this key: remove it");
-                    }
-                    Place::Closed(version) => {
-                        let help = format!("`extraValues` is for charts newer than {}", Contract::NEWEST);
-                        findings
-                            .error(Code::KeyNotInChart, shown, format!("chart {version} has no such key"))
-                            .help(help);
-                    }
-                }
-            }
-        }
-        if has_free_keys {
-            findings
-                .warning(Code::ExtraValuesUnchecked, at, "these values were not checked against the chart")
-                .help("`gpu-pool pin` checks them against the chart's own schema");
+fn left_over(all: &Value, typed: &Value) -> Option<Value> {
+    let mut rest = Map::new();
+    for (key, value) in all.as_object()? {
+        let kept = match typed.get(key) {
+            _ if redact::is_credential(key, value.as_str()) => None,
+            Some(typed) => left_over(value, typed),
+            None if redact::value(key, value) == *value => Some(value.clone()),
+            None => left_over(value, &Value::Null),
+        };
+        if let Some(kept) = kept {
+            rest.insert(key.clone(), kept);
         }
     }
+    (!rest.is_empty()).then_some(rest.into())
 }
 
-enum Place {
-    /// A map that holds typed keys and may take others.
-    Shared,
-    Typed,
-    Free,
-    /// The chart's schema wants this instead.
-    Mistyped(&'static str),
-    /// This chart version's schema refuses the key.
-    Closed(Triple),
-}
-
-fn is_typed(path: &str) -> bool {
-    Key::ALL.iter().any(|key| is_within(path, key.path()))
-}
-
-fn is_block(path: &str) -> bool {
-    Key::ALL.iter().any(|key| key.path() != path && is_within(key.path(), path))
-}
-
-fn check_tree(node: &Node, at: &At<'_>, depth: usize, reader: &mut Reader) {
-    let mut refuse = |code, message: &str, help: &str, is_doubt| {
-        reader.refuse(InvalidValue::new(code, message, help), at, node.span).soften_if(is_doubt);
+fn add_missing(extra: &Value, values: &mut Value) {
+    let (Value::Object(extra), Value::Object(values)) = (extra, values) else {
+        return;
     };
-    match &node.data {
-        _ if depth > DEEPEST => {
-            return refuse(Code::InputLimit, "the values are nested over 32 deep", "flatten them", false);
-        }
-        _ if node.is_null() => {
-            let message = "null removes the chart's default, unless a client-side apply drops the null first";
-            refuse(Code::ExplicitNull, message, "give a value, or leave the key out", true);
-        }
-        Data::Bare(text) => match type_as_helm(text) {
-            Typed::NotFinite => refuse(Code::WrongType, "JSON has no such number", "put it in double quotes", false),
-            Typed::Text => {}
-            _ if node.to_value().as_f64().is_some_and(|number| number.abs() >= 1e6) => {
-                let message = "a chart prints a number of a million or more like `1e+06`";
-                refuse(Code::DoubtfulValue, message, "put it in double quotes if the chart allows text", true);
-            }
-            _ if node.to_value().to_string().as_str() != &**text => {
-                let message = format!("Helm reads this as {}", node.to_value());
-                refuse(Code::DoubtfulValue, &message, "write that, or put it in double quotes", true);
-            }
-            _ => {}
-        },
-        _ => {}
+    for (key, value) in extra {
+        values
+            .entry(key)
+            .and_modify(|present| add_missing(value, present))
+            .or_insert_with(|| value.clone());
+    }
+}
+
+/// No finding leads into such an entry, since even a key in it may be secret.
+fn looks_like_credential(entry: &Entry) -> bool {
+    let text = entry
+        .value
+        .text()
+        .filter(|text| !matches!(*text, "" | "true" | "false"));
+    redact::is_credential(&entry.key, text)
+}
+
+/// Refuses what would not reach the cluster.
+fn refuse_unsendable(node: &Node, at: &At<'_>, depth: usize, decoder: &mut Decoder) {
+    if depth > DEEPEST {
+        let invalid = InvalidValue::new(
+            Code::InputLimit,
+            "the values are nested more than 32 levels deep",
+            "flatten them",
+        );
+        decoder.refuse(invalid, at, node.span);
+        return;
+    }
+    if matches!(&node.data, Data::Bare(text) if type_as_helm(text) == Typed::NotFinite) {
+        let invalid = InvalidValue::new(
+            Code::WrongType,
+            "JSON has no such number",
+            "put it in double quotes",
+        );
+        decoder.refuse(invalid, at, node.span);
     }
     if let Some(text) = node.text() {
-        reader.accept(text.parse::<FreeText>(), node, at);
+        decoder.accept(text.parse::<FreeText>(), node, at);
     }
-    node.items()
-        .iter()
-        .enumerate()
-        .for_each(|(index, item)| check_tree(item, &At::Index(at, index), depth + 1, reader));
+    for (index, item) in node.items().iter().enumerate() {
+        refuse_unsendable(item, &at.index(index), depth + 1, decoder);
+    }
     for entry in node.entries() {
-        if &*entry.key == "<<" || entry.key.chars().count() > LONGEST_KEY || entry.key.parse::<FreeText>().is_err() {
-            let help = "use a key of at most 160 characters that is not `<<` and holds no control character";
-            reader.refuse_key(
-                InvalidValue::new(Code::UnsafeText, "this key would not reach the cluster", help),
-                entry,
-                at,
+        if !is_sendable_key(&entry.key) {
+            let help = "use a key of at most 160 characters that is not `<<` and holds no control \
+                        character";
+            let invalid = InvalidValue::new(
+                Code::UnsafeText,
+                "this key would not reach the cluster",
+                help,
             );
+            decoder.refuse_key(invalid, entry, at);
         }
-        let at = At::Key(at, &entry.key);
-        if !is_credential(
-            &entry.key,
-            entry.value.text().filter(|text| !text.is_empty() && !matches!(*text, "true" | "false")),
-        ) {
-            check_tree(&entry.value, &at, depth + 1, reader);
-            continue;
+        if !looks_like_credential(entry) {
+            refuse_unsendable(&entry.value, &at.key(&entry.key), depth + 1, decoder);
         }
-        let invalid = InvalidValue::new(
-            Code::CredentialExposed,
-            "this looks like a credential, and is written in clear",
-            "put it into a Secret, and refer to that",
-        );
-        reader.refuse(invalid, &at, entry.key_span).soften_if(true);
     }
 }
 
-impl Read for ExtraValues {
-    fn read(node: &Node, at: &At<'_>, reader: &mut Reader) -> Option<Self> {
-        let AnyMap(values) = reader.read(node, at)?;
-        check_tree(node, at, 0, reader);
-        Some(Self(values))
-    }
+fn is_sendable_key(key: &str) -> bool {
+    key != "<<" && key.chars().count() <= LONGEST_KEY && key.parse::<FreeText>().is_ok()
+}
 
-    fn stand_in(_: &str) -> Self {
-        Self(AnyMap::stand_in("").0)
+fn warn_of_surprises(node: &Node, at: &At<'_>, depth: usize, report: &mut Report) {
+    if depth > DEEPEST {
+        return;
+    }
+    if let Some(surprise) = surprise_in_scalar(node) {
+        surprise.report(at, report).at(node.span).warn_only_if(true);
+    }
+    for (index, item) in node.items().iter().enumerate() {
+        warn_of_surprises(item, &at.index(index), depth + 1, report);
+    }
+    for entry in node.entries() {
+        let at = at.key(&entry.key);
+        if looks_like_credential(entry) {
+            report
+                .warning(
+                    Code::CredentialExposed,
+                    at,
+                    "this looks like a credential, and is written in clear",
+                )
+                .help("put it into a Secret, and refer to that")
+                .at(entry.key_span);
+        } else {
+            warn_of_surprises(&entry.value, &at, depth + 1, report);
+        }
     }
 }
 
+fn surprise_in_scalar(node: &Node) -> Option<InvalidValue> {
+    if node.is_null() {
+        let message =
+            "null removes the chart's default, unless a client-side apply drops the null first";
+        return Some(InvalidValue::new(
+            Code::ExplicitNull,
+            message,
+            "give a value, or leave the key out",
+        ));
+    }
+    let Data::Bare(written) = &node.data else {
+        return None;
+    };
+    let read = node.to_value();
+    if read.as_f64().is_some_and(|number| number.abs() >= 1e6) {
+        let message = "a chart prints a number of a million or more like `1e+06`";
+        return Some(InvalidValue::new(
+            Code::DoubtfulValue,
+            message,
+            "put it in double quotes if the chart allows text",
+        ));
+    }
+    let spelling = read.to_string();
+    if !read.is_string() && spelling != **written {
+        let message = format!("Helm reads this as {spelling}");
+        return Some(InvalidValue::new(
+            Code::DoubtfulValue,
+            message,
+            "write that, or put it in double quotes",
+        ));
+    }
+    None
+}
+
+impl Decode for ExtraValues {
+    fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
+        let AnyMap(values) = decoder.decode(node, at)?;
+        refuse_unsendable(node, at, 0, decoder);
+        Some(Self {
+            values,
+            written: node.clone(),
+        })
+    }
+
+    fn placeholder(_: &str) -> Self {
+        Self {
+            values: Map::new().into(),
+            written: Node::map(Vec::new(), Span::default()),
+        }
+    }
+}
+
+/// Takes a JSON object. It is refused if it is too deep, or has a key or text that would not reach
+/// the cluster.
 impl TryFrom<Value> for ExtraValues {
     type Error = Findings;
 
     fn try_from(values: Value) -> Result<Self, Findings> {
-        let mut reader = Reader::new(Dialect::REQUEST);
-        reader.read::<Self>(&Node::from_value(&values, Span::default()), &At::ROOT);
-        reader.findings.finished(&[]).into_result().map(|_| Self(values))
+        let written = Node::from_value(&values, Span::default());
+        let mut decoder = Decoder::new(Dialect::REQUEST);
+        decoder.decode::<Self>(&written, &At::ROOT);
+        decoder.report.conclude(&[])?;
+        Ok(Self { values, written })
     }
 }
 
-// There is no telling which of these values is a credential.
-impl std::fmt::Debug for ExtraValues {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl PartialEq for ExtraValues {
+    fn eq(&self, other: &Self) -> bool {
+        self.values == other.values
+    }
+}
+
+// Any of these values may be a credential.
+impl fmt::Debug for ExtraValues {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ExtraValues").finish_non_exhaustive()
     }
 }

@@ -1,35 +1,59 @@
+//! The `operator` block of a request. `companion/operator.rs` has what is done with it.
+
 use super::{Chart, ExtraValues};
-use crate::contract::Switch;
-use crate::findings::{Code, Findings};
-use crate::record::{InvalidValue, Read, Slot, bounded, choice, record};
-use crate::yaml::At;
+use crate::contract::{Accelerator, Switch};
+use crate::decode::{InvalidValue, bounded, choice, record};
+use crate::findings::{Code, list};
 
-const MOST_MPS_CLIENTS: u32 = 48;
-
-record! {
+record!(
     /// NVIDIA's GPU operator, which makes the pools' GPUs allocatable.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::request::{Chart, Operator, Replicas, Sharing};
+    ///
+    /// let operator = Operator::new(Chart::new("1.3.0".parse()?))
+    ///     .with_time_slicing(Sharing::new(Replicas::new(4)?));
+    /// assert_eq!(operator.mps(), None);
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
+    #[record(explain = explain_mig)]
     pub struct Operator {
         /// Giant Swarm's `gpu-operator` chart.
-        chart / with_chart("chart"): Required<Chart>,
+        #[field(key = "chart", setter = with_chart)]
+        chart: Required<Chart>,
         /// What the nodes bring themselves.
-        shape / with_shape("shape"): Optional<OperatorShape> = "flatcar",
+        #[field(key = "shape", setter = with_shape, default = "flatcar")]
+        shape: Optional<OperatorShape>,
         /// Exports GPU metrics. It is off unless enabled.
-        dcgm_exporter / with_dcgm_exporter("dcgmExporter"): Optional<Switch>,
+        #[field(key = "dcgmExporter", setter = with_dcgm_exporter)]
+        dcgm_exporter: Optional<Switch>,
         /// Lets workloads take turns on each GPU.
-        time_slicing / with_time_slicing("timeSlicing"): Optional<Sharing>,
+        #[field(key = "timeSlicing", setter = with_time_slicing)]
+        time_slicing: Optional<Sharing>,
         /// Splits each GPU between at most 48 workloads with NVIDIA's Multi-Process Service.
-        mps / with_mps("mps"): Optional<Sharing>,
+        #[field(key = "mps", setter = with_mps)]
+        mps: Optional<Sharing>,
         /// Values that have no key here. The operator's own stand under `gpu-operator`.
-        extra_values / with_extra_values("extraValues"): Optional<ExtraValues>,
+        #[field(key = "extraValues", setter = with_extra_values)]
+        extra_values: Optional<ExtraValues>,
     }
-    explain = explain_mig;
-}
+);
 
 pub(super) fn explain_mig(key: &str) -> Option<InvalidValue> {
-    let message = "none of the chart's accelerators (L4, A10G, T4, L40S) can do MIG";
-    matches!(key, "mig" | "migManager" | "migProfile" | "migStrategy").then(|| {
-        InvalidValue::new(Code::MigUnsupported, message, "share a GPU by time-slicing: `operator.timeSlicing`")
-    })
+    if !matches!(key, "mig" | "migManager" | "migProfile" | "migStrategy") {
+        return None;
+    }
+    let message = format!(
+        "none of the chart's accelerators ({}) can do MIG",
+        list(Accelerator::ALL)
+    );
+    Some(InvalidValue::new(
+        Code::MigUnsupported,
+        message,
+        "share a GPU by time-slicing: `operator.timeSlicing`",
+    ))
 }
 
 choice! {
@@ -42,15 +66,17 @@ choice! {
     }
 }
 
-record! {
-    /// Several workloads on one GPU.
+record!(
+    /// The settings that put several workloads on one GPU.
     pub struct Sharing {
         /// How many GPUs each one is advertised as.
-        replicas("replicas"): Required<Replicas>,
+        #[field(key = "replicas")]
+        replicas: Required<Replicas>,
         /// Advertises them as `nvidia.com/gpu.shared`.
-        rename_by_default / with_rename_by_default("renameByDefault"): Optional<bool> = false,
+        #[field(key = "renameByDefault", setter = with_rename_by_default, default = false)]
+        rename_by_default: Optional<bool>,
     }
-}
+);
 
 bounded! {
     /// How many workloads share a GPU.
@@ -60,28 +86,19 @@ bounded! {
 impl Sharing {
     /// Each GPU is advertised as this many.
     pub fn new(replicas: Replicas) -> Self {
-        Self { replicas: replicas.into(), ..Self::stand_in("") }
+        Self {
+            replicas: replicas.into(),
+            ..Self::unset()
+        }
     }
 }
 
 impl Operator {
     /// The operator for Flatcar nodes.
     pub fn new(chart: Chart) -> Self {
-        Self { chart: chart.into(), ..Self::stand_in("") }
-    }
-
-    pub(super) fn check(&self, findings: &mut Findings) {
-        self.chart().check(&At::Path("operator.chart"), findings);
-        if self.time_slicing.is_given() && self.mps.is_given() {
-            findings.error(Code::Conflict, "operator.mps", "time-slicing and MPS exclude each other").help("keep one");
-        }
-        if self.mps().is_some_and(|mps| mps.replicas().get() > MOST_MPS_CLIENTS) {
-            findings
-                .error(Code::OutOfRange, "operator.mps.replicas", "MPS serves at most 48 clients")
-                .help("write 2 to 48");
-        }
-        if let Some(extra) = self.extra_values() {
-            extra.check_beside(&self.values(), &At::Path("operator.extraValues"), findings);
+        Self {
+            chart: chart.into(),
+            ..Self::unset()
         }
     }
 }

@@ -1,51 +1,63 @@
-use crate::findings::{Code, Findings};
-use crate::names::{FluxVersion, FreeText, Interval, LabelKey, LabelValue, OptionalName};
-use crate::record::{Slot, choice, record};
-use crate::yaml::{Typed, child_path, is_retyped, type_as_helm};
+//! The settings that all releases of a request share.
 
-pub(crate) const CHART_LABEL: &str = "app.kubernetes.io/name";
-pub(crate) const MANAGED_BY_LABEL: &str = "app.kubernetes.io/managed-by";
-pub(crate) const CLUSTER_LABEL: &str = "giantswarm.io/cluster";
-pub(crate) const POOL_LABEL: &str = "giantswarm.io/node-pool";
-pub(crate) const OWN_LABELS: [&str; 4] = [CHART_LABEL, MANAGED_BY_LABEL, CLUSTER_LABEL, POOL_LABEL];
-/// The API server's 256 KiB, less room for the annotations that are added later.
+use crate::decode::{Field, choice, record};
+use crate::findings::{Code, Report};
+use crate::kubernetes::labels;
+use crate::names::{FluxVersion, FreeText, Interval, LabelKey, LabelValue, OptionalName};
+use crate::yaml::{At, Typed, is_retyped, type_as_helm};
+
+/// The API server's limit of 256 KiB, with some room left for the annotations that are added later.
 const MOST_ANNOTATION_BYTES: usize = 255 << 10;
 
-record! {
+record!(
     /// How Flux handles the releases of a request.
     #[derive(Default)]
     pub struct Release {
         /// How often Flux reconciles.
-        interval / with_interval("interval"): Optional<Interval> = Release::INTERVAL,
+        #[field(key = "interval", setter = with_interval, default = "10m", constant = INTERVAL)]
+        interval: Optional<Interval>,
         /// The account that Flux installs as; empty for none.
-        service_account_name / with_service_account_name("serviceAccountName"): Optional<OptionalName> = Release::SERVICE_ACCOUNT,
-        /// The `app.kubernetes.io/managed-by` label, by which the live commands know their own objects.
-        managed_by / with_managed_by("managedBy"): Optional<LabelValue> = Release::MANAGED_BY,
-        /// The Flux version on the management cluster. From 2.7 on, a failed install is retried without an uninstall.
-        flux_version / with_flux_version("fluxVersion"): Optional<FluxVersion> = "2.6",
+        #[field(key = "serviceAccountName", setter = with_service_account_name, default = "automation", constant = SERVICE_ACCOUNT)]
+        service_account_name: Optional<OptionalName>,
+        /// The `app.kubernetes.io/managed-by` label, by which the live commands know their own
+        /// objects.
+        #[field(key = "managedBy", setter = with_managed_by, default = "cluster-manager", constant = MANAGED_BY)]
+        managed_by: Optional<LabelValue>,
+        /// The Flux version on the management cluster. From 2.7 on, a failed install is retried
+        /// without an uninstall.
+        #[field(key = "fluxVersion", setter = with_flux_version, default = "2.6")]
+        flux_version: Optional<FluxVersion>,
         /// More labels for every object.
-        labels / with_labels("labels"): Keyed<LabelKey, LabelValue>,
+        #[field(key = "labels", setter = with_labels)]
+        labels: Keyed<LabelKey, LabelValue>,
         /// Annotations for every object.
-        annotations / with_annotations("annotations"): Keyed<LabelKey, FreeText>,
+        #[field(key = "annotations", setter = with_annotations)]
+        annotations: Keyed<LabelKey, FreeText>,
         /// How long Helm may take for one action.
-        timeout / with_timeout("timeout"): Optional<Interval>,
+        #[field(key = "timeout", setter = with_timeout)]
+        timeout: Optional<Interval>,
         /// Whether Flux looks for edits to the rendered objects.
-        drift_detection / with_drift_detection("driftDetection"): Optional<DriftDetection>,
+        #[field(key = "driftDetection", setter = with_drift_detection)]
+        drift_detection: Optional<DriftDetection>,
         /// Stops Flux from reconciling the HelmReleases.
-        suspend / with_suspend("suspend"): Optional<bool> = false,
-        /// Has the operator wait for the pools, and serving for the operator, through Flux's `dependsOn`.
-        depends_on / with_depends_on("dependsOn"): Optional<bool> = false,
+        #[field(key = "suspend", setter = with_suspend, default = false)]
+        suspend: Optional<bool>,
+        /// Has the operator wait for the pools, and serving for the operator, through Flux's
+        /// `dependsOn`.
+        #[field(key = "dependsOn", setter = with_depends_on, default = false)]
+        depends_on: Optional<bool>,
     }
-}
+);
 
-record! {
+record!(
     /// Flux's drift detection. A MachinePool's replicas are always left to the autoscaler.
+    #[record(shorthand = "mode")]
     pub struct DriftDetection {
         /// What Flux does about an edit.
-        mode("mode"): Required<DriftMode>,
+        #[field(key = "mode")]
+        mode: Required<DriftMode>,
     }
-    shorthand = "mode";
-}
+);
 
 impl DriftDetection {
     /// Drift detection in the given mode.
@@ -67,53 +79,79 @@ choice! {
 }
 
 impl Release {
-    pub(crate) const INTERVAL: &str = "10m";
-    pub(crate) const SERVICE_ACCOUNT: &str = "automation";
-    pub(crate) const MANAGED_BY: &str = "cluster-manager";
-
     pub(crate) fn manager(&self) -> &str {
         self.managed_by.text().unwrap_or(Self::MANAGED_BY)
     }
 
-    pub(super) fn check(&self, findings: &mut Findings) {
-        for (key, _) in self.labels().filter(|(key, _)| OWN_LABELS.contains(&key.as_str())) {
-            let help = if key.as_str() == MANAGED_BY_LABEL { "use `release.managedBy`" } else { "remove it" };
-            let path = child_path("release.labels", key.as_str());
-            findings.error(Code::Conflict, path, "this label says whose the objects are, and is always set").help(help);
-        }
-        // kustomize writes the keys of annotations anew, unquoted, and reads them as YAML 1.2.
-        let is_short_boolean = |key: &str| key.len() <= 3 && matches!(type_as_helm(key), Typed::Bool(_));
-        for (key, _) in
-            self.annotations().filter(|(key, _)| is_retyped(key.as_str()) && !is_short_boolean(key.as_str()))
-        {
-            findings
-                .error(
-                    Code::UnsafeText,
-                    child_path("release.annotations", key.as_str()),
-                    "kustomize fails on an annotation whose key does not read as text",
-                )
-                .help("give the key a prefix, such as `example.io/`");
-        }
+    pub(crate) fn check(&self, report: &mut Report) {
+        self.check_labels(report);
+        self.check_annotations(report);
         if self.managed_by.text() == Some("") {
-            findings
-                .error(Code::InvalidValue, "release.managedBy", "the manager is empty")
+            report
+                .error(
+                    Code::InvalidValue,
+                    "release.managedBy",
+                    "the manager is empty",
+                )
                 .help("name one, or leave the key out");
         }
-        if self.annotations().map(|(key, value)| key.as_str().len() + value.as_str().len()).sum::<usize>()
-            > MOST_ANNOTATION_BYTES
-        {
-            findings
-                .error(Code::OutOfRange, "release.annotations", "the annotations exceed 255 KiB")
-                .help("shorten them");
-        }
-        if self.suspend() == Some(&true) {
-            Self::warn_of_suspension("release.suspend", findings);
+        if self.suspend.is_on() {
+            Self::warn_of_suspension("release.suspend", report);
         }
     }
 
-    pub(crate) fn warn_of_suspension(path: &str, findings: &mut Findings) {
-        let message =
-            "a suspended release is neither installed nor uninstalled, so deleting it leaves its nodes running";
-        findings.warning(Code::OrphansNodes, path, message).help("resume it before deleting it");
+    fn check_labels(&self, report: &mut Report) {
+        let at = At::Start("release.labels");
+        for (key, _) in self.labels() {
+            let key = key.as_str();
+            if labels::OWN.contains(&key) {
+                let help = if key == labels::MANAGED_BY {
+                    "use `release.managedBy`"
+                } else {
+                    "remove it"
+                };
+                report
+                    .error(
+                        Code::Conflict,
+                        at.key(key),
+                        "this label says whose the objects are, and is always set",
+                    )
+                    .help(help);
+            }
+        }
     }
+
+    fn check_annotations(&self, report: &mut Report) {
+        let at = At::Start("release.annotations");
+        let mut bytes = 0;
+        for (key, value) in self.annotations() {
+            bytes += key.as_str().len() + value.as_str().len();
+            if breaks_kustomize(key.as_str()) {
+                let message = "kustomize fails on an annotation whose key does not read as text";
+                report
+                    .error(Code::UnsafeText, at.key(key.as_str()), message)
+                    .help("give the key a prefix, such as `example.io/`");
+            }
+        }
+        if bytes > MOST_ANNOTATION_BYTES {
+            report
+                .error(Code::OutOfRange, at, "the annotations exceed 255 KiB")
+                .help("shorten them");
+        }
+    }
+
+    pub(crate) fn warn_of_suspension(path: &'static str, report: &mut Report) {
+        let message = "a suspended release is neither installed nor uninstalled, so deleting it \
+                       leaves its nodes running";
+        report
+            .warning(Code::OrphansNodes, path, message)
+            .help("resume it before deleting it");
+    }
+}
+
+/// kustomize writes an annotation's key without quotes, and reads it back as YAML 1.2. There, `yes`
+/// and `off` are text.
+fn breaks_kustomize(key: &str) -> bool {
+    let is_yes_or_no = key.len() <= 3 && matches!(type_as_helm(key), Typed::Bool(_));
+    is_retyped(key) && !is_yes_or_no
 }

@@ -1,6 +1,7 @@
 //! What a plan's name tells. Names have the shape `vcg-<gpu>-<vCPU>c-<RAM>g-<total VRAM>vram`.
 
-/// GPU, its memory in GB, and the plan with the fewest whole ones. Only the first plan is confirmed, by Modelplane.
+/// GPU, its memory in GB, and the plan with the fewest whole ones. Only the first plan is
+/// confirmed, by Modelplane.
 const GPUS: [(&str, u32, &str); 6] = [
     ("l40s", 48, "vcg-l40s-16c-180g-48vram"),
     ("a100", 80, "vcg-a100-12c-120g-80vram"),
@@ -11,7 +12,9 @@ const GPUS: [(&str, u32, &str); 6] = [
 ];
 
 pub(super) fn plan_for(accelerator: &str) -> Option<&'static str> {
-    GPUS.iter().find(|(gpu, ..)| names(accelerator, gpu)).map(|(.., plan)| *plan)
+    GPUS.iter()
+        .find(|(gpu, ..)| names(accelerator, gpu))
+        .map(|(.., plan)| *plan)
 }
 
 pub(super) fn is_confirmed(plan: &str) -> bool {
@@ -20,7 +23,9 @@ pub(super) fn is_confirmed(plan: &str) -> bool {
 
 /// Whether an accelerator type such as `nvidia-a100-80gb` is this GPU.
 pub(super) fn names(accelerator: &str, gpu: &str) -> bool {
-    accelerator.split(['-', '_', '.']).any(|word| word.eq_ignore_ascii_case(gpu))
+    accelerator
+        .split(['-', '_', '.'])
+        .any(|word| word.eq_ignore_ascii_case(gpu))
 }
 
 pub(super) fn gpu_of(plan: &str) -> Option<&str> {

@@ -1,128 +1,215 @@
+//! The rules of a `VultrCluster` manifest.
+
 use serde_json::Value;
 
-use super::spec::{DEFAULT_CREDENTIALS, DEFAULT_VERSION, Envelope};
-use super::{CredentialsType, GROUP, NodePool, NodePoolRole, VultrClusterSpec, VultrClusterStatus, plans};
-use crate::findings::{Code, Findings, quoted};
+use super::spec::Envelope;
+use super::{
+    Credentials, NODE_POOLS, NodePool, NodePoolRole, VultrClusterSpec, VultrClusterStatus, plans,
+};
+use crate::decode::{Decode, Decoder, Dialect, Field};
+use crate::findings::{Code, Report, quoted};
+use crate::kubernetes::Kind;
 use crate::names::ObjectName;
-use crate::record::{Dialect, Read, Reader, Slot};
-use crate::yaml::{At, Lookup, Node};
+use crate::yaml::{At, JsonPaths, Node, Path};
 
 const MOST_POOLS: usize = 8;
+/// Crossplane keeps its own settings under this key of the spec.
+const CROSSPLANE: &str = "crossplane";
 
-/// Reads and checks one manifest. The spec is faulty unless the findings say otherwise.
-pub(crate) fn check_node(node: &Node, dialect: Dialect) -> (VultrClusterSpec, Option<VultrClusterStatus>, Findings) {
-    let mut reader = Reader::new(dialect);
-    reader.read::<Envelope>(node, &At::ROOT);
-    reader.read_at::<ObjectName>(node, "metadata.name");
-    // Crossplane adds keys of its own to both.
-    let part =
-        |key: &str, is_kept: fn(&str) -> bool| Some(node.at(key).filter(|part| part.is_map())?.with_keys(is_kept));
-    let spec: Option<VultrClusterSpec> =
-        part("spec", |key| key != "crossplane").and_then(|spec| reader.read(&spec, &At::Path("spec")));
-    let status = part("status", |key| key == "secrets").and_then(|status| reader.read(&status, &At::Path("status")));
-
-    let mut findings = reader.findings;
-    if node.at("metadata").is_some() && node.at("metadata.name").is_none() {
-        findings.error(Code::MissingKey, "metadata.name", "`name` is required").help("add `name`");
-    }
-    if let Some(version) = node.text_at("apiVersion").filter(|version| version.strip_prefix(GROUP) != Some("/v1alpha1"))
-    {
-        findings.warning(
-            Code::DoubtfulValue,
-            "apiVersion",
-            format!("{} was checked as {GROUP}/v1alpha1", quoted(version)),
-        );
-    }
-    spec.iter().for_each(|spec| check_pools(spec, &mut findings));
-    (spec.unwrap_or_else(|| VultrClusterSpec::stand_in("")), status, findings)
+/// What could be read of a manifest, and what is wrong with it.
+pub(crate) struct CheckedManifest {
+    pub spec: Option<VultrClusterSpec>,
+    pub status: Option<VultrClusterStatus>,
+    pub report: Report,
 }
 
-fn check_pools(spec: &VultrClusterSpec, findings: &mut Findings) {
-    let at = At::Path("spec.nodePools");
+pub(crate) fn check_manifest(node: &Node, dialect: Dialect) -> CheckedManifest {
+    let mut decoder = Decoder::new(dialect);
+    decoder.decode::<Envelope>(node, &At::ROOT);
+    decoder.decode_at::<ObjectName>(node, "metadata.name");
+    let spec = decode_part(node, "spec", |key| key != CROSSPLANE, &mut decoder);
+    // Everything else in the status is Crossplane's.
+    let status = decode_part(node, "status", |key| key == "secrets", &mut decoder);
+
+    let mut report = decoder.report;
+    if node.at("metadata").is_some() && node.at("metadata.name").is_none() {
+        report
+            .error(Code::MissingKey, "metadata.name", "`name` is required")
+            .help("add `name`");
+    }
+    let known = Kind::VultrCluster.api_version();
+    if let Some(version) = node.text_at("apiVersion")
+        && version != known
+    {
+        report.warning(
+            Code::DoubtfulValue,
+            "apiVersion",
+            format!("{} was checked as {known}", quoted(version)),
+        );
+    }
+    if let Some(spec) = &spec {
+        check_pools(spec, &mut report);
+    }
+    CheckedManifest {
+        spec,
+        status,
+        report,
+    }
+}
+
+fn decode_part<T: Decode>(
+    manifest: &Node,
+    key: &'static str,
+    keep: fn(&str) -> bool,
+    decoder: &mut Decoder,
+) -> Option<T> {
+    let part = manifest.at(key).filter(|part| part.is_map())?;
+    decoder.decode(&part.with_keys(keep), &At::Start(key))
+}
+
+fn check_pools(spec: &VultrClusterSpec, report: &mut Report) {
+    let at = At::Start(NODE_POOLS);
     if !spec.node_pools.is_given() {
-        findings.error(Code::MissingKey, at, "`nodePools` is required").help("add a pool");
+        report
+            .error(Code::MissingKey, at, "`nodePools` is required")
+            .help("add a pool");
     }
-    let Some(pools) = spec.node_pools.get() else { return };
-    if pools.items.len() > MOST_POOLS || (pools.items.is_empty() && pools.is_whole()) {
-        findings.error(Code::OutOfRange, at, format!("there are {} pools", pools.items.len())).help("list 1 to 8");
+    let Some(pools) = spec.node_pools.get() else {
+        return;
+    };
+    if pools.items.len() > MOST_POOLS || pools.was_empty() {
+        report
+            .error(
+                Code::OutOfRange,
+                at,
+                format!("there are {} pools", pools.items.len()),
+            )
+            .help("list 1 to 8");
     }
-    pools.refuse_repeats(|pool| pool.name().as_str(), &at, findings);
-    if !pools.items.is_empty() && pools.items.iter().all(|pool| pool.role.get() == Some(&NodePoolRole::Gpu)) {
-        let message = "the schema's text asks for a System pool, although Modelplane adds one of its own";
-        findings.warning(Code::DoubtfulValue, at, message).help("add one if that small pool is not enough");
+    pools.refuse_repeats(|pool| pool.name().as_str(), &at, report);
+    if !pools.items.is_empty() && pools.items.iter().all(is_for_gpus) {
+        let message =
+            "the schema's text asks for a System pool, although Modelplane adds one of its own";
+        report
+            .warning(Code::DoubtfulValue, at, message)
+            .help("add one if that small pool is not enough");
     }
     for (index, pool) in pools.indexed() {
-        check_counts(pool, &At::Index(&at, index), findings);
-        check_gpu(pool, &At::Index(&at, index), findings);
+        let at = at.index(index);
+        check_counts(pool, &at, report);
+        check_gpu(pool, &at, report);
+        check_plan(pool, &at, report);
         if pool.name.text() == Some("system") {
-            let path = format!("{at}[{index}].name");
-            findings
-                .warning(Code::NameCollision, path, "Modelplane's own pool has this name and label too")
+            report
+                .warning(
+                    Code::NameCollision,
+                    at.key("name"),
+                    "Modelplane's own pool has this name and label too",
+                )
                 .help("choose another name");
         }
     }
 }
 
-fn check_counts(pool: &NodePool, at: &At<'_>, findings: &mut Findings) {
+fn is_for_gpus(pool: &NodePool) -> bool {
+    pool.role.get() == Some(&NodePoolRole::Gpu)
+}
+
+fn check_counts(pool: &NodePool, at: &At<'_>, report: &mut Report) {
     if pool.min_node_count.is_given() && !pool.max_node_count.is_given() {
-        findings
-            .error(Code::MissingKey, At::Key(at, "maxNodeCount"), "`minNodeCount` needs `maxNodeCount`")
+        report
+            .error(
+                Code::MissingKey,
+                At::Key(at, "maxNodeCount"),
+                "`minNodeCount` needs `maxNodeCount`",
+            )
             .help("add it, or drop `minNodeCount`");
     }
-    let count = pool.node_count.effective(|count| Some(count.get()), Some(1));
-    let [floor, ceiling] = [pool.min_node_count(), pool.max_node_count()].map(|bound| bound.map(|bound| bound.get()));
-    let pairs = [
-        ("minNodeCount", floor, "maxNodeCount", ceiling),
-        ("minNodeCount", floor, "nodeCount", count),
-        ("nodeCount", count, "maxNodeCount", ceiling),
+    let count = pool
+        .node_count
+        .effective(|count| Some(count.get()), Some(1));
+    let floor = pool.min_node_count().map(|floor| floor.get());
+    let ceiling = pool.max_node_count().map(|ceiling| ceiling.get());
+    let ordered_pairs = [
+        (("minNodeCount", floor), ("maxNodeCount", ceiling)),
+        (("minNodeCount", floor), ("nodeCount", count)),
+        (("nodeCount", count), ("maxNodeCount", ceiling)),
     ];
-    if let Some((lower, Some(low), upper, Some(high))) =
-        pairs.into_iter().find(|(_, low, _, high)| low.zip(*high).is_some_and(|(low, high)| low > high))
-    {
-        findings
-            .error(Code::Conflict, At::Key(at, lower), format!("`{lower}` is {low}, which is above the `{upper}` of {high}"))
-            .help("keep minNodeCount <= nodeCount <= maxNodeCount; nodeCount is 1 if unset, and the floor if there is no other");
+    for pair in ordered_pairs {
+        if let ((lower, Some(low)), (upper, Some(high))) = pair
+            && low > high
+        {
+            let message = format!("`{lower}` is {low}, which is above the `{upper}` of {high}");
+            let help = "keep minNodeCount <= nodeCount <= maxNodeCount; an unset nodeCount is 1, \
+                        and an unset minNodeCount is nodeCount";
+            report
+                .error(Code::Conflict, at.key(lower), message)
+                .help(help);
+            return;
+        }
     }
 }
 
-fn check_gpu(pool: &NodePool, at: &At<'_>, findings: &mut Findings) {
-    match (pool.role.get(), pool.gpu.is_given()) {
-        (Some(NodePoolRole::Gpu), false) => {
-            _ = findings
-                .error(Code::MissingKey, At::Key(at, "gpu"), "a pool with the role GPU needs `gpu`")
-                .help("add `gpu.acceleratorType`")
-        }
-        (Some(NodePoolRole::System), true) => {
-            _ = findings
-                .warning(Code::DoubtfulValue, At::Key(at, "gpu"), "a System pool's `gpu` is ignored")
-                .help("use the role GPU")
-        }
-        _ => {}
+fn check_gpu(pool: &NodePool, at: &At<'_>, report: &mut Report) {
+    if is_for_gpus(pool) && !pool.gpu.is_given() {
+        report
+            .error(
+                Code::MissingKey,
+                at.key("gpu"),
+                "a pool with the role GPU needs `gpu`",
+            )
+            .help("add `gpu.acceleratorType`");
     }
-    let accelerator =
-        pool.gpu().and_then(|gpu| gpu.accelerator_type.text()).filter(|_| pool.role.get() == Some(&NodePoolRole::Gpu));
-    let Some((accelerator, plan)) = accelerator.zip(pool.plan.text()) else { return };
+    if pool.role.get() == Some(&NodePoolRole::System) && pool.gpu.is_given() {
+        report
+            .warning(
+                Code::DoubtfulValue,
+                at.key("gpu"),
+                "a System pool's `gpu` is ignored",
+            )
+            .help("use the role GPU");
+    }
+}
+
+fn check_plan(pool: &NodePool, at: &At<'_>, report: &mut Report) {
+    let accelerator = pool.gpu().and_then(|gpu| gpu.accelerator_type.text());
+    let (Some(accelerator), Some(plan)) = (accelerator, pool.plan.text()) else {
+        return;
+    };
     let gpu = plans::gpu_of(plan);
-    if !gpu.is_some_and(|gpu| plans::names(accelerator, gpu)) {
-        let message = format!(
-            "the nodes are labelled {accelerator}, and the plan's name says {}",
-            gpu.map_or("nothing of a GPU".into(), quoted)
-        );
-        findings.warning(Code::Conflict, At::Key(at, "plan"), message).help("the plan decides what the nodes have");
+    if is_for_gpus(pool) && !gpu.is_some_and(|gpu| plans::names(accelerator, gpu)) {
+        let named = gpu.map_or("nothing of a GPU".into(), quoted);
+        let message =
+            format!("the nodes are labelled {accelerator}, and the plan's name says {named}");
+        report
+            .warning(Code::Conflict, at.key("plan"), message)
+            .help("the plan decides what the nodes have");
     }
 }
 
-/// Makes a manifest read as it does once the API server has stored it, less Crossplane's own keys.
+/// Fills in what the API server would, and drops Crossplane's own keys, so that a stored manifest
+/// equals its source.
 pub(crate) fn fill_defaults(manifest: &mut Value) {
-    manifest.take_at("spec.crossplane");
-    let counts = (0..manifest.items_at("spec.nodePools").len())
-        .map(|index| (format!("spec.nodePools[{index}].nodeCount"), Value::from(1)));
-    let texts = [
-        ("kubernetesVersion", DEFAULT_VERSION),
-        ("credentials.type", CredentialsType::ClusterProviderConfig.as_str()),
-        ("credentials.name", DEFAULT_CREDENTIALS),
+    manifest.take_at(&Path::from("spec").key(CROSSPLANE));
+    let mut defaults: Vec<(Path, Value)> = vec![
+        (
+            "spec.kubernetesVersion".into(),
+            VultrClusterSpec::VERSION.into(),
+        ),
+        ("spec.credentials.type".into(), Credentials::KIND.into()),
+        ("spec.credentials.name".into(), Credentials::NAME.into()),
     ];
-    for (path, default) in counts.chain(texts.map(|(key, text)| (format!("spec.{key}"), text.into()))) {
+    let pools = manifest
+        .at(NODE_POOLS)
+        .and_then(Value::as_array)
+        .map_or(0, Vec::len);
+    for index in 0..pools {
+        defaults.push((
+            Path::from(NODE_POOLS).index(index).key("nodeCount"),
+            1.into(),
+        ));
+    }
+    for (path, default) in defaults {
         if manifest.at(&path).is_none() {
             manifest.put(&path, default);
         }

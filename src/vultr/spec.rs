@@ -1,35 +1,42 @@
-//! `infrastructure.modelplane.ai/v1alpha1`, with the bounds of its schema and those that the schema leaves to prose.
+//! `infrastructure.modelplane.ai/v1alpha1`, with the bounds of its schema and those that the schema
+//! leaves to prose.
 
 use crate::contract::AnyMap;
+use crate::decode::{InvalidValue, bounded, choice, record, text_type};
 use crate::names::{LabelValue, ObjectName, Triple, is_digits, require};
-use crate::record::{InvalidValue, bounded, choice, record, text_type};
 
-pub(super) const DEFAULT_VERSION: &str = "v1.36.1+3";
-pub(super) const DEFAULT_CREDENTIALS: &str = "default";
+/// Where a manifest lists its node pools.
+pub(crate) const NODE_POOLS: &str = "spec.nodePools";
 
-record! {
+record!(
     /// What a Vultr Kubernetes Engine cluster is to be.
     pub struct VultrClusterSpec {
         /// Vultr's region, such as `fra`.
-        region("region"): Required<Region>,
-        /// The exact version; `v1.36.1+3` if unset.
-        kubernetes_version("kubernetesVersion"): Optional<VkeVersion> = DEFAULT_VERSION,
+        #[field(key = "region")]
+        region: Required<Region>,
+        /// The exact version.
+        #[field(key = "kubernetesVersion", default = "v1.36.1+3", constant = VERSION)]
+        kubernetes_version: Optional<VkeVersion>,
         /// The provider's login; the ClusterProviderConfig `default` if unset.
-        credentials("credentials"): Optional<Credentials>,
+        #[field(key = "credentials")]
+        credentials: Optional<Credentials>,
         /// One to eight pools.
-        node_pools("nodePools"): Many<NodePool>,
+        #[field(key = "nodePools")]
+        node_pools: Many<NodePool>,
     }
-}
+);
 
-record! {
+record!(
     /// A reference to the configuration of Crossplane's Vultr provider.
     pub struct Credentials {
-        /// Its kind; `ClusterProviderConfig` if unset.
-        kind("type"): Optional<CredentialsType>,
-        /// Its name; `default` if unset.
-        name("name"): Optional<ObjectName> = DEFAULT_CREDENTIALS,
+        /// Its kind.
+        #[field(key = "type", default = "ClusterProviderConfig", constant = KIND)]
+        kind: Optional<CredentialsType>,
+        /// Its name.
+        #[field(key = "name", default = "default", constant = NAME)]
+        name: Optional<ObjectName>,
     }
-}
+);
 
 choice! {
     /// A kind of provider configuration.
@@ -41,25 +48,32 @@ choice! {
     }
 }
 
-record! {
+record!(
     /// One node pool.
     pub struct NodePool {
         /// Its name, which becomes the node label `modelplane.ai/pool`.
-        name("name"): Required<NodePoolName>,
+        #[field(key = "name")]
+        name: Required<NodePoolName>,
         /// What runs on it.
-        role("role"): Required<NodePoolRole>,
+        #[field(key = "role")]
+        role: Required<NodePoolRole>,
         /// Vultr's plan for its nodes.
-        plan("plan"): Required<PlanId>,
-        /// How many nodes it starts with; 1 if unset.
-        node_count("nodeCount"): Optional<NodeCount> = 1,
+        #[field(key = "plan")]
+        plan: Required<PlanId>,
+        /// How many nodes it starts with.
+        #[field(key = "nodeCount", default = 1)]
+        node_count: Optional<NodeCount>,
         /// The autoscaler's floor; `nodeCount` if unset.
-        min_node_count("minNodeCount"): Optional<NodeCount>,
+        #[field(key = "minNodeCount")]
+        min_node_count: Optional<NodeCount>,
         /// The autoscaler's ceiling. Without it, the size is fixed.
-        max_node_count("maxNodeCount"): Optional<NodeCount>,
+        #[field(key = "maxNodeCount")]
+        max_node_count: Optional<NodeCount>,
         /// Its GPU, which a pool with the role `GPU` must name.
-        gpu("gpu"): Optional<Gpu>,
+        #[field(key = "gpu")]
+        gpu: Optional<Gpu>,
     }
-}
+);
 
 choice! {
     /// What a node pool is for.
@@ -71,33 +85,38 @@ choice! {
     }
 }
 
-record! {
+record!(
     /// A pool's GPU.
     pub struct Gpu {
         /// Such as `nvidia-l40s`. It only labels the nodes: the plan decides what they have.
-        accelerator_type("acceleratorType"): Required<NonEmptyLabel>,
+        #[field(key = "acceleratorType")]
+        accelerator_type: Required<NonEmptyLabel>,
     }
-}
+);
 
-record! {
+record!(
     /// What Modelplane reports.
     pub struct VultrClusterStatus {
         /// The Secrets that give access to the cluster.
-        secrets("secrets"): Many<ClusterSecret>,
+        #[field(key = "secrets")]
+        secrets: Many<ClusterSecret>,
     }
-}
+);
 
-record! {
+record!(
     /// A Secret in the VultrCluster's namespace.
     pub struct ClusterSecret {
         /// What it holds.
-        kind("type"): Required<SecretType>,
+        #[field(key = "type")]
+        kind: Required<SecretType>,
         /// Its name.
-        name("name"): Required<ShortText>,
+        #[field(key = "name")]
+        name: Required<ShortText>,
         /// The key that holds it.
-        key("key"): Required<ShortText>,
+        #[field(key = "key")]
+        key: Required<ShortText>,
     }
-}
+);
 
 choice! {
     /// What a cluster's Secret holds.
@@ -107,21 +126,26 @@ choice! {
     }
 }
 
-record! {
-    /// The top level, of which `spec` and `status` are read apart.
+record!(
+    /// The top level of a manifest. Its `spec` and `status` are decoded separately.
     pub(super) struct Envelope {
         /// The group and version.
-        api_version("apiVersion"): Required<String>,
+        #[field(key = "apiVersion")]
+        api_version: Required<String>,
         /// The kind.
-        kind("kind"): Required<String>,
+        #[field(key = "kind")]
+        kind: Required<String>,
         /// The metadata.
-        metadata("metadata"): Required<AnyMap>,
+        #[field(key = "metadata")]
+        metadata: Required<AnyMap>,
         /// The specification.
-        spec("spec"): Required<AnyMap>,
+        #[field(key = "spec")]
+        spec: Required<AnyMap>,
         /// The status.
-        status("status"): Optional<AnyMap>,
+        #[field(key = "status")]
+        status: Optional<AnyMap>,
     }
-}
+);
 
 bounded! {
     /// A number of nodes. Vultr never scales to zero.
@@ -130,32 +154,53 @@ bounded! {
 
 text_type! {
     /// A Vultr region: 1 to 32 characters.
-    pub Region, |text| length(text, "a region", 1, 32), {"minLength": 1, "maxLength": 32}
+    pub struct Region;
+    check = |text| length(text, "a region", 1, 32);
+    schema = {"minLength": 1, "maxLength": 32};
 }
 
 text_type! {
     /// A Vultr plan, such as `vcg-l40s-16c-180g-48vram`: 1 to 63 characters.
-    pub PlanId, |text| length(text, "a plan", 1, 63), {"minLength": 1, "maxLength": 63}
+    pub struct PlanId;
+    check = |text| length(text, "a plan", 1, 63);
+    schema = {"minLength": 1, "maxLength": 63};
 }
 
 text_type! {
     /// At most 253 characters.
-    pub ShortText, |text| length(text, "a name or key", 0, 253), {"maxLength": 253}
+    pub struct ShortText;
+    check = |text| length(text, "a name or key", 0, 253);
+    schema = {"maxLength": 253};
 }
 
 text_type! {
     /// A node pool's name: a label value of 1 to 40 characters.
-    pub NodePoolName, |text| label(text, "a node pool name", 40), {"minLength": 1, "maxLength": 40}
+    pub struct NodePoolName;
+    check = |text| label(text, "a node pool name", 40);
+    schema = {"minLength": 1, "maxLength": 40};
+}
+
+impl NodePoolName {
+    pub(super) fn to_label(&self) -> LabelValue {
+        // The name's own check includes that of a label value, so this parse cannot fail.
+        self.as_str()
+            .parse()
+            .unwrap_or_else(|_| LabelValue::constant(""))
+    }
 }
 
 text_type! {
     /// A label value that is not empty.
-    pub NonEmptyLabel, |text| label(text, "a label value", 63), {"minLength": 1, "maxLength": 63}
+    pub struct NonEmptyLabel;
+    check = |text| label(text, "a label value", 63);
+    schema = {"minLength": 1, "maxLength": 63};
 }
 
 text_type! {
     /// A version of Vultr's Kubernetes, exact and with its build suffix: `v1.36.1+3`.
-    pub VkeVersion, vke_version, {"pattern": "^v[0-9]+\\.[0-9]+\\.[0-9]+\\+[0-9]+$", "maxLength": 16}
+    pub struct VkeVersion;
+    check = vke_version;
+    schema = {"pattern": "^v[0-9]+\\.[0-9]+\\.[0-9]+\\+[0-9]+$", "maxLength": 16};
 }
 
 fn length(text: &str, what: &str, shortest: usize, longest: usize) -> Result<(), InvalidValue> {
@@ -172,8 +217,12 @@ fn label(text: &str, what: &str, longest: usize) -> Result<LabelValue, InvalidVa
 }
 
 fn vke_version(text: &str) -> Result<(), InvalidValue> {
-    let parts = text.strip_prefix('v').and_then(|rest| rest.split_once('+')).filter(|_| text.len() <= 16);
-    let is_exact = parts.is_some_and(|(version, build)| Triple::parse(version).is_some() && is_digits(build));
+    let parts = text
+        .strip_prefix('v')
+        .and_then(|rest| rest.split_once('+'))
+        .filter(|_| text.len() <= 16);
+    let is_exact =
+        parts.is_some_and(|(version, build)| Triple::parse(version).is_some() && is_digits(build));
     require(
         is_exact,
         text,

@@ -1,4 +1,5 @@
-//! Writes YAML and JSON whose text stays text for kubectl, Helm, kustomize and YAML 1.1 or 1.2 libraries.
+//! Writes YAML and JSON whose text stays text for kubectl, Helm, kustomize and YAML 1.1 or 1.2
+//! libraries.
 
 use std::fmt::{self, Display, Write as _};
 
@@ -16,7 +17,9 @@ pub(crate) fn to_yaml(value: &impl Serialize) -> String {
 pub(crate) fn to_yaml_documents<T: Serialize>(documents: &[T]) -> String {
     let mut out = String::with_capacity(documents.len() * 1024);
     for (index, document) in documents.iter().enumerate() {
-        out.push_str(if index > 0 { "---\n" } else { "" });
+        if index > 0 {
+            out.push_str("---\n");
+        }
         write_yaml(&mut out, document);
     }
     out
@@ -24,30 +27,40 @@ pub(crate) fn to_yaml_documents<T: Serialize>(documents: &[T]) -> String {
 
 fn write_yaml(out: &mut String, value: &impl Serialize) {
     // The only errors are shapes, such as byte strings, that no type of this crate has.
-    let written = value.serialize(Emitter { out, indent: 0, after: After::Nothing });
+    let written = value.serialize(Emitter {
+        out,
+        indent: 0,
+        after: After::Nothing,
+    });
     debug_assert!(written.is_ok());
+}
+
+/// A value of this crate's as JSON. That cannot fail, since every map here has text for its keys.
+pub(crate) fn to_value(value: &impl Serialize) -> serde_json::Value {
+    serde_json::to_value(value).unwrap_or_default()
 }
 
 /// Indented JSON that is valid YAML as well, ending in a newline.
 pub(crate) fn to_json(value: &impl Serialize) -> String {
-    let mut json = serde_json::to_string_pretty(value).unwrap_or_default();
-    let is_raw = |c: char| c != '\n' && needs_escape(c);
-    if json.contains(is_raw) {
-        json = json.chars().fold(String::new(), |mut out, c| {
-            if is_raw(c) {
-                push_escape(&mut out, c)
-            } else {
-                out.push(c)
-            }
-            out
-        });
+    let json = serde_json::to_string_pretty(value).unwrap_or_default();
+    let mut out = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        if c != '\n' && needs_escape(c) {
+            push_escape(&mut out, c);
+        } else {
+            out.push(c);
+        }
     }
-    json + "\n"
+    out + "\n"
 }
 
 /// Characters that YAML forbids in a file, or reads as line breaks.
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
+    c.is_control()
+        || matches!(
+            c,
+            '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}'
+        )
 }
 
 fn push_escape(out: &mut String, c: char) {
@@ -69,7 +82,11 @@ pub(super) fn push_quoted(out: &mut String, text: &str) {
 }
 
 pub(super) fn push_text(out: &mut String, text: &str) {
-    if is_safe_bare(text) { out.push_str(text) } else { push_quoted(out, text) }
+    if is_safe_bare(text) {
+        out.push_str(text)
+    } else {
+        push_quoted(out, text)
+    }
 }
 
 /// Whether a `|` block gives this text back without indentation or chomping indicators.
@@ -110,7 +127,11 @@ impl<'a> Emitter<'a> {
             self.out.push(' ');
         }
         write(self.out);
-        self.out.push(if self.after == After::Indent { ':' } else { '\n' });
+        self.out.push(if self.after == After::Indent {
+            ':'
+        } else {
+            '\n'
+        });
         Ok(())
     }
 
@@ -119,7 +140,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn block(self, if_empty: &'static str) -> Result<Block<'a>, fmt::Error> {
-        Ok(Block { emitter: self, if_empty: Some(if_empty) })
+        Ok(Block {
+            emitter: self,
+            if_empty: Some(if_empty),
+        })
     }
 }
 
@@ -140,11 +164,16 @@ impl Block<'_> {
     }
 
     fn child(&mut self, indent: usize, after: After) -> Emitter<'_> {
-        Emitter { out: self.emitter.out, indent, after }
+        Emitter {
+            out: self.emitter.out,
+            indent,
+            after,
+        }
     }
 
     fn finish(self) -> fmt::Result {
-        self.if_empty.map_or(Ok(()), |empty| self.emitter.display(empty))
+        self.if_empty
+            .map_or(Ok(()), |empty| self.emitter.display(empty))
     }
 }
 
@@ -193,7 +222,10 @@ impl<'a> ser::Serializer for Emitter<'a> {
 
     fn serialize_f64(self, value: f64) -> fmt::Result {
         // YAML 1.1 wants a dot in every float, and `Display` never uses an exponent.
-        self.display(format_args!("{value}{}", if value.fract() == 0.0 { ".0" } else { "" }))
+        self.display(format_args!(
+            "{value}{}",
+            if value.fract() == 0.0 { ".0" } else { "" }
+        ))
     }
 
     fn serialize_str(self, text: &str) -> fmt::Result {
@@ -224,11 +256,21 @@ impl<'a> ser::Serializer for Emitter<'a> {
         self.serialize_str(variant)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> fmt::Result {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        value: &T,
+    ) -> fmt::Result {
         value.serialize(self)
     }
 
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, _: u32, _: &str, _: &T) -> fmt::Result {
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        _: u32,
+        _: &str,
+        _: &T,
+    ) -> fmt::Result {
         Err(fmt::Error)
     }
 
@@ -251,7 +293,10 @@ impl ser::SerializeSeq for Block<'_> {
 
     fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> fmt::Result {
         // Dashes line up with their key, as kubectl writes them.
-        let indent = self.emitter.indent.saturating_sub(usize::from(self.emitter.after == After::Key));
+        let indent = self
+            .emitter
+            .indent
+            .saturating_sub(usize::from(self.emitter.after == After::Key));
         self.start_line(indent);
         self.emitter.out.push_str("- ");
         item.serialize(self.child(indent + 1, After::Dash))
@@ -284,7 +329,11 @@ impl ser::SerializeStruct for Block<'_> {
     type Ok = ();
     type Error = fmt::Error;
 
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> fmt::Result {
+    fn serialize_field<T: Serialize + ?Sized>(
+        &mut self,
+        key: &'static str,
+        value: &T,
+    ) -> fmt::Result {
         ser::SerializeMap::serialize_entry(self, key, value)
     }
 

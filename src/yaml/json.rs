@@ -1,11 +1,20 @@
-//! JSON with positions. A YAML scanner refuses some valid JSON: surrogate pairs, some tabs, long keys.
+//! JSON with positions. A YAML scanner refuses some valid JSON: surrogate pairs, some tabs, long
+//! keys.
 
 use super::tree::Builder;
 use super::{Node, ParseError, Span};
 
 /// Reads one value, or several in a row as `jq` prints them, with or without `---` between them.
 pub(super) fn parse(text: &str, base: Span) -> Result<Vec<Node>, ParseError> {
-    let mut scanner = Scanner { rest: text, span: Span { line: 1, column: 1, ..base }, tree: Builder::default() };
+    let mut scanner = Scanner {
+        rest: text,
+        span: Span {
+            line: 1,
+            column: 1,
+            ..base
+        },
+        tree: Builder::default(),
+    };
     while scanner.peek().is_some() {
         if scanner.rest.starts_with("---") {
             scanner.advance(3);
@@ -28,7 +37,13 @@ impl<'a> Scanner<'a> {
         loop {
             match *self.rest.as_bytes() {
                 [b' ' | b'\t', ..] | [b'\r', b'\n', ..] => self.span.column += 1,
-                [b'\n' | b'\r', ..] => self.span = Span { line: self.span.line + 1, column: 1, ..self.span },
+                [b'\n' | b'\r', ..] => {
+                    self.span = Span {
+                        line: self.span.line + 1,
+                        column: 1,
+                        ..self.span
+                    }
+                }
                 [byte, ..] => return Some(byte),
                 [] => return None,
             }
@@ -94,26 +109,38 @@ impl<'a> Scanner<'a> {
             match bytes.get(end) {
                 Some(b'"') => break,
                 Some(b'\\') => (end, has_escapes) = (end + 2, true),
-                None | Some(b'\n' | b'\r') => return Err(self.expected("a closing quote on this line")),
+                None | Some(b'\n' | b'\r') => {
+                    return Err(self.expected("a closing quote on this line"));
+                }
                 Some(_) => end += 1,
             }
         }
         let token = self.advance(end + 1);
         if !has_escapes {
-            return self.tree.scalar(token.get(1..end).unwrap_or_default(), true, 0, span);
+            return self
+                .tree
+                .scalar(token.get(1..end).unwrap_or_default(), true, 0, span);
         }
-        let text: String = serde_json::from_str(token).map_err(|_| ParseError::syntax("an invalid escape", span))?;
+        let text: String = serde_json::from_str(token)
+            .map_err(|_| ParseError::syntax("an invalid escape", span))?;
         self.tree.scalar(&text, true, 0, span)
     }
 
     fn literal(&mut self) -> Result<(), ParseError> {
         let span = self.span;
-        let length = self.rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"+-.".contains(b)).count();
+        let length = self
+            .rest
+            .bytes()
+            .take_while(|b| b.is_ascii_alphanumeric() || b"+-.".contains(b))
+            .count();
         let token = self.advance(length);
-        let is_number = || token.ends_with(|c: char| c.is_ascii_digit()) && token.parse::<f64>().is_ok();
+        let is_number =
+            || token.ends_with(|c: char| c.is_ascii_digit()) && token.parse::<f64>().is_ok();
         match token {
             "null" => self.tree.null(span),
-            _ if matches!(token, "true" | "false") || is_number() => self.tree.scalar(token, false, 0, span),
+            _ if matches!(token, "true" | "false") || is_number() => {
+                self.tree.scalar(token, false, 0, span)
+            }
             _ => Err(ParseError::syntax("expected a value", span)),
         }
     }

@@ -1,9 +1,10 @@
-//! Reading users' YAML and JSON with positions, and writing both so that text stays text.
+//! Reads users' YAML and JSON with positions, and writes both so that text stays text.
 
 mod edit;
 mod emit;
 mod error;
 mod json;
+mod json_paths;
 mod node;
 mod parse;
 mod path;
@@ -12,10 +13,11 @@ mod source;
 mod tree;
 
 pub(crate) use edit::Editor;
-pub(crate) use emit::{to_json, to_yaml, to_yaml_documents};
+pub(crate) use emit::{to_json, to_value, to_yaml, to_yaml_documents};
 pub(crate) use error::{ParseError, ParseErrorKind};
+pub(crate) use json_paths::JsonPaths;
 pub(crate) use node::{Data, Entry, Node, Origin, Span};
-pub(crate) use parse::parse;
-pub(crate) use path::{At, Lookup, child_path, is_within};
+pub(crate) use parse::{parse, parse_last};
+pub(crate) use path::{At, Path, Step, Steps};
 pub(crate) use scalar::{Typed, is_retyped, type_as_helm};
 pub use source::Source;

@@ -1,9 +1,11 @@
+//! The tree of a parsed document, with the position of each value.
+
 use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::path::{Step, steps};
+use super::path::{Step, Steps};
 use super::{Typed, type_as_helm};
 
 /// Where a node was written. Lines and columns count from 1; line 0 means nowhere.
@@ -13,8 +15,39 @@ pub(crate) struct Span {
     pub line: u32,
     pub column: u32,
     pub origin: Origin,
-    /// It is a `|` block, whose lines are lines of the file.
+    /// Whether the node is a `|` block. Each line of its text is then a line of the file.
     pub is_block: bool,
+}
+
+impl Span {
+    /// The place of an object that stands in no file.
+    pub const NOWHERE: Self = Self {
+        file: u32::MAX,
+        line: 0,
+        column: 0,
+        origin: Origin::Written,
+        is_block: false,
+    };
+
+    /// Source number `file` as a whole.
+    pub fn of_file(file: usize) -> Self {
+        Self {
+            file: u32::try_from(file).unwrap_or(u32::MAX),
+            ..Self::default()
+        }
+    }
+
+    /// Moves a place in the text of the scalar at `outer` to the file that holds that scalar.
+    pub fn embedded_at(self, outer: Span) -> Span {
+        if !outer.is_block {
+            return outer;
+        }
+        Span {
+            line: outer.line + self.line.max(1) - 1,
+            column: outer.column + self.column.max(1) - 1,
+            ..outer
+        }
+    }
 }
 
 /// The kind of place that a value came from.
@@ -23,7 +56,7 @@ pub(crate) enum Origin {
     #[default]
     Written,
     ConfigMap,
-    /// Must never be shown.
+    /// A Secret, whose content must never be shown.
     Secret,
 }
 
@@ -38,7 +71,7 @@ pub(crate) struct Node {
 pub(crate) enum Data {
     #[default]
     Null,
-    /// An unquoted scalar exactly as typed; its type is the reader's decision.
+    /// An unquoted scalar, exactly as it was written. Whoever reads it decides its type.
     Bare(Arc<str>),
     Text(Arc<str>),
     List(Arc<[Node]>),
@@ -58,7 +91,23 @@ impl Node {
     pub fn map(mut entries: Vec<Entry>, span: Span) -> Self {
         entries.sort_by(|a, b| a.key.cmp(&b.key));
         entries.dedup_by(|a, b| a.key == b.key);
-        Self { data: Data::Map(entries.into()), span }
+        Self {
+            data: Data::Map(entries.into()),
+            span,
+        }
+    }
+
+    /// A map whose only entry is this node under `key`.
+    pub fn nested_under(self, key: &str) -> Self {
+        let span = self.span;
+        Self::map(
+            vec![Entry {
+                key: key.into(),
+                key_span: span,
+                value: self,
+            }],
+            span,
+        )
     }
 
     pub fn is_null(&self) -> bool {
@@ -82,53 +131,71 @@ impl Node {
     }
 
     pub fn items(&self) -> &[Node] {
-        if let Data::List(items) = &self.data { items } else { &[] }
+        if let Data::List(items) = &self.data {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn entries(&self) -> &[Entry] {
-        if let Data::Map(entries) = &self.data { entries } else { &[] }
+        if let Data::Map(entries) = &self.data {
+            entries
+        } else {
+            &[]
+        }
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         let entries = self.entries();
-        entries.binary_search_by(|entry| (*entry.key).cmp(key)).ok().and_then(|index| entries.get(index))
+        entries
+            .binary_search_by(|entry| (*entry.key).cmp(key))
+            .ok()
+            .and_then(|index| entries.get(index))
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entry(key).map(|entry| &entry.value)
     }
 
-    /// The node at a path such as `spec.valuesFrom[0].name`, unless it is null.
-    pub fn at(&self, path: &str) -> Option<&Node> {
-        steps(path).try_fold(self, |node, step| node.step(&step)).filter(|node| !node.is_null())
+    /// The node at `path`, unless it is null.
+    pub fn at(&self, path: impl Steps) -> Option<&Node> {
+        path.steps()
+            .try_fold(self, Node::child)
+            .filter(|node| !node.is_null())
     }
 
-    pub fn text_at(&self, path: &str) -> Option<&str> {
+    pub fn text_at(&self, path: impl Steps) -> Option<&str> {
         self.at(path)?.text()
     }
 
-    pub fn items_at(&self, path: &str) -> &[Node] {
+    pub fn items_at(&self, path: impl Steps) -> &[Node] {
         self.at(path).map_or(&[], Node::items)
     }
 
-    pub fn is_on(&self, path: &str) -> bool {
-        self.at(path).is_some_and(|node| node.to_value() == true)
+    /// Whether Helm and kubectl read the node as `true`.
+    pub fn is_true(&self) -> bool {
+        matches!(&self.data, Data::Bare(text) if type_as_helm(text) == Typed::Bool(true))
     }
 
-    fn step(&self, step: &Step<'_>) -> Option<&Node> {
+    fn child(&self, step: Step<'_>) -> Option<&Node> {
         match step {
             Step::Key(key) => self.get(key),
-            Step::Index(index) => self.items().get(*index),
+            Step::Index(index) => self.items().get(index),
         }
     }
 
-    /// Where to point for a path: at its scalar, else at the last key on the way that was written.
-    pub fn locate(&self, path: &str) -> Span {
-        let (mut node, mut span) = (self, self.span);
-        for step in steps(path) {
-            let Some(child) = node.step(&step) else { break };
-            span = match &step {
-                Step::Key(key) if child.text().is_none() => node.entry(key).map_or(span, |entry| entry.key_span),
+    /// Where a finding about `path` points: at its scalar, or else at the last key on the way that
+    /// was written.
+    pub fn locate(&self, path: impl Steps) -> Span {
+        let mut node = self;
+        let mut span = self.span;
+        for step in path.steps() {
+            let Some(child) = node.child(step) else { break };
+            span = match step {
+                Step::Key(key) if child.text().is_none() => {
+                    node.entry(key).map_or(span, |entry| entry.key_span)
+                }
                 _ => child.span,
             };
             node = child;
@@ -149,7 +216,10 @@ impl Node {
                 Typed::Text | Typed::NotFinite => Value::from(&**text),
             },
             Data::List(items) => items.iter().map(Node::to_value).collect(),
-            Data::Map(entries) => entries.iter().map(|entry| (&*entry.key, entry.value.to_value())).collect(),
+            Data::Map(entries) => entries
+                .iter()
+                .map(|entry| (&*entry.key, entry.value.to_value()))
+                .collect(),
         }
     }
 
@@ -159,55 +229,74 @@ impl Node {
             Value::Null => Data::Null,
             Value::Bool(_) | Value::Number(_) => Data::Bare(value.to_string().into()),
             Value::String(text) => Data::Text(text.as_str().into()),
-            Value::Array(items) => Data::List(items.iter().map(|item| Self::from_value(item, span)).collect()),
+            Value::Array(items) => Data::List(
+                items
+                    .iter()
+                    .map(|item| Self::from_value(item, span))
+                    .collect(),
+            ),
             Value::Object(map) => {
-                let entry = |(key, value): (&String, &Value)| Entry {
+                let entries = map.iter().map(|(key, value)| Entry {
                     key: key.as_str().into(),
                     key_span: span,
                     value: Self::from_value(value, span),
-                };
-                return Self::map(map.iter().map(entry).collect(), span);
+                });
+                return Self::map(entries.collect(), span);
             }
         };
         Self { data, span }
     }
 
-    /// A tree parsed from the text of a scalar at `outer`, with its places in the outer file.
+    /// Moves a tree that was parsed from the text of the scalar at `outer` to its place in the
+    /// outer file.
     pub fn embedded_at(&self, outer: Span) -> Node {
-        let place = |inner: Span| match outer.is_block {
-            true => Span {
-                line: outer.line + inner.line.max(1) - 1,
-                column: outer.column + inner.column.max(1) - 1,
-                ..outer
-            },
-            false => outer,
-        };
-        let entry = |entry: &Entry| Entry {
-            key: entry.key.clone(),
-            key_span: place(entry.key_span),
-            value: entry.value.embedded_at(outer),
-        };
         let data = match &self.data {
-            Data::List(items) => Data::List(items.iter().map(|item| item.embedded_at(outer)).collect()),
-            Data::Map(entries) => Data::Map(entries.iter().map(entry).collect()),
+            Data::List(items) => {
+                Data::List(items.iter().map(|item| item.embedded_at(outer)).collect())
+            }
+            Data::Map(entries) => {
+                let moved = entries.iter().map(|entry| Entry {
+                    key: entry.key.clone(),
+                    key_span: entry.key_span.embedded_at(outer),
+                    value: entry.value.embedded_at(outer),
+                });
+                Data::Map(moved.collect())
+            }
             scalar => scalar.clone(),
         };
-        Node { data, span: place(self.span) }
+        Node {
+            data,
+            span: self.span.embedded_at(outer),
+        }
     }
 
-    /// A map less its own keys that fail `keep`; anything else as it is.
+    /// A map with only those of its own keys that pass `keep`. Anything else stays as it is.
     pub fn with_keys(&self, keep: impl Fn(&str) -> bool) -> Node {
-        let kept = self.entries().iter().filter(|entry| keep(&entry.key)).cloned();
-        if self.is_map() { Node::map(kept.collect(), self.span) } else { self.clone() }
+        if !self.is_map() {
+            return self.clone();
+        }
+        let kept = self.entries().iter().filter(|entry| keep(&entry.key));
+        Node::map(kept.cloned().collect(), self.span)
     }
 
-    /// The tree less the entries that fail `keep`, at any depth of maps, and less the maps that this empties.
+    /// The tree with only the entries that pass `keep`, at any depth of maps. A map that loses all
+    /// of its entries goes too.
     pub fn filtered(&self, keep: &impl Fn(&Entry) -> bool) -> Node {
-        let kept = self.entries().iter().filter(|entry| keep(entry)).filter_map(|entry| {
+        if !self.is_map() {
+            return self.clone();
+        }
+        let mut kept = Vec::new();
+        for entry in self.entries().iter().filter(|entry| keep(entry)) {
             let value = entry.value.filtered(keep);
-            (value.entries().is_empty() == entry.value.entries().is_empty()).then(|| Entry { value, ..entry.clone() })
-        });
-        if self.is_map() { Node::map(kept.collect(), self.span) } else { self.clone() }
+            let is_emptied = value.entries().is_empty() && !entry.value.entries().is_empty();
+            if !is_emptied {
+                kept.push(Entry {
+                    value,
+                    ..entry.clone()
+                });
+            }
+        }
+        Node::map(kept, self.span)
     }
 
     /// Lays `over` on this node as Helm and Flux do: maps merge, anything else is replaced.
@@ -216,10 +305,15 @@ impl Node {
             return over.clone();
         }
         let upper = over.entries().iter().map(|entry| Entry {
-            value: self.get(&entry.key).map_or_else(|| entry.value.clone(), |under| under.merged(&entry.value)),
+            value: self
+                .get(&entry.key)
+                .map_or_else(|| entry.value.clone(), |under| under.merged(&entry.value)),
             ..entry.clone()
         });
-        Node::map(upper.chain(self.entries().iter().cloned()).collect(), over.span)
+        Node::map(
+            upper.chain(self.entries().iter().cloned()).collect(),
+            over.span,
+        )
     }
 }
 

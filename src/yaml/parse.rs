@@ -16,14 +16,25 @@ pub(crate) fn parse(text: &str, base: Span) -> Result<Vec<Node>, ParseError> {
     Ok(documents)
 }
 
-/// Hands over each document when it is complete, so some may come before an error.
-pub(super) fn parse_each(text: &str, base: Span, take: &mut dyn FnMut(Node)) -> Result<(), ParseError> {
-    let result = if text.trim_start().starts_with(['{', '[']) {
-        parse_json_or_flow(text, base).map(|documents| documents.into_iter().for_each(take))
-    } else {
-        parse_yaml(text, base, take)
-    };
-    result.map_err(|error| error.with_likely_cause(text))
+/// The last document of a text that is embedded in an object, such as a kubeconfig, if it parses.
+pub(crate) fn parse_last(text: &str) -> Option<Node> {
+    parse(text, Span::default()).ok()?.pop()
+}
+
+/// Hands over each document as soon as it is complete, so some may come before an error.
+pub(super) fn parse_each(
+    text: &str,
+    base: Span,
+    take: &mut dyn FnMut(Node),
+) -> Result<(), ParseError> {
+    let explain = |error: ParseError| error.with_likely_cause(text);
+    if !text.trim_start().starts_with(['{', '[']) {
+        return parse_yaml(text, base, take).map_err(explain);
+    }
+    for document in parse_json_or_flow(text, base).map_err(explain)? {
+        take(document);
+    }
+    Ok(())
 }
 
 fn parse_json_or_flow(text: &str, base: Span) -> Result<Vec<Node>, ParseError> {
@@ -35,36 +46,53 @@ fn parse_json_or_flow(text: &str, base: Span) -> Result<Vec<Node>, ParseError> {
     let mut documents = Vec::new();
     match parse_yaml(text, base, &mut |document| documents.push(document)) {
         Ok(()) => Ok(documents),
-        Err(as_yaml) if as_yaml.kind == ParseErrorKind::Syntax && as_json.span > as_yaml.span => Err(as_json),
+        Err(as_yaml) if as_yaml.kind == ParseErrorKind::Syntax && as_json.span > as_yaml.span => {
+            Err(as_json)
+        }
         Err(as_yaml) => Err(as_yaml),
     }
 }
 
 fn parse_yaml(text: &str, base: Span, take: &mut dyn FnMut(Node)) -> Result<(), ParseError> {
-    let starts_token = |c: char| matches!(c, ',' | '?' | ':' | '&' | '!' | '*' | '[' | '{' | '"' | '\'');
+    let starts_token = |c: char| {
+        matches!(
+            c,
+            ',' | '?' | ':' | '&' | '!' | '*' | '[' | '{' | '"' | '\''
+        )
+    };
     if text.matches(starts_token).count() <= MOST_HELD_TOKENS {
         return build(&mut Parser::new_from_str(text), text, base, take);
     }
-    // The scanner holds back every token of a `[...]` or `{...}` that might turn out to be a key, and no limit on
-    // events bounds that. So the input ends for it once it has read too much without giving one.
+    // The scanner holds back all tokens of a `[...]` or `{...}` until it knows whether that is a
+    // key. No event comes meanwhile, so a limit on events would not bound its memory. Instead its
+    // input is cut off once it has read too many tokens without giving an event.
     let (held, last_line) = (Cell::new(0), Cell::new(1));
     let is_within_limit = || held.get() <= MOST_HELD_TOKENS;
-    let rationed = text.chars().take_while(|c| {
+    let limited = text.chars().take_while(|c| {
         held.update(|count| count + usize::from(starts_token(*c)));
         is_within_limit()
     });
-    let mut events = Parser::new_from_iter(rationed).inspect(|event| {
+    let mut events = Parser::new_from_iter(limited).inspect(|event| {
         if is_within_limit() {
             held.set(0);
-            event.iter().for_each(|(_, range)| last_line.set(range.end.line()));
+            if let Ok((_, range)) = event {
+                last_line.set(range.end.line());
+            }
         }
     });
     let result = build(&mut events, text, base, take);
     if is_within_limit() {
         return result;
     }
-    let span = Span { line: u32::try_from(last_line.get()).unwrap_or(0), column: 1, ..base };
-    Err(ParseError::limit("one value in YAML's flow style is too long; use block style or JSON", span))
+    let span = Span {
+        line: u32::try_from(last_line.get()).unwrap_or(0),
+        column: 1,
+        ..base
+    };
+    Err(ParseError::limit(
+        "one value in YAML's flow style is too long; use block style or JSON",
+        span,
+    ))
 }
 
 fn build<'a>(
@@ -88,26 +116,46 @@ fn build<'a>(
         match event {
             Event::Scalar(text, style, anchor, tag) => {
                 let is_text = is_tagged_text(tag.as_deref(), span)? || style != ScalarStyle::Plain;
-                let span = if style == ScalarStyle::Literal { block_start(&text, span, &mut lines) } else { span };
+                let span = if style == ScalarStyle::Literal {
+                    block_start(&text, span, &mut lines)
+                } else {
+                    span
+                };
                 tree.scalar(&text, is_text, anchor, span)?;
             }
             Event::SequenceStart(anchor, _) => tree.open(false, anchor, span)?,
             Event::MappingStart(anchor, _) => tree.open(true, anchor, span)?,
             Event::SequenceEnd | Event::MappingEnd => tree.close()?,
             Event::Alias(anchor) => tree.alias(anchor, span)?,
-            Event::DocumentEnd => tree.end_document().for_each(&mut *take),
+            Event::DocumentEnd => {
+                for document in tree.end_document() {
+                    take(document);
+                }
+            }
             _ => {}
         }
     }
     Ok(())
 }
 
-/// Where the content of the `|` block at `span` starts. `lines` are the file's, not yet read that far.
-fn block_start<'a>(content: &str, span: Span, lines: &mut impl Iterator<Item = (u32, &'a str)>) -> Span {
-    let Some(first) = content.lines().find(|line| !line.trim().is_empty()) else { return span };
+/// Where the content of the `|` block at `span` starts. `lines` are the file's remaining lines,
+/// with their numbers.
+fn block_start<'a>(
+    content: &str,
+    span: Span,
+    lines: &mut impl Iterator<Item = (u32, &'a str)>,
+) -> Span {
+    let Some(first) = content.lines().find(|line| !line.trim().is_empty()) else {
+        return span;
+    };
     let written = lines.find(|(number, line)| *number > span.line && !line.trim().is_empty());
     let indent = written.and_then(|(_, line)| line.strip_suffix(first));
-    indent.map_or(span, |indent| Span { line: span.line + 1, column: indent.len() as u32 + 1, is_block: true, ..span })
+    indent.map_or(span, |indent| Span {
+        line: span.line + 1,
+        column: indent.len() as u32 + 1,
+        is_block: true,
+        ..span
+    })
 }
 
 // An unquoted password that starts with `!` is a tag. Ignoring tags would lose it silently.
@@ -115,6 +163,9 @@ fn is_tagged_text(tag: Option<&Tag>, span: Span) -> Result<bool, ParseError> {
     match tag.map(|tag| (tag.is_yaml_core_schema(), tag.suffix.as_str())) {
         None | Some((true, "int" | "float" | "bool" | "null" | "merge")) => Ok(false),
         Some((true, "str")) => Ok(true),
-        Some(_) => Err(ParseError::syntax("an unsupported YAML tag; quote text that starts with `!`", span)),
+        Some(_) => Err(ParseError::syntax(
+            "an unsupported YAML tag; quote text that starts with `!`",
+            span,
+        )),
     }
 }

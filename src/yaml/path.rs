@@ -1,141 +1,199 @@
-//! Paths such as `cluster.registryMirrors["docker.io"][1]`: writing them, and following them.
+//! Places in a document, such as `cluster.registryMirrors["docker.io"][1]`.
+//!
+//! A path is a list of steps, and becomes text only when it is shown. Text becomes a path only if
+//! it is a literal in this crate, so a dot in a user's key is never taken for a separator.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde_json::Value;
 
-/// The path of a value being read. It lives on the stack and becomes text only for a finding.
+/// One step down a tree.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+/// A [`Path`], or a literal such as `"spec.valuesFrom[0].name"`.
+pub(crate) trait Steps {
+    fn steps(&self) -> impl Iterator<Item = Step<'_>>;
+}
+
+impl Steps for &'static str {
+    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        let parts = self.split(['.', '[']).filter(|part| !part.is_empty());
+        parts.map(|part| match part.strip_suffix(']').map(str::parse) {
+            Some(Ok(index)) => Step::Index(index),
+            _ => Step::Key(part),
+        })
+    }
+}
+
+impl Steps for &Path {
+    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        self.iter()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Path(Vec<OwnedStep>);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum OwnedStep {
+    Key(String),
+    Index(usize),
+}
+
+impl Path {
+    /// The whole document.
+    pub const ROOT: Self = Self(Vec::new());
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Step<'_>> {
+        self.0.iter().map(|step| match step {
+            OwnedStep::Key(key) => Step::Key(key),
+            OwnedStep::Index(index) => Step::Index(*index),
+        })
+    }
+
+    pub fn key(&self, key: &str) -> Self {
+        self.iter().chain([Step::Key(key)]).collect()
+    }
+
+    pub fn index(&self, index: usize) -> Self {
+        self.iter().chain([Step::Index(index)]).collect()
+    }
+
+    pub fn join(&self, rest: impl Steps) -> Self {
+        self.iter().chain(rest.steps()).collect()
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is(&self, other: impl Steps) -> bool {
+        self.iter().eq(other.steps())
+    }
+
+    /// Whether this is `ancestor`, or lies below it.
+    pub fn starts_with(&self, ancestor: impl Steps) -> bool {
+        let mut own = self.iter();
+        ancestor.steps().all(|step| own.next() == Some(step))
+    }
+
+    pub fn ends_with(&self, tail: impl Steps) -> bool {
+        let skipped = self.0.len().saturating_sub(tail.steps().count());
+        self.iter().skip(skipped).eq(tail.steps())
+    }
+
+    /// The steps that lead here from `ancestor`.
+    pub fn strip_prefix(&self, ancestor: impl Steps) -> Option<Self> {
+        let mut own = self.iter();
+        let is_below = ancestor.steps().all(|step| own.next() == Some(step));
+        is_below.then(|| own.collect())
+    }
+
+    /// The path of the enclosing map and the key in it, if the last step is a key.
+    pub fn split_key(&self) -> Option<(Self, &str)> {
+        match self.0.split_last()? {
+            (OwnedStep::Key(key), parent) => Some((Self(parent.to_vec()), key)),
+            (OwnedStep::Index(_), _) => None,
+        }
+    }
+}
+
+impl<'a> FromIterator<Step<'a>> for Path {
+    fn from_iter<I: IntoIterator<Item = Step<'a>>>(steps: I) -> Self {
+        let owned = steps.into_iter().map(|step| match step {
+            Step::Key(key) => OwnedStep::Key(key.to_owned()),
+            Step::Index(index) => OwnedStep::Index(index),
+        });
+        Self(owned.collect())
+    }
+}
+
+impl From<&'static str> for Path {
+    fn from(literal: &'static str) -> Self {
+        literal.steps().collect()
+    }
+}
+
+impl From<&Path> for Path {
+    fn from(path: &Path) -> Self {
+        path.clone()
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, step) in self.iter().enumerate() {
+            match step {
+                Step::Index(index) => write!(f, "[{index}]")?,
+                Step::Key(key) if !is_plain(key) => write!(f, "[{}]", Value::from(key))?,
+                Step::Key(key) if position == 0 => f.write_str(key)?,
+                Step::Key(key) => write!(f, ".{key}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a key can be shown without quotes.
+fn is_plain(key: &str) -> bool {
+    !key.is_empty()
+        && key
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_')
+}
+
+/// The place of a value that is being read or checked.
+///
+/// It lives on the stack, so sound input pays nothing for it. A finding turns it into a [`Path`].
 #[derive(Clone, Copy)]
 pub(crate) enum At<'a> {
-    Path(&'a str),
+    Start(&'static str),
     Key(&'a At<'a>, &'a str),
     Index(&'a At<'a>, usize),
 }
 
 impl At<'_> {
-    pub const ROOT: At<'static> = At::Path("");
+    pub const ROOT: At<'static> = At::Start("");
+
+    pub fn key<'a>(&'a self, key: &'a str) -> At<'a> {
+        At::Key(self, key)
+    }
+
+    pub fn index(&self, index: usize) -> At<'_> {
+        At::Index(self, index)
+    }
 }
 
-impl fmt::Display for At<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            At::Path(path) => f.write_str(path),
-            At::Key(parent, key) => f.write_str(&child_path(&parent.to_string(), key)),
-            At::Index(parent, index) => write!(f, "{parent}[{index}]"),
+impl From<&At<'_>> for Path {
+    fn from(at: &At<'_>) -> Self {
+        match *at {
+            At::Start(literal) => literal.into(),
+            At::Key(parent, key) => Self::from(parent).key(key),
+            At::Index(parent, index) => Self::from(parent).index(index),
         }
     }
 }
 
-pub(crate) fn child_path(parent: &str, key: &str) -> String {
-    if key.is_empty() || !key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_') {
-        format!("{parent}[{}]", Value::from(key))
-    } else if parent.is_empty() {
-        key.to_owned()
-    } else {
-        format!("{parent}.{key}")
+impl From<At<'_>> for Path {
+    fn from(at: At<'_>) -> Self {
+        Self::from(&at)
     }
 }
 
-/// Whether `path` is `ancestor` or lies below it.
-pub(crate) fn is_within(path: &str, ancestor: &str) -> bool {
-    path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-pub(super) enum Step<'a> {
-    Key(Cow<'a, str>),
-    Index(usize),
-}
-
-pub(super) fn steps(mut path: &str) -> impl Iterator<Item = Step<'_>> {
-    std::iter::from_fn(move || {
-        path = path.strip_prefix('.').unwrap_or(path);
-        let (step, rest) = match path.strip_prefix('[') {
-            Some(inner) if inner.starts_with('"') => {
-                let mut keys = serde_json::Deserializer::from_str(inner).into_iter::<String>();
-                let key = keys.next()?.ok()?;
-                (Step::Key(key.into()), inner.get(keys.byte_offset() + 1..)?)
-            }
-            Some(inner) => {
-                let (index, rest) = inner.split_once(']')?;
-                (Step::Index(index.parse().ok()?), rest)
-            }
-            None if path.is_empty() => return None,
-            None => {
-                let (key, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
-                (Step::Key(key.into()), rest)
-            }
-        };
-        path = rest;
-        Some(step)
-    })
-}
-
-/// Follows paths through JSON whose shape others decide.
-pub(crate) trait Lookup {
-    /// The value at `path`, unless it is null.
-    fn at(&self, path: &str) -> Option<&Value>;
-
-    /// Sets `path`, making maps on the way.
-    fn put(&mut self, path: &str, value: Value);
-
-    /// Removes the key at `path`, and the maps that this leaves empty.
-    fn take_at(&mut self, path: &str) -> Option<Value>;
-
-    fn text_at(&self, path: &str) -> Option<&str> {
-        self.at(path)?.as_str()
-    }
-
-    fn items_at(&self, path: &str) -> &[Value] {
-        self.at(path).and_then(Value::as_array).map_or(&[], Vec::as_slice)
-    }
-
-    fn is_on(&self, path: &str) -> bool {
-        self.at(path) == Some(&Value::Bool(true))
-    }
-}
-
-impl Lookup for Value {
-    fn at(&self, path: &str) -> Option<&Value> {
-        let found = steps(path).try_fold(self, |value, step| match step {
-            Step::Key(key) => value.get(&*key),
-            Step::Index(index) => value.get(index),
-        });
-        found.filter(|value| !value.is_null())
-    }
-
-    fn put(&mut self, path: &str, value: Value) {
-        let place = steps(path).try_fold(self, |parent, step| match step {
-            Step::Index(index) => parent.get_mut(index),
-            Step::Key(key) => {
-                if !parent.is_object() {
-                    *parent = Value::Object(serde_json::Map::new());
-                }
-                parent.as_object_mut().map(|map| map.entry(key).or_insert(Value::Null))
-            }
-        });
-        if let Some(place) = place {
-            *place = value;
-        }
-    }
-
-    fn take_at(&mut self, path: &str) -> Option<Value> {
-        take(self, &steps(path).collect::<Vec<_>>())
-    }
-}
-
-fn take(value: &mut Value, path: &[Step<'_>]) -> Option<Value> {
-    match path.split_first()? {
-        (Step::Index(index), rest) => take(value.get_mut(index)?, rest),
-        (Step::Key(key), []) => value.as_object_mut()?.remove(&**key),
-        (Step::Key(key), rest) => {
-            let map = value.as_object_mut()?;
-            let child = map.get_mut(&**key)?;
-            let taken = take(child, rest)?;
-            if child.as_object().is_some_and(serde_json::Map::is_empty) {
-                map.remove(&**key);
-            }
-            Some(taken)
-        }
+    #[test]
+    fn a_key_with_a_dot_is_one_step() {
+        let path = Path::from("pools[0].limits").key("nvidia.com/gpu");
+        assert_eq!(path.to_string(), r#"pools[0].limits["nvidia.com/gpu"]"#);
+        assert!(path.starts_with("pools[0].limits"));
+        assert!(!path.starts_with("pools[0].lim"));
+        assert!(!path.ends_with("com/gpu"));
     }
 }

@@ -15,9 +15,15 @@ pub(crate) enum Typed {
 pub(crate) fn type_as_helm(text: &str) -> Typed {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Typed::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Typed::Bool(true),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Typed::Bool(false),
-        _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => Typed::Text,
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            Typed::Bool(true)
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            Typed::Bool(false)
+        }
+        _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => {
+            Typed::Text
+        }
         ".nan" | ".NaN" | ".NAN" => Typed::NotFinite,
         _ if matches!(unsigned(text), ".inf" | ".Inf" | ".INF") => Typed::NotFinite,
         _ if text.contains('_') && !text.starts_with('.') => number(&text.replace('_', "")),
@@ -39,7 +45,11 @@ fn number(text: &str) -> Typed {
         _ => (10, body),
     };
     if let (Ok(magnitude), false) = (u64::from_str_radix(digits, radix), digits.starts_with('+')) {
-        let value = if text.starts_with('-') { -i128::from(magnitude) } else { i128::from(magnitude) };
+        let value = if text.starts_with('-') {
+            -i128::from(magnitude)
+        } else {
+            i128::from(magnitude)
+        };
         return i64::try_from(value).map_or(Typed::Float(value as f64), Typed::Integer);
     }
     match text.parse::<f64>() {
@@ -48,19 +58,26 @@ fn number(text: &str) -> Typed {
     }
 }
 
-/// Whether Helm, kubectl or kustomize would turn this text into something else if it stood unquoted.
+/// Whether Helm, kubectl or kustomize would turn this text into something else if it stood
+/// unquoted.
 pub(crate) fn is_retyped(text: &str) -> bool {
-    let digits =
-        |part: &str, lengths: &[usize]| lengths.contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
+    let digits = |part: &str, lengths: &[usize]| {
+        lengths.contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit())
+    };
     let mut parts = text.splitn(3, '-');
-    let is_date = [&[4][..], &[1, 2], &[1, 2]].iter().all(|lengths| parts.next().is_some_and(|p| digits(p, lengths)));
+    let is_date = [&[4][..], &[1, 2], &[1, 2]]
+        .iter()
+        .all(|lengths| parts.next().is_some_and(|p| digits(p, lengths)));
     is_date || type_as_helm(text) != Typed::Text
 }
 
-/// Whether every YAML 1.1 and 1.2 reader takes this for the same text when it is written unquoted in a block.
+/// Whether every YAML 1.1 and 1.2 reader takes this for the same text when it is written unquoted
+/// in a block.
 pub(super) fn is_safe_bare(text: &str) -> bool {
     let bytes = text.as_bytes();
-    let plain = |b: &u8| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'.' | b'/' | b'_' | b':' | b'@' | b'+');
+    let plain = |b: &u8| {
+        b.is_ascii_alphanumeric() || matches!(b, b'-' | b'.' | b'/' | b'_' | b':' | b'@' | b'+')
+    };
     if !bytes.iter().all(plain) || text.ends_with(':') {
         return false;
     }
@@ -71,8 +88,11 @@ pub(super) fn is_safe_bare(text: &str) -> bool {
         }
         Some(b'0'..=b'9') => {
             // Letters that occur in no number and no timestamp, as in `10m` or `2xlarge`.
-            let has_word_letter = bytes.iter().any(|b| matches!(b.to_ascii_lowercase(), b'g'..=b'n' | b'q'..=b's'));
-            let is_version = bytes.iter().all(|b| matches!(b, b'0'..=b'9' | b'.')) && text.matches('.').count() > 1;
+            let has_word_letter = bytes
+                .iter()
+                .any(|b| matches!(b.to_ascii_lowercase(), b'g'..=b'n' | b'q'..=b's'));
+            let is_version = bytes.iter().all(|b| matches!(b, b'0'..=b'9' | b'.'))
+                && text.matches('.').count() > 1;
             has_word_letter || is_version
         }
         _ => false,
@@ -85,14 +105,41 @@ mod tests {
 
     #[test]
     fn bare_scalars_get_the_types_measured_on_helm() {
-        let integers = [("0123", 83), ("0o17", 15), ("0b11", 3), ("0x1F", 31), ("1_000", 1000), ("+1", 1), ("-0", 0)];
+        let integers = [
+            ("0123", 83),
+            ("0o17", 15),
+            ("0b11", 3),
+            ("0x1F", 31),
+            ("1_000", 1000),
+            ("+1", 1),
+            ("-0", 0),
+        ];
         for (text, value) in integers {
             assert_eq!(type_as_helm(text), Typed::Integer(value), "{text}");
         }
-        for (text, value) in [("0189", 189.0), ("1e3", 1000.0), ("1.30", 1.3), ("1.", 1.0), (".5", 0.5)] {
+        for (text, value) in [
+            ("0189", 189.0),
+            ("1e3", 1000.0),
+            ("1.30", 1.3),
+            ("1.", 1.0),
+            (".5", 0.5),
+        ] {
             assert_eq!(type_as_helm(text), Typed::Float(value), "{text}");
         }
-        for text in ["1:30", "=", "<<", "yEs", "12e4567", "1.30.2", "500m", "1Gi", "2026-01-01", "-inf", "0x", "0x+1"] {
+        for text in [
+            "1:30",
+            "=",
+            "<<",
+            "yEs",
+            "12e4567",
+            "1.30.2",
+            "500m",
+            "1Gi",
+            "2026-01-01",
+            "-inf",
+            "0x",
+            "0x+1",
+        ] {
             assert_eq!(type_as_helm(text), Typed::Text, "{text}");
         }
         assert_eq!(type_as_helm("OFF"), Typed::Bool(false));

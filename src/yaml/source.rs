@@ -1,3 +1,5 @@
+//! A file's name and decoded content.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -6,7 +8,19 @@ use super::{Node, ParseError, Span};
 
 /// A file's name and content, as YAML or JSON in UTF-8, or in UTF-16 with a byte order mark.
 ///
-/// The library reads no files itself. The name labels findings; with an empty one they have no position.
+/// The library reads no files itself. Findings carry the name, and with an empty name they have no
+/// position.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::Source;
+///
+/// let path = "fixtures/requests/minimal.yaml";
+/// let source = Source::new(path, std::fs::read(path)?);
+/// assert_eq!(source.name(), path);
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Source {
     name: Arc<str>,
@@ -27,7 +41,8 @@ impl Source {
     /// The largest content that is read. A caller need not load more than one byte beyond it.
     pub const MAX_BYTES: usize = 16 << 20;
 
-    /// Takes a file that the user named. Undecodable content becomes a finding when the source is used.
+    /// Takes a file that the user named. Undecodable content becomes a finding when the source is
+    /// used.
     pub fn new(name: impl AsRef<str>, content: impl AsRef<[u8]>) -> Self {
         let content = content.as_ref();
         let (encoding, body) = match content {
@@ -37,14 +52,23 @@ impl Source {
             body => (Encoding::Utf8, body),
         };
         let text = if content.len() > Self::MAX_BYTES {
-            Err(ParseError::limit("the file is larger than 16 MiB", Span::default()))
+            Err(ParseError::limit(
+                "the file is larger than 16 MiB",
+                Span::default(),
+            ))
         } else {
             decode(body, encoding)
         };
-        Self { name: name.as_ref().into(), text, encoding, discovered: false }
+        Self {
+            name: name.as_ref().into(),
+            text,
+            encoding,
+            discovered: false,
+        }
     }
 
-    /// Marks a file that was found by searching a folder, so that unrelated content in it is no error.
+    /// Marks a file that was found by searching a folder, so that unrelated content in it is no
+    /// error.
     #[must_use]
     pub fn discovered(mut self) -> Self {
         self.discovered = true;
@@ -60,7 +84,7 @@ impl Source {
         self.discovered
     }
 
-    /// The decoded content; empty when there is none to be had.
+    /// The decoded content. It is empty if the file could not be decoded.
     pub(crate) fn text(&self) -> &str {
         self.text.as_deref().unwrap_or_default()
     }
@@ -73,13 +97,18 @@ impl Source {
     }
 
     /// Hands over the same documents one at a time, up to an error.
-    pub(crate) fn each_document(&self, file: usize, take: &mut dyn FnMut(Node)) -> Result<(), ParseError> {
-        let start = Span { file: u32::try_from(file).unwrap_or(u32::MAX), ..Span::default() };
+    pub(crate) fn each_document(
+        &self,
+        file: usize,
+        take: &mut dyn FnMut(Node),
+    ) -> Result<(), ParseError> {
+        let start = Span::of_file(file);
         let text = self.text.as_ref().map_err(Clone::clone);
-        text.and_then(|text| parse_each(text, start, take)).map_err(|mut error| {
-            error.span.file = start.file;
-            error
-        })
+        text.and_then(|text| parse_each(text, start, take))
+            .map_err(|mut error| {
+                error.span.file = start.file;
+                error
+            })
     }
 
     /// Encodes edited text the way this source was saved.
@@ -94,28 +123,43 @@ impl Source {
     }
 }
 
+impl Span {
+    /// The name of the file that this place lies in, if it has one.
+    pub(crate) fn file_name(self, sources: &[Source]) -> Option<&str> {
+        let name = sources.get(self.file as usize)?.name();
+        (!name.is_empty()).then_some(name)
+    }
+}
+
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Source")
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }
 
 fn decode(body: &[u8], encoding: Encoding) -> Result<Arc<str>, ParseError> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = body.as_chunks::<2>();
-        let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-        text.ok().filter(|_| rest.is_empty()).map(Arc::from).ok_or_else(|| ParseError::encoding("broken UTF-16", b""))
-    };
     let text: Arc<str> = match encoding {
-        Encoding::Utf16Little => utf16(u16::from_le_bytes)?,
-        Encoding::Utf16Big => utf16(u16::from_be_bytes)?,
+        Encoding::Utf16Little => decode_utf16(body, u16::from_le_bytes)?,
+        Encoding::Utf16Big => decode_utf16(body, u16::from_be_bytes)?,
         Encoding::Utf8 | Encoding::Utf8WithMark => std::str::from_utf8(body)
-            .map_err(|error| ParseError::encoding("a byte that is not UTF-8", &body[..error.valid_up_to()]))?
+            .map_err(|error| {
+                ParseError::encoding("a byte that is not UTF-8", &body[..error.valid_up_to()])
+            })?
             .into(),
     };
     // The YAML scanner takes a NUL for the end of the file and would drop the rest.
     match text.split_once('\0') {
         Some((before, _)) => Err(ParseError::encoding("a NUL byte", before.as_bytes())),
         None => Ok(text),
+    }
+}
+
+fn decode_utf16(body: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Arc<str>, ParseError> {
+    let (pairs, odd_byte) = body.as_chunks::<2>();
+    match char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>() {
+        Ok(text) if odd_byte.is_empty() => Ok(text.into()),
+        _ => Err(ParseError::encoding("broken UTF-16", b"")),
     }
 }

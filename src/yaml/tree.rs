@@ -46,42 +46,97 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub fn scalar(&mut self, text: &str, is_text: bool, anchor: usize, span: Span) -> Result<(), ParseError> {
-        let data = if is_text { Data::Text(text.into()) } else { Data::Bare(text.into()) };
-        self.add(Measured { node: Node { data, span }, depth: 0, size: 1 + text.len() / BYTES_PER_NODE }, anchor)
+    pub fn scalar(
+        &mut self,
+        text: &str,
+        is_text: bool,
+        anchor: usize,
+        span: Span,
+    ) -> Result<(), ParseError> {
+        let data = if is_text {
+            Data::Text(text.into())
+        } else {
+            Data::Bare(text.into())
+        };
+        self.add(
+            Measured {
+                node: Node { data, span },
+                depth: 0,
+                size: 1 + text.len() / BYTES_PER_NODE,
+            },
+            anchor,
+        )
     }
 
-    /// Gives up the document, unless it is empty.
+    /// Hands over the finished document, unless it is empty.
     pub fn end_document(&mut self) -> impl Iterator<Item = Node> {
         self.anchors.clear();
         self.documents.drain(..)
     }
 
     pub fn null(&mut self, span: Span) -> Result<(), ParseError> {
-        self.add(Measured { node: Node { data: Data::Null, span }, depth: 0, size: 1 }, 0)
+        self.add(
+            Measured {
+                node: Node {
+                    data: Data::Null,
+                    span,
+                },
+                depth: 0,
+                size: 1,
+            },
+            0,
+        )
     }
 
     pub fn open(&mut self, is_map: bool, anchor: usize, span: Span) -> Result<(), ParseError> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep(span));
         }
-        self.open.push(Open { is_map, anchor, span, first_child: self.children.len(), depth: 1, size: 1 });
+        self.open.push(Open {
+            is_map,
+            anchor,
+            span,
+            first_child: self.children.len(),
+            depth: 1,
+            size: 1,
+        });
         Ok(())
     }
 
     pub fn close(&mut self) -> Result<(), ParseError> {
-        let Some(Open { is_map, anchor, span, first_child, depth, size }) = self.open.pop() else { return Ok(()) };
+        let Some(Open {
+            is_map,
+            anchor,
+            span,
+            first_child,
+            depth,
+            size,
+        }) = self.open.pop()
+        else {
+            return Ok(());
+        };
         let children = self.children.drain(first_child..);
-        let node = if is_map { map(children, span)? } else { Node { data: Data::List(children.collect()), span } };
+        let node = if is_map {
+            map(children, span)?
+        } else {
+            Node {
+                data: Data::List(children.collect()),
+                span,
+            }
+        };
         self.add(Measured { node, depth, size }, anchor)
     }
 
     pub fn alias(&mut self, anchor: usize, span: Span) -> Result<(), ParseError> {
-        let unknown = || ParseError::syntax("an alias refers to itself or to another document", span);
+        let unknown =
+            || ParseError::syntax("an alias refers to itself or to another document", span);
         let mut target = self.anchors.get(&anchor).ok_or_else(unknown)?.clone();
         self.aliased += target.size;
         if self.aliased > MAX_NODES.min(ALIAS_ALLOWANCE + ALIAS_GROWTH * self.written) {
-            return Err(ParseError::limit("aliases expand to far more than the file holds", span));
+            return Err(ParseError::limit(
+                "aliases expand to far more than the file holds",
+                span,
+            ));
         }
         if self.open.len() + target.depth > MAX_DEPTH {
             return Err(too_deep(span));
@@ -93,7 +148,10 @@ impl Builder {
     fn add(&mut self, item: Measured, anchor: usize) -> Result<(), ParseError> {
         self.written += 1;
         if self.written > MAX_NODES {
-            return Err(ParseError::limit("the file holds more than two million values", item.node.span));
+            return Err(ParseError::limit(
+                "the file holds more than two million values",
+                item.node.span,
+            ));
         }
         if anchor != 0 {
             self.anchors.insert(anchor, item.clone());
@@ -117,22 +175,45 @@ fn map(mut children: impl ExactSizeIterator<Item = Node>, span: Span) -> Result<
     while let (Some(key), Some(value)) = (children.next(), children.next()) {
         match key.data {
             Data::Bare(text) if &*text == "<<" => merges.push(value),
-            Data::Bare(text) | Data::Text(text) => entries.push(Entry { key: text, key_span: key.span, value }),
-            _ => return Err(ParseError::syntax("a key must be text, not a list or a map", key.span)),
+            Data::Bare(text) | Data::Text(text) => entries.push(Entry {
+                key: text,
+                key_span: key.span,
+                value,
+            }),
+            _ => {
+                return Err(ParseError::syntax(
+                    "a key must be text, not a list or a map",
+                    key.span,
+                ));
+            }
         }
     }
     entries.sort_by(|a, b| a.key.cmp(&b.key));
     if let Some([first, second]) = entries.array_windows().find(|[a, b]| a.key == b.key) {
         let kind = ParseErrorKind::DuplicateKey(second.key.clone(), first.key_span.line);
-        return Err(ParseError { kind, message: "a key is given twice".into(), span: second.key_span });
+        return Err(ParseError {
+            kind,
+            message: "a key is given twice".into(),
+            span: second.key_span,
+        });
     }
     if merges.is_empty() {
-        return Ok(Node { data: Data::Map(entries.into()), span });
+        return Ok(Node {
+            data: Data::Map(entries.into()),
+            span,
+        });
     }
     for merge in &merges {
-        let maps = if let Data::List(maps) = &merge.data { maps } else { std::slice::from_ref(merge) };
+        let maps = if let Data::List(maps) = &merge.data {
+            maps
+        } else {
+            std::slice::from_ref(merge)
+        };
         if !maps.iter().all(Node::is_map) {
-            return Err(ParseError::syntax("the merge key `<<` takes a map or a list of maps", merge.span));
+            return Err(ParseError::syntax(
+                "the merge key `<<` takes a map or a list of maps",
+                merge.span,
+            ));
         }
         entries.extend(maps.iter().flat_map(Node::entries).cloned());
     }

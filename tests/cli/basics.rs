@@ -27,7 +27,11 @@ error[invalid-value]: pools[0].sizes[0]: \"xlage\" is not an instance size
 
 1 error, 0 warnings
 ";
-    gpu_pool(&["compose", "-"], read("fixtures/requests/minimal.yaml") + "    sizes: [xlage]\n").fails(1, expected);
+    gpu_pool(
+        &["compose", "-"],
+        read("fixtures/requests/minimal.yaml") + "    sizes: [xlage]\n",
+    )
+    .fails(1, expected);
 }
 
 #[test]
@@ -43,12 +47,18 @@ fn check_reports_as_json_and_as_github_annotations() {
     let run = gpu_pool(&["check", "-", "--output", "json"], &input);
     let finding = &run.json()["findings"][0];
     assert_eq!(
-        json!([run.status, finding["path"], finding["file"], finding["line"]]),
+        json!([
+            run.status,
+            finding["path"],
+            finding["file"],
+            finding["line"]
+        ]),
         json!([1, "pools[0].name", "<stdin>", 1])
     );
     let annotations = gpu_pool(&["check", "-", "--output", "github"], &input).stdout;
     assert!(
-        annotations.starts_with("::error file=<stdin>,line=1,col=") && annotations.contains("\"a%25"),
+        annotations.starts_with("::error file=<stdin>,line=1,col=")
+            && annotations.contains("\"a%25"),
         "{annotations}"
     );
     assert_eq!(annotations.lines().count(), 1);
@@ -56,9 +66,17 @@ fn check_reports_as_json_and_as_github_annotations() {
 
 #[test]
 fn check_takes_a_bare_values_file() {
-    let values =
-        edited(objects(&composed(&request(json!({}))))[1]["spec"]["values"].clone(), json!({"pool.zones": []}));
-    let status = |version| gpu_pool(&["check", "--values", "--chart-version", version, "-"], &values).status;
+    let values = edited(
+        objects(&composed(&request(json!({}))))[1]["spec"]["values"].clone(),
+        json!({"pool.zones": []}),
+    );
+    let status = |version| {
+        gpu_pool(
+            &["check", "--values", "--chart-version", version, "-"],
+            &values,
+        )
+        .status
+    };
     assert_eq!([status("0.5.0"), status("0.4.1")], [0, 1]);
 }
 
@@ -66,12 +84,30 @@ fn check_takes_a_bare_values_file() {
 fn a_values_files_documents_are_merged_and_held_to_a_local_charts_schema() {
     let values = &objects(&composed(&request(json!({}))))[1]["spec"]["values"];
     let check = |capacity: &str| {
-        let file = format!("{values}\n---\n{}", json!({"pool": {"capacityType": capacity}}));
-        gpu_pool(&["check", "--values", "--chart", "fixtures/stand-in-chart", "-"], file)
+        let file = format!(
+            "{values}\n---\n{}",
+            json!({"pool": {"capacityType": capacity}})
+        );
+        gpu_pool(
+            &[
+                "check",
+                "--values",
+                "--chart",
+                "fixtures/stand-in-chart",
+                "-",
+            ],
+            file,
+        )
     };
     check("spot").ok();
     let refused = check("cheap");
-    assert!(refused.status == 1 && refused.stdout.contains("error[chart-schema]: pool.capacityType"), "{refused:?}");
+    assert!(
+        refused.status == 1
+            && refused
+                .stdout
+                .contains("error[chart-schema]: pool.capacityType"),
+        "{refused:?}"
+    );
 }
 
 #[test]
@@ -79,14 +115,27 @@ fn vultr_add_prints_the_manifest_or_writes_it() {
     let folder = tempfile::TempDir::new().unwrap();
     let file = folder.path().join("cluster.yaml");
     std::fs::write(&file, read("fixtures/vultr-cluster.yaml")).unwrap();
-    let add =
-        ["vultr", "add", file.to_str().unwrap(), "--name", "gpu", "--accelerator", "nvidia-l40s", "--max-gpus", "4"];
+    let add = [
+        "vultr",
+        "add",
+        file.to_str().unwrap(),
+        "--name",
+        "gpu",
+        "--accelerator",
+        "nvidia-l40s",
+        "--max-gpus",
+        "4",
+    ];
     let printed = gpu_pool(&add, "");
     assert!(
-        printed.stderr.contains("no-scale-to-zero") && printed.stderr.contains("modelplane.ai/pool"),
+        printed.stderr.contains("no-scale-to-zero")
+            && printed.stderr.contains("modelplane.ai/pool"),
         "{printed:?}"
     );
-    assert_eq!(documents(&printed.stdout)[0]["spec"]["nodePools"][1]["maxNodeCount"], 4);
+    assert_eq!(
+        documents(&printed.stdout)[0]["spec"]["nodePools"][1]["maxNodeCount"],
+        4
+    );
     assert_eq!(read(&file), read("fixtures/vultr-cluster.yaml"));
     assert_eq!(gpu_pool(&[&add[..], &["--write"]].concat(), "").ok(), "");
     assert_eq!(read(&file), printed.ok());
@@ -94,6 +143,13 @@ fn vultr_add_prints_the_manifest_or_writes_it() {
 
 #[test]
 fn schemas_and_completions_are_printed() {
-    assert_eq!(gpu_pool(&["schema", "request"], "").ok(), read("schemas/request.schema.json"));
-    assert!(gpu_pool(&["completions", "bash"], "").ok().contains("--chart-version"));
+    assert_eq!(
+        gpu_pool(&["schema", "request"], "").ok(),
+        read("schemas/request.schema.json")
+    );
+    assert!(
+        gpu_pool(&["completions", "bash"], "")
+            .ok()
+            .contains("--chart-version")
+    );
 }

@@ -11,14 +11,24 @@ use crate::command::{Run, gpu_pool, isolated, run};
 use crate::support::*;
 
 fn write(folder: &Path, request: &Value, flags: &[&str]) -> Run {
-    gpu_pool(&[&["compose", "-", "--dir", folder.to_str().unwrap()], flags].concat(), request)
+    gpu_pool(
+        &[&["compose", "-", "--dir", folder.to_str().unwrap()], flags].concat(),
+        request,
+    )
 }
 
 fn contents(folder: &Path) -> BTreeMap<String, String> {
     let entry = |path: std::path::PathBuf| {
-        (path.file_name().unwrap().to_str().unwrap().to_owned(), fs::read_to_string(path).unwrap())
+        (
+            path.file_name().unwrap().to_str().unwrap().to_owned(),
+            fs::read_to_string(path).unwrap(),
+        )
     };
-    folder.read_dir().unwrap().map(|item| entry(item.unwrap().path())).collect()
+    folder
+        .read_dir()
+        .unwrap()
+        .map(|item| entry(item.unwrap().path()))
+        .collect()
 }
 
 fn two_pools() -> Value {
@@ -29,21 +39,34 @@ fn two_pools() -> Value {
 fn a_folder_holds_no_owner_and_no_credential_and_a_second_run_changes_nothing() {
     let parent = TempDir::new().unwrap();
     let folder = parent.path().join("new/pools");
-    let request = request(json!({"cluster.uid": UID, "cluster.registryCredentials.a~io.password": "hunter2"}));
+    let request = request(
+        json!({"cluster.uid": UID, "cluster.registryCredentials.a~io.password": "hunter2"}),
+    );
     let first = write(&folder, &request, &[]);
     assert!(
-        first.stderr.contains("encrypt it with SOPS as wc1-gpu-l4-values-secret.enc.yaml")
+        first
+            .stderr
+            .contains("encrypt it with SOPS as wc1-gpu-l4-values-secret.enc.yaml")
             && !first.stderr.contains("hunter2")
     );
     let files = contents(&folder);
-    assert_eq!(files.keys().collect::<Vec<_>>(), ["kustomization.yaml", "wc1-gpu-l4.yaml"]);
+    assert_eq!(
+        files.keys().collect::<Vec<_>>(),
+        ["kustomization.yaml", "wc1-gpu-l4.yaml"]
+    );
     let release = &files["wc1-gpu-l4.yaml"];
     assert!(
-        !release.contains("hunter2") && !release.contains("ownerReferences") && release.contains("wc1-gpu-l4-values")
+        !release.contains("hunter2")
+            && !release.contains("ownerReferences")
+            && release.contains("wc1-gpu-l4-values")
     );
     assert!(!write(&folder, &request, &[]).stderr.contains("wrote"));
 
-    fs::write(folder.join("wc1-gpu-l4-values-secret.enc.yaml"), "sops: {}\n").unwrap();
+    fs::write(
+        folder.join("wc1-gpu-l4-values-secret.enc.yaml"),
+        "sops: {}\n",
+    )
+    .unwrap();
     write(&folder, &request, &[]).ok();
     assert_eq!(
         documents(&contents(&folder)["kustomization.yaml"])[0]["resources"],
@@ -56,12 +79,25 @@ fn others_entries_and_comments_stay_in_the_kustomization() {
     let layouts = [
         (
             "# mine\nresources:\n  - a.yaml # first\n  - z.yaml\nnamespace: b\n",
-            "# mine\nresources:\n  - a.yaml # first\n  - wc1-gpu-l4.yaml\n  - z.yaml\nnamespace: b\n",
+            "# mine\nresources:\n  - a.yaml # first\n  - wc1-gpu-l4.yaml\n  - z.yaml\nnamespace: \
+             b\n",
         ),
-        ("resources: [a.yaml]\r\n", "resources: [a.yaml, \"wc1-gpu-l4.yaml\"]\r\n"),
-        ("resources: []\n\n# mine\nnamespace: b", "resources:\n- wc1-gpu-l4.yaml\n\n# mine\nnamespace: b"),
-        ("namespace: b", "namespace: b\nresources:\n- wc1-gpu-l4.yaml\n"),
-        ("resources:\n- ./wc1-gpu-l4.yaml\n", "resources:\n- ./wc1-gpu-l4.yaml\n"),
+        (
+            "resources: [a.yaml]\r\n",
+            "resources: [a.yaml, \"wc1-gpu-l4.yaml\"]\r\n",
+        ),
+        (
+            "resources: []\n\n# mine\nnamespace: b",
+            "resources:\n- wc1-gpu-l4.yaml\n\n# mine\nnamespace: b",
+        ),
+        (
+            "namespace: b",
+            "namespace: b\nresources:\n- wc1-gpu-l4.yaml\n",
+        ),
+        (
+            "resources:\n- ./wc1-gpu-l4.yaml\n",
+            "resources:\n- ./wc1-gpu-l4.yaml\n",
+        ),
     ];
     for (before, after) in layouts {
         let folder = TempDir::new().unwrap();
@@ -70,8 +106,14 @@ fn others_entries_and_comments_stay_in_the_kustomization() {
         assert_eq!(contents(folder.path())["kustomization.yaml"], after);
         write(folder.path(), &request(json!({"pools": []})), &["--prune"]).ok();
         let pruned = contents(folder.path());
-        assert!(pruned.len() == 1 && !pruned["kustomization.yaml"].contains("wc1"), "{pruned:?}");
-        assert_eq!(pruned["kustomization.yaml"].contains("# mine"), before.contains("# mine"));
+        assert!(
+            pruned.len() == 1 && !pruned["kustomization.yaml"].contains("wc1"),
+            "{pruned:?}"
+        );
+        assert_eq!(
+            pruned["kustomization.yaml"].contains("# mine"),
+            before.contains("# mine")
+        );
     }
 }
 
@@ -81,19 +123,42 @@ fn a_pool_goes_only_when_pruned_and_only_with_its_own_cluster() {
     write(folder.path(), &two_pools(), &[]).ok();
     let both = contents(folder.path());
     let one = request(json!({"operator.chart.version": "1.3.0"}));
-    assert!(write(folder.path(), &one, &[]).stderr.contains("warning[stale-file]"));
-    assert_eq!(contents(folder.path()), both, "the operator still covers the pool that stays");
+    assert!(
+        write(folder.path(), &one, &[])
+            .stderr
+            .contains("warning[stale-file]")
+    );
+    assert_eq!(
+        contents(folder.path()),
+        both,
+        "the operator still covers the pool that stays"
+    );
 
-    write(folder.path(), &request(json!({"cluster.name": "wc2"})), &["--prune"]).ok();
+    write(
+        folder.path(),
+        &request(json!({"cluster.name": "wc2"})),
+        &["--prune"],
+    )
+    .ok();
     write(folder.path(), &one, &["--prune"]).ok();
     let files = contents(folder.path());
     assert_eq!(
         files.keys().collect::<Vec<_>>(),
-        ["kustomization.yaml", "wc1-gpu-l4.yaml", "wc1-gpu-operator.yaml", "wc2-gpu-l4.yaml"]
+        [
+            "kustomization.yaml",
+            "wc1-gpu-l4.yaml",
+            "wc1-gpu-operator.yaml",
+            "wc2-gpu-l4.yaml"
+        ]
     );
     assert!(files.values().all(|text| !text.contains("second")));
     for cluster in ["wc1", "wc2"] {
-        write(folder.path(), &request(json!({"cluster.name": cluster, "pools": []})), &["--prune"]).ok();
+        write(
+            folder.path(),
+            &request(json!({"cluster.name": cluster, "pools": []})),
+            &["--prune"],
+        )
+        .ok();
     }
     assert!(contents(folder.path()).is_empty());
 }
@@ -101,7 +166,9 @@ fn a_pool_goes_only_when_pruned_and_only_with_its_own_cluster() {
 #[test]
 fn a_refusal_leaves_the_folder_as_it_was() {
     let by_hand = composed(&request(json!({"pools.0.name": "second"}))).to_yaml();
-    let extended = format!("# Written by gpu-pool-composer, folder format 1.\n{by_hand}---\nkind: Namespace\n");
+    let extended = format!(
+        "# Written by gpu-pool-composer, folder format 1.\n{by_hand}---\nkind: Namespace\n"
+    );
     let cases = [
         ("wc1-second.yaml", &by_hand[..], "foreign-file"),
         ("wc1-second.yaml", &extended, "foreign-file"),
@@ -113,7 +180,10 @@ fn a_refusal_leaves_the_folder_as_it_was() {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join(name), content).unwrap();
         write(folder.path(), &two_pools(), &["--prune"]).fails(1, code);
-        assert_eq!(contents(folder.path()), BTreeMap::from([(name.to_owned(), content.to_owned())]));
+        assert_eq!(
+            contents(folder.path()),
+            BTreeMap::from([(name.to_owned(), content.to_owned())])
+        );
     }
 }
 
@@ -123,11 +193,20 @@ fn a_full_disk_leaves_the_folder_as_it_was() {
     let folder = TempDir::new().unwrap();
     write(folder.path(), &request(json!({})), &[]).ok();
     let before = contents(folder.path());
-    // The pools' files fit into 2 KiB, and the operator's, written after one that is new and one that changes, does not.
+    // The pools' files fit into 2 KiB, and the operator's, written after one that is new and one
+    // that changes, does not.
     let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" compose - --dir \"$1\"";
-    let larger = edited(two_pools(), json!({"pools.0.maxGpus": 8, "pools.1.name": "first"}));
-    run(isolated("bash").args(["-c", script, env!("CARGO_BIN_EXE_gpu-pool")]).arg(folder.path()), &larger.to_string())
-        .fails(2, "cannot write");
+    let larger = edited(
+        two_pools(),
+        json!({"pools.0.maxGpus": 8, "pools.1.name": "first"}),
+    );
+    run(
+        isolated("bash")
+            .args(["-c", script, env!("CARGO_BIN_EXE_gpu-pool")])
+            .arg(folder.path()),
+        &larger.to_string(),
+    )
+    .fails(2, "cannot write");
     assert_eq!(contents(folder.path()), before);
 }
 
@@ -136,18 +215,38 @@ fn a_stored_folder_of_format_1_is_checked_imported_planned_and_updated() {
     const STORED: &str = "fixtures/folder-format-1";
     gpu_pool(&["check", STORED], "").ok();
     let request = gpu_pool(&["import", STORED], "").ok();
-    assert_eq!(gpu_pool(&["plan", STORED, "-"], &request).ok(), "No changes.\n");
-
-    let changed = edited(documents(&request).remove(0), json!({"pools.0.accelerator": "nvidia-t4"}));
-    let gate = |impact| gpu_pool(&["plan", STORED, "-", "--output", "json", "--fail-on", impact], &changed);
     assert_eq!(
-        [gate("may-replace-nodes").status, gate("replaces-nodes").status, gate("deletes-pool").status],
+        gpu_pool(&["plan", STORED, "-"], &request).ok(),
+        "No changes.\n"
+    );
+
+    let changed = edited(
+        documents(&request).remove(0),
+        json!({"pools.0.accelerator": "nvidia-t4"}),
+    );
+    let gate = |impact| {
+        gpu_pool(
+            &["plan", STORED, "-", "--output", "json", "--fail-on", impact],
+            &changed,
+        )
+    };
+    assert_eq!(
+        [
+            gate("may-replace-nodes").status,
+            gate("replaces-nodes").status,
+            gate("deletes-pool").status
+        ],
         [1, 1, 0]
     );
-    assert_eq!(gate("deletes-pool").json()["objects"][0]["changes"], json!(["spec.values.pool.accelerator"]));
+    assert_eq!(
+        gate("deletes-pool").json()["objects"][0]["changes"],
+        json!(["spec.values.pool.accelerator"])
+    );
 
     let folder = TempDir::new().unwrap();
-    contents(&root().join(STORED)).iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    contents(&root().join(STORED))
+        .iter()
+        .for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     write(folder.path(), &changed, &[]).ok();
     assert!(contents(folder.path())["wc1-gpu-l4.yaml"].contains("nvidia-t4"));
 }

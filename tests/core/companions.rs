@@ -16,13 +16,21 @@ fn feature_discovery_covers_the_pools_of_every_document() {
         request(json!({"operator.chart.version": "1.3.0"})),
         request(json!({"pools.0.name": "first"}))
     );
-    assert_eq!(discovered_pools(&values_of("wc1-gpu-operator", &documents)), &json!(["wc1-first", "wc1-gpu-l4"]));
+    assert_eq!(
+        discovered_pools(&values_of("wc1-gpu-operator", &documents)),
+        &json!(["wc1-first", "wc1-gpu-l4"])
+    );
 }
 
 #[test]
 fn companions_follow_the_pools_of_their_own_document() {
-    let with_operator = |name| request(json!({"cluster.name": name, "operator.chart.version": "1.3.0"}));
-    let documents = [with_operator("wc1"), request(json!({"cluster.name": "wc2"})), with_operator("wc3")];
+    let with_operator =
+        |name| request(json!({"cluster.name": name, "operator.chart.version": "1.3.0"}));
+    let documents = [
+        with_operator("wc1"),
+        request(json!({"cluster.name": "wc2"})),
+        with_operator("wc3"),
+    ];
     let composition = composed(&format!(
         "{}{}{}{}",
         documents[0],
@@ -30,10 +38,22 @@ fn companions_follow_the_pools_of_their_own_document() {
         documents[2],
         request(json!({"pools.0.name": "later"}))
     ));
-    let releases = composition.objects().iter().filter(|object| object.kind() == "HelmRelease");
+    let releases = composition
+        .objects()
+        .iter()
+        .filter(|object| object.kind() == "HelmRelease");
     assert_eq!(
-        releases.map(|release| &release.metadata().name).collect::<Vec<_>>(),
-        ["wc1-gpu-l4", "wc1-gpu-operator", "wc2-gpu-l4", "wc3-gpu-l4", "wc3-gpu-operator", "wc1-later"]
+        releases
+            .map(|release| &release.metadata().name)
+            .collect::<Vec<_>>(),
+        [
+            "wc1-gpu-l4",
+            "wc1-gpu-operator",
+            "wc2-gpu-l4",
+            "wc3-gpu-l4",
+            "wc3-gpu-operator",
+            "wc1-later"
+        ]
     );
 }
 
@@ -44,7 +64,11 @@ fn sharing_is_written_with_the_device_plugins_keys() {
         &request(json!({"operator": {"chart": {"version": "1.3.0"}, "mps": {"replicas": 3}}})),
     );
     let config = &values["gpu-operator"]["devicePlugin"]["config"];
-    let entry = &documents(config["data"][config["default"].as_str().unwrap()].as_str().unwrap())[0];
+    let entry = &documents(
+        config["data"][config["default"].as_str().unwrap()]
+            .as_str()
+            .unwrap(),
+    )[0];
     assert_eq!(
         entry,
         &json!({"version": "v1", "sharing": {"mps": {"resources": [{"name": "nvidia.com/gpu", "replicas": 3}]}}})
@@ -53,31 +77,48 @@ fn sharing_is_written_with_the_device_plugins_keys() {
 
 #[test]
 fn impossible_sharing_is_refused() {
-    let with =
-        |options: Value| findings_of(&request(json!({"operator": edited(options, json!({"chart.version": "1.3.0"}))})));
-    assert_eq!(brief(&with(json!({"mps": {"replicas": 49}}))), ["error out-of-range operator.mps.replicas"]);
+    let with = |options: Value| {
+        findings_of(&request(
+            json!({"operator": edited(options, json!({"chart.version": "1.3.0"}))}),
+        ))
+    };
     assert_eq!(
-        brief(&with(json!({"mps": {"replicas": 2}, "timeSlicing": {"replicas": 2}}))),
+        brief(&with(json!({"mps": {"replicas": 49}}))),
+        ["error out-of-range operator.mps.replicas"]
+    );
+    assert_eq!(
+        brief(&with(
+            json!({"mps": {"replicas": 2}, "timeSlicing": {"replicas": 2}})
+        )),
         ["error conflict operator.mps"]
     );
     let mig = with(json!({"mig": {"strategy": "single"}}));
     assert_eq!(brief(&mig), ["error mig-unsupported operator.mig"]);
     assert!(mig[0].help.as_ref().unwrap().contains("timeSlicing"));
     let driver = with(json!({"extraValues": {"gpu-operator": {"driver": {"enabled": true}}}}));
-    assert_eq!(brief(&driver), ["error extra-values-override operator.extraValues.gpu-operator.driver.enabled"]);
+    assert_eq!(
+        brief(&driver),
+        ["error extra-values-override operator.extraValues.gpu-operator.driver.enabled"]
+    );
 }
 
 #[test]
 fn serving_selects_an_only_pool_and_keeps_the_users_choice() {
     let selectors = |changes: Value| {
-        let values = values_of("wc1-agent-platform", &edited(request(json!({"serving": serving()})), changes));
-        ["gpuPool", "serving"]
-            .map(|key| values["modelServing"][key]["nodeSelector"]["giantswarm.io/machine-pool"].clone())
+        let values = values_of(
+            "wc1-agent-platform",
+            &edited(request(json!({"serving": serving()})), changes),
+        );
+        ["gpuPool", "serving"].map(|key| {
+            values["modelServing"][key]["nodeSelector"]["giantswarm.io/machine-pool"].clone()
+        })
     };
     assert_eq!(selectors(json!({})), ["wc1-gpu-l4", "wc1-gpu-l4"]);
-    assert_eq!(selectors(json!({"pools.1": pool("other")})), [Value::Null, Value::Null]);
-    let chosen =
-        json!({"pools.1": pool("other"), "serving.gpuPool.nodeSelector": {"giantswarm.io/machine-pool": "wc1-other"}});
+    assert_eq!(
+        selectors(json!({"pools.1": pool("other")})),
+        [Value::Null, Value::Null]
+    );
+    let chosen = json!({"pools.1": pool("other"), "serving.gpuPool.nodeSelector": {"giantswarm.io/machine-pool": "wc1-other"}});
     assert_eq!(selectors(chosen), [json!("wc1-other"), Value::Null]);
 }
 
@@ -87,23 +128,45 @@ fn a_toleration_or_selector_that_misses_the_pools_is_a_warning() {
         (json!({"taint": {"key": ""}}), "taint.key"),
         (json!({"taint": {"value": "true"}}), "taint.value"),
         (json!({"taint": {"effect": "NoExecute"}}), "taint.effect"),
-        (json!({"nodeSelector": {"generation": "6"}}), "nodeSelector.generation"),
+        (
+            json!({"nodeSelector": {"generation": "6"}}),
+            "nodeSelector.generation",
+        ),
         (
             json!({"nodeSelector": {"giantswarm.io/machine-pool": "gpu-l4"}}),
             "nodeSelector[\"giantswarm.io/machine-pool\"]",
         ),
     ];
     for (gpu_pool, path) in cases {
-        let findings = findings_of(&request(json!({"serving": serving(), "serving.gpuPool": gpu_pool})));
-        assert_eq!(brief(&findings), [format!("warning misses-pools serving.gpuPool.{path}")]);
+        let findings = findings_of(&request(
+            json!({"serving": serving(), "serving.gpuPool": gpu_pool}),
+        ));
+        assert_eq!(
+            brief(&findings),
+            [format!("warning misses-pools serving.gpuPool.{path}")]
+        );
     }
-    assert!(findings_of(&request(json!({"serving": serving(), "serving.gpuPool.taint.effect": ""}))).is_empty());
+    assert!(
+        findings_of(&request(
+            json!({"serving": serving(), "serving.gpuPool.taint.effect": ""})
+        ))
+        .is_empty()
+    );
 }
 
 #[test]
 fn a_taint_becomes_a_toleration() {
-    let toleration = |taint: Value| json!(from_value::<GpuPool>(json!({"taint": taint})).unwrap().toleration());
-    assert_eq!(toleration(json!({})), json!({"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}));
+    let toleration = |taint: Value| {
+        json!(
+            from_value::<GpuPool>(json!({"taint": taint}))
+                .unwrap()
+                .toleration()
+        )
+    };
+    assert_eq!(
+        toleration(json!({})),
+        json!({"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"})
+    );
     assert_eq!(
         toleration(json!({"key": "a", "value": "b", "effect": ""})),
         json!({"key": "a", "operator": "Equal", "value": "b"})
@@ -115,7 +178,9 @@ fn a_taint_becomes_a_toleration() {
 fn the_pools_toleration_comes_first_and_the_presets_selector_wins() {
     let pool: GpuPool = from_value(json!({"nodeSelector": {"a": "pool", "b": "pool"}})).unwrap();
     let (own, other) = (json!(pool.toleration()), json!({"operator": "Exists"}));
-    let preset = from_value(json!({"tolerations": [other, own, other], "nodeSelector": {"b": "preset"}})).unwrap();
+    let preset =
+        from_value(json!({"tolerations": [other, own, other], "nodeSelector": {"b": "preset"}}))
+            .unwrap();
     assert_eq!(
         json!(pool.schedule(&preset)),
         json!({"tolerations": [own, other], "nodeSelector": {"a": "pool", "b": "preset"}})
@@ -124,5 +189,8 @@ fn the_pools_toleration_comes_first_and_the_presets_selector_wins() {
     let untainted: GpuPool = from_value(json!({"taint": {"key": ""}})).unwrap();
     assert_eq!(untainted.schedule(&Scheduling::default()), None);
     assert_eq!(json!(untainted.discovery()), json!({"nodeSelector": {}}));
-    assert_eq!(json!(pool.discovery())["taint"], json!({"key": "nvidia.com/gpu", "value": "", "effect": "NoSchedule"}));
+    assert_eq!(
+        json!(pool.discovery())["taint"],
+        json!({"key": "nvidia.com/gpu", "value": "", "effect": "NoSchedule"})
+    );
 }

@@ -25,20 +25,33 @@ fn typed(pool: impl FnOnce(Pool) -> Pool) -> Result<Request, Box<dyn std::error:
 #[test]
 fn the_builder_and_a_document_give_the_same_objects() {
     let built = typed(|pool| {
-        pool.with_accelerator(Accelerator::T4).with_sizes([Size::Metal]).with_max_gpus(MaxGpus::new(8).unwrap())
+        pool.with_accelerator(Accelerator::T4)
+            .with_sizes([Size::Metal])
+            .with_max_gpus(MaxGpus::new(8).unwrap())
     })
     .unwrap();
-    let written =
-        request(json!({"pools.0.accelerator": "nvidia-t4", "pools.0.sizes": ["metal"], "pools.0.maxGpus": 8}));
-    assert_eq!(built.compose().unwrap().objects(), composed(&written).objects());
+    let written = request(
+        json!({"pools.0.accelerator": "nvidia-t4", "pools.0.sizes": ["metal"], "pools.0.maxGpus": 8}),
+    );
+    assert_eq!(
+        built.compose().unwrap().objects(),
+        composed(&written).objects()
+    );
     assert_eq!(Request::read(&source(built.to_yaml())[0]).unwrap(), [built]);
 }
 
 #[test]
 fn the_builder_is_held_to_the_rules_across_fields() {
-    let refused = typed(|pool| pool.with_sizes([Size::Metal])).unwrap().compose().unwrap_err();
-    assert_eq!(brief(&refused), ["error size-not-in-family pools[0].sizes[0]"]);
-    let twice = Composition::of(&[typed(|pool| pool).unwrap(), typed(|pool| pool).unwrap()]).unwrap_err();
+    let refused = typed(|pool| pool.with_sizes([Size::Metal]))
+        .unwrap()
+        .compose()
+        .unwrap_err();
+    assert_eq!(
+        brief(&refused),
+        ["error size-not-in-family pools[0].sizes[0]"]
+    );
+    let twice =
+        Composition::of(&[typed(|pool| pool).unwrap(), typed(|pool| pool).unwrap()]).unwrap_err();
     assert_eq!(
         (brief(&twice)[0].as_str(), twice[0].file.as_deref()),
         ("error name-collision pools[0].name", Some("requests[1]"))
@@ -47,26 +60,42 @@ fn the_builder_is_held_to_the_rules_across_fields() {
 
 #[test]
 fn a_pool_is_summarised() {
-    let changes =
-        json!({"pools.0.sizes": ["2xlarge", "12xlarge", "48xlarge"], "pools.0.maxGpus": 6, "pools.0.limits.cpu": "48"});
+    let changes = json!({"pools.0.sizes": ["2xlarge", "12xlarge", "48xlarge"], "pools.0.maxGpus": 6, "pools.0.limits.cpu": "48"});
     let summary = json!(composed(&request(changes)).pools()[0]);
     let instance = json!({
         "instanceType": "g6.2xlarge", "size": "2xlarge", "vcpu": 8, "memoryGiB": 32, "gpus": 1, "gpuMemoryGiB": 24,
         "usableVcpu": 7, "usableMemoryGiB": 27.1,
     });
-    assert_eq!((&summary["instances"][0], summary["instances"].as_array().unwrap().len()), (&instance, 2));
-    assert_eq!((&summary["maxGpus"], &summary["maxNodes"]), (&json!(6), &json!(6)));
-    assert_eq!(summary["nodeLabel"], json!({"key": "giantswarm.io/machine-pool", "value": "wc1-gpu-l4"}));
+    assert_eq!(
+        (
+            &summary["instances"][0],
+            summary["instances"].as_array().unwrap().len()
+        ),
+        (&instance, 2)
+    );
+    assert_eq!(
+        (&summary["maxGpus"], &summary["maxNodes"]),
+        (&json!(6), &json!(6))
+    );
+    assert_eq!(
+        summary["nodeLabel"],
+        json!({"key": "giantswarm.io/machine-pool", "value": "wc1-gpu-l4"})
+    );
     assert_eq!(summary["renderedObjects"][1]["name"], "wc1-gpu-l4-<hash>");
 }
 
 #[test]
 fn only_an_object_with_substitution_syntax_is_shielded() {
     let shielded = |password: &str| -> Vec<bool> {
-        let objects = objects(&composed(&request(json!({"cluster.registryCredentials.a~io.password": password}))));
+        let objects = objects(&composed(&request(
+            json!({"cluster.registryCredentials.a~io.password": password}),
+        )));
         objects
             .iter()
-            .map(|object| object["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/substitute"] == "disabled")
+            .map(|object| {
+                object["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/substitute"]
+                    == "disabled"
+            })
             .collect()
     };
     assert_eq!(shielded("a${b}"), [false, true, false]);
@@ -89,7 +118,10 @@ fn flux_settings_reach_the_objects_in_long_or_short_form() {
         objects(&composed(&request(changes)))
     };
     let long = with(json!({"name": "login"}), json!({"mode": "enabled"}));
-    assert_eq!(json!([long[0]["spec"]["secretRef"], long[0]["spec"]["provider"]]), json!([{"name": "login"}, "aws"]));
+    assert_eq!(
+        json!([long[0]["spec"]["secretRef"], long[0]["spec"]["provider"]]),
+        json!([{"name": "login"}, "aws"])
+    );
     assert_eq!(
         long[1]["spec"]["driftDetection"]["ignore"],
         json!([{"paths": ["/spec/replicas"], "target": {"kind": "MachinePool"}}])
@@ -100,5 +132,10 @@ fn flux_settings_reach_the_objects_in_long_or_short_form() {
 #[test]
 fn results_can_cross_threads() {
     fn is_shareable<T: Send + Sync + 'static>() {}
-    let _ = (is_shareable::<Request>, is_shareable::<Composition>, is_shareable::<Findings>, is_shareable::<Source>);
+    let _ = (
+        is_shareable::<Request>,
+        is_shareable::<Composition>,
+        is_shareable::<Findings>,
+        is_shareable::<Source>,
+    );
 }

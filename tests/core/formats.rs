@@ -1,4 +1,5 @@
-//! The delivery formats. Pulumi and Crossplane do not run here, so their wrapping is undone instead.
+//! The delivery formats. Pulumi and Crossplane do not run here, so their wrapping is undone
+//! instead.
 
 use std::collections::BTreeSet;
 
@@ -13,42 +14,69 @@ fn rendered(request: &impl ToString, format: Format) -> Vec<Value> {
 }
 
 fn as_set(objects: impl IntoIterator<Item = Value>) -> BTreeSet<String> {
-    objects.into_iter().filter(|object| object["kind"] != "Secret").map(|object| object.to_string()).collect()
+    objects
+        .into_iter()
+        .filter(|object| object["kind"] != "Secret")
+        .map(|object| object.to_string())
+        .collect()
 }
 
 /// Reads text as Pulumi does, and fails on an interpolation.
 fn interpolated(text: &str) -> String {
-    text.split("$$").inspect(|part| assert!(!part.contains('$'), "{part}")).collect::<Vec<_>>().join("$")
+    text.split("$$")
+        .inspect(|part| assert!(!part.contains('$'), "{part}"))
+        .collect::<Vec<_>>()
+        .join("$")
 }
 
 #[test]
 fn sources_come_first_then_pools_then_the_operator_then_serving() {
     let request = read("fixtures/requests/production.yaml");
     let wave = |object: &Value| {
-        object["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().unwrap().parse().unwrap()
+        object["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"]
+            .as_str()
+            .unwrap()
+            .parse()
+            .unwrap()
     };
     assert_eq!(
-        rendered(&request, Format::ArgoCd).iter().map(wave).collect::<Vec<i32>>(),
+        rendered(&request, Format::ArgoCd)
+            .iter()
+            .map(wave)
+            .collect::<Vec<i32>>(),
         [-4, -4, -4, -4, -3, -3, -1, 3]
     );
 
     let name = |kind, release| format!("{kind}_org-northwind_prod-eu-{release}");
-    let earlier =
-        [name("ocirepository", "gpu-operator"), name("helmrelease", "embeddings"), name("helmrelease", "chat-large")];
+    let earlier = [
+        name("ocirepository", "gpu-operator"),
+        name("helmrelease", "embeddings"),
+        name("helmrelease", "chat-large"),
+    ];
     let operator = name("helmrelease", "gpu-operator");
     let module = &rendered(&request, Format::Terraform)[0];
     assert_eq!(
         module["resource"]["kubernetes_manifest"][&operator]["depends_on"],
-        json!(earlier.clone().map(|name| format!("kubernetes_manifest.{name}")))
+        json!(
+            earlier
+                .clone()
+                .map(|name| format!("kubernetes_manifest.{name}"))
+        )
     );
-    assert_eq!(module["terraform"]["required_providers"]["kubernetes"]["version"], ">= 3.1.0");
+    assert_eq!(
+        module["terraform"]["required_providers"]["kubernetes"]["version"],
+        ">= 3.1.0"
+    );
     assert_eq!(
         rendered(&request, Format::Pulumi)[0]["resources"][&operator]["options"]["dependsOn"],
         json!(earlier.map(|name| format!("${{{name}}}")))
     );
     let serving = &rendered(&request, Format::Crossplane)[7]["spec"];
     assert_eq!(
-        json!([serving["references"][1]["dependsOn"]["name"], serving["readiness"]["policy"]]),
+        json!([
+            serving["references"][1]["dependsOn"]["name"],
+            serving["readiness"]["policy"]
+        ]),
         json!([operator.replace('_', "."), "DeriveFromObject"])
     );
 }
@@ -56,8 +84,9 @@ fn sources_come_first_then_pools_then_the_operator_then_serving() {
 #[test]
 fn text_that_terraform_would_normalise_is_refused() {
     for text in ["e\u{301}", "\u{feff}a"] {
-        let refusal =
-            composed(&request(json!({"pools.0.extraValues.clusterID": text}))).render(Format::Terraform).unwrap_err();
+        let refusal = composed(&request(json!({"pools.0.extraValues.clusterID": text})))
+            .render(Format::Terraform)
+            .unwrap_err();
         assert_eq!(brief(&refusal), ["error unsafe-text"]);
     }
 }

@@ -19,7 +19,12 @@ fn refusal(content: impl AsRef<[u8]>) -> Finding {
 #[test]
 fn encodings_line_ends_and_empty_documents_change_nothing() {
     let clean = clean();
-    let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(unit).collect();
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{clean}")
+            .encode_utf16()
+            .flat_map(unit)
+            .collect()
+    };
     let variants: [Vec<u8>; 8] = [
         format!("\u{feff}{clean}").into(),
         clean.replace('\n', "\r\n").into(),
@@ -27,8 +32,15 @@ fn encodings_line_ends_and_empty_documents_change_nothing() {
         format!("---\n# nothing\n---\n{clean}...\n---\n").into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
-        format!("{:#}", documents(&clean)[0]).replace("  ", "\t").replace(": ", ":\t").into(),
-        documents(&clean)[0].to_string().replace('"', "").replace(':', ": ").into(),
+        format!("{:#}", documents(&clean)[0])
+            .replace("  ", "\t")
+            .replace(": ", ":\t")
+            .into(),
+        documents(&clean)[0]
+            .to_string()
+            .replace('"', "")
+            .replace(':', ": ")
+            .into(),
     ];
     for (index, variant) in variants.into_iter().enumerate() {
         assert_eq!(
@@ -41,52 +53,91 @@ fn encodings_line_ends_and_empty_documents_change_nothing() {
 
 #[test]
 fn own_keys_beat_merged_ones_and_earlier_merges_beat_later_ones() {
-    let text = clean().replace("  - name: gpu-l4", "  - &first\n    maxGpus: 1\n    name: gpu-l4")
-        + "  - <<: [{maxGpus: 2}, *first]\n    name: second\n";
-    let pools: Vec<_> = composed(&text).pools().iter().map(|pool| (pool.name.clone(), pool.max_gpus)).collect();
-    assert_eq!(pools, [("wc1-gpu-l4".to_owned(), 1), ("wc1-second".to_owned(), 2)]);
+    let text = clean().replace(
+        "  - name: gpu-l4",
+        "  - &first\n    maxGpus: 1\n    name: gpu-l4",
+    ) + "  - <<: [{maxGpus: 2}, *first]\n    name: second\n";
+    let pools: Vec<_> = composed(&text)
+        .pools()
+        .iter()
+        .map(|pool| (pool.name.clone(), pool.max_gpus))
+        .collect();
+    assert_eq!(
+        pools,
+        [("wc1-gpu-l4".to_owned(), 1), ("wc1-second".to_owned(), 2)]
+    );
 }
 
 #[test]
 fn a_bare_scalar_is_taken_as_typed() {
     for password in ["1.10", "0123", "no", "null", "1e3", "2026-01-01"] {
-        let login = format!("cluster:\n  registryCredentials:\n    a.io:\n      password: {password}\n");
-        let text =
-            clean().replace("cluster:\n", &login) + "    nvidiaDriver: {branch: 570}\nrelease: {fluxVersion: 2.10}\n";
+        let login =
+            format!("cluster:\n  registryCredentials:\n    a.io:\n      password: {password}\n");
+        let text = clean().replace("cluster:\n", &login)
+            + "    nvidiaDriver: {branch: 570}\nrelease: {fluxVersion: 2.10}\n";
         let objects = objects(&composed(&text));
         let secret = &documents(objects[1]["stringData"]["values.yaml"].as_str().unwrap())[0];
-        assert_eq!(secret["cluster"]["registryCredentials"]["a.io"]["password"], password);
-        assert_eq!(objects[2]["spec"]["values"]["pool"]["nvidiaDriver"]["branch"], "570");
-        assert_eq!(objects[2]["spec"]["install"]["strategy"]["name"], "RetryOnFailure", "2.10 is not 2.1");
+        assert_eq!(
+            secret["cluster"]["registryCredentials"]["a.io"]["password"],
+            password
+        );
+        assert_eq!(
+            objects[2]["spec"]["values"]["pool"]["nvidiaDriver"]["branch"],
+            "570"
+        );
+        assert_eq!(
+            objects[2]["spec"]["install"]["strategy"]["name"], "RetryOnFailure",
+            "2.10 is not 2.1"
+        );
     }
 }
 
 #[test]
 fn json_with_a_surrogate_pair_is_read() {
-    let text = request(json!({"release.annotations.note": "X"})).to_string().replace('X', "\\ud83e\\uddea\\/");
-    assert_eq!(objects(&composed(&text))[0]["metadata"]["annotations"]["note"], "🧪/");
+    let text = request(json!({"release.annotations.note": "X"}))
+        .to_string()
+        .replace('X', "\\ud83e\\uddea\\/");
+    assert_eq!(
+        objects(&composed(&text))[0]["metadata"]["annotations"]["note"],
+        "🧪/"
+    );
 }
 
 #[test]
 fn a_broken_file_is_refused_with_its_cause_and_place() {
     let cases: [(&[u8], &str); 8] = [
         (b"", "f:1:1: error[empty-input]: the file holds no document"),
-        (b"# only\n---\n", "f:1:1: error[empty-input]: the file holds no document"),
+        (
+            b"# only\n---\n",
+            "f:1:1: error[empty-input]: the file holds no document",
+        ),
         (
             b"a: 1\nb: 2\na: 3\n",
-            "f:3:1: error[duplicate-key]: the key \"a\" is given twice (keep this one or the one on line 1)",
+            "f:3:1: error[duplicate-key]: the key \"a\" is given twice (keep this one or the one \
+             on line 1)",
         ),
         (
             b"{\"a\": 1,\n \"a\": 2}",
-            "f:2:2: error[duplicate-key]: the key \"a\" is given twice (keep this one or the one on line 1)",
+            "f:2:2: error[duplicate-key]: the key \"a\" is given twice (keep this one or the one \
+             on line 1)",
         ),
-        (b"a: b: c\n", "f:1:5: error[syntax]: mapping values are not allowed in this context"),
+        (
+            b"a: b: c\n",
+            "f:1:5: error[syntax]: mapping values are not allowed in this context",
+        ),
         (
             b"a: 1\nb: caf\xe9\n",
-            "f:2:7: error[encoding]: the file holds a byte that is not UTF-8 (save the file as UTF-8)",
+            "f:2:7: error[encoding]: the file holds a byte that is not UTF-8 (save the file as \
+             UTF-8)",
         ),
-        (b"a: 1\n\0b: 2", "f:2:1: error[encoding]: the file holds a NUL byte (save the file as UTF-8)"),
-        (b"a: &a [*a]", "f:1:8: error[syntax]: an alias refers to itself or to another document"),
+        (
+            b"a: 1\n\0b: 2",
+            "f:2:1: error[encoding]: the file holds a NUL byte (save the file as UTF-8)",
+        ),
+        (
+            b"a: &a [*a]",
+            "f:1:8: error[syntax]: an alias refers to itself or to another document",
+        ),
     ];
     for (content, expected) in cases {
         assert_eq!(refusal(content).to_string(), expected);
@@ -100,13 +151,20 @@ fn a_file_that_breaks_after_its_first_request_is_refused_whole() {
     let by_compose = compose(files).unwrap_err();
     assert_eq!(brief(&by_compose), ["error syntax"]);
     assert_eq!(check(files), by_compose);
-    assert_eq!(Pinning::new(&file, &PinOptions::default()).err(), Some(by_compose));
+    assert_eq!(
+        Pinning::new(&file, &PinOptions::default()).err(),
+        Some(by_compose)
+    );
 }
 
 #[test]
 fn oversized_deep_and_exploding_input_is_refused() {
-    let laughs: String = (1..10).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
-    let stacked: String = (1..99).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
+    let laughs: String = (1..10)
+        .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
+        .collect();
+    let stacked: String = (1..99)
+        .map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1))
+        .collect();
     let inputs = [
         "#".repeat(Source::MAX_BYTES + 1),
         "[".repeat(5_000_000),
@@ -115,14 +173,30 @@ fn oversized_deep_and_exploding_input_is_refused() {
         format!("{{a: &a [x], b: [{}]}}", "*a, ".repeat(1_000_000)),
         format!("a0: &a0 x\n{laughs}"),
         format!("a0: &a0 x\n{stacked}"),
-        format!("a: &a [{}]\nb: [{}]", "x, ".repeat(5000), "*a, ".repeat(5000)),
-        format!("a: &a {}\nb: [{}]", "x".repeat(1_000_000), "*a, ".repeat(5000)),
+        format!(
+            "a: &a [{}]\nb: [{}]",
+            "x, ".repeat(5000),
+            "*a, ".repeat(5000)
+        ),
+        format!(
+            "a: &a {}\nb: [{}]",
+            "x".repeat(1_000_000),
+            "*a, ".repeat(5000)
+        ),
     ];
     for input in inputs {
-        assert_eq!(refusal(&input).code.as_str(), "input-limit", "{}", &input[..20]);
+        assert_eq!(
+            refusal(&input).code.as_str(),
+            "input-limit",
+            "{}",
+            &input[..20]
+        );
     }
     let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
-    assert_eq!([64, 65].map(|depth| refusal(nested(depth)).code.as_str()), ["wrong-type", "input-limit"]);
+    assert_eq!(
+        [64, 65].map(|depth| refusal(nested(depth)).code.as_str()),
+        ["wrong-type", "input-limit"]
+    );
 }
 
 #[test]
@@ -132,7 +206,11 @@ fn a_slip_from_pasting_is_named() {
         ("{\n// a\n\"b\": {\n}", "line 2 starts with `//`"),
         ("```yaml\na: b", "Markdown fence"),
     ] {
-        assert!(refusal(content).message.contains(cause), "{}", refusal(content));
+        assert!(
+            refusal(content).message.contains(cause),
+            "{}",
+            refusal(content)
+        );
     }
 }
 
@@ -140,7 +218,10 @@ fn a_slip_from_pasting_is_named() {
 fn a_large_file_in_block_style_is_read_to_its_end() {
     let unrelated = "---\nkind: A\nitems: [a, b, c, d, e, f, g, h]\n".repeat(25_000);
     assert_eq!(
-        brief(&gpu_pool_composer::check(&source(format!("{unrelated}---\n{}    sizes: []\n", clean())))),
+        brief(&gpu_pool_composer::check(&source(format!(
+            "{unrelated}---\n{}    sizes: []\n",
+            clean()
+        )))),
         ["error no-node-fits pools[0].sizes"]
     );
 }
@@ -148,11 +229,14 @@ fn a_large_file_in_block_style_is_read_to_its_end() {
 #[test]
 fn a_finding_points_at_its_line_and_column() {
     let finding = refusal(clean().replace('\n', "\r\n") + "    sizes: [xlarge, xlage]\r\n");
-    let expected =
-        "f:13:21: error[invalid-value]: pools[0].sizes[1]: \"xlage\" is not an instance size (did you mean `xlarge`?)";
+    let expected = "f:13:21: error[invalid-value]: pools[0].sizes[1]: \"xlage\" is not an \
+                    instance size (did you mean `xlarge`?)";
     assert_eq!(finding.to_string(), expected);
     let finding = refusal(clean() + "    sizes: [48xlarge]\n    maxGpus: 7\n");
-    assert_eq!((finding.path.as_str(), finding.line, finding.column), ("pools[0].maxGpus", Some(14), Some(14)));
+    assert_eq!(
+        (finding.path.as_str(), finding.line, finding.column),
+        ("pools[0].maxGpus", Some(14), Some(14))
+    );
 }
 
 #[test]
@@ -177,8 +261,13 @@ fn a_mistyped_credential_is_refused_and_never_shown() {
     for slip in slips {
         let sources = source(clean().replace("cluster:\n", &format!("cluster:\n  {slip}\n")));
         let findings = compose(&sources).expect_err(slip);
-        // A value that is also used where no credential belongs is quoted there, but its line stays hidden.
-        let messages = if slip.starts_with("uid") { String::new() } else { format!("{findings:?}") };
+        // A value that is also used where no credential belongs is quoted there, but its line stays
+        // hidden.
+        let messages = if slip.starts_with("uid") {
+            String::new()
+        } else {
+            format!("{findings:?}")
+        };
         let shown = format!("{messages} {:?} {sources:?}", findings.excerpts(&sources));
         assert!(!shown.contains("hunter2"), "{slip}: {shown}");
     }

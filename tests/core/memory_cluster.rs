@@ -54,7 +54,8 @@ impl MemoryCluster {
         for object in objects_of("wc1", NAMESPACE, "agent-platform") {
             cluster.store(object);
         }
-        let changes = json!({"metadata.uid": UID, "metadata.labels.giantswarm~io/organization": "acme"});
+        let changes =
+            json!({"metadata.uid": UID, "metadata.labels.giantswarm~io/organization": "acme"});
         cluster.edit("Cluster", "wc1", changes);
         cluster
     }
@@ -69,7 +70,8 @@ impl MemoryCluster {
         self.writes_made += 1;
         object["metadata"]["resourceVersion"] = self.writes_made.to_string().into();
         object["metadata"]["generation"] = 1.into();
-        self.objects.retain(|other| identity(other) != identity(&object));
+        self.objects
+            .retain(|other| identity(other) != identity(&object));
         self.objects.push(object);
         self.objects.sort_by(|a, b| identity(a).cmp(&identity(b)));
     }
@@ -97,9 +99,12 @@ impl MemoryCluster {
 
     /// The kind and name of everything that carries the cluster's label.
     pub fn owned(&self) -> Vec<String> {
-        let is_owned = |object: &&Value| object["metadata"]["labels"]["giantswarm.io/cluster"] == "wc1";
+        let is_owned =
+            |object: &&Value| object["metadata"]["labels"]["giantswarm.io/cluster"] == "wc1";
         let owned = self.objects.iter().filter(is_owned).map(identity);
-        owned.map(|[kind, _, name]| format!("{kind} {name}")).collect()
+        owned
+            .map(|[kind, _, name]| format!("{kind} {name}"))
+            .collect()
     }
 
     /// What the objects say, without the server's bookkeeping.
@@ -122,7 +127,10 @@ impl MemoryCluster {
         Answer::Objects(self.objects.iter().filter(matches).cloned().collect())
     }
 
-    pub fn decide<T>(&self, decision: impl Fn(&Observations) -> Result<T, Stop>) -> Result<T, Findings> {
+    pub fn decide<T>(
+        &self,
+        decision: impl Fn(&Observations) -> Result<T, Stop>,
+    ) -> Result<T, Findings> {
         let mut seen = Observations::default();
         loop {
             match decision(&seen) {
@@ -136,7 +144,11 @@ impl MemoryCluster {
     /// Makes one write. It panics where a real server would answer with a conflict.
     pub fn write(&mut self, write: &Write) {
         let mut object = write.object.clone();
-        let live = self.objects.iter().find(|live| identity(live) == identity(&object)).cloned();
+        let live = self
+            .objects
+            .iter()
+            .find(|live| identity(live) == identity(&object))
+            .cloned();
         let version = |object: &Value| object["metadata"]["resourceVersion"].clone();
         assert_eq!(write.resource, plural(identity(&object)[0]));
         assert_eq!(live.is_none(), write.action == Action::Create, "{write}");
@@ -146,7 +158,10 @@ impl MemoryCluster {
             object["metadata"]["managedFields"] = managed_fields(&live, &object);
             self.store(object);
         } else if live["metadata"]["finalizers"].is_array() {
-            self.store(edited(live, json!({"metadata.deletionTimestamp": "2026-01-01T00:00:00Z"})));
+            self.store(edited(
+                live,
+                json!({"metadata.deletionTimestamp": "2026-01-01T00:00:00Z"}),
+            ));
         } else {
             self.objects.retain(|object| *object != live);
         }
@@ -197,7 +212,8 @@ impl MemoryCluster {
 fn managed_fields(live: &Value, written: &Value) -> Value {
     let mut owned = Map::new();
     for map in ["labels", "annotations"] {
-        let owned_before = &live["metadata"]["managedFields"][0]["fieldsV1"]["f:metadata"][format!("f:{map}")];
+        let owned_before =
+            &live["metadata"]["managedFields"][0]["fieldsV1"]["f:metadata"][format!("f:{map}")];
         let mut keys = Map::new();
         for (key, value) in written["metadata"][map].as_object().into_iter().flatten() {
             let field = format!("f:{key}");
@@ -217,5 +233,8 @@ pub fn assert_refused<T: std::fmt::Debug>(result: Result<T, Findings>, code: &st
     let is_it = |finding: &gpu_pool_composer::Finding| {
         finding.is_error() && finding.code.as_str() == code && finding.to_string().contains(words)
     };
-    assert!(findings.iter().any(is_it), "want {code} with {words:?}, got:\n{findings}");
+    assert!(
+        findings.iter().any(is_it),
+        "want {code} with {words:?}, got:\n{findings}"
+    );
 }

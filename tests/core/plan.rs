@@ -14,18 +14,32 @@ pub fn planned(old: impl ToString, new: impl ToString) -> Plan {
 
 /// The plan from a request with `base` to the same with `change`.
 fn change(base: &Value, change: &Value) -> Plan {
-    planned(request(base.clone()), edited(request(base.clone()), change.clone()))
+    planned(
+        request(base.clone()),
+        edited(request(base.clone()), change.clone()),
+    )
 }
 
-/// For each key of the contract: where a request sets it, what else must hold, a new value, and the impact.
+/// For each key of the contract: where a request sets it, what else must hold, a new value, and the
+/// impact.
 fn table() -> Vec<(&'static str, Value, Value, Impact)> {
-    use Impact::{DeletesPool, InPlace, MayReplaceNodes as May, None as Nothing, ReplacesNodes as Replaces};
+    use Impact::{
+        DeletesPool, InPlace, MayReplaceNodes as May, None as Nothing, ReplacesNodes as Replaces,
+    };
     let none = || json!({});
     let proxy = || json!({"cluster.proxy": {"enabled": true, "httpProxy": "http://a", "httpsProxy": "http://a"}});
-    let (ebs, old) = (|| json!({"pools.0.volumes.libSource": "ebs"}), || json!({"pools.0.chart.version": "0.7.0"}));
+    let (ebs, old) = (
+        || json!({"pools.0.volumes.libSource": "ebs"}),
+        || json!({"pools.0.chart.version": "0.7.0"}),
+    );
     vec![
         ("cluster.name", none(), json!("wc2"), DeletesPool),
-        ("cluster.organization", json!({"cluster.namespace": "org-acme"}), json!("other"), InPlace),
+        (
+            "cluster.organization",
+            json!({"cluster.namespace": "org-acme"}),
+            json!("other"),
+            InPlace,
+        ),
         ("cluster.baseDomain", none(), json!("b.io"), May),
         (
             "cluster.baseDomain",
@@ -35,10 +49,25 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
         ),
         ("cluster.managementCluster", none(), json!("heron"), May),
         ("cluster.containerRegistry", none(), json!("r.io"), May),
-        ("cluster.registryMirrors", json!({"cluster.registryMirrors.a": ["b", "c"]}), json!({"a": ["c", "b"]}), May),
-        ("cluster.registryCredentials", none(), json!({"a.io": {"password": "x"}}), Nothing),
+        (
+            "cluster.registryMirrors",
+            json!({"cluster.registryMirrors.a": ["b", "c"]}),
+            json!({"a": ["c", "b"]}),
+            May,
+        ),
+        (
+            "cluster.registryCredentials",
+            none(),
+            json!({"a.io": {"password": "x"}}),
+            Nothing,
+        ),
         ("cluster.proxy.enabled", proxy(), json!(false), May),
-        ("cluster.proxy.httpProxy", proxy(), json!("http://u:p@b"), May),
+        (
+            "cluster.proxy.httpProxy",
+            proxy(),
+            json!("http://u:p@b"),
+            May,
+        ),
         ("cluster.proxy.httpsProxy", proxy(), json!("http://b"), May),
         ("cluster.proxy.noProxy", proxy(), json!("svc"), May),
         ("cluster.proxy.noProxy", none(), json!("svc"), Nothing),
@@ -46,35 +75,95 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
         ("cluster.kubelet.maxPods", none(), json!(50), May),
         ("cluster.kubelet.maxPods", none(), json!(110), Nothing),
         ("cluster.teleport.enabled", old(), json!(false), May),
-        ("cluster.controlPlaneVersion", none(), json!("1.34.1"), Nothing),
+        (
+            "cluster.controlPlaneVersion",
+            none(),
+            json!("1.34.1"),
+            Nothing,
+        ),
         ("pools.0.name", none(), json!("other"), DeletesPool),
-        ("pools.0.kubernetesVersion", none(), json!("1.33.6"), Nothing),
-        ("pools.0.machineImage", none(), json!(IMAGE.replace("4459", "4593")), Replaces),
+        (
+            "pools.0.kubernetesVersion",
+            none(),
+            json!("1.33.6"),
+            Nothing,
+        ),
+        (
+            "pools.0.machineImage",
+            none(),
+            json!(IMAGE.replace("4459", "4593")),
+            Replaces,
+        ),
         ("pools.0.accelerator", none(), json!("nvidia-t4"), Replaces),
-        ("pools.0.sizes", none(), json!(["8xlarge", "4xlarge", "2xlarge", "xlarge"]), InPlace),
-        ("pools.0.sizes", none(), json!(["xlarge", "2xlarge", "4xlarge"]), Nothing),
+        (
+            "pools.0.sizes",
+            none(),
+            json!(["8xlarge", "4xlarge", "2xlarge", "xlarge"]),
+            InPlace,
+        ),
+        (
+            "pools.0.sizes",
+            none(),
+            json!(["xlarge", "2xlarge", "4xlarge"]),
+            Nothing,
+        ),
         ("pools.0.sizes", none(), json!(["xlarge"]), May),
         ("pools.0.sizes", none(), json!(["8xlarge"]), Replaces),
         ("pools.0.zones", none(), json!(["eu-west-1a"]), May),
-        ("pools.0.zones", json!({"pools.0.zones": ["eu-west-1a"]}), json!([]), InPlace),
+        (
+            "pools.0.zones",
+            json!({"pools.0.zones": ["eu-west-1a"]}),
+            json!([]),
+            InPlace,
+        ),
         ("pools.0.minSize", none(), json!(0), Nothing),
         ("pools.0.maxGpus", none(), json!(1), InPlace),
         ("pools.0.consolidateAfter", none(), json!("1h"), InPlace),
-        ("pools.0.consolidationPolicy", none(), json!("WhenEmptyOrUnderutilized"), InPlace),
+        (
+            "pools.0.consolidationPolicy",
+            none(),
+            json!("WhenEmptyOrUnderutilized"),
+            InPlace,
+        ),
         ("pools.0.volumes.root", none(), json!("20Gi"), Replaces),
         ("pools.0.volumes.log", none(), json!("20Gi"), Replaces),
         ("pools.0.volumes.libSource", none(), json!("ebs"), Replaces),
         ("pools.0.volumes.lib", none(), json!("1Ti"), Nothing),
-        ("pools.0.volumes.lib", json!({"pools.0.chart.version": "0.6.0"}), json!("1Ti"), Replaces),
+        (
+            "pools.0.volumes.lib",
+            json!({"pools.0.chart.version": "0.6.0"}),
+            json!("1Ti"),
+            Replaces,
+        ),
         ("pools.0.volumes.libIops", ebs(), json!(5000), Replaces),
         ("pools.0.volumes.libThroughput", ebs(), json!(125), Replaces),
-        ("pools.0.prewarm.enabled", json!({"cluster.name": "gazelle"}), json!(true), Nothing),
+        (
+            "pools.0.prewarm.enabled",
+            json!({"cluster.name": "gazelle"}),
+            json!(true),
+            Nothing,
+        ),
         ("pools.0.prewarm.holdMinutes", none(), json!(5), Nothing),
         ("pools.0.prewarm.image", none(), json!("busybox"), Nothing),
-        ("pools.0.prewarm.priorityClassName", none(), json!("low"), Nothing),
-        ("pools.0.nvidiaDriver.source", none(), json!("image-build"), May),
+        (
+            "pools.0.prewarm.priorityClassName",
+            none(),
+            json!("low"),
+            Nothing,
+        ),
+        (
+            "pools.0.nvidiaDriver.source",
+            none(),
+            json!("image-build"),
+            May,
+        ),
         ("pools.0.nvidiaDriver.branch", none(), json!("550"), May),
-        ("pools.0.nvidiaDriver.branch", json!({"pools.0.nvidiaDriver.source": "image-build"}), json!("550"), Nothing),
+        (
+            "pools.0.nvidiaDriver.branch",
+            json!({"pools.0.nvidiaDriver.source": "image-build"}),
+            json!("550"),
+            Nothing,
+        ),
         (
             "pools.0.nvidiaDriver.baseURL",
             json!({"pools.0.nvidiaDriver.baseURL": "https://a/b"}),
@@ -82,18 +171,48 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
             Nothing,
         ),
         ("pools.0.prefetchImages", none(), json!(["busybox"]), May),
-        ("pools.0.chart.version", json!({"pools.0.chart.version": "0.7.7"}), json!("0.7.9"), May),
-        ("pools.0.chart.version", json!({"pools.0.chart.version": "0.6.0"}), json!("0.7.0"), Replaces),
-        ("pools.0.chart.version", json!({"pools.0.chart.version": "0.3.1"}), json!("0.4.0"), Replaces),
-        ("pools.0.chart.digest", none(), json!(format!("sha256:{}", "a".repeat(64))), Nothing),
+        (
+            "pools.0.chart.version",
+            json!({"pools.0.chart.version": "0.7.7"}),
+            json!("0.7.9"),
+            May,
+        ),
+        (
+            "pools.0.chart.version",
+            json!({"pools.0.chart.version": "0.6.0"}),
+            json!("0.7.0"),
+            Replaces,
+        ),
+        (
+            "pools.0.chart.version",
+            json!({"pools.0.chart.version": "0.3.1"}),
+            json!("0.4.0"),
+            Replaces,
+        ),
+        (
+            "pools.0.chart.digest",
+            none(),
+            json!(format!("sha256:{}", "a".repeat(64))),
+            Nothing,
+        ),
         (
             "pools.0.chart.digest",
             json!({"pools.0.chart.digest": format!("sha256:{}", "b".repeat(64))}),
             json!(format!("sha256:{}", "a".repeat(64))),
             May,
         ),
-        ("pools.0.chart.url", none(), json!("oci://r.io/fork"), DeletesPool),
-        ("pools.0.extraValues.pool.spot", json!({"pools.0.chart.version": "0.9.0"}), json!(true), May),
+        (
+            "pools.0.chart.url",
+            none(),
+            json!("oci://r.io/fork"),
+            DeletesPool,
+        ),
+        (
+            "pools.0.extraValues.pool.spot",
+            json!({"pools.0.chart.version": "0.9.0"}),
+            json!(true),
+            May,
+        ),
         ("cluster.namespace", none(), json!("other"), DeletesPool),
     ]
 }
@@ -108,8 +227,14 @@ fn each_change_has_its_measured_impact() {
 
 /// Keys with a value of their own in a values schema.
 fn keys(schema: &Value, path: &str) -> Vec<String> {
-    match schema["properties"].as_object().filter(|_| !path.ends_with("maxSize")) {
-        Some(properties) => properties.iter().flat_map(|(key, inner)| keys(inner, &format!("{path}.{key}"))).collect(),
+    match schema["properties"]
+        .as_object()
+        .filter(|_| !path.ends_with("maxSize"))
+    {
+        Some(properties) => properties
+            .iter()
+            .flat_map(|(key, inner)| keys(inner, &format!("{path}.{key}")))
+            .collect(),
         None => vec![path.to_owned()],
     }
 }
@@ -117,11 +242,16 @@ fn keys(schema: &Value, path: &str) -> Vec<String> {
 #[test]
 fn every_key_of_the_contract_is_in_the_table() {
     let schema = values_schema(&ChartVersion::newest_known());
-    for key in
-        [keys(&schema["properties"]["cluster"], "cluster"), keys(&schema["properties"]["pool"], "pools.0")].concat()
+    for key in [
+        keys(&schema["properties"]["cluster"], "cluster"),
+        keys(&schema["properties"]["pool"], "pools.0"),
+    ]
+    .concat()
     {
         assert!(
-            table().iter().any(|(path, ..)| *path == key.replace("maxSize", "maxGpus")),
+            table()
+                .iter()
+                .any(|(path, ..)| *path == key.replace("maxSize", "maxGpus")),
             "{key} has no impact on record"
         );
     }
@@ -129,20 +259,30 @@ fn every_key_of_the_contract_is_in_the_table() {
 
 #[test]
 fn a_chart_bump_says_which_defaults_move() {
-    let plan =
-        change(&json!({"pools.0.chart.version": "0.6.0"}), &json!({"pools.0.chart.version": "0.8.0"})).to_string();
+    let plan = change(
+        &json!({"pools.0.chart.version": "0.6.0"}),
+        &json!({"pools.0.chart.version": "0.8.0"}),
+    )
+    .to_string();
     assert!(
-        plan.contains("the chart's default for pool.volumes.libSource moves from \"ebs\" to \"instance-store\""),
+        plan.contains(
+            "the chart's default for pool.volumes.libSource moves from \"ebs\" to \
+             \"instance-store\""
+        ),
         "{plan}"
     );
     assert!(
         plan.contains(
-            "pool.consolidateAfter moves from \"10m\" to \"30m\" (the release that moved this default is assumed)"
+            "pool.consolidateAfter moves from \"10m\" to \"30m\" (the release that moved this \
+             default is assumed)"
         ),
         "{plan}"
     );
     let held = json!({"pools.0.chart.version": "0.7.0", "pools.0.volumes.libSource": "ebs"});
-    assert_eq!(change(&json!({"pools.0.chart.version": "0.6.0"}), &held).impact(), Impact::MayReplaceNodes);
+    assert_eq!(
+        change(&json!({"pools.0.chart.version": "0.6.0"}), &held).impact(),
+        Impact::MayReplaceNodes
+    );
 }
 
 #[test]
@@ -155,7 +295,8 @@ fn a_plan_reads_like_a_diff() {
 + HelmRelease org-acme/wc1-large
 
 pool wc1-gpu-l4: in-place
-  pool.maxSize changes from {\"nvidia.com/gpu\":\"4\"} to {\"nvidia.com/gpu\":\"2\"}: a lower limit only stops growth, and removes no node
+  pool.maxSize changes from {\"nvidia.com/gpu\":\"4\"} to {\"nvidia.com/gpu\":\"2\"}: a lower \
+                    limit only stops growth, and removes no node
 
 pool wc1-large: creates-pool
   the release is new
@@ -176,26 +317,39 @@ pool wc1-large: creates-pool
 #[test]
 fn a_changed_credential_shows_as_changed_and_never_as_text() {
     let with = |password: &str| {
-        let proxy =
-            json!({"enabled": true, "httpProxy": format!("http://u:{password}@p.io"), "httpsProxy": "http://p.io"});
-        let composed = request(json!({"cluster.proxy": proxy, "cluster.registryCredentials.a.password": password}));
+        let proxy = json!({"enabled": true, "httpProxy": format!("http://u:{password}@p.io"), "httpsProxy": "http://p.io"});
+        let composed = request(
+            json!({"cluster.proxy": proxy, "cluster.registryCredentials.a.password": password}),
+        );
         let inline = json!({"1.spec.values.cluster.proxy": proxy, "1.spec.values.cluster.registryCredentials.a.password": password});
         [composed.to_string(), stream(&pair(inline))]
     };
     for (old, new) in with("hunter2").into_iter().zip(with("hunter3")) {
         let plan = planned(old, new);
-        assert_eq!((plan.objects.len(), plan.impact()), (1, Impact::MayReplaceNodes));
-        assert!(!format!("{plan} {}", json!(plan)).contains("hunter"), "{plan}");
+        assert_eq!(
+            (plan.objects.len(), plan.impact()),
+            (1, Impact::MayReplaceNodes)
+        );
+        assert!(
+            !format!("{plan} {}", json!(plan)).contains("hunter"),
+            "{plan}"
+        );
     }
 }
 
 #[test]
 fn faults_block_the_new_state_and_never_the_old() {
-    let (faulty, sound) =
-        (request(json!({"pools.0.accelerator": "nvidia-l5", "pools.0.colour": 1})), request(json!({})));
+    let (faulty, sound) = (
+        request(json!({"pools.0.accelerator": "nvidia-l5", "pools.0.colour": 1})),
+        request(json!({})),
+    );
     let mending = planned(&faulty, &sound);
     assert_eq!(
-        (&mending.objects[0].changes[0][..], mending.findings.len(), mending.findings.has_errors()),
+        (
+            &mending.objects[0].changes[0][..],
+            mending.findings.len(),
+            mending.findings.has_errors()
+        ),
         ("spec.values.pool.accelerator", 2, false)
     );
     assert_eq!(planned("a: [", &sound).impact(), Impact::CreatesPool);
@@ -205,12 +359,21 @@ fn faults_block_the_new_state_and_never_the_old() {
 #[test]
 fn pinning_a_range_changes_the_chart_unless_flux_runs_that_version() {
     let impact = |status: Value| {
-        planned(stream(&pair(json!({"0.spec.ref": {"semver": "0.x"}, "1.status": status}))), request(json!({})))
-            .impact()
+        planned(
+            stream(&pair(
+                json!({"0.spec.ref": {"semver": "0.x"}, "1.status": status}),
+            )),
+            request(json!({})),
+        )
+        .impact()
     };
     let running = |version| json!({"history": [{"chartVersion": version}]});
     assert_eq!(
-        [impact(json!({})), impact(running("0.8.0+0123456789ab")), impact(running("0.6.0"))],
+        [
+            impact(json!({})),
+            impact(running("0.8.0+0123456789ab")),
+            impact(running("0.6.0"))
+        ],
         [Impact::MayReplaceNodes, Impact::None, Impact::ReplacesNodes]
     );
 }

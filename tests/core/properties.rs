@@ -16,7 +16,14 @@ use crate::support::generate::{self, MARK, VERSIONS};
 use crate::support::*;
 
 static VALUES_SCHEMAS: LazyLock<BTreeMap<&str, Validator>> = LazyLock::new(|| {
-    VERSIONS.map(|version| (version, validator_for(&values_schema(&version.parse().unwrap())).unwrap())).into()
+    VERSIONS
+        .map(|version| {
+            (
+                version,
+                validator_for(&values_schema(&version.parse().unwrap())).unwrap(),
+            )
+        })
+        .into()
 });
 static REQUEST_SCHEMA: LazyLock<Validator> =
     LazyLock::new(|| validator_for(&request_schema(&ChartVersion::newest_known())).unwrap());
@@ -26,14 +33,27 @@ fn leaves(value: &Value, pointer: String, path: String, found: &mut Vec<(String,
     match value {
         Value::Object(map) => {
             for (key, child) in map.iter().filter(|(key, _)| *key != "extraValues") {
-                let step = if key.contains(['.', '/']) { format!("[\"{key}\"]") } else { format!(".{key}") };
-                leaves(child, format!("{pointer}/{}", key.replace('/', "~1")), format!("{path}{step}"), found);
+                let step = if key.contains(['.', '/']) {
+                    format!("[\"{key}\"]")
+                } else {
+                    format!(".{key}")
+                };
+                leaves(
+                    child,
+                    format!("{pointer}/{}", key.replace('/', "~1")),
+                    format!("{path}{step}"),
+                    found,
+                );
             }
         }
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(i, item)| leaves(item, format!("{pointer}/{i}"), format!("{path}[{i}]"), found)),
+        Value::Array(items) => items.iter().enumerate().for_each(|(i, item)| {
+            leaves(
+                item,
+                format!("{pointer}/{i}"),
+                format!("{path}[{i}]"),
+                found,
+            )
+        }),
         _ => found.push((pointer, path[1..].to_owned())),
     }
 }

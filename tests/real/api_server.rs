@@ -10,8 +10,16 @@ use crate::support::*;
 fn kustomize(manifests: &str) -> String {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("all.yaml"), manifests).unwrap();
-    std::fs::write(folder.path().join("kustomization.yaml"), "resources: [all.yaml]\n").unwrap();
-    run(isolated("kustomize").args(["build", text(folder.path())]), "").ok()
+    std::fs::write(
+        folder.path().join("kustomization.yaml"),
+        "resources: [all.yaml]\n",
+    )
+    .unwrap();
+    run(
+        isolated("kustomize").args(["build", text(folder.path())]),
+        "",
+    )
+    .ok()
 }
 
 #[test]
@@ -20,8 +28,17 @@ fn every_fixture_is_accepted_and_reads_back_equal() {
     for path in fixtures() {
         let composition = composed(&read(&path));
         let objects = objects(&composition);
-        organization(objects[0]["metadata"]["namespace"].as_str().unwrap().trim_start_matches("org-"));
-        for manifests in [composition.to_yaml(), composition.to_json(), kustomize(&composition.to_yaml())] {
+        organization(
+            objects[0]["metadata"]["namespace"]
+                .as_str()
+                .unwrap()
+                .trim_start_matches("org-"),
+        );
+        for manifests in [
+            composition.to_yaml(),
+            composition.to_json(),
+            kustomize(&composition.to_yaml()),
+        ] {
             assert_all_stored(&apply(&manifests), &objects);
         }
     }
@@ -46,31 +63,69 @@ fn flux_merges_the_values_that_were_validated() {
     for request in generated("merged", 25).lines() {
         let composition = composed(&request);
         apply(&composition.to_yaml());
-        let release = objects(&composition).into_iter().find(|object| object["kind"] == "HelmRelease").unwrap();
+        let release = objects(&composition)
+            .into_iter()
+            .find(|object| object["kind"] == "HelmRelease")
+            .unwrap();
         let shown = tool(
             "flux",
-            &["debug", "hr", release["metadata"]["name"].as_str().unwrap(), "-n", "org-merged", "--show-values"],
+            &[
+                "debug",
+                "hr",
+                release["metadata"]["name"].as_str().unwrap(),
+                "-n",
+                "org-merged",
+                "--show-values",
+            ],
             "",
         )
         .ok();
 
-        let (asked, mut expected): (Value, _) =
-            (serde_json::from_str(request).unwrap(), release["spec"]["values"].clone());
+        let (asked, mut expected): (Value, _) = (
+            serde_json::from_str(request).unwrap(),
+            release["spec"]["values"].clone(),
+        );
         if let Some(login) = asked["cluster"].get("registryCredentials") {
             expected["cluster"]["registryCredentials"] = login.clone();
-            expected["cluster"]["registryCredentials"]["m.io"].as_object_mut().unwrap().retain(|_, text| text != "");
+            expected["cluster"]["registryCredentials"]["m.io"]
+                .as_object_mut()
+                .unwrap()
+                .retain(|_, text| text != "");
             with_secret += 1;
         }
         if let Some(proxy) = asked["cluster"].get("proxy") {
             expected["cluster"]["proxy"]["httpProxy"] = proxy["httpProxy"].clone();
         }
         // Flux's own YAML is read back by Helm's reader, which the stand-in chart shows as JSON.
-        let rendered =
-            tool("helm", &["template", "fixtures/stand-in-chart", "--skip-schema-validation", "-f", "-"], &shown).ok();
-        let values: Value =
-            serde_json::from_str(documents(&rendered)[0]["data"]["values.json"].as_str().unwrap()).unwrap();
-        let sizes = expected["pool"].get("sizes").cloned().unwrap_or(json!(["xlarge"]));
-        assert_eq!(values, edited(expected, json!({"pool.capacityType": "on-demand", "pool.sizes": sizes})));
+        let rendered = tool(
+            "helm",
+            &[
+                "template",
+                "fixtures/stand-in-chart",
+                "--skip-schema-validation",
+                "-f",
+                "-",
+            ],
+            &shown,
+        )
+        .ok();
+        let values: Value = serde_json::from_str(
+            documents(&rendered)[0]["data"]["values.json"]
+                .as_str()
+                .unwrap(),
+        )
+        .unwrap();
+        let sizes = expected["pool"]
+            .get("sizes")
+            .cloned()
+            .unwrap_or(json!(["xlarge"]));
+        assert_eq!(
+            values,
+            edited(
+                expected,
+                json!({"pool.capacityType": "on-demand", "pool.sizes": sizes})
+            )
+        );
     }
     assert!(with_secret > 3);
 }
@@ -94,16 +149,43 @@ fn deleting_the_cluster_collects_the_pair_and_its_secret() {
 fn what_the_server_and_others_add_is_no_change_and_passes_the_check() {
     let requests = generated("planned", 10);
     apply(&composed(&requests).to_yaml());
-    tool("kubectl", &["label", "helmreleases", "--all", "-n", "org-planned", "team=theirs"], "").ok();
+    tool(
+        "kubectl",
+        &[
+            "label",
+            "helmreleases",
+            "--all",
+            "-n",
+            "org-planned",
+            "team=theirs",
+        ],
+        "",
+    )
+    .ok();
     let folder = TempDir::new().unwrap();
     let live = folder.path().join("live.yaml");
     std::fs::write(
         &live,
-        tool("kubectl", &["get", "helmreleases,ocirepositories,secrets", "-n", "org-planned", "-o", "yaml"], "").ok(),
+        tool(
+            "kubectl",
+            &[
+                "get",
+                "helmreleases,ocirepositories,secrets",
+                "-n",
+                "org-planned",
+                "-o",
+                "yaml",
+            ],
+            "",
+        )
+        .ok(),
     )
     .unwrap();
     gpu_pool(&["check", text(&live)], "").ok();
-    assert_eq!(gpu_pool(&["plan", text(&live), "-"], &requests).ok(), "No changes.\n");
+    assert_eq!(
+        gpu_pool(&["plan", text(&live), "-"], &requests).ok(),
+        "No changes.\n"
+    );
 }
 
 #[test]
@@ -114,7 +196,10 @@ fn kustomize_builds_a_written_folder_and_flux_substitutes_nothing_in_it() {
     gpu_pool(&["compose", "-", "--dir", text(&pools)], &requests).ok();
     let mut expected = objects(&composed(&requests));
     expected.retain(|object| object["kind"] != "Secret");
-    assert_all_stored(&apply(&run(isolated("kustomize").args(["build", text(&pools)]), "").ok()), &expected);
+    assert_all_stored(
+        &apply(&run(isolated("kustomize").args(["build", text(&pools)]), "").ok()),
+        &expected,
+    );
 
     let kustomization = json!({
         "apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization", "metadata": {"name": "pools", "namespace": "flux-system"},
@@ -124,13 +209,25 @@ fn kustomize_builds_a_written_folder_and_flux_substitutes_nothing_in_it() {
     std::fs::write(&file, kustomization.to_string()).unwrap();
     let built = tool(
         "flux",
-        &["build", "kustomization", "pools", "--dry-run", "--path", text(&pools), "--kustomization-file", text(&file)],
+        &[
+            "build",
+            "kustomization",
+            "pools",
+            "--dry-run",
+            "--path",
+            text(&pools),
+            "--kustomization-file",
+            text(&file),
+        ],
         "",
     )
     .ok();
     let mut stored = apply(&built);
     stored.iter_mut().for_each(|object| {
-        object["metadata"]["labels"].as_object_mut().unwrap().retain(|key, _| !key.starts_with("kustomize."))
+        object["metadata"]["labels"]
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| !key.starts_with("kustomize."))
     });
     assert!(requests.contains("${") && requests.contains("$$"));
     assert_all_stored(&stored, &expected);

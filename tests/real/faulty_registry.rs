@@ -20,7 +20,10 @@ fn real(request: &Message) -> Message {
 
 fn pin_through(proxy: &Proxy, flags: &[&str]) -> Run {
     LazyLock::force(&DIGEST);
-    gpu_pool(&[&["pin", "-", "--output", "json"], flags].concat(), request_at(&proxy.address, "faults", json!({})))
+    gpu_pool(
+        &[&["pin", "-", "--output", "json"], flags].concat(),
+        request_at(&proxy.address, "faults", json!({})),
+    )
 }
 
 /// A proxy that changes the answers to requests for `part`.
@@ -37,7 +40,8 @@ fn altering(part: &'static str, change: fn(&mut Message)) -> Proxy {
 #[test]
 #[ignore = "needs .ci/rig"]
 fn a_stalled_registry_times_out_once() {
-    let proxy = Proxy::start(|request| (!request.line().contains("/blobs/")).then(|| real(request)));
+    let proxy =
+        Proxy::start(|request| (!request.line().contains("/blobs/")).then(|| real(request)));
     pin_through(&proxy, &["--timeout", "2s"]).fails(2, "timed out after 2s");
     assert_eq!(proxy.count("/blobs/"), 1);
 }
@@ -47,11 +51,18 @@ fn a_stalled_registry_times_out_once() {
 fn throttling_and_server_errors_are_retried_a_few_times() {
     let seen = AtomicUsize::new(0);
     let recovering = Proxy::start(move |request| match seen.fetch_add(1, Ordering::SeqCst) {
-        0 => Some(Message::answer("429 Too Many Requests", "Retry-After: 0\r\n", "")),
+        0 => Some(Message::answer(
+            "429 Too Many Requests",
+            "Retry-After: 0\r\n",
+            "",
+        )),
         1 => Some(Message::answer("503 Service Unavailable", "", "")),
         _ => Some(real(request)),
     });
-    assert_eq!(pin_through(&recovering, &[]).json()["pools"][0]["chart"]["digest"], *DIGEST);
+    assert_eq!(
+        pin_through(&recovering, &[]).json()["pools"][0]["chart"]["digest"],
+        *DIGEST
+    );
     let throttling = Proxy::start(|_| Some(Message::answer("429 Too Many Requests", "", "")));
     pin_through(&throttling, &[]).fails(2, "keeps answering 429");
     assert_eq!(throttling.count("GET"), 4);
@@ -60,41 +71,71 @@ fn throttling_and_server_errors_are_retried_a_few_times() {
 #[test]
 #[ignore = "needs .ci/rig"]
 fn truncated_tampered_and_oversized_answers_are_corrupt() {
-    pin_through(&altering("/blobs/", |answer| answer.body.truncate(100)), &[]).fails(2, "cutting its answer short");
-    pin_through(&altering("/blobs/", |answer| answer.body[100] ^= 1), &[]).fails(2, "the chart blob in");
-    pin_through(&altering("/manifests/", |answer| answer.body[20] ^= 1), &[]).fails(2, "the manifest in");
-    pin_through(&altering("/manifests/", |answer| *answer = Message::answer("200 OK", "", vec![b' '; 5 << 20])), &[])
-        .fails(2, "sent more than");
+    pin_through(
+        &altering("/blobs/", |answer| answer.body.truncate(100)),
+        &[],
+    )
+    .fails(2, "cutting its answer short");
+    pin_through(&altering("/blobs/", |answer| answer.body[100] ^= 1), &[])
+        .fails(2, "the chart blob in");
+    pin_through(&altering("/manifests/", |answer| answer.body[20] ^= 1), &[])
+        .fails(2, "the manifest in");
+    pin_through(
+        &altering("/manifests/", |answer| {
+            *answer = Message::answer("200 OK", "", vec![b' '; 5 << 20])
+        }),
+        &[],
+    )
+    .fails(2, "sent more than");
 }
 
 #[test]
 #[ignore = "needs .ci/rig"]
 fn a_bearer_token_is_fetched_and_tag_pages_are_followed() {
     let proxy = Proxy::start(|request| {
-        let challenge =
-            format!("WWW-Authenticate: Bearer realm=\"http://{}/token\",service=\"rig\"\r\n", request.header("host")?);
+        let challenge = format!(
+            "WWW-Authenticate: Bearer realm=\"http://{}/token\",service=\"rig\"\r\n",
+            request.header("host")?
+        );
         Some(match request.line() {
-            line if line.contains("/token?") => Message::answer("200 OK", "", r#"{"token": "opaque"}"#),
+            line if line.contains("/token?") => {
+                Message::answer("200 OK", "", r#"{"token": "opaque"}"#)
+            }
             _ if request.header("authorization") != Some("Bearer opaque") => {
                 Message::answer("401 Unauthorized", &challenge, "")
             }
-            line if line.contains("/tags/list ") => {
-                Message::answer("200 OK", "Link: <list?cursor=a1>; rel=\"next\"\r\n", r#"{"tags": ["0.1.0", "main"]}"#)
-            }
+            line if line.contains("/tags/list ") => Message::answer(
+                "200 OK",
+                "Link: <list?cursor=a1>; rel=\"next\"\r\n",
+                r#"{"tags": ["0.1.0", "main"]}"#,
+            ),
             _ => real(request),
         })
     });
-    assert_eq!(pin_through(&proxy, &["--to", "0.x"]).json()["pools"][0]["chart"]["version"], "0.9.0");
+    assert_eq!(
+        pin_through(&proxy, &["--to", "0.x"]).json()["pools"][0]["chart"]["version"],
+        "0.9.0"
+    );
     assert_eq!([proxy.count("/token?"), proxy.count("cursor=a1")], [1, 1]);
 }
 
 #[test]
 #[ignore = "needs .ci/rig"]
 fn pools_that_share_a_chart_fetch_it_once_and_through_the_environments_proxy() {
-    let (proxy, registry) = (Proxy::start(|request| Some(real(request))), setting("RIG_REGISTRY"));
+    let (proxy, registry) = (
+        Proxy::start(|request| Some(real(request))),
+        setting("RIG_REGISTRY"),
+    );
     let one = request_at(&registry, "faults", json!({}));
-    let two = edited(one.clone(), json!({"pools.1": edited(one["pools"][0].clone(), json!({"name": "second"}))}));
-    run(binary(&["pin", "-"]).env("HTTP_PROXY", format!("http://{}", proxy.address)), &two.to_string()).ok();
+    let two = edited(
+        one.clone(),
+        json!({"pools.1": edited(one["pools"][0].clone(), json!({"name": "second"}))}),
+    );
+    run(
+        binary(&["pin", "-"]).env("HTTP_PROXY", format!("http://{}", proxy.address)),
+        &two.to_string(),
+    )
+    .ok();
     assert_eq!([proxy.count("/manifests/"), proxy.count("/blobs/")], [1, 1]);
 }
 
@@ -103,7 +144,10 @@ fn pools_that_share_a_chart_fetch_it_once_and_through_the_environments_proxy() {
 fn a_remote_ref_is_never_followed_and_an_archive_bomb_is_refused() {
     let server = Proxy::start(|_| Some(Message::answer("200 OK", "", "{}")));
     let check = |chart: &std::path::Path| {
-        gpu_pool(&["check", "-", "--chart", text(chart)], request(json!({"pools.0.chart.version": "0.9.0"})))
+        gpu_pool(
+            &["check", "-", "--chart", text(chart)],
+            request(json!({"pools.0.chart.version": "0.9.0"})),
+        )
     };
     let (folder, _) = package("0.9.0");
     let chart = folder.path().join("chart");
@@ -112,10 +156,23 @@ fn a_remote_ref_is_never_followed_and_an_archive_bomb_is_refused() {
         json!({"$ref": format!("http://{}/schema.json", server.address)}).to_string(),
     )
     .unwrap();
-    assert!(check(&chart).ok().contains("the values were not checked against the chart"));
+    assert!(
+        check(&chart)
+            .ok()
+            .contains("the values were not checked against the chart")
+    );
     assert_eq!(server.count("GET"), 0);
 
-    fs::File::create(chart.join("zeros")).unwrap().set_len(101 << 20).unwrap();
-    run(crate::command::isolated("tar").current_dir(folder.path()).args(["-czf", "bomb.tgz", "chart"]), "").ok();
+    fs::File::create(chart.join("zeros"))
+        .unwrap()
+        .set_len(101 << 20)
+        .unwrap();
+    run(
+        crate::command::isolated("tar")
+            .current_dir(folder.path())
+            .args(["-czf", "bomb.tgz", "chart"]),
+        "",
+    )
+    .ok();
     check(&folder.path().join("bomb.tgz")).fails(2, "unpacks to over 100 MiB");
 }

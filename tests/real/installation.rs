@@ -20,15 +20,39 @@ impl Installation {
         let namespace = organization(name);
         let platform = organization(&format!("{name}-platform"));
         let stored = apply(&list(&objects_of(name, &namespace, &platform)));
-        Self { name, uid: stored[0]["metadata"]["uid"].as_str().unwrap().into(), namespace }
+        Self {
+            name,
+            uid: stored[0]["metadata"]["uid"].as_str().unwrap().into(),
+            namespace,
+        }
     }
 
-    pub fn run_as(&self, kubeconfig: &str, command: &str, arguments: &[&str], input: impl ToString) -> Run {
+    pub fn run_as(
+        &self,
+        kubeconfig: &str,
+        command: &str,
+        arguments: &[&str],
+        input: impl ToString,
+    ) -> Run {
         let platform = format!("{}-platform", self.namespace);
-        let which = if command == "apply" { vec!["-"] } else { vec!["--cluster", self.name] };
+        let which = if command == "apply" {
+            vec!["-"]
+        } else {
+            vec!["--cluster", self.name]
+        };
         gpu_pool(
-            &[&[command, "--kubeconfig", kubeconfig, "--model-manager-namespace", &platform], &which[..], arguments]
-                .concat(),
+            &[
+                &[
+                    command,
+                    "--kubeconfig",
+                    kubeconfig,
+                    "--model-manager-namespace",
+                    &platform,
+                ],
+                &which[..],
+                arguments,
+            ]
+            .concat(),
             input,
         )
     }
@@ -44,7 +68,9 @@ impl Installation {
     /// A request for this cluster.
     pub fn request(&self, changes: Value) -> Value {
         edited(
-            request(json!({"cluster.name": self.name, "cluster.organization": self.name, "cluster.uid": self.uid})),
+            request(
+                json!({"cluster.name": self.name, "cluster.organization": self.name, "cluster.uid": self.uid}),
+            ),
             changes,
         )
     }
@@ -54,7 +80,12 @@ impl Installation {
     }
 
     pub fn kubectl(&self, arguments: &[&str]) {
-        tool("kubectl", &[&["-n", &self.namespace], arguments].concat(), "").ok();
+        tool(
+            "kubectl",
+            &[&["-n", &self.namespace], arguments].concat(),
+            "",
+        )
+        .ok();
     }
 
     pub fn patch(&self, kind: &str, name: &str, patch: Value) {
@@ -63,7 +94,15 @@ impl Installation {
         } else {
             "--subresource="
         };
-        self.kubectl(&["patch", kind, name, "--type=merge", subresource, "-p", &patch.to_string()]);
+        self.kubectl(&[
+            "patch",
+            kind,
+            name,
+            "--type=merge",
+            subresource,
+            "-p",
+            &patch.to_string(),
+        ]);
     }
 
     /// Everything that carries the cluster's label, the backend included.
@@ -71,7 +110,15 @@ impl Installation {
         let selector = format!("giantswarm.io/cluster={}", self.name);
         let found = tool(
             "kubectl",
-            &["get", "ocirepositories,secrets,helmreleases,configmaps", "-A", "-l", &selector, "-o", "json"],
+            &[
+                "get",
+                "ocirepositories,secrets,helmreleases,configmaps",
+                "-A",
+                "-l",
+                &selector,
+                "-o",
+                "json",
+            ],
             "",
         );
         found.json()["items"].as_array().unwrap().clone()
@@ -83,20 +130,32 @@ impl Installation {
             format!(
                 "{} {}",
                 object["kind"].as_str().unwrap(),
-                object["metadata"]["name"].as_str().unwrap().replace(self.name, "*")
+                object["metadata"]["name"]
+                    .as_str()
+                    .unwrap()
+                    .replace(self.name, "*")
             )
         };
         self.owned().iter().map(name).collect()
     }
 
     pub fn release(&self, suffix: &str) -> Value {
-        find(&self.owned(), "HelmRelease", &format!("{}-{suffix}", self.name)).clone()
+        find(
+            &self.owned(),
+            "HelmRelease",
+            &format!("{}-{suffix}", self.name),
+        )
+        .clone()
     }
 
     pub fn backend(&self) -> Value {
         let owned = self.owned();
         documents(
-            find(&owned, "ConfigMap", &format!("model-backend-kserve-{}", self.name))["data"]["backend.yaml"]
+            find(
+                &owned,
+                "ConfigMap",
+                &format!("model-backend-kserve-{}", self.name),
+            )["data"]["backend.yaml"]
                 .as_str()
                 .unwrap(),
         )

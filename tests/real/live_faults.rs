@@ -17,22 +17,41 @@ use crate::rig::*;
 #[ignore = "needs .ci/rig"]
 fn an_account_without_rights_gets_a_clear_error_and_writes_nothing() {
     let it = Installation::new("rightless");
-    let create =
-        || it.run_as(&state("tenant.kubeconfig"), "create", &["--name", "gpu-l4", "--namespace", &it.namespace], "");
+    let create = || {
+        it.run_as(
+            &state("tenant.kubeconfig"),
+            "create",
+            &["--name", "gpu-l4", "--namespace", &it.namespace],
+            "",
+        )
+    };
     create().fails(2, "forbidden to read clusters org-rightless/rightless");
 
     let grant = |kind: &str, namespace: &str, verbs: Value| {
         let binding = json!({"roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": kind, "name": "tenant"}, "subjects": [{"kind": "User", "name": "tenant"}]});
         let rules = json!({"rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": verbs}]});
         apply(&list(
-            &[(kind.to_owned(), rules), (format!("{kind}Binding"), binding)]
-                .map(|(kind, rest)| object("rbac.authorization.k8s.io/v1", &kind, namespace, "tenant", rest)),
+            &[
+                (kind.to_owned(), rules),
+                (format!("{kind}Binding"), binding),
+            ]
+            .map(|(kind, rest)| {
+                object(
+                    "rbac.authorization.k8s.io/v1",
+                    &kind,
+                    namespace,
+                    "tenant",
+                    rest,
+                )
+            }),
         ));
     };
     grant("ClusterRole", "", json!(["get", "list"]));
     grant("Role", &it.namespace, json!(["*"]));
     // Only the last of the seven writes is forbidden now.
-    eventually("the backend alone is refused", || create().stderr.contains("cannot create ConfigMap"));
+    eventually("the backend alone is refused", || {
+        create().stderr.contains("cannot create ConfigMap")
+    });
     create().fails(2, "nothing was written");
     assert!(it.owned().is_empty());
 }
@@ -50,7 +69,13 @@ fn concurrent_creates_lose_no_pool() {
     }
     let pools = ["one-a", "one-b", "two-a", "two-b", "two-c"].map(|name| format!("racing-{name}"));
     assert_eq!(it.covered(), json!(pools));
-    assert!(it.backend()["spec"]["kserve"]["gpuPools"].as_object().unwrap().keys().eq(&pools));
+    assert!(
+        it.backend()["spec"]["kserve"]["gpuPools"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .eq(&pools)
+    );
 }
 
 struct Stopped(Child);
@@ -70,16 +95,23 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
         .stdout(Stdio::piped())
         .spawn();
     let mut plain = Stopped(plain.unwrap());
-    let banner = BufReader::new(plain.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let banner = BufReader::new(plain.0.stdout.take().unwrap())
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
     let address = banner.rsplit(' ').next().unwrap().to_owned();
     let writes_left = Arc::new(AtomicIsize::new(0));
     let counter = writes_left.clone();
     let proxy = Proxy::start(move |request| {
-        let is_trial =
-            request.line().contains("dryRun") || String::from_utf8_lossy(&request.body).contains("\"dryRun\"");
+        let is_trial = request.line().contains("dryRun")
+            || String::from_utf8_lossy(&request.body).contains("\"dryRun\"");
         let mut answer = request.forward(&address);
         // The write is made, and its answer lost.
-        if !request.line().starts_with("GET") && !is_trial && counter.fetch_sub(1, Ordering::SeqCst) == 1 {
+        if !request.line().starts_with("GET")
+            && !is_trial
+            && counter.fetch_sub(1, Ordering::SeqCst) == 1
+        {
             answer.head.clear();
         }
         answer.head += "Connection: close\r\n";
@@ -91,7 +123,10 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
     std::fs::write(&kubeconfig, config.to_string()).unwrap();
 
     let content = || -> Vec<Value> {
-        it.owned().iter().map(|object| json!([object["metadata"]["name"], object["spec"], object["data"]])).collect()
+        it.owned()
+            .iter()
+            .map(|object| json!([object["metadata"]["name"], object["spec"], object["data"]]))
+            .collect()
     };
     // The first pool takes seven writes to make and to remove, and a second one five.
     for (name, writes) in [("first", 7), ("second", 5)] {
@@ -101,9 +136,14 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
         for cut in 1..=writes {
             for (command, expected) in [("delete", &without), ("create", &with)] {
                 writes_left.store(cut, Ordering::SeqCst);
-                it.run_as(text(&kubeconfig), command, &["--name", name], "").fails(2, "run it again to finish");
+                it.run_as(text(&kubeconfig), command, &["--name", name], "")
+                    .fails(2, "run it again to finish");
                 it.run(command, &["--name", name]).ok();
-                assert_eq!(&content(), expected, "{command} {name}, cut after write {cut}");
+                assert_eq!(
+                    &content(),
+                    expected,
+                    "{command} {name}, cut after write {cut}"
+                );
             }
         }
     }

@@ -15,7 +15,10 @@ impl Message {
     pub fn answer(status: &str, headers: &str, body: impl Into<Vec<u8>>) -> Self {
         let body = body.into();
         Self {
-            head: format!("HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n{headers}", body.len()),
+            head: format!(
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n{headers}",
+                body.len()
+            ),
             body,
         }
     }
@@ -33,8 +36,14 @@ impl Message {
     }
 
     fn read_head(stream: &mut impl BufRead) -> Self {
-        let lines = stream.lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-        Self { head: lines.map(|line| line + "\r\n").collect(), body: Vec::new() }
+        let lines = stream
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty());
+        Self {
+            head: lines.map(|line| line + "\r\n").collect(),
+            body: Vec::new(),
+        }
     }
 
     fn write(&self, stream: &mut impl Write) {
@@ -44,7 +53,11 @@ impl Message {
     /// Sends this request on, and returns the answer.
     pub fn forward(&self, address: &str) -> Self {
         let mut stream = TcpStream::connect(address).unwrap();
-        Self { head: format!("{}Connection: close\r\n", self.head), body: self.body.clone() }.write(&mut stream);
+        Self {
+            head: format!("{}Connection: close\r\n", self.head),
+            body: self.body.clone(),
+        }
+        .write(&mut stream);
         let mut stream = BufReader::new(stream);
         let mut answer = Self::read_head(&mut stream);
         stream.read_to_end(&mut answer.body).unwrap();
@@ -58,10 +71,14 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// `handle` answers each request; with `None` the connection stays silent until the client gives up.
+    /// `handle` answers each request; with `None` the connection stays silent until the client
+    /// gives up.
     pub fn start(handle: impl Fn(&Message) -> Option<Message> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let proxy = Self { address: listener.local_addr().unwrap().to_string(), requests: Arc::default() };
+        let proxy = Self {
+            address: listener.local_addr().unwrap().to_string(),
+            requests: Arc::default(),
+        };
         let (handle, requests) = (Arc::new(handle), proxy.requests.clone());
         std::thread::spawn(move || {
             for stream in listener.incoming().map_while(Result::ok) {
@@ -69,8 +86,12 @@ impl Proxy {
                 std::thread::spawn(move || {
                     let mut stream = BufReader::new(stream);
                     let mut request = Message::read_head(&mut stream);
-                    request.body =
-                        vec![0; request.header("content-length").map_or(0, |length| length.parse().unwrap())];
+                    request.body = vec![
+                        0;
+                        request
+                            .header("content-length")
+                            .map_or(0, |length| length.parse().unwrap())
+                    ];
                     stream.read_exact(&mut request.body).unwrap();
                     requests.lock().unwrap().push(request.line().to_owned());
                     match handle(&request) {
@@ -85,6 +106,11 @@ impl Proxy {
 
     /// How many requests so far had this in their first line.
     pub fn count(&self, part: &str) -> usize {
-        self.requests.lock().unwrap().iter().filter(|line| line.contains(part)).count()
+        self.requests
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|line| line.contains(part))
+            .count()
     }
 }

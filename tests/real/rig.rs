@@ -28,7 +28,12 @@ pub fn upstream(file: &str) -> PathBuf {
 
 /// Runs `kubectl`, `flux` or `helm` against the rig.
 pub fn tool(program: &str, arguments: &[&str], input: &str) -> Run {
-    run(isolated(program).args(["--kubeconfig", &state("kubeconfig")]).args(arguments), input)
+    run(
+        isolated(program)
+            .args(["--kubeconfig", &state("kubeconfig")])
+            .args(arguments),
+        input,
+    )
 }
 
 pub fn list(objects: &[Value]) -> String {
@@ -37,26 +42,50 @@ pub fn list(objects: &[Value]) -> String {
 
 /// Applies manifests strictly, and returns what the server stored.
 pub fn apply(manifests: &str) -> Vec<Value> {
-    let stored =
-        tool("kubectl", &["apply", "--server-side", "--validate=strict", "-o", "json", "-f", "-"], manifests).ok();
+    let stored = tool(
+        "kubectl",
+        &[
+            "apply",
+            "--server-side",
+            "--validate=strict",
+            "-o",
+            "json",
+            "-f",
+            "-",
+        ],
+        manifests,
+    )
+    .ok();
     let stored: Value = serde_json::from_str(&stored).unwrap();
     stored["items"].as_array().cloned().unwrap_or(vec![stored])
 }
 
-/// Makes the namespace of an organization. Namespaces cannot be deleted here, so each test has its own.
+/// Makes the namespace of an organization. Namespaces cannot be deleted here, so each test has its
+/// own.
 pub fn organization(name: &str) -> String {
     apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": format!("org-{name}")}}).to_string());
     format!("org-{name}")
 }
 
 pub fn get(kinds: &str, namespace: &str) -> Vec<Value> {
-    tool("kubectl", &["get", kinds, "-n", namespace, "-o", "json"], "").json()["items"].as_array().unwrap().clone()
+    tool(
+        "kubectl",
+        &["get", kinds, "-n", namespace, "-o", "json"],
+        "",
+    )
+    .json()["items"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(90),
+            "gave up waiting until {what}"
+        );
         std::thread::sleep(Duration::from_millis(100));
     }
 }
@@ -65,18 +94,34 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 #[track_caller]
 pub fn assert_stored(stored: &Value, composed: &Value) {
     let mut stored = stored.clone();
-    let bookkeeping = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"];
-    bookkeeping.iter().for_each(|key| _ = stored["metadata"].as_object_mut().unwrap().remove(*key));
+    let bookkeeping = [
+        "uid",
+        "resourceVersion",
+        "generation",
+        "creationTimestamp",
+        "managedFields",
+    ];
+    bookkeeping
+        .iter()
+        .for_each(|key| _ = stored["metadata"].as_object_mut().unwrap().remove(*key));
     stored.as_object_mut().unwrap().remove("status");
     let mut expected = composed.clone();
     match composed["kind"].as_str().unwrap() {
-        "OCIRepository" => expected = edited(expected, json!({"spec.provider": "generic", "spec.timeout": "60s"})),
+        "OCIRepository" => {
+            expected = edited(
+                expected,
+                json!({"spec.provider": "generic", "spec.timeout": "60s"}),
+            )
+        }
         "HelmRelease" if composed["spec"].get("uninstall").is_some() => {
             expected["spec"]["uninstall"]["deletionPropagation"] = "background".into()
         }
         "Secret" => {
             let values = base64(composed["stringData"]["values.yaml"].as_str().unwrap());
-            expected = edited(expected, json!({"stringData": null, "data": {"values.yaml": values}}));
+            expected = edited(
+                expected,
+                json!({"stringData": null, "data": {"values.yaml": values}}),
+            );
         }
         _ => {}
     }
@@ -89,7 +134,11 @@ pub fn assert_all_stored(stored: &[Value], composed: &[Value]) {
     assert_eq!(stored.len(), composed.len());
     for object in composed {
         assert_stored(
-            find(stored, object["kind"].as_str().unwrap(), object["metadata"]["name"].as_str().unwrap()),
+            find(
+                stored,
+                object["kind"].as_str().unwrap(),
+                object["metadata"]["name"].as_str().unwrap(),
+            ),
             object,
         );
     }
@@ -102,16 +151,38 @@ pub fn generated(organization_name: &str, count: usize) -> String {
         let changes = json!({"cluster.name": format!("c{index}"), "cluster.organization": organization_name, "cluster.uid": null});
         edited(request, changes).to_string() + "\n"
     };
-    generate::sample(generate::request(), count).into_iter().enumerate().map(place).collect()
+    generate::sample(generate::request(), count)
+        .into_iter()
+        .enumerate()
+        .map(place)
+        .collect()
 }
 
 /// The stand-in chart as an archive of this version. The folder holds a copy of it too, as `chart`.
 pub fn package(version: &str) -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
     let chart = folder.path().join("chart");
-    run(isolated("cp").args(["-r", "fixtures/stand-in-chart", text(&chart)]), "").ok();
-    tool("helm", &["package", text(&chart), "--version", version, "--destination", text(folder.path())], "").ok();
-    let archive = folder.path().join(format!("gpu-node-pool-stand-in-{version}.tgz"));
+    run(
+        isolated("cp").args(["-r", "fixtures/stand-in-chart", text(&chart)]),
+        "",
+    )
+    .ok();
+    tool(
+        "helm",
+        &[
+            "package",
+            text(&chart),
+            "--version",
+            version,
+            "--destination",
+            text(folder.path()),
+        ],
+        "",
+    )
+    .ok();
+    let archive = folder
+        .path()
+        .join(format!("gpu-node-pool-stand-in-{version}.tgz"));
     (folder, archive)
 }
 
@@ -121,19 +192,42 @@ pub fn chart_url(registry: &str, project: &str) -> String {
 
 /// Pushes with Helm, and returns the digest that it reports.
 pub fn push_archive(archive: &Path, registry: &str, project: &str, flags: &[&str]) -> String {
-    let pushed = tool("helm", &[&["push", text(archive), &format!("oci://{registry}/{project}")], flags].concat(), "");
+    let pushed = tool(
+        "helm",
+        &[
+            &[
+                "push",
+                text(archive),
+                &format!("oci://{registry}/{project}"),
+            ],
+            flags,
+        ]
+        .concat(),
+        "",
+    );
     let output = format!("{}{}", pushed.stdout, pushed.stderr);
-    output.lines().find_map(|line| line.strip_prefix("Digest: ")).unwrap_or_else(|| panic!("{output}")).into()
+    output
+        .lines()
+        .find_map(|line| line.strip_prefix("Digest: "))
+        .unwrap_or_else(|| panic!("{output}"))
+        .into()
 }
 
 pub fn push(project: &str, version: &str) -> String {
-    push_archive(&package(version).1, &setting("RIG_REGISTRY"), project, &["--plain-http"])
+    push_archive(
+        &package(version).1,
+        &setting("RIG_REGISTRY"),
+        project,
+        &["--plain-http"],
+    )
 }
 
 /// A request for the stand-in chart over plain HTTP.
 pub fn request_at(registry: &str, project: &str, changes: Value) -> Value {
     edited(
-        request(json!({"pools.0.chart": {"version": "0.9.0", "url": chart_url(registry, project), "insecure": true}})),
+        request(
+            json!({"pools.0.chart": {"version": "0.9.0", "url": chart_url(registry, project), "insecure": true}}),
+        ),
         changes,
     )
 }

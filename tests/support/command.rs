@@ -37,15 +37,24 @@ impl Run {
 }
 
 pub fn run(command: &mut Command, input: &str) -> Run {
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
+    let spawned = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child =
+        spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input.as_bytes()));
         child.wait_with_output().unwrap()
     });
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Run { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Run {
+        status: output.status.code().unwrap_or(-1),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 /// A command that knows nothing of the developer's clusters, logins and proxies.
@@ -55,7 +64,13 @@ pub fn isolated(program: &str) -> Command {
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .env("KUBECONFIG", "/nonexistent")
         .env("DOCKER_CONFIG", "/nonexistent");
-    for name in ["http_proxy", "https_proxy", "all_proxy", "no_proxy", "clicolor_force"] {
+    for name in [
+        "http_proxy",
+        "https_proxy",
+        "all_proxy",
+        "no_proxy",
+        "clicolor_force",
+    ] {
         command.env_remove(name).env_remove(name.to_uppercase());
     }
     command

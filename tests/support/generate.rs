@@ -10,8 +10,18 @@ use serde_json::{Value, json};
 
 /// Part of every generated credential.
 pub const MARK: &str = "S3CR3T";
-pub const VERSIONS: [&str; 10] =
-    ["0.3.1", "0.4.0", "0.4.1", "0.5.0", "0.6.0", "0.7.0", "0.7.2", "0.7.7", "0.8.0", "0.8.0+b.1"];
+pub const VERSIONS: [&str; 10] = [
+    "0.3.1",
+    "0.4.0",
+    "0.4.1",
+    "0.5.0",
+    "0.6.0",
+    "0.7.0",
+    "0.7.2",
+    "0.7.7",
+    "0.8.0",
+    "0.8.0+b.1",
+];
 
 #[rustfmt::skip]
 pub const AWKWARD: &[&str] = &[
@@ -24,12 +34,19 @@ pub const AWKWARD: &[&str] = &[
 ];
 
 pub fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0x6770_7500), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(0x6770_7500),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn sample<T: std::fmt::Debug>(strategy: impl Strategy<Value = T>, count: usize) -> Vec<T> {
     let mut runner = TestRunner::new(config(1));
-    (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+    (0..count)
+        .map(|_| strategy.new_tree(&mut runner).unwrap().current())
+        .collect()
 }
 
 pub fn text() -> impl Strategy<Value = String> {
@@ -42,13 +59,28 @@ pub fn text() -> impl Strategy<Value = String> {
 }
 
 fn label_word() -> impl Strategy<Value = &'static str> {
-    select(&["on", "no", "y", "null", "1.30", "010", "1e3", "0x1f", "2026-01-01", "1_000", "team-a"][..])
+    select(
+        &[
+            "on",
+            "no",
+            "y",
+            "null",
+            "1.30",
+            "010",
+            "1e3",
+            "0x1f",
+            "2026-01-01",
+            "1_000",
+            "team-a",
+        ][..],
+    )
 }
 
 fn without_nulls(mut value: Value) -> Value {
     if let Value::Object(map) = &mut value {
         map.retain(|_, value| !value.is_null());
-        map.values_mut().for_each(|value| *value = without_nulls(value.take()));
+        map.values_mut()
+            .for_each(|value| *value = without_nulls(value.take()));
     }
     value
 }

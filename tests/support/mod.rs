@@ -21,7 +21,12 @@ pub fn read(path: impl AsRef<Path>) -> String {
 }
 
 pub fn fixtures() -> Vec<PathBuf> {
-    let mut paths: Vec<_> = root().join("fixtures/requests").read_dir().unwrap().map(|e| e.unwrap().path()).collect();
+    let mut paths: Vec<_> = root()
+        .join("fixtures/requests")
+        .read_dir()
+        .unwrap()
+        .map(|e| e.unwrap().path())
+        .collect();
     paths.sort();
     assert!(!paths.is_empty());
     paths
@@ -32,7 +37,10 @@ pub fn assert_current(path: &str, content: &str) {
     if std::env::var_os("UPDATE").is_some() {
         std::fs::write(root().join(path), content).unwrap();
     }
-    assert!(read(path) == content, "{path} is stale; run `UPDATE=1 cargo test`");
+    assert!(
+        read(path) == content,
+        "{path} is stale; run `UPDATE=1 cargo test`"
+    );
 }
 
 /// Sets values at dotted paths, in which `~` stands for a dot within a key. A null removes the key.
@@ -40,10 +48,12 @@ pub fn edited(mut value: Value, changes: Value) -> Value {
     for (path, new) in changes.as_object().unwrap() {
         let keys: Vec<String> = path.split('.').map(|key| key.replace('~', ".")).collect();
         let (last, parents) = keys.split_last().unwrap();
-        let parent = parents.iter().fold(&mut value, |node, key| match key.parse::<usize>() {
-            Ok(index) => &mut node[index],
-            Err(_) => &mut node[key],
-        });
+        let parent = parents
+            .iter()
+            .fold(&mut value, |node, key| match key.parse::<usize>() {
+                Ok(index) => &mut node[index],
+                Err(_) => &mut node[key],
+            });
         match (parent, last.parse::<usize>()) {
             (Value::Array(items), Ok(index)) if index == items.len() => items.push(new.clone()),
             (Value::Array(items), Ok(index)) => items[index] = new.clone(),
@@ -68,7 +78,10 @@ pub fn request(changes: Value) -> Value {
         "name": "wc1", "organization": "acme", "baseDomain": "acme.example.io",
         "managementCluster": "gazelle", "controlPlaneVersion": "1.33.6",
     });
-    edited(json!({"cluster": cluster, "pools": [pool("gpu-l4")]}), changes)
+    edited(
+        json!({"cluster": cluster, "pools": [pool("gpu-l4")]}),
+        changes,
+    )
 }
 
 pub fn source(content: impl ToString) -> [Source; 1] {
@@ -80,21 +93,29 @@ pub fn composed(request: &impl ToString) -> Composition {
 }
 
 pub fn findings_of(request: &impl ToString) -> Findings {
-    compose(&source(request.to_string())).map_or_else(|findings| findings, |done| done.warnings().clone())
+    compose(&source(request.to_string()))
+        .map_or_else(|findings| findings, |done| done.warnings().clone())
 }
 
 pub fn objects(composition: &Composition) -> Vec<Value> {
-    composition.objects().iter().map(|object| object.to_value()).collect()
+    composition
+        .objects()
+        .iter()
+        .map(|object| object.to_value())
+        .collect()
 }
 
 pub fn find<'a>(objects: &'a [Value], kind: &str, name: &str) -> &'a Value {
-    let found = objects.iter().find(|object| object["kind"] == kind && object["metadata"]["name"] == name);
+    let found = objects
+        .iter()
+        .find(|object| object["kind"] == kind && object["metadata"]["name"] == name);
     found.unwrap_or_else(|| panic!("no {kind} {name}"))
 }
 
 /// Read by an independent YAML library.
 pub fn documents(yaml: &str) -> Vec<Value> {
-    let documents = serde_yaml::Deserializer::from_str(yaml).map(|document| Value::deserialize(document).unwrap());
+    let documents = serde_yaml::Deserializer::from_str(yaml)
+        .map(|document| Value::deserialize(document).unwrap());
     documents.filter(|document| !document.is_null()).collect()
 }
 
@@ -102,13 +123,19 @@ pub fn documents(yaml: &str) -> Vec<Value> {
 pub fn brief(findings: &Findings) -> Vec<String> {
     findings
         .iter()
-        .map(|finding| format!("{} {} {}", finding.severity, finding.code, finding.path).trim().into())
+        .map(|finding| {
+            format!("{} {} {}", finding.severity, finding.code, finding.path)
+                .trim()
+                .into()
+        })
         .collect()
 }
 
 pub fn discovered_pools(operator_values: &Value) -> &Value {
-    let affinity = &operator_values["gpu-operator"]["node-feature-discovery"]["worker"]["affinity"]["nodeAffinity"];
-    &affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"][0]["matchExpressions"][0]["values"]
+    let affinity = &operator_values["gpu-operator"]["node-feature-discovery"]["worker"]["affinity"]
+        ["nodeAffinity"];
+    &affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"][0]["matchExpressions"]
+        [0]["values"]
 }
 
 pub fn base64(text: &str) -> String {

@@ -1,7 +1,13 @@
 //! The pure core behind one JSON-in, JSON-out entry point. `docs/go.md` has the protocol.
 //!
-//! An instance serves one call at a time: [`input`], write the call there, [`call`], read the answer.
-#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+//! An instance serves one call at a time: [`input`], write the call there, [`call`], read the
+//! answer.
+#![deny(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::unreachable
+)]
 
 mod arguments;
 mod operations;
@@ -24,7 +30,8 @@ pub extern "C" fn input(length: usize) -> *mut u8 {
     })
 }
 
-/// Answers the call. The upper half of the result is the answer's address, and the lower half its length.
+/// Answers the call. The upper half of the result is the answer's address, and the lower half its
+/// length.
 #[unsafe(no_mangle)]
 pub extern "C" fn call() -> u64 {
     BUFFER.with_borrow_mut(|buffer| {

@@ -1,182 +1,223 @@
-//! One entry for each operation of the core.
+//! One function for each operation of the core.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use gpu_pool_composer::contract::{Accelerator, Instance, PoolSummary, check_values};
-use gpu_pool_composer::names::{ChartVersion, VersionRange};
-use gpu_pool_composer::objects::Object;
+use gpu_pool_composer::contract::{self, Accelerator};
+use gpu_pool_composer::names::{ChartVersion, PoolName, VersionRange};
 use gpu_pool_composer::pin::{Pinning, ResolvedChart};
-use gpu_pool_composer::request::{Discovery, GpuPool, Request, Scheduling, Toleration, request_schema, values_schema};
-use gpu_pool_composer::{Findings, Imported, check, compose, import, live, plan, vultr};
+use gpu_pool_composer::request::{self, Request};
+use gpu_pool_composer::{Composition, Findings, live, vultr, wire};
 use serde::Serialize;
 
 use crate::arguments::{Arguments, Failure};
 
-#[derive(Serialize)]
-struct Done<T> {
-    result: T,
+/// The answer as JSON, or why there is none.
+type Outcome = Result<Vec<u8>, Failure>;
+type Operation = fn(&Arguments<'_>) -> Outcome;
+
+/// This is a table rather than a `match`, because a host is slow to compile one large function.
+const OPERATIONS: &[(&str, Operation)] = &[
+    ("accelerators", accelerators),
+    ("addVultrPool", add_vultr_pool),
+    ("apply", apply),
+    ("backend", backend),
+    ("check", check),
+    ("checkValues", check_values),
+    ("compose", compose),
+    ("create", create),
+    ("delete", delete),
+    ("import", import),
+    ("pin", pin),
+    ("pinQueries", pin_queries),
+    ("place", place),
+    ("plan", plan),
+    ("render", render),
+    ("requestSchema", request_schema),
+    ("selectVersion", select_version),
+    ("snapshot", snapshot),
+    ("status", status),
+    ("updateFolder", update_folder),
+    ("valuesSchema", values_schema),
+];
+
+pub fn answer(call: &[u8]) -> Vec<u8> {
+    run(call).unwrap_or_else(|failure| json(&failure))
 }
 
-#[derive(Serialize)]
-struct Composed<'a> {
-    objects: &'a [Object],
-    pools: &'a [PoolSummary],
-    warnings: &'a Findings,
-}
-
-#[derive(Serialize)]
-struct Requests<'a> {
-    requests: &'a [Request],
-    /// The file that holds them, in base64.
-    content: String,
-    warnings: &'a Findings,
-}
-
-#[derive(Serialize)]
-struct Offer {
-    name: Accelerator,
-    family: &'static str,
-    instances: Vec<Instance>,
-}
-
-#[derive(Serialize)]
-struct Placement {
-    toleration: Option<Toleration>,
-    scheduling: Option<Scheduling>,
-    discovery: Discovery,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct VultrPool<'a> {
-    content: String,
-    gpu_pool: &'a GpuPool,
-    warnings: &'a Findings,
+fn run(call: &[u8]) -> Outcome {
+    let call = Arguments::parse(call)?;
+    let name: String = call.get("op")?;
+    match OPERATIONS.iter().find(|(known, _)| *known == name) {
+        Some((_, operation)) => operation(&call),
+        None => Err(Failure::Invalid(format!("op: there is no {name:?}"))),
+    }
 }
 
 fn json(value: &impl Serialize) -> Vec<u8> {
     let mut out = Vec::with_capacity(4096);
-    serde_json::to_writer(&mut out, value).map(|()| out).unwrap_or_default()
+    serde_json::to_writer(&mut out, value)
+        .map(|()| out)
+        .unwrap_or_default()
 }
 
-fn done(result: impl Serialize) -> Result<Vec<u8>, Failure> {
+fn done(result: impl Serialize) -> Outcome {
+    #[derive(Serialize)]
+    struct Done<T> {
+        result: T,
+    }
     Ok(json(&Done { result }))
 }
 
-fn requests(imported: &Imported) -> Result<Vec<u8>, Failure> {
-    done(Requests {
-        requests: imported.requests(),
-        content: STANDARD.encode(imported.to_yaml()),
-        warnings: imported.warnings(),
-    })
+fn composition(call: &Arguments<'_>) -> Result<Composition, Failure> {
+    Ok(gpu_pool_composer::compose(&call.requests()?)?)
 }
 
-type Operation = fn(&Arguments<'_>) -> Result<Vec<u8>, Failure>;
-
-/// Functions of their own rather than the arms of one, which a host would take long to compile.
-const OPERATIONS: &[(&str, Operation)] = &[
-    ("compose", |call| {
-        let composition = compose(&call.requests()?)?;
-        done(Composed { objects: composition.objects(), pools: composition.pools(), warnings: composition.warnings() })
-    }),
-    ("render", |call| {
-        let composition = compose(&call.requests()?)?;
-        let mut rendered = composition.render(call.get("format")?)?;
-        rendered.warnings = composition.warnings().iter().cloned().chain(rendered.warnings).collect();
-        done(rendered)
-    }),
-    ("updateFolder", |call| {
-        let composition = compose(&call.requests()?)?;
-        let mut update = composition.update_folder(&call.files("existing")?, call.get("prune")?)?;
-        update.warnings = composition.warnings().iter().cloned().chain(update.warnings).collect();
-        done(update)
-    }),
-    ("check", |call| done(check(&call.requests()?))),
-    ("checkValues", |call| done(check_values(&call.file()?, &chart_version(call)?))),
-    ("requestSchema", |call| done(request_schema(&chart_version(call)?))),
-    ("valuesSchema", |call| done(values_schema(&chart_version(call)?))),
-    ("accelerators", |_| {
-        let offer =
-            |name: &Accelerator| Offer { name: *name, family: name.family(), instances: name.instances().collect() };
-        done(Accelerator::ALL.iter().map(offer).collect::<Vec<_>>())
-    }),
-    ("import", |call| requests(&import(&call.files("files")?, &call.get("options")?)?)),
-    ("plan", |call| done(Shown::of(&plan::plan(&call.files("old")?, &call.files("new")?)?))),
-    ("selectVersion", |call| {
-        done(call.get::<VersionRange>("range")?.select(call.get::<Vec<String>>("tags")?.iter().map(String::as_str)))
-    }),
-    ("pinQueries", |call| done(Pinning::new(&call.file()?, &call.get("options")?)?.queries())),
-    ("pin", |call| {
-        let answers: Vec<ResolvedChart> = call.get("answers")?;
-        let pinned = Pinning::new(&call.file()?, &call.get("options")?)?.finish(&answers)?;
-        let content = STANDARD.encode(pinned.content());
-        done(Requests { requests: pinned.requests(), content, warnings: pinned.warnings() })
-    }),
-    ("place", |call| {
-        let pool: GpuPool = call.get("gpuPool")?;
-        let scheduling = pool.schedule(&call.get("preset")?);
-        done(Placement { toleration: pool.toleration(), scheduling, discovery: pool.discovery() })
-    }),
-    ("backend", |call| {
-        let (request, access): (Request, Option<_>) = (call.get("request")?, call.get("access")?);
-        done(live::backend(request.cluster(), request.compose()?.pools(), access.as_ref(), &call.get("options")?)?)
-    }),
-    ("snapshot", |call| requests(&live::snapshot(&call.get("target")?, &call.get("options")?, &call.observations()?)?)),
-    ("status", |call| done(live::status(&call.get("target")?, &call.observations()?)?)),
-    ("create", |call| {
-        changes(&live::create(&call.get("target")?, &call.get("pool")?, &call.get("options")?, &call.observations()?)?)
-    }),
-    ("apply", |call| {
-        let requests = call.requests()?.iter().map(Request::read).collect::<Result<Vec<_>, _>>()?.concat();
-        changes(&live::apply(&requests, &call.get("options")?, &call.observations()?)?)
-    }),
-    ("delete", |call| {
-        let pool: Option<_> = call.get("pool")?;
-        changes(&live::delete(&call.get("target")?, pool.as_ref(), &call.get("options")?, &call.observations()?)?)
-    }),
-    ("addVultrPool", |call| {
-        let added = vultr::add_pool(&call.file()?, &call.get("pool")?)?;
-        done(VultrPool {
-            content: STANDARD.encode(&added.content),
-            gpu_pool: &added.gpu_pool,
-            warnings: &added.warnings,
-        })
-    }),
-];
-
-pub fn answer(call: &[u8]) -> Vec<u8> {
-    let answer = Arguments::parse(call).and_then(|call| {
-        let name: String = call.get("op")?;
-        let found = OPERATIONS.iter().find(|(known, _)| *known == name);
-        found.ok_or_else(|| Failure::Invalid(format!("op: there is no {name:?}")))?.1(&call)
-    });
-    answer.unwrap_or_else(|failure| json(&failure))
+fn all_warnings(composition: &Composition, of_output: Findings) -> Findings {
+    composition
+        .warnings()
+        .iter()
+        .cloned()
+        .chain(of_output)
+        .collect()
 }
 
 fn chart_version(call: &Arguments<'_>) -> Result<ChartVersion, Failure> {
-    Ok(call.get::<Option<_>>("chartVersion")?.unwrap_or_else(ChartVersion::newest_known))
+    Ok(call
+        .get::<Option<_>>("chartVersion")?
+        .unwrap_or_else(ChartVersion::newest_known))
 }
 
-/// A plan with what its methods give.
-#[derive(Serialize)]
-struct Shown<'a> {
-    #[serde(flatten)]
-    plan: &'a plan::Plan,
-    impact: plan::Impact,
-    text: String,
+// Requests and files
+
+fn compose(call: &Arguments<'_>) -> Outcome {
+    done(wire::Composition::from(&composition(call)?))
 }
 
-fn changes(changes: &live::Changes) -> Result<Vec<u8>, Failure> {
-    #[derive(Serialize)]
-    struct Decided<'a> {
-        plan: Shown<'a>,
-        writes: &'a [live::Write],
+fn render(call: &Arguments<'_>) -> Outcome {
+    let composition = composition(call)?;
+    let mut rendered = composition.render(call.get("format")?)?;
+    rendered.warnings = all_warnings(&composition, rendered.warnings);
+    done(rendered)
+}
+
+fn update_folder(call: &Arguments<'_>) -> Outcome {
+    let composition = composition(call)?;
+    let mut update = composition.update_folder(&call.files("existing")?, call.get("prune")?)?;
+    update.warnings = all_warnings(&composition, update.warnings);
+    done(update)
+}
+
+fn check(call: &Arguments<'_>) -> Outcome {
+    done(gpu_pool_composer::check(&call.requests()?))
+}
+
+fn check_values(call: &Arguments<'_>) -> Outcome {
+    done(contract::check_values(&call.file()?, &chart_version(call)?))
+}
+
+fn import(call: &Arguments<'_>) -> Outcome {
+    let imported = gpu_pool_composer::import(&call.files("files")?, &call.get("options")?)?;
+    done(wire::Requests::from(&imported))
+}
+
+fn plan(call: &Arguments<'_>) -> Outcome {
+    let plan = gpu_pool_composer::plan::plan(&call.files("old")?, &call.files("new")?)?;
+    done(wire::PlanResult::from(&plan))
+}
+
+fn add_vultr_pool(call: &Arguments<'_>) -> Outcome {
+    let added = vultr::add_pool(&call.file()?, &call.get("pool")?)?;
+    done(wire::AddedVultrPool::from(&added))
+}
+
+// Forms
+
+fn request_schema(call: &Arguments<'_>) -> Outcome {
+    done(request::request_schema(&chart_version(call)?))
+}
+
+fn values_schema(call: &Arguments<'_>) -> Outcome {
+    done(request::values_schema(&chart_version(call)?))
+}
+
+fn accelerators(_: &Arguments<'_>) -> Outcome {
+    let offers = Accelerator::ALL
+        .iter()
+        .copied()
+        .map(wire::AcceleratorOffer::from);
+    done(offers.collect::<Vec<_>>())
+}
+
+// Pinning
+
+fn select_version(call: &Arguments<'_>) -> Outcome {
+    let range: VersionRange = call.get("range")?;
+    let tags: Vec<String> = call.get("tags")?;
+    done(range.select(tags.iter().map(String::as_str)))
+}
+
+fn pin_queries(call: &Arguments<'_>) -> Outcome {
+    done(Pinning::new(&call.file()?, &call.get("options")?)?.queries())
+}
+
+fn pin(call: &Arguments<'_>) -> Outcome {
+    let answers: Vec<ResolvedChart> = call.get("answers")?;
+    let pinned = Pinning::new(&call.file()?, &call.get("options")?)?.finish(&answers)?;
+    done(wire::Requests::from(&pinned))
+}
+
+// Serving
+
+fn place(call: &Arguments<'_>) -> Outcome {
+    done(wire::Placement::new(
+        &call.get("gpuPool")?,
+        &call.get("preset")?,
+    ))
+}
+
+fn backend(call: &Arguments<'_>) -> Outcome {
+    let request: Request = call.get("request")?;
+    let access: Option<live::ClusterAccess> = call.get("access")?;
+    let composition = request.compose()?;
+    done(live::backend(
+        request.cluster(),
+        composition.pools(),
+        access.as_ref(),
+        &call.get("options")?,
+    )?)
+}
+
+// A live cluster
+
+fn snapshot(call: &Arguments<'_>) -> Outcome {
+    let snapshot = live::snapshot(
+        &call.get("target")?,
+        &call.get("options")?,
+        &call.observations()?,
+    )?;
+    done(wire::Requests::from(&snapshot))
+}
+
+fn status(call: &Arguments<'_>) -> Outcome {
+    done(live::status(&call.get("target")?, &call.observations()?)?)
+}
+
+fn create(call: &Arguments<'_>) -> Outcome {
+    let (target, pool) = (call.get("target")?, call.get("pool")?);
+    let changes = live::create(&target, &pool, &call.get("options")?, &call.observations()?)?;
+    done(wire::Changes::from(&changes))
+}
+
+fn apply(call: &Arguments<'_>) -> Outcome {
+    let mut requests = Vec::new();
+    for source in call.requests()? {
+        requests.extend(Request::read(&source)?);
     }
-    done(Decided { plan: Shown::of(&changes.plan), writes: &changes.writes })
+    let changes = live::apply(&requests, &call.get("options")?, &call.observations()?)?;
+    done(wire::Changes::from(&changes))
 }
 
-impl<'a> Shown<'a> {
-    fn of(plan: &'a plan::Plan) -> Self {
-        Self { plan, impact: plan.impact(), text: plan.to_string() }
-    }
+fn delete(call: &Arguments<'_>) -> Outcome {
+    let pool: Option<PoolName> = call.get("pool")?;
+    let (target, options) = (call.get("target")?, call.get("options")?);
+    let changes = live::delete(&target, pool.as_ref(), &options, &call.observations()?)?;
+    done(wire::Changes::from(&changes))
 }

@@ -1,5 +1,6 @@
 //! Reading the user's files.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,11 @@ pub fn is_stdin(path: &Path) -> bool {
 }
 
 pub fn read(path: &Path) -> Outcome<Source> {
-    let name = if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() };
+    let name = if is_stdin(path) {
+        "<stdin>".into()
+    } else {
+        path.to_string_lossy()
+    };
     read_as(path, &name)
 }
 
@@ -35,46 +40,74 @@ pub fn read_each(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
 
 /// The named files, and the YAML and JSON files below the named folders, each once.
 pub fn read_trees(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
-    let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+    let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
     let mut found = Vec::new();
-    folders.into_iter().try_for_each(|folder| search(folder, &mut found))?;
-    let mut seen = std::collections::BTreeSet::new();
-    let mut is_new = |path: &Path| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
-    let mut sources =
-        files.into_iter().filter(|path| is_new(path)).map(|path| read(path)).collect::<Outcome<Vec<_>>>()?;
-    for path in found.iter().filter(|path| is_new(path)) {
-        sources.push(read(path)?.discovered());
+    for folder in folders {
+        search(folder, &mut found)?;
+    }
+    let mut seen = BTreeSet::new();
+    let mut sources = Vec::new();
+    for path in named {
+        if seen.insert(real_path(path)) {
+            sources.push(read(path)?);
+        }
+    }
+    for path in found {
+        if seen.insert(real_path(&path)) {
+            sources.push(read(&path)?.discovered());
+        }
     }
     Ok(sources)
 }
 
-/// What lies directly in a folder, under its bare name. Anything but a plain document counts as an empty file.
+fn real_path(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// What lies directly in a folder, under its bare name. Anything but a plain document counts as an
+/// empty file.
 pub fn read_folder(folder: &Path) -> Outcome<Vec<Source>> {
-    let paths = if folder.exists() { entries(folder)? } else { Vec::new() };
-    let read = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_plain = path.is_file() && !path.is_symlink() && (is_document(path) || name == "Kustomization");
-        if is_plain { read_as(path, &name) } else { Ok(Source::new(name, "")) }
+    let paths = if folder.exists() {
+        entries(folder)?
+    } else {
+        Vec::new()
     };
-    paths.iter().map(read).collect()
+    let mut sources = Vec::new();
+    for path in paths {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_plain =
+            path.is_file() && !path.is_symlink() && (is_document(&path) || name == "Kustomization");
+        sources.push(if is_plain {
+            read_as(&path, &name)?
+        } else {
+            Source::new(name, "")
+        });
+    }
+    Ok(sources)
 }
 
 fn is_document(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    path.extension().is_some_and(|ending| {
+        ["yaml", "yml", "json"]
+            .iter()
+            .any(|known| ending.eq_ignore_ascii_case(known))
+    })
 }
 
 fn entries(folder: &Path) -> Outcome<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> =
-        entries.map_err(|error| Failure::about(format_args!("cannot read {}", folder.display()), error))?;
+    let entries =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut entries: Vec<PathBuf> = entries
+        .map_err(|error| Failure::about(format_args!("cannot read {}", folder.display()), error))?;
     entries.sort();
     Ok(entries)
 }
 
 fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Outcome {
     for path in entries(folder)? {
-        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_hidden = path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         if is_document(&path) && !is_hidden && path.is_file() {
             found.push(path);
         } else if !is_hidden && path.is_dir() && !path.is_symlink() {

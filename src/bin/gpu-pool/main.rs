@@ -1,8 +1,14 @@
 //! The `gpu-pool` command: a thin shell over the library.
-#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+#![deny(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::unreachable
+)]
 
 mod commands;
 mod files;
+mod hints;
 mod report;
 mod writing;
 
@@ -10,7 +16,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{apply, check, compose, create, delete, import, pin, plan, schema, snapshot, status, vultr};
+use commands::{
+    apply, check, compose, create, delete, import, pin, plan, schema, snapshot, status, vultr,
+};
 use report::Failure;
 
 /// Composes the pinned Flux pair of a GPU node pool, and refuses whatever would give a broken pool.

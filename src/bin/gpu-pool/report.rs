@@ -4,9 +4,11 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write as _};
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
 use gpu_pool_composer::{Code, Finding, Findings, Source};
 use serde::Serialize;
+
+use crate::hints::help_with_hint;
 
 /// After this many, each finding gets one line.
 const MOST_IN_FULL: usize = 200;
@@ -42,7 +44,7 @@ impl Failure {
 
 fn written(result: io::Result<()>) -> Outcome {
     match result {
-        // The reader has had enough, as `head` does.
+        // The reader has closed the pipe on purpose, as `head` does.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.map_err(|error| Failure::about("cannot write the result", error)),
     }
@@ -51,7 +53,11 @@ fn written(result: io::Result<()>) -> Outcome {
 /// Prints a result byte for byte.
 pub fn result(bytes: impl AsRef<[u8]>) -> Outcome {
     let mut stdout = io::stdout().lock();
-    written(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
+    written(
+        stdout
+            .write_all(bytes.as_ref())
+            .and_then(|()| stdout.flush()),
+    )
 }
 
 /// Prints a result whose colours are dropped unless a terminal shows it.
@@ -60,7 +66,11 @@ pub fn coloured(text: &str) -> Outcome {
 }
 
 pub fn json(value: &impl Serialize) -> Outcome {
-    result(serde_json::to_string_pretty(value).map_err(|error| Failure::about("cannot write JSON", error))? + "\n")
+    result(
+        serde_json::to_string_pretty(value)
+            .map_err(|error| Failure::about("cannot write JSON", error))?
+            + "\n",
+    )
 }
 
 pub fn note(message: impl Display) {
@@ -79,10 +89,14 @@ pub fn refusal(findings: &Findings, sources: &[Source]) -> Failure {
     Failure::Refused
 }
 
-/// Prints the findings. Those with one of the codes of `trouble` are no fault of the input.
+/// Prints the findings. An error with one of the codes of `trouble` is an I/O failure, not a
+/// refusal.
 pub fn refusal_or_trouble(findings: &Findings, sources: &[Source], trouble: &[Code]) -> Failure {
     let refused = refusal(findings, sources);
-    if findings.iter().any(|finding| finding.is_error() && trouble.contains(&finding.code)) {
+    if findings
+        .iter()
+        .any(|finding| finding.is_error() && trouble.contains(&finding.code))
+    {
         Failure::Reported
     } else {
         refused
@@ -91,8 +105,14 @@ pub fn refusal_or_trouble(findings: &Findings, sources: &[Source], trouble: &[Co
 
 pub fn tally(findings: &Findings) -> String {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
-    format!("{}, {}", count(errors, "error"), count(findings.len() - errors, "warning"))
+    let count = |number: usize, noun: &str| {
+        format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    };
+    format!(
+        "{}, {}",
+        count(errors, "error"),
+        count(findings.len() - errors, "warning")
+    )
 }
 
 /// The findings as a compiler shows them, each followed by an empty line.
@@ -101,32 +121,59 @@ pub fn render(findings: &Findings, sources: &[Source]) -> String {
     for (index, (finding, excerpt)) in findings.iter().zip(findings.excerpts(sources)).enumerate() {
         let _ = match index {
             0..MOST_IN_FULL => writeln!(out, "{}\n", render_one(finding, excerpt)),
-            _ => writeln!(out, "{finding}"),
+            _ => writeln!(out, "{}", with_hint(finding)),
         };
     }
     out
 }
 
+fn with_hint(finding: &Finding) -> Finding {
+    let mut shown = finding.clone();
+    shown.help = help_with_hint(finding);
+    shown
+}
+
 fn render_one(finding: &Finding, excerpt: Option<&str>) -> String {
-    let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+    let level = if finding.is_error() {
+        Level::ERROR
+    } else {
+        Level::WARNING
+    };
     let title = if finding.path.is_empty() {
         finding.message.clone()
     } else {
         format!("{}: {}", finding.path, finding.message)
     };
-    let mut group = annotate_snippets::Group::with_title(level.primary_title(title).id(finding.code.as_str()));
-    let place = finding.line.zip(finding.column).map(|(line, column)| (line as usize, column as usize));
-    let marked = excerpt.filter(|text| text.len() <= LONGEST_EXCERPT).zip(place).and_then(|(text, (line, column))| {
-        let start = text.char_indices().nth(column.checked_sub(1)?)?.0;
-        let length = text[start..].find([' ', ',', ']', '}']).unwrap_or(text.len() - start);
-        Some(Snippet::source(text).line_start(line).annotation(AnnotationKind::Primary.span(start..start + length)))
-    });
+    let mut group =
+        annotate_snippets::Group::with_title(level.primary_title(title).id(finding.code.as_str()));
+    let place = finding
+        .line
+        .zip(finding.column)
+        .map(|(line, column)| (line as usize, column as usize));
+    let marked = excerpt
+        .zip(place)
+        .and_then(|(text, (line, column))| marked_line(text, line, column));
     group = match (&finding.file, marked, place) {
         (Some(file), Some(snippet), _) => group.element(snippet.path(file)),
-        (Some(file), None, Some((line, column))) => group.element(Origin::path(file).line(line).char_column(column)),
+        (Some(file), None, Some((line, column))) => {
+            group.element(Origin::path(file).line(line).char_column(column))
+        }
         (Some(file), None, None) => group.element(Origin::path(file)),
         (None, ..) => group,
     };
-    let help = finding.help.iter().map(|help| Level::HELP.message(help));
+    let help = help_with_hint(finding).map(|help| Level::HELP.message(help));
     Renderer::styled().render(&[group.elements(help)])
+}
+
+/// The line, with the word that starts at `column` underlined.
+fn marked_line(text: &str, line: usize, column: usize) -> Option<Snippet<'_, Annotation<'_>>> {
+    if text.len() > LONGEST_EXCERPT {
+        return None;
+    }
+    let (start, _) = text.char_indices().nth(column.checked_sub(1)?)?;
+    let length = text[start..]
+        .find([' ', ',', ']', '}'])
+        .unwrap_or(text.len() - start);
+    let word = AnnotationKind::Primary.span(start..start + length);
+    Some(Snippet::source(text).line_start(line).annotation(word))
 }

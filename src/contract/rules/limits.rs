@@ -1,120 +1,189 @@
 //! Whether the sizes exist, and whether nodes of them fit the limits.
 
-use crate::contract::capacity::Limits;
-use crate::contract::instances::Shape;
-use crate::contract::{Accelerator, Contract, GPU, Key, PoolValues, Size};
-use crate::findings::{Code, Findings, list, nearest, quoted};
-use crate::record::{List, Slot};
-use crate::yaml::{At, child_path};
+use crate::contract::capacity::{Limits, Resource};
+use crate::contract::families::Shape;
+use crate::contract::{Accelerator, Contract, GPU, Key, PoolValues};
+use crate::decode::{Field, List};
+use crate::findings::{Code, Report, list, nearest, quoted};
+use crate::yaml::{At, Path};
 
 const RESOURCES: [&str; 6] = [GPU, "cpu", "memory", "ephemeral-storage", "pods", "nodes"];
+const SIZES: At<'static> = At::Start(Key::Sizes.path());
 
-fn limit_path(resource: &str) -> String {
-    child_path(Key::MaxSize.path(), resource)
+/// One of the pool's sizes. It has a position if it was written, rather than defaulted.
+struct Candidate {
+    position: Option<usize>,
+    shape: Shape,
 }
 
-pub(super) fn check(pool: &PoolValues, contract: &Contract, findings: &mut Findings) {
-    let limits_are_sound = check_resources(pool, findings);
-    let at = At::Path(Key::Sizes.path());
+fn limit_path(resource: &str) -> Path {
+    Path::from(Key::MaxSize.path()).key(resource)
+}
+
+pub(super) fn check(pool: &PoolValues, contract: &Contract, report: &mut Report) {
+    let limits_are_sound = check_resources(pool, report);
     if let Some(sizes) = pool.sizes.get() {
-        sizes.refuse_repeats(AsRef::as_ref, &at, findings);
-        if sizes.is_whole() && sizes.items.is_empty() {
-            findings
-                .error(Code::NoNodeFits, at, "the list of sizes is empty")
+        sizes.refuse_repeats(AsRef::as_ref, &SIZES, report);
+        if sizes.was_empty() {
+            report
+                .error(Code::NoNodeFits, SIZES, "the list of sizes is empty")
                 .help("list a size, or leave the key out");
         }
     }
-    let Some(accelerator) = pool.effective_accelerator(contract) else { return };
-    let mut is_whole = pool.sizes.get().is_none_or(List::is_whole);
-    let mut shapes = Vec::new();
-    for (index, size) in pool.effective_sizes(contract) {
-        let Some(shape) = accelerator.shape(size) else {
-            let message = format!("{accelerator} runs on {}, which has no size {size}", accelerator.family());
-            let help = format!("use one of: {}", list(accelerator.instances().map(|instance| instance.size)));
-            findings.error(Code::SizeNotInFamily, index.map_or(at, |index| At::Index(&at, index)), message).help(help);
-            is_whole = false;
-            continue;
-        };
-        shapes.push((index, size, shape));
-    }
-    if limits_are_sound && is_whole {
-        check_fit(accelerator, shapes, pool.effective_limits(contract), findings);
+    if let Some(accelerator) = pool.effective_accelerator(contract)
+        && let Some(candidates) = candidates(pool, accelerator, contract, report)
+        && limits_are_sound
+    {
+        check_fit(
+            accelerator,
+            candidates,
+            pool.effective_limits(contract),
+            report,
+        );
     }
 }
 
-fn check_resources(pool: &PoolValues, findings: &mut Findings) -> bool {
+/// The shape of each size, or `None` if any size is faulty.
+fn candidates(
+    pool: &PoolValues,
+    accelerator: Accelerator,
+    contract: &Contract,
+    report: &mut Report,
+) -> Option<Vec<Candidate>> {
+    let mut are_sound = pool.sizes.get().is_none_or(List::is_whole);
+    let mut candidates = Vec::new();
+    for (position, size) in pool.effective_sizes(contract) {
+        if let Some(shape) = accelerator.shape(size) {
+            candidates.push(Candidate { position, shape });
+            continue;
+        }
+        let at = position.map_or(SIZES, |position| SIZES.index(position));
+        let message = format!(
+            "{accelerator} runs on {}, which has no size {size}",
+            accelerator.family()
+        );
+        let sizes = list(accelerator.instances().map(|instance| instance.size));
+        report
+            .error(Code::SizeNotInFamily, at, message)
+            .help(format!("use one of: {sizes}"));
+        are_sound = false;
+    }
+    are_sound.then_some(candidates)
+}
+
+/// Returns whether nodes can be counted against these limits.
+fn check_resources(pool: &PoolValues, report: &mut Report) -> bool {
     let mut are_sound = true;
     for (resource, limit) in pool.max_size() {
         let (resource, amount) = (resource.as_str(), limit.amount());
         if resource == GPU && (amount < 1.0 || amount.fract() != 0.0) {
             let message = format!("{} is not a number of GPUs", quoted(limit.as_str()));
-            findings.error(Code::OutOfRange, limit_path(GPU), message).help("write a whole number from 1 up");
+            report
+                .error(Code::OutOfRange, limit_path(GPU), message)
+                .help("write a whole number from 1 up");
             are_sound = false;
         } else if !RESOURCES.contains(&resource) {
-            let slip = nearest(resource, RESOURCES).or(resource.ends_with("gpu").then_some(GPU));
-            let slip = if matches!(resource, "gpu" | "gpus") { Some(GPU) } else { slip };
-            let help = slip
-                .map_or(format!("the usual ones are {}", list(RESOURCES)), |known| format!("did you mean `{known}`?"));
-            findings
-                .error(
-                    Code::UnknownKey,
-                    limit_path(resource),
-                    "the nodes have no such resource, so this limits nothing",
-                )
-                .help(help)
-                .soften_if(slip.is_none());
+            report_unknown_resource(resource, report);
         } else if amount < 1.0 && !matches!(resource, "cpu" | "memory") {
-            findings.error(Code::NoNodeFits, limit_path(resource), "this limit admits no node").help("raise it");
+            report
+                .error(
+                    Code::NoNodeFits,
+                    limit_path(resource),
+                    "this limit admits no node",
+                )
+                .help("raise it");
         }
     }
     are_sound
 }
 
+fn report_unknown_resource(resource: &str, report: &mut Report) {
+    let meant = match nearest(resource, RESOURCES) {
+        _ if matches!(resource, "gpu" | "gpus") => Some(GPU),
+        None if resource.ends_with("gpu") => Some(GPU),
+        near => near,
+    };
+    let help = match meant {
+        Some(known) => format!("did you mean `{known}`?"),
+        None => format!("the usual ones are {}", list(RESOURCES)),
+    };
+    let message = "the nodes have no such resource, so this limits nothing";
+    report
+        .error(Code::UnknownKey, limit_path(resource), message)
+        .help(help)
+        .warn_only_if(meant.is_none());
+}
+
 fn check_fit(
     accelerator: Accelerator,
-    shapes: Vec<(Option<usize>, Size, Shape)>,
+    candidates: Vec<Candidate>,
     limits: Limits,
-    findings: &mut Findings,
+    report: &mut Report,
 ) {
-    let (fitting, excessive): (Vec<_>, Vec<_>) =
-        shapes.into_iter().partition(|(.., shape)| limits.nodes_of(*shape).0 > 0);
-    let needs = |size: Size, shape: Shape| {
-        let (family, resource) = (accelerator.family(), limits.nodes_of(shape).1);
-        let (amount, unit) = match resource {
-            GPU => (shape.gpus, "GPUs"),
-            "cpu" => (shape.vcpu, "vCPUs"),
-            _ => (shape.memory_gib, "GiB of memory"),
-        };
-        (limit_path(resource), format!("one {family}.{size} has {amount} {unit}"))
-    };
+    let (fitting, too_large): (Vec<_>, Vec<_>) = candidates
+        .into_iter()
+        .partition(|candidate| limits.nodes_of(candidate.shape) > 0);
     if fitting.is_empty() {
-        if let Some((_, size, shape)) = excessive.iter().min_by_key(|(.., shape)| (shape.gpus, shape.vcpu)) {
-            let (path, need) = needs(*size, *shape);
-            findings
-                .error(Code::NoNodeFits, path, format!("the limits admit 0 nodes: {need}"))
+        let shapes = too_large.iter().map(|candidate| candidate.shape);
+        if let Some(smallest) = shapes.min_by_key(|shape| (shape.gpus, shape.vcpu)) {
+            let resource = limits.scarcest(smallest);
+            let message = format!(
+                "the limits admit 0 nodes: {}",
+                describe(accelerator, smallest, resource)
+            );
+            report
+                .error(Code::NoNodeFits, limit_path(resource.key()), message)
                 .help("raise the limit, or allow a smaller size");
         }
         return;
     }
-    for (index, size, shape) in excessive {
-        let (limit, need) = needs(size, shape);
-        let path = index.map_or(limit, |index| format!("{}[{index}]", Key::Sizes.path()));
-        findings
-            .warning(Code::SizeExceedsLimit, path, format!("{need}, which is over the limit, so it never launches"))
+    for Candidate { position, shape } in too_large {
+        let resource = limits.scarcest(shape);
+        let path = match position {
+            Some(position) => SIZES.index(position).into(),
+            None => limit_path(resource.key()),
+        };
+        let message = format!(
+            "{}, which is over the limit, so it never launches",
+            describe(accelerator, shape, resource)
+        );
+        report
+            .warning(Code::SizeExceedsLimit, path, message)
             .help("raise the limit, or drop the size");
     }
-    let step = |each: fn(&Shape) -> u32| fitting.iter().map(|(.., shape)| each(shape)).fold(0, greatest_common_divisor);
-    for (resource, limit, step) in [(GPU, limits.gpus, step(|s| s.gpus)), ("cpu", limits.vcpu, step(|s| s.vcpu))] {
-        let over = if limit.is_finite() { limit % f64::from(step) } else { 0.0 };
-        if over != 0.0 {
-            let message = format!("nodes add `{resource}` in steps of {step}, so the pool stops at {}", limit - over);
-            findings
-                .warning(Code::LimitUnreachable, limit_path(resource), message)
-                .help(format!("use a multiple of {step}"));
-        }
+    for resource in [Resource::Gpu, Resource::Cpu] {
+        check_reachable(resource, limits.on(resource), &fitting, report);
+    }
+}
+
+fn describe(accelerator: Accelerator, shape: Shape, resource: Resource) -> String {
+    format!(
+        "one {}.{} has {} {}",
+        accelerator.family(),
+        shape.size,
+        resource.of(shape),
+        resource.unit()
+    )
+}
+
+fn check_reachable(resource: Resource, limit: f64, fitting: &[Candidate], report: &mut Report) {
+    let amounts = fitting.iter().map(|candidate| resource.of(candidate.shape));
+    let step = amounts.fold(0, greatest_common_divisor);
+    let unused = limit % f64::from(step);
+    if limit.is_finite() && unused != 0.0 {
+        let (key, reached) = (resource.key(), limit - unused);
+        let message =
+            format!("nodes add `{key}` in steps of {step}, so the pool stops at {reached}");
+        report
+            .warning(Code::LimitUnreachable, limit_path(key), message)
+            .help(format!("use a multiple of {step}"));
     }
 }
 
 fn greatest_common_divisor(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+    if b == 0 {
+        a
+    } else {
+        greatest_common_divisor(b, a % b)
+    }
 }

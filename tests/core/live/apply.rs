@@ -28,8 +28,16 @@ fn a_request_that_does_not_fit_the_cluster_is_refused() {
     let stale = json!({"cluster.uid": "00000000-0000-0000-0000-000000000000"});
     assert_refused(applying(stale), "stale-uid", "cluster.uid");
     let unserved = json!({"cluster.ownerApiVersion": "cluster.x-k8s.io/v1alpha4"});
-    assert_refused(applying(unserved), "invalid-value", "does not serve this version");
-    assert_refused(applying(json!({"pools.0.zones": ["eu-west-1b"]})), "invalid-value", "no node subnet");
+    assert_refused(
+        applying(unserved),
+        "invalid-value",
+        "does not serve this version",
+    );
+    assert_refused(
+        applying(json!({"pools.0.zones": ["eu-west-1b"]})),
+        "invalid-value",
+        "no node subnet",
+    );
     let absent = json!({"pools.0.valuesFrom": [{"kind": "Secret", "name": "absent"}]});
     assert_refused(applying(absent), "not-found", "does not exist");
     let fork = json!({"pools.0.chart.url": "oci://127.0.0.1/fork"});
@@ -39,20 +47,33 @@ fn a_request_that_does_not_fit_the_cluster_is_refused() {
 #[test]
 fn a_pool_is_held_to_the_version_that_the_control_plane_runs() {
     let mut cluster = MemoryCluster::new();
-    cluster.edit("KubeadmControlPlane", "wc1", json!({"status.version": "v1.33.5"}));
+    cluster.edit(
+        "KubeadmControlPlane",
+        "wc1",
+        json!({"status.version": "v1.33.5"}),
+    );
     assert_refused(cluster.apply(&request(json!({}))), "version-skew", "1.33.5");
     cluster.forbidden.push("kubeadmcontrolplanes");
     let plan = cluster.apply(&request(json!({}))).unwrap();
-    assert_eq!(brief(&plan.findings), ["warning assumed cluster.controlPlaneVersion"]);
+    assert_eq!(
+        brief(&plan.findings),
+        ["warning assumed cluster.controlPlaneVersion"]
+    );
 }
 
 #[test]
 fn nodes_are_replaced_only_when_that_is_allowed() {
-    let (mut cluster, t4) = (with_pool(), request(json!({"pools.0.accelerator": "nvidia-t4"})));
+    let (mut cluster, t4) = (
+        with_pool(),
+        request(json!({"pools.0.accelerator": "nvidia-t4"})),
+    );
     assert_refused(cluster.apply(&t4), "replaces-nodes", "wc1-gpu-l4");
     cluster.options.allow_node_replacement = true;
     cluster.apply(&t4).unwrap();
-    assert_eq!(cluster.values("wc1-gpu-l4")["pool"]["accelerator"], "nvidia-t4");
+    assert_eq!(
+        cluster.values("wc1-gpu-l4")["pool"]["accelerator"],
+        "nvidia-t4"
+    );
 }
 
 #[test]
@@ -69,7 +90,11 @@ fn an_object_that_is_not_ours_is_neither_changed_nor_deleted() {
         for kind in ["HelmRelease", "OCIRepository"] {
             let mut cluster = with_pool();
             cluster.options.force = true;
-            cluster.edit(kind, "wc1-gpu-l4", json!({format!("metadata.{key}"): "other"}));
+            cluster.edit(
+                kind,
+                "wc1-gpu-l4",
+                json!({format!("metadata.{key}"): "other"}),
+            );
             assert_refused(cluster.apply(&request(json!({}))), "not-ours", words);
             assert_refused(cluster.delete("gpu-l4"), "not-ours", words);
         }
@@ -79,14 +104,24 @@ fn an_object_that_is_not_ours_is_neither_changed_nor_deleted() {
 #[test]
 fn an_update_keeps_what_others_added_and_drops_what_we_no_longer_want() {
     let mut cluster = MemoryCluster::new();
-    cluster.apply(&request(json!({"release.labels.mine": "a"}))).unwrap();
+    cluster
+        .apply(&request(json!({"release.labels.mine": "a"})))
+        .unwrap();
     let theirs = json!({"metadata.labels.team": "theirs", "metadata.finalizers": ["finalizers.fluxcd.io"], "spec.maxHistory": 3});
     cluster.edit("HelmRelease", "wc1-gpu-l4", theirs);
     cluster.apply(&request(json!({}))).unwrap();
     let release = cluster.get("HelmRelease", "wc1-gpu-l4");
-    let (labels, finalizers) = (&release["metadata"]["labels"], &release["metadata"]["finalizers"]);
+    let (labels, finalizers) = (
+        &release["metadata"]["labels"],
+        &release["metadata"]["finalizers"],
+    );
     assert_eq!(
-        json!([labels["team"], labels["mine"], finalizers, release["spec"]["maxHistory"]]),
+        json!([
+            labels["team"],
+            labels["mine"],
+            finalizers,
+            release["spec"]["maxHistory"]
+        ]),
         json!(["theirs", null, ["finalizers.fluxcd.io"], null])
     );
 }
@@ -96,7 +131,10 @@ fn pools_that_the_request_does_not_mention_stay_and_are_covered() {
     let mut cluster = with_pool();
     let changes = json!({"pools.0.name": "second", "operator.chart.version": "1.3.0", "release.dependsOn": true});
     cluster.apply(&request(changes)).unwrap();
-    assert_eq!(discovered_pools(cluster.values("wc1-gpu-operator")), &json!(["wc1-gpu-l4", "wc1-second"]));
+    assert_eq!(
+        discovered_pools(cluster.values("wc1-gpu-operator")),
+        &json!(["wc1-gpu-l4", "wc1-second"])
+    );
     assert_eq!(
         cluster.get("HelmRelease", "wc1-gpu-operator")["spec"]["dependsOn"],
         json!([{"name": "wc1-gpu-l4"}, {"name": "wc1-second"}])
@@ -106,22 +144,36 @@ fn pools_that_the_request_does_not_mention_stay_and_are_covered() {
 #[test]
 fn a_companion_from_git_is_reported_instead_of_changed() {
     let mut cluster = MemoryCluster::new();
-    cluster.apply(&request(json!({"operator.chart.version": "1.3.0"}))).unwrap();
+    cluster
+        .apply(&request(json!({"operator.chart.version": "1.3.0"})))
+        .unwrap();
     cluster.edit(
         "HelmRelease",
         "wc1-gpu-operator",
         json!({"metadata.labels.kustomize~toolkit~fluxcd~io/name": "apps"}),
     );
-    let plan = cluster.apply(&request(json!({"pools.0.name": "second"}))).unwrap();
+    let plan = cluster
+        .apply(&request(json!({"pools.0.name": "second"})))
+        .unwrap();
     assert_eq!(brief(&plan.findings), ["warning misses-pools operator"]);
-    assert_eq!(discovered_pools(cluster.values("wc1-gpu-operator")), &json!(["wc1-gpu-l4"]));
+    assert_eq!(
+        discovered_pools(cluster.values("wc1-gpu-operator")),
+        &json!(["wc1-gpu-l4"])
+    );
 }
 
 #[test]
 fn the_secret_goes_with_the_last_credential() {
     let mut cluster = MemoryCluster::new();
-    cluster.apply(&request(json!({"cluster.registryCredentials": {"m.io": {"password": "hunter2"}}}))).unwrap();
+    cluster
+        .apply(&request(
+            json!({"cluster.registryCredentials": {"m.io": {"password": "hunter2"}}}),
+        ))
+        .unwrap();
     assert!(cluster.owned().contains(&"Secret wc1-gpu-l4-values".into()));
     cluster.apply(&request(json!({}))).unwrap();
-    assert_eq!(cluster.owned(), ["HelmRelease wc1-gpu-l4", "OCIRepository wc1-gpu-l4"]);
+    assert_eq!(
+        cluster.owned(),
+        ["HelmRelease wc1-gpu-l4", "OCIRepository wc1-gpu-l4"]
+    );
 }

@@ -5,7 +5,9 @@ use crate::memory_cluster::*;
 use crate::support::*;
 
 fn backend(cluster: &MemoryCluster, name: &str) -> Value {
-    let text = cluster.get("ConfigMap", name)["data"]["backend.yaml"].as_str().unwrap();
+    let text = cluster.get("ConfigMap", name)["data"]["backend.yaml"]
+        .as_str()
+        .unwrap();
     documents(text)[0]["spec"]["kserve"].clone()
 }
 
@@ -28,8 +30,14 @@ fn a_first_pool_comes_with_the_operator_serving_and_the_backend() {
     let release = cluster.get("HelmRelease", "wc1-gpu-l4");
     assert_eq!(release["metadata"]["ownerReferences"][0]["uid"], UID);
     assert_eq!(release["spec"]["values"]["pool"]["machineImage"], IMAGE);
-    assert_eq!(cluster.values("wc1-agent-platform")["global"]["identity"]["clientId"], "models");
-    assert_eq!(backend(&cluster, "model-backend-kserve-wc1")["target"]["caBundle"], CA);
+    assert_eq!(
+        cluster.values("wc1-agent-platform")["global"]["identity"]["clientId"],
+        "models"
+    );
+    assert_eq!(
+        backend(&cluster, "model-backend-kserve-wc1")["target"]["caBundle"],
+        CA
+    );
 }
 
 #[test]
@@ -37,40 +45,99 @@ fn create_with_nothing_mentioned_writes_nothing() {
     let mut cluster = MemoryCluster::new();
     let first = json!({"name": "gpu-t4", "accelerator": "nvidia-t4", "maxGpus": 2, "cache": true, "operatorShape": "preinstalled"});
     cluster.create(first).unwrap();
-    cluster.edit("KubeadmControlPlane", "wc1", json!({"spec.version": "v1.34.1"}));
-    cluster.edit("Cluster", "wc1", json!({"metadata.labels.release~giantswarm~io/version": "34.0.0"}));
-    assert!(cluster.plan_create(json!({"name": "gpu-t4"})).unwrap().writes.is_empty());
+    cluster.edit(
+        "KubeadmControlPlane",
+        "wc1",
+        json!({"spec.version": "v1.34.1"}),
+    );
+    cluster.edit(
+        "Cluster",
+        "wc1",
+        json!({"metadata.labels.release~giantswarm~io/version": "34.0.0"}),
+    );
+    assert!(
+        cluster
+            .plan_create(json!({"name": "gpu-t4"}))
+            .unwrap()
+            .writes
+            .is_empty()
+    );
 }
 
 #[test]
 fn create_again_changes_only_what_is_mentioned() {
     let mut cluster = MemoryCluster::new();
-    cluster.create(json!({"name": "gpu-l4", "sizes": ["xlarge"]})).unwrap();
-    let plan = cluster.create(json!({"name": "gpu-l4", "maxGpus": 8, "clientId": "other"})).unwrap();
-    let changed: Vec<_> = plan.objects.iter().flat_map(|object| &object.changes).collect();
-    assert_eq!(changed, ["spec.values.pool.maxSize[\"nvidia.com/gpu\"]", "spec.values.global.identity.clientId"]);
+    cluster
+        .create(json!({"name": "gpu-l4", "sizes": ["xlarge"]}))
+        .unwrap();
+    let plan = cluster
+        .create(json!({"name": "gpu-l4", "maxGpus": 8, "clientId": "other"}))
+        .unwrap();
+    let changed: Vec<_> = plan
+        .objects
+        .iter()
+        .flat_map(|object| &object.changes)
+        .collect();
+    assert_eq!(
+        changed,
+        [
+            "spec.values.pool.maxSize[\"nvidia.com/gpu\"]",
+            "spec.values.global.identity.clientId"
+        ]
+    );
 }
 
 #[test]
 fn a_second_pool_follows_the_first_and_is_covered_by_the_companions() {
     let mut cluster = MemoryCluster::new();
-    cluster.create(json!({"name": "first", "chartVersion": "0.7.7", "fluxVersion": "2.7"})).unwrap();
+    cluster
+        .create(json!({"name": "first", "chartVersion": "0.7.7", "fluxVersion": "2.7"}))
+        .unwrap();
     cluster.create(json!({"name": "second"})).unwrap();
-    assert_eq!(cluster.get("OCIRepository", "wc1-second")["spec"]["ref"]["tag"], "0.7.7");
-    assert_eq!(cluster.get("HelmRelease", "wc1-second")["spec"]["install"]["strategy"]["name"], "RetryOnFailure");
-    assert_eq!(discovered_pools(cluster.values("wc1-gpu-operator")), &json!(["wc1-first", "wc1-second"]));
-    assert_eq!(cluster.values("wc1-agent-platform")["modelServing"]["gpuPool"], Value::Null);
-    assert_eq!(backend(&cluster, "model-backend-kserve-wc1")["gpuPools"].as_object().unwrap().len(), 2);
+    assert_eq!(
+        cluster.get("OCIRepository", "wc1-second")["spec"]["ref"]["tag"],
+        "0.7.7"
+    );
+    assert_eq!(
+        cluster.get("HelmRelease", "wc1-second")["spec"]["install"]["strategy"]["name"],
+        "RetryOnFailure"
+    );
+    assert_eq!(
+        discovered_pools(cluster.values("wc1-gpu-operator")),
+        &json!(["wc1-first", "wc1-second"])
+    );
+    assert_eq!(
+        cluster.values("wc1-agent-platform")["modelServing"]["gpuPool"],
+        Value::Null
+    );
+    assert_eq!(
+        backend(&cluster, "model-backend-kserve-wc1")["gpuPools"]
+            .as_object()
+            .unwrap()
+            .len(),
+        2
+    );
 }
 
 #[test]
 fn a_floating_pool_is_pinned_to_the_version_that_runs() {
     let mut cluster = MemoryCluster::new();
     cluster.create(json!({"name": "gpu-l4"})).unwrap();
-    cluster.edit("OCIRepository", "wc1-gpu-l4", json!({"spec.ref": {"semver": ">=0.7.0"}}));
-    cluster.edit("HelmRelease", "wc1-gpu-l4", json!({"status.history": [{"chartVersion": "0.7.9+abc"}]}));
+    cluster.edit(
+        "OCIRepository",
+        "wc1-gpu-l4",
+        json!({"spec.ref": {"semver": ">=0.7.0"}}),
+    );
+    cluster.edit(
+        "HelmRelease",
+        "wc1-gpu-l4",
+        json!({"status.history": [{"chartVersion": "0.7.9+abc"}]}),
+    );
     let plan = cluster.create(json!({"name": "gpu-l4"})).unwrap();
-    assert_eq!(cluster.get("OCIRepository", "wc1-gpu-l4")["spec"]["ref"], json!({"tag": "0.7.9"}));
+    assert_eq!(
+        cluster.get("OCIRepository", "wc1-gpu-l4")["spec"]["ref"],
+        json!({"tag": "0.7.9"})
+    );
     assert_eq!(brief(&plan.findings), ["warning assumed"]);
 }
 
@@ -81,17 +148,37 @@ fn a_companion_that_something_else_provides_is_left_out() {
     cluster.store(helm_release(NAMESPACE, "nvidia-gpu-operator", into_wc1));
     let app = json!({"spec.name": "kserve-llmisvc-resources-app", "spec.kubeConfig.secret.name": "wc1-kubeconfig"});
     cluster.add("application.giantswarm.io/v1alpha1", "App", "kserve", app);
-    let plan = cluster.create(json!({"name": "gpu-l4", "chartVersion": "0.8.0"})).unwrap();
-    assert_eq!(cluster.owned(), ["HelmRelease wc1-gpu-l4", "OCIRepository wc1-gpu-l4"]);
-    assert_eq!(brief(&plan.findings), ["warning already-installed operator", "warning already-installed serving"]);
+    let plan = cluster
+        .create(json!({"name": "gpu-l4", "chartVersion": "0.8.0"}))
+        .unwrap();
+    assert_eq!(
+        cluster.owned(),
+        ["HelmRelease wc1-gpu-l4", "OCIRepository wc1-gpu-l4"]
+    );
+    assert_eq!(
+        brief(&plan.findings),
+        [
+            "warning already-installed operator",
+            "warning already-installed serving"
+        ]
+    );
 }
 
 #[test]
 fn the_management_cluster_serves_through_a_local_backend() {
     let mut cluster = MemoryCluster::new();
-    cluster.edit("ConfigMap", "user-values", json!({"data.values": "global: {managementCluster: wc1}"}));
-    cluster.create(json!({"name": "gpu-l4", "prewarm": true})).unwrap();
-    assert_eq!(backend(&cluster, "model-backend-kserve")["target"]["cluster"], "local");
+    cluster.edit(
+        "ConfigMap",
+        "user-values",
+        json!({"data.values": "global: {managementCluster: wc1}"}),
+    );
+    cluster
+        .create(json!({"name": "gpu-l4", "prewarm": true}))
+        .unwrap();
+    assert_eq!(
+        backend(&cluster, "model-backend-kserve")["target"]["cluster"],
+        "local"
+    );
 }
 
 #[test]
@@ -101,14 +188,46 @@ fn create_is_refused_where_a_fact_is_missing() {
         cluster.remove(kind, name);
         cluster.plan_create(json!({"name": "gpu-l4"}))
     };
-    assert_refused(without("Cluster", "wc1"), "not-found", "there is no cluster wc1");
-    assert_refused(without("Release", "aws-33.0.0"), "not-found", "there is no Release");
-    assert_refused(without("App", "wc1"), "not-found", "neither a HelmRelease nor an App");
-    assert_refused(without("ConfigMap", "user-values"), "values-not-at-hand", "does not exist");
-    assert_refused(without("ConfigMap", "cluster-app-installation-values"), "missing-key", "managementCluster");
-    assert_refused(without("HelmRelease", "agent-platform"), "missing-key", "serving needs an identity");
-    assert_refused(without("Secret", "wc1-kubeconfig"), "not-found", "address and CA");
-    assert_refused(without("Secret", "wc1-teleport-join-token"), "key-not-in-chart", "wc1-teleport-join-token");
+    assert_refused(
+        without("Cluster", "wc1"),
+        "not-found",
+        "there is no cluster wc1",
+    );
+    assert_refused(
+        without("Release", "aws-33.0.0"),
+        "not-found",
+        "there is no Release",
+    );
+    assert_refused(
+        without("App", "wc1"),
+        "not-found",
+        "neither a HelmRelease nor an App",
+    );
+    assert_refused(
+        without("ConfigMap", "user-values"),
+        "values-not-at-hand",
+        "does not exist",
+    );
+    assert_refused(
+        without("ConfigMap", "cluster-app-installation-values"),
+        "missing-key",
+        "managementCluster",
+    );
+    assert_refused(
+        without("HelmRelease", "agent-platform"),
+        "missing-key",
+        "serving needs an identity",
+    );
+    assert_refused(
+        without("Secret", "wc1-kubeconfig"),
+        "not-found",
+        "address and CA",
+    );
+    assert_refused(
+        without("Secret", "wc1-teleport-join-token"),
+        "key-not-in-chart",
+        "wc1-teleport-join-token",
+    );
 }
 
 #[test]
@@ -118,11 +237,21 @@ fn a_forbidden_read_is_not_taken_for_an_absent_object() {
         cluster.forbidden.push(resource);
         cluster.plan_create(json!({"name": "gpu-l4", "serving": false}))
     };
-    for resource in ["clusters", "helmreleases", "ocirepositories", "configmaps", "releases"] {
+    for resource in [
+        "clusters",
+        "helmreleases",
+        "ocirepositories",
+        "configmaps",
+        "releases",
+    ] {
         assert_refused(forbidding(resource), "forbidden", resource);
     }
     let blind = forbidding("secrets").unwrap();
-    assert_eq!(blind.writes[1].object["spec"]["values"]["teleport"], Value::Null, "Teleport is not turned off");
+    assert_eq!(
+        blind.writes[1].object["spec"]["values"]["teleport"],
+        Value::Null,
+        "Teleport is not turned off"
+    );
 }
 
 #[test]

@@ -12,14 +12,23 @@ fn with_pools(names: &[&str]) -> MemoryCluster {
 }
 
 fn add_machine_pool(cluster: &mut MemoryCluster, fields: Value) {
-    cluster.add("cluster.x-k8s.io/v1beta2", "MachinePool", "wc1-gpu-l4", fields);
+    cluster.add(
+        "cluster.x-k8s.io/v1beta2",
+        "MachinePool",
+        "wc1-gpu-l4",
+        fields,
+    );
 }
 
 #[test]
 fn delete_touches_only_its_target_and_what_lists_it() {
     let mut cluster = with_pools(&["gpu-l4", "gpu-l4-b"]);
     let plan = cluster.delete("gpu-l4").unwrap();
-    let writes: Vec<_> = plan.objects.iter().map(|it| format!("{} {} {}", it.action, it.kind, it.name)).collect();
+    let writes: Vec<_> = plan
+        .objects
+        .iter()
+        .map(|it| format!("{} {} {}", it.action, it.kind, it.name))
+        .collect();
     assert_eq!(
         writes,
         [
@@ -35,7 +44,10 @@ fn delete_touches_only_its_target_and_what_lists_it() {
 
 #[test]
 fn the_last_pool_takes_the_companions_along_wherever_the_run_is_cut_off() {
-    let writes = with_pools(&["gpu-l4"]).plan_delete(Some("gpu-l4")).unwrap().writes;
+    let writes = with_pools(&["gpu-l4"])
+        .plan_delete(Some("gpu-l4"))
+        .unwrap()
+        .writes;
     assert_eq!(writes.len(), 7);
     for cut in 0..writes.len() {
         let mut cluster = with_pools(&["gpu-l4"]);
@@ -43,18 +55,30 @@ fn the_last_pool_takes_the_companions_along_wherever_the_run_is_cut_off() {
             cluster.write(write);
         }
         cluster.delete("gpu-l4").unwrap();
-        assert_eq!(cluster.content(), MemoryCluster::new().content(), "cut after write {cut}");
+        assert_eq!(
+            cluster.content(),
+            MemoryCluster::new().content(),
+            "cut after write {cut}"
+        );
     }
 }
 
 #[test]
 fn a_slice_that_runs_more_than_serving_stays_with_its_backend() {
     let mut cluster = with_pools(&["gpu-l4"]);
-    cluster.edit("HelmRelease", "wc1-agent-platform", json!({"spec.values.components.kagent.enabled": true}));
+    cluster.edit(
+        "HelmRelease",
+        "wc1-agent-platform",
+        json!({"spec.values.components.kagent.enabled": true}),
+    );
     cluster.delete("gpu-l4").unwrap();
     assert_eq!(
         cluster.owned(),
-        ["ConfigMap model-backend-kserve-wc1", "HelmRelease wc1-agent-platform", "OCIRepository wc1-agent-platform"]
+        [
+            "ConfigMap model-backend-kserve-wc1",
+            "HelmRelease wc1-agent-platform",
+            "OCIRepository wc1-agent-platform"
+        ]
     );
 }
 
@@ -68,7 +92,10 @@ fn a_pool_that_has_nodes_or_may_have_goes_only_by_force() {
         assert_refused(cluster.delete("gpu-l4"), "pool-in-use", words);
         cluster.options.force = true;
         let plan = cluster.delete("gpu-l4").unwrap();
-        assert_eq!(brief(&plan.findings), ["warning pool-in-use", "warning orphans-nodes"]);
+        assert_eq!(
+            brief(&plan.findings),
+            ["warning pool-in-use", "warning orphans-nodes"]
+        );
         assert!(cluster.owned().is_empty());
     }
 }
@@ -77,34 +104,67 @@ fn a_pool_that_has_nodes_or_may_have_goes_only_by_force() {
 fn delete_refuses_to_orphan_nodes() {
     let mut cluster = with_pools(&["gpu-l4"]);
     add_machine_pool(&mut cluster, json!({"spec.replicas": 0}));
-    assert_refused(cluster.delete("gpu-l4"), "orphans-nodes", "lacks the finalizer");
-    cluster.edit("HelmRelease", "wc1-gpu-l4", json!({"metadata.finalizers": ["finalizers.fluxcd.io"]}));
+    assert_refused(
+        cluster.delete("gpu-l4"),
+        "orphans-nodes",
+        "lacks the finalizer",
+    );
+    cluster.edit(
+        "HelmRelease",
+        "wc1-gpu-l4",
+        json!({"metadata.finalizers": ["finalizers.fluxcd.io"]}),
+    );
 
     let (mut suspended, mut without_account) = (cluster.clone(), cluster.clone());
     suspended.edit("HelmRelease", "wc1-gpu-l4", json!({"spec.suspend": true}));
     assert_refused(suspended.delete("gpu-l4"), "orphans-nodes", "is suspended");
     without_account.remove("ServiceAccount", "automation");
-    assert_refused(without_account.delete("gpu-l4"), "orphans-nodes", "ServiceAccount automation is gone");
+    assert_refused(
+        without_account.delete("gpu-l4"),
+        "orphans-nodes",
+        "ServiceAccount automation is gone",
+    );
 
     cluster.delete("gpu-l4").unwrap();
-    assert_eq!(cluster.owned(), ["HelmRelease wc1-gpu-l4"], "Flux is left to uninstall it");
-    assert_refused(cluster.apply(&request(json!({}))), "conflict", "is being deleted");
+    assert_eq!(
+        cluster.owned(),
+        ["HelmRelease wc1-gpu-l4"],
+        "Flux is left to uninstall it"
+    );
+    assert_refused(
+        cluster.apply(&request(json!({}))),
+        "conflict",
+        "is being deleted",
+    );
 }
 
 #[test]
 fn a_name_that_matches_nothing_is_a_warning() {
     let plan = with_pools(&["gpu-l4"]).delete("gpu-t4").unwrap();
-    assert!(plan.is_empty() && plan.findings[0].message.contains("wc1-gpu-l4"), "{plan:?}");
+    assert!(
+        plan.is_empty() && plan.findings[0].message.contains("wc1-gpu-l4"),
+        "{plan:?}"
+    );
 }
 
 #[test]
 fn without_a_name_only_the_backend_of_a_cluster_that_is_gone_is_cleared() {
     let mut cluster = with_pools(&["gpu-l4"]);
-    assert_refused(cluster.plan_delete(None), "missing-key", "a pool must be named");
+    assert_refused(
+        cluster.plan_delete(None),
+        "missing-key",
+        "a pool must be named",
+    );
     cluster.remove("Cluster", "wc1");
     let writes = cluster.plan_delete(None).unwrap().writes;
-    assert_eq!(format!("{writes:?}"), "[Write(delete ConfigMap agent-platform/model-backend-kserve-wc1)]");
+    assert_eq!(
+        format!("{writes:?}"),
+        "[Write(delete ConfigMap agent-platform/model-backend-kserve-wc1)]"
+    );
 
     cluster.target.namespace = Some("org-other".parse().unwrap());
-    assert!(cluster.plan_delete(None).unwrap().writes.is_empty(), "it is another organization's");
+    assert!(
+        cluster.plan_delete(None).unwrap().writes.is_empty(),
+        "it is another organization's"
+    );
 }

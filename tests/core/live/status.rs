@@ -19,11 +19,23 @@ fn condition(kind: &str, status: &str, generation: u32) -> Value {
 #[test]
 fn a_pool_is_ready_only_when_flux_says_so_of_its_present_generation() {
     let reporting = |conditions: &[Value]| verdict(json!({"status.conditions": conditions}));
-    assert_eq!(reporting(&[]), json!([false, false, "Flux has not reported yet"]));
-    assert_eq!(reporting(&[condition("Ready", "True", 1)]), json!([true, false, "said"]));
-    assert_eq!(reporting(&[condition("Ready", "True", 0)]), json!([false, false, "said"]));
     assert_eq!(
-        reporting(&[condition("Ready", "False", 1), condition("Stalled", "True", 1)]),
+        reporting(&[]),
+        json!([false, false, "Flux has not reported yet"])
+    );
+    assert_eq!(
+        reporting(&[condition("Ready", "True", 1)]),
+        json!([true, false, "said"])
+    );
+    assert_eq!(
+        reporting(&[condition("Ready", "True", 0)]),
+        json!([false, false, "said"])
+    );
+    assert_eq!(
+        reporting(&[
+            condition("Ready", "False", 1),
+            condition("Stalled", "True", 1)
+        ]),
         json!([false, true, "said"])
     );
 }
@@ -37,8 +49,12 @@ fn suspension_and_deletion_show_in_the_message() {
 
 #[test]
 fn a_login_in_fluxs_message_is_hidden() {
-    let failed = json!({"type": "Ready", "status": "False", "message": "bad proxy http://u:hunter2@p.io"});
-    assert_eq!(verdict(json!({"status.conditions": [failed]}))[2], "bad proxy http://<redacted>@p.io");
+    let failed =
+        json!({"type": "Ready", "status": "False", "message": "bad proxy http://u:hunter2@p.io"});
+    assert_eq!(
+        verdict(json!({"status.conditions": [failed]}))[2],
+        "bad proxy http://<redacted>@p.io"
+    );
 }
 
 #[test]
@@ -47,10 +63,20 @@ fn replicas_are_given_only_where_they_were_seen() {
     cluster.create(json!({"name": "gpu-l4"})).unwrap();
     let row = |cluster: &MemoryCluster| {
         let pools = cluster.status().unwrap();
-        json!([pools.len(), pools[0].name, pools[0].version, pools[0].replicas])
+        json!([
+            pools.len(),
+            pools[0].name,
+            pools[0].version,
+            pools[0].replicas
+        ])
     };
     assert_eq!(row(&cluster), json!([1, "wc1-gpu-l4", "0.8.0", null]));
-    cluster.add("cluster.x-k8s.io/v1beta2", "MachinePool", "wc1-gpu-l4", json!({"spec.replicas": 3}));
+    cluster.add(
+        "cluster.x-k8s.io/v1beta2",
+        "MachinePool",
+        "wc1-gpu-l4",
+        json!({"spec.replicas": 3}),
+    );
     assert_eq!(row(&cluster)[3], 3);
     cluster.forbidden.push("machinepools");
     assert_eq!(row(&cluster)[3], Value::Null);

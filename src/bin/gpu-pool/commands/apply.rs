@@ -1,10 +1,12 @@
+//! `gpu-pool apply`.
+
 use std::path::PathBuf;
 
 use clap::Args;
 use gpu_pool_composer::request::Request;
 
-use super::TextOrJson;
 use super::live::Connection;
+use super::shared::TextOrJson;
 use crate::files;
 use crate::report::{self, Outcome};
 
@@ -32,7 +34,8 @@ pub struct Apply {
 impl Apply {
     pub fn run(self) -> Outcome {
         let sources = [files::read(&self.file)?];
-        let requests = Request::read(&sources[0]).map_err(|findings| report::refusal(&findings, &sources))?;
+        let requests =
+            Request::read(&sources[0]).map_err(|findings| report::refusal(&findings, &sources))?;
         let plan = self.connection.run(
             |options| options.allow_node_replacement = self.allow_node_replacement,
             async |cluster| cluster.apply(&requests).await,

@@ -1,3 +1,5 @@
+//! `gpu-pool check`.
+
 use std::fmt::Write as _;
 use std::path::PathBuf;
 
@@ -5,10 +7,11 @@ use clap::{Args, ValueEnum};
 use gpu_pool_composer::contract::check_values;
 use gpu_pool_composer::names::ChartVersion;
 use gpu_pool_composer::registry::ChartPackage;
-use gpu_pool_composer::{Code, Finding, Findings};
-use serde::Serialize;
+use gpu_pool_composer::wire::FindingsReport;
+use gpu_pool_composer::{Code, Finding};
 
 use crate::files;
+use crate::hints::help_with_hint;
 use crate::report::{self, Failure, Outcome};
 
 /// Find every fault in requests, manifests, folders or bare values files
@@ -48,48 +51,76 @@ enum Output {
     Github,
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    findings: &'a Findings,
-}
-
 impl Check {
     pub fn run(self) -> Outcome {
         let sources = files::read_trees(&self.paths)?;
         let chart = self.chart.as_deref().map(ChartPackage::open).transpose();
-        let chart = chart.map_err(|findings| report::refusal_or_trouble(&findings, &[], &[Code::NotAChart]))?;
+        let chart = chart
+            .map_err(|findings| report::refusal_or_trouble(&findings, &[], &[Code::NotAChart]))?;
         let findings = match (&self.chart_version, &chart) {
-            (Some(version), _) => sources.iter().flat_map(|source| check_values(source, version)).collect(),
-            (None, Some(chart)) if self.values => {
-                sources.iter().flat_map(|source| chart.check_values(source)).collect()
-            }
+            (Some(version), _) => sources
+                .iter()
+                .flat_map(|source| check_values(source, version))
+                .collect(),
+            (None, Some(chart)) if self.values => sources
+                .iter()
+                .flat_map(|source| chart.check_values(source))
+                .collect(),
             (None, Some(chart)) => chart.check(&sources),
             (None, None) => gpu_pool_composer::check(&sources),
         };
         match self.output {
-            Output::Json => report::json(&Report { findings: &findings })?,
+            Output::Json => report::json(&FindingsReport {
+                findings: &findings,
+            })?,
             Output::Github => report::result(findings.iter().map(annotation).collect::<String>())?,
             Output::Text => {
                 report::coloured(&report::render(&findings, &sources))?;
                 report::note(report::tally(&findings));
             }
         }
-        if findings.has_errors() { Err(Failure::Refused) } else { Ok(()) }
+        if findings.has_errors() {
+            Err(Failure::Refused)
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// A workflow command, escaped so that no text can end it or start another.
 fn annotation(finding: &Finding) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let mut out = format!("::{} ", finding.severity);
     if let Some(file) = &finding.file {
-        let _ = write!(out, "file={},", property(file.trim_start_matches("./")));
+        let _ = write!(
+            out,
+            "file={},",
+            escape_property(file.trim_start_matches("./"))
+        );
     }
     if let Some((line, column)) = finding.line.zip(finding.column) {
         let _ = write!(out, "line={line},col={column},");
     }
-    let path = if finding.path.is_empty() { String::new() } else { format!("{}: ", finding.path) };
-    let help = finding.help.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
-    out + &format!("title={}::{}\n", finding.code, data(&format!("{path}{}{help}", finding.message)))
+    let path = if finding.path.is_empty() {
+        String::new()
+    } else {
+        format!("{}: ", finding.path)
+    };
+    let help = help_with_hint(finding)
+        .map(|help| format!("\n{help}"))
+        .unwrap_or_default();
+    out + &format!(
+        "title={}::{}\n",
+        finding.code,
+        escape_data(&format!("{path}{}{help}", finding.message))
+    )
+}
+
+fn escape_data(text: &str) -> String {
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+}
+
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

@@ -1,3 +1,5 @@
+//! `gpu-pool compose`.
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -10,7 +12,8 @@ use crate::{files, writing};
 /// Turn requests into Flux objects, or print every fault and nothing else
 #[derive(Args)]
 #[command(after_help = "\
-Only the outputs yaml, json and secrets hold credentials. The others, and a folder, refer to the Secret.
+Only the outputs yaml, json and secrets hold credentials. The others, and a folder, refer to the \
+                        Secret.
 
 Examples:
   gpu-pool compose wc1.yaml | kubectl apply --server-side -f -
@@ -32,17 +35,20 @@ pub struct Compose {
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.as_str())).try_map(|name| name.parse())
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.as_str()))
+        .try_map(|name| name.parse())
 }
 
 impl Compose {
     pub fn run(self) -> Outcome {
         let sources = files::read_each(&self.files)?;
-        let composition =
-            gpu_pool_composer::compose(&sources).map_err(|findings| report::refusal(&findings, &sources))?;
+        let composition = gpu_pool_composer::compose(&sources)
+            .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(composition.warnings(), &sources);
         let Some(folder) = &self.dir else {
-            let rendered = composition.render(self.output).map_err(|findings| report::refusal(&findings, &[]))?;
+            let rendered = composition
+                .render(self.output)
+                .map_err(|findings| report::refusal(&findings, &[]))?;
             report::warnings(&rendered.warnings, &[]);
             return report::result(rendered.text);
         };
@@ -52,8 +58,12 @@ impl Compose {
             .map_err(|findings| report::refusal(&findings, &existing))?;
         report::warnings(&update.warnings, &[]);
         writing::update_folder(folder, &update)?;
-        update.write.keys().for_each(|name| report::note(format_args!("wrote {}", folder.join(name).display())));
-        update.remove.iter().for_each(|name| report::note(format_args!("removed {}", folder.join(name).display())));
+        for name in update.write.keys() {
+            report::note(format_args!("wrote {}", folder.join(name).display()));
+        }
+        for name in &update.remove {
+            report::note(format_args!("removed {}", folder.join(name).display()));
+        }
         Ok(())
     }
 }

@@ -1,11 +1,15 @@
+//! `gpu-pool create`.
+
 use clap::Args;
 use gpu_pool_composer::contract::{Accelerator, Size};
 use gpu_pool_composer::live::NewPool;
-use gpu_pool_composer::names::{ChartVersion, FluxVersion, FreeText, IssuerUrl, ObjectName, PoolName, Zone};
+use gpu_pool_composer::names::{
+    ChartVersion, FluxVersion, FreeText, IssuerUrl, ObjectName, PoolName, Zone,
+};
 use gpu_pool_composer::request::{MaxGpus, OperatorShape};
 
-use super::TextOrJson;
 use super::live::{Connection, Which};
+use super::shared::TextOrJson;
 use crate::report::Outcome;
 
 /// Add a pool to a live cluster, with the GPU operator and serving if it lacks them
@@ -22,14 +26,12 @@ pub struct Create {
     /// The pool's name
     #[arg(long)]
     name: PoolName,
-    /// nvidia-l4, nvidia-a10g, nvidia-t4 or nvidia-l40s [default: nvidia-l4]
-    #[arg(long)]
+    #[arg(long, help = accelerator_help())]
     accelerator: Option<Accelerator>,
     /// The instance sizes [default: xlarge,2xlarge,4xlarge]
     #[arg(long, value_delimiter = ',')]
     sizes: Option<Vec<Size>>,
-    /// The most GPUs across all nodes [default: 4]
-    #[arg(long)]
+    #[arg(long, help = format!("The most GPUs across all nodes [default: {}]", MaxGpus::default()))]
     max_gpus: Option<MaxGpus>,
     /// The availability zones [default: all of the cluster's]
     #[arg(long, value_delimiter = ',')]
@@ -70,7 +72,7 @@ struct Companions {
     /// Add no serving slice and no backend
     #[arg(long, conflicts_with_all = ["serving_version", "cache", "issuer_url", "client_id", "identity_secret"])]
     no_serving: bool,
-    /// The slice's chart version [default: the platform's, else the newest known]
+    /// The slice's chart version [default: the platform's, else the oldest that can serve models]
     #[arg(long, value_name = "VERSION")]
     serving_version: Option<ChartVersion>,
     /// Keep downloaded models on a volume, which is billed
@@ -85,6 +87,18 @@ struct Companions {
     /// The Secret of that client [default: the platform's]
     #[arg(long, value_name = "NAME")]
     identity_secret: Option<ObjectName>,
+}
+
+fn accelerator_help() -> String {
+    let names: Vec<&str> = Accelerator::ALL
+        .iter()
+        .map(|accelerator| accelerator.as_str())
+        .collect();
+    format!(
+        "One of {} [default: {}]",
+        names.join(", "),
+        Accelerator::default()
+    )
 }
 
 impl Create {

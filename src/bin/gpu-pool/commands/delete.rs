@@ -1,8 +1,10 @@
+//! `gpu-pool delete`.
+
 use clap::Args;
 use gpu_pool_composer::names::PoolName;
 
-use super::TextOrJson;
 use super::live::{Connection, Which};
+use super::shared::TextOrJson;
 use crate::report::Outcome;
 
 /// Take a pool away; the GPU operator, serving and the backend go with the last one
@@ -33,7 +35,11 @@ impl Delete {
     pub fn run(self) -> Outcome {
         let plan = self.connection.run(
             |options| options.force = self.force,
-            async |cluster| cluster.delete(&self.which.target(), self.name.as_ref()).await,
+            async |cluster| {
+                cluster
+                    .delete(&self.which.target(), self.name.as_ref())
+                    .await
+            },
         )?;
         self.connection.show(&plan, self.output)
     }

@@ -1,10 +1,12 @@
+//! `gpu-pool import`.
+
 use std::path::PathBuf;
 
 use clap::Args;
 use gpu_pool_composer::ImportOptions;
 use gpu_pool_composer::names::{ChartVersion, KubernetesVersion};
 
-use super::YamlOrJson;
+use super::shared::YamlOrJson;
 use crate::files;
 use crate::report::{self, Outcome};
 
@@ -13,7 +15,8 @@ use crate::report::{self, Outcome};
 #[command(after_help = "\
 Examples:
   gpu-pool import clusters/wc1/ --control-plane-version 1.33.6 > wc1.yaml
-  kubectl get helmreleases,ocirepositories -n org-acme -o yaml | gpu-pool import - --chart-version 0.8.0")]
+  kubectl get helmreleases,ocirepositories -n org-acme -o yaml | gpu-pool import - --chart-version \
+                        0.8.0")]
 pub struct Import {
     /// Manifests, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
@@ -43,8 +46,8 @@ impl Import {
         options.chart_version = self.chart_version;
         options.operator_version = self.operator_version;
         options.serving_version = self.serving_version;
-        let imported =
-            gpu_pool_composer::import(&sources, &options).map_err(|findings| report::refusal(&findings, &sources))?;
+        let imported = gpu_pool_composer::import(&sources, &options)
+            .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(imported.warnings(), &sources);
         report::result(self.output.write(imported.requests()))
     }

@@ -9,7 +9,7 @@ use gpu_pool_composer::names::{ClusterName, LabelValue, Namespace, ObjectName};
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::{Code, Findings};
 
-use super::{TextOrJson, block_on};
+use super::shared::{TextOrJson, block_on};
 use crate::report::{self, Failure, Outcome};
 
 #[derive(Args)]
@@ -70,7 +70,9 @@ impl Connection {
         options.serving_namespace = self.serving_namespace.clone();
         lift(&mut options);
         let result = block_on(async {
-            let cluster = ManagementCluster::connect(self.kubeconfig.as_deref(), self.context.as_deref()).await?;
+            let cluster =
+                ManagementCluster::connect(self.kubeconfig.as_deref(), self.context.as_deref())
+                    .await?;
             work(cluster.with_options(options).with_dry_run(self.dry_run)).await
         })?;
         result.map_err(|findings| -> Failure {

@@ -1,3 +1,5 @@
+//! `gpu-pool pin`.
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,7 +9,7 @@ use gpu_pool_composer::names::VersionRange;
 use gpu_pool_composer::pin::PinOptions;
 use gpu_pool_composer::registry::Registry;
 
-use super::{YamlOrJson, block_on, duration};
+use super::shared::{YamlOrJson, block_on, duration};
 use crate::report::{self, Failure, Outcome};
 use crate::{files, writing};
 
@@ -26,7 +28,8 @@ pub struct Pin {
     /// Move the pools' charts to this version, or to the highest in this range
     #[arg(long, value_name = "VERSION|RANGE")]
     to: Option<VersionRange>,
-    /// Move only this pool, `operator` or `serving`; may be repeated
+    /// Move only this pool, `operator` or `serving`; may be repeated. `pool/NAME` always means a
+    /// pool
     #[arg(long, value_name = "NAME", requires = "to")]
     only: Vec<String>,
     /// Change the file instead of printing it
@@ -49,26 +52,33 @@ impl Pin {
         let sources = [files::read(&self.file)?];
         let mut registry = Registry::default().with_timeout(self.timeout);
         if let Some(file) = &self.ca_file {
-            registry = registry.with_ca_bundle(
-                std::fs::read(file)
-                    .map_err(|error| Failure::about(format_args!("cannot read {}", file.display()), error))?,
-            );
+            registry = registry.with_ca_bundle(std::fs::read(file).map_err(|error| {
+                Failure::about(format_args!("cannot read {}", file.display()), error)
+            })?);
         }
         let mut options = PinOptions::default();
-        (options.to, options.only) = (self.to, self.only);
+        options.to = self.to;
+        options.only = self.only;
 
         let pinned = block_on(registry.pin(&sources[0], &options))?.map_err(|findings| {
             report::refusal_or_trouble(
                 &findings,
                 &sources,
-                &[Code::RegistryUnavailable, Code::RegistryUnauthorized, Code::CorruptArtifact],
+                &[
+                    Code::RegistryUnavailable,
+                    Code::RegistryUnauthorized,
+                    Code::CorruptArtifact,
+                ],
             )
         })?;
         report::warnings(pinned.warnings(), &sources);
         match self.output {
             _ if self.write => writing::replace(&self.file, pinned.content()),
             // A file that is YAML already keeps its comments.
-            Some(output) if matches!(output, YamlOrJson::Json) || pinned.text().trim_start().starts_with('{') => {
+            Some(output)
+                if matches!(output, YamlOrJson::Json)
+                    || pinned.text().trim_start().starts_with('{') =>
+            {
                 report::result(output.write(pinned.requests()))
             }
             _ => report::result(pinned.text()),

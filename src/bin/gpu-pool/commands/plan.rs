@@ -1,10 +1,12 @@
+//! `gpu-pool plan`.
+
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpu_pool_composer::plan::{Impact, plan};
 
-use super::TextOrJson;
+use super::shared::TextOrJson;
 use crate::files;
 use crate::report::{self, Failure, Outcome};
 
@@ -29,18 +31,21 @@ pub struct Plan {
 }
 
 fn impacts() -> impl TypedValueParser<Value = Impact> {
-    PossibleValuesParser::new(
-        Impact::ALL.iter().filter(|impact| **impact != Impact::None).map(|impact| impact.as_str()),
-    )
-    .try_map(|name| name.parse())
+    let harmful = Impact::ALL.iter().filter(|impact| **impact != Impact::None);
+    PossibleValuesParser::new(harmful.map(|impact| impact.as_str())).try_map(|name| name.parse())
 }
 
 impl Plan {
     pub fn run(self) -> Outcome {
         if files::is_stdin(&self.old) && files::is_stdin(&self.new) {
-            return Err(Failure::Trouble("only one of OLD and NEW can be standard input".into()));
+            return Err(Failure::Trouble(
+                "only one of OLD and NEW can be standard input".into(),
+            ));
         }
-        let (old, new) = (files::read_trees(&[self.old])?, files::read_trees(&[self.new])?);
+        let (old, new) = (
+            files::read_trees(&[self.old])?,
+            files::read_trees(&[self.new])?,
+        );
         let outcome = plan(&old, &new);
         let plan = match (outcome, self.output) {
             (Ok(plan), _) => plan,
@@ -58,13 +63,19 @@ impl Plan {
                 report::coloured(&format!("{plan:#}"))?;
             }
         }
-        match self.fail_on.filter(|least| plan.impact() >= *least) {
-            Some(least) => {
-                report::note(format_args!("error: the impact is {}, and --fail-on is {least}", plan.impact()))
-            }
-            None if !plan.findings.has_errors() => return Ok(()),
-            None => {}
+        if let Some(least) = self.fail_on
+            && plan.impact() >= least
+        {
+            report::note(format_args!(
+                "error: the impact is {}, and --fail-on is {least}",
+                plan.impact()
+            ));
+            return Err(Failure::Refused);
         }
-        Err(Failure::Refused)
+        if plan.findings.has_errors() {
+            Err(Failure::Refused)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -1,15 +1,19 @@
+//! `gpu-pool schema`.
+
 use clap::{Args, ValueEnum};
+use gpu_pool_composer::api_schema;
 use gpu_pool_composer::names::ChartVersion;
 use gpu_pool_composer::request::{request_schema, values_schema};
 
-use crate::report::{self, Outcome};
+use crate::report::{self, Failure, Outcome};
 
 /// Print a JSON Schema, for an editor or a form
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   gpu-pool schema request > request.schema.json
-  gpu-pool schema values --chart-version 0.7.7")]
+  gpu-pool schema values --chart-version 0.7.7
+  gpu-pool schema api")]
 pub struct Schema {
     /// The document to describe
     document: Document,
@@ -24,14 +28,26 @@ enum Document {
     Request,
     /// The values of the gpu-node-pool chart
     Values,
+    /// Every request, argument and result type, to generate types from
+    Api,
 }
 
 impl Schema {
     pub fn run(self) -> Outcome {
-        let version = self.chart_version.unwrap_or_else(ChartVersion::newest_known);
+        if matches!(self.document, Document::Api) && self.chart_version.is_some() {
+            return Err(Failure::Trouble(
+                "the api schema is the same for every chart version, so it takes no \
+                 --chart-version"
+                    .into(),
+            ));
+        }
+        let version = self
+            .chart_version
+            .unwrap_or_else(ChartVersion::newest_known);
         report::json(&match self.document {
             Document::Request => request_schema(&version),
             Document::Values => values_schema(&version),
+            Document::Api => api_schema(),
         })
     }
 }

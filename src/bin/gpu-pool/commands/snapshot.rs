@@ -1,7 +1,9 @@
+//! `gpu-pool snapshot`.
+
 use clap::Args;
 
-use super::YamlOrJson;
 use super::live::{Connection, Which};
+use super::shared::YamlOrJson;
 use crate::report::{self, Outcome};
 
 /// Derive the request for a live cluster and its pools
@@ -19,7 +21,10 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(self) -> Outcome {
-        let snapshot = self.connection.run(|_| {}, async |cluster| cluster.snapshot(&self.which.target()).await)?;
+        let snapshot = self.connection.run(
+            |_| {},
+            async |cluster| cluster.snapshot(&self.which.target()).await,
+        )?;
         report::warnings(snapshot.warnings(), &[]);
         report::result(self.output.write(snapshot.requests()))
     }

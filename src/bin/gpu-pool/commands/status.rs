@@ -1,11 +1,15 @@
+//! `gpu-pool status`.
+
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use gpu_pool_composer::Findings;
+use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::live::PoolStatus;
-use serde::Serialize;
+use gpu_pool_composer::wire::StatusReport;
 
 use super::live::{Connection, Which};
-use super::{TextOrJson, duration};
+use super::shared::{TextOrJson, duration};
 use crate::report::{self, Failure, Outcome};
 
 const POLL: Duration = Duration::from_secs(1);
@@ -29,68 +33,82 @@ pub struct Status {
     connection: Connection,
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    pools: &'a [PoolStatus],
-}
-
 impl Status {
     pub fn run(self) -> Outcome {
         let start = Instant::now();
-        let pools = self.connection.run(
-            |_| {},
-            async |cluster| {
-                let mut shown = Vec::new();
-                loop {
-                    let pools = cluster.status(&self.which.target()).await?;
-                    let is_settled = pools.iter().all(|pool| pool.ready) || pools.iter().any(|pool| pool.stalled);
-                    if !self.wait || is_settled || start.elapsed() >= self.timeout {
-                        return Ok(pools);
-                    }
-                    for pool in pools.iter().filter(|pool| !shown.contains(*pool)) {
-                        report::note(format_args!("{:>4}s {}: {}", start.elapsed().as_secs(), pool.name, pool.message));
-                    }
-                    shown = pools;
-                    tokio::time::sleep(POLL.min(self.timeout.saturating_sub(start.elapsed()))).await;
-                }
-            },
-        )?;
+        let pools = self
+            .connection
+            .run(|_| {}, async |cluster| self.watch(&cluster, start).await)?;
         match self.output {
-            TextOrJson::Json => report::json(&Report { pools: &pools })?,
+            TextOrJson::Json => report::json(&StatusReport { pools: &pools })?,
             TextOrJson::Text => report::coloured(&table(&pools))?,
         }
-        let Some(waiting) = pools.iter().filter(|pool| self.wait && !pool.ready).max_by_key(|pool| pool.stalled) else {
-            return Ok(());
-        };
-        let why = if waiting.stalled { "Flux has given up on" } else { "timed out waiting for" };
-        report::note(format_args!("error: {why} {}", waiting.name));
-        Err(Failure::Refused)
+        let unready = pools
+            .iter()
+            .filter(|pool| !pool.ready)
+            .max_by_key(|pool| pool.stalled);
+        if let (true, Some(pool)) = (self.wait, unready) {
+            let why = if pool.stalled {
+                "Flux has given up on"
+            } else {
+                "timed out waiting for"
+            };
+            report::note(format_args!("error: {why} {}", pool.name));
+            return Err(Failure::Refused);
+        }
+        Ok(())
+    }
+
+    /// Reads the status once, or with `--wait` until it is settled or the time is up.
+    async fn watch(
+        &self,
+        cluster: &ManagementCluster,
+        start: Instant,
+    ) -> Result<Vec<PoolStatus>, Findings> {
+        let mut shown = Vec::new();
+        loop {
+            let pools = cluster.status(&self.which.target()).await?;
+            let is_settled =
+                pools.iter().all(|pool| pool.ready) || pools.iter().any(|pool| pool.stalled);
+            if !self.wait || is_settled || start.elapsed() >= self.timeout {
+                return Ok(pools);
+            }
+            let seconds = start.elapsed().as_secs();
+            for pool in pools.iter().filter(|pool| !shown.contains(*pool)) {
+                report::note(format_args!(
+                    "{seconds:>4}s {}: {}",
+                    pool.name, pool.message
+                ));
+            }
+            shown = pools;
+            tokio::time::sleep(POLL.min(self.timeout.saturating_sub(start.elapsed()))).await;
+        }
     }
 }
 
 fn table(pools: &[PoolStatus]) -> String {
-    let row = |pool: &PoolStatus| {
-        let digest = pool.digest.as_ref().map(|digest| format!("@{digest:.19}")).unwrap_or_default();
-        let replicas = pool.replicas.map_or("-".into(), |replicas| replicas.to_string());
-        [
-            pool.name.clone(),
-            format!("{}{digest}", pool.version),
-            if pool.ready { "True" } else { "False" }.into(),
-            replicas,
-            pool.message.clone(),
-        ]
-    };
-    let rows: Vec<_> = [["POOL", "CHART", "READY", "REPLICAS", "MESSAGE"].map(String::from)]
-        .into_iter()
-        .chain(pools.iter().map(row))
-        .collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0) + 2;
-    let line = |row: &[String; 5]| {
-        row.iter()
-            .enumerate()
-            .map(|(column, cell)| format!("{cell:0$}", if column < 4 { width(column) } else { 0 }))
-            .collect::<String>()
-            + "\n"
-    };
-    rows.iter().map(line).collect()
+    let mut rows = vec![["POOL", "CHART", "READY", "REPLICAS", "MESSAGE"].map(String::from)];
+    rows.extend(pools.iter().map(row));
+    let widths =
+        [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    let mut table = String::new();
+    for [cells @ .., message] in &rows {
+        for (cell, width) in cells.iter().zip(widths) {
+            table += &format!("{cell:width$}  ");
+        }
+        table += &format!("{message}\n");
+    }
+    table
+}
+
+fn row(pool: &PoolStatus) -> [String; 5] {
+    let short_digest = pool.digest.as_ref().map(|digest| format!("@{digest:.19}"));
+    [
+        pool.name.clone(),
+        format!("{}{}", pool.version, short_digest.unwrap_or_default()),
+        if pool.ready { "True" } else { "False" }.into(),
+        pool.replicas
+            .map_or("-".into(), |replicas| replicas.to_string()),
+        pool.message.clone(),
+    ]
 }

@@ -1,3 +1,5 @@
+//! `gpu-pool vultr`.
+
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
@@ -16,7 +18,8 @@ pub enum Vultr {
 /// Add a GPU node pool to a VultrCluster, and keep everything else in its file
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  gpu-pool vultr add cluster.yaml --name gpu-l40s --accelerator nvidia-l40s --max-gpus 4"
+    after_help = "Example:\n  gpu-pool vultr add cluster.yaml --name gpu-l40s --accelerator \
+                  nvidia-l40s --max-gpus 4"
 )]
 pub struct Add {
     /// The file with the VultrCluster
@@ -47,13 +50,19 @@ impl Vultr {
         writing::require_file(&add.file, add.write)?;
         let sources = [files::read(&add.file)?];
         let mut pool = NewVultrPool::new(add.name, add.accelerator, add.max_gpus);
-        (pool.plan, pool.gpus_per_node) = (add.plan, add.gpus_per_node);
-        let added = add_pool(&sources[0], &pool).map_err(|findings| report::refusal(&findings, &sources))?;
+        pool.plan = add.plan;
+        pool.gpus_per_node = add.gpus_per_node;
+        let added = add_pool(&sources[0], &pool)
+            .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(&added.warnings, &sources);
         report::note(format_args!(
             "\nTo place models on it, set modelServing.gpuPool: {}",
             serde_json::json!(added.gpu_pool)
         ));
-        if add.write { writing::replace(&add.file, &added.content) } else { report::result(added.text) }
+        if add.write {
+            writing::replace(&add.file, &added.content)
+        } else {
+            report::result(added.text)
+        }
     }
 }

@@ -1,0 +1,98 @@
+//! One JSON Schema of every argument and result.
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use super::wire;
+use crate::import::ImportOptions;
+use crate::live::{ClusterAccess, LiveOptions, NewPool, Target};
+use crate::output::{FolderUpdate, Format, Rendered};
+use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
+use crate::plan::Plan;
+use crate::request::{REQUIRED_KEYS, Request, Scheduling};
+use crate::vultr::NewVultrPool;
+use crate::yaml::JsonPaths;
+
+/// One JSON Schema whose `$defs` hold every request, argument and result type.
+///
+/// The Go package's types are generated from it. A type that occurs only in results is marked
+/// `readOnly`. For the keys and defaults of one chart version, see
+/// [`request_schema`](crate::request::request_schema).
+///
+/// # Examples
+///
+/// ```
+/// let schema = gpu_pool_composer::api_schema();
+/// assert_eq!(schema["$defs"]["NewPool"]["required"][0], "name");
+/// assert_eq!(schema["$defs"]["Finding"]["readOnly"], true);
+/// ```
+pub fn api_schema() -> Value {
+    let mut definitions = Map::new();
+    for (name, mut definition) in results() {
+        if definition.get("properties").is_some() {
+            definition.put("readOnly", true.into());
+        }
+        definitions.insert(name, definition);
+    }
+    // A type that is both keeps the form of an argument, which accepts all that a result can be.
+    definitions.extend(arguments());
+    let mut schema = json!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "The arguments and results of gpu-pool-composer",
+        "$defs": definitions,
+    });
+    schema.put("$defs.Request.required", REQUIRED_KEYS.into());
+    schema
+}
+
+fn arguments() -> Map<String, Value> {
+    let mut generator = generator(SchemaSettings::draft2020_12().for_deserialize());
+    generator.subschema_for::<Request>();
+    generator.subschema_for::<wire::File>();
+    generator.subschema_for::<Format>();
+    generator.subschema_for::<ImportOptions>();
+    generator.subschema_for::<PinOptions>();
+    generator.subschema_for::<ResolvedChart>();
+    generator.subschema_for::<Scheduling>();
+    generator.subschema_for::<NewVultrPool>();
+    generator.subschema_for::<Target>();
+    generator.subschema_for::<LiveOptions>();
+    generator.subschema_for::<NewPool>();
+    generator.subschema_for::<ClusterAccess>();
+    generator.subschema_for::<wire::Observation>();
+    generator.take_definitions(true)
+}
+
+fn results() -> Map<String, Value> {
+    let mut generator = generator(SchemaSettings::draft2020_12().for_serialize());
+    generator.subschema_for::<wire::Composition<'_>>();
+    generator.subschema_for::<Rendered>();
+    generator.subschema_for::<FolderUpdate>();
+    generator.subschema_for::<wire::FindingsReport<'_>>();
+    generator.subschema_for::<wire::Requests<'_>>();
+    generator.subschema_for::<Plan>();
+    generator.subschema_for::<wire::PlanResult<'_>>();
+    generator.subschema_for::<ChartQuery>();
+    generator.subschema_for::<wire::AcceleratorOffer>();
+    generator.subschema_for::<wire::Placement>();
+    generator.subschema_for::<wire::AddedVultrPool<'_>>();
+    generator.subschema_for::<wire::Changes<'_>>();
+    generator.subschema_for::<wire::StatusReport<'_>>();
+    generator.take_definitions(true)
+}
+
+fn generator(settings: SchemaSettings) -> SchemaGenerator {
+    settings
+        .with_transform(RecursiveTransform(keep_summary))
+        .into_generator()
+}
+
+/// After its first paragraph, a doc comment has links and examples that are only for Rust.
+fn keep_summary(schema: &mut Schema) {
+    if let Some(Value::String(description)) = schema.get_mut("description") {
+        let summary = description.split("\n\n").next().unwrap_or_default();
+        *description = summary.replace('\n', " ");
+    }
+}

@@ -1,0 +1,234 @@
+//! The JSON forms of those arguments and results whose Rust types have none of their own.
+//!
+//! The WebAssembly module and the `gpu-pool` command share these. Their JSON is stable, and
+//! [`api_schema`](crate::api_schema) describes it. The Rust types here are not.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::compose::objects::Object;
+use crate::contract::{Accelerator, Instance, PoolSummary};
+use crate::findings::Findings;
+use crate::import::Imported;
+use crate::live::{self, PoolStatus, Read, Write};
+use crate::pin::Pinned;
+use crate::plan::{Impact, Plan};
+use crate::request::{Discovery, GpuPool, Request, Scheduling, Toleration};
+use crate::vultr::AddedPool;
+use crate::yaml::Source;
+
+/// A file's name and content, as YAML or JSON. The library reads no files itself.
+#[derive(Deserialize, JsonSchema)]
+pub struct File {
+    /// The name that findings carry.
+    pub name: String,
+    /// The content.
+    #[schemars(extend("contentEncoding" = "base64"))]
+    pub content: Option<String>,
+    /// Whether it was found by searching a folder. Unrelated content in such a file is no error.
+    #[serde(default)]
+    pub discovered: bool,
+}
+
+impl File {
+    /// `None` if the content is not base64.
+    pub fn into_source(self) -> Option<Source> {
+        let source = Source::new(
+            self.name,
+            STANDARD.decode(self.content.unwrap_or_default()).ok()?,
+        );
+        Some(if self.discovered {
+            source.discovered()
+        } else {
+            source
+        })
+    }
+}
+
+/// A read that a live decision asked for, with its answer.
+#[derive(Deserialize, JsonSchema)]
+pub struct Observation {
+    /// What was asked.
+    pub read: Read,
+    /// The object, or the items of the list. It is empty if there are none, and null if the read is
+    /// forbidden.
+    pub objects: Option<Vec<Value>>,
+}
+
+/// The objects of requests that passed every check.
+#[derive(Serialize, JsonSchema)]
+pub struct Composition<'a> {
+    /// For each pool its OCIRepository, its Secret if it has credentials, and its HelmRelease. The
+    /// companions follow.
+    #[schemars(with = "Vec<Map<String, Value>>")]
+    objects: &'a [Object],
+    /// What each pool will be.
+    pools: &'a [PoolSummary],
+    /// What may not work as meant.
+    warnings: &'a Findings,
+}
+
+impl<'a> From<&'a crate::compose::Composition> for Composition<'a> {
+    fn from(composition: &'a crate::compose::Composition) -> Self {
+        Self {
+            objects: composition.objects(),
+            pools: composition.pools(),
+            warnings: composition.warnings(),
+        }
+    }
+}
+
+/// The result of an import, a snapshot or a pin.
+#[derive(Serialize, JsonSchema)]
+pub struct Requests<'a> {
+    /// The requests.
+    requests: &'a [Request],
+    /// A file that holds them.
+    #[schemars(extend("contentEncoding" = "base64"))]
+    content: String,
+    /// What was assumed or left out, or may not work as meant.
+    warnings: &'a Findings,
+}
+
+impl<'a> From<&'a Imported> for Requests<'a> {
+    fn from(imported: &'a Imported) -> Self {
+        Self {
+            requests: imported.requests(),
+            content: STANDARD.encode(imported.to_yaml()),
+            warnings: imported.warnings(),
+        }
+    }
+}
+
+impl<'a> From<&'a Pinned> for Requests<'a> {
+    fn from(pinned: &'a Pinned) -> Self {
+        Self {
+            requests: pinned.requests(),
+            content: STANDARD.encode(pinned.content()),
+            warnings: pinned.warnings(),
+        }
+    }
+}
+
+/// A GPU model that the chart offers, with its instance types.
+#[derive(Serialize, JsonSchema)]
+pub struct AcceleratorOffer {
+    /// Its name in a request.
+    name: Accelerator,
+    /// The EC2 instance family.
+    family: &'static str,
+    /// The family's instance types.
+    instances: Vec<Instance>,
+}
+
+impl From<Accelerator> for AcceleratorOffer {
+    fn from(name: Accelerator) -> Self {
+        Self {
+            name,
+            family: name.family(),
+            instances: name.instances().collect(),
+        }
+    }
+}
+
+/// What follows from a `gpuPool` for one preset.
+#[derive(Serialize, JsonSchema)]
+pub struct Placement {
+    /// The taint as a toleration. There is none for a taint with an empty key.
+    toleration: Option<Toleration>,
+    /// The preset's scheduling, with the pool's toleration first, equal tolerations once, and the
+    /// preset's selector keys winning. There is none if neither side asks for anything.
+    scheduling: Option<Scheduling>,
+    /// The block that the platform publishes for model-manager.
+    discovery: Discovery,
+}
+
+impl Placement {
+    /// Merges the pool's taint and selector into the preset's scheduling.
+    pub fn new(pool: &GpuPool, preset: &Scheduling) -> Self {
+        Self {
+            toleration: pool.toleration(),
+            scheduling: pool.schedule(preset),
+            discovery: pool.discovery(),
+        }
+    }
+}
+
+/// A VultrCluster manifest with one more pool.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AddedVultrPool<'a> {
+    /// The file, in which all else is as it was.
+    #[schemars(extend("contentEncoding" = "base64"))]
+    content: String,
+    /// The `modelServing.gpuPool` that places models on the new pool.
+    gpu_pool: &'a GpuPool,
+    /// What may not work as meant.
+    warnings: &'a Findings,
+}
+
+impl<'a> From<&'a AddedPool> for AddedVultrPool<'a> {
+    fn from(added: &'a AddedPool) -> Self {
+        Self {
+            content: STANDARD.encode(&added.content),
+            gpu_pool: &added.gpu_pool,
+            warnings: &added.warnings,
+        }
+    }
+}
+
+/// The difference between two states, with its gravest impact and its text. It holds no credential.
+#[derive(Serialize, JsonSchema)]
+pub struct PlanResult<'a> {
+    #[serde(flatten)]
+    plan: &'a Plan,
+    /// The gravest impact on any pool.
+    impact: Impact,
+    /// The plan as a diff.
+    text: String,
+}
+
+impl<'a> From<&'a Plan> for PlanResult<'a> {
+    fn from(plan: &'a Plan) -> Self {
+        Self {
+            plan,
+            impact: plan.impact(),
+            text: plan.to_string(),
+        }
+    }
+}
+
+/// A decision: the plan to show, and the writes to make.
+#[derive(Serialize, JsonSchema)]
+pub struct Changes<'a> {
+    /// What the writes do.
+    plan: PlanResult<'a>,
+    /// The writes, in order. After a cut at any point, or a conflict, the same call gives the rest.
+    writes: &'a [Write],
+}
+
+impl<'a> From<&'a live::Changes> for Changes<'a> {
+    fn from(changes: &'a live::Changes) -> Self {
+        Self {
+            plan: (&changes.plan).into(),
+            writes: &changes.writes,
+        }
+    }
+}
+
+/// The result of checking, as the command prints it.
+#[derive(Serialize, JsonSchema)]
+pub struct FindingsReport<'a> {
+    /// Every error and warning.
+    pub findings: &'a Findings,
+}
+
+/// The state of a cluster's pools, as the command prints it.
+#[derive(Serialize, JsonSchema)]
+pub struct StatusReport<'a> {
+    /// Each pool.
+    pub pools: &'a [PoolStatus],
+}

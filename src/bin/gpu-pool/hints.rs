@@ -1,0 +1,36 @@
+//! Adds this command's own flags to the library's help, which names none.
+
+use gpu_pool_composer::{Finding, Remedy};
+
+/// The finding's help, followed by how to do what it asks for.
+pub fn help_with_hint(finding: &Finding) -> Option<String> {
+    let help = finding.help.as_deref()?;
+    Some(match finding.remedy() {
+        Some(remedy) => format!("{help}: {}", spelling(remedy)),
+        None => help.to_owned(),
+    })
+}
+
+fn spelling(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::AllowNodeReplacement => "`--allow-node-replacement`",
+        Remedy::CheckValues => "`gpu-pool check --values`",
+        Remedy::ComposeFolder => "`gpu-pool compose --dir`",
+        Remedy::ComposeSecrets => "`gpu-pool compose --output secrets`",
+        Remedy::Create => "`gpu-pool create`",
+        Remedy::Force => "`--force`",
+        Remedy::GiveChartVersion => "`--chart-version`",
+        Remedy::GiveControlPlaneVersion => "`--control-plane-version`",
+        Remedy::GiveGpusPerNode => "`--gpus-per-node`",
+        Remedy::GiveIdentity => "`--issuer-url` and `--client-id`, or `--no-serving`",
+        Remedy::GiveManagementCluster => "`--management-cluster`",
+        Remedy::GiveOperatorVersion => "`--operator-version`",
+        Remedy::GivePoolName => "`--name`",
+        Remedy::GiveServingVersion => "`--serving-version`",
+        Remedy::GiveVultrPlan => "`--plan`",
+        Remedy::Import => "`gpu-pool import`",
+        Remedy::Pin => "`gpu-pool pin`",
+        Remedy::PinToRange => "`gpu-pool pin --to RANGE`",
+        Remedy::Plan => "`gpu-pool plan`",
+    }
+}

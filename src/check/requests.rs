@@ -1,0 +1,184 @@
+//! Reads and checks whole requests.
+
+use super::claims::{Claim, Claimant, Claims, Scope};
+use crate::decode::{Decoder, Dialect, Field, List};
+use crate::findings::{Code, Findings, Report};
+use crate::names::ObjectName;
+use crate::request::{Companion, Request};
+use crate::yaml::{At, Node, Path, Source};
+
+const POOLS: At<'static> = At::Start("pools");
+
+impl Request {
+    /// Reads the requests of a file, so that they can be changed before they are composed.
+    ///
+    /// Their warnings come from [`check`](Self::check), and from whatever is done with them.
+    ///
+    /// # Errors
+    ///
+    /// Returns everything that [`compose`](crate::compose()) would refuse.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::request::Request;
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let requests = Request::read(&source)?;
+    /// assert_eq!(requests[0].pools()[0].name().as_str(), "gpu-l4");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn read(source: &Source) -> Result<Vec<Self>, Findings> {
+        let sources = std::slice::from_ref(source);
+        let (requests, report) = read_requests(sources);
+        report.conclude(sources)?;
+        Ok(requests.into_iter().map(|(request, _)| request).collect())
+    }
+
+    /// Every error and warning that takes more than one field to see.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::contract::Size;
+    /// use gpu_pool_composer::request::Request;
+    /// use gpu_pool_composer::{Code, Source};
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let request = Request::read(&source)?.remove(0);
+    /// let on_metal = request.pools()[0].clone().with_sizes([Size::Metal]);
+    ///
+    /// let findings = request.with_pools([on_metal]).check();
+    /// assert_eq!(findings[0].code, Code::SizeNotInFamily);
+    /// assert_eq!(findings[0].path, "pools[0].sizes[0]");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn check(&self) -> Findings {
+        self.report().finish(&[])
+    }
+
+    /// The same, for a caller in this crate that has more to add.
+    pub(crate) fn report(&self) -> Report {
+        check_request(self, None, &mut Claims::default())
+    }
+}
+
+/// Checks requests whose names must not collide. Each draft says which request it is about.
+pub(crate) fn check_together(requests: &[Request]) -> Report {
+    let mut report = Report::in_order();
+    let mut claims = Claims::default();
+    for (index, request) in requests.iter().enumerate() {
+        let mut of_request = check_request(request, None, &mut claims).sorted();
+        for draft in of_request.drafts_mut() {
+            draft.request = Some(index);
+        }
+        report.append(of_request);
+    }
+    report
+}
+
+/// Every document of the sources as a request, faulty or not, beside its tree.
+pub(crate) fn read_requests(sources: &[Source]) -> (Vec<(Request, Node)>, Report) {
+    read_requests_with(sources, |request, document, _| (request, document))
+}
+
+/// Gives each request to `take` as soon as it is read, with its tree and its own findings.
+pub(crate) fn read_requests_with<T>(
+    sources: &[Source],
+    mut take: impl FnMut(Request, Node, &Report) -> T,
+) -> (Vec<T>, Report) {
+    let mut results = Vec::new();
+    let mut report = Report::default();
+    let mut claims = Claims::among(sources);
+    for (file, source) in sources.iter().enumerate() {
+        let of_file = report.parse_with(source, file, |document, report| {
+            let (request, of_request) = read_request(&document, &mut claims);
+            let result = request.map(|request| take(request, document, &of_request));
+            report.append(of_request);
+            result
+        });
+        results.extend(of_file.into_iter().flatten());
+    }
+    (results, report)
+}
+
+/// Decodes and checks one document. If the report has an error, the request may hold placeholders.
+pub(super) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<Request>, Report) {
+    let mut decoder = Decoder::new(Dialect::REQUEST);
+    let request: Option<Request> = decoder.decode(document, &At::ROOT);
+    let mut report = decoder.report;
+    if let Some(request) = &request {
+        report.append(check_request(request, Some(document), claims));
+    }
+    (request, report.located(document))
+}
+
+fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims<'_>) -> Report {
+    let mut report = Report::default();
+    let cluster = request.cluster();
+    let pools_refer_to_values = request
+        .pools()
+        .iter()
+        .all(|pool| !pool.values_from().is_empty());
+    cluster.check(pools_refer_to_values, &mut report);
+    if !request.pools.is_given() {
+        report
+            .error(Code::MissingKey, POOLS, "`pools` is required")
+            .help("add a list `pools`");
+    } else if request.pools.get().is_some_and(List::was_empty) {
+        report
+            .warning(Code::EmptyInput, POOLS, "the request has no pool")
+            .help("add one to the list");
+    }
+    for (index, pool) in request.pools.indexed() {
+        pool.check(index, cluster, &mut report);
+    }
+    if let Some(release) = request.release() {
+        release.check(&mut report);
+    }
+    for companion in Companion::ALL {
+        companion.check(request, &mut report);
+    }
+    claim_names(request, document, claims, &mut report);
+    report
+}
+
+fn claim_names(
+    request: &Request,
+    document: Option<&Node>,
+    claims: &mut Claims<'_>,
+    report: &mut Report,
+) {
+    let Some(cluster) = request.cluster().name.get() else {
+        return;
+    };
+    let namespace = request.cluster().effective_namespace();
+    let mut claim = |name: ObjectName, at: &At<'_>| {
+        let span = document
+            .map(|document| document.locate(&Path::from(at)))
+            .unwrap_or_default();
+        let claim = Claim {
+            claimant: Claimant::Request,
+            cluster: Some(cluster.as_str().into()),
+            span,
+        };
+        claims.add(
+            Scope::Namespace(namespace.as_str().into()),
+            name.as_str(),
+            claim,
+            at,
+            report,
+        );
+    };
+    for (index, pool) in request.pools.indexed() {
+        if let Some(name) = pool.name.get() {
+            claim(name.within(cluster), &POOLS.index(index).key("name"));
+        }
+    }
+    for &companion in Companion::ALL {
+        if request.mentions(companion) {
+            claim(companion.release_name(cluster), &At::Start(companion.key()));
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! NVIDIA's GPU operator, as Giant Swarm's `gpu-operator` chart installs it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::contract::{GPU, POOL_NODE_LABEL, Switch};
+use crate::decode::Field;
+use crate::findings::{Code, Report, list, quoted};
+use crate::manifest::FoundRelease;
+use crate::names::Triple;
+use crate::request::{
+    Chart, ExtraValues, Operator, OperatorShape, Replicas, Request, Sharing, Toleration,
+};
+use crate::yaml::{JsonPaths, Node, Path, Span, parse_last, to_value, to_yaml};
+
+pub(super) const NAMESPACE: &str = "kube-system";
+pub(super) const NEWEST_CHART: Triple = Triple(1, 3, 0);
+const MOST_MPS_CLIENTS: u32 = 48;
+
+const WORKER_AFFINITY: &str = "gpu-operator.node-feature-discovery.worker.affinity";
+const SELECTOR_TERMS: &str =
+    "nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
+const PLUGIN_CONFIG: &str = "gpu-operator.devicePlugin.config";
+/// The device plugin's names for the two ways of sharing a GPU.
+const TIME_SLICING: &str = "timeSlicing";
+const MPS: &str = "mps";
+
+// Rules
+
+pub(super) fn check(request: &Request, report: &mut Report) {
+    let Some(operator) = request.operator() else {
+        return;
+    };
+    if operator.time_slicing.is_given() && operator.mps.is_given() {
+        report
+            .error(
+                Code::Conflict,
+                "operator.mps",
+                "time-slicing and MPS exclude each other",
+            )
+            .help("keep one");
+    }
+    if operator
+        .mps()
+        .is_some_and(|mps| mps.replicas().get() > MOST_MPS_CLIENTS)
+    {
+        report
+            .error(
+                Code::OutOfRange,
+                "operator.mps.replicas",
+                "MPS serves at most 48 clients",
+            )
+            .help("write 2 to 48");
+    }
+}
+
+pub(super) fn check_installed(found: &FoundRelease, pools: &[String]) -> Report {
+    let mut report = Report::default();
+    let Some(covered) = covered_pools(&found.values.to_value()) else {
+        return report;
+    };
+    let missed: Vec<String> = pools
+        .iter()
+        .filter(|pool| !covered.contains(pool))
+        .map(|pool| quoted(pool))
+        .collect();
+    let has_variable = covered.iter().any(|name| name.contains('$'));
+    if !missed.is_empty() && !has_variable {
+        let message = format!(
+            "feature discovery leaves out {}, whose GPUs never become allocatable",
+            list(missed)
+        );
+        report
+            .warning(Code::MissesPools, WORKER_AFFINITY, message)
+            .help("compose the operator with all pools");
+    }
+    report
+}
+
+// Covering the pools
+
+/// Confines feature discovery to the pools. Other GPU nodes have no driver, and would make the
+/// operator hang.
+pub(super) fn cover_pools(values: &mut Value, pools: &[&str]) {
+    let terms = Path::from(WORKER_AFFINITY).join(SELECTOR_TERMS);
+    if pools.is_empty() {
+        values.take_at(&terms);
+    } else {
+        let requirement = Requirement {
+            key: POOL_NODE_LABEL,
+            operator: "In",
+            values: pools,
+        };
+        values.put(
+            &terms,
+            to_value(&[SelectorTerm {
+                match_expressions: [requirement],
+            }]),
+        );
+    }
+}
+
+/// The pools that feature discovery is confined to, if it is confined.
+fn covered_pools(values: &Value) -> Option<Vec<String>> {
+    let terms = values.at(WORKER_AFFINITY)?.at(SELECTOR_TERMS)?;
+    let names = terms.at("[0].matchExpressions[0].values")?.as_array()?;
+    Some(
+        names
+            .iter()
+            .filter_map(Value::as_str)
+            .map(String::from)
+            .collect(),
+    )
+}
+
+// Reading back
+
+/// `values` are a release's, without what follows from the pools.
+pub(super) fn read_back(values: &Value, chart: Chart) -> Operator {
+    let tree = Node::from_value(values, Span::default());
+    let has_toolkit = tree.property("gpu-operator.toolkit.enabled").is_on();
+    let mut operator = Operator::new(chart).with_shape(if has_toolkit {
+        OperatorShape::Preinstalled
+    } else {
+        OperatorShape::Flatcar
+    });
+    if tree.property("gpu-operator.dcgmExporter.enabled").is_on() {
+        operator = operator.with_dcgm_exporter(Switch::new(true));
+    }
+    let with_sharing = Operator {
+        time_slicing: read_sharing(&tree, TIME_SLICING).into(),
+        mps: read_sharing(&tree, MPS).into(),
+        ..operator.clone()
+    };
+    // A configuration that someone wrote differently stays as it is, among the extra values.
+    if typed_values(&with_sharing).at(PLUGIN_CONFIG) == values.at(PLUGIN_CONFIG) {
+        operator = with_sharing;
+    }
+    operator.extra_values = ExtraValues::left_over(values, &typed_values(&operator)).into();
+    operator
+}
+
+fn read_sharing(values: &Node, mode: &str) -> Option<Sharing> {
+    let config_map = values.at(PLUGIN_CONFIG)?;
+    let in_use = config_map.at("data")?.get(config_map.text_at("default")?)?;
+    let config = parse_last(in_use.text()?)?;
+    let shared = config.at("sharing")?.get(mode)?;
+    let mut sharing = Sharing::new(shared.property("resources[0].replicas").value()?);
+    sharing.rename_by_default = shared.property::<bool>("renameByDefault").value().into();
+    Some(sharing)
+}
+
+// Values
+
+/// The values that follow from the operator's own keys.
+pub(super) fn typed_values(operator: &Operator) -> Value {
+    let without_workload = Validation {
+        env: &[Variable {
+            name: "WITH_WORKLOAD",
+            value: "false",
+        }],
+    };
+    let exports_metrics = operator
+        .dcgm_exporter()
+        .is_some_and(|exporter| exporter.enabled.is_on());
+    to_value(&ChartValues {
+        operator: OperatorValues {
+            driver: Switch::new(false),
+            toolkit: Switch::new(operator.shape() == Some(&OperatorShape::Preinstalled)),
+            mig_manager: Switch::new(false),
+            dcgm_exporter: Switch::new(exports_metrics),
+            validator: Validator {
+                cuda: without_workload,
+                plugin: without_workload,
+            },
+            daemonsets: Daemonsets {
+                tolerations: tolerations(),
+            },
+            device_plugin: device_plugin(operator),
+            feature_discovery: FeatureDiscovery { worker: worker() },
+        },
+    })
+}
+
+fn tolerations() -> Vec<Toleration> {
+    vec![
+        Toleration::of(GPU, None, Some("NoSchedule")),
+        // These two let the operator start while a new node is still being set up.
+        Toleration::of("node.cluster.x-k8s.io/uninitialized", None, None),
+        Toleration::of("ebs.csi.aws.com/agent-not-ready", None, None),
+    ]
+}
+
+fn worker() -> Worker {
+    let control_plane = Toleration::of(
+        "node-role.kubernetes.io/control-plane",
+        Some(""),
+        Some("NoSchedule"),
+    );
+    Worker {
+        tolerations: [vec![control_plane], tolerations()].concat(),
+        config: WorkerConfig {
+            core: WorkerCore {
+                sleep_interval: "10s",
+            },
+        },
+    }
+}
+
+fn device_plugin(operator: &Operator) -> Option<DevicePlugin> {
+    const ENTRY: &str = "any";
+    let (mode, sharing) = match (operator.time_slicing(), operator.mps()) {
+        (Some(sharing), _) => (TIME_SLICING, sharing),
+        (None, Some(sharing)) => (MPS, sharing),
+        (None, None) => return None,
+    };
+    let shared = SharedResources {
+        rename_by_default: sharing.rename_by_default().copied(),
+        resources: vec![SharedResource {
+            name: GPU,
+            replicas: *sharing.replicas(),
+        }],
+    };
+    let config = PluginConfig {
+        version: "v1",
+        sharing: [(mode, shared)].into(),
+    };
+    let data = [(ENTRY, to_yaml(&config))].into();
+    Some(DevicePlugin {
+        config: PluginConfigMap {
+            create: true,
+            name: "gpu-sharing",
+            default: ENTRY,
+            data,
+        },
+    })
+}
+
+#[derive(Serialize)]
+struct ChartValues {
+    #[serde(rename = "gpu-operator")]
+    operator: OperatorValues,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct OperatorValues {
+    driver: Switch,
+    toolkit: Switch,
+    mig_manager: Switch,
+    dcgm_exporter: Switch,
+    validator: Validator,
+    daemonsets: Daemonsets,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device_plugin: Option<DevicePlugin>,
+    #[serde(rename = "node-feature-discovery")]
+    feature_discovery: FeatureDiscovery,
+}
+
+#[derive(Serialize)]
+struct Validator {
+    cuda: Validation,
+    plugin: Validation,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Validation {
+    env: &'static [Variable],
+}
+
+#[derive(Serialize)]
+struct Variable {
+    name: &'static str,
+    value: &'static str,
+}
+
+#[derive(Serialize)]
+struct Daemonsets {
+    tolerations: Vec<Toleration>,
+}
+
+#[derive(Serialize)]
+struct FeatureDiscovery {
+    worker: Worker,
+}
+
+#[derive(Serialize)]
+struct Worker {
+    tolerations: Vec<Toleration>,
+    config: WorkerConfig,
+}
+
+#[derive(Serialize)]
+struct WorkerConfig {
+    core: WorkerCore,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WorkerCore {
+    sleep_interval: &'static str,
+}
+
+#[derive(Serialize)]
+struct DevicePlugin {
+    config: PluginConfigMap,
+}
+
+#[derive(Serialize)]
+struct PluginConfigMap {
+    create: bool,
+    name: &'static str,
+    default: &'static str,
+    data: BTreeMap<&'static str, String>,
+}
+
+#[derive(Serialize)]
+struct PluginConfig {
+    version: &'static str,
+    sharing: BTreeMap<&'static str, SharedResources>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SharedResources {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rename_by_default: Option<bool>,
+    resources: Vec<SharedResource>,
+}
+
+#[derive(Serialize)]
+struct SharedResource {
+    name: &'static str,
+    replicas: Replicas,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SelectorTerm<'a> {
+    match_expressions: [Requirement<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Requirement<'a> {
+    key: &'static str,
+    operator: &'static str,
+    values: &'a [&'a str],
+}

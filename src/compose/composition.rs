@@ -1,0 +1,49 @@
+//! The result of composing.
+
+use std::collections::BTreeSet;
+
+use super::objects::Object;
+use crate::contract::PoolSummary;
+use crate::findings::Findings;
+use crate::manifest::Manifest;
+use crate::names::{ClusterName, Namespace};
+
+/// The objects of one or more requests that passed every check.
+///
+/// Get one from [`compose`](crate::compose()) or
+/// [`Request::compose`](crate::request::Request::compose). Then write it with
+/// [`to_yaml`](Self::to_yaml), [`render`](Self::render) or [`update_folder`](Self::update_folder).
+#[derive(Clone, Debug, Default)]
+pub struct Composition {
+    pub(crate) objects: Vec<Object>,
+    pub(super) pools: Vec<PoolSummary>,
+    /// The clusters of the requests, whether or not they have pools.
+    pub(crate) clusters: BTreeSet<(Namespace, ClusterName)>,
+    pub(super) warnings: Findings,
+}
+
+impl Composition {
+    /// For each pool its OCIRepository, its Secret if it has credentials, and its HelmRelease. The
+    /// companions follow.
+    pub fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// What each pool will be.
+    pub fn pools(&self) -> &[PoolSummary] {
+        &self.pools
+    }
+
+    /// What may not work as meant.
+    pub fn warnings(&self) -> &Findings {
+        &self.warnings
+    }
+
+    /// The objects in the form in which existing ones are read.
+    pub(crate) fn manifests(&self) -> Vec<Manifest> {
+        self.objects
+            .iter()
+            .map(|object| Manifest::from_value(&object.to_value()))
+            .collect()
+    }
+}

@@ -1,0 +1,272 @@
+//! Declares checked text, choices and bounded numbers.
+
+/// Declares text that a function has checked. Nothing outside the type's own file can skip the
+/// check.
+///
+/// ```text
+/// text_type! {
+///     /// A Vultr region.
+///     pub struct Region;
+///     check = region;
+///     schema = {"minLength": 1};
+/// }
+/// ```
+///
+/// `schema` holds the JSON Schema keywords beside `"type": "string"`. A last line
+/// `read = numeric_text;` names another method of the decoder to get the text with.
+macro_rules! text_type {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident;
+        check = $check:expr;
+        schema = {$($schema:tt)*};
+    ) => {
+        $crate::decode::text_type! {
+            $(#[$attribute])*
+            $visibility struct $name;
+            check = $check;
+            schema = {$($schema)*};
+            read = text;
+        }
+    };
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident;
+        check = $check:expr;
+        schema = {$($schema:tt)*};
+        read = $read:ident;
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, PartialEq, Eq, Hash)]
+        $visibility struct $name(::std::sync::Arc<str>);
+
+        impl $name {
+            /// The text itself.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+
+            /// A literal of this crate. Every debug build, and so every test, checks it.
+            #[allow(dead_code, reason = "not every type has a constant")]
+            pub(crate) fn constant(literal: &'static str) -> Self {
+                debug_assert!($check(literal).is_ok(), "{literal}");
+                Self(literal.into())
+            }
+        }
+
+        impl ::std::str::FromStr for $name {
+            type Err = $crate::decode::InvalidValue;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                $check(text).map(|_| Self(text.into()))
+            }
+        }
+
+        impl $crate::decode::Decode for $name {
+            fn decode(
+                node: &$crate::yaml::Node,
+                at: &$crate::yaml::At<'_>,
+                decoder: &mut $crate::decode::Decoder,
+            ) -> Option<Self> {
+                let text = decoder.$read(node, at)?;
+                decoder.accept($check(&text), node, at)?;
+                Some(Self(text))
+            }
+
+            fn placeholder(as_written: &str) -> Self {
+                Self(as_written.into())
+            }
+        }
+
+        /// Hides the user and password of a URL.
+        impl ::std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                ::std::fmt::Debug::fmt(&$crate::findings::redact::login(&self.0), f)
+            }
+        }
+
+        $crate::decode::text_traits!($name, {$($schema)*});
+    };
+}
+
+/// The standard traits of a type that has `as_str` and `Decode`.
+macro_rules! text_traits {
+    ($name:ident, {$($schema:tt)*}) => {
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                self.as_str()
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl ::serde::Serialize for $name {
+            fn serialize<S: ::serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.as_str())
+            }
+        }
+
+        $crate::decode::deserialize_by_decoding!($name);
+
+        impl ::schemars::JsonSchema for $name {
+            fn schema_name() -> ::std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut ::schemars::SchemaGenerator) -> ::schemars::Schema {
+                ::schemars::json_schema!({"type": "string", $($schema)*})
+            }
+        }
+    };
+}
+
+/// Declares an enum whose variants are words in a document. The literal after its name says what it
+/// is, for messages.
+macro_rules! choice {
+    (
+        $(#[doc = $summary:literal])+
+        $visibility:vis enum $name:ident: $what:literal {
+            $($(#[$doc:meta])* $variant:ident = $text:literal,)+
+        }
+    ) => {
+        $(#[doc = $summary])+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        $visibility enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+
+        impl $name {
+            /// Every choice.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The word for it in a document.
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                }
+            }
+        }
+
+        impl ::std::str::FromStr for $name {
+            type Err = $crate::decode::InvalidValue;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                match text {
+                    $($text => Ok(Self::$variant),)+
+                    _ => {
+                        let help = $crate::findings::suggestion(text, &[$($text),+]);
+                        Err(Self::Err::not_a(text, $what, help))
+                    }
+                }
+            }
+        }
+
+        impl $crate::decode::Decode for $name {
+            fn decode(
+                node: &$crate::yaml::Node,
+                at: &$crate::yaml::At<'_>,
+                decoder: &mut $crate::decode::Decoder,
+            ) -> Option<Self> {
+                let text = decoder.text(node, at)?;
+                decoder.accept(text.parse(), node, at)
+            }
+
+            fn placeholder(_: &str) -> Self {
+                Self::ALL[0]
+            }
+        }
+
+        $crate::decode::text_traits!($name, {
+            "description": $crate::decode::first_paragraph(&[$($summary),+]),
+            "enum": [$($text),+],
+        });
+    };
+}
+
+/// Declares a whole number within bounds.
+macro_rules! bounded {
+    ($(#[$attribute:meta])* $visibility:vis $name:ident, $min:literal..=$max:literal) => {
+        $(#[$attribute])*
+        #[doc = concat!("\n\nFrom ", $min, " to ", $max, ".")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ::serde::Serialize)]
+        #[serde(transparent)]
+        $visibility struct $name(u32);
+
+        impl $name {
+            /// Checks the bounds.
+            pub fn new(value: u32) -> Result<Self, $crate::decode::InvalidValue> {
+                Self::checked(value.into())
+            }
+
+            /// The number itself.
+            pub fn get(self) -> u32 {
+                self.0
+            }
+
+            /// A number that is checked when the crate is compiled.
+            #[allow(dead_code, reason = "not every type has a constant")]
+            pub(crate) const fn constant<const VALUE: u32>() -> Self {
+                const { assert!(matches!(VALUE, $min..=$max)) };
+                Self(VALUE)
+            }
+
+            fn checked(value: i64) -> Result<Self, $crate::decode::InvalidValue> {
+                match u32::try_from(value) {
+                    Ok(value @ $min..=$max) => Ok(Self(value)),
+                    _ => Err($crate::decode::InvalidValue::out_of_range(value, $min, $max)),
+                }
+            }
+        }
+
+        impl ::std::str::FromStr for $name {
+            type Err = $crate::decode::InvalidValue;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                match text.parse() {
+                    Ok(value) => Self::checked(value),
+                    Err(_) => Err(Self::Err::not_a(text, "a whole number", "write digits only")),
+                }
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                ::std::fmt::Display::fmt(&self.0, f)
+            }
+        }
+
+        impl $crate::decode::Decode for $name {
+            fn decode(
+                node: &$crate::yaml::Node,
+                at: &$crate::yaml::At<'_>,
+                decoder: &mut $crate::decode::Decoder,
+            ) -> Option<Self> {
+                let value = decoder.integer(node, at)?;
+                decoder.accept(Self::checked(value), node, at)
+            }
+
+            fn placeholder(_: &str) -> Self {
+                Self($min)
+            }
+        }
+
+        $crate::decode::deserialize_by_decoding!($name);
+
+        impl ::schemars::JsonSchema for $name {
+            fn schema_name() -> ::std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut ::schemars::SchemaGenerator) -> ::schemars::Schema {
+                ::schemars::json_schema!({"type": "integer", "minimum": $min, "maximum": $max})
+            }
+        }
+    };
+}
+
+pub(crate) use {bounded, choice, text_traits, text_type};

@@ -1,0 +1,98 @@
+//! The findings of one run, as a caller sees them.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Finding;
+
+/// Everything that was found in one run, in the order of the input.
+///
+/// It dereferences to a slice of [`Finding`]s and serializes as a list. Where it is the error of a
+/// `Result`, at least one of them is an error.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::{Code, Source, compose};
+///
+/// let findings = compose(&[Source::new("wc1.yaml", "pools: []\n")]).unwrap_err();
+///
+/// assert!(findings.has_errors());
+/// assert_eq!(findings[0].code, Code::MissingKey);
+/// assert_eq!(
+///     findings[0].to_string(),
+///     "wc1.yaml:1:1: error[missing-key]: cluster: `cluster` is required (add `cluster`)",
+/// );
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Findings(Vec<Finding>);
+
+impl Findings {
+    /// Whether the input is refused.
+    pub fn has_errors(&self) -> bool {
+        self.iter().any(Finding::is_error)
+    }
+
+    /// Joins the findings about two different inputs, such as the two sides of a plan.
+    pub(crate) fn followed_by(mut self, later: Self) -> Self {
+        self.0.extend(later.0);
+        self
+    }
+
+    /// `Ok` if these are only warnings.
+    pub(crate) fn into_result(self) -> Result<Self, Self> {
+        if self.has_errors() {
+            Err(self)
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+impl std::ops::Deref for Findings {
+    type Target = [Finding];
+
+    fn deref(&self) -> &[Finding] {
+        &self.0
+    }
+}
+
+impl IntoIterator for Findings {
+    type Item = Finding;
+    type IntoIter = std::vec::IntoIter<Finding>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Findings {
+    type Item = &'a Finding;
+    type IntoIter = std::slice::Iter<'a, Finding>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl FromIterator<Finding> for Findings {
+    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+        Self(findings.into_iter().collect())
+    }
+}
+
+/// Each finding on a line of its own.
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, finding) in self.iter().enumerate() {
+            let separator = if index > 0 { "\n" } else { "" };
+            write!(f, "{separator}{finding}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Findings {}

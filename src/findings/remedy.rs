@@ -1,0 +1,29 @@
+//! What a finding's help asks for, in a form that the `gpu-pool` command can match on.
+
+/// An operation or option that a finding's help refers to.
+///
+/// The library's messages name no command or flag, since a Go or Rust caller has none. The
+/// `gpu-pool` command adds its own spelling of the remedy. This is no part of the stable interface.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    AllowNodeReplacement,
+    CheckValues,
+    ComposeFolder,
+    ComposeSecrets,
+    Create,
+    Force,
+    GiveChartVersion,
+    GiveControlPlaneVersion,
+    GiveGpusPerNode,
+    GiveIdentity,
+    GiveManagementCluster,
+    GiveOperatorVersion,
+    GivePoolName,
+    GiveServingVersion,
+    GiveVultrPlan,
+    Import,
+    Pin,
+    PinToRange,
+    Plan,
+}

@@ -1,0 +1,213 @@
+//! Collects findings while an input is checked, and turns them into what a caller sees.
+
+use super::{Code, Finding, Findings, Remedy, Severity, redact};
+use crate::yaml::{Node, Origin, Path, Source, Span};
+
+/// A finding that can still be moved to another path, lowered to a warning, or dropped.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Draft {
+    pub code: Code,
+    pub severity: Severity,
+    pub path: Path,
+    pub message: String,
+    pub help: Option<String>,
+    pub remedy: Option<Remedy>,
+    /// Where it points in a file, once that is known.
+    pub span: Option<Span>,
+    /// Which of several typed requests it is about. Those have no file to name.
+    pub request: Option<usize>,
+}
+
+impl Draft {
+    pub fn error(code: Code, path: impl Into<Path>, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: Severity::Error,
+            path: path.into(),
+            message: message.into(),
+            help: None,
+            remedy: None,
+            span: None,
+            request: None,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Names what the end of the help asks for.
+    pub fn remedy(&mut self, remedy: Remedy) -> &mut Self {
+        self.remedy = Some(remedy);
+        self
+    }
+
+    pub fn at(&mut self, span: Span) -> &mut Self {
+        self.span = Some(span);
+        self
+    }
+
+    /// Lowers an error to a warning if `condition` holds.
+    pub fn warn_only_if(&mut self, condition: bool) -> &mut Self {
+        if condition {
+            self.severity = Severity::Warning;
+        }
+        self
+    }
+
+    fn finish(self, sources: &[Source]) -> Finding {
+        let mut finding = Finding {
+            code: self.code,
+            severity: self.severity,
+            path: redact::path(&self.path),
+            message: self.message,
+            help: self.help,
+            file: self.request.map(|index| format!("requests[{index}]")),
+            line: None,
+            column: None,
+            remedy: self.remedy,
+        };
+        let Some(span) = self.span else {
+            return finding;
+        };
+        if span.origin == Origin::Secret {
+            finding.message = redact::quotations(&finding.message);
+            finding.help = finding.help.as_deref().map(redact::quotations);
+        }
+        if let Some(name) = span.file_name(sources) {
+            finding.file = Some(name.to_owned());
+            if span.line > 0 {
+                finding.line = Some(span.line);
+                finding.column = Some(span.column);
+            }
+        }
+        finding
+    }
+}
+
+/// The drafts of one run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    drafts: Vec<Draft>,
+    keeps_order: bool,
+}
+
+impl Report {
+    /// A report whose findings stay in the order in which they are added.
+    pub fn in_order() -> Self {
+        Self {
+            drafts: Vec::new(),
+            keeps_order: true,
+        }
+    }
+
+    /// One error that has no place in a file.
+    pub fn refusal(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
+        let mut report = Self::default();
+        report.error(code, Path::ROOT, message).help(help);
+        report
+    }
+
+    pub fn push(&mut self, draft: Draft) -> &mut Draft {
+        self.drafts.push_mut(draft)
+    }
+
+    pub fn error(
+        &mut self,
+        code: Code,
+        path: impl Into<Path>,
+        message: impl Into<String>,
+    ) -> &mut Draft {
+        self.push(Draft::error(code, path, message))
+    }
+
+    pub fn warning(
+        &mut self,
+        code: Code,
+        path: impl Into<Path>,
+        message: impl Into<String>,
+    ) -> &mut Draft {
+        self.error(code, path, message).warn_only_if(true)
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.drafts.append(&mut other.drafts);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.drafts.is_empty()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.drafts.iter().any(Draft::is_error)
+    }
+
+    pub fn drafts(&self) -> &[Draft] {
+        &self.drafts
+    }
+
+    pub fn drafts_mut(&mut self) -> &mut [Draft] {
+        &mut self.drafts
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Draft) -> bool) {
+        self.drafts.retain(keep);
+    }
+
+    pub fn only_errors(mut self) -> Self {
+        self.retain(Draft::is_error);
+        self
+    }
+
+    /// Translates each path from the document that a rule saw into the one that the user wrote.
+    pub fn rebased(mut self, rebase: impl Fn(&Path) -> Path) -> Self {
+        for draft in &mut self.drafts {
+            draft.path = rebase(&draft.path);
+        }
+        self
+    }
+
+    /// Gives a position in `document` to each draft that has none yet.
+    pub fn located(mut self, document: &Node) -> Self {
+        for draft in &mut self.drafts {
+            draft
+                .span
+                .get_or_insert_with(|| document.locate(&draft.path));
+        }
+        self
+    }
+
+    /// Puts the drafts into the order of the input.
+    pub fn sorted(mut self) -> Self {
+        self.drafts.sort_by_cached_key(|draft| {
+            (draft.span, draft.path.to_string(), draft.message.clone())
+        });
+        self
+    }
+
+    /// The findings for a caller: in order, without repeats, with file names, and redacted.
+    ///
+    /// `sources` are the files that the spans count. Input that has no file takes none.
+    pub fn finish(self, sources: &[Source]) -> Findings {
+        let mut drafts = if self.keeps_order {
+            self.drafts
+        } else {
+            self.sorted().drafts
+        };
+        drafts.dedup();
+        drafts
+            .into_iter()
+            .map(|draft| draft.finish(sources))
+            .collect()
+    }
+
+    /// Finishes the report. The result is `Ok` if it holds only warnings.
+    pub fn conclude(self, sources: &[Source]) -> Result<Findings, Findings> {
+        self.finish(sources).into_result()
+    }
+}

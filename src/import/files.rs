@@ -1,0 +1,137 @@
+//! Imports the releases in a set of files.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Imported, name_losses, requests_of};
+use crate::check::Documents;
+use crate::findings::{Code, Findings, Remedy, Report};
+use crate::names::{ChartVersion, ClusterName, KubernetesVersion};
+use crate::request::{Companion, Request, Role};
+use crate::yaml::{Path, Source};
+
+/// The facts that an import needs and manifests do not tell.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The control plane's version. Without it, the newest pool's is assumed, with a warning.
+    pub control_plane_version: Option<KubernetesVersion>,
+    /// The version for pools whose chart floats.
+    pub chart_version: Option<ChartVersion>,
+    /// The version for a GPU operator whose chart floats.
+    pub operator_version: Option<ChartVersion>,
+    /// The version for a serving slice whose chart floats.
+    pub serving_version: Option<ChartVersion>,
+}
+
+impl ImportOptions {
+    fn version_for(&self, role: Role) -> Option<ChartVersion> {
+        match role {
+            Role::Pool => self.chart_version.clone(),
+            Role::Companion(Companion::Operator) => self.operator_version.clone(),
+            Role::Companion(Companion::Serving) => self.serving_version.clone(),
+        }
+    }
+}
+
+/// Turns the pools and companions among these manifests into requests that compose to the same
+/// values.
+///
+/// # Errors
+///
+/// The import is refused if there is no pool, if a release has an error that
+/// [`check`](crate::check()) reports, or if a chart floats and `options` has no version for it.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::{ImportOptions, Source, import};
+///
+/// let manifests = std::fs::read_to_string("fixtures/expected/minimal.yaml")?;
+/// let mut options = ImportOptions::default();
+/// options.control_plane_version = Some("1.33.6".parse()?);
+///
+/// let imported = import(&[Source::new("pool.yaml", &manifests)], &options)?;
+/// assert_eq!(imported.requests()[0].compose()?.to_yaml(), manifests);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn import(sources: &[Source], options: &ImportOptions) -> Result<Imported, Findings> {
+    let Documents {
+        inventory,
+        mut report,
+        ..
+    } = Documents::read(sources);
+    if inventory.pools().next().is_none() {
+        report
+            .error(
+                Code::EmptyInput,
+                Path::ROOT,
+                "there is no GPU pool among the manifests",
+            )
+            .help("give the HelmReleases and their OCIRepositories");
+    }
+    let mut requests = requests_of(
+        &inventory,
+        &|found| options.version_for(found.role),
+        &mut report,
+    );
+    match &options.control_plane_version {
+        Some(version) => {
+            for request in &mut requests {
+                request.cluster.value.control_plane_version = version.clone().into();
+            }
+        }
+        None => assume_control_planes(&mut requests, &mut report),
+    }
+    if !report.has_errors() {
+        report.append(name_losses(&inventory, &requests));
+        for request in &requests {
+            report.append(request.report().only_errors());
+        }
+    }
+    Ok(Imported {
+        requests,
+        warnings: report.conclude(sources)?,
+    })
+}
+
+/// Takes each cluster's newest pool for its control plane.
+fn assume_control_planes(requests: &mut [Request], report: &mut Report) {
+    let newest = newest_pool_versions(requests);
+    for request in requests {
+        let cluster = &mut request.cluster.value;
+        let Some(version) = newest.get(cluster.name()) else {
+            continue;
+        };
+        let name = cluster.name();
+        let message = format!(
+            "the manifests do not tell {name}'s control plane version, so its newest pool's \
+             {version} is assumed"
+        );
+        report
+            .warning(Code::Assumed, "cluster.controlPlaneVersion", message)
+            .help("give the control plane's version")
+            .remedy(Remedy::GiveControlPlaneVersion);
+        cluster.control_plane_version = version.clone().into();
+    }
+}
+
+fn newest_pool_versions(requests: &[Request]) -> BTreeMap<ClusterName, KubernetesVersion> {
+    let mut newest = BTreeMap::<ClusterName, KubernetesVersion>::new();
+    for request in requests {
+        let cluster = request.cluster().name();
+        for pool in request.pools() {
+            let version = pool.machine_image().kubernetes_version();
+            if newest
+                .get(cluster)
+                .is_none_or(|known| version.triple() > known.triple())
+            {
+                newest.insert(cluster.clone(), version);
+            }
+        }
+    }
+    newest
+}

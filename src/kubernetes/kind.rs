@@ -1,0 +1,76 @@
+//! The kinds of object that this library reads or writes.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    App,
+    AwsCluster,
+    Cluster,
+    ConfigMap,
+    HelmRelease,
+    MachinePool,
+    OciRepository,
+    Release,
+    Secret,
+    ServiceAccount,
+    VultrCluster,
+}
+
+impl Kind {
+    /// The value of an object's `kind`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::App => "App",
+            Self::AwsCluster => "AWSCluster",
+            Self::Cluster => "Cluster",
+            Self::ConfigMap => "ConfigMap",
+            Self::HelmRelease => "HelmRelease",
+            Self::MachinePool => "MachinePool",
+            Self::OciRepository => "OCIRepository",
+            Self::Release => "Release",
+            Self::Secret => "Secret",
+            Self::ServiceAccount => "ServiceAccount",
+            Self::VultrCluster => "VultrCluster",
+        }
+    }
+
+    /// The API versions that a server may serve it under, in the order in which they are tried.
+    pub const fn api_versions(self) -> &'static [&'static str] {
+        match self {
+            Self::App => &["application.giantswarm.io/v1alpha1"],
+            Self::AwsCluster => &["infrastructure.cluster.x-k8s.io/v1beta2"],
+            Self::Cluster | Self::MachinePool => {
+                &["cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"]
+            }
+            Self::ConfigMap | Self::Secret | Self::ServiceAccount => &["v1"],
+            Self::HelmRelease => &["helm.toolkit.fluxcd.io/v2"],
+            Self::OciRepository => &["source.toolkit.fluxcd.io/v1"],
+            Self::Release => &["release.giantswarm.io/v1alpha1"],
+            Self::VultrCluster => &["infrastructure.modelplane.ai/v1alpha1"],
+        }
+    }
+
+    /// The API version that this library writes.
+    pub const fn api_version(self) -> &'static str {
+        self.api_versions()[0]
+    }
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The group of an API version. The core group has no name.
+pub(crate) fn group_of(api_version: &str) -> Option<&str> {
+    api_version.rsplit_once('/').map(|(group, _)| group)
+}
+
+/// The plural of a kind's name, as it stands in the API server's URLs.
+pub(crate) fn resource_of(kind: &str) -> String {
+    let kind = kind.to_ascii_lowercase();
+    match kind.strip_suffix('y') {
+        Some(stem) => format!("{stem}ies"),
+        None => format!("{kind}s"),
+    }
+}

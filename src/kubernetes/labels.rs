@@ -1,0 +1,38 @@
+//! The keys of labels and annotations, and who sets them.
+
+/// The chart that a release installs.
+pub(crate) const CHART: &str = "app.kubernetes.io/name";
+pub(crate) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+pub(crate) const CLUSTER: &str = "giantswarm.io/cluster";
+pub(crate) const POOL: &str = "giantswarm.io/node-pool";
+/// The labels that this library always sets.
+pub(crate) const OWN: [&str; 4] = [CHART, MANAGED_BY, CLUSTER, POOL];
+
+/// The name under which the API server records what this library writes.
+pub(crate) const FIELD_MANAGER: &str = "gpu-pool-composer";
+
+/// Flux names the Kustomization or HelmRelease that applied an object in these labels.
+pub(crate) const APPLIED_BY_FLUX: [&str; 2] = [
+    "kustomize.toolkit.fluxcd.io/name",
+    "helm.toolkit.fluxcd.io/name",
+];
+/// Argo CD does the same in this annotation.
+pub(crate) const APPLIED_BY_ARGO_CD: &str = "argocd.argoproj.io/tracking-id";
+
+const OTHER_TOOL_PREFIXES: [&str; 5] = [
+    "kubectl.kubernetes.io/",
+    "meta.helm.sh/",
+    "reconcile.fluxcd.io/forceAt",
+    "reconcile.fluxcd.io/requestedAt",
+    "reconcile.fluxcd.io/resetAt",
+];
+
+/// Whether a delivery tool puts this label or annotation on whatever it applies.
+pub(crate) fn is_set_by_tool(key: &str) -> bool {
+    // As prefixes, Flux's two also cover its `namespace` labels.
+    let mut prefixes = APPLIED_BY_FLUX
+        .iter()
+        .chain(&[APPLIED_BY_ARGO_CD])
+        .chain(&OTHER_TOOL_PREFIXES);
+    prefixes.any(|prefix| key.starts_with(prefix))
+}

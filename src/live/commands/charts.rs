@@ -1,0 +1,60 @@
+//! Which chart a live command takes, where the caller need not name one.
+
+use crate::decode::Optional;
+use crate::findings::{Code, Report};
+use crate::import::chart_of;
+use crate::manifest::FoundRelease;
+use crate::names::ChartVersion;
+use crate::request::{Chart, Role};
+use crate::yaml::Path;
+
+/// The version that is pinned. For a chart that floats, it is the one that Flux reports, or else
+/// the fallback.
+pub(super) fn version_to_pin(found: &FoundRelease) -> ChartVersion {
+    let known = found.version().or_else(|| found.installed_version());
+    known.unwrap_or_else(|| found.role.fallback_version().0)
+}
+
+/// The chart of a release that exists, at the version that is mentioned, if any.
+pub(super) fn installed_chart(
+    found: &FoundRelease,
+    mentioned: Option<&ChartVersion>,
+    notes: &mut Report,
+) -> Chart {
+    let version = version_to_pin(found);
+    if mentioned.is_none() && found.version().is_none() {
+        let message = format!(
+            "{} pinned no version, and is pinned to {version}",
+            found.name()
+        );
+        notes.warning(Code::Assumed, Path::ROOT, message);
+    }
+    pick_chart(found.role, mentioned, Some(chart_of(found, version)), notes)
+}
+
+/// The chart that is `installed`, moved to the version that is `mentioned`. Either may be missing.
+pub(super) fn pick_chart(
+    role: Role,
+    mentioned: Option<&ChartVersion>,
+    installed: Option<Chart>,
+    notes: &mut Report,
+) -> Chart {
+    match (mentioned, installed) {
+        (Some(version), Some(chart)) if chart.version() != version => Chart {
+            version: version.clone().into(),
+            digest: Optional::Unset,
+            ..chart
+        },
+        (_, Some(chart)) => chart,
+        (Some(version), None) => Chart::new(version.clone()),
+        (None, None) => {
+            let (version, why) = role.fallback_version();
+            let message = format!(
+                "no {} chart is installed or named, so {version} is used, {why}",
+                role.chart()
+            );
+            notes.warning(Code::Assumed, Path::ROOT, message);
+            Chart::new(version)
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Which objects are ours to change.
+
+use crate::findings::{Code, Draft, Remedy, Report, quoted};
+use crate::kubernetes::labels;
+use crate::live::observed::{ClusterState, Stop};
+use crate::manifest::{Manifest, SecretView};
+use crate::names::{ClusterName, values_secret_of};
+use crate::request::Role;
+use crate::yaml::Path;
+
+/// Who is writing, and for which cluster.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner<'a> {
+    pub cluster: &'a ClusterName,
+    /// The value of the `managed-by` label.
+    pub manager: &'a str,
+}
+
+impl Owner<'_> {
+    pub fn owns(&self, object: &Manifest) -> bool {
+        self.objection(object).is_none()
+    }
+
+    pub fn check(&self, object: &Manifest, report: &mut Report) {
+        if let Some(objection) = self.objection(object) {
+            report.push(objection);
+        }
+    }
+
+    /// An object to update must also not be on its way out.
+    pub fn check_writable(&self, object: &Manifest, report: &mut Report) {
+        self.check(object, report);
+        if object.is_being_deleted() {
+            let message = format!("{} is being deleted", object.kind_and_name());
+            report
+                .error(Code::Conflict, Path::ROOT, message)
+                .help("wait until it is gone");
+        }
+    }
+
+    /// The Secret with a release's credentials, if it is ours. One that someone else supplied stays
+    /// theirs.
+    pub fn secret_of(
+        &self,
+        state: &ClusterState<'_>,
+        release: &str,
+    ) -> Result<Option<SecretView>, Stop> {
+        let secret = state
+            .get::<SecretView>(&values_secret_of(release))?
+            .if_readable();
+        Ok(secret.filter(|secret| self.owns(secret)))
+    }
+
+    fn objection(&self, object: &Manifest) -> Option<Draft> {
+        let (manager, cluster) = (
+            object.label(labels::MANAGED_BY),
+            object.label(labels::CLUSTER),
+        );
+        let mut objection = Draft::error(Code::NotOurs, Path::ROOT, "");
+        if let Some(applier) = object.applier() {
+            objection.message = format!(
+                "{object} is applied from git by {}, which would undo the change",
+                quoted(applier)
+            );
+            objection
+                .help("change it in git, by composing into its folder")
+                .remedy(Remedy::ComposeFolder);
+        } else if manager != Some(self.manager) {
+            let theirs = manager.map_or("nobody".into(), quoted);
+            objection.message = format!(
+                "{object} is foreign: it is managed by {theirs}, not {}",
+                self.manager
+            );
+            objection.help("choose another name, or relabel it to hand it over");
+        } else if cluster != Some(self.cluster.as_str()) {
+            objection.message = format!(
+                "{object} belongs to another cluster, {}",
+                quoted(cluster.unwrap_or_default())
+            );
+            objection.help("choose another name");
+        } else {
+            return None;
+        }
+        Some(objection)
+    }
+}
+
+/// The same manager has other releases for a cluster, and a pool's name may happen to be one of
+/// theirs.
+pub(crate) fn check_role(object: &Manifest, role: Role, report: &mut Report) {
+    if object.label(labels::CHART) != Some(role.chart()) {
+        let message = format!(
+            "{} is not labelled as part of a {} release",
+            object.kind_and_name(),
+            role.chart()
+        );
+        report
+            .error(Code::NotOurs, Path::ROOT, message)
+            .help("check the name");
+    }
+}

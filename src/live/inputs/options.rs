@@ -1,0 +1,68 @@
+//! Which cluster a decision is about, and under which settings it is made.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::names::{ClusterName, LabelValue, Namespace, ObjectName};
+use crate::request::{Release, Serving};
+
+/// A cluster, by name.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Target {
+    /// The Cluster's name.
+    pub cluster: ClusterName,
+    /// Its namespace. Without one, all namespaces are searched.
+    pub namespace: Option<Namespace>,
+}
+
+impl Target {
+    /// The cluster of this name, in whichever namespace.
+    pub fn new(cluster: ClusterName) -> Self {
+        Self {
+            cluster,
+            namespace: None,
+        }
+    }
+}
+
+/// The installation's settings, and which guards to lift.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LiveOptions {
+    /// The `managed-by` label of our own objects, if it is not `cluster-manager`. A request's own
+    /// takes precedence.
+    pub managed_by: Option<LabelValue>,
+    /// The management cluster's name, for a cluster whose values lack it.
+    pub management_cluster: Option<ObjectName>,
+    /// Where the backend document goes, if not to `agent-platform`.
+    pub model_manager_namespace: Option<Namespace>,
+    /// Where models run on the cluster, if not in `model-serving`.
+    pub serving_namespace: Option<Namespace>,
+    /// Allows a change that replaces every node of a pool.
+    pub allow_node_replacement: bool,
+    /// Deletes a pool although it has nodes, or Flux would leave them behind.
+    pub force: bool,
+}
+
+impl LiveOptions {
+    pub(crate) fn manager(&self) -> &str {
+        self.managed_by
+            .as_ref()
+            .map_or(Release::MANAGED_BY, LabelValue::as_str)
+    }
+
+    pub(crate) fn serving_namespace(&self) -> &str {
+        self.serving_namespace
+            .as_ref()
+            .map_or("model-serving", Namespace::as_str)
+    }
+
+    pub(crate) fn backend_namespace(&self) -> &str {
+        self.model_manager_namespace
+            .as_ref()
+            .map_or(Serving::NAMESPACE, Namespace::as_str)
+    }
+}

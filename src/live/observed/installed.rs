@@ -1,0 +1,147 @@
+//! What is installed already, as far as the management cluster tells.
+
+use super::cluster_values::release_values;
+use super::{ClusterState, Observed, Stop};
+use crate::companion::serving::PlatformValues;
+use crate::kubernetes::{Kind, labels};
+use crate::manifest::{AppView, HelmReleaseView, OciRepositoryView, View};
+use crate::names::{ChartVersion, Namespace};
+use crate::request::{Cluster, Companion};
+use crate::yaml::Node;
+
+/// A release of the agent platform's chart on the management cluster.
+pub(crate) struct Platform {
+    pub namespace: Option<Namespace>,
+    pub version: Option<ChartVersion>,
+    pub values: Node,
+    /// Whether it is only some cluster's slice, rather than the platform itself.
+    pub is_slice: bool,
+}
+
+/// Names the object that gives this cluster the companion's function already, if there is one.
+pub(crate) fn provider_of(
+    state: &ClusterState<'_>,
+    companion: Companion,
+    cluster: &Cluster,
+) -> Result<Option<String>, Stop> {
+    if let Some(namesake) = state.flux_object(
+        Kind::HelmRelease,
+        companion.release_name(&state.name).as_str(),
+    ) {
+        return Ok(Some(namesake.kind_and_name()));
+    }
+    let releases: Vec<HelmReleaseView> = visible(state)?;
+    let platform = match companion {
+        Companion::Operator => None,
+        Companion::Serving => releases
+            .iter()
+            .find(|release| serves_models_on(release, state, cluster)),
+    };
+    if let Some(platform) = platform {
+        return Ok(Some(platform.to_string()));
+    }
+    let chart = companion.telltale_chart();
+    let apps: Vec<AppView> = visible(state)?;
+    let release = releases
+        .iter()
+        .find(|release| installs(release, chart) && release_is_for(release, state, cluster));
+    let app = apps
+        .iter()
+        .find(|app| app.chart() == Some(chart) && app_is_for(app, state, cluster));
+    Ok(release
+        .map(|release| release.to_string())
+        .or(app.map(|app| app.to_string())))
+}
+
+/// The platform's own release, or else any cluster's slice, which has the platform's identity and
+/// version.
+pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Stop> {
+    let releases: Vec<HelmReleaseView> = visible(state)?;
+    let candidates = releases
+        .iter()
+        .filter(|release| installs(release, Companion::Serving.chart()));
+    let Some(release) = candidates.min_by_key(|release| is_slice(release)) else {
+        return Ok(None);
+    };
+    let source: Option<OciRepositoryView> = match release.source_name().text() {
+        Some(name) => state.seen.get(release.namespace(), name)?.if_readable(),
+        None => None,
+    };
+    let pinned = source
+        .as_ref()
+        .and_then(|source| ChartVersion::from_tag(source.tag().text()?).ok());
+    let values = match release_values(state.seen, release) {
+        // The identity may well stand inline, so an unreadable ConfigMap need not stop anything.
+        Err(Stop::Refused(_)) => release.inline_values().cloned().unwrap_or_default(),
+        values => values?,
+    };
+    Ok(Some(Platform {
+        namespace: release
+            .effective_target_namespace()
+            .and_then(|namespace| namespace.parse().ok()),
+        version: release.reported_version(source.as_ref()).or(pinned),
+        values,
+        is_slice: is_slice(release),
+    }))
+}
+
+/// The objects of all namespaces if the account may list those, and otherwise of the cluster's.
+fn visible<V: View>(state: &ClusterState<'_>) -> Result<Vec<V>, Stop> {
+    let listed = match state.seen.list(None)? {
+        Observed::Forbidden(_) => state.seen.list(Some(&state.namespace))?,
+        everywhere => everywhere,
+    };
+    Ok(listed.if_readable().unwrap_or_default())
+}
+
+/// Whether any name that could tell the release's chart is `chart`, or ends with `-<chart>`.
+fn installs(release: &HelmReleaseView, chart: &str) -> bool {
+    let names = [
+        release.name(),
+        release.label(labels::CHART),
+        release.template_chart().text(),
+        release.source_name().text(),
+    ];
+    let mut prefixes = names
+        .into_iter()
+        .filter_map(|name| name?.strip_suffix(chart));
+    prefixes.any(|prefix| prefix.is_empty() || prefix.ends_with('-'))
+}
+
+fn release_is_for(release: &HelmReleaseView, state: &ClusterState<'_>, cluster: &Cluster) -> bool {
+    if !release.kubeconfig().is_set() {
+        return cluster.is_management_cluster();
+    }
+    release.namespace() == Some(&state.namespace)
+        && release.kubeconfig_secret() == Some(state.name.kubeconfig_secret().as_str())
+}
+
+fn app_is_for(app: &AppView, state: &ClusterState<'_>, cluster: &Cluster) -> bool {
+    if app.is_in_cluster() {
+        return cluster.is_management_cluster();
+    }
+    let names_cluster = app.kubeconfig_secret() == Some(state.name.kubeconfig_secret().as_str())
+        || app.label(labels::CLUSTER) == Some(state.name.as_str());
+    app.namespace() == Some(&state.namespace) && names_cluster
+}
+
+fn serves_models_on(
+    release: &HelmReleaseView,
+    state: &ClusterState<'_>,
+    cluster: &Cluster,
+) -> bool {
+    let Some(values) = release.inline_values().map(PlatformValues) else {
+        return false;
+    };
+    let is_for_cluster = match values.target_cluster() {
+        Some(name) => name == state.name.as_str() && release.namespace() == Some(&state.namespace),
+        None => cluster.is_management_cluster(),
+    };
+    installs(release, Companion::Serving.chart()) && is_for_cluster && values.serves_models()
+}
+
+fn is_slice(release: &HelmReleaseView) -> bool {
+    release
+        .inline_values()
+        .is_some_and(|values| PlatformValues(values).is_slice())
+}

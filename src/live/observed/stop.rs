@@ -1,0 +1,81 @@
+//! The two ways in which a decision can end without a result.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::findings::{Code, Findings, Remedy, Report};
+use crate::yaml::Path;
+
+/// One GET on the management cluster: of an object, or of a list.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Read {
+    /// The group and version.
+    pub api_version: String,
+    /// The kind's plural, as in the URL.
+    pub resource: String,
+    /// The namespace. It is empty for a cluster-scoped kind, and for a list across all namespaces.
+    pub namespace: String,
+    /// The object's name. It is empty for a list.
+    pub name: String,
+}
+
+impl fmt::Display for Read {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&*self.namespace, &*self.name) {
+            ("", "") => write!(f, "{} across namespaces", self.resource),
+            (namespace, "") => write!(f, "{} in {namespace}", self.resource),
+            ("", name) => write!(f, "{} {name}", self.resource),
+            (namespace, name) => write!(f, "{} {namespace}/{name}", self.resource),
+        }
+    }
+}
+
+/// Why a decision is not made.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    /// It needs the answer to this read first.
+    Needs(Read),
+    /// It is refused.
+    Refused(Findings),
+}
+
+impl Stop {
+    pub(crate) fn refusal(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::Refused(Report::refusal(code, message, help).finish(&[]))
+    }
+
+    pub(crate) fn refusal_with_remedy(
+        code: Code,
+        message: impl Into<String>,
+        help: &str,
+        remedy: Remedy,
+    ) -> Self {
+        let mut report = Report::default();
+        report
+            .error(code, Path::ROOT, message)
+            .help(help)
+            .remedy(remedy);
+        Self::Refused(report.finish(&[]))
+    }
+}
+
+impl From<Findings> for Stop {
+    fn from(findings: Findings) -> Self {
+        Self::Refused(findings)
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Needs(read) => write!(f, "the decision needs to read {read}"),
+            Self::Refused(findings) => findings.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Stop {}

@@ -1,0 +1,278 @@
+//! model-manager's backend document, which tells it where models can run.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::companion::serving::target_namespace;
+use crate::contract::{Instance, PoolSummary};
+use crate::findings::{Code, Findings, Report};
+use crate::kubernetes::{Kind, labels};
+use crate::live::LiveOptions;
+use crate::manifest::{ConfigMapView, KubeconfigView, SecretView};
+use crate::names::{ClusterName, Namespace};
+use crate::request::{Cluster, Companion};
+use crate::yaml::{JsonPaths, parse_last, to_value, to_yaml};
+
+/// The key of the ConfigMap that holds the document.
+const KEY: &str = "backend.yaml";
+const SOURCE: &str = "cluster-manager";
+const ORGANIZATION: &str = "spec.kserve.target.organization";
+const INSTANCES_OF_ONLY_POOL: &str = "spec.kserve.gpuPool.instances";
+const SEVERAL_POOLS: &str = "spec.kserve.gpuPools";
+
+/// The address and CA by which model-manager reaches a workload cluster.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ClusterAccess {
+    /// The API server's URL.
+    pub api_server: String,
+    /// Its CA, in PEM.
+    pub ca_bundle: String,
+}
+
+impl ClusterAccess {
+    /// The API server at this URL, with this CA.
+    pub fn new(api_server: String, ca_bundle: String) -> Self {
+        Self {
+            api_server,
+            ca_bundle,
+        }
+    }
+
+    pub(super) fn in_secret(secret: &SecretView) -> Option<Self> {
+        let kubeconfig = KubeconfigView::in_secret(secret)?;
+        Some(Self::new(
+            kubeconfig.server()?.into(),
+            kubeconfig.certificate_authority()?,
+        ))
+    }
+}
+
+/// The ConfigMap that registers a cluster and all of its pools with model-manager. It has no owner.
+///
+/// # Errors
+///
+/// It is refused for a workload cluster without `access`. The management cluster itself needs none.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::Source;
+/// use gpu_pool_composer::live::{ClusterAccess, LiveOptions, backend};
+/// use gpu_pool_composer::request::Request;
+///
+/// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+/// let request = Request::read(&source)?.remove(0);
+/// let composition = request.compose()?;
+/// let access = ClusterAccess::new("https://api.wc1.example.io".into(), "<the CA>".into());
+///
+/// let options = LiveOptions::default();
+/// let config_map = backend(request.cluster(), composition.pools(), Some(&access), &options)?;
+/// assert_eq!(config_map["metadata"]["name"], "model-backend-kserve-wc1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn backend(
+    cluster: &Cluster,
+    pools: &[PoolSummary],
+    access: Option<&ClusterAccess>,
+    options: &LiveOptions,
+) -> Result<Value, Findings> {
+    compose_backend(cluster, pools, access, options)
+        .ok_or_else(|| missing_access(cluster).finish(&[]))
+}
+
+pub(super) fn missing_access(cluster: &Cluster) -> Report {
+    let message = "model-manager's backend needs the cluster's address and CA";
+    let help = format!(
+        "they come from the key `{}` of Secret {}",
+        KubeconfigView::KEY,
+        cluster.name().kubeconfig_secret()
+    );
+    let mut report = Report::default();
+    report
+        .error(Code::NotFound, Companion::Serving.key(), message)
+        .help(help);
+    report
+}
+
+/// `None` for a workload cluster without `access`.
+pub(super) fn compose_backend(
+    cluster: &Cluster,
+    pools: &[PoolSummary],
+    access: Option<&ClusterAccess>,
+    options: &LiveOptions,
+) -> Option<Value> {
+    let (remote, access) = if cluster.is_management_cluster() {
+        (None, None)
+    } else {
+        (Some(cluster.name()), Some(access?))
+    };
+    let target = BackendTarget {
+        cluster: remote.map_or("local", ClusterName::as_str),
+        organization: cluster.organization().as_str(),
+        api_server: access.map(|access| &*access.api_server),
+        ca_bundle: access.map(|access| &*access.ca_bundle),
+        serving_namespace: options.serving_namespace(),
+    };
+    let kserve = KServe {
+        target,
+        discovery: Discovery {
+            namespace: target_namespace(cluster),
+        },
+    };
+    let document = Document {
+        api_version: "agent-platform.giantswarm.io/v1alpha1",
+        kind: "ModelBackend",
+        metadata: DocumentMetadata {
+            name: document_name(remote),
+        },
+        spec: Spec {
+            kind: "kserve",
+            source: SOURCE,
+            kserve,
+        },
+    };
+    let labels = [
+        ("agent-platform.giantswarm.io/model-backend", "true"),
+        ("agent-platform.giantswarm.io/model-backend-source", SOURCE),
+        (labels::MANAGED_BY, options.manager()),
+        (labels::CLUSTER, cluster.name().as_str()),
+    ];
+    Some(to_value(&ConfigMap {
+        api_version: Kind::ConfigMap.api_version(),
+        kind: Kind::ConfigMap.name(),
+        metadata: Metadata {
+            name: config_map_name(remote),
+            namespace: options.backend_namespace(),
+            labels: labels.into(),
+        },
+        data: [(KEY, listing(to_value(&document), pools))].into(),
+    }))
+}
+
+/// The ConfigMap's name for a workload cluster, or with `None`, for the management cluster.
+pub(super) fn config_map_name(remote: Option<&ClusterName>) -> String {
+    format!("model-backend-{}", document_name(remote))
+}
+
+fn document_name(remote: Option<&ClusterName>) -> String {
+    match remote {
+        Some(cluster) => format!("kserve-{cluster}"),
+        None => "kserve".into(),
+    }
+}
+
+/// The document as text, with these pools in the place of any that it listed.
+fn listing(mut document: Value, pools: &[PoolSummary]) -> String {
+    document.take_at(INSTANCES_OF_ONLY_POOL);
+    document.take_at(SEVERAL_POOLS);
+    match pools {
+        [] => {}
+        [only] => document.put(INSTANCES_OF_ONLY_POOL, to_value(&only.instances)),
+        several => {
+            let entries = several.iter().map(|pool| {
+                (
+                    &pool.name,
+                    to_value(&ListedPool {
+                        instances: &pool.instances,
+                    }),
+                )
+            });
+            document.put(SEVERAL_POOLS, entries.collect());
+        }
+    }
+    to_yaml(&document)
+}
+
+/// A backend that exists.
+pub(crate) struct Backend(pub ConfigMapView);
+
+impl Backend {
+    /// `None` if the ConfigMap has no document that parses.
+    pub(super) fn document(&self) -> Option<Value> {
+        Some(parse_last(&self.0.content(KEY)?.text)?.to_value())
+    }
+
+    /// False only if the document names another organization.
+    pub(super) fn may_be_for(&self, organization: &str) -> bool {
+        let document = self.document().unwrap_or_default();
+        document
+            .at(ORGANIZATION)
+            .and_then(Value::as_str)
+            .is_none_or(|theirs| theirs == organization)
+    }
+
+    /// The ConfigMap with these pools, and with all else as it is.
+    pub(super) fn with_pools(&self, pools: &[PoolSummary]) -> Option<Value> {
+        Some(self.0.with_content(KEY, listing(self.document()?, pools)))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ConfigMap<'a> {
+    api_version: &'static str,
+    kind: &'static str,
+    metadata: Metadata<'a>,
+    data: BTreeMap<&'static str, String>,
+}
+
+#[derive(Serialize)]
+struct Metadata<'a> {
+    name: String,
+    namespace: &'a str,
+    labels: BTreeMap<&'static str, &'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Document<'a> {
+    api_version: &'static str,
+    kind: &'static str,
+    metadata: DocumentMetadata,
+    spec: Spec<'a>,
+}
+
+#[derive(Serialize)]
+struct DocumentMetadata {
+    name: String,
+}
+
+#[derive(Serialize)]
+struct Spec<'a> {
+    kind: &'static str,
+    source: &'static str,
+    kserve: KServe<'a>,
+}
+
+#[derive(Serialize)]
+struct KServe<'a> {
+    target: BackendTarget<'a>,
+    discovery: Discovery,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BackendTarget<'a> {
+    cluster: &'a str,
+    organization: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    api_server: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ca_bundle: Option<&'a str>,
+    serving_namespace: &'a str,
+}
+
+#[derive(Serialize)]
+struct Discovery {
+    namespace: Namespace,
+}
+
+#[derive(Serialize)]
+struct ListedPool<'a> {
+    instances: &'a [Instance],
+}

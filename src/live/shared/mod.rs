@@ -1,0 +1,9 @@
+//! Keeps what all pools of a cluster share in step with them: the companions and the backend.
+
+mod backend;
+mod backend_sync;
+mod companions;
+
+pub use backend::{ClusterAccess, backend};
+pub(super) use backend_sync::{find_backend, put_backend, relist_backend};
+pub(super) use companions::{covering, sync_companion};

@@ -1,0 +1,224 @@
+//! Flux's HelmRelease.
+
+use super::Property;
+use super::object::view;
+use crate::contract::AnyMap;
+use crate::kubernetes::{Kind, flux};
+use crate::names::{Interval, Namespace, ObjectName, OptionalName, VersionRange};
+use crate::request::{DriftMode, ValuesKind};
+use crate::yaml::Node;
+
+view! {
+    /// A release of any chart.
+    pub(crate) struct HelmReleaseView: Kind::HelmRelease;
+}
+
+/// How a HelmRelease names its chart. Flux wants exactly one of the two ways.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ChartSource {
+    /// `chartRef`, to an OCIRepository.
+    OciRepository,
+    /// `chartRef`, to an object of another kind.
+    OtherReference,
+    /// `chart`, from which Flux makes a HelmChart.
+    Template,
+    Both,
+    Neither,
+}
+
+/// An entry of `valuesFrom`, which may be faulty.
+pub(crate) struct ValuesEntry<'a>(pub &'a Node);
+
+impl<'a> ValuesEntry<'a> {
+    pub fn kind(&self) -> Option<ValuesKind> {
+        self.0.property("kind").value()
+    }
+
+    pub fn name(&self) -> Option<&'a str> {
+        self.0.text_at("name")
+    }
+
+    /// Whether the content at a target path is taken as plain text.
+    pub fn is_literal(&self) -> bool {
+        self.0.property("literal").is_on()
+    }
+}
+
+impl HelmReleaseView {
+    pub const CHART_REF: &str = "spec.chartRef";
+    pub const CHART_REF_KIND: &str = "spec.chartRef.kind";
+    pub const CHART_TEMPLATE: &str = "spec.chart";
+    pub const VALUES: &str = "spec.values";
+    pub const VALUES_FROM: &str = "spec.valuesFrom";
+    pub const DEPENDS_ON: &str = "spec.dependsOn";
+
+    /// A kustomize patch has none of the fields that every whole release has.
+    pub fn is_patch(&self) -> bool {
+        self.node.at(Self::CHART_REF).is_none()
+            && !self.template_chart().is_set()
+            && !self.interval().is_set()
+    }
+
+    pub fn chart_source(&self) -> ChartSource {
+        match (
+            self.node.at(Self::CHART_REF),
+            self.node.at(Self::CHART_TEMPLATE),
+        ) {
+            (Some(_), Some(_)) => ChartSource::Both,
+            (Some(_), None) if self.refers_to_oci_repository() => ChartSource::OciRepository,
+            (Some(_), None) => ChartSource::OtherReference,
+            (None, Some(_)) => ChartSource::Template,
+            (None, None) => ChartSource::Neither,
+        }
+    }
+
+    pub fn refers_to_oci_repository(&self) -> bool {
+        self.node.text_at(Self::CHART_REF_KIND) == Some(Kind::OciRepository.name())
+    }
+
+    pub fn source_name(&self) -> Property<'_, ObjectName> {
+        self.node.property("spec.chartRef.name")
+    }
+
+    /// The namespace of the object that `chartRef` names.
+    pub fn source_namespace(&self) -> Option<&str> {
+        let named = self.node.text_at("spec.chartRef.namespace");
+        named
+            .or(self.namespace())
+            .filter(|namespace| !namespace.is_empty())
+    }
+
+    pub fn template_chart(&self) -> Property<'_, String> {
+        self.node.property("spec.chart.spec.chart")
+    }
+
+    pub fn template_version(&self) -> Property<'_, VersionRange> {
+        self.node.property("spec.chart.spec.version")
+    }
+
+    pub fn interval(&self) -> Property<'_, Interval> {
+        self.node.property("spec.interval")
+    }
+
+    pub fn timeout(&self) -> Property<'_, Interval> {
+        self.node.property("spec.timeout")
+    }
+
+    /// The timeouts of installing, upgrading and uninstalling.
+    pub fn action_timeouts(&self) -> [Property<'_, Interval>; 3] {
+        [
+            "spec.install.timeout",
+            "spec.upgrade.timeout",
+            "spec.uninstall.timeout",
+        ]
+        .map(|path| self.node.property(path))
+    }
+
+    pub fn release_name(&self) -> Property<'_, ObjectName> {
+        self.node.property("spec.releaseName")
+    }
+
+    /// Helm's name for the release, before Flux shortens a long one.
+    pub fn effective_release_name(&self) -> String {
+        match (self.release_name().text(), self.target_namespace().text()) {
+            (Some(name), _) => name.into(),
+            (None, Some(namespace)) => format!("{namespace}-{}", self.shown_name()),
+            (None, None) => self.shown_name().into(),
+        }
+    }
+
+    pub fn target_namespace(&self) -> Property<'_, Namespace> {
+        self.node.property("spec.targetNamespace")
+    }
+
+    /// The namespace that the chart is installed into.
+    pub fn effective_target_namespace(&self) -> Option<&str> {
+        self.target_namespace()
+            .text()
+            .or(self.namespace())
+            .filter(|namespace| !namespace.is_empty())
+    }
+
+    pub fn storage_namespace(&self) -> Property<'_, Namespace> {
+        self.node.property("spec.storageNamespace")
+    }
+
+    pub fn service_account(&self) -> Property<'_, OptionalName> {
+        self.node.property("spec.serviceAccountName")
+    }
+
+    /// It is set where the release is installed into another cluster.
+    pub fn kubeconfig(&self) -> Property<'_, AnyMap> {
+        self.node.property("spec.kubeConfig")
+    }
+
+    pub fn kubeconfig_secret(&self) -> Option<&str> {
+        self.node.text_at("spec.kubeConfig.secretRef.name")
+    }
+
+    pub fn suspend(&self) -> Property<'_, bool> {
+        self.node.property("spec.suspend")
+    }
+
+    pub fn drift_mode(&self) -> Property<'_, DriftMode> {
+        self.node.property("spec.driftDetection.mode")
+    }
+
+    pub fn retries_in_place(&self) -> bool {
+        self.node.text_at("spec.install.strategy.name") == Some(flux::RETRY_ON_FAILURE)
+    }
+
+    /// For the install and the upgrade: the flag that stops it from waiting for Jobs, and the one
+    /// that stops all waiting.
+    pub fn job_wait_flags(&self) -> [(Property<'_, bool>, Property<'_, bool>); 2] {
+        let flag = |path| self.node.property(path);
+        [
+            (
+                flag("spec.install.disableWaitForJobs"),
+                flag("spec.install.disableWait"),
+            ),
+            (
+                flag("spec.upgrade.disableWaitForJobs"),
+                flag("spec.upgrade.disableWait"),
+            ),
+        ]
+    }
+
+    pub fn uninstall_disable_wait(&self) -> Property<'_, bool> {
+        self.node.property("spec.uninstall.disableWait")
+    }
+
+    pub fn inline_values(&self) -> Option<&Node> {
+        self.node.at(Self::VALUES)
+    }
+
+    pub fn values_from(&self) -> impl Iterator<Item = ValuesEntry<'_>> {
+        self.node
+            .items_at(Self::VALUES_FROM)
+            .iter()
+            .map(ValuesEntry)
+    }
+
+    pub fn has_depends_on(&self) -> bool {
+        self.node.at(Self::DEPENDS_ON).is_some()
+    }
+
+    /// Each entry of `dependsOn`, with the name of the release in it.
+    pub fn dependencies(&self) -> impl Iterator<Item = (Option<&str>, &Node)> {
+        self.node
+            .items_at(Self::DEPENDS_ON)
+            .iter()
+            .map(|entry| (entry.text_at("name"), entry))
+    }
+
+    /// Whether Helm has ever installed it.
+    pub fn has_history(&self) -> bool {
+        self.node.at("status.history").is_some()
+    }
+
+    /// The chart revision that is deployed, or else the one that Flux tried last.
+    pub(super) fn reported_revision(&self) -> Option<&str> {
+        let deployed = self.node.text_at("status.history[0].chartVersion");
+        deployed.or(self.node.text_at("status.lastAttemptedRevision"))
+    }
+}

@@ -1,0 +1,43 @@
+//! Typed views of the objects that exist already, in files or on a cluster, whoever wrote them.
+//!
+//! A view borrows from the parsed tree instead of copying it into a struct, because positions,
+//! `${VAR}` placeholders and unknown fields must all survive. Each field of a foreign kind is
+//! spelt once, in its view. A field that is absent is `None`, never an empty string.
+
+mod cluster_api;
+mod cluster_values;
+mod comparable;
+mod conditions;
+mod config;
+mod diff;
+mod found_release;
+mod giant_swarm;
+mod helm_release;
+mod index;
+mod inventory;
+mod kubeconfig;
+mod object;
+mod oci_repository;
+mod property;
+mod update;
+mod values_from;
+
+pub(crate) use cluster_api::{
+    AwsClusterView, ClusterView, ControlPlaneView, MachinePoolView, ObjectReference,
+};
+pub(crate) use cluster_values::{ClusterChartValues, MirrorView};
+pub(crate) use comparable::comparable;
+pub(crate) use conditions::ConditionType;
+pub(crate) use config::{ConfigMapView, SecretView};
+pub(crate) use diff::{Difference, differences};
+pub(crate) use found_release::FoundRelease;
+pub(crate) use giant_swarm::{AppView, ReleaseView};
+pub(crate) use helm_release::{ChartSource, HelmReleaseView};
+pub(crate) use index::folder_of;
+pub(crate) use inventory::Inventory;
+pub(crate) use kubeconfig::KubeconfigView;
+pub(crate) use object::{Manifest, MetadataMap, View};
+pub(crate) use oci_repository::{OciRepositoryView, Reference};
+pub(crate) use property::Property;
+pub(crate) use update::updated;
+pub(crate) use values_from::{MergedValues, ValuesInput};

@@ -1,0 +1,289 @@
+//! What every Kubernetes object has.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use super::Property;
+use crate::decode::Dialect;
+use crate::findings::Report;
+use crate::kubernetes::{Kind, flux, group_of, labels};
+use crate::names::{Namespace, ObjectName, OwnerApiVersion, Uid};
+use crate::yaml::{Entry, Node, Path, Span};
+
+/// One object of any kind. Clones share their content.
+#[derive(Clone)]
+pub(crate) struct Manifest {
+    pub node: Node,
+    /// Where it stands in its document, such as `items[3]` in a list.
+    pub place: Path,
+}
+
+/// A manifest that is known to be of one kind.
+pub(crate) trait View {
+    const KIND: Kind;
+
+    fn of(manifest: Manifest) -> Self;
+}
+
+/// Declares a view. Through `Deref` it has all that a [`Manifest`] has.
+macro_rules! view {
+    ($(#[$doc:meta])* pub(crate) struct $name:ident: $kind:expr;) => {
+        $(#[$doc])*
+        #[derive(Clone)]
+        pub(crate) struct $name($crate::manifest::Manifest);
+
+        impl $crate::manifest::View for $name {
+            const KIND: $crate::kubernetes::Kind = $kind;
+
+            fn of(manifest: $crate::manifest::Manifest) -> Self {
+                Self(manifest)
+            }
+        }
+
+        impl ::std::ops::Deref for $name {
+            type Target = $crate::manifest::Manifest;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+    };
+}
+
+pub(super) use view;
+
+/// The two maps of text in an object's metadata.
+#[derive(Clone, Copy)]
+pub(crate) enum MetadataMap {
+    Labels,
+    Annotations,
+}
+
+impl MetadataMap {
+    pub const BOTH: [Self; 2] = [Self::Labels, Self::Annotations];
+
+    pub fn path(self) -> &'static str {
+        match self {
+            Self::Labels => "metadata.labels",
+            Self::Annotations => "metadata.annotations",
+        }
+    }
+
+    /// Where an entry of `managedFields` lists the keys that its manager wrote.
+    fn path_in_managed_fields(self) -> &'static str {
+        match self {
+            Self::Labels => "fieldsV1.f:metadata.f:labels",
+            Self::Annotations => "fieldsV1.f:metadata.f:annotations",
+        }
+    }
+}
+
+/// An entry of `ownerReferences`.
+pub(crate) struct OwnerView<'a>(pub(super) &'a Node);
+
+impl OwnerView<'_> {
+    pub fn is_cluster(&self) -> bool {
+        self.0.text_at("kind") == Some(Kind::Cluster.name())
+    }
+
+    pub fn uid(&self) -> Property<'_, Uid> {
+        self.0.property("uid")
+    }
+
+    pub fn api_version(&self) -> Property<'_, OwnerApiVersion> {
+        self.0.property("apiVersion")
+    }
+}
+
+impl Manifest {
+    pub const METADATA: &str = "metadata";
+    pub const NAME: &str = "metadata.name";
+    pub(super) const OWNERS: &str = "metadata.ownerReferences";
+    pub(super) const MANAGED_FIELDS: &str = "metadata.managedFields";
+
+    /// A whole document.
+    pub fn new(node: Node) -> Self {
+        Self {
+            node,
+            place: Path::ROOT,
+        }
+    }
+
+    /// An object that stands in no file.
+    pub fn from_value(value: &Value) -> Self {
+        Self::new(Node::from_value(value, Span::NOWHERE))
+    }
+
+    /// The object itself, or if it is a list, the objects in it.
+    pub fn flattened(self) -> Vec<Self> {
+        if !self.kind_name().is_some_and(|kind| kind.ends_with("List")) {
+            return vec![self];
+        }
+        let mut objects = Vec::new();
+        for (index, item) in self.node.items_at("items").iter().enumerate() {
+            let item = Self {
+                node: item.clone(),
+                place: self.place.key("items").index(index),
+            };
+            objects.extend(item.flattened());
+        }
+        objects
+    }
+
+    pub fn api_version(&self) -> Option<&str> {
+        self.node.text_at("apiVersion")
+    }
+
+    pub fn kind_name(&self) -> Option<&str> {
+        self.node.text_at("kind")
+    }
+
+    /// Whether its `kind` is this one's, in whichever API group.
+    pub fn has_kind(&self, kind: Kind) -> bool {
+        self.kind_name() == Some(kind.name())
+    }
+
+    /// Whether it has this kind in the kind's own API group.
+    pub fn is(&self, kind: Kind) -> bool {
+        self.has_kind(kind) && self.api_version().and_then(group_of) == group_of(kind.api_version())
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.checked_name().text()
+    }
+
+    pub fn checked_name(&self) -> Property<'_, ObjectName> {
+        self.node.property(Self::NAME)
+    }
+
+    /// The name for a message or a result, in which an object without one shows as empty.
+    pub fn shown_name(&self) -> &str {
+        self.name().unwrap_or_default()
+    }
+
+    /// `None` for a cluster-scoped object, and where kustomize is to fill it in.
+    pub fn namespace(&self) -> Option<&str> {
+        self.checked_namespace().non_empty()
+    }
+
+    pub fn checked_namespace(&self) -> Property<'_, Namespace> {
+        self.node.property("metadata.namespace")
+    }
+
+    /// The namespace for a message or a result, in which none shows as empty.
+    pub fn shown_namespace(&self) -> &str {
+        self.namespace().unwrap_or_default()
+    }
+
+    pub fn uid(&self) -> Property<'_, Uid> {
+        self.node.property("metadata.uid")
+    }
+
+    pub fn generation(&self) -> Option<&str> {
+        self.node.text_at("metadata.generation")
+    }
+
+    pub fn entries(&self, map: MetadataMap) -> &[Entry] {
+        self.node.at(map.path()).map_or(&[], Node::entries)
+    }
+
+    pub fn entry(&self, map: MetadataMap, key: &str) -> Option<&Node> {
+        self.node
+            .at(map.path())?
+            .get(key)
+            .filter(|value| !value.is_null())
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.entry(MetadataMap::Labels, key)?.text()
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.entry(MetadataMap::Annotations, key)?.text()
+    }
+
+    pub fn owners(&self) -> impl Iterator<Item = OwnerView<'_>> {
+        self.node.items_at(Self::OWNERS).iter().map(OwnerView)
+    }
+
+    pub fn has_finalizer(&self, name: &str) -> bool {
+        self.node
+            .items_at("metadata.finalizers")
+            .iter()
+            .any(|finalizer| finalizer.text() == Some(name))
+    }
+
+    /// The Kustomization, HelmRelease or Argo CD application that applies it from git.
+    pub fn applier(&self) -> Option<&str> {
+        let by_flux = labels::APPLIED_BY_FLUX
+            .iter()
+            .find_map(|key| self.label(key));
+        by_flux.or(self.annotation(labels::APPLIED_BY_ARGO_CD))
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        self.node.get("sops").is_some()
+    }
+
+    pub fn is_being_deleted(&self) -> bool {
+        self.node.at("metadata.deletionTimestamp").is_some()
+    }
+
+    /// Whether it was read from an API server.
+    pub fn is_live(&self) -> bool {
+        self.node.at("metadata.resourceVersion").is_some() || self.uid().is_set()
+    }
+
+    /// The keys of its labels or annotations that the server has on record as written by this
+    /// library.
+    pub fn keys_written_here(&self, map: MetadataMap) -> Vec<&str> {
+        let mut keys = Vec::new();
+        for record in self.node.items_at(Self::MANAGED_FIELDS) {
+            if record.text_at("manager") == Some(labels::FIELD_MANAGER)
+                && let Some(fields) = record.at(map.path_in_managed_fields())
+            {
+                keys.extend(
+                    fields
+                        .entries()
+                        .iter()
+                        .filter_map(|field| field.key.strip_prefix("f:")),
+                );
+            }
+        }
+        keys
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        let is_final = self.is_live()
+            || self.annotation(flux::SUBSTITUTE_ANNOTATION) == Some(flux::SUBSTITUTE_OFF);
+        Dialect {
+            has_variables: !is_final,
+            ..Dialect::MANIFEST
+        }
+    }
+
+    /// Gives positions and full paths to findings whose paths start at this object.
+    pub fn locate(&self, report: Report) -> Report {
+        report
+            .located(&self.node)
+            .rebased(|path| self.place.join(path))
+    }
+
+    /// `<kind> <name>`, for a message about objects in one namespace.
+    pub fn kind_and_name(&self) -> String {
+        format!(
+            "{} {}",
+            self.kind_name().unwrap_or_default(),
+            self.shown_name()
+        )
+    }
+}
+
+/// `<kind> <namespace>/<name>`.
+impl fmt::Display for Manifest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = self.kind_name().unwrap_or_default();
+        write!(f, "{kind} {}/{}", self.shown_namespace(), self.shown_name())
+    }
+}

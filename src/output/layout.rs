@@ -1,0 +1,32 @@
+//! The names and marks in a GitOps folder, and the changes to make to one.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::findings::Findings;
+
+/// Marks a file as ours. Stored folders depend on these words.
+pub(super) const MARKER: &str = "# Written by gpu-pool-composer, folder format 1.";
+
+pub(super) fn release_file(release: &str) -> String {
+    format!("{release}.yaml")
+}
+
+/// cluster-manager's name for the file of a SOPS-encrypted Secret.
+pub(super) fn secret_file(secret: &str) -> String {
+    format!("{secret}-secret.enc.yaml")
+}
+
+/// The changes that make a folder hold a composition. Files that are right already do not appear.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FolderUpdate {
+    /// The content of each file to write, by name.
+    pub write: BTreeMap<String, String>,
+    /// The files to remove.
+    pub remove: Vec<String>,
+    /// The Secrets to supply, and the releases that were kept although the request lacks them.
+    pub warnings: Findings,
+}

@@ -1,0 +1,140 @@
+//! A plan, as a caller sees it.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::contract::PoolSummary;
+use crate::decode::choice;
+use crate::findings::Findings;
+
+choice! {
+    /// What a change does to a pool. The order is from harmless to grave.
+    pub enum Impact: "an impact" {
+        /// Nothing that the chart renders changes.
+        None = "none",
+        /// The pool's objects change, and its nodes stay.
+        InPlace = "in-place",
+        /// There is a new pool.
+        CreatesPool = "creates-pool",
+        /// Some nodes may be replaced, or all.
+        MayReplaceNodes = "may-replace-nodes",
+        /// Every running node is replaced.
+        ReplacesNodes = "replaces-nodes",
+        /// The pool is uninstalled, with its nodes.
+        DeletesPool = "deletes-pool",
+    }
+}
+
+choice! {
+    /// What happens to an object.
+    pub enum Action: "an action" {
+        /// It is made.
+        Create = "create",
+        /// It is changed.
+        Update = "update",
+        /// It is removed.
+        Delete = "delete",
+    }
+}
+
+/// The difference between two states.
+///
+/// It displays like a diff. With `{:#}`, that has ANSI colours.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The objects that change.
+    pub objects: Vec<ObjectPlan>,
+    /// Every pool of either state.
+    pub pools: Vec<PoolPlan>,
+    /// The warnings about the new state, and the faults of the old one as warnings.
+    pub findings: Findings,
+}
+
+/// What happens to one object.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ObjectPlan {
+    /// Its group and version.
+    pub api_version: String,
+    /// Its kind.
+    pub kind: String,
+    /// Its namespace.
+    pub namespace: String,
+    /// Its name.
+    pub name: String,
+    /// What happens to it.
+    pub action: Action,
+    /// For an update, the paths that change.
+    pub changes: Vec<String>,
+    /// The same paths with their values.
+    pub details: Vec<Change>,
+}
+
+/// One value that differs. A list counts as one value.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Change {
+    /// Its path in the object.
+    pub path: String,
+    /// What it was, unless it is added. A credential reads `<redacted>`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old: Option<Value>,
+    /// What it becomes, unless it is removed. A credential reads `<redacted>`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new: Option<Value>,
+}
+
+/// What happens to one pool.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PoolPlan {
+    /// The pool's full name, `<cluster>-<pool>`.
+    pub name: String,
+    /// Its release's namespace.
+    pub namespace: String,
+    /// The gravest impact among the reasons.
+    pub impact: Impact,
+    /// The reasons, with the gravest first.
+    pub reasons: Vec<Reason>,
+    /// What a new pool will be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<PoolSummary>,
+}
+
+/// One cause of an impact.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Reason {
+    /// What this alone would do.
+    pub impact: Impact,
+    /// What changes, and why that has this impact.
+    pub message: String,
+}
+
+impl Reason {
+    pub(super) fn new(impact: Impact, message: impl Into<String>) -> Self {
+        Self {
+            impact,
+            message: message.into(),
+        }
+    }
+}
+
+impl Plan {
+    /// Whether no object changes.
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
+    /// The gravest impact on any pool.
+    pub fn impact(&self) -> Impact {
+        self.pools
+            .iter()
+            .map(|pool| pool.impact)
+            .max()
+            .unwrap_or(Impact::None)
+    }
+}

@@ -1,0 +1,173 @@
+//! The top level of a request.
+
+use super::{Chart, Cluster, Companion, Operator, Pool, Release, Role, Serving};
+use crate::decode::{Field, InvalidValue, List, record};
+use crate::findings::{Code, Remedy};
+use crate::yaml::{Path, to_json, to_yaml};
+
+record!(
+    /// One cluster and its GPU pools.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::request::{Chart, Cluster, Operator, Pool, Request};
+    ///
+    /// let cluster = Cluster::new(
+    ///     "wc1".parse()?,
+    ///     "acme".parse()?,
+    ///     "acme.example.io".parse()?,
+    ///     "gazelle".parse()?,
+    ///     "1.33.6".parse()?,
+    /// );
+    /// let image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs".parse()?;
+    /// let request = Request::new(cluster)
+    ///     .with_pool(Pool::new("gpu-l4".parse()?, image, Chart::new("0.8.0".parse()?)))
+    ///     .with_operator(Operator::new(Chart::new("1.3.0".parse()?)));
+    ///
+    /// assert!(request.to_yaml().starts_with("cluster:\n  name: wc1\n"));
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
+    #[record(explain = explain_key)]
+    pub struct Request {
+        /// The cluster that the pools join.
+        #[field(key = "cluster", setter = with_cluster)]
+        cluster: Required<Cluster>,
+        /// The GPU pools.
+        #[field(key = "pools", setter = with_pools)]
+        pools: Many<Pool>,
+        /// How Flux handles the releases.
+        #[field(key = "release", setter = with_release)]
+        release: Optional<Release>,
+        /// Adds the GPU operator, as the release `<cluster>-gpu-operator`.
+        #[field(key = "operator", setter = with_operator)]
+        operator: Optional<Operator>,
+        /// Adds model serving, as the release `<cluster>-agent-platform`.
+        #[field(key = "serving", setter = with_serving)]
+        serving: Optional<Serving>,
+    }
+);
+
+fn explain_key(key: &str) -> Option<InvalidValue> {
+    let help = "a request has a list `pools`; a bare values file must be checked as one";
+    let invalid = InvalidValue::new(Code::UnknownKey, "a request has no key `pool`", help);
+    (key == "pool").then(|| invalid.with_remedy(Remedy::CheckValues))
+}
+
+impl Request {
+    /// A request with no pools yet.
+    pub fn new(cluster: Cluster) -> Self {
+        Self {
+            cluster: cluster.into(),
+            pools: List::default().into(),
+            ..Self::unset()
+        }
+    }
+
+    /// Adds a pool.
+    #[must_use]
+    pub fn with_pool(mut self, pool: Pool) -> Self {
+        self.add_pool(pool);
+        self
+    }
+
+    /// The request as a YAML document, with any credentials that it holds.
+    pub fn to_yaml(&self) -> String {
+        to_yaml(self)
+    }
+
+    /// The request as a JSON document, with any credentials that it holds.
+    pub fn to_json(&self) -> String {
+        to_json(self)
+    }
+
+    pub(crate) fn add_pool(&mut self, pool: Pool) {
+        match self.pools.get_mut() {
+            Some(pools) => pools.items.push(pool),
+            None => self.pools = List::from_iter([pool]).into(),
+        }
+    }
+
+    /// Each pool's `<cluster>-<pool>`.
+    pub(crate) fn pool_names(&self) -> Vec<String> {
+        let cluster = self.cluster().name();
+        self.pools()
+            .iter()
+            .map(|pool| pool.name().within(cluster).to_string())
+            .collect()
+    }
+
+    /// Whether the companion's block was written, sound or not.
+    pub(crate) fn mentions(&self, companion: Companion) -> bool {
+        match companion {
+            Companion::Operator => self.operator.is_given(),
+            Companion::Serving => self.serving.is_given(),
+        }
+    }
+
+    pub(crate) fn chart_of(&self, companion: Companion) -> Option<&Chart> {
+        match companion {
+            Companion::Operator => self.operator().map(Operator::chart),
+            Companion::Serving => self.serving().map(Serving::chart),
+        }
+    }
+
+    /// Takes a companion over from another request, unless this one has it.
+    pub(crate) fn adopt(&mut self, companion: Companion, other: &Self) {
+        match companion {
+            _ if self.mentions(companion) => {}
+            Companion::Operator => self.operator = other.operator.clone(),
+            Companion::Serving => self.serving = other.serving.clone(),
+        }
+    }
+
+    /// The pools, and then the companions.
+    pub(crate) fn releases(&self) -> Vec<RequestedRelease<'_>> {
+        let mut releases = Vec::new();
+        for (index, pool) in self.pools.indexed() {
+            releases.push(RequestedRelease {
+                member: Member::Pool(index, pool),
+                chart: pool.chart(),
+            });
+        }
+        for &companion in Companion::ALL {
+            if let Some(chart) = self.chart_of(companion) {
+                releases.push(RequestedRelease {
+                    member: Member::Companion(companion),
+                    chart,
+                });
+            }
+        }
+        releases
+    }
+}
+
+/// One release that a request asks for.
+pub(crate) struct RequestedRelease<'a> {
+    pub member: Member<'a>,
+    pub chart: &'a Chart,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Member<'a> {
+    /// A pool, with its position in the list.
+    Pool(usize, &'a Pool),
+    Companion(Companion),
+}
+
+impl RequestedRelease<'_> {
+    pub fn role(&self) -> Role {
+        match self.member {
+            Member::Pool(..) => Role::Pool,
+            Member::Companion(companion) => Role::Companion(companion),
+        }
+    }
+
+    /// Where its block stands in the request.
+    pub fn path(&self) -> Path {
+        match self.member {
+            Member::Pool(index, _) => Path::from("pools").index(index),
+            Member::Companion(companion) => companion.key().into(),
+        }
+    }
+}

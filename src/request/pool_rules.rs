@@ -1,0 +1,66 @@
+//! The rules of one pool in a request.
+
+use super::{Cluster, Pool};
+use crate::contract::{Contract, GPU, Key, Values, rules};
+use crate::decode::Field;
+use crate::findings::{Code, Report};
+use crate::yaml::At;
+
+const POOLS: At<'static> = At::Start("pools");
+
+impl Pool {
+    /// Checks pool number `index` of a request.
+    pub(crate) fn check(&self, index: usize, cluster: &Cluster, report: &mut Report) {
+        let at = POOLS.index(index);
+        let (values, contract) = (self.values(cluster), self.contract());
+        let in_values = self.check_values(&values, &contract, cluster);
+        report.append(in_values.rebased(|path| self.path_in_request(index, path)));
+
+        let chart = at.key("chart");
+        rules::check_chart_version(&contract, &chart.key("version"), report);
+        self.chart().check(&chart, report);
+        if self.limits.get().is_some_and(|limits| limits.has(GPU)) {
+            report
+                .error(
+                    Code::Conflict,
+                    at.key("limits").key(GPU),
+                    "the GPU limit has a key of its own",
+                )
+                .help("use `maxGpus`");
+        }
+        if let Some(extra) = self.extra_values() {
+            extra.check_for_pool(&contract, &at.key("extraValues"), report);
+        }
+        for (position, reference) in self.values_from.indexed() {
+            if reference.target_path().is_some() {
+                reference.check_target(
+                    &self.all_values(&values),
+                    &at.key("valuesFrom").index(position),
+                    report,
+                );
+            }
+        }
+    }
+
+    /// The paths in the report start at the chart's values.
+    fn check_values(&self, values: &Values, contract: &Contract, cluster: &Cluster) -> Report {
+        let mut report = Report::default();
+        rules::check_pool(values, contract, &mut report);
+        if let Some(version) = values.pool().kubernetes_version.get()
+            && let Some(control_plane) = cluster.control_plane_version.get()
+        {
+            let written = if self.kubernetes_version().is_some() {
+                Key::KubernetesVersion
+            } else {
+                Key::MachineImage
+            };
+            rules::check_skew(
+                version,
+                control_plane,
+                &At::Start(written.path()),
+                &mut report,
+            );
+        }
+        report
+    }
+}
