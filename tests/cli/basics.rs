@@ -153,3 +153,52 @@ fn schemas_and_completions_are_printed() {
             .contains("--chart-version")
     );
 }
+
+#[test]
+fn the_command_adds_its_own_flags_to_the_librarys_help() {
+    let floating = read("fixtures/expected/minimal.yaml").replace("tag: 0.8.0", "semver: 0.x");
+    gpu_pool(
+        &["import", "-", "--control-plane-version", "1.33.6"],
+        floating,
+    )
+    .fails(1, "help: give the version to pin: `--chart-version`");
+}
+
+#[test]
+fn schema_api_describes_what_the_command_prints() {
+    let printed = gpu_pool(&["schema", "api"], "");
+    let api = printed.json();
+    assert_eq!(printed.ok(), read("schemas/api.schema.json"));
+    let (old, new) = (
+        "fixtures/requests/minimal.yaml",
+        "fixtures/requests/production.yaml",
+    );
+    let results = [
+        ("Plan", gpu_pool(&["plan", old, new, "-o", "json"], "")),
+        (
+            "FindingsReport",
+            gpu_pool(
+                &["check", "-", "-o", "json"],
+                request(json!({"pools.0.name": "X"})),
+            ),
+        ),
+    ];
+    for (name, run) in results {
+        let schema = edited(api.clone(), json!({"$ref": format!("#/$defs/{name}")}));
+        let validator = jsonschema::validator_for(&schema).unwrap();
+        validator.validate(&run.json()).unwrap();
+        assert!(!validator.is_valid(&json!({})));
+    }
+}
+
+#[test]
+fn the_help_of_create_states_the_real_default_sizes() {
+    let schema = gpu_pool(&["schema", "values"], "").json();
+    let sizes = &schema["properties"]["pool"]["properties"]["sizes"]["default"];
+    let sizes: Vec<String> = serde_json::from_value(sizes.clone()).unwrap();
+    let help = gpu_pool(&["create", "--help"], "").ok();
+    assert!(
+        help.contains(&format!("[default: {}]", sizes.join(","))),
+        "{help}"
+    );
+}

@@ -194,3 +194,49 @@ fn the_pools_toleration_comes_first_and_the_presets_selector_wins() {
         json!({"key": "nvidia.com/gpu", "value": "", "effect": "NoSchedule"})
     );
 }
+
+#[test]
+fn extra_values_that_composing_would_overwrite_are_refused() {
+    let worker = "operator.extraValues.gpu-operator.node-feature-discovery.worker";
+    let with_affinity = |affinity: Value| {
+        let path = format!("{worker}.affinity.nodeAffinity");
+        request(json!({"operator.chart.version": "1.3.0", path: affinity}))
+    };
+    let term = json!({"matchExpressions": [{"key": "zone", "operator": "Exists"}]});
+    let required = "requiredDuringSchedulingIgnoredDuringExecution";
+    assert_eq!(
+        brief(&findings_of(&with_affinity(
+            json!({required: {"nodeSelectorTerms": [term]}})
+        )))
+        .into_iter()
+        .filter(|finding| finding.starts_with("error"))
+        .collect::<Vec<_>>(),
+        [format!(
+            "error extra-values-override {worker}.affinity.nodeAffinity.{required}.nodeSelectorTerms"
+        )]
+    );
+
+    // A preference stands beside the required terms, so it is kept.
+    let preferred = "preferredDuringSchedulingIgnoredDuringExecution";
+    let preference = json!([{"weight": 1, "preference": term}]);
+    let values = values_of(
+        "wc1-gpu-operator",
+        &with_affinity(json!({preferred: preference})),
+    );
+    let kept = &values["gpu-operator"]["node-feature-discovery"]["worker"]["affinity"];
+    assert_eq!(kept["nodeAffinity"][preferred], preference);
+    assert_eq!(discovered_pools(&values), &json!(["wc1-gpu-l4"]));
+}
+
+#[test]
+fn a_slices_extra_values_cannot_hold_a_selection_that_composing_would_replace() {
+    let selector = json!({"nodeSelector": {"giantswarm.io/machine-pool": "wc1-other"}});
+    let findings = findings_of(&request(json!({
+        "serving": serving(),
+        "serving.extraValues.modelServing": {"gpuPool": selector, "serving": selector},
+    })));
+    let overridden = brief(&findings)
+        .into_iter()
+        .filter(|finding| finding.starts_with("error extra-values-override"));
+    assert_eq!(overridden.count(), 2, "{findings}");
+}

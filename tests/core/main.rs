@@ -5,7 +5,10 @@ mod fresh_cluster;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod accelerators;
+mod architecture;
 mod bug_reports;
+mod chart_keys;
 mod companions;
 mod compose;
 mod formats;
@@ -19,5 +22,6 @@ mod pin;
 mod plan;
 mod properties;
 mod rules;
+mod typed_input;
 mod values_files;
 mod vultr;

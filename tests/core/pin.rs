@@ -186,3 +186,20 @@ fn the_moved_pool_is_checked_against_its_new_chart_at_the_lines_that_the_user_ha
         )
     );
 }
+
+#[test]
+fn a_pool_named_like_a_companion_moves_only_when_it_is_meant() {
+    let versions = |request: &Value, only: &str| {
+        let pinned = pin(format!("{request:#}"), json!({"to": "1.x", "only": [only]})).unwrap();
+        let pinned = json!(pinned.requests()[0]);
+        json!([
+            pinned["pools"][0]["chart"]["version"],
+            pinned["operator"]["chart"]["version"]
+        ])
+    };
+    let alone = request(json!({"pools.0.name": "operator"}));
+    let both = edited(alone.clone(), json!({"operator.chart.version": "1.3.0"}));
+    assert_eq!(versions(&both, "operator"), json!(["0.8.0", "1.4.0"]));
+    assert_eq!(versions(&both, "pool/operator"), json!(["1.4.0", "1.3.0"]));
+    assert_eq!(versions(&alone, "operator"), json!(["1.4.0", null]));
+}

@@ -1,10 +1,9 @@
 use gpu_pool_composer::Source;
-use gpu_pool_composer::names::ChartVersion;
 use gpu_pool_composer::plan::{Impact, Plan, plan};
-use gpu_pool_composer::request::values_schema;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::chart_keys::{chart_keys, place_in_request};
 use crate::manifests::{pair, stream};
 use crate::support::*;
 
@@ -225,33 +224,12 @@ fn each_change_has_its_measured_impact() {
     }
 }
 
-/// Keys with a value of their own in a values schema.
-fn keys(schema: &Value, path: &str) -> Vec<String> {
-    match schema["properties"]
-        .as_object()
-        .filter(|_| !path.ends_with("maxSize"))
-    {
-        Some(properties) => properties
-            .iter()
-            .flat_map(|(key, inner)| keys(inner, &format!("{path}.{key}")))
-            .collect(),
-        None => vec![path.to_owned()],
-    }
-}
-
 #[test]
 fn every_key_of_the_contract_is_in_the_table() {
-    let schema = values_schema(&ChartVersion::newest_known());
-    for key in [
-        keys(&schema["properties"]["cluster"], "cluster"),
-        keys(&schema["properties"]["pool"], "pools.0"),
-    ]
-    .concat()
-    {
+    for key in chart_keys() {
+        let key = place_in_request(&key).replace("maxSize", "maxGpus");
         assert!(
-            table()
-                .iter()
-                .any(|(path, ..)| *path == key.replace("maxSize", "maxGpus")),
+            table().iter().any(|(path, ..)| *path == key),
             "{key} has no impact on record"
         );
     }

@@ -177,3 +177,27 @@ fn the_secret_goes_with_the_last_credential() {
         ["HelmRelease wc1-gpu-l4", "OCIRepository wc1-gpu-l4"]
     );
 }
+
+#[test]
+fn apply_warns_of_a_credential_among_the_extra_values() {
+    let request = request(json!({
+        "operator": {"chart": {"version": "1.3.0"}, "extraValues": {"vgpu": {"password": "hunter2"}}},
+    }));
+    let plan = MemoryCluster::new().apply(&request).unwrap();
+    let exposed = "warning credential-exposed operator.extraValues.vgpu.password";
+    assert!(
+        brief(&plan.findings).contains(&exposed.into()),
+        "{}",
+        plan.findings
+    );
+    assert!(!plan.findings.to_string().contains("hunter2"));
+}
+
+#[test]
+fn a_cluster_without_a_uid_cannot_own_a_pool() {
+    let mut cluster = MemoryCluster::new();
+    cluster.edit("Cluster", "wc1", json!({"metadata.uid": null}));
+    let refusal = cluster.apply(&request(json!({}))).unwrap_err();
+    assert!(refusal.to_string().contains("uid"), "{refusal}");
+    assert!(cluster.owned().is_empty());
+}

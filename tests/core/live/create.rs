@@ -268,3 +268,19 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
         assert_eq!(cluster.content(), whole.content(), "cut after write {cut}");
     }
 }
+
+#[test]
+fn the_slices_fallback_version_is_called_the_oldest_and_not_the_newest() {
+    let plan = MemoryCluster::new()
+        .create(json!({"name": "gpu-l4"}))
+        .unwrap();
+    let about_slice = plan
+        .findings
+        .iter()
+        .find(|warning| warning.message.contains("4.85.0"));
+    let message = &about_slice.unwrap().message;
+    assert!(
+        message.contains("the oldest that can serve models"),
+        "{message}"
+    );
+}
