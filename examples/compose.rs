@@ -21,10 +21,9 @@ fn run() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let content = std::fs::read(&path).map_err(|error| format!("cannot read {name}: {error}"))?;
     match compose(&[Source::new(name, content)]) {
         Ok(composition) => {
-            composition
-                .warnings()
-                .iter()
-                .for_each(|warning| eprintln!("{warning}"));
+            for warning in composition.warnings() {
+                eprintln!("{warning}");
+            }
             std::io::stdout().write_all(composition.to_yaml().as_bytes())?;
             Ok(ExitCode::SUCCESS)
         }

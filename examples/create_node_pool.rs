@@ -26,9 +26,9 @@ async fn create_node_pool() -> Result<(), Box<dyn std::error::Error>> {
 
     let management = ManagementCluster::connect(Some(kubeconfig.as_ref()), None).await?;
     let plan = management.create(&target, &pool).await?;
-    plan.findings
-        .iter()
-        .for_each(|warning| eprintln!("{warning}"));
+    for warning in &plan.findings {
+        eprintln!("{warning}");
+    }
     print!("{plan}");
     Ok(())
 }

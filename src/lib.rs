@@ -44,12 +44,13 @@
 //!
 //! By default the crate is pure: it does no I/O, and builds for WebAssembly.
 //!
-//! | Feature | Adds |
-//! |---|---|
-//! | `registry` | The module `registry`, which resolves charts in an OCI registry. It uses the system's TLS library |
-//! | `kube` | The module `cluster`, which reads and writes a management cluster. It picks OpenSSL, and the oldest Kubernetes version of k8s-openapi |
-//! | `kube-client` | The same module, for a program that picks its own `v1_*` feature of k8s-openapi and its own TLS feature of kube |
-//! | `cli` | The `gpu-pool` command |
+//! - `registry` adds the module `registry`, which resolves charts in an OCI registry. It uses the
+//!   system's TLS library.
+//! - `kube` adds the module `cluster`, which reads and writes a management cluster. It picks
+//!   OpenSSL, and the oldest Kubernetes version of k8s-openapi.
+//! - `kube-client` adds the same module and picks neither. It is for a program that has its own
+//!   `v1_*` feature of k8s-openapi, and its own TLS feature of kube.
+//! - `cli` builds the `gpu-pool` command.
 #![deny(
     clippy::unwrap_used,
     clippy::expect_used,

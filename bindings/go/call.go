@@ -13,6 +13,9 @@ var ErrInvalidArgument = errors.New("gpupool: invalid argument")
 
 type arguments map[string]any
 
+// unmarshal reads an answer. The tests put one in its place that refuses a key which the types lack.
+var unmarshal = json.Unmarshal
+
 // needs is how a live operation asks for one more read.
 type needs Read
 
@@ -37,7 +40,7 @@ func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T
 	if err != nil {
 		return answer.Result, err
 	}
-	switch err = json.Unmarshal(raw, &answer); {
+	switch err = unmarshal(raw, &answer); {
 	case err != nil:
 		err = fmt.Errorf("gpupool: reading the answer: %w", err)
 	case answer.Refused != nil:

@@ -19,6 +19,8 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
+//go:generate go run ./internal/generate ../../schemas/api.schema.json types.go
+
 //go:embed core.wasm
 var module []byte
 

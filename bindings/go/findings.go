@@ -5,30 +5,6 @@ import (
 	"strings"
 )
 
-// Severity says whether a finding stops the work.
-type Severity string
-
-// The severities.
-const (
-	SeverityError   Severity = "error"
-	SeverityWarning Severity = "warning"
-)
-
-// A Finding is one fault or doubt. It never holds a credential.
-type Finding struct {
-	// A stable name, such as "size-not-in-family".
-	Code     string   `json:"code"`
-	Severity Severity `json:"severity"`
-	// The place in the input, such as "pools[0].sizes[1]".
-	Path    string `json:"path"`
-	Message string `json:"message"`
-	Help    string `json:"help,omitempty"`
-	// Known only for a File with a name.
-	File   string `json:"file,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Column int    `json:"column,omitempty"`
-}
-
 func (f Finding) String() string {
 	text := fmt.Sprintf("%s[%s]: ", f.Severity, f.Code)
 	if f.Line > 0 {

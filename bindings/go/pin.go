@@ -2,32 +2,6 @@ package gpupool
 
 import "context"
 
-// PinOptions say which charts move to another version. By default none does, and only digests are filled in.
-type PinOptions struct {
-	// A version or a range.
-	To string `json:"to,omitzero"`
-	// Names of pools, "operator" or "serving"; by default every pool.
-	Only []string `json:"only,omitzero"`
-}
-
-// A ChartQuery is one thing to ask a registry: try Version, if any, and else select from the tags by Range.
-type ChartQuery struct {
-	URL      string `json:"url"`
-	Insecure bool   `json:"insecure"`
-	// Its tag has "_" for "+".
-	Version string `json:"version"`
-	Range   string `json:"range"`
-}
-
-// A ResolvedChart is a registry's answer.
-type ResolvedChart struct {
-	Version string `json:"version"`
-	// Of the tag's manifest.
-	Digest string `json:"digest"`
-	// The version in the chart's Chart.yaml.
-	DeclaredVersion string `json:"declaredVersion"`
-}
-
 // A Resolver asks a registry, with a client of your choice.
 type Resolver func(context.Context, ChartQuery) (ResolvedChart, error)
 

@@ -1,6 +1,7 @@
 package gpupool
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"reflect"
@@ -8,6 +9,15 @@ import (
 	"strings"
 	"testing"
 )
+
+// Every answer in every test is read strictly, so a result's key that the types lack is a failure.
+func init() {
+	unmarshal = func(data []byte, value any) error {
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.DisallowUnknownFields()
+		return decoder.Decode(value)
+	}
+}
 
 type schema struct {
 	Type                 string

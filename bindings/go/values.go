@@ -14,15 +14,6 @@ type Credential string
 // Format hides the text from every verb of package fmt.
 func (Credential) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "<redacted>") }
 
-// A File is a name and its content, as YAML or JSON. The package reads no files itself.
-type File struct {
-	// Labels the findings.
-	Name    string `json:"name"`
-	Content []byte `json:"content"`
-	// It was found by searching a folder, so unrelated content in it is no error.
-	Discovered bool `json:"discovered"`
-}
-
 // File returns the request as a file, for the methods that take files.
 func (r Request) File() (File, error) {
 	content, err := marshal(r.sendable())

@@ -212,11 +212,19 @@ record!(
         #[field(key = "holdMinutes", setter = with_hold_minutes, default = 15)]
         hold_minutes: Optional<HoldMinutes>,
         /// The placeholder's image, which needs only `sleep`.
-        #[field(key = "image", setter = with_image, default = "gsoci.azurecr.io/giantswarm/alpine:3.24.2")]
+        #[field(
+            key = "image",
+            setter = with_image,
+            default = "gsoci.azurecr.io/giantswarm/alpine:3.24.2"
+        )]
         image: Optional<ImageReference>,
         /// An existing PriorityClass with a negative value, so that any workload evicts the
         /// placeholder.
-        #[field(key = "priorityClassName", setter = with_priority_class_name, default = "agent-platform-prewarm-placeholder")]
+        #[field(
+            key = "priorityClassName",
+            setter = with_priority_class_name,
+            default = "agent-platform-prewarm-placeholder"
+        )]
         priority_class_name: Optional<OptionalName>,
     }
 );

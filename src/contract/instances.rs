@@ -11,7 +11,9 @@ const RESERVED_VCPU: u32 = 1;
 const RESERVED_MEMORY_GIB: f64 = 3.3;
 const RESERVED_MEMORY_SHARE: f64 = 0.05;
 
-/// One EC2 instance type. It serializes as model-manager's backend document lists it.
+/// One EC2 instance type.
+///
+/// It serializes as model-manager's backend document lists it.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

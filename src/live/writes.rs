@@ -24,8 +24,8 @@ pub struct Changes {
 
 /// One POST, PUT or DELETE.
 ///
-/// Make it under the field manager [`Write::FIELD_MANAGER`]. An object to update or delete carries
-/// the `resourceVersion` that was read. If the server answers with a conflict, decide again.
+/// Make it under the field manager [`Write::FIELD_MANAGER`]. If the server answers with a conflict,
+/// decide again.
 #[derive(Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Write {
@@ -33,7 +33,8 @@ pub struct Write {
     pub action: Action,
     /// The kind's plural, as in the URL.
     pub resource: String,
-    /// The whole object. That of a Secret holds its credentials.
+    /// The whole object. For an update or a deletion, it carries the `resourceVersion` that was
+    /// read. That of a Secret holds its credentials.
     #[schemars(with = "Map<String, Value>")]
     pub object: Value,
 }

@@ -41,7 +41,8 @@ impl Composition {
     /// let first = composition.update_folder(&[], false)?;
     /// assert!(first.write.keys().eq(["kustomization.yaml", "wc1-gpu-l4.yaml"]));
     ///
-    /// let folder: Vec<_> = first.write.iter().map(|(name, text)| Source::new(name, text)).collect();
+    /// let files = first.write.iter();
+    /// let folder: Vec<_> = files.map(|(name, text)| Source::new(name, text)).collect();
     /// assert!(composition.update_folder(&folder, false)?.write.is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

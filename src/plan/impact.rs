@@ -141,7 +141,7 @@ fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
             (impact, why.into())
         }
     };
-    let subject = if old.is_set(key) || new.is_set(key) {
+    let what = if old.is_set(key) || new.is_set(key) {
         format!("{} changes", key.path())
     } else {
         format!("the chart's default for {} moves", key.path())
@@ -155,7 +155,7 @@ fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
     let (before, after) = (old.show(key, &before), new.show(key, &after));
     Some(Reason::new(
         impact,
-        format!("{subject} from {before} to {after}{caveat}: {why}"),
+        format!("{what} from {before} to {after}{caveat}: {why}"),
     ))
 }
 

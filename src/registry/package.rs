@@ -36,7 +36,8 @@ type Contents = [Option<Vec<u8>>; 3];
 /// let values = Source::new("values.yaml", "pool: {capacityType: cheap}");
 ///
 /// let findings = chart.check_values(&values);
-/// let by_schema = findings.iter().find(|finding| finding.path == "pool.capacityType" && finding.is_error());
+/// let mut errors = findings.iter().filter(|finding| finding.is_error());
+/// let by_schema = errors.find(|finding| finding.path == "pool.capacityType");
 /// assert_eq!(by_schema.map(|finding| finding.code), Some(Code::ChartSchema));
 /// # Ok::<(), gpu_pool_composer::Findings>(())
 /// ```

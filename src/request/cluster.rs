@@ -37,13 +37,22 @@ record!(
         #[field(key = "uid", setter = with_uid)]
         uid: Optional<Uid>,
         /// The Cluster's API version in the owner reference.
-        #[field(key = "ownerApiVersion", setter = with_owner_api_version, default = "cluster.x-k8s.io/v1beta1", constant = OWNER_API_VERSION)]
+        #[field(
+            key = "ownerApiVersion",
+            setter = with_owner_api_version,
+            default = "cluster.x-k8s.io/v1beta1",
+            constant = OWNER_API_VERSION
+        )]
         owner_api_version: Optional<OwnerApiVersion>,
         /// Whether the nodes join Teleport. From chart 0.7.2 on they always do.
         #[field(key = "teleport", setter = with_teleport)]
         teleport: Optional<Switch>,
         /// The registry of the pause image.
-        #[field(key = "containerRegistry", setter = with_container_registry, default = "gsoci.azurecr.io")]
+        #[field(
+            key = "containerRegistry",
+            setter = with_container_registry,
+            default = "gsoci.azurecr.io"
+        )]
         container_registry: Optional<RegistryEndpoint>,
         /// The mirrors of each registry, in the order in which they are tried.
         #[field(key = "registryMirrors", setter = with_registry_mirrors)]

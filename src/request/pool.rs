@@ -68,7 +68,11 @@ record!(
         #[field(key = "consolidateAfter", setter = with_consolidate_after, default = "30m")]
         consolidate_after: Optional<ConsolidateAfter>,
         /// Which nodes Karpenter removes.
-        #[field(key = "consolidationPolicy", setter = with_consolidation_policy, default = "WhenEmpty")]
+        #[field(
+            key = "consolidationPolicy",
+            setter = with_consolidation_policy,
+            default = "WhenEmpty"
+        )]
         consolidation_policy: Optional<ConsolidationPolicy>,
         /// A node's disks.
         #[field(key = "volumes", setter = with_volumes)]

@@ -17,11 +17,21 @@ record!(
         #[field(key = "interval", setter = with_interval, default = "10m", constant = INTERVAL)]
         interval: Optional<Interval>,
         /// The account that Flux installs as; empty for none.
-        #[field(key = "serviceAccountName", setter = with_service_account_name, default = "automation", constant = SERVICE_ACCOUNT)]
+        #[field(
+            key = "serviceAccountName",
+            setter = with_service_account_name,
+            default = "automation",
+            constant = SERVICE_ACCOUNT
+        )]
         service_account_name: Optional<OptionalName>,
         /// The `app.kubernetes.io/managed-by` label, by which the live commands know their own
         /// objects.
-        #[field(key = "managedBy", setter = with_managed_by, default = "cluster-manager", constant = MANAGED_BY)]
+        #[field(
+            key = "managedBy",
+            setter = with_managed_by,
+            default = "cluster-manager",
+            constant = MANAGED_BY
+        )]
         managed_by: Optional<LabelValue>,
         /// The Flux version on the management cluster. From 2.7 on, a failed install is retried
         /// without an uninstall.

@@ -28,7 +28,12 @@ record!(
         #[field(key = "cache", setter = with_cache, default = false)]
         cache: Optional<bool>,
         /// The cache's claim.
-        #[field(key = "cacheClaim", setter = with_cache_claim, default = "hf-cache", constant = CACHE_CLAIM)]
+        #[field(
+            key = "cacheClaim",
+            setter = with_cache_claim,
+            default = "hf-cache",
+            constant = CACHE_CLAIM
+        )]
         cache_claim: Optional<ObjectName>,
         /// How models are placed on the pools.
         #[field(key = "gpuPool", setter = with_gpu_pool)]
@@ -37,7 +42,12 @@ record!(
         #[field(key = "domain", setter = with_domain)]
         domain: Optional<Domain>,
         /// The ClusterIssuer of the gateway's certificate.
-        #[field(key = "certificateIssuer", setter = with_certificate_issuer, default = "letsencrypt-giantswarm", constant = ISSUER)]
+        #[field(
+            key = "certificateIssuer",
+            setter = with_certificate_issuer,
+            default = "letsencrypt-giantswarm",
+            constant = ISSUER
+        )]
         certificate_issuer: Optional<ObjectName>,
         /// An existing certificate's Secret, instead of the issuer.
         #[field(key = "tlsSecretName", setter = with_tls_secret_name)]
@@ -48,7 +58,12 @@ record!(
         jwks: Optional<Jwks>,
         /// On the management cluster, the namespace of the platform's own release, which may reach
         /// the models.
-        #[field(key = "platformNamespace", setter = with_platform_namespace, default = "agent-platform", constant = NAMESPACE)]
+        #[field(
+            key = "platformNamespace",
+            setter = with_platform_namespace,
+            default = "agent-platform",
+            constant = NAMESPACE
+        )]
         platform_namespace: Optional<Namespace>,
         /// Installs the Gateway API's CRDs, for a cluster without them. It needs chart 4.117.0.
         #[field(key = "gatewayApiCrds", setter = with_gateway_api_crds, default = false)]

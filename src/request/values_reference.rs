@@ -18,7 +18,12 @@ record!(
         #[field(key = "name")]
         name: Required<ObjectName>,
         /// The key that holds the values.
-        #[field(key = "valuesKey", setter = with_values_key, default = "values.yaml", constant = DEFAULT_KEY)]
+        #[field(
+            key = "valuesKey",
+            setter = with_values_key,
+            default = "values.yaml",
+            constant = DEFAULT_KEY
+        )]
         values_key: Optional<SecretKey>,
         /// Takes the content as one value, to be set at this dotted path.
         #[field(key = "targetPath", setter = with_target_path)]

@@ -217,12 +217,10 @@ fn label(text: &str, what: &str, longest: usize) -> Result<LabelValue, InvalidVa
 }
 
 fn vke_version(text: &str) -> Result<(), InvalidValue> {
-    let parts = text
-        .strip_prefix('v')
-        .and_then(|rest| rest.split_once('+'))
-        .filter(|_| text.len() <= 16);
-    let is_exact =
-        parts.is_some_and(|(version, build)| Triple::parse(version).is_some() && is_digits(build));
+    let parts = text.strip_prefix('v').and_then(|rest| rest.split_once('+'));
+    let is_exact = text.len() <= 16
+        && parts
+            .is_some_and(|(version, build)| Triple::parse(version).is_some() && is_digits(build));
     require(
         is_exact,
         text,

@@ -206,7 +206,8 @@ impl<'a> ser::Serializer for Emitter<'a> {
     type SerializeTupleVariant = Never;
     type SerializeStructVariant = Never;
 
-    displayed!(serialize_bool: bool, serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64);
+    displayed!(serialize_bool: bool);
+    displayed!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64);
     displayed!(serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64);
 
     unsupported! {

@@ -1,3 +1,5 @@
+//! What the commands print, and how they exit.
+
 use serde_json::json;
 
 use crate::command::gpu_pool;

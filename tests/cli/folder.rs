@@ -244,9 +244,9 @@ fn a_stored_folder_of_format_1_is_checked_imported_planned_and_updated() {
     );
 
     let folder = TempDir::new().unwrap();
-    contents(&root().join(STORED))
-        .iter()
-        .for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in contents(&root().join(STORED)) {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
     write(folder.path(), &changed, &[]).ok();
     assert!(contents(folder.path())["wc1-gpu-l4.yaml"].contains("nvidia-t4"));
 }

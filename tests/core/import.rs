@@ -1,3 +1,5 @@
+//! From manifests back to a request.
+
 use gpu_pool_composer::{Findings, ImportOptions, Imported, import};
 use proptest::prelude::*;
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! What a change does to a pool.
+
 use gpu_pool_composer::Source;
 use gpu_pool_composer::plan::{Impact, Plan, plan};
 use proptest::prelude::*;

@@ -46,14 +46,16 @@ fn leaves(value: &Value, pointer: String, path: String, found: &mut Vec<(String,
                 );
             }
         }
-        Value::Array(items) => items.iter().enumerate().for_each(|(i, item)| {
-            leaves(
-                item,
-                format!("{pointer}/{i}"),
-                format!("{path}[{i}]"),
-                found,
-            )
-        }),
+        Value::Array(items) => {
+            for (i, item) in items.iter().enumerate() {
+                leaves(
+                    item,
+                    format!("{pointer}/{i}"),
+                    format!("{path}[{i}]"),
+                    found,
+                )
+            }
+        }
         _ => found.push((pointer, path[1..].to_owned())),
     }
 }

@@ -34,11 +34,9 @@ fn refuses(path: &str, code: &str, values: Value) {
 
 #[track_caller]
 fn accepts(path: &str, values: Value) {
-    values
-        .as_array()
-        .unwrap()
-        .iter()
-        .for_each(|value| gives(json!({path: value}), &[]));
+    for value in values.as_array().unwrap() {
+        gives(json!({path: value}), &[]);
+    }
 }
 
 #[test]

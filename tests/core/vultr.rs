@@ -1,3 +1,5 @@
+//! Modelplane's VultrCluster.
+
 use gpu_pool_composer::vultr::{AddedPool, VultrCluster, add_pool};
 use gpu_pool_composer::{Findings, check};
 use serde_json::{Value, json};

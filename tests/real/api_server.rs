@@ -223,12 +223,12 @@ fn kustomize_builds_a_written_folder_and_flux_substitutes_nothing_in_it() {
     )
     .ok();
     let mut stored = apply(&built);
-    stored.iter_mut().for_each(|object| {
+    for object in &mut stored {
         object["metadata"]["labels"]
             .as_object_mut()
             .unwrap()
-            .retain(|key, _| !key.starts_with("kustomize."))
-    });
+            .retain(|key, _| !key.starts_with("kustomize."));
+    }
     assert!(requests.contains("${") && requests.contains("$$"));
     assert_all_stored(&stored, &expected);
 }

@@ -101,9 +101,9 @@ pub fn assert_stored(stored: &Value, composed: &Value) {
         "creationTimestamp",
         "managedFields",
     ];
-    bookkeeping
-        .iter()
-        .for_each(|key| _ = stored["metadata"].as_object_mut().unwrap().remove(*key));
+    for key in bookkeeping {
+        stored["metadata"].as_object_mut().unwrap().remove(key);
+    }
     stored.as_object_mut().unwrap().remove("status");
     let mut expected = composed.clone();
     match composed["kind"].as_str().unwrap() {

@@ -15,12 +15,12 @@ fn chart_file(name: String) -> Value {
 }
 
 fn merged(mut under: Value, over: &Value) -> Value {
-    let Some(entries) = over.as_object().filter(|_| under.is_object()) else {
+    let (Value::Object(_), Value::Object(entries)) = (&under, over) else {
         return over.clone();
     };
-    entries
-        .iter()
-        .for_each(|(key, value)| under[key] = merged(under[key].take(), value));
+    for (key, value) in entries {
+        under[key] = merged(under[key].take(), value);
+    }
     under
 }
 

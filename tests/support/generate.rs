@@ -79,8 +79,9 @@ fn label_word() -> impl Strategy<Value = &'static str> {
 fn without_nulls(mut value: Value) -> Value {
     if let Value::Object(map) = &mut value {
         map.retain(|_, value| !value.is_null());
-        map.values_mut()
-            .for_each(|value| *value = without_nulls(value.take()));
+        for value in map.values_mut() {
+            *value = without_nulls(value.take());
+        }
     }
     value
 }

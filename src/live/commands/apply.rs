@@ -110,14 +110,7 @@ pub(super) fn apply_to_cluster(
     let Some(first) = requests.first() else {
         return Ok(());
     };
-    let managed_by = first
-        .release()
-        .and_then(|settings| settings.managed_by())
-        .cloned();
-    let options = &LiveOptions {
-        managed_by,
-        ..options.clone()
-    };
+    let options = &with_manager_of(first, options);
     let owner = Owner {
         cluster: &state.name,
         manager: options.manager(),
@@ -152,6 +145,15 @@ pub(super) fn apply_to_cluster(
         put_backend(state, first.cluster(), &pools, options, decision)?;
     }
     Ok(())
+}
+
+/// The request's own `managedBy` decides which live objects are ours.
+fn with_manager_of(request: &Request, options: &LiveOptions) -> LiveOptions {
+    let managed_by = request.release().and_then(|release| release.managed_by());
+    LiveOptions {
+        managed_by: managed_by.cloned(),
+        ..options.clone()
+    }
 }
 
 fn set_owner(facts: &mut Cluster, cluster: &ClusterView, report: &mut Report) {

@@ -59,15 +59,7 @@ pub fn delete(
     };
     let mut decision = Decision::with_report(Report::in_order());
     if existing.is_none() {
-        let organization = target
-            .namespace
-            .as_ref()
-            .and_then(|namespace| organization_of(namespace.as_str()));
-        if let Some(backend) = find_backend(seen, &target.cluster, organization, options)?
-            && owner.owns(&backend.0)
-        {
-            decision.remove(&backend.0);
-        }
+        remove_orphaned_backend(target, options, seen, owner, &mut decision)?;
     } else if pool.is_none() {
         let message = format!("cluster {} exists, so a pool must be named", target.cluster);
         return Err(Stop::refusal_with_remedy(
@@ -86,20 +78,41 @@ pub fn delete(
         .remove_pool(pool.within(&target.cluster).as_str(), &mut decision)?;
     }
     if decision.writes_nothing() {
-        let why = match existing {
-            Some(state) => format!(
-                "the cluster's pools are: [{}]",
-                list(state.pools().map(FoundRelease::pool_name))
-            ),
-            None => "there is no such cluster".into(),
-        };
-        decision.report.warning(
-            Code::NotFound,
-            Path::ROOT,
-            format!("there is nothing to delete; {why}"),
-        );
+        warn_of_nothing_to_delete(existing, &mut decision.report);
     }
     Ok(decision.conclude()?)
+}
+
+/// The backend lies in another namespace than its cluster, so it is not deleted with it.
+fn remove_orphaned_backend(
+    target: &Target,
+    options: &LiveOptions,
+    seen: &Observations,
+    owner: Owner<'_>,
+    decision: &mut Decision,
+) -> Result<(), Stop> {
+    let organization = target
+        .namespace
+        .as_ref()
+        .and_then(|namespace| organization_of(namespace.as_str()));
+    if let Some(backend) = find_backend(seen, &target.cluster, organization, options)?
+        && owner.owns(&backend.0)
+    {
+        decision.remove(&backend.0);
+    }
+    Ok(())
+}
+
+fn warn_of_nothing_to_delete(cluster: Option<&ClusterState<'_>>, report: &mut Report) {
+    let why = match cluster {
+        Some(state) => format!(
+            "the cluster's pools are: [{}]",
+            list(state.pools().map(FoundRelease::pool_name))
+        ),
+        None => "there is no such cluster".into(),
+    };
+    let message = format!("there is nothing to delete; {why}");
+    report.warning(Code::NotFound, Path::ROOT, message);
 }
 
 struct Deletion<'a> {

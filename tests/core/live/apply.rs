@@ -1,3 +1,5 @@
+//! Bringing a request onto the cluster in memory.
+
 use serde_json::{Value, json};
 
 use crate::memory_cluster::*;

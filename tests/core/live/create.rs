@@ -1,3 +1,5 @@
+//! Adding and changing a pool on the cluster in memory.
+
 use serde_json::{Value, json};
 
 use crate::fresh_cluster::{CA, helm_release};

@@ -1,3 +1,5 @@
+//! Taking a pool away from the cluster in memory.
+
 use serde_json::{Value, json};
 
 use crate::memory_cluster::*;

@@ -1,3 +1,5 @@
+//! Deriving a request from the cluster in memory.
+
 use serde_json::{Value, json};
 
 use crate::fresh_cluster::helm_release;

@@ -1,3 +1,5 @@
+//! The state of the pools on the cluster in memory.
+
 use serde_json::{Value, json};
 
 use crate::memory_cluster::*;

@@ -70,7 +70,9 @@ struct Companions {
     #[arg(long, value_name = "SHAPE")]
     operator_shape: Option<OperatorShape>,
     /// Add no serving slice and no backend
-    #[arg(long, conflicts_with_all = ["serving_version", "cache", "issuer_url", "client_id", "identity_secret"])]
+    #[arg(long, conflicts_with_all = [
+        "serving_version", "cache", "issuer_url", "client_id", "identity_secret"
+    ])]
     no_serving: bool,
     /// The slice's chart version [default: the platform's, else the oldest that can serve models]
     #[arg(long, value_name = "VERSION")]

@@ -1,0 +1,71 @@
+package main
+
+// This file holds what the schema cannot say: the names and forms under which the package was
+// released. Programs depend on them, so entries may be added and never changed.
+
+// typeNamesInGo are the types that have another name than in the schema.
+var typeNamesInGo = map[string]string{
+	"AcceleratorOffer": "Accelerator",
+	"PlanResult":       "Plan",
+}
+
+// notInGo are the results of the command alone, and what only the package's own code sends.
+var notInGo = []string{"FindingsReport", "Observation", "Plan", "StatusReport"}
+
+// namedChoices become types with constants. Any other choice is a plain string.
+var namedChoices = []string{"Action", "Format", "Impact", "Severity"}
+
+// secretTexts become the type Credential, which hides itself from fmt.
+var secretTexts = []string{"Credential", "ProxyUrl"}
+
+// spellings are the words that Go does not simply capitalize.
+var spellings = map[string]string{
+	"api": "API", "argocd": "ArgoCD", "ca": "CA", "crds": "CRDs", "dcgm": "DCGM", "gpu": "GPU", "gpus": "GPUs",
+	"http": "HTTP", "https": "HTTPS", "id": "ID", "iops": "IOPS", "ipam": "IPAM", "json": "JSON", "jwks": "JWKS",
+	"mps": "MPS", "oidc": "OIDC", "tls": "TLS", "uid": "UID", "url": "URL", "vcpu": "VCPU", "yaml": "YAML",
+}
+
+// A form is a field's Go type, and the option in its JSON tag.
+type form struct{ goType, tagOption string }
+
+// fieldForms are the fields whose form does not follow from the schema.
+var fieldForms = map[string]form{
+	// An empty string means something here.
+	"Release.serviceAccountName": {"*string", "omitzero"},
+	"Taint.effect":               {"*string", "omitzero"},
+	"Taint.key":                  {"*string", "omitzero"},
+	// Zero means the same as unset here.
+	"Finding.column":                   {"int", "omitempty"},
+	"Finding.line":                     {"int", "omitempty"},
+	"File.content":                     {"[]byte", ""},
+	"File.discovered":                  {"bool", ""},
+	"LiveOptions.allowNodeReplacement": {"bool", ""},
+	"LiveOptions.force":                {"bool", ""},
+	"ChartQuery.range":                 {"string", ""},
+	"ChartQuery.version":               {"string", ""},
+	// These have the form that Kubernetes gives them.
+	"Scheduling.nodeSelector":      {"map[string]string", "omitempty"},
+	"Scheduling.tolerations":       {"[]Toleration", "omitempty"},
+	"Toleration.tolerationSeconds": {"*int64", "omitzero"},
+}
+
+// firstKeys come first in their struct, in this order. A literal without field names depends on it.
+// Any other required key follows as declared, and then the optional ones by name.
+var firstKeys = map[string][]string{
+	"Change":        {"path", "old", "new"},
+	"ChartQuery":    {"url", "insecure", "version", "range"},
+	"Discovery":     {"taint"},
+	"Finding":       {"code", "severity", "path", "message", "help", "file", "line", "column"},
+	"ImportOptions": {"controlPlaneVersion"},
+	"LiveOptions":   {"managedBy", "managementCluster", "modelManagerNamespace", "servingNamespace"},
+	"NewPool": {
+		"name", "accelerator", "sizes", "maxGpus", "zones", "prewarm", "chartVersion", "fluxVersion",
+		"operator", "operatorVersion", "operatorShape", "serving", "servingVersion", "cache",
+		"issuerUrl", "clientId", "identitySecret",
+	},
+	"NewVultrPool": {"name", "accelerator", "maxGpus", "plan"},
+	"PinOptions":   {"to"},
+	"PoolStatus":   {"name", "namespace", "version", "digest", "ready", "stalled", "replicas"},
+	"Scheduling":   {"tolerations"},
+	"Toleration":   {"key", "operator", "value", "effect"},
+}

@@ -1,0 +1,844 @@
+// Code generated from schemas/api.schema.json by "go generate". DO NOT EDIT.
+
+package gpupool
+
+import "encoding/json"
+
+// Accelerator: A GPU model that the chart offers, with its instance types.
+type Accelerator struct {
+	// Its name in a request. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Name string `json:"name"`
+	// The EC2 instance family.
+	Family string `json:"family"`
+	// The family's instance types.
+	Instances []Instance `json:"instances"`
+}
+
+// Action: What happens to an object.
+type Action string
+
+// The values of Action.
+const (
+	ActionCreate Action = "create"
+	ActionUpdate Action = "update"
+	ActionDelete Action = "delete"
+)
+
+// AddedVultrPool: A VultrCluster manifest with one more pool.
+type AddedVultrPool struct {
+	// The file, in which all else is as it was.
+	Content []byte `json:"content"`
+	// The modelServing.gpuPool that places models on the new pool.
+	GPUPool GPUPool `json:"gpuPool"`
+	// What may not work as meant.
+	Warnings []Finding `json:"warnings"`
+}
+
+// Change: One value that differs. A list counts as one value.
+type Change struct {
+	// Its path in the object.
+	Path string `json:"path"`
+	// What it was, unless it is added. A credential reads <redacted>.
+	Old json.RawMessage `json:"old,omitempty"`
+	// What it becomes, unless it is removed. A credential reads <redacted>.
+	New json.RawMessage `json:"new,omitempty"`
+}
+
+// Changes: A decision: the plan to show, and the writes to make.
+type Changes struct {
+	// What the writes do.
+	Plan Plan `json:"plan"`
+	// The writes, in order. After a cut at any point, or a conflict, the same call gives the rest.
+	Writes []Write `json:"writes"`
+}
+
+// Chart: One exact chart, and how Flux gets it.
+type Chart struct {
+	// The exact version; never a range.
+	Version string `json:"version"`
+	// A Secret with ca.crt, or a client certificate, for the registry.
+	CertSecretRef *LocalReference `json:"certSecretRef,omitzero"`
+	// The manifest's digest, which holds even if the tag moves.
+	Digest string `json:"digest,omitzero"`
+	// Allows plain HTTP. Without certSecretRef, Flux also stops checking certificates.
+	Insecure *bool `json:"insecure,omitzero"`
+	// The cloud whose identity logs in to the registry. One of "generic", "aws", "azure", "gcp". The default is
+	// "generic".
+	Provider string `json:"provider,omitzero"`
+	// A dockerconfigjson Secret with the registry's login.
+	SecretRef *LocalReference `json:"secretRef,omitzero"`
+	// The chart's repository, if it is not Giant Swarm's.
+	URL string `json:"url,omitzero"`
+	// Has Flux verify the chart's signature.
+	Verify *Verify `json:"verify,omitzero"`
+}
+
+// ChartQuery: One thing to ask a registry.
+type ChartQuery struct {
+	// The repository.
+	URL string `json:"url"`
+	// Whether to use plain HTTP.
+	Insecure bool `json:"insecure"`
+	// The version to try first. Its tag has _ for +.
+	Version string `json:"version"`
+	// The range to select from the repository's tags by, if that version does not exist.
+	Range string `json:"range"`
+}
+
+// Cilium: The cluster's Cilium settings.
+type Cilium struct {
+	// How pods get their addresses. One of "kubernetes", "eni". The default is "kubernetes".
+	IPAMMode string `json:"ipamMode,omitzero"`
+}
+
+// Cluster: The facts of the cluster that the pools join.
+type Cluster struct {
+	// The name of the Cluster object.
+	Name string `json:"name"`
+	// The organization that owns the cluster.
+	Organization string `json:"organization"`
+	// The installation's base domain.
+	BaseDomain string `json:"baseDomain"`
+	// The management cluster's name.
+	ManagementCluster string `json:"managementCluster"`
+	// The Kubernetes version that the control plane runs. No pool may be newer, or more than three minors older.
+	ControlPlaneVersion string `json:"controlPlaneVersion"`
+	// The cluster's Cilium settings.
+	Cilium *Cilium `json:"cilium,omitzero"`
+	// The registry of the pause image. The default is "gsoci.azurecr.io".
+	ContainerRegistry string `json:"containerRegistry,omitzero"`
+	// The cluster's kubelet settings.
+	Kubelet *Kubelet `json:"kubelet,omitzero"`
+	// The Cluster's namespace, if it is not org-<organization>.
+	Namespace string `json:"namespace,omitzero"`
+	// The Cluster's API version in the owner reference. The default is "cluster.x-k8s.io/v1beta1".
+	OwnerAPIVersion string `json:"ownerApiVersion,omitzero"`
+	// The nodes' HTTP proxy.
+	Proxy *Proxy `json:"proxy,omitzero"`
+	// The login for each registry. It goes into each pool's Secret; known charts do not read it.
+	RegistryCredentials map[string]RegistryCredential `json:"registryCredentials,omitzero"`
+	// The mirrors of each registry, in the order in which they are tried.
+	RegistryMirrors map[string][]string `json:"registryMirrors,omitzero"`
+	// Whether the nodes join Teleport. From chart 0.7.2 on they always do.
+	Teleport *Switch `json:"teleport,omitzero"`
+	// The Cluster's uid. With it, the objects are deleted with the cluster.
+	UID string `json:"uid,omitzero"`
+}
+
+// ClusterAccess: The address and CA by which model-manager reaches a workload cluster.
+type ClusterAccess struct {
+	// The API server's URL.
+	APIServer string `json:"apiServer"`
+	// Its CA, in PEM.
+	CABundle string `json:"caBundle"`
+}
+
+// Composition: The objects of requests that passed every check.
+type Composition struct {
+	// For each pool its OCIRepository, its Secret if it has credentials, and its HelmRelease. The companions
+	// follow.
+	Objects []Object `json:"objects"`
+	// What each pool will be.
+	Pools []PoolSummary `json:"pools"`
+	// What may not work as meant.
+	Warnings []Finding `json:"warnings"`
+}
+
+// Discovery: The block spec.gpuPool of the platform's discovery ConfigMap.
+type Discovery struct {
+	// The taint, unless its key is empty.
+	Taint *NodeTaint `json:"taint,omitempty"`
+	// The selector, which is written even when it is empty.
+	NodeSelector map[string]string `json:"nodeSelector"`
+}
+
+// DriftDetection: Flux's drift detection. A MachinePool's replicas are always left to the autoscaler.
+type DriftDetection struct {
+	// What Flux does about an edit. One of "enabled", "warn", "disabled".
+	Mode string `json:"mode"`
+}
+
+// File: A file's name and content, as YAML or JSON. The library reads no files itself.
+type File struct {
+	// The name that findings carry.
+	Name string `json:"name"`
+	// The content.
+	Content []byte `json:"content"`
+	// Whether it was found by searching a folder. Unrelated content in such a file is no error.
+	Discovered bool `json:"discovered"`
+}
+
+// Finding: One error or warning. It never holds a credential.
+type Finding struct {
+	// The stable name of its kind, such as size-not-in-family.
+	Code string `json:"code"`
+	// Whether it stops the work.
+	Severity Severity `json:"severity"`
+	// The place in what the user wrote, such as pools[0].sizes[1]. It is empty for a whole file.
+	Path string `json:"path"`
+	// What is wrong. The wording may change between releases.
+	Message string `json:"message"`
+	// What to do about it.
+	Help string `json:"help,omitempty"`
+	// The name of the file, if the input had one.
+	File string `json:"file,omitempty"`
+	// The line, counted from 1.
+	Line int `json:"line,omitempty"`
+	// The column in characters, counted from 1.
+	Column int `json:"column,omitempty"`
+}
+
+// FolderUpdate: The changes that make a folder hold a composition. Files that are right already do not appear.
+type FolderUpdate struct {
+	// The content of each file to write, by name.
+	Write map[string]string `json:"write"`
+	// The files to remove.
+	Remove []string `json:"remove"`
+	// The Secrets to supply, and the releases that were kept although the request lacks them.
+	Warnings []Finding `json:"warnings"`
+}
+
+// Format: A form in which a tool takes the objects. Only the first three hold credentials.
+type Format string
+
+// The values of Format.
+const (
+	FormatYAML       Format = "yaml"
+	FormatJSON       Format = "json"
+	FormatSecrets    Format = "secrets"
+	FormatArgoCD     Format = "argocd"
+	FormatTerraform  Format = "terraform"
+	FormatPulumi     Format = "pulumi"
+	FormatCrossplane Format = "crossplane"
+)
+
+// GPUPool: The placement of models: the taint that they tolerate and the nodes that they select.
+type GPUPool struct {
+	// Labels that a model's node must have. A cluster's only pool is selected without this.
+	NodeSelector map[string]string `json:"nodeSelector,omitzero"`
+	// The taint of the GPU nodes.
+	Taint *Taint `json:"taint,omitzero"`
+}
+
+// Identity: The platform's OpenID Connect client.
+type Identity struct {
+	// The issuer.
+	IssuerURL string `json:"issuerUrl"`
+	// The client's id.
+	ClientID string `json:"clientId"`
+	// The Secret that holds the client's secret.
+	ExistingSecret string `json:"existingSecret,omitzero"`
+}
+
+// Impact: What a change does to a pool. The order is from harmless to grave.
+type Impact string
+
+// The values of Impact.
+const (
+	ImpactNone            Impact = "none"
+	ImpactInPlace         Impact = "in-place"
+	ImpactCreatesPool     Impact = "creates-pool"
+	ImpactMayReplaceNodes Impact = "may-replace-nodes"
+	ImpactReplacesNodes   Impact = "replaces-nodes"
+	ImpactDeletesPool     Impact = "deletes-pool"
+)
+
+// ImportOptions: The facts that an import needs and manifests do not tell.
+type ImportOptions struct {
+	// The control plane's version. Without it, the newest pool's is assumed, with a warning.
+	ControlPlaneVersion string `json:"controlPlaneVersion,omitzero"`
+	// The version for pools whose chart floats.
+	ChartVersion string `json:"chartVersion,omitzero"`
+	// The version for a GPU operator whose chart floats.
+	OperatorVersion string `json:"operatorVersion,omitzero"`
+	// The version for a serving slice whose chart floats.
+	ServingVersion string `json:"servingVersion,omitzero"`
+}
+
+// Instance: One EC2 instance type.
+type Instance struct {
+	// Its name, such as g6.xlarge.
+	InstanceType string `json:"instanceType"`
+	// The size within the family. One of "xlarge", "2xlarge", "4xlarge", "8xlarge", "12xlarge", "16xlarge",
+	// "24xlarge", "48xlarge", "metal".
+	Size string `json:"size"`
+	// The number of virtual CPUs.
+	VCPU int `json:"vcpu"`
+	// The main memory.
+	MemoryGiB int `json:"memoryGiB"`
+	// The number of GPUs on one node.
+	GPUs int `json:"gpus"`
+	// The memory of each GPU.
+	GPUMemoryGiB int `json:"gpuMemoryGiB"`
+	// The vCPUs that are left for workloads.
+	UsableVCPU int `json:"usableVcpu"`
+	// The main memory that is left for workloads, to one decimal.
+	UsableMemoryGiB float64 `json:"usableMemoryGiB"`
+}
+
+// JWKS: Where an issuer's keys are served.
+type JWKS struct {
+	// The host.
+	Host string `json:"host"`
+	// The port.
+	Port int `json:"port"`
+}
+
+// Kubelet: The cluster's kubelet settings.
+type Kubelet struct {
+	// The most pods on one node. The default is 110.
+	MaxPods *int `json:"maxPods,omitzero"`
+}
+
+// LiveOptions: The installation's settings, and which guards to lift.
+type LiveOptions struct {
+	// The managed-by label of our own objects, if it is not cluster-manager. A request's own takes precedence.
+	ManagedBy string `json:"managedBy,omitzero"`
+	// The management cluster's name, for a cluster whose values lack it.
+	ManagementCluster string `json:"managementCluster,omitzero"`
+	// Where the backend document goes, if not to agent-platform.
+	ModelManagerNamespace string `json:"modelManagerNamespace,omitzero"`
+	// Where models run on the cluster, if not in model-serving.
+	ServingNamespace string `json:"servingNamespace,omitzero"`
+	// Allows a change that replaces every node of a pool.
+	AllowNodeReplacement bool `json:"allowNodeReplacement"`
+	// Deletes a pool although it has nodes, or Flux would leave them behind.
+	Force bool `json:"force"`
+}
+
+// LocalReference: A reference to an object in the same namespace.
+type LocalReference struct {
+	// Its name.
+	Name string `json:"name"`
+}
+
+// NewPool: The arguments of create_node_pool. Whatever is unset stays as it is, or takes its default in a new
+// pool.
+type NewPool struct {
+	// The pool's name within the cluster.
+	Name string `json:"name"`
+	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator,omitzero"`
+	// The instance sizes.
+	Sizes []string `json:"sizes,omitzero"`
+	// The most GPUs across all nodes.
+	MaxGPUs *int `json:"maxGpus,omitzero"`
+	// The availability zones.
+	Zones []string `json:"zones,omitzero"`
+	// Launches a first node at install.
+	Prewarm *bool `json:"prewarm,omitzero"`
+	// The pool chart's version; by default that of the cluster's other pools, or else the newest known.
+	ChartVersion string `json:"chartVersion,omitzero"`
+	// The management cluster's Flux version.
+	FluxVersion string `json:"fluxVersion,omitzero"`
+	// Whether to add the GPU operator if the cluster has none; by default it is added.
+	Operator *bool `json:"operator,omitzero"`
+	// The operator chart's version; by default the newest known.
+	OperatorVersion string `json:"operatorVersion,omitzero"`
+	// What the nodes bring themselves. One of "flatcar", "preinstalled".
+	OperatorShape string `json:"operatorShape,omitzero"`
+	// Whether to add the serving slice if the cluster has none; by default it is added.
+	Serving *bool `json:"serving,omitzero"`
+	// The slice's chart version; by default the platform's, or else the oldest that can serve models.
+	ServingVersion string `json:"servingVersion,omitzero"`
+	// Keeps downloaded models on a volume.
+	Cache *bool `json:"cache,omitzero"`
+	// The OpenID Connect issuer; by default the platform's.
+	IssuerURL string `json:"issuerUrl,omitzero"`
+	// The OpenID Connect client; by default the platform's.
+	ClientID string `json:"clientId,omitzero"`
+	// The Secret of that client; by default the platform's.
+	IdentitySecret string `json:"identitySecret,omitzero"`
+}
+
+// NewVultrPool: A GPU node pool to add to a VultrCluster. Like a pool on Flux, it has a name, an accelerator
+// and a limit.
+type NewVultrPool struct {
+	// The pool's name.
+	Name string `json:"name"`
+	// The GPU model, such as nvidia-l40s.
+	Accelerator string `json:"accelerator"`
+	// The most GPUs across all nodes.
+	MaxGPUs int `json:"maxGpus"`
+	// Vultr's plan, if not the smallest known one for the accelerator.
+	Plan string `json:"plan,omitzero"`
+	// The GPUs of one node, for a plan whose name does not tell.
+	GPUsPerNode *int `json:"gpusPerNode,omitzero"`
+}
+
+// NodeLabel: A label on every node of a pool.
+type NodeLabel struct {
+	// The key.
+	Key string `json:"key"`
+	// The value.
+	Value string `json:"value"`
+}
+
+// NodeTaint: A taint on every node of a pool.
+type NodeTaint struct {
+	// The key.
+	Key string `json:"key"`
+	// The value, which may be empty.
+	Value string `json:"value"`
+	// The effect.
+	Effect string `json:"effect"`
+}
+
+// NvidiaDriver: How a node gets its NVIDIA driver.
+type NvidiaDriver struct {
+	// A directory to download the driver from, where Flatcar's release server is out of reach.
+	BaseURL string `json:"baseURL,omitzero"`
+	// The branch of the downloaded driver. The default is "570".
+	Branch string `json:"branch,omitzero"`
+	// Whether the driver is downloaded or compiled. One of "flatcar-sysext", "image-build". The default is
+	// "flatcar-sysext".
+	Source string `json:"source,omitzero"`
+}
+
+// ObjectPlan: What happens to one object.
+type ObjectPlan struct {
+	// Its group and version.
+	APIVersion string `json:"apiVersion"`
+	// Its kind.
+	Kind string `json:"kind"`
+	// Its namespace.
+	Namespace string `json:"namespace"`
+	// Its name.
+	Name string `json:"name"`
+	// What happens to it.
+	Action Action `json:"action"`
+	// For an update, the paths that change.
+	Changes []string `json:"changes"`
+	// The same paths with their values.
+	Details []Change `json:"details"`
+}
+
+// OIDCIdentity: A signer, as two Go regular expressions.
+type OIDCIdentity struct {
+	// Matches the certificate's issuer. Anchor it with ^ and $.
+	Issuer string `json:"issuer"`
+	// Matches the certificate's subject. Anchor it with ^ and $.
+	Subject string `json:"subject"`
+}
+
+// Operator: NVIDIA's GPU operator, which makes the pools' GPUs allocatable.
+type Operator struct {
+	// Giant Swarm's gpu-operator chart.
+	Chart Chart `json:"chart"`
+	// Exports GPU metrics. It is off unless enabled.
+	DCGMExporter *Switch `json:"dcgmExporter,omitzero"`
+	// Values that have no key here. The operator's own stand under gpu-operator.
+	ExtraValues Object `json:"extraValues,omitzero"`
+	// Splits each GPU between at most 48 workloads with NVIDIA's Multi-Process Service.
+	MPS *Sharing `json:"mps,omitzero"`
+	// What the nodes bring themselves. One of "flatcar", "preinstalled". The default is "flatcar".
+	Shape string `json:"shape,omitzero"`
+	// Lets workloads take turns on each GPU.
+	TimeSlicing *Sharing `json:"timeSlicing,omitzero"`
+}
+
+// PinOptions: The charts that move to another version. By default none does, and only digests are filled in.
+type PinOptions struct {
+	// Moves charts to the highest version in this range.
+	To string `json:"to,omitzero"`
+	// The charts that move: names of pools, operator or serving. Empty means every pool. Where a pool has the same
+	// name as a companion in the file, the name means the companion, and pool/<name> means the pool.
+	Only []string `json:"only,omitzero"`
+}
+
+// Placement: What follows from a gpuPool for one preset.
+type Placement struct {
+	// The taint as a toleration. There is none for a taint with an empty key.
+	Toleration *Toleration `json:"toleration"`
+	// The preset's scheduling, with the pool's toleration first, equal tolerations once, and the preset's selector
+	// keys winning. There is none if neither side asks for anything.
+	Scheduling *Scheduling `json:"scheduling"`
+	// The block that the platform publishes for model-manager.
+	Discovery Discovery `json:"discovery"`
+}
+
+// Plan: The difference between two states, with its gravest impact and its text. It holds no credential.
+type Plan struct {
+	// The objects that change.
+	Objects []ObjectPlan `json:"objects"`
+	// Every pool of either state.
+	Pools []PoolPlan `json:"pools"`
+	// The warnings about the new state, and the faults of the old one as warnings.
+	Findings []Finding `json:"findings"`
+	// The gravest impact on any pool.
+	Impact Impact `json:"impact"`
+	// The plan as a diff.
+	Text string `json:"text"`
+}
+
+// Pool: One GPU node pool. What is unset takes the default of its chart version.
+type Pool struct {
+	// The pool's name within the cluster.
+	Name string `json:"name"`
+	// The image that the nodes boot.
+	MachineImage string `json:"machineImage"`
+	// The gpu-node-pool chart to install.
+	Chart Chart `json:"chart"`
+	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s". The default is "nvidia-l4".
+	Accelerator string `json:"accelerator,omitzero"`
+	// How long a node stays once it could be removed. The default is "30m".
+	ConsolidateAfter string `json:"consolidateAfter,omitzero"`
+	// Which nodes Karpenter removes. One of "WhenEmpty", "WhenEmptyOrUnderutilized". The default is "WhenEmpty".
+	ConsolidationPolicy string `json:"consolidationPolicy,omitzero"`
+	// Values that have no key here, laid out as in the chart's values file.
+	ExtraValues Object `json:"extraValues,omitzero"`
+	// The nodes' Kubernetes version. It follows from the image, and must agree with it.
+	KubernetesVersion string `json:"kubernetesVersion,omitzero"`
+	// Other limits across all nodes, such as cpu and memory.
+	Limits map[string]string `json:"limits,omitzero"`
+	// The most GPUs across all nodes. The default is 4.
+	MaxGPUs *int `json:"maxGpus,omitzero"`
+	// The fewest nodes, which is always 0. The default is 0.
+	MinSize *int `json:"minSize,omitzero"`
+	// How a node gets its driver.
+	NvidiaDriver *NvidiaDriver `json:"nvidiaDriver,omitzero"`
+	// Images that a node pulls while it boots.
+	PrefetchImages []string `json:"prefetchImages,omitzero"`
+	// Launches a first node at install.
+	Prewarm *Prewarm `json:"prewarm,omitzero"`
+	// The instance sizes that Karpenter may launch. The default is ["xlarge" "2xlarge" "4xlarge"].
+	Sizes []string `json:"sizes,omitzero"`
+	// Secrets and ConfigMaps that exist already and hold more values, such as credentials.
+	ValuesFrom []ValuesReference `json:"valuesFrom,omitzero"`
+	// A node's disks.
+	Volumes *Volumes `json:"volumes,omitzero"`
+	// The availability zones; empty for all of the cluster's.
+	Zones []string `json:"zones,omitzero"`
+}
+
+// PoolPlan: What happens to one pool.
+type PoolPlan struct {
+	// The pool's full name, <cluster>-<pool>.
+	Name string `json:"name"`
+	// Its release's namespace.
+	Namespace string `json:"namespace"`
+	// The gravest impact among the reasons.
+	Impact Impact `json:"impact"`
+	// The reasons, with the gravest first.
+	Reasons []Reason `json:"reasons"`
+	// What a new pool will be.
+	Summary *PoolSummary `json:"summary,omitempty"`
+}
+
+// PoolStatus: The state of one pool.
+type PoolStatus struct {
+	// The pool's full name, <cluster>-<pool>.
+	Name string `json:"name"`
+	// Its release's namespace.
+	Namespace string `json:"namespace"`
+	// The chart's tag, or the range that it floats in.
+	Version string `json:"version"`
+	// The chart's digest, if that is pinned.
+	Digest string `json:"digest,omitempty"`
+	// Whether Flux reports the release's present specification as ready.
+	Ready bool `json:"ready"`
+	// Whether Flux has given up until something changes.
+	Stalled bool `json:"stalled"`
+	// The MachinePool's replicas, if it can be read.
+	Replicas *int `json:"replicas,omitempty"`
+	// Flux's message.
+	Message string `json:"message"`
+}
+
+// PoolSummary: A summary of what a pool will be, for a form or a confirmation.
+type PoolSummary struct {
+	// The pool's full name, <cluster>-<pool>.
+	Name string `json:"name"`
+	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator"`
+	// The instance types that can launch within the limits.
+	Instances []Instance `json:"instances"`
+	// The limit on GPUs across all nodes.
+	MaxGPUs int `json:"maxGpus"`
+	// The most nodes that the limits admit.
+	MaxNodes int `json:"maxNodes"`
+	// The label that selects the pool's nodes.
+	NodeLabel NodeLabel `json:"nodeLabel"`
+	// The taint that a workload must tolerate.
+	Taint NodeTaint `json:"taint"`
+	// What the chart renders, in the release's namespace.
+	RenderedObjects []RenderedObject `json:"renderedObjects"`
+}
+
+// Prewarm: The settings that launch a first node when the pool is installed.
+type Prewarm struct {
+	// Holds one GPU with a placeholder Job. It works only on the management cluster itself.
+	Enabled *bool `json:"enabled,omitzero"`
+	// How long the placeholder waits for a workload. The default is 15.
+	HoldMinutes *int `json:"holdMinutes,omitzero"`
+	// The placeholder's image, which needs only sleep. The default is "gsoci.azurecr.io/giantswarm/alpine:3.24.2".
+	Image string `json:"image,omitzero"`
+	// An existing PriorityClass with a negative value, so that any workload evicts the placeholder. The default is
+	// "agent-platform-prewarm-placeholder".
+	PriorityClassName string `json:"priorityClassName,omitzero"`
+}
+
+// Proxy: The HTTP proxy of a cluster's nodes.
+type Proxy struct {
+	// Sends containerd, the kubelet and the bootstrap through the proxy.
+	Enabled *bool `json:"enabled,omitzero"`
+	// The proxy for HTTP. With a password in it, it goes into the pool's Secret.
+	HTTPProxy Credential `json:"httpProxy,omitzero"`
+	// The proxy for HTTPS. With a password in it, it goes into the pool's Secret.
+	HTTPSProxy Credential `json:"httpsProxy,omitzero"`
+	// Everything that is reached directly, the cluster's own domain and CIDR blocks included.
+	NoProxy string `json:"noProxy,omitzero"`
+}
+
+// Read: One GET on the management cluster: of an object, or of a list.
+type Read struct {
+	// The group and version.
+	APIVersion string `json:"apiVersion"`
+	// The kind's plural, as in the URL.
+	Resource string `json:"resource"`
+	// The namespace. It is empty for a cluster-scoped kind, and for a list across all namespaces.
+	Namespace string `json:"namespace"`
+	// The object's name. It is empty for a list.
+	Name string `json:"name"`
+}
+
+// Reason: One cause of an impact.
+type Reason struct {
+	// What this alone would do.
+	Impact Impact `json:"impact"`
+	// What changes, and why that has this impact.
+	Message string `json:"message"`
+}
+
+// RegistryCredential: The login for one registry.
+type RegistryCredential struct {
+	// username:password in base64.
+	Auth Credential `json:"auth,omitzero"`
+	// The password.
+	Password Credential `json:"password,omitzero"`
+	// The user name.
+	Username Credential `json:"username,omitzero"`
+}
+
+// Release: How Flux handles the releases of a request.
+type Release struct {
+	// Annotations for every object.
+	Annotations map[string]string `json:"annotations,omitzero"`
+	// Has the operator wait for the pools, and serving for the operator, through Flux's dependsOn.
+	DependsOn *bool `json:"dependsOn,omitzero"`
+	// Whether Flux looks for edits to the rendered objects.
+	DriftDetection *DriftDetection `json:"driftDetection,omitzero"`
+	// The Flux version on the management cluster. From 2.7 on, a failed install is retried without an uninstall.
+	// The default is "2.6".
+	FluxVersion string `json:"fluxVersion,omitzero"`
+	// How often Flux reconciles. The default is "10m".
+	Interval string `json:"interval,omitzero"`
+	// More labels for every object.
+	Labels map[string]string `json:"labels,omitzero"`
+	// The app.kubernetes.io/managed-by label, by which the live commands know their own objects. The default is
+	// "cluster-manager".
+	ManagedBy string `json:"managedBy,omitzero"`
+	// The account that Flux installs as; empty for none. The default is "automation".
+	ServiceAccountName *string `json:"serviceAccountName,omitzero"`
+	// Stops Flux from reconciling the HelmReleases.
+	Suspend *bool `json:"suspend,omitzero"`
+	// How long Helm may take for one action.
+	Timeout string `json:"timeout,omitzero"`
+}
+
+// Rendered: A composition as text for one tool.
+type Rendered struct {
+	// The file's content.
+	Text string `json:"text"`
+	// The Secrets that were left out, and how to supply them.
+	Warnings []Finding `json:"warnings"`
+}
+
+// RenderedObject: An object that the chart renders.
+type RenderedObject struct {
+	// Its group and version.
+	APIVersion string `json:"apiVersion"`
+	// Its kind.
+	Kind string `json:"kind"`
+	// Its name. <hash> stands for five hexadecimal digits that follow from the bootstrap's text.
+	Name string `json:"name"`
+}
+
+// Request: One cluster and its GPU pools.
+type Request struct {
+	// The cluster that the pools join.
+	Cluster Cluster `json:"cluster"`
+	// The GPU pools.
+	Pools []Pool `json:"pools"`
+	// Adds the GPU operator, as the release <cluster>-gpu-operator.
+	Operator *Operator `json:"operator,omitzero"`
+	// How Flux handles the releases.
+	Release *Release `json:"release,omitzero"`
+	// Adds model serving, as the release <cluster>-agent-platform.
+	Serving *Serving `json:"serving,omitzero"`
+}
+
+// Requests: The result of an import, a snapshot or a pin.
+type Requests struct {
+	// The requests.
+	Requests []Request `json:"requests"`
+	// A file that holds them.
+	Content []byte `json:"content"`
+	// What was assumed or left out, or may not work as meant.
+	Warnings []Finding `json:"warnings"`
+}
+
+// ResolvedChart: A registry's answer to a query.
+type ResolvedChart struct {
+	// The version that the tag stands for.
+	Version string `json:"version"`
+	// The digest of the tag's manifest.
+	Digest string `json:"digest"`
+	// The version in the chart's Chart.yaml.
+	DeclaredVersion string `json:"declaredVersion"`
+}
+
+// Scheduling: The placement of a runtime or a model preset.
+type Scheduling struct {
+	// The taints that it tolerates.
+	Tolerations []Toleration `json:"tolerations,omitempty"`
+	// The labels that its node must have.
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+}
+
+// Serving: The serving slice of the agent platform: KServe and a gateway for models.
+type Serving struct {
+	// The agent-platform chart, 4.85.0 or later.
+	Chart Chart `json:"chart"`
+	// Who may call the models.
+	Identity Identity `json:"identity"`
+	// Keeps downloaded models on a volume, which is billed.
+	Cache *bool `json:"cache,omitzero"`
+	// The cache's claim. The default is "hf-cache".
+	CacheClaim string `json:"cacheClaim,omitzero"`
+	// The ClusterIssuer of the gateway's certificate. The default is "letsencrypt-giantswarm".
+	CertificateIssuer string `json:"certificateIssuer,omitzero"`
+	// The domain below which models answer, if it is not <cluster>.<baseDomain>.
+	Domain string `json:"domain,omitzero"`
+	// Values that have no key here.
+	ExtraValues Object `json:"extraValues,omitzero"`
+	// Installs the Gateway API's CRDs, for a cluster without them. It needs chart 4.117.0.
+	GatewayAPICRDs *bool `json:"gatewayApiCrds,omitzero"`
+	// How models are placed on the pools.
+	GPUPool *GPUPool `json:"gpuPool,omitzero"`
+	// Where the gateway gets the issuer's keys. On the management cluster it defaults to Dex's Service.
+	JWKS *JWKS `json:"jwks,omitzero"`
+	// On the management cluster, the namespace of the platform's own release, which may reach the models. The
+	// default is "agent-platform".
+	PlatformNamespace string `json:"platformNamespace,omitzero"`
+	// An existing certificate's Secret, instead of the issuer.
+	TLSSecretName string `json:"tlsSecretName,omitzero"`
+}
+
+// Severity: Whether a finding stops the work.
+type Severity string
+
+// The values of Severity.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+)
+
+// Sharing: The settings that put several workloads on one GPU.
+type Sharing struct {
+	// How many GPUs each one is advertised as.
+	Replicas int `json:"replicas"`
+	// Advertises them as nvidia.com/gpu.shared.
+	RenameByDefault *bool `json:"renameByDefault,omitzero"`
+}
+
+// Switch: A setting that is on or off.
+type Switch struct {
+	// Whether it is on.
+	Enabled *bool `json:"enabled,omitzero"`
+}
+
+// Taint: A taint to tolerate. The defaults are a pool's.
+type Taint struct {
+	// The effect; empty to tolerate any. One of "NoSchedule", "PreferNoSchedule", "NoExecute", "". The default is
+	// "NoSchedule".
+	Effect *string `json:"effect,omitzero"`
+	// The key; empty to tolerate nothing. The default is "nvidia.com/gpu".
+	Key *string `json:"key,omitzero"`
+	// The value; empty to tolerate any. The default is "".
+	Value string `json:"value,omitzero"`
+}
+
+// Target: A cluster, by name.
+type Target struct {
+	// The Cluster's name.
+	Cluster string `json:"cluster"`
+	// Its namespace. Without one, all namespaces are searched.
+	Namespace string `json:"namespace,omitzero"`
+}
+
+// Toleration: A Kubernetes toleration.
+type Toleration struct {
+	// The taint's key.
+	Key string `json:"key,omitzero"`
+	// Exists or Equal.
+	Operator string `json:"operator,omitzero"`
+	// The taint's value, for Equal.
+	Value string `json:"value,omitzero"`
+	// The taint's effect; none matches every effect.
+	Effect string `json:"effect,omitzero"`
+	// How long a NoExecute taint is tolerated.
+	TolerationSeconds *int64 `json:"tolerationSeconds,omitzero"`
+}
+
+// ValuesReference: An entry of a HelmRelease's valuesFrom.
+type ValuesReference struct {
+	// The kind of object. One of "Secret", "ConfigMap".
+	Kind string `json:"kind"`
+	// Its name, in the release's namespace.
+	Name string `json:"name"`
+	// Lets Flux go on if the object does not exist.
+	Optional *bool `json:"optional,omitzero"`
+	// Takes the content as one value, to be set at this dotted path.
+	TargetPath string `json:"targetPath,omitzero"`
+	// The key that holds the values. The default is "values.yaml".
+	ValuesKey string `json:"valuesKey,omitzero"`
+}
+
+// Verify: How Flux verifies a chart's signature: by key, or keyless by the signer's identity.
+type Verify struct {
+	// The signers that keyless verification accepts; any one suffices.
+	MatchOIDCIdentity []OIDCIdentity `json:"matchOIDCIdentity,omitzero"`
+	// The signing tool. One of "cosign", "notation". The default is "cosign".
+	Provider string `json:"provider,omitzero"`
+	// A Secret with the trusted keys. Cosign's must be named *.pub.
+	SecretRef *LocalReference `json:"secretRef,omitzero"`
+}
+
+// Volumes: A node's disks.
+type Volumes struct {
+	// The size of /var/lib on EBS. The default is "200Gi".
+	Lib string `json:"lib,omitzero"`
+	// The IOPS of /var/lib on EBS. The default is 4000.
+	LibIOPS *int `json:"libIops,omitzero"`
+	// Where /var/lib, and with it every container image, lives. One of "instance-store", "ebs". The default is
+	// "instance-store".
+	LibSource string `json:"libSource,omitzero"`
+	// The throughput of /var/lib on EBS in MiB/s, at most a quarter of its IOPS. The default is 500.
+	LibThroughput *int `json:"libThroughput,omitzero"`
+	// The size of /var/log. The default is "30Gi".
+	Log string `json:"log,omitzero"`
+	// The size of the root volume. The default is "15Gi".
+	Root string `json:"root,omitzero"`
+}
+
+// Write: One POST, PUT or DELETE.
+type Write struct {
+	// Whether the object is created, updated or deleted.
+	Action Action `json:"action"`
+	// The kind's plural, as in the URL.
+	Resource string `json:"resource"`
+	// The whole object. For an update or a deletion, it carries the resourceVersion that was read. That of a Secret
+	// holds its credentials.
+	Object Object `json:"object"`
+}
