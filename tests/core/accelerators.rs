@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use gpu_pool_composer::contract::{Accelerator, Size};
 
-/// AWS's published figures for each family: its sizes, then the vCPUs, memory, GPUs and GPU memory
-/// of its largest.
-const PUBLISHED: &[(&str, &str, usize, &str, [u32; 4])] = &[
+/// cluster-manager's figures for each family: how many sizes it has, and then the vCPUs, memory,
+/// GPUs and GPU memory of its largest.
+const FAMILIES: &[(&str, &str, usize, &str, [u32; 4])] = &[
     ("nvidia-l4", "g6", 8, "g6.48xlarge", [192, 768, 8, 24]),
     ("nvidia-a10g", "g5", 8, "g5.48xlarge", [192, 768, 8, 24]),
     ("nvidia-t4", "g4dn", 7, "g4dn.metal", [96, 384, 8, 16]),
@@ -14,9 +14,9 @@ const PUBLISHED: &[(&str, &str, usize, &str, [u32; 4])] = &[
 ];
 
 #[test]
-fn every_accelerator_has_the_published_figures_of_its_own_family() {
-    assert_eq!(Accelerator::ALL.len(), PUBLISHED.len());
-    for &(name, family, sizes, largest, figures) in PUBLISHED {
+fn every_accelerator_has_the_figures_of_its_own_family() {
+    assert_eq!(Accelerator::ALL.len(), FAMILIES.len());
+    for &(name, family, sizes, largest, figures) in FAMILIES {
         let accelerator: Accelerator = name.parse().unwrap();
         let last = accelerator.instances().last().unwrap();
         assert_eq!(accelerator.family(), family);
