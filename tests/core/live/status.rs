@@ -1,5 +1,6 @@
 //! The state of the pools on the cluster in memory.
 
+use gpu_pool_composer::names::ChartVersion;
 use serde_json::{Value, json};
 
 use crate::memory_cluster::*;
@@ -72,7 +73,10 @@ fn replicas_are_given_only_where_they_were_seen() {
             pools[0].replicas
         ])
     };
-    assert_eq!(row(&cluster), json!([1, "wc1-gpu-l4", "0.8.0", null]));
+    assert_eq!(
+        row(&cluster),
+        json!([1, "wc1-gpu-l4", ChartVersion::newest_known(), null])
+    );
     cluster.add(
         "cluster.x-k8s.io/v1beta2",
         "MachinePool",
