@@ -106,7 +106,7 @@ codes! {
     CredentialExposed = "credential-exposed",
     /// Known charts do not read `registryCredentials`.
     CredentialsIgnored = "credentials-ignored",
-    /// `extraValues` sets a key that has a typed setting.
+    /// `extraValues` sets a key that has a typed setting, or that follows from the pools.
     ExtraValuesOverride = "extra-values-override",
     /// `extraValues` was not checked against the chart.
     ExtraValuesUnchecked = "extra-values-unchecked",
