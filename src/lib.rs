@@ -34,6 +34,7 @@
 //! | Write for GitOps, Argo CD, Terraform, Pulumi or Crossplane | [`Composition`] |
 //! | Check requests, manifests or values | [`check()`], [`contract::check_values`] |
 //! | See what a change does to nodes | [`plan::plan`] |
+//! | Check or plan a repository with overlays and variables | [`repository::Repository`], [`plan::plan_repositories`] |
 //! | Turn manifests into a request | [`import()`] |
 //! | Pin charts by digest | [`pin`] |
 //! | Work on a live management cluster | [`live`] |
@@ -79,9 +80,13 @@ mod manifest;
 
 mod companion;
 
+pub mod repository;
+
 mod check;
 
 mod compose;
+
+mod review;
 
 pub mod pin;
 
@@ -104,7 +109,6 @@ pub mod registry;
 pub use api::api_schema;
 #[doc(hidden)]
 pub use api::wire;
-pub use check::check;
 pub use compose::{Composition, compose, objects};
 pub use decode::InvalidValue;
 #[doc(hidden)]
@@ -112,6 +116,7 @@ pub use findings::Remedy;
 pub use findings::{Code, Finding, Findings, Severity};
 pub use import::{ImportOptions, Imported, import};
 pub use output::{FolderUpdate, Format, Rendered};
+pub use review::{Checked, Verdict, check};
 pub use yaml::Source;
 
 /// Runs the README's example as a test.

@@ -12,6 +12,7 @@ use crate::output::{FolderUpdate, Format, Rendered};
 use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
 use crate::plan::Plan;
 use crate::request::{REQUIRED_KEYS, Request, Scheduling};
+use crate::review::Verdict;
 use crate::vultr::NewVultrPool;
 use crate::yaml::JsonPaths;
 
@@ -51,6 +52,7 @@ fn arguments() -> Map<String, Value> {
     let mut generator = generator(SchemaSettings::draft2020_12().for_deserialize());
     generator.subschema_for::<Request>();
     generator.subschema_for::<wire::File>();
+    generator.subschema_for::<wire::Repository>();
     generator.subschema_for::<Format>();
     generator.subschema_for::<ImportOptions>();
     generator.subschema_for::<PinOptions>();
@@ -70,8 +72,9 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<wire::Composition<'_>>();
     generator.subschema_for::<Rendered>();
     generator.subschema_for::<FolderUpdate>();
-    generator.subschema_for::<wire::FindingsReport<'_>>();
     generator.subschema_for::<wire::Requests<'_>>();
+    generator.subschema_for::<wire::Needs>();
+    generator.subschema_for::<Verdict>();
     generator.subschema_for::<Plan>();
     generator.subschema_for::<wire::PlanResult<'_>>();
     generator.subschema_for::<ChartQuery>();

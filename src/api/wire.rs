@@ -3,6 +3,8 @@
 //! The WebAssembly module and the `gpu-pool` command share these. Their JSON is stable, and
 //! [`api_schema`](crate::api_schema) describes it. The Rust types here are not.
 
+use std::collections::BTreeMap;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use schemars::JsonSchema;
@@ -16,12 +18,13 @@ use crate::import::Imported;
 use crate::live::{self, PoolStatus, Read, Write};
 use crate::pin::Pinned;
 use crate::plan::{Impact, Plan};
+use crate::repository;
 use crate::request::{Discovery, GpuPool, Request, Scheduling, Toleration};
 use crate::vultr::AddedPool;
 use crate::yaml::Source;
 
 /// A file's name and content, as YAML or JSON. The library reads no files itself.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct File {
     /// The name that findings carry.
     pub name: String,
@@ -45,6 +48,110 @@ impl File {
         } else {
             source
         })
+    }
+}
+
+/// A GitOps repository or a part of one, with the answers to what it has needed so far.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Repository {
+    /// Its files, each named by its path from the top of the repository.
+    pub files: Vec<File>,
+    /// The folders to look at. Without any, it is the one that holds all discovered files.
+    pub folders: Vec<String>,
+    /// Where each symbolic link really leads.
+    pub links: BTreeMap<String, String>,
+    /// The needed paths that were dealt with, and whether each exists.
+    pub searched: BTreeMap<String, bool>,
+    /// What the needed builds gave.
+    pub built: Vec<Built>,
+}
+
+/// What a build gave.
+#[derive(Deserialize, JsonSchema)]
+pub struct Built {
+    /// The build's id.
+    pub id: String,
+    /// What the tool printed.
+    #[schemars(extend("contentEncoding" = "base64"))]
+    pub output: Option<String>,
+    /// Why there is no output.
+    pub failure: Option<String>,
+}
+
+impl Repository {
+    /// `None` if some content is not base64.
+    pub fn into_repository(self) -> Option<repository::Repository> {
+        let sources: Option<Vec<Source>> = self.files.into_iter().map(File::into_source).collect();
+        let mut repository = repository::Repository::default();
+        if self.folders.is_empty() {
+            repository = repository::Repository::new(sources?);
+        } else {
+            sources?
+                .into_iter()
+                .for_each(|it| repository.add_file(&it.name().to_owned(), it));
+        }
+        self.folders
+            .iter()
+            .for_each(|folder| repository.add_folder(folder));
+        self.links
+            .iter()
+            .for_each(|(link, target)| repository.add_link(link, target));
+        self.searched
+            .iter()
+            .for_each(|(path, exists)| repository.mark_searched(path, *exists));
+        for built in self.built {
+            let output = STANDARD.decode(built.output.unwrap_or_default()).ok()?;
+            repository.add_build(&built.id, built.failure.as_deref().map_or(Ok(&output), Err));
+        }
+        Some(repository)
+    }
+}
+
+/// What would let more of a repository be seen. Deal with the paths first, and then ask again.
+#[derive(Serialize, JsonSchema)]
+pub struct Needs {
+    /// Files or folders that a kustomization or Flux Kustomization names. Add the file, or the YAML
+    /// and JSON files below the folder, and mark the path as searched.
+    paths: Vec<String>,
+    /// The folders that only kustomize or Flux can build.
+    builds: Vec<Build>,
+}
+
+/// A folder to build. Write its files into an empty folder, and run the tool there.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Build {
+    /// Builds with one id have the same output, in whichever repository.
+    id: String,
+    /// The folder to build, among the files.
+    folder: String,
+    /// The files, whose names are relative and have no `..`. They name no remote base.
+    files: Vec<File>,
+    /// The Flux Kustomization to give to Flux. Its name is `build`.
+    flux_kustomization: String,
+    /// Whether only Flux can build it. Otherwise kustomize gives the same objects.
+    needs_flux: bool,
+}
+
+impl From<repository::Needs> for Needs {
+    fn from(needs: repository::Needs) -> Self {
+        let file = |(name, content)| File {
+            name,
+            content: Some(STANDARD.encode::<Vec<u8>>(content)),
+            discovered: false,
+        };
+        let builds = needs.builds.into_iter().map(|build| Build {
+            id: build.id,
+            folder: build.folder,
+            files: build.files.into_iter().map(file).collect(),
+            flux_kustomization: build.flux_kustomization,
+            needs_flux: build.needs_flux,
+        });
+        Self {
+            paths: needs.paths,
+            builds: builds.collect(),
+        }
     }
 }
 
@@ -217,13 +324,6 @@ impl<'a> From<&'a live::Changes> for Changes<'a> {
             writes: &changes.writes,
         }
     }
-}
-
-/// The result of checking, as the command prints it.
-#[derive(Serialize, JsonSchema)]
-pub struct FindingsReport<'a> {
-    /// Every error and warning.
-    pub findings: &'a Findings,
 }
 
 /// The state of a cluster's pools, as the command prints it.

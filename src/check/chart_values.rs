@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::Documents;
 use crate::decode::Field;
 use crate::findings::Report;
 use crate::manifest::FoundRelease;
@@ -32,16 +31,6 @@ enum WrittenIn<'a> {
 }
 
 impl<'a> ValuesToValidate<'a> {
-    /// Those of every request and every release among the documents.
-    pub fn of_documents(documents: &'a Documents) -> Vec<Self> {
-        let mut all = Vec::new();
-        for (request, document) in &documents.requests {
-            all.extend(Self::of_request(request, document));
-        }
-        all.extend(documents.inventory.releases.iter().map(Self::of_release));
-        all
-    }
-
     pub fn of_values_file(document: &'a Node) -> Self {
         Self {
             role: Role::Pool,
@@ -84,7 +73,7 @@ impl<'a> ValuesToValidate<'a> {
         releases.collect()
     }
 
-    fn of_release(found: &'a FoundRelease) -> Self {
+    pub fn of_release(found: &'a FoundRelease) -> Self {
         let (document, version_path) = match &found.source {
             Some(source) => (&source.node, source.tag().path()),
             None => (&found.release.node, found.release.template_version().path()),

@@ -5,14 +5,15 @@
 use std::collections::BTreeMap;
 
 use crate::findings::{Code, Report, quoted};
+use crate::manifest::{Location, Root};
 use crate::yaml::{At, Source, Span};
 
 /// Within what a name must be unique.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Scope {
     Namespace(String),
-    /// For manifests without a namespace, since kustomize may give each folder its own.
-    Folder(Option<String>),
+    /// For manifests without a namespace, since another tool may give each folder its own.
+    Folder(Location),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,18 +25,41 @@ pub(super) enum Claimant {
 pub(super) struct Claim {
     pub claimant: Claimant,
     pub cluster: Option<String>,
+    pub management_cluster: Option<String>,
+    /// The names of its root, and of that one's top.
+    pub root: (String, String),
     pub span: Span,
 }
 
+/// How sure it is that two claims are for one management cluster.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Clash {
+    Certain,
+    Likely,
+}
+
 impl Claim {
-    /// A request and the manifests that were composed from it may well lie in one repository.
-    fn can_share_name_with(&self, other: &Self) -> bool {
-        self.claimant != other.claimant && self.cluster == other.cluster
+    fn clash_with(&self, other: &Self) -> Option<Clash> {
+        let ((root, top), (other_root, other_top)) = (&self.root, &other.root);
+        if self.cluster != other.cluster {
+            let is_beside = self.management_cluster == other.management_cluster;
+            return (is_beside || root == other_root).then_some(Clash::Certain);
+        }
+        // A request and the manifests that were composed from it may well lie in one repository.
+        if self.claimant != other.claimant {
+            None
+        } else if root == other_root {
+            Some(Clash::Certain)
+        } else {
+            (top == other_top).then_some(Clash::Likely)
+        }
     }
 }
 
 #[derive(Default)]
-pub(super) struct Claims<'a> {
+pub(crate) struct Claims<'a> {
+    /// The root of the request that is being read.
+    pub(super) root: (String, String),
     sources: &'a [Source],
     granted: BTreeMap<(Scope, String), Vec<Claim>>,
 }
@@ -44,12 +68,17 @@ impl<'a> Claims<'a> {
     pub fn among(sources: &'a [Source]) -> Self {
         Self {
             sources,
-            granted: BTreeMap::new(),
+            ..Self::default()
         }
     }
 
+    /// Has the next requests count as a part of this root.
+    pub fn enter(&mut self, root: &Root) {
+        self.root = (root.name.clone(), root.top.clone());
+    }
+
     /// Takes a name, or reports at `at` who has it.
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         scope: Scope,
         name: &str,
@@ -60,8 +89,9 @@ impl<'a> Claims<'a> {
         let granted = self.granted.entry((scope, name.to_owned())).or_default();
         let rivals = granted
             .iter()
-            .filter(|earlier| !earlier.can_share_name_with(&claim));
-        let Some(rival) = rivals.min_by_key(|rival| rival.claimant == Claimant::Request) else {
+            .filter_map(|it| Some((it.clash_with(&claim)?, it)));
+        let nearest = rivals.min_by_key(|(clash, it)| (*clash, it.claimant == Claimant::Request));
+        let Some((clash, rival)) = nearest else {
             granted.push(claim);
             return;
         };
@@ -75,6 +105,7 @@ impl<'a> Claims<'a> {
         }
         report
             .error(Code::NameCollision, at, message)
-            .help("rename one of them: each would take over the other's objects");
+            .help("rename one of them: each would take over the other's objects")
+            .warn_only_if(clash == Clash::Likely);
     }
 }

@@ -78,6 +78,9 @@ fn check_chart_source(found: &FoundRelease, report: &mut Report) {
                 .error(Code::Conflict, HelmReleaseView::CHART_REF, message)
                 .help("keep `chartRef`");
         }
+        ChartSource::OtherReference if found.version().is_some() => {
+            check_version(found, HelmReleaseView::CHART_REF, report);
+        }
         ChartSource::OtherReference => {
             let message =
                 "the chart does not come from an OCIRepository, so its version is not known";

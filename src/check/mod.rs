@@ -3,17 +3,17 @@
 #[cfg(feature = "registry")]
 mod chart_values;
 mod claims;
-mod documents;
+mod flux_fields;
 mod helm_release;
 mod pool_values;
 mod releases;
 mod requests;
+mod shape;
 mod source;
 mod version;
 
 #[cfg(feature = "registry")]
 pub(crate) use chart_values::ValuesToValidate;
-pub(crate) use documents::Documents;
-pub use documents::check;
-pub(crate) use releases::check_release;
-pub(crate) use requests::{check_together, read_requests, read_requests_with};
+pub(crate) use claims::Claims;
+pub(crate) use releases::{check_inventory, check_release};
+pub(crate) use requests::{check_together, read_request, read_requests, read_requests_with};

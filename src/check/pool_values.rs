@@ -6,8 +6,7 @@ use crate::contract::{Contract, Key, read_values};
 use crate::decode::Dialect;
 use crate::findings::Report;
 use crate::manifest::FoundRelease;
-use crate::names::{Organization, values_secret_of};
-use crate::request::ValuesKind;
+use crate::names::Organization;
 
 /// The paths in the report start at the values.
 pub(super) fn check_pool_values(found: &FoundRelease) -> Report {
@@ -17,21 +16,11 @@ pub(super) fn check_pool_values(found: &FoundRelease) -> Report {
     };
     let contract = found.contract();
     let (_, mut report) = read_values(&found.values, &contract, dialect);
-    if report.has_errors() && may_override_defaults(found) {
+    if report.has_errors() && found.may_override_defaults() {
         soften_what_rests_on_defaults(found, contract, dialect, &mut report);
     }
     check_namespace(found, &mut report);
     report
-}
-
-/// Whether values that were not seen may change a default. The pool's own Secret holds only
-/// credentials.
-fn may_override_defaults(found: &FoundRelease) -> bool {
-    let own_secret = values_secret_of(found.name());
-    found.unseen_inputs().any(|input| {
-        *input.reference.kind() != ValuesKind::Secret
-            || input.reference.name().as_str() != own_secret
-    })
 }
 
 /// Keeps as errors only those that remain when nothing is assumed about the defaults.

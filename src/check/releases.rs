@@ -5,35 +5,77 @@ use std::collections::BTreeMap;
 use super::claims::{Claim, Claimant, Claims, Scope};
 use super::helm_release::check_helm_release;
 use super::pool_values::check_pool_values;
+use super::shape::check_shape;
 use super::source::check_source;
-use crate::findings::Report;
-use crate::manifest::{FoundRelease, Inventory, Manifest, folder_of};
+use crate::contract::Key;
+use crate::findings::{Code, Draft, Report};
+use crate::kubernetes::Kind;
+use crate::manifest::{FoundRelease, Inventory, Manifest};
 use crate::request::Role;
 use crate::vultr;
-use crate::yaml::{At, Source};
+use crate::yaml::At;
 
-pub(super) fn check_inventory(
-    inventory: &Inventory,
-    sources: &[Source],
-    claims: &mut Claims<'_>,
-) -> Report {
-    let mut pools_by_cluster = BTreeMap::<_, Vec<String>>::new();
-    for pool in inventory.pools() {
-        pools_by_cluster
-            .entry((pool.release.namespace(), pool.cluster()))
-            .or_default()
-            .push(pool.pool_name());
+pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) -> Report {
+    let mut by_cluster = BTreeMap::<_, Vec<&FoundRelease>>::new();
+    for found in &inventory.releases {
+        let cluster = (found.release.namespace(), found.cluster());
+        by_cluster.entry(cluster).or_default().push(found);
     }
     let mut report = Report::default();
     for found in &inventory.releases {
-        let pools = pools_by_cluster.get(&(found.release.namespace(), found.cluster()));
-        report.append(check_release(found, pools.map_or(&[], Vec::as_slice)));
-        report.append(claim_names(found, sources, claims));
+        let of_cluster = by_cluster.get(&(found.release.namespace(), found.cluster()));
+        let pools = pools_served_by(found, of_cluster.map_or(&[], Vec::as_slice));
+        report.append(with_shape_faults(found, check_release(found, &pools)));
+        report.append(claim_names(found, claims));
     }
     for cluster in inventory.vultr_clusters() {
         report
             .append(cluster.locate(vultr::check_manifest(&cluster.node, cluster.dialect()).report));
     }
+    report
+}
+
+/// Two management clusters may each have a cluster of one name, so a pool counts for the nearest of
+/// its companions.
+fn pools_served_by(companion: &FoundRelease, of_cluster: &[&FoundRelease]) -> Vec<String> {
+    if companion.role == Role::Pool {
+        return Vec::new();
+    }
+    let is_served = |pool: &FoundRelease| {
+        let nearness = |it: &FoundRelease| pool.release.root().nearness_to(it.release.root());
+        let mut namesakes = of_cluster.iter().filter(|it| it.role == companion.role);
+        namesakes.all(|namesake| nearness(namesake) <= nearness(companion))
+    };
+    let pools = of_cluster
+        .iter()
+        .filter(|it| it.role == Role::Pool && is_served(it));
+    pools.map(|pool| pool.pool_name()).collect()
+}
+
+/// Adds what the API server would refuse, unless a rule has said more about the same place.
+fn with_shape_faults(found: &FoundRelease, mut report: Report) -> Report {
+    let mut faults = check_shape(&found.release, Kind::HelmRelease);
+    if let Some(source) = found
+        .source
+        .as_ref()
+        .filter(|source| !source.is_encrypted())
+    {
+        faults.append(check_shape(source, Kind::OciRepository));
+    }
+    if faults.is_empty() {
+        return report;
+    }
+    let is_at = |one: &Draft, other: &Draft| one.path == other.path && one.span == other.span;
+    report.retain(|rule| {
+        rule.code != Code::UnknownKey || !faults.drafts().iter().any(|it| is_at(it, rule))
+    });
+    faults.retain(|it| {
+        !report
+            .drafts()
+            .iter()
+            .any(|rule| rule.is_error() && is_at(it, rule))
+    });
+    report.append(faults);
     report
 }
 
@@ -54,16 +96,13 @@ pub(crate) fn check_release(found: &FoundRelease, pools: &[String]) -> Report {
     report
 }
 
-fn claim_names(found: &FoundRelease, sources: &[Source], claims: &mut Claims<'_>) -> Report {
+fn claim_names(found: &FoundRelease, claims: &mut Claims<'_>) -> Report {
     let release = &found.release;
     let mut report = Report::default();
     let scope = match release.namespace() {
         Some(namespace) if has_variable(namespace) => return report,
         Some(namespace) => Scope::Namespace(namespace.into()),
-        None => match folder_of(release, sources) {
-            Some(folder) if has_variable(folder) => return report,
-            folder => Scope::Folder(folder.map(String::from)),
-        },
+        None => Scope::Folder(release.root().folder.clone()),
     };
     for (name, path) in names_of(found) {
         if !has_variable(&name) {
@@ -71,6 +110,8 @@ fn claim_names(found: &FoundRelease, sources: &[Source], claims: &mut Claims<'_>
             let claim = Claim {
                 claimant: Claimant::Manifest,
                 cluster,
+                management_cluster: found.value_of(Key::ManagementCluster).map(String::from),
+                root: (release.root().name.clone(), release.root().top.clone()),
                 span: release.node.locate(path),
             };
             claims.add(scope.clone(), &name, claim, &At::Start(path), &mut report);

@@ -104,7 +104,7 @@ pub(crate) fn read_requests_with<T>(
 }
 
 /// Decodes and checks one document. If the report has an error, the request may hold placeholders.
-pub(super) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<Request>, Report) {
+pub(crate) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<Request>, Report) {
     let mut decoder = Decoder::new(Dialect::REQUEST);
     let request: Option<Request> = decoder.decode(document, &At::ROOT);
     let mut report = decoder.report;
@@ -161,6 +161,12 @@ fn claim_names(
         let claim = Claim {
             claimant: Claimant::Request,
             cluster: Some(cluster.as_str().into()),
+            management_cluster: request
+                .cluster()
+                .management_cluster
+                .text()
+                .map(String::from),
+            root: claims.root.clone(),
             span,
         };
         claims.add(

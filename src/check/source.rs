@@ -7,7 +7,7 @@ use crate::findings::{Code, Report, quoted};
 use crate::kubernetes::flux;
 use crate::manifest::{FoundRelease, OciRepositoryView, Reference};
 use crate::names::ChartVersion;
-use crate::request::Role;
+use crate::request::{Role, Verify};
 
 const SECONDS_IN_AN_HOUR: u64 = 3600;
 
@@ -17,7 +17,10 @@ pub(super) fn check_source(found: &FoundRelease, source: &OciRepositoryView) -> 
     source.interval().check(&mut decoder);
     source.digest().check(&mut decoder);
     source.provider().check(&mut decoder);
-    if let Some(verify) = source.verify().check(&mut decoder) {
+    // A trusted root, which a request cannot have, takes nothing away from the other rules.
+    if let Some(verify) = source.verify_without_trusted_root()
+        && let Some(verify) = decoder.decode::<Verify>(&verify, &source.verify().at())
+    {
         verify.check(&source.verify().at(), &mut decoder.report);
     }
     check_timeout(source, &mut decoder);

@@ -6,6 +6,7 @@ use super::take_credentials;
 use crate::contract::{Proxy, Values};
 use crate::decode::Field;
 use crate::kubernetes::Kind;
+use crate::kubernetes::flux;
 use crate::names::{Credential, NoProxy, ProxyUrl};
 use crate::request::{DriftMode, Pool, ValuesReference};
 
@@ -65,7 +66,7 @@ fn spell_out(proxy: &mut Proxy) {
 /// Karpenter changes the replicas, and Flux must not change them back.
 fn autoscaled_replicas() -> IgnoreRule {
     IgnoreRule {
-        paths: vec!["/spec/replicas".into()],
+        paths: vec![flux::REPLICAS_POINTER.into()],
         target: IgnoreTarget {
             kind: Kind::MachinePool.name(),
         },

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Serialize, Serializer};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The doc comment of each code is also its `meaning`, and its row in the manual.
 macro_rules! codes {
@@ -177,11 +178,41 @@ codes! {
     MigUnsupported = "mig-unsupported",
     /// The serving toleration or selector would keep models off the pools.
     MissesPools = "misses-pools",
+    /// An input that may decide about a pool was not seen. In a plan, it also differs between the
+    /// two states.
+    CannotTell = "cannot-tell",
+    /// The chart's version changes and its digest does not, so Flux keeps the old chart.
+    StaleDigest = "stale-digest",
+    /// The change uninstalls the GPU operator or the serving slice.
+    CompanionRemoved = "companion-removed",
+    /// Flux 2.9 has no such field in a HelmRelease or OCIRepository. Allow this for a newer Flux.
+    UnknownFluxField = "unknown-flux-field",
+    /// Flux 2.8 does not serve this API version. Allow this for another Flux that does.
+    UnservedApiVersion = "unserved-api-version",
+    /// No kustomization lists the pool's file, so Flux does not apply it.
+    NotApplied = "not-applied",
+    /// The manifests beside a request are not what the request composes.
+    OutputDiffers = "output-differs",
+}
+
+impl Code {
+    /// The warnings which mean that a plan's impact is not the whole story.
+    pub(crate) const NEED_REVIEW: [Self; 3] =
+        [Self::CannotTell, Self::StaleDigest, Self::CompanionRemoved];
 }
 
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Code {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let code = Self::ALL.iter().find(|code| code.as_str() == name);
+        code.copied()
+            .ok_or_else(|| D::Error::custom(format_args!("there is no code {name:?}")))
     }
 }
 

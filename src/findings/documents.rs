@@ -46,7 +46,7 @@ impl From<ParseError> for Draft {
         let mut draft = Self::error(Code::Syntax, Path::ROOT, error.message);
         draft.at(error.span);
         match error.kind {
-            ParseErrorKind::Syntax => {}
+            ParseErrorKind::Syntax | ParseErrorKind::Unsupported => {}
             ParseErrorKind::Limit => draft.code = Code::InputLimit,
             ParseErrorKind::Encoding => {
                 draft.code = Code::Encoding;

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Finding;
+use super::{Code, Finding, Severity, counted};
 
 /// Everything that was found in one run, in the order of the input.
 ///
@@ -34,6 +34,38 @@ impl Findings {
     /// Whether the input is refused.
     pub fn has_errors(&self) -> bool {
         self.iter().any(Finding::is_error)
+    }
+
+    /// Such as `1 error, 2 warnings`.
+    pub fn tally(&self) -> String {
+        let errors = self.iter().filter(|finding| finding.is_error()).count();
+        format!(
+            "{}, {}",
+            counted(errors, "error"),
+            counted(self.len() - errors, "warning")
+        )
+    }
+
+    /// Lowers the errors that have one of these codes to warnings.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::{Code, Source, check};
+    ///
+    /// let pinned = std::fs::read_to_string("fixtures/expected/minimal.yaml")?;
+    /// let floating = Source::new("pool.yaml", pinned.replace("tag: 0.8.0", "semver: 0.x"));
+    /// assert!(!check(&[floating]).allowing(&[Code::FloatingVersion]).has_errors());
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    #[must_use]
+    pub fn allowing(mut self, codes: &[Code]) -> Self {
+        for finding in &mut self.0 {
+            if codes.contains(&finding.code) {
+                finding.severity = Severity::Warning;
+            }
+        }
+        self
     }
 
     /// Joins the findings about two different inputs, such as the two sides of a plan.

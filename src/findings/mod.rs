@@ -18,4 +18,4 @@ pub use finding::{Finding, Severity};
 pub use list::Findings;
 pub use remedy::Remedy;
 pub(crate) use report::{Draft, Report};
-pub(crate) use wording::{list, nearest, quoted, suggestion};
+pub(crate) use wording::{counted, list, nearest, quoted, suggestion};

@@ -83,6 +83,19 @@ pub(super) fn is_suspect(text: &str) -> bool {
     has_login(&text) || SUSPECT_WORDS.iter().any(|word| text.contains(word))
 }
 
+/// What another program has said, on one line. It is held back if it may quote a credential.
+pub(crate) fn foreign_message(message: &str) -> String {
+    const LONGEST: usize = 400;
+    if is_suspect(message) || message.to_ascii_lowercase().contains("secret") {
+        return "it fails with a message that may hold a credential".into();
+    }
+    let line = message.split_whitespace().collect::<Vec<_>>().join(" ");
+    line.chars()
+        .filter(|c| !c.is_control())
+        .take(LONGEST)
+        .collect()
+}
+
 /// The value of `key`, with each credential in it hidden.
 pub(crate) fn value(key: &str, shown: &Value) -> Value {
     // A password may be all digits.
@@ -111,7 +124,7 @@ fn telling_key<'a>(map: &'a Map<String, Value>, key: &'a str) -> &'a str {
 }
 
 /// A path as text. A key may be a URL with a login.
-pub(super) fn path(shown: &Path) -> String {
+pub(crate) fn path(shown: &Path) -> String {
     let mut safe = Path::ROOT;
     for step in shown.iter() {
         safe = match step {

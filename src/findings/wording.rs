@@ -55,3 +55,8 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let words: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     words.join(", ")
 }
+
+/// Such as `1 pool` or `2 pools`.
+pub(crate) fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,5 +1,6 @@
 //! The `chart` block of an existing release.
 
+use crate::decode::sound_value;
 use crate::manifest::FoundRelease;
 use crate::names::ChartVersion;
 use crate::request::{Chart, RegistryProvider};
@@ -10,6 +11,7 @@ pub(crate) fn chart_of(found: &FoundRelease, version: ChartVersion) -> Chart {
     let Some(source) = &found.source else {
         return Chart::new(version);
     };
+    let verify = source.verify_without_trusted_root();
     Chart {
         version: version.into(),
         digest: source.digest().value().into(),
@@ -22,6 +24,6 @@ pub(crate) fn chart_of(found: &FoundRelease, version: ChartVersion) -> Chart {
         provider: source
             .provider()
             .unless_default(RegistryProvider::Generic.as_str()),
-        verify: source.verify().value().into(),
+        verify: verify.as_ref().and_then(sound_value).into(),
     }
 }

@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Imported, name_losses, requests_of};
-use crate::check::Documents;
 use crate::findings::{Code, Findings, Remedy, Report};
+use crate::manifest::Inventory;
 use crate::names::{ChartVersion, ClusterName, KubernetesVersion};
+use crate::repository::{Notice, Repository, Survey};
 use crate::request::{Companion, Request, Role};
 use crate::yaml::{Path, Source};
 
@@ -59,11 +60,45 @@ impl ImportOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn import(sources: &[Source], options: &ImportOptions) -> Result<Imported, Findings> {
-    let Documents {
-        inventory,
-        mut report,
-        ..
-    } = Documents::read(sources);
+    Repository::new(sources.iter().cloned()).import(options)
+}
+
+impl Repository {
+    /// Turns the pools and companions that Flux applies into requests, as [`import`] does.
+    ///
+    /// A folder that needs a build and has none is taken as it is written, with a warning.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`import`].
+    pub fn import(&self, options: &ImportOptions) -> Result<Imported, Findings> {
+        let Survey {
+            parts, mut report, ..
+        } = self.survey();
+        let mut manifests = Vec::new();
+        for part in parts {
+            manifests.extend(part.objects.into_iter().chain(part.unbuilt));
+            for spot in part
+                .blind_spots
+                .iter()
+                .filter(|it| it.notice == Notice::Always)
+            {
+                spot.report("what Flux applies for", &mut report);
+            }
+        }
+        let requests = import_inventory(&Inventory::new(manifests), options, &mut report);
+        Ok(Imported {
+            requests,
+            warnings: report.conclude(self.sources())?,
+        })
+    }
+}
+
+fn import_inventory(
+    inventory: &Inventory,
+    options: &ImportOptions,
+    report: &mut Report,
+) -> Vec<Request> {
     if inventory.pools().next().is_none() {
         report
             .error(
@@ -73,29 +108,22 @@ pub fn import(sources: &[Source], options: &ImportOptions) -> Result<Imported, F
             )
             .help("give the HelmReleases and their OCIRepositories");
     }
-    let mut requests = requests_of(
-        &inventory,
-        &|found| options.version_for(found.role),
-        &mut report,
-    );
+    let mut requests = requests_of(inventory, &|found| options.version_for(found.role), report);
     match &options.control_plane_version {
         Some(version) => {
             for request in &mut requests {
                 request.cluster.value.control_plane_version = version.clone().into();
             }
         }
-        None => assume_control_planes(&mut requests, &mut report),
+        None => assume_control_planes(&mut requests, report),
     }
     if !report.has_errors() {
-        report.append(name_losses(&inventory, &requests));
+        report.append(name_losses(inventory, &requests));
         for request in &requests {
             report.append(request.report().only_errors());
         }
     }
-    Ok(Imported {
-        requests,
-        warnings: report.conclude(sources)?,
-    })
+    requests
 }
 
 /// Takes each cluster's newest pool for its control plane.

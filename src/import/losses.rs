@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use crate::compose::Composition;
 use crate::contract::Key;
 use crate::findings::{Code, Remedy, Report};
-use crate::kubernetes::Kind;
 use crate::manifest::{
     Difference, FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView, comparable,
     differences,
@@ -40,11 +39,14 @@ pub(crate) fn name_losses(original: &Inventory, requests: &[Request]) -> Report 
 
 fn compose_again(original: &Inventory, requests: &[Request]) -> Inventory {
     let mut manifests = Composition::unchecked(requests).manifests();
-    let holds_values = |manifest: &&Manifest| {
-        manifest.has_kind(Kind::Secret) || manifest.has_kind(Kind::ConfigMap)
-    };
-    manifests.extend(original.manifests.iter().filter(holds_values).cloned());
-    Inventory::new(manifests, &[])
+    manifests.extend(
+        original
+            .manifests
+            .iter()
+            .filter(|it| it.holds_values())
+            .cloned(),
+    );
+    Inventory::new(manifests)
 }
 
 /// What stays the same even if composing renames the release.

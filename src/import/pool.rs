@@ -73,10 +73,10 @@ fn kept_references(found: &FoundRelease, report: &mut Report) -> Vec<ValuesRefer
     let mut references = Vec::new();
     let mut notes = Report::default();
     for (position, input) in found.inputs.iter().enumerate() {
-        if !input.is_merged || *input.reference.kind() == ValuesKind::Secret {
+        if !input.is_merged() || *input.reference.kind() == ValuesKind::Secret {
             references.push(input.reference.clone());
         }
-        if !input.is_merged {
+        if !input.is_merged() {
             let path = Path::from(HelmReleaseView::VALUES_FROM).index(position);
             let message = "its values were not seen; the request refers to it, and overrides any \
                            accelerator or GPU limit in it";

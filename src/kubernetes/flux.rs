@@ -10,6 +10,8 @@ pub(crate) const CHART_LAYER: &str = "application/vnd.cncf.helm.chart.content.v1
 pub(crate) const COPY_LAYER: &str = "copy";
 /// The strategy that retries a failed install or upgrade without undoing it first.
 pub(crate) const RETRY_ON_FAILURE: &str = "RetryOnFailure";
+/// The field of a MachinePool that drift correction must leave to Karpenter.
+pub(crate) const REPLICAS_POINTER: &str = "/spec/replicas";
 /// Without it, a deleted HelmRelease is not uninstalled.
 pub(crate) const FINALIZER: &str = "finalizers.fluxcd.io";
 /// Has Flux notice at once that a Secret with values has changed.

@@ -3,13 +3,18 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     App,
+    ArtifactGenerator,
     AwsCluster,
     Cluster,
     ConfigMap,
+    FluxKustomization,
+    HelmChart,
     HelmRelease,
     MachinePool,
     OciRepository,
     Release,
+    ResourceSet,
+    ResourceSetInputProvider,
     Secret,
     ServiceAccount,
     VultrCluster,
@@ -20,13 +25,18 @@ impl Kind {
     pub const fn name(self) -> &'static str {
         match self {
             Self::App => "App",
+            Self::ArtifactGenerator => "ArtifactGenerator",
             Self::AwsCluster => "AWSCluster",
             Self::Cluster => "Cluster",
             Self::ConfigMap => "ConfigMap",
+            Self::FluxKustomization => "Kustomization",
+            Self::HelmChart => "HelmChart",
             Self::HelmRelease => "HelmRelease",
             Self::MachinePool => "MachinePool",
             Self::OciRepository => "OCIRepository",
             Self::Release => "Release",
+            Self::ResourceSet => "ResourceSet",
+            Self::ResourceSetInputProvider => "ResourceSetInputProvider",
             Self::Secret => "Secret",
             Self::ServiceAccount => "ServiceAccount",
             Self::VultrCluster => "VultrCluster",
@@ -37,14 +47,17 @@ impl Kind {
     pub const fn api_versions(self) -> &'static [&'static str] {
         match self {
             Self::App => &["application.giantswarm.io/v1alpha1"],
+            Self::ArtifactGenerator => &["source.extensions.fluxcd.io/v1beta1"],
             Self::AwsCluster => &["infrastructure.cluster.x-k8s.io/v1beta2"],
             Self::Cluster | Self::MachinePool => {
                 &["cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"]
             }
             Self::ConfigMap | Self::Secret | Self::ServiceAccount => &["v1"],
+            Self::FluxKustomization => &["kustomize.toolkit.fluxcd.io/v1"],
             Self::HelmRelease => &["helm.toolkit.fluxcd.io/v2"],
-            Self::OciRepository => &["source.toolkit.fluxcd.io/v1"],
+            Self::HelmChart | Self::OciRepository => &["source.toolkit.fluxcd.io/v1"],
             Self::Release => &["release.giantswarm.io/v1alpha1"],
+            Self::ResourceSet | Self::ResourceSetInputProvider => &["fluxcd.controlplane.io/v1"],
             Self::VultrCluster => &["infrastructure.modelplane.ai/v1alpha1"],
         }
     }
@@ -52,6 +65,11 @@ impl Kind {
     /// The API version that this library writes.
     pub const fn api_version(self) -> &'static str {
         self.api_versions()[0]
+    }
+
+    /// Its API group. The core group has no name.
+    pub fn group(self) -> Option<&'static str> {
+        group_of(self.api_version())
     }
 }
 

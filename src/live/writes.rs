@@ -10,6 +10,7 @@ use crate::findings::{Findings, Report};
 use crate::kubernetes::{labels, resource_of};
 use crate::manifest::{Manifest, updated};
 use crate::plan::{Action, ObjectPlan, Plan, PoolPlan};
+use crate::review::Checked;
 
 /// A decision: the plan to show, and the writes to make.
 #[derive(Clone, Debug, Default)]
@@ -99,6 +100,11 @@ impl Decision {
     /// The changes, unless the report has an error.
     pub fn conclude(self) -> Result<Changes, Findings> {
         let plan = Plan {
+            checked: Checked {
+                pools: self.pools.len(),
+                passed_over: 0,
+            },
+            needs_review: false,
             objects: self.objects,
             pools: self.pools,
             findings: self.report.conclude(&[])?,

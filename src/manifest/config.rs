@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
+use super::Manifest;
 use super::object::view;
 use crate::kubernetes::Kind;
 use crate::yaml::{Entry, JsonPaths, Node, Origin, Path, Span};
@@ -35,6 +36,15 @@ impl Content {
                 ..node.span
             },
         }
+    }
+}
+
+impl Manifest {
+    /// The keys of a ConfigMap or Secret, with their content as it is written.
+    pub fn held_entries(&self) -> impl Iterator<Item = &Entry> {
+        let maps = [DATA, SecretView::PLAIN].into_iter();
+        maps.filter_map(|map| self.node.get(map))
+            .flat_map(Node::entries)
     }
 }
 
@@ -81,10 +91,7 @@ impl SecretView {
     }
 
     pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
-        let maps = [Self::ENCODED, Self::PLAIN]
-            .into_iter()
-            .filter_map(|map| self.node.get(map));
-        maps.flat_map(Node::entries).map(|entry| &*entry.key)
+        self.held_entries().map(|entry| &*entry.key)
     }
 }
 

@@ -1,19 +1,29 @@
 //! The HelmRelease of a pool or companion, joined to its source and its values.
 
 use super::index::Index;
-use super::{HelmReleaseView, MergedValues, OciRepositoryView, Reference, ValuesInput, View};
+use super::values_from::merge;
+use super::{
+    HelmChartView, HelmReleaseView, Manifest, MergedValues, OciRepositoryView, Reference,
+    SourceReference, ValuesInput, View, chart_in,
+};
 use crate::contract::{Contract, Key, PoolSummary, read_values};
 use crate::decode::Dialect;
 use crate::findings::Report;
 use crate::kubernetes::{Kind, labels};
-use crate::names::{ChartVersion, VersionRange};
-use crate::request::Role;
+use crate::names::{ChartVersion, VersionRange, values_secret_of};
+use crate::request::{Role, ValuesKind};
 use crate::yaml::{Node, Origin};
 
+#[derive(Clone)]
 pub(crate) struct FoundRelease {
     pub role: Role,
     pub release: HelmReleaseView,
     pub source: Option<OciRepositoryView>,
+    /// Where the chart comes from otherwise: a HelmChart, a repository, or the one and then the
+    /// other. Only what was seen is here.
+    pub other_sources: Vec<Manifest>,
+    /// The objects that a reference could name just as well as the one that was taken.
+    pub rivals: Vec<Manifest>,
     /// The entries of `valuesFrom`.
     pub inputs: Vec<ValuesInput>,
     /// Those and the inline values, merged as far as they were seen.
@@ -25,21 +35,73 @@ pub(crate) struct FoundRelease {
 impl FoundRelease {
     /// `None` if the release is neither a pool nor a companion.
     pub(super) fn join(release: HelmReleaseView, index: &Index<'_>) -> Option<Self> {
-        let source = find_source(&release, index);
-        let role = role_of(&release, source.as_ref())?;
-        let MergedValues {
-            values,
-            inputs,
-            faults,
-        } = MergedValues::through(&release, index);
-        Some(Self {
-            role,
+        let mut found = Self {
+            role: Role::Pool,
             release,
-            source,
-            inputs,
-            values,
-            faults,
+            source: None,
+            other_sources: Vec::new(),
+            rivals: Vec::new(),
+            inputs: Vec::new(),
+            values: Node::default(),
+            faults: Report::default(),
+        };
+        found.find_sources(index);
+        found.role = role_of(&found.release, found.chart_name().as_deref())?;
+        let merged = MergedValues::through(&found.release, index);
+        found.rivals.extend(merged.rivals);
+        Some(Self {
+            inputs: merged.inputs,
+            values: merged.values,
+            faults: merged.faults,
+            ..found
         })
+    }
+
+    fn find_sources(&mut self, index: &Index<'_>) {
+        let mut follow = |to: SourceReference<'_>, from: &Manifest| {
+            let found = index.find(to.kind, to.namespace, to.name, from)?;
+            self.rivals.extend(found.rivals);
+            Some(found.object)
+        };
+        let release = &self.release;
+        let Some(first) = release.source().and_then(|to| follow(to, release)) else {
+            return;
+        };
+        if release.refers_to_oci_repository() {
+            self.source = Some(OciRepositoryView::of(first));
+            return;
+        }
+        let chart = HelmChartView::of(first.clone());
+        let repository = chart.source().and_then(|to| follow(to, &chart));
+        self.other_sources = std::iter::once(first).chain(repository).collect();
+    }
+
+    /// Every object that was seen and that gives the release its chart.
+    pub fn sources(&self) -> impl Iterator<Item = &Manifest> {
+        self.source
+            .as_deref()
+            .into_iter()
+            .chain(&self.other_sources)
+    }
+
+    /// Its sources, the objects that hold its values, and the HelmRelease itself.
+    pub fn objects(&self) -> impl Iterator<Item = &Manifest> {
+        let holders = self.inputs.iter().filter_map(|input| input.object.as_ref());
+        self.sources().chain(holders).chain([&*self.release])
+    }
+
+    fn helm_chart(&self) -> Option<HelmChartView> {
+        let first = self.other_sources.first()?;
+        first
+            .has_kind(Kind::HelmChart)
+            .then(|| HelmChartView::of(first.clone()))
+    }
+
+    /// The version or range of a chart that comes from no OCIRepository, as it was written.
+    fn chart_version(&self) -> Option<String> {
+        let of_chart = self.helm_chart();
+        let of_chart = of_chart.as_ref().and_then(|chart| chart.version().text());
+        Some(of_chart.or(self.release.template_version().text())?.into())
     }
 
     /// The HelmRelease's name.
@@ -47,8 +109,23 @@ impl FoundRelease {
         self.release.shown_name()
     }
 
-    pub fn chart_name(&self) -> Option<&str> {
-        chart_name(&self.release, self.source.as_ref())
+    /// The last part of the chart's address.
+    pub fn chart_name(&self) -> Option<String> {
+        let name = |address: Option<&str>| Some(chart_in(address?)?.into());
+        match (&self.source, self.helm_chart()) {
+            (Some(source), _) => name(source.url().text()),
+            (None, Some(chart)) => name(chart.chart().text()),
+            (None, None) => name(self.release.template_chart().text()),
+        }
+    }
+
+    pub fn is_from_helm_repository(&self) -> bool {
+        let is_repository =
+            |to: Option<SourceReference<'_>>| to.is_some_and(|to| to.kind == "HelmRepository");
+        match self.helm_chart() {
+            Some(chart) => is_repository(chart.source()),
+            None => is_repository(self.release.source()),
+        }
     }
 
     /// The cluster that it is for.
@@ -81,23 +158,28 @@ impl FoundRelease {
         self.source.as_ref()?.digest().non_empty()
     }
 
-    /// The source's range, or else its tag, as it was written.
-    pub fn range_or_tag(&self) -> Option<&str> {
-        let source = self.source.as_ref()?;
-        source.range().non_empty().or(source.tag().non_empty())
+    /// The range, or else the tag or version, as it was written.
+    pub fn range_or_tag(&self) -> Option<String> {
+        let Some(source) = &self.source else {
+            return self.chart_version();
+        };
+        Some(
+            source
+                .range()
+                .non_empty()
+                .or(source.tag().non_empty())?
+                .into(),
+        )
     }
 
     /// The one version that is pinned. It is `None` if the chart floats.
     pub fn version(&self) -> Option<ChartVersion> {
-        let written = match self.source.as_ref().map(OciRepositoryView::reference) {
-            Some(Reference::Range(range)) => range.trim_start_matches('='),
-            _ => {
-                let tag = self
-                    .source
-                    .as_ref()
-                    .and_then(|source| source.tag().non_empty());
-                tag.or(self.release.template_version().text())?
-            }
+        let written = match &self.source {
+            Some(source) => match source.reference() {
+                Reference::Range(range) => range.trim_start_matches('=').into(),
+                _ => source.tag().non_empty()?.into(),
+            },
+            None => self.chart_version()?,
         };
         ChartVersion::from_tag(written.trim_start_matches('v').split('@').next()?).ok()
     }
@@ -108,14 +190,10 @@ impl FoundRelease {
     }
 
     pub fn range(&self) -> Option<VersionRange> {
-        let of_source = self
-            .source
-            .as_ref()
-            .and_then(|source| source.range().non_empty());
-        of_source
-            .or(self.release.template_version().text())?
-            .parse()
-            .ok()
+        match &self.source {
+            Some(source) => source.range().non_empty()?.parse().ok(),
+            None => self.chart_version()?.parse().ok(),
+        }
     }
 
     /// The contract of the pinned version, or else of the running one, or else of one in the range.
@@ -151,11 +229,34 @@ impl FoundRelease {
 
     /// The entries of `valuesFrom` whose values were not seen.
     pub fn unseen_inputs(&self) -> impl Iterator<Item = &ValuesInput> {
-        self.inputs.iter().filter(|input| !input.is_merged)
+        self.inputs.iter().filter(|input| !input.is_merged())
     }
 
     pub fn has_unseen_values(&self) -> bool {
         self.unseen_inputs().next().is_some()
+    }
+
+    /// Whether values that were not seen may change a default. The pool's own Secret holds only
+    /// credentials.
+    pub fn may_override_defaults(&self) -> bool {
+        let own_secret = values_secret_of(self.name());
+        self.unseen_inputs().any(|input| {
+            *input.reference.kind() != ValuesKind::Secret
+                || input.reference.name().as_str() != own_secret
+        })
+    }
+
+    /// Changes what was seen of one entry of `valuesFrom`.
+    pub fn replace_input(
+        &mut self,
+        position: usize,
+        object: Option<Manifest>,
+        values: Option<Node>,
+    ) {
+        if let Some(input) = self.inputs.get_mut(position) {
+            (input.object, input.values) = (object, values);
+        }
+        self.values = merge(&self.release, &self.inputs);
     }
 
     /// The values that a request may hold: none from a Secret, and no null.
@@ -179,37 +280,9 @@ impl FoundRelease {
     }
 }
 
-fn find_source(release: &HelmReleaseView, index: &Index<'_>) -> Option<OciRepositoryView> {
-    if !release.refers_to_oci_repository() {
-        return None;
-    }
-    let found = index.find(
-        Kind::OciRepository,
-        release.source_namespace(),
-        release.source_name().text()?,
-        release,
-    )?;
-    Some(OciRepositoryView::of(found))
-}
-
-/// The last part of the chart's address, without any tag or digest that was wrongly appended to it.
-fn chart_name<'a>(
-    release: &'a HelmReleaseView,
-    source: Option<&'a OciRepositoryView>,
-) -> Option<&'a str> {
-    let address = match source {
-        Some(source) => source.url().text()?,
-        None => release.template_chart().text()?,
-    };
-    let last_part = address.trim_end_matches('/').rsplit('/').next()?;
-    last_part
-        .split([':', '@'])
-        .next()
-        .filter(|name| !name.is_empty())
-}
-
-fn role_of(release: &HelmReleaseView, source: Option<&OciRepositoryView>) -> Option<Role> {
-    let charts = [chart_name(release, source), release.label(labels::CHART)];
+/// What a release is for, given the name of its chart if that is known.
+pub(crate) fn role_of(release: &HelmReleaseView, chart: Option<&str>) -> Option<Role> {
+    let charts = [chart, release.label(labels::CHART)];
     match charts.into_iter().flatten().find_map(Role::of_chart) {
         Some(Role::Pool) => Some(Role::Pool),
         // Other installations of these charts, such as the platform's own, are not companions.

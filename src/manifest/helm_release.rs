@@ -1,7 +1,7 @@
 //! Flux's HelmRelease.
 
-use super::Property;
 use super::object::view;
+use super::{Property, SourceReference};
 use crate::contract::AnyMap;
 use crate::kubernetes::{Kind, flux};
 use crate::names::{Interval, Namespace, ObjectName, OptionalName, VersionRange};
@@ -30,6 +30,9 @@ pub(crate) enum ChartSource {
 pub(crate) struct ValuesEntry<'a>(pub &'a Node);
 
 impl<'a> ValuesEntry<'a> {
+    /// A key of Flux 2.9, which a request does not have.
+    pub const LITERAL: &'static str = "literal";
+
     pub fn kind(&self) -> Option<ValuesKind> {
         self.0.property("kind").value()
     }
@@ -40,7 +43,7 @@ impl<'a> ValuesEntry<'a> {
 
     /// Whether the content at a target path is taken as plain text.
     pub fn is_literal(&self) -> bool {
-        self.0.property("literal").is_on()
+        self.0.property(Self::LITERAL).is_on()
     }
 }
 
@@ -80,12 +83,10 @@ impl HelmReleaseView {
         self.node.property("spec.chartRef.name")
     }
 
-    /// The namespace of the object that `chartRef` names.
-    pub fn source_namespace(&self) -> Option<&str> {
-        let named = self.node.text_at("spec.chartRef.namespace");
-        named
-            .or(self.namespace())
-            .filter(|namespace| !namespace.is_empty())
+    /// The object that `chartRef` names, or else the repository that `chart` names.
+    pub fn source(&self) -> Option<SourceReference<'_>> {
+        self.source_reference(Self::CHART_REF)
+            .or(self.source_reference("spec.chart.spec.sourceRef"))
     }
 
     pub fn template_chart(&self) -> Property<'_, String> {
@@ -162,6 +163,18 @@ impl HelmReleaseView {
 
     pub fn drift_mode(&self) -> Property<'_, DriftMode> {
         self.node.property("spec.driftDetection.mode")
+    }
+
+    /// Whether Flux upgrades, instead of uninstalling first, when the chart gets another name.
+    pub fn survives_chart_rename(&self) -> bool {
+        self.node.text_at("spec.upgrade.chartNameChangeStrategy") == Some("InPlaceUpdate")
+    }
+
+    /// Whether drift correction leaves a scaled MachinePool alone.
+    pub fn ignores_replicas(&self) -> bool {
+        let rules = self.node.items_at("spec.driftDetection.ignore").iter();
+        let mut paths = rules.flat_map(|rule| rule.items_at("paths"));
+        paths.any(|path| path.text() == Some(flux::REPLICAS_POINTER))
     }
 
     pub fn retries_in_place(&self) -> bool {

@@ -4,7 +4,6 @@ use super::index::Index;
 use super::{FoundRelease, HelmReleaseView, Manifest, View};
 use crate::kubernetes::Kind;
 use crate::request::Role;
-use crate::yaml::Source;
 
 #[derive(Default)]
 pub(crate) struct Inventory {
@@ -14,20 +13,13 @@ pub(crate) struct Inventory {
 }
 
 impl Inventory {
-    /// The kinds that a release is made of, and those that are checked beside releases.
-    pub const KINDS: [Kind; 5] = [
-        Kind::HelmRelease,
-        Kind::OciRepository,
-        Kind::Secret,
-        Kind::ConfigMap,
-        Kind::VultrCluster,
-    ];
-
-    /// `sources` are the files that the manifests come from, if any.
-    pub fn new(manifests: Vec<Manifest>, sources: &[Source]) -> Self {
-        let index = Index::new(&manifests, sources);
+    pub fn new(manifests: Vec<Manifest>) -> Self {
+        let index = Index::new(&manifests);
         let mut releases = Vec::new();
-        for manifest in readable(&manifests, Kind::HelmRelease) {
+        for manifest in &manifests {
+            if !manifest.stands_for(Kind::HelmRelease) || manifest.is_encrypted() {
+                continue;
+            }
             let release = HelmReleaseView::of(manifest.clone());
             if !release.is_patch() {
                 releases.extend(FoundRelease::join(release, &index));
@@ -46,12 +38,7 @@ impl Inventory {
     }
 
     pub fn vultr_clusters(&self) -> impl Iterator<Item = &Manifest> {
-        readable(&self.manifests, Kind::VultrCluster)
+        let manifests = self.manifests.iter();
+        manifests.filter(|manifest| manifest.is(Kind::VultrCluster) && !manifest.is_encrypted())
     }
-}
-
-fn readable(manifests: &[Manifest], kind: Kind) -> impl Iterator<Item = &Manifest> {
-    manifests
-        .iter()
-        .filter(move |manifest| manifest.is(kind) && !manifest.is_encrypted())
 }

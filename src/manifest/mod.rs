@@ -4,24 +4,31 @@
 //! `${VAR}` placeholders and unknown fields must all survive. Each field of a foreign kind is
 //! spelt once, in its view. A field that is absent is `None`, never an empty string.
 
+mod chart_source;
 mod cluster_api;
 mod cluster_values;
 mod comparable;
 mod conditions;
 mod config;
 mod diff;
+mod fingerprint;
+mod flux_kustomization;
 mod found_release;
 mod giant_swarm;
 mod helm_release;
 mod index;
 mod inventory;
 mod kubeconfig;
+mod kustomization;
+mod location;
 mod object;
 mod oci_repository;
 mod property;
+mod root;
 mod update;
 mod values_from;
 
+pub(crate) use chart_source::{HelmChartView, SourceReference, chart_in};
 pub(crate) use cluster_api::{
     AwsClusterView, ClusterView, ControlPlaneView, MachinePoolView, ObjectReference,
 };
@@ -30,14 +37,19 @@ pub(crate) use comparable::comparable;
 pub(crate) use conditions::ConditionType;
 pub(crate) use config::{ConfigMapView, SecretView};
 pub(crate) use diff::{Difference, differences};
-pub(crate) use found_release::FoundRelease;
+pub(crate) use fingerprint::Fingerprint;
+pub(crate) use flux_kustomization::{ArtifactGeneratorView, FluxKustomizationView};
+pub(crate) use found_release::{FoundRelease, role_of};
 pub(crate) use giant_swarm::{AppView, ReleaseView};
 pub(crate) use helm_release::{ChartSource, HelmReleaseView};
-pub(crate) use index::folder_of;
+pub(crate) use index::Index;
 pub(crate) use inventory::Inventory;
 pub(crate) use kubeconfig::KubeconfigView;
-pub(crate) use object::{Manifest, MetadataMap, View};
+pub(crate) use kustomization::{KustomizationView, Listed, Purpose};
+pub(crate) use location::Location;
+pub(crate) use object::{Manifest, MetadataMap, SOPS, View};
 pub(crate) use oci_repository::{OciRepositoryView, Reference};
 pub(crate) use property::Property;
+pub(crate) use root::{Applier, Root, RootKind};
 pub(crate) use update::updated;
 pub(crate) use values_from::{MergedValues, ValuesInput};

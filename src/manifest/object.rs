@@ -1,15 +1,19 @@
 //! What every Kubernetes object has.
 
 use std::fmt;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
-use super::Property;
+use super::{Property, Root};
 use crate::decode::Dialect;
-use crate::findings::Report;
+use crate::findings::{Report, nearest};
 use crate::kubernetes::{Kind, flux, group_of, labels};
 use crate::names::{Namespace, ObjectName, OwnerApiVersion, Uid};
 use crate::yaml::{Entry, Node, Path, Span};
+
+/// The key under which SOPS records how it has encrypted a document.
+pub(crate) const SOPS: &str = "sops";
 
 /// One object of any kind. Clones share their content.
 #[derive(Clone)]
@@ -17,6 +21,8 @@ pub(crate) struct Manifest {
     pub node: Node,
     /// Where it stands in its document, such as `items[3]` in a list.
     pub place: Path,
+    /// The part of a repository that it is applied with, if it comes from one.
+    root: Option<Arc<Root>>,
 }
 
 /// A manifest that is known to be of one kind.
@@ -107,7 +113,22 @@ impl Manifest {
         Self {
             node,
             place: Path::ROOT,
+            root: None,
         }
+    }
+
+    /// The same object, as a part of this root.
+    pub fn within(&self, root: &Arc<Root>) -> Self {
+        Self {
+            root: Some(root.clone()),
+            ..self.clone()
+        }
+    }
+
+    /// Objects that come from no repository share a root without a name.
+    pub fn root(&self) -> &Root {
+        static NONE: LazyLock<Root> = LazyLock::new(Root::default);
+        self.root.as_deref().unwrap_or(&NONE)
     }
 
     /// An object that stands in no file.
@@ -125,6 +146,7 @@ impl Manifest {
             let item = Self {
                 node: item.clone(),
                 place: self.place.key("items").index(index),
+                root: self.root.clone(),
             };
             objects.extend(item.flattened());
         }
@@ -146,7 +168,27 @@ impl Manifest {
 
     /// Whether it has this kind in the kind's own API group.
     pub fn is(&self, kind: Kind) -> bool {
-        self.has_kind(kind) && self.api_version().and_then(group_of) == group_of(kind.api_version())
+        self.has_kind(kind) && self.api_version().and_then(group_of) == kind.group()
+    }
+
+    /// Whether it has this kind, or its `kind` or group is a near miss of it.
+    pub fn stands_for(&self, kind: Kind) -> bool {
+        match self.kind_name() {
+            Some(name) if name == kind.name() => true,
+            Some(name) => {
+                name.len().abs_diff(kind.name().len()) <= 2
+                    && name != "GitRepository"
+                    && nearest(name, [kind.name()]).is_some()
+            }
+            None => {
+                kind == Kind::HelmRelease && self.api_version().and_then(group_of) == kind.group()
+            }
+        }
+    }
+
+    /// Whether it is of a kind from which Flux takes values and variables.
+    pub fn holds_values(&self) -> bool {
+        self.has_kind(Kind::ConfigMap) || self.has_kind(Kind::Secret)
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -223,7 +265,7 @@ impl Manifest {
     }
 
     pub fn is_encrypted(&self) -> bool {
-        self.node.get("sops").is_some()
+        self.node.get(SOPS).is_some()
     }
 
     pub fn is_being_deleted(&self) -> bool {

@@ -5,6 +5,7 @@ use super::{HelmReleaseView, Property};
 use crate::kubernetes::{Kind, flux};
 use crate::names::{ChartUrl, ChartVersion, Digest, Interval, VersionRange};
 use crate::request::{LocalReference, RegistryProvider, Verify};
+use crate::yaml::Node;
 
 view! {
     /// The source of a chart.
@@ -85,6 +86,15 @@ impl OciRepositoryView {
 
     pub fn verify(&self) -> Property<'_, Verify> {
         self.node.property("spec.verify")
+    }
+
+    /// `verify` without the key that Flux 2.9 has added.
+    pub fn verify_without_trusted_root(&self) -> Option<Node> {
+        Some(
+            self.verify()
+                .node()?
+                .with_keys(|key| key != "trustedRootSecretRef"),
+        )
     }
 
     pub fn selects_chart_layer(&self) -> bool {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::config::Content;
 use super::helm_release::ValuesEntry;
 use super::index::Index;
+use super::object::SOPS;
 use super::{ConfigMapView, HelmReleaseView, Manifest, SecretView, View};
 use crate::decode::{Decoder, Dialect, Field, UnknownKeys};
 use crate::findings::{Code, Draft, Report, quoted};
@@ -15,18 +16,28 @@ use crate::yaml::{At, Node, Path, Span, parse};
 const MOST_TARGET_KEYS: usize = 32;
 
 /// One entry of `valuesFrom`, and what became of it.
+#[derive(Clone)]
 pub(crate) struct ValuesInput {
     pub reference: ValuesReference,
     /// The object that it names, if that was seen.
     pub object: Option<Manifest>,
+    /// What it adds to the values, if that is known.
+    pub values: Option<Node>,
+}
+
+impl ValuesInput {
     /// Whether all that it contributes is in the merged values.
-    pub is_merged: bool,
+    pub fn is_merged(&self) -> bool {
+        self.values.is_some()
+    }
 }
 
 pub(crate) struct MergedValues {
     /// The values, as far as they were seen.
     pub values: Node,
     pub inputs: Vec<ValuesInput>,
+    /// The objects that an entry could name just as well as the one that was taken.
+    pub rivals: Vec<Manifest>,
     /// What went wrong on the way. These findings are located already.
     pub faults: Report,
 }
@@ -34,7 +45,7 @@ pub(crate) struct MergedValues {
 impl MergedValues {
     /// The values of any HelmRelease, given the objects that it refers to.
     pub fn of(release: &HelmReleaseView, objects: &[Manifest]) -> Self {
-        Self::through(release, &Index::new(objects, &[]))
+        Self::through(release, &Index::new(objects))
     }
 
     pub(super) fn through(release: &HelmReleaseView, index: &Index<'_>) -> Self {
@@ -44,46 +55,54 @@ impl MergedValues {
             ..release.dialect()
         });
         let inline = inline_values(release, &mut decoder);
-        let mut values = Node::map(Vec::new(), release.node.locate(HelmReleaseView::VALUES));
-        let mut inputs = Vec::new();
+        let (mut inputs, mut rivals) = (Vec::new(), Vec::new());
         let list = At::Start(HelmReleaseView::VALUES_FROM);
         for (position, entry) in release.values_from().enumerate() {
             let at = list.index(position);
             let Some(reference) = decode_reference(&entry, inline, &at, &mut decoder) else {
                 continue;
             };
-            let object = index.find(
-                reference.kind().object_kind(),
+            let found = index.find(
+                reference.kind().object_kind().name(),
                 release.namespace(),
                 reference.name().as_str(),
                 release,
             );
+            let object = found.map(|found| {
+                rivals.extend(found.rivals);
+                found.object
+            });
             let layer = Layer {
                 reference: &reference,
                 entry,
                 at,
                 dialect: release.dialect(),
             };
-            let contribution = layer.read(object.as_ref(), &mut decoder.report);
-            if let Contribution::Values(layer) = &contribution {
-                values = values.merged(layer);
-            }
-            let is_merged = !matches!(contribution, Contribution::Unknown);
+            let values = layer.read(object.as_ref(), &mut decoder.report);
             inputs.push(ValuesInput {
                 reference,
                 object,
-                is_merged,
+                values,
             });
         }
-        if let Some(inline) = inline {
-            values = values.merged(inline);
-        }
         Self {
-            values,
+            values: merge(release, &inputs),
             inputs,
+            rivals,
             faults: release.locate(decoder.report),
         }
     }
+}
+
+/// The values that were seen, with the inline ones on top.
+pub(super) fn merge(release: &HelmReleaseView, inputs: &[ValuesInput]) -> Node {
+    let none = Node::map(Vec::new(), release.node.locate(HelmReleaseView::VALUES));
+    let inline = release.inline_values();
+    let inline = inline.filter(|values| values.is_map() || release.dialect().is_variable(values));
+    let layers = inputs.iter().filter_map(|input| input.values.as_ref());
+    layers
+        .chain(inline)
+        .fold(none, |values, layer| values.merged(layer))
 }
 
 fn inline_values<'a>(release: &'a HelmReleaseView, decoder: &mut Decoder) -> Option<&'a Node> {
@@ -100,19 +119,13 @@ fn decode_reference(
     at: &At<'_>,
     decoder: &mut Decoder,
 ) -> Option<ValuesReference> {
-    let reference: ValuesReference = decoder.decode(entry.0, at)?;
+    let in_request = entry.0.with_keys(|key| key != ValuesEntry::LITERAL);
+    let reference: ValuesReference = decoder.decode(&in_request, at)?;
     reference.kind.get()?;
     if let (Some(inline), Some(_)) = (inline, reference.target_path()) {
         reference.check_target(&inline.to_value(), at, &mut decoder.report);
     }
     Some(reference)
-}
-
-/// What one entry of `valuesFrom` adds to the values.
-enum Contribution {
-    Values(Node),
-    Nothing,
-    Unknown,
 }
 
 /// One entry of `valuesFrom`, while it is being read.
@@ -124,7 +137,8 @@ struct Layer<'a> {
 }
 
 impl Layer<'_> {
-    fn read(&self, object: Option<&Manifest>, report: &mut Report) -> Contribution {
+    /// What the entry adds to the values. It is `None` if that is not known.
+    fn read(&self, object: Option<&Manifest>, report: &mut Report) -> Option<Node> {
         let object = match object {
             None => return self.not_seen("is not among the files", report),
             Some(object) if object.is_encrypted() => return self.not_seen("is encrypted", report),
@@ -137,13 +151,15 @@ impl Layer<'_> {
         };
         match content {
             Some(content) => self.interpret(&content, report),
-            None if self.reference.optional.is_on() => Contribution::Nothing,
+            None if self.reference.optional.is_on() => {
+                Some(Node::map(Vec::new(), self.entry.0.span))
+            }
             None => {
                 let message = format!("{} has no key {}", self.object_name(), quoted(key));
                 report
                     .error(Code::MissingKey, self.at, message)
                     .help("correct `valuesKey`");
-                Contribution::Unknown
+                None
             }
         }
     }
@@ -156,17 +172,17 @@ impl Layer<'_> {
         )
     }
 
-    fn not_seen(&self, why: &str, report: &mut Report) -> Contribution {
+    fn not_seen(&self, why: &str, report: &mut Report) -> Option<Node> {
         let message = format!("{} {why}, so its values were not seen", self.object_name());
         report
             .warning(Code::ValuesNotAtHand, self.at, message)
             .help("give it as well to have them checked");
-        Contribution::Unknown
+        None
     }
 
-    fn interpret(&self, content: &Content, report: &mut Report) -> Contribution {
+    fn interpret(&self, content: &Content, report: &mut Report) -> Option<Node> {
         if self.dialect.has_variables && content.text.trim_start().starts_with("${") {
-            return Contribution::Unknown;
+            return None;
         }
         let Some(target) = self.reference.target() else {
             return self.as_document(content, report);
@@ -183,24 +199,28 @@ impl Layer<'_> {
             );
             report
                 .error(Code::InvalidValue, self.at.key("targetPath"), message)
-                .help("quote the content, or refer to a whole values document");
-            return Contribution::Unknown;
+                .help("write `\\,` for each comma, or from Flux 2.9 on, add `literal: true`");
+            return None;
         };
         if target.has_index || target.keys.len() > MOST_TARGET_KEYS {
-            return Contribution::Unknown;
+            return None;
         }
         let mut node = Node::from_value(&value, content.span);
         for key in target.keys.iter().rev() {
             node = node.nested_under(key);
         }
-        Contribution::Values(node)
+        Some(node)
     }
 
-    fn as_document(&self, content: &Content, report: &mut Report) -> Contribution {
+    fn as_document(&self, content: &Content, report: &mut Report) -> Option<Node> {
         match parse(&content.text, Span::default()).as_deref() {
-            Ok([]) => return Contribution::Values(Node::map(Vec::new(), content.span)),
+            Ok([]) => return Some(Node::map(Vec::new(), content.span)),
+            // A generator has packed a file that Flux decrypts first.
+            Ok([document, ..]) if document.get(SOPS).is_some() => {
+                return self.not_seen("is encrypted", report);
+            }
             Ok([document, ..]) if document.is_map() => {
-                return Contribution::Values(document.embedded_at(content.span));
+                return Some(document.embedded_at(content.span));
             }
             Ok(_) => {
                 let message = format!("{}: its values are not a map", self.object_name());
@@ -216,31 +236,52 @@ impl Layer<'_> {
                     .at(error.span.embedded_at(content.span));
             }
         }
-        Contribution::Unknown
+        None
     }
 }
 
-/// Types text as Helm types the value in `key=value`. A bare comma would start the next pair, so it
-/// gives `None`.
+/// Reads text as Flux reads the value in `key=value`. Quotes around it only keep it from being typed.
 fn as_set_value(text: &str) -> Option<Value> {
-    if let Some(items) = between(text, '{', '}') {
-        return items
-            .split(',')
-            .map(|item| as_set_value(item.trim_start_matches('{')))
-            .collect();
+    let is_quoted = between(text, '"', '"')
+        .or(between(text, '\'', '\''))
+        .is_some();
+    let (text, as_item): (_, fn(String) -> Value) = if is_quoted {
+        (text.trim_matches(['"', '\'']), Value::from)
+    } else {
+        (text, typed)
+    };
+    match between(text, '{', '}') {
+        Some(items) => Some(split_at_commas(items).into_iter().map(as_item).collect()),
+        // A bare comma would start the next pair.
+        None => match <[String; 1]>::try_from(split_at_commas(text)) {
+            Ok([only]) => Some(as_item(only)),
+            Err(_) => None,
+        },
     }
-    if let Some(quoted) = between(text, '"', '"').or(between(text, '\'', '\'')) {
-        return Some(quoted.into());
+}
+
+/// A backslash keeps the next character as it is.
+fn split_at_commas(text: &str) -> Vec<String> {
+    let (mut parts, mut part) = (Vec::new(), String::new());
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => part.extend(characters.next()),
+            ',' => parts.push(std::mem::take(&mut part)),
+            _ => part.push(character),
+        }
     }
-    if text.replace("\\,", "").contains(',') {
-        return None;
-    }
+    parts.push(part);
+    parts
+}
+
+fn typed(text: String) -> Value {
     if let Ok(boolean) = text.to_ascii_lowercase().parse::<bool>() {
-        return Some(boolean.into());
+        return boolean.into();
     }
     match text.parse::<i64>() {
-        Ok(number) if text == "0" || !text.starts_with('0') => Some(number.into()),
-        _ => Some(text.replace("\\,", ",").into()),
+        Ok(number) if text == "0" || !text.starts_with('0') => number.into(),
+        _ => text.into(),
     }
 }
 

@@ -41,6 +41,11 @@ fn seconds(mut text: &str) -> Option<f64> {
     }
 }
 
+/// Whether it has the form that Flux's API takes, however long it is.
+pub(crate) fn is_duration(text: &str) -> bool {
+    seconds(text).is_some()
+}
+
 fn within_a_year(text: &str, seconds: f64) -> Checked {
     if seconds <= LONGEST_SECONDS {
         return Ok(());

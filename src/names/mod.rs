@@ -27,6 +27,7 @@ mod version;
 
 pub use artifact::{ChartUrl, Digest, ImageReference};
 pub use credential::Credential;
+pub(crate) use duration::is_duration;
 pub use duration::{ConsolidateAfter, Interval};
 pub use kubernetes::{
     ClusterName, FreeText, LabelKey, LabelValue, Namespace, ObjectName, OptionalName, Organization,

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::layout::{MARKER, release_file, secret_file};
 use super::secrets::without_secrets;
 use super::{FolderUpdate, kustomization};
-use crate::check::Documents;
 use crate::compose::Composition;
 use crate::compose::objects::{Object, ReleaseValues};
 use crate::findings::{Code, Findings, Remedy, Report, quoted};
 use crate::kubernetes::Kind;
+use crate::manifest::Inventory;
 use crate::manifest::{FoundRelease, Manifest};
 use crate::names::values_secret_of;
+use crate::repository::manifests_in;
 use crate::request::Role;
 use crate::yaml::{Path, Source, Span, to_yaml_documents};
 
@@ -51,7 +52,7 @@ impl Composition {
         existing: &[Source],
         prune: bool,
     ) -> Result<FolderUpdate, Findings> {
-        let present = Documents::read(existing).inventory.releases;
+        let present = Inventory::new(manifests_in(existing)).releases;
         let mut folder = Folder::new(existing, &present);
         let mut objects = without_secrets(&self.objects, &mut folder.report);
         for object in &mut objects {

@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::FolderUpdate;
 use super::layout::MARKER;
 use crate::findings::{Code, Report};
-use crate::manifest::Manifest;
+use crate::manifest::{KustomizationView, Manifest};
 use crate::yaml::{Editor, JsonPaths, Node, Path, Source, Span, to_yaml};
 
-const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+const NAMES: [&str; 3] = KustomizationView::FILE_NAMES;
 const RESOURCES: &str = "resources";
 
 #[derive(Serialize)]

@@ -2,17 +2,27 @@
 
 use serde_json::Value;
 
-use super::chart_impact::{chart_reason, running_version};
+use super::chart_impact::{chart_reason, has_stale_digest, running_version};
+use super::fields::field_reasons;
+use super::moves::route_reason;
 use super::{Impact, Reason};
-use crate::contract::{Contract, Effect, Key};
+use crate::contract::{ConsolidationPolicy, Contract, Effect, Key};
 use crate::findings::redact::{self, REDACTED};
 use crate::manifest::{FoundRelease, ValuesInput, differences};
 use crate::names::Quantity;
-use crate::yaml::{JsonPaths, Origin, Path};
+use crate::yaml::{JsonPaths, Node, Origin, Path};
 
 const UNKNOWN_USE: (Impact, &str) = (
     Impact::MayReplaceNodes,
     "what this chart does with it is not known",
+);
+const RESTS_ON_UNSEEN: (Impact, &str) = (
+    Impact::MayReplaceNodes,
+    "what that does depends on a value that was not seen",
+);
+const EVICTS: (Impact, &str) = (
+    Impact::MayReplaceNodes,
+    "Karpenter may now evict workloads, and replace or remove their nodes",
 );
 const NO_USE: (Impact, &str) = (Impact::None, "no template reads it");
 
@@ -49,6 +59,28 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// Whether another tool fills the value in, or values that were not seen may set it.
+    fn is_unknown(&self, key: Key) -> bool {
+        match self.found.values.at(key.path()) {
+            Some(value) => self.has_variable(value),
+            None => self.found.may_override_defaults(),
+        }
+    }
+
+    fn has_variable(&self, value: &Node) -> bool {
+        let dialect = self.found.release.dialect();
+        value
+            .descendants()
+            .into_iter()
+            .any(|it| dialect.is_variable(it))
+    }
+
+    fn consolidates_busy_nodes(&self) -> bool {
+        let policy = ConsolidationPolicy::WhenEmptyOrUnderutilized.as_str();
+        self.effective(Key::ConsolidationPolicy) == Some(policy.into())
+            && self.effective(Key::ConsolidateAfter) != Some("Never".into())
+    }
+
     fn relies_on_assumed_default(&self, key: Key) -> bool {
         !self.is_set(key) && self.contract.is_default_assumed(key)
     }
@@ -70,12 +102,15 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
             old.contract()
         },
     );
-    let after = Side::new(new, new.contract());
+    let chart = if has_stale_digest(old, new) { old } else { new };
+    let after = Side::new(new, chart.contract());
     let mut reasons: Vec<Reason> = Key::ALL
         .iter()
         .filter_map(|key| key_reason(*key, &before, &after))
         .collect();
     reasons.extend(chart_reason(old, new));
+    reasons.extend(field_reasons(old, new));
+    reasons.extend(route_reason(old.release.root(), new.release.root()));
     for difference in differences(&before.values, &after.values) {
         if !concerns_known_key(&difference.path) {
             let (impact, why) = if after.contract.is_unknown() || after.contract.may_be_fork {
@@ -113,7 +148,7 @@ fn concerns_known_key(path: &Path) -> bool {
         .any(|key| path.starts_with(key.path()) || (!path.is_root() && key.lies_below(path)))
 }
 
-fn have_same_unseen_values(old: &FoundRelease, new: &FoundRelease) -> bool {
+pub(super) fn have_same_unseen_values(old: &FoundRelease, new: &FoundRelease) -> bool {
     let before: Vec<&ValuesInput> = old.unseen_inputs().collect();
     let after: Vec<&ValuesInput> = new.unseen_inputs().collect();
     before.len() == after.len()
@@ -132,12 +167,22 @@ fn is_same_input(old: &ValuesInput, new: &ValuesInput) -> bool {
 fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
     let (before, after) = (old.effective(key)?, new.effective(key)?);
     if before == after {
-        return None;
+        return overriding_default(key, old, new);
     }
     let (impact, why) = match unmet_condition(key, old, new) {
-        Some(condition) => (Impact::None, condition),
-        None => {
-            let (impact, why) = impact_of(key.effect(), &before, &after, &new.contract);
+        Some(Condition::Unmet(condition)) => (Impact::None, condition),
+        condition => {
+            let (impact, why) = match impact_of(key.effect(), &before, &after, &new.contract) {
+                (Impact::ReplacesNodes, _) if condition.is_some() => RESTS_ON_UNSEEN,
+                (Impact::InPlace, _)
+                    if key.effect() == Effect::Requirement
+                        && (old.is_unknown(key) || new.is_unknown(key)) =>
+                {
+                    RESTS_ON_UNSEEN
+                }
+                (Impact::InPlace, _) if lets_busy_nodes_go(key, old, new) => EVICTS,
+                rated => rated,
+            };
             (impact, why.into())
         }
     };
@@ -159,14 +204,57 @@ fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
     ))
 }
 
-/// The setting that the key needs in order to count, if either side lacks it.
-fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<String> {
+/// A default that is spelt out, or no longer is, may take turns with a value that was not seen.
+fn overriding_default(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
+    let reaches_nodes = !matches!(
+        key.effect(),
+        Effect::Limits | Effect::InPlace | Effect::Install | Effect::Nothing
+    );
+    let is_in_doubt =
+        old.is_set(key) != new.is_set(key) && (old.is_unknown(key) || new.is_unknown(key));
+    let counts = || !matches!(unmet_condition(key, old, new), Some(Condition::Unmet(_)));
+    (reaches_nodes && is_in_doubt && counts()).then(|| {
+        let (impact, why) = RESTS_ON_UNSEEN;
+        Reason::new(
+            impact,
+            format!(
+                "only one state spells out the default of {}: {why}",
+                key.path()
+            ),
+        )
+    })
+}
+
+fn lets_busy_nodes_go(key: Key, old: &Side<'_>, new: &Side<'_>) -> bool {
+    matches!(key, Key::ConsolidationPolicy | Key::ConsolidateAfter)
+        && new.consolidates_busy_nodes()
+        && !old.consolidates_busy_nodes()
+}
+
+/// What is the matter with the setting that a key needs in order to count.
+enum Condition {
+    /// A side lacks it, and this says so.
+    Unmet(String),
+    Unknown,
+}
+
+fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Condition> {
     let (switch, value) = key.condition()?;
     let needed = Value::from(value);
-    let is_met = [old, new]
-        .iter()
-        .all(|side| side.effective(switch).as_ref() == Some(&needed));
-    (!is_met).then(|| format!("it counts only while {} is {needed}", switch.path()))
+    let lacking = || {
+        [old, new]
+            .into_iter()
+            .filter(|it| it.effective(switch).as_ref() != Some(&needed))
+    };
+    lacking().next()?;
+    Some(if lacking().all(|side| side.is_unknown(switch)) {
+        Condition::Unknown
+    } else {
+        Condition::Unmet(format!(
+            "it counts only while {} is {needed}",
+            switch.path()
+        ))
+    })
 }
 
 fn impact_of(

@@ -1,10 +1,11 @@
 //! Pairs the objects of two states, and says what happens to each.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
+use super::moves::Moves;
+use super::pairing::pair_up;
 use super::{Action, Change, ObjectPlan};
-use crate::manifest::{Difference, Inventory, Manifest, MetadataMap, comparable, differences};
+use crate::manifest::{Difference, Manifest, MetadataMap, comparable, differences};
 use crate::yaml::Path;
 
 impl ObjectPlan {
@@ -28,6 +29,7 @@ impl ObjectPlan {
             action,
             changes: details.iter().map(|change| change.path.clone()).collect(),
             details,
+            root: None,
         })
     }
 }
@@ -68,78 +70,30 @@ fn is_added_by_others(live: &Manifest, path: &Path) -> bool {
         .any(|key| parent.key(key) == *path)
 }
 
-/// What makes two objects the same one. The order of the fields keeps the objects of a release
-/// together.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Identity<'a> {
-    name: Option<&'a str>,
-    kind: Reverse<Option<&'a str>>,
-    namespace: Option<&'a str>,
+/// What happens to each object of these releases, and of the others that are planned by themselves.
+pub(super) fn plan_objects<'a>(
+    old: impl IntoIterator<Item = &'a Manifest>,
+    new: impl IntoIterator<Item = &'a Manifest>,
+    moves: Moves<'_>,
+) -> Vec<ObjectPlan> {
+    let survives = |old: &Manifest, new: &Manifest| moves.survives(old.root(), new.root());
+    let pairs = pair_up(each_once(old), each_once(new), survives);
+    let plans = pairs.into_iter().filter_map(|pair| {
+        let root = pair.new.or(pair.old)?.root();
+        Some(ObjectPlan {
+            root: pair.has_namesake.then(|| root.name.clone()),
+            ..ObjectPlan::of(pair.old, pair.new)?
+        })
+    });
+    plans.collect()
 }
 
-impl<'a> Identity<'a> {
-    pub fn of(manifest: &'a Manifest) -> Self {
-        Self {
-            name: manifest.name(),
-            kind: Reverse(manifest.kind_name()),
-            namespace: manifest.namespace(),
-        }
-    }
-
-    /// Takes this object's entry. Where kustomize is to fill in either side's namespace, any
-    /// namespace matches.
-    pub fn take_from<T>(self, entries: &mut BTreeMap<Self, T>) -> Option<T> {
-        if let Some(exact) = entries.remove(&self) {
-            return Some(exact);
-        }
-        let (&first, _) = entries
-            .range(
-                Self {
-                    namespace: None,
-                    ..self
-                }..,
-            )
-            .next()?;
-        let is_namesake = first.name == self.name && first.kind == self.kind;
-        let lacks_a_namespace = first.namespace.is_none() || self.namespace.is_none();
-        if is_namesake && lacks_a_namespace {
-            entries.remove(&first)
-        } else {
-            None
-        }
-    }
-}
-
-/// Each object of either state, beside its counterpart in the other.
-pub(super) fn pair_objects<'a>(
-    old: &'a Inventory,
-    new: &'a Inventory,
-) -> Vec<(Option<&'a Manifest>, Option<&'a Manifest>)> {
-    let mut before = planned_objects(old);
-    let mut pairs = Vec::new();
-    for (identity, object) in planned_objects(new) {
-        pairs.push((identity.take_from(&mut before), Some(object)));
-    }
-    pairs.extend(before.into_values().map(|object| (Some(object), None)));
-    pairs
-}
-
-/// The objects that belong to a release, and those that are planned by themselves.
-fn planned_objects(inventory: &Inventory) -> BTreeMap<Identity<'_>, &Manifest> {
-    let mut objects: Vec<&Manifest> = Vec::new();
-    for found in &inventory.releases {
-        objects.extend(found.source.as_deref());
-        objects.extend(
-            found
-                .inputs
-                .iter()
-                .filter_map(|input| input.object.as_ref()),
-        );
-        objects.push(&found.release);
-    }
-    objects.extend(inventory.vultr_clusters());
-    objects
-        .into_iter()
-        .map(|object| (Identity::of(object), object))
-        .collect()
+/// Releases may share a source or values.
+fn each_once<'a>(
+    objects: impl IntoIterator<Item = &'a Manifest>,
+) -> impl Iterator<Item = &'a Manifest> {
+    let mut seen = BTreeSet::new();
+    objects.into_iter().filter(move |&it| {
+        seen.insert((it.name(), it.kind_name(), it.namespace(), &it.root().name))
+    })
 }

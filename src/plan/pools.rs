@@ -1,93 +1,101 @@
-//! Pairs the pools of two states.
+//! What happens to each pool.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::objects::Identity;
+use super::chart_impact::certain_rename;
+use super::pairing::{Pair, pair_up};
 use super::{Impact, PoolPlan, Reason, impact};
 use crate::findings::quoted;
 use crate::manifest::FoundRelease;
 
+/// Plans the pools of one cluster.
 pub(crate) fn compare_pools<'a>(
     old: impl IntoIterator<Item = &'a FoundRelease>,
     new: impl IntoIterator<Item = &'a FoundRelease>,
 ) -> Vec<PoolPlan> {
-    let mut before: BTreeMap<_, _> = old
-        .into_iter()
-        .map(|pool| (Identity::of(&pool.release), pool))
-        .collect();
-    let mut plans = Vec::new();
-    let mut created = Vec::new();
-    let mut deleted = Vec::new();
-    for new in new {
-        let Some(old) = Identity::of(&new.release).take_from(&mut before) else {
-            created.push(new);
-            continue;
+    sorted(plan_pools(pair_up(old, new, |_, _| true), |_| None))
+}
+
+/// `cause_of_deletion` may know more about a pool that goes than that its HelmRelease does.
+pub(super) fn plan_pools<'a>(
+    pairs: impl IntoIterator<Item = Pair<&'a FoundRelease>>,
+    cause_of_deletion: impl Fn(&FoundRelease) -> Option<String>,
+) -> Vec<PoolPlan> {
+    let (mut plans, mut created, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
+    for pair in pairs {
+        let plan = |pool: &FoundRelease, reasons| PoolPlan {
+            root: pair.has_namesake.then(|| pool.release.root().name.clone()),
+            ..PoolPlan::new(pool.pool_name(), pool.release.shown_namespace(), reasons)
         };
-        if let Some(cause) = uninstall_cause(old, new) {
-            deleted.push(pool_plan(
-                old,
-                vec![Reason::new(Impact::DeletesPool, cause)],
-            ));
-            created.push(new);
-        } else {
-            plans.push(pool_plan(new, impact::reasons(old, new)));
+        let cause = match (pair.old, pair.new) {
+            (Some(old), Some(new)) => uninstall_cause(old, new),
+            (Some(old), None) => Some(cause_of_deletion(old).unwrap_or_else(|| REMOVED.into())),
+            (None, _) => None,
+        };
+        if let (Some(old), Some(new), None) = (pair.old, pair.new, &cause) {
+            plans.push(plan(new, impact::reasons(old, new)));
+            continue;
         }
+        deleted.extend(
+            pair.old
+                .zip(cause)
+                .map(|(old, cause)| plan(old, vec![Reason::new(Impact::DeletesPool, cause)])),
+        );
+        created.extend(pair.new.map(|new| PoolPlan {
+            summary: new.summary(),
+            ..plan(
+                new,
+                vec![Reason::new(Impact::CreatesPool, "the release is new")],
+            )
+        }));
     }
-    for old in before.into_values() {
-        let cause = "its HelmRelease is removed, renamed or moved, so Flux uninstalls it";
-        deleted.push(pool_plan(
-            old,
-            vec![Reason::new(Impact::DeletesPool, cause)],
-        ));
-    }
-    plans.extend(plan_new_pools(&created, &mut deleted));
+    plans.extend(without_successors(created, &mut deleted));
     plans.append(&mut deleted);
-    plans.sort_by(|a, b| (&a.name, &a.namespace).cmp(&(&b.name, &b.namespace)));
+    plans
+}
+
+const REMOVED: &str =
+    "its HelmRelease is removed, renamed, moved or no longer listed, so Flux uninstalls it";
+
+pub(super) fn sorted(mut plans: Vec<PoolPlan>) -> Vec<PoolPlan> {
+    plans.sort_by(|a, b| (&a.name, &a.namespace, &a.root).cmp(&(&b.name, &b.namespace, &b.root)));
     plans
 }
 
 /// A new pool with the name of a deleted one is added to that one's plan, so that the deletion
 /// cannot be overlooked.
-fn plan_new_pools(created: &[&FoundRelease], deleted: &mut [PoolPlan]) -> Vec<PoolPlan> {
+fn without_successors(mut created: Vec<PoolPlan>, deleted: &mut [PoolPlan]) -> Vec<PoolPlan> {
     let mut deleted_by_name: BTreeMap<String, &mut PoolPlan> = deleted
         .iter_mut()
         .map(|plan| (plan.name.clone(), plan))
         .collect();
-    let mut plans = Vec::new();
-    for new in created {
-        match deleted_by_name.get_mut(&new.pool_name()) {
-            Some(plan) if plan.summary.is_none() => {
-                let message = format!(
-                    "a new pool of this name is installed in {}",
-                    quoted(new.release.shown_namespace())
-                );
-                plan.reasons.push(Reason::new(Impact::CreatesPool, message));
-                plan.summary = new.summary();
-            }
-            _ => {
-                let plan = pool_plan(
-                    new,
-                    vec![Reason::new(Impact::CreatesPool, "the release is new")],
-                );
-                plans.push(PoolPlan {
-                    summary: new.summary(),
-                    ..plan
-                });
-            }
-        }
-    }
-    plans
+    created.retain_mut(|new| {
+        let Some(plan) = deleted_by_name.remove(&new.name) else {
+            return true;
+        };
+        let message = format!(
+            "a new pool of this name is installed in {}",
+            quoted(&new.namespace)
+        );
+        plan.reasons.push(Reason::new(Impact::CreatesPool, message));
+        plan.summary = new.summary.take();
+        false
+    });
+    created
 }
 
-fn pool_plan(pool: &FoundRelease, mut reasons: Vec<Reason>) -> PoolPlan {
-    reasons.sort_by_key(|reason| Reverse(reason.impact));
-    PoolPlan {
-        name: pool.pool_name(),
-        namespace: pool.release.shown_namespace().into(),
-        impact: reasons.first().map_or(Impact::None, |reason| reason.impact),
-        reasons,
-        summary: None,
+impl PoolPlan {
+    pub(super) fn new(name: String, namespace: &str, mut reasons: Vec<Reason>) -> Self {
+        reasons.sort_by_key(|reason| Reverse(reason.impact));
+        Self {
+            name,
+            namespace: namespace.into(),
+            impact: reasons.first().map_or(Impact::None, |reason| reason.impact),
+            reasons,
+            summary: None,
+            root: None,
+        }
     }
 }
 
@@ -108,15 +116,14 @@ pub(crate) fn uninstall_cause(old: &FoundRelease, new: &FoundRelease) -> Option<
             ));
         }
     }
-    None
+    certain_rename(old, new)
 }
 
-/// What cannot change without an uninstall. A fact is `None` if it is not known, as is the chart of
-/// a source that was not seen.
+/// What cannot change without an uninstall. A fact is `None` if it is not known.
 fn identifying_facts(
     found: &FoundRelease,
     namespace: Option<&str>,
-) -> [(&'static str, Option<String>); 5] {
+) -> [(&'static str, Option<String>); 4] {
     let release = &found.release;
     let known = |text: Option<&str>| text.filter(|text| !text.is_empty()).map(String::from);
     [
@@ -133,6 +140,5 @@ fn identifying_facts(
             "storage namespace",
             known(release.storage_namespace().text().or(namespace)),
         ),
-        ("chart's name", known(found.chart_name())),
     ]
 }

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::contract::PoolSummary;
 use crate::decode::choice;
-use crate::findings::Findings;
+use crate::findings::{Code, Findings};
+use crate::review::Checked;
 
 choice! {
     /// What a change does to a pool. The order is from harmless to grave.
@@ -42,6 +43,7 @@ choice! {
 ///
 /// It displays like a diff. With `{:#}`, that has ANSI colours.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Plan {
     /// The objects that change.
@@ -50,6 +52,11 @@ pub struct Plan {
     pub pools: Vec<PoolPlan>,
     /// The warnings about the new state, and the faults of the old one as warnings.
     pub findings: Findings,
+    /// How many pools it covers.
+    pub checked: Checked,
+    /// Whether a gate must stop it whatever its impact: it has the warning `cannot-tell`,
+    /// `stale-digest` or `companion-removed`, and that is not allowed.
+    pub needs_review: bool,
 }
 
 /// What happens to one object.
@@ -71,6 +78,9 @@ pub struct ObjectPlan {
     pub changes: Vec<String>,
     /// The same paths with their values.
     pub details: Vec<Change>,
+    /// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
 }
 
 /// One value that differs. A list counts as one value.
@@ -102,6 +112,9 @@ pub struct PoolPlan {
     /// What a new pool will be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<PoolSummary>,
+    /// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
 }
 
 /// One cause of an impact.
@@ -124,9 +137,17 @@ impl Reason {
 }
 
 impl Plan {
-    /// Whether no object changes.
+    /// Whether no object that was seen changes. Before you call that "no changes", look at
+    /// [`needs_review`](Self::needs_review).
     pub fn is_empty(&self) -> bool {
         self.objects.is_empty()
+    }
+
+    /// Whether something changes that was not seen, even if that is allowed.
+    pub(super) fn has_unseen_change(&self) -> bool {
+        self.findings
+            .iter()
+            .any(|finding| finding.code == Code::CannotTell)
     }
 
     /// The gravest impact on any pool.

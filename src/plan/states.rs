@@ -1,23 +1,27 @@
 //! Reads the two states of a plan, makes them comparable, and compares them.
 
-use std::collections::BTreeSet;
-
-use super::objects::{Identity, authors_differences, pair_objects};
-use super::{ObjectPlan, Plan, compare_pools};
-use crate::check::Documents;
-use crate::compose::Composition;
-use crate::findings::{Code, Findings, Report, quoted};
-use crate::kubernetes::Kind;
-use crate::manifest::{Inventory, Manifest};
-use crate::vultr::NODE_POOLS;
+use super::moves::Moves;
+use super::objects::plan_objects;
+use super::pairing::{Pair, pair_up};
+use super::pools::{plan_pools, sorted};
+use super::releases::{
+    EarlierObjects, ReleasePair, aligned, note_doubts, note_removed_companions, note_stale_digest,
+};
+use super::unseen::{ChangedSpots, Notes};
+use super::vultr::plan_gpu_pools;
+use super::{ObjectPlan, Plan, PoolPlan};
+use crate::contract::Key;
+use crate::findings::{Code, Findings, Report};
+use crate::manifest::{FoundRelease, Manifest};
+use crate::repository::{BlindSpot, Repository, Survey};
+use crate::request::Role;
+use crate::review::{Checked, State, Verdict};
 use crate::yaml::{Path, Source};
-
-/// The kind and name of an object that a release takes values from.
-type InputName = (Kind, String);
 
 /// Compares two states, each given as requests, manifests or both.
 ///
-/// Faults in `old` never stand in the way. They come back as warnings.
+/// Faults in `old` never stand in the way. They come back as warnings. To have overlays built, use
+/// [`plan_repositories`]. Here a change in one gives the warning `cannot-tell`.
 ///
 /// # Errors
 ///
@@ -38,111 +42,197 @@ type InputName = (Kind, String);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn plan(old: &[Source], new: &[Source]) -> Result<Plan, Findings> {
-    let (after, new_faults) = read_state(new);
-    let warnings = new_faults.conclude(new)?;
-    let (before, old_faults) = read_state(old);
-    let warnings = warnings.followed_by(as_old_warnings(old_faults).finish(old));
+    let [old, new] = [old, new].map(|sources| Repository::new(sources.iter().cloned()));
+    plan_repositories(&old, &new, &[]).map_err(|verdict| verdict.findings)
+}
 
-    // A Secret that both sides refer to and only one has, as with a folder and its request, is no
-    // change.
-    let mut notes = Report::in_order();
-    let (unseen_before, unseen_after) = (unseen_inputs(&before), unseen_inputs(&after));
-    for (kind, name) in unseen_before.difference(&unseen_after) {
-        let message = format!(
-            "the old state's {kind} {} was not seen, so a change in it does not show",
-            quoted(name)
-        );
-        notes
-            .warning(Code::ValuesNotAtHand, Path::ROOT, message)
-            .help("give it as well");
-    }
-    let seen_by_one_side: BTreeSet<&InputName> =
-        unseen_before.symmetric_difference(&unseen_after).collect();
-    let before = without(before, &seen_by_one_side, old);
-    let after = without(after, &seen_by_one_side, new);
+/// Compares what Flux applies in two states of a repository.
+///
+/// A finding with one of the `allowed` codes is only a warning, and does not make the plan
+/// [need a review](Plan::needs_review).
+///
+/// # Errors
+///
+/// Returns what [`Repository::check`] finds in `new`, if that includes an error.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::Source;
+/// use gpu_pool_composer::plan::{Impact, plan_repositories};
+/// use gpu_pool_composer::repository::Repository;
+///
+/// let pool = std::fs::read_to_string("fixtures/expected/minimal.yaml")?;
+/// let with = |kustomization: &str| {
+///     let files = [("pool.yaml", pool.as_str()), ("kustomization.yaml", kustomization)];
+///     Repository::new(files.map(|(name, text)| Source::new(name, text).discovered()))
+/// };
+/// let listed = with("resources: [pool.yaml]");
+///
+/// let unlisting = plan_repositories(&listed, &with("resources: []"), &[])?;
+/// assert_eq!(unlisting.impact(), Impact::DeletesPool);
+///
+/// let unbuilt = with("{resources: [pool.yaml], namePrefix: new-}");
+/// assert!(plan_repositories(&listed, &unbuilt, &[])?.needs_review);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn plan_repositories(
+    old: &Repository,
+    new: &Repository,
+    allowed: &[Code],
+) -> Result<Plan, Verdict> {
+    let (mut old_survey, mut new_survey) = (old.survey(), new.survey());
+    Survey::drop_stranded(&mut old_survey, &mut new_survey);
+    let (before, after) = (State::read(old, old_survey), State::read(new, new_survey));
 
-    let mut objects = Vec::new();
-    for (old, new) in pair_objects(&before, &after) {
-        objects.extend(ObjectPlan::of(old, new));
-        if let (Some(old), Some(new)) = (old, new) {
-            warn_of_vultr_pools(old, new, &mut notes);
-        }
+    let mut notes = Notes::default();
+    let unseen = ChangedSpots::between(&before.blind_spots, &after.blind_spots);
+    unseen.report(&mut notes);
+    let faults = after.report.clone().finish(new.sources()).allowing(allowed);
+    let is_refused = faults.has_errors();
+    let (objects, pools) = match is_refused {
+        true => Default::default(),
+        false => compare(&before, &after, &unseen, &mut notes),
+    };
+    if !is_refused {
+        notes.on_old.append(as_warnings(before.report.clone()));
     }
-    let pools = compare_pools(before.pools(), after.pools());
+    let findings = faults
+        .followed_by(notes.on_new.finish(new.sources()))
+        .followed_by(about_old_state(notes.on_old, old).finish(old.sources()));
+    if is_refused {
+        let checked = after.checked();
+        return Err(Verdict { findings, checked });
+    }
+    let needs_review = |code: &Code| Code::NEED_REVIEW.contains(code) && !allowed.contains(code);
+    let hidden_before: usize = unseen.removed().map(BlindSpot::pool_count).sum();
     Ok(Plan {
+        checked: Checked {
+            pools: pools.len(),
+            passed_over: after.pools_passed_over() + hidden_before,
+        },
+        needs_review: findings.iter().any(|finding| needs_review(&finding.code)),
         objects,
         pools,
-        findings: warnings.followed_by(notes.finish(&[])),
+        findings,
     })
 }
 
-/// The objects of a state. Where a request and a manifest give the same object, the request's is
-/// taken.
-fn read_state(sources: &[Source]) -> (Inventory, Report) {
-    let Documents {
-        requests,
-        inventory,
-        report,
-    } = Documents::read_and_check(sources);
-    if requests.is_empty() {
-        return (inventory, report);
+fn compare(
+    before: &State,
+    after: &State,
+    unseen: &ChangedSpots<'_>,
+    notes: &mut Notes,
+) -> (Vec<ObjectPlan>, Vec<PoolPlan>) {
+    let moves = Moves {
+        before: &before.survey,
+        after: &after.survey,
+    };
+    let (requested_before, requested_after) =
+        (before.requested_releases(), still_requested(before, after));
+    let old = before.inventory.releases.iter().chain(&requested_before);
+    let new = after.inventory.releases.iter().chain(&requested_after);
+    let mut pairs = pair_up(old, new, |old, new| may_be_one(old, new, moves));
+    // What one state shows and the other may hide is neither made nor deleted, for all we know.
+    pairs.retain(|pair| match (pair.old, pair.new) {
+        (Some(old), None) => !unseen.new.iter().any(|spot| spot.may_hide(old)),
+        (None, Some(new)) => !unseen.old.iter().any(|spot| spot.may_hide(new)),
+        _ => true,
+    });
+    let pairs: Vec<ReleasePair<'_>> = pairs.into_iter().map(|pair| aligned(pair, notes)).collect();
+
+    let earlier = EarlierObjects::of(&before.inventory);
+    for pair in &pairs {
+        note_doubts(pair, &earlier, notes);
+        note_stale_digest(pair, notes);
     }
-    let composed = Composition::unchecked(requests.iter().map(|(request, _)| request)).manifests();
-    let identities: BTreeSet<Identity<'_>> = composed.iter().map(Identity::of).collect();
-    let mut others = inventory.manifests;
-    others.retain(|manifest| !identities.contains(&Identity::of(manifest)));
-    (Inventory::new([composed, others].concat(), sources), report)
+    note_removed_companions(&pairs, notes);
+
+    let of_pools = pairs.iter().map(ReleasePair::borrowed);
+    let of_pools =
+        of_pools.filter(|it| it.old.iter().chain(&it.new).any(|it| it.role == Role::Pool));
+    let mut pools = plan_pools(of_pools, |old| moves.cause_of_deletion(old.release.root()));
+    let clusters = vultr_clusters(before, after, moves);
+    for pair in &clusters {
+        pools.extend(plan_gpu_pools(pair, &mut notes.on_new));
+    }
+    let old = pairs
+        .iter()
+        .filter_map(|it| it.old.as_deref())
+        .flat_map(FoundRelease::objects);
+    let new = pairs
+        .iter()
+        .filter_map(|it| it.new.as_deref())
+        .flat_map(FoundRelease::objects);
+    let old = old.chain(clusters.iter().filter_map(|it| it.old));
+    let new = new.chain(clusters.iter().filter_map(|it| it.new));
+    (plan_objects(old, new, moves), sorted(pools))
 }
 
-fn as_old_warnings(mut faults: Report) -> Report {
+/// The releases that only a request gives, less those whose manifests were taken away from it.
+fn still_requested(before: &State, after: &State) -> Vec<FoundRelease> {
+    let outputs = before.outputs();
+    let is_named = |root: &str| {
+        after
+            .requests
+            .iter()
+            .any(|it| it.root.name == root && it.is_named())
+    };
+    let mut releases = after.requested_releases();
+    releases.retain(|found| {
+        let root = found.release.root().name.as_str();
+        !outputs.contains(&(root, found.name())) || is_named(root)
+    });
+    releases
+}
+
+fn may_be_one(old: &FoundRelease, new: &FoundRelease, moves: Moves<'_>) -> bool {
+    let (old_root, new_root) = (old.release.root(), new.release.root());
+    let installations = old
+        .value_of(Key::ManagementCluster)
+        .zip(new.value_of(Key::ManagementCluster));
+    let is_elsewhere = old_root.top != new_root.top
+        && old_root.kind == new_root.kind
+        && installations.is_some_and(|(old, new)| old != new);
+    !is_elsewhere && moves.survives(old_root, new_root)
+}
+
+/// A state of nothing but requests cannot speak of these, so it leaves them alone.
+fn vultr_clusters<'a>(
+    before: &'a State,
+    after: &'a State,
+    moves: Moves<'_>,
+) -> Vec<Pair<&'a Manifest>> {
+    let is_only_requests = |it: &State| {
+        it.inventory.manifests.is_empty() && it.requests.iter().any(|it| it.is_named())
+    };
+    if is_only_requests(before) || is_only_requests(after) {
+        return Vec::new();
+    }
+    let survives = |old: &Manifest, new: &Manifest| moves.survives(old.root(), new.root());
+    pair_up(
+        before.inventory.vultr_clusters(),
+        after.inventory.vultr_clusters(),
+        survives,
+    )
+}
+
+fn as_warnings(mut faults: Report) -> Report {
     faults.retain(|fault| fault.is_error() && fault.code != Code::EmptyInput);
     for fault in faults.drafts_mut() {
-        fault.message = format!("in the old state, {}", fault.message);
         fault.warn_only_if(true);
     }
     faults
 }
 
-fn unseen_inputs(inventory: &Inventory) -> BTreeSet<InputName> {
-    let mut unseen = BTreeSet::new();
-    for input in inventory.releases.iter().flat_map(|found| &found.inputs) {
-        if input.object.as_ref().is_none_or(Manifest::is_encrypted) {
-            unseen.insert((
-                input.reference.kind().object_kind(),
-                input.reference.name().to_string(),
-            ));
-        }
+fn about_old_state(mut notes: Report, old: &Repository) -> Report {
+    for note in notes.drafts_mut() {
+        note.message = format!("in the old state, {}", note.message);
     }
-    unseen
-}
-
-fn without(inventory: Inventory, inputs: &BTreeSet<&InputName>, sources: &[Source]) -> Inventory {
-    if inputs.is_empty() {
-        return inventory;
+    if old.is_empty() {
+        let message = "the old state has no request or manifest, so everything counts as new";
+        let warning = notes.warning(Code::EmptyInput, Path::ROOT, message);
+        warning.help("if there were pools before, look at how the old state was checked out");
     }
-    let mut manifests = inventory.manifests;
-    manifests.retain(|manifest| {
-        let kind = [Kind::Secret, Kind::ConfigMap]
-            .into_iter()
-            .find(|kind| manifest.has_kind(*kind));
-        kind.is_none_or(|kind| !inputs.contains(&(kind, manifest.shown_name().to_owned())))
-    });
-    Inventory::new(manifests, sources)
-}
-
-fn warn_of_vultr_pools(old: &Manifest, new: &Manifest, notes: &mut Report) {
-    if new.has_kind(Kind::VultrCluster)
-        && authors_differences(old, new)
-            .iter()
-            .any(|difference| difference.path.is(NODE_POOLS))
-    {
-        let name = quoted(new.shown_name());
-        let message = format!(
-            "the Vultr provider is documented to honour node pool changes only at creation, and \
-             {name} exists"
-        );
-        notes
-            .warning(Code::CreationOnly, NODE_POOLS, message)
-            .help("check the pools at Vultr afterwards");
-    }
+    notes
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Action, Impact, ObjectPlan, Plan, PoolPlan};
 use crate::contract::PoolSummary;
-use crate::findings::list;
+use crate::findings::{counted, list};
 
 /// The numbers are ANSI's.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,16 +25,42 @@ fn line(f: &mut Formatter<'_>, colour: Colour, text: &str) -> fmt::Result {
     }
 }
 
+impl Plan {
+    /// The plan in one sentence.
+    pub(super) fn headline(&self) -> String {
+        let is_quiet = self.is_empty() && self.impact() == Impact::None;
+        match (is_quiet, self.has_unseen_change()) {
+            (true, false) => "No changes.".into(),
+            (true, true) => "Cannot tell: something has changed that was not seen.".into(),
+            (false, false) => format!("The impact is {}.", self.impact()),
+            (false, true) => format!(
+                "The impact is at least {}: not everything was seen.",
+                self.impact()
+            ),
+        }
+    }
+}
+
+/// What follows a name that has namesakes.
+fn in_root(root: &Option<String>) -> String {
+    root.as_ref()
+        .map(|root| format!(" (in {root})"))
+        .unwrap_or_default()
+}
+
 impl Display for Plan {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.is_empty() {
-            return writeln!(f, "No changes.");
+        if self.is_empty() && self.impact() == Impact::None {
+            return writeln!(f, "{}", self.headline());
         }
         for object in &self.objects {
             write_object(f, object)?;
         }
         for pool in &self.pools {
             write_pool(f, pool)?;
+        }
+        if self.has_unseen_change() {
+            writeln!(f, "\n{}", self.headline())?;
         }
         Ok(())
     }
@@ -50,8 +76,11 @@ fn write_object(f: &mut Formatter<'_>, object: &ObjectPlan) -> fmt::Result {
         f,
         colour,
         &format!(
-            "{sign} {} {}/{}",
-            object.kind, object.namespace, object.name
+            "{sign} {} {}/{}{}",
+            object.kind,
+            object.namespace,
+            object.name,
+            in_root(&object.root)
         ),
     )?;
     for change in &object.details {
@@ -73,7 +102,11 @@ fn write_pool(f: &mut Formatter<'_>, pool: &PoolPlan) -> fmt::Result {
         Impact::ReplacesNodes | Impact::DeletesPool => Colour::Red,
     };
     writeln!(f)?;
-    line(f, colour, &format!("pool {}: {}", pool.name, pool.impact))?;
+    line(
+        f,
+        colour,
+        &format!("pool {}: {}{}", pool.name, pool.impact, in_root(&pool.root)),
+    )?;
     for reason in &pool.reasons {
         line(f, Colour::Plain, &format!("  {}", reason.message))?;
     }
@@ -100,8 +133,8 @@ fn summary_rows(pool: &PoolSummary) -> [(&'static str, String); 5] {
             "at most",
             format!(
                 "{}, {}",
-                counted(pool.max_nodes, "node"),
-                counted(pool.max_gpus, "GPU")
+                counted(pool.max_nodes as usize, "node"),
+                counted(pool.max_gpus as usize, "GPU")
             ),
         ),
         (
@@ -111,8 +144,4 @@ fn summary_rows(pool: &PoolSummary) -> [(&'static str, String); 5] {
         ("taint", format!("{}:{}", pool.taint.key, pool.taint.effect)),
         ("renders", list(rendered)),
     ]
-}
-
-fn counted(number: u32, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -7,12 +7,14 @@ use std::path::Path;
 use flate2::read::GzDecoder;
 
 use super::schema::{ChartSchema, ValuesSchema, check_against_schemas};
-use crate::check::{Documents, ValuesToValidate};
+use crate::check::ValuesToValidate;
 use crate::contract::read_values_file;
 use crate::findings::{Code, Findings, Report};
 use crate::names::ChartVersion;
 use crate::pin::check_declared;
+use crate::repository::Repository;
 use crate::request::Role;
+use crate::review::{State, Verdict};
 use crate::yaml::{Node, ParseError, Source};
 
 pub(super) const MOST_ARCHIVE_BYTES: usize = 20 << 20;
@@ -101,9 +103,28 @@ impl ChartPackage {
     ///
     /// The chart counts as that of the pools unless it is named `gpu-operator` or `agent-platform`.
     pub fn check(&self, sources: &[Source]) -> Findings {
+        self.check_repository(&Repository::new(sources.iter().cloned()))
+            .findings
+    }
+
+    /// The same for a repository, whose overlays may have been built.
+    pub fn check_repository(&self, repository: &Repository) -> Verdict {
         let role = Role::of_chart(&self.name).unwrap_or(Role::Pool);
-        let documents = Documents::read_and_check(sources);
-        let mut releases = ValuesToValidate::of_documents(&documents);
+        let (state, sources) = (
+            State::read(repository, repository.survey()),
+            repository.sources(),
+        );
+        let requests = state.requests.iter();
+        let mut releases: Vec<_> = requests
+            .flat_map(|it| ValuesToValidate::of_request(&it.request, &it.document))
+            .chain(
+                state
+                    .inventory
+                    .releases
+                    .iter()
+                    .map(ValuesToValidate::of_release),
+            )
+            .collect();
         releases.retain(|release| release.role == role);
         let mut mismatches = Report::default();
         for release in &releases {
@@ -115,13 +136,11 @@ impl ChartPackage {
             mismatches.append(mismatch.located(release.document));
         }
         let with_schema = releases.into_iter().map(|release| (release, &self.schema));
-        mismatches
-            .finish(sources)
-            .followed_by(check_against_schemas(
-                with_schema,
-                documents.report.clone(),
-                sources,
-            ))
+        let of_schemas = check_against_schemas(with_schema, state.report_with_doubts(), sources);
+        Verdict {
+            findings: mismatches.finish(sources).followed_by(of_schemas),
+            checked: state.checked(),
+        }
     }
 
     /// Like [`check_values`](crate::contract::check_values) at this chart's version, and also

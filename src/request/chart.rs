@@ -1,7 +1,7 @@
 //! The chart of a release, and how Flux gets and verifies it.
 
 use super::Role;
-use crate::decode::{Field, choice, record};
+use crate::decode::{Field, Optional, choice, record};
 use crate::findings::{Code, Report};
 use crate::names::{ChartUrl, ChartVersion, Digest, FreeText, ObjectName};
 use crate::yaml::At;
@@ -22,7 +22,7 @@ record!(
     /// ```
     pub struct Chart {
         /// The exact version; never a range.
-        #[field(key = "version", setter = with_version)]
+        #[field(key = "version")]
         version: Required<ChartVersion>,
         /// The manifest's digest, which holds even if the tag moves.
         #[field(key = "digest", setter = with_digest)]
@@ -134,6 +134,29 @@ impl Chart {
             version: version.into(),
             ..Self::unset()
         }
+    }
+
+    /// Moves to this version. The digest of another version is dropped, because Flux would go on
+    /// using that chart.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::request::Chart;
+    ///
+    /// let digest = format!("sha256:{}", "a".repeat(64));
+    /// let pinned = Chart::new("0.7.0".parse()?).with_digest(digest.parse()?);
+    /// assert!(pinned.clone().with_version("0.7.0".parse()?).digest().is_some());
+    /// assert!(pinned.with_version("0.8.0".parse()?).digest().is_none());
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
+    #[must_use]
+    pub fn with_version(mut self, version: ChartVersion) -> Self {
+        if self.version() != &version {
+            self.digest = Optional::Unset;
+        }
+        self.version = version.into();
+        self
     }
 
     pub(crate) fn effective_url(&self, role: Role) -> ChartUrl {

@@ -81,7 +81,10 @@ impl ValuesReference {
     }
 
     pub(crate) fn is_to_same_values(&self, other: &Self) -> bool {
-        self.kind() == other.kind() && self.name() == other.name() && self.key() == other.key()
+        self.kind() == other.kind()
+            && self.name() == other.name()
+            && self.key() == other.key()
+            && self.target_path.text() == other.target_path.text()
     }
 
     pub(crate) fn target(&self) -> Option<TargetPath> {

@@ -4,6 +4,7 @@
 //! [`check`](crate::check()) and [`plan`](crate::plan::plan) recognise the kind as well.
 
 mod add;
+mod gpu_pools;
 mod manifest;
 mod node_pool;
 mod plans;
@@ -11,6 +12,7 @@ mod rules;
 mod spec;
 
 pub use add::{AddedPool, add_pool};
+pub(crate) use gpu_pools::{GpuPoolView, gpu_pools};
 pub use manifest::VultrCluster;
 pub use node_pool::NewVultrPool;
 pub(crate) use rules::{check_manifest, fill_defaults};

@@ -15,6 +15,8 @@ pub(crate) struct ParseError {
 pub(crate) enum ParseErrorKind {
     Encoding,
     Syntax,
+    /// Valid YAML that no manifest or request can be, such as a value with a tag of its own.
+    Unsupported,
     Limit,
     /// The key, and the line of its first use.
     DuplicateKey(Arc<str>, u32),
@@ -29,6 +31,13 @@ impl ParseError {
         }
     }
 
+    pub(super) fn unsupported(message: &str, span: Span) -> Self {
+        Self {
+            kind: ParseErrorKind::Unsupported,
+            ..Self::syntax(message, span)
+        }
+    }
+
     pub(super) fn limit(message: &str, span: Span) -> Self {
         Self {
             kind: ParseErrorKind::Limit,
@@ -40,7 +49,10 @@ impl ParseError {
     /// Names a common mistake that the scanner notices only further down, or describes in its own
     /// terms.
     pub(super) fn with_likely_cause(mut self, text: &str) -> Self {
-        if self.kind != ParseErrorKind::Syntax {
+        if !matches!(
+            self.kind,
+            ParseErrorKind::Syntax | ParseErrorKind::Unsupported
+        ) {
             return self;
         }
         for (number, line) in (1..=self.span.line).zip(text.lines()) {

@@ -173,6 +173,26 @@ impl Node {
         self.at(path).map_or(&[], Node::items)
     }
 
+    /// Whether it says no more than if it were absent.
+    pub fn is_blank(&self) -> bool {
+        match &self.data {
+            Data::List(items) => items.is_empty(),
+            Data::Map(entries) => entries.is_empty(),
+            _ => self.text().is_none_or(str::is_empty),
+        }
+    }
+
+    /// The node itself, and every value in it at any depth.
+    pub fn descendants(&self) -> Vec<&Node> {
+        let (mut all, mut done) = (vec![self], 0);
+        while let Some(&node) = all.get(done) {
+            all.extend(node.items());
+            all.extend(node.entries().iter().map(|entry| &entry.value));
+            done += 1;
+        }
+        all
+    }
+
     /// Whether Helm and kubectl read the node as `true`.
     pub fn is_true(&self) -> bool {
         matches!(&self.data, Data::Bare(text) if type_as_helm(text) == Typed::Bool(true))

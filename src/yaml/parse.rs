@@ -163,7 +163,7 @@ fn is_tagged_text(tag: Option<&Tag>, span: Span) -> Result<bool, ParseError> {
     match tag.map(|tag| (tag.is_yaml_core_schema(), tag.suffix.as_str())) {
         None | Some((true, "int" | "float" | "bool" | "null" | "merge")) => Ok(false),
         Some((true, "str")) => Ok(true),
-        Some(_) => Err(ParseError::syntax(
+        Some(_) => Err(ParseError::unsupported(
             "an unsupported YAML tag; quote text that starts with `!`",
             span,
         )),

@@ -1,5 +1,6 @@
 //! A file's name and decoded content.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -25,6 +26,8 @@ use super::{Node, ParseError, Span};
 pub struct Source {
     name: Arc<str>,
     text: Result<Arc<str>, ParseError>,
+    /// The content as it came, kept only if it could not be decoded.
+    undecoded: Option<Arc<[u8]>>,
     encoding: Encoding,
     discovered: bool,
 }
@@ -61,6 +64,7 @@ impl Source {
         };
         Self {
             name: name.as_ref().into(),
+            undecoded: text.is_err().then(|| content.into()),
             text,
             encoding,
             discovered: false,
@@ -87,6 +91,24 @@ impl Source {
     /// The decoded content. It is empty if the file could not be decoded.
     pub(crate) fn text(&self) -> &str {
         self.text.as_deref().unwrap_or_default()
+    }
+
+    /// The content as it came.
+    pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
+        match (&self.undecoded, self.encoding) {
+            (Some(bytes), _) => Cow::Borrowed(bytes),
+            (None, Encoding::Utf8) => Cow::Borrowed(self.text().as_bytes()),
+            (None, _) => self.encode(self.text()).into(),
+        }
+    }
+
+    /// Text in which to look for words, even if the file could not be decoded.
+    pub(crate) fn searchable_text(&self) -> Cow<'_, str> {
+        match &self.undecoded {
+            // Without its NULs, UTF-16 that lacks a byte order mark shows its words too.
+            Some(bytes) => String::from_utf8_lossy(bytes).replace('\0', "").into(),
+            None => self.text().into(),
+        }
     }
 
     /// The non-empty documents, with spans that name this source as number `file`.

@@ -181,7 +181,7 @@ fn map(mut children: impl ExactSizeIterator<Item = Node>, span: Span) -> Result<
                 value,
             }),
             _ => {
-                return Err(ParseError::syntax(
+                return Err(ParseError::unsupported(
                     "a key must be text, not a list or a map",
                     key.span,
                 ));

@@ -178,7 +178,7 @@ fn schema_api_describes_what_the_command_prints() {
     let results = [
         ("Plan", gpu_pool(&["plan", old, new, "-o", "json"], "")),
         (
-            "FindingsReport",
+            "Verdict",
             gpu_pool(
                 &["check", "-", "-o", "json"],
                 request(json!({"pools.0.name": "X"})),

@@ -10,3 +10,4 @@ mod support;
 mod basics;
 mod compatibility;
 mod folder;
+mod repository;

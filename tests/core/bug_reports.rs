@@ -7,8 +7,8 @@ use gpu_pool_composer::pin::{Pinning, ResolvedChart};
 use gpu_pool_composer::plan::Impact;
 use serde_json::{Value, json};
 
-use crate::manifests::{holder, pair, stream};
 use crate::plan::planned;
+use crate::support::files::{holder, pair, stream};
 use crate::support::*;
 
 fn of_request(changes: Value) -> Vec<String> {
@@ -62,17 +62,11 @@ fn a_change_that_uninstalls_is_planned_as_a_deletion() {
         "1.spec.releaseName",
         "1.spec.targetNamespace",
         "1.spec.storageNamespace",
-        "0.spec.url",
     ] {
-        let value = if path.ends_with("url") {
-            "oci://r.io/other"
-        } else {
-            "other"
-        };
         assert_eq!(
             planned(
                 stream(&pair(json!({}))),
-                stream(&pair(json!({path: value})))
+                stream(&pair(json!({path: "other"})))
             )
             .impact(),
             Impact::DeletesPool,
@@ -135,18 +129,23 @@ fn a_sources_timeout_stays_under_an_hour() {
 
 // fluxcd/flux2#2625
 #[test]
-fn a_comma_under_a_target_path_is_refused_unless_quoted() {
+fn a_comma_under_a_target_path_is_refused_unless_escaped() {
     let with = |content| {
         of_pair(
             json!({"1.spec.valuesFrom": target("cluster.proxy.noProxy")}),
             &[holder("Secret", "one", content)],
         )
     };
-    assert_eq!(
-        with("a,b"),
-        ["error invalid-value spec.valuesFrom[0].targetPath"]
-    );
-    assert!(with("'a,b'").is_empty());
+    for content in ["a,b", "'a,b'", "\"a,b\""] {
+        assert_eq!(
+            with(content),
+            ["error invalid-value spec.valuesFrom[0].targetPath"]
+        );
+    }
+    assert!(with("a\\,b").is_empty() && with("'a\\,b'").is_empty());
+    let literal = edited(target("cluster.proxy.noProxy"), json!({"0.literal": true}));
+    let objects = [holder("Secret", "one", "a,b")];
+    assert!(of_pair(json!({"1.spec.valuesFrom": literal}), &objects).is_empty());
 }
 
 // fluxcd/flux2#2330

@@ -234,7 +234,6 @@ fn a_documented_default_is_the_real_one() {
         "cluster.name": "gazelle",
         "cluster.uid": UID,
         "pools.0.chart.version": ChartVersion::newest_known(),
-        "pools.0.valuesFrom": [{"kind": "ConfigMap", "name": "more"}],
         "operator": {"chart": {"version": "1.3.0"}, "timeSlicing": {"replicas": 2}},
         "serving": serving(),
     }));

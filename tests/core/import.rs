@@ -4,7 +4,7 @@ use gpu_pool_composer::{Findings, ImportOptions, Imported, import};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::manifests::{holder, pair, stream};
+use crate::support::files::{holder, pair, stream};
 use crate::support::*;
 
 fn imported(manifests: String, options: Value) -> Result<Imported, Findings> {

@@ -5,32 +5,8 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::properties::mangled;
+use crate::support::files::{holder, pair, stream};
 use crate::support::*;
-
-/// A composed pair, with changes under `0.` for the OCIRepository and `1.` for the HelmRelease.
-pub fn pair(changes: Value) -> Vec<Value> {
-    serde_json::from_value(edited(
-        json!(objects(&composed(&request(json!({}))))),
-        changes,
-    ))
-    .unwrap()
-}
-
-pub fn stream(objects: &[Value]) -> String {
-    objects
-        .iter()
-        .map(|object| format!("---\n{}", serde_yaml::to_string(object).unwrap()))
-        .collect()
-}
-
-pub fn holder(kind: &str, name: &str, content: &str) -> Value {
-    let key = if kind == "Secret" {
-        "stringData"
-    } else {
-        "data"
-    };
-    json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": "org-acme"}, key: {"values.yaml": content}})
-}
 
 fn checked(objects: &[Value]) -> Vec<String> {
     brief(&check(&source(stream(objects))))
@@ -105,7 +81,7 @@ fn each_fault_of_a_pair_is_found_where_it_is() {
             "warning missing-safeguard spec.uninstall.disableWait",
         ),
         (
-            json!({"1.spec.chartRef": null, "1.spec.chart.spec.chart": "gpu-node-pool"}),
+            json!({"1.spec.chartRef": null, "1.spec.chart.spec": {"chart": "gpu-node-pool", "sourceRef": {"kind": "HelmRepository", "name": "gs"}}}),
             "error floating-version spec.chart.spec.version",
         ),
         (
@@ -252,7 +228,8 @@ fn the_rest_of_a_repository_causes_no_error() {
         .iter()
         .map(|content| Source::new("f.yaml", content).discovered())
         .collect();
-    assert_eq!(check(&sources).to_string(), "");
+    assert_eq!(brief(&check(&sources)), ["warning cannot-tell"]);
+    assert_eq!(check(&sources[1..]).to_string(), "");
     let broken = |content| brief(&check(&[Source::new("f.yaml", content).discovered()]));
     assert_eq!(
         [

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::chart_keys::{chart_keys, place_in_request};
-use crate::manifests::{pair, stream};
+use crate::support::files::{pair, stream};
 use crate::support::*;
 
 pub fn planned(old: impl ToString, new: impl ToString) -> Plan {
@@ -124,7 +124,25 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
             "pools.0.consolidationPolicy",
             none(),
             json!("WhenEmptyOrUnderutilized"),
+            May,
+        ),
+        (
+            "pools.0.consolidationPolicy",
+            json!({"pools.0.consolidateAfter": "Never"}),
+            json!("WhenEmptyOrUnderutilized"),
             InPlace,
+        ),
+        (
+            "pools.0.consolidationPolicy",
+            json!({"pools.0.consolidationPolicy": "WhenEmptyOrUnderutilized"}),
+            json!("WhenEmpty"),
+            InPlace,
+        ),
+        (
+            "pools.0.consolidateAfter",
+            json!({"pools.0.consolidateAfter": "Never", "pools.0.consolidationPolicy": "WhenEmptyOrUnderutilized"}),
+            json!("1h"),
+            May,
         ),
         ("pools.0.volumes.root", none(), json!("20Gi"), Replaces),
         ("pools.0.volumes.log", none(), json!("20Gi"), Replaces),
@@ -202,12 +220,7 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
             json!(format!("sha256:{}", "a".repeat(64))),
             May,
         ),
-        (
-            "pools.0.chart.url",
-            none(),
-            json!("oci://r.io/fork"),
-            DeletesPool,
-        ),
+        ("pools.0.chart.url", none(), json!("oci://r.io/fork"), May),
         (
             "pools.0.extraValues.pool.spot",
             json!({"pools.0.chart.version": "0.9.0"}),

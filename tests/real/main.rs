@@ -11,14 +11,18 @@ mod released;
 mod support;
 
 mod api_server;
+mod builds;
 mod compatibility;
 mod delivery;
+mod differential;
 mod faulty_registry;
+mod fleet;
 mod installation;
 mod live;
 mod live_faults;
 mod proxy;
 mod registry;
 mod rig;
+mod shape;
 mod upstream;
 mod vultr;

@@ -190,3 +190,28 @@ prop_compose! {
 pub fn request() -> impl Strategy<Value = Value> {
     request_for(&VERSIONS)
 }
+
+/// Seeded choices, for tests whose cases are too slow to shrink. `CASES` and `SEED` vary a run.
+pub struct Dice(TestRunner);
+
+impl Dice {
+    pub fn new() -> Self {
+        let mut config = config(1);
+        if let Ok(seed) = std::env::var("SEED") {
+            config.rng_seed = RngSeed::Fixed(seed.parse().unwrap());
+        }
+        Self(TestRunner::new(config))
+    }
+
+    pub fn cases(usual: usize) -> usize {
+        std::env::var("CASES").map_or(usual, |cases| cases.parse().unwrap())
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
+        (0..limit).new_tree(&mut self.0).unwrap().current()
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+}

@@ -1,6 +1,7 @@
 //! Shared by the test binaries, each of which uses a part.
 #![allow(dead_code)]
 
+pub mod files;
 pub mod generate;
 
 use std::path::{Path, PathBuf};

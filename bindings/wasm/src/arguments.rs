@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use gpu_pool_composer::live::{Answer, Observations, Read, Stop};
-use gpu_pool_composer::wire::{File, Observation};
-use gpu_pool_composer::{Findings, Source};
+use gpu_pool_composer::repository::Repository;
+use gpu_pool_composer::wire::{self, File, Observation};
+use gpu_pool_composer::{Code, Findings, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -59,6 +60,15 @@ impl<'a> Arguments<'a> {
         let files = self.get::<Option<Vec<File>>>(name)?.unwrap_or_default();
         let sources: Option<Vec<Source>> = files.into_iter().map(File::into_source).collect();
         sources.ok_or_else(|| Failure::Invalid(format!("{name}: the content is not base64")))
+    }
+
+    pub fn repository(&self, name: &str) -> Result<Repository, Failure> {
+        let repository = self.get::<wire::Repository>(name)?.into_repository();
+        repository.ok_or_else(|| Failure::Invalid(format!("{name}: some content is not base64")))
+    }
+
+    pub fn allowed(&self) -> Result<Vec<Code>, Failure> {
+        Ok(self.get::<Option<_>>("allow")?.unwrap_or_default())
     }
 
     pub fn file(&self) -> Result<Source, Failure> {

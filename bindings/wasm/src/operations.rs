@@ -20,15 +20,18 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("apply", apply),
     ("backend", backend),
     ("check", check),
+    ("checkRepository", check_repository),
     ("checkValues", check_values),
     ("compose", compose),
     ("create", create),
     ("delete", delete),
     ("import", import),
+    ("needs", needs),
     ("pin", pin),
     ("pinQueries", pin_queries),
     ("place", place),
     ("plan", plan),
+    ("planRepositories", plan_repositories),
     ("render", render),
     ("requestSchema", request_schema),
     ("selectVersion", select_version),
@@ -126,6 +129,26 @@ fn plan(call: &Arguments<'_>) -> Outcome {
 fn add_vultr_pool(call: &Arguments<'_>) -> Outcome {
     let added = vultr::add_pool(&call.file()?, &call.get("pool")?)?;
     done(wire::AddedVultrPool::from(&added))
+}
+
+// Repositories
+
+fn needs(call: &Arguments<'_>) -> Outcome {
+    done(wire::Needs::from(call.repository("repository")?.needs()))
+}
+
+fn check_repository(call: &Arguments<'_>) -> Outcome {
+    let mut verdict = call.repository("repository")?.check();
+    verdict.findings = verdict.findings.allowing(&call.allowed()?);
+    done(verdict)
+}
+
+fn plan_repositories(call: &Arguments<'_>) -> Outcome {
+    let (old, new) = (call.repository("old")?, call.repository("new")?);
+    let plan = gpu_pool_composer::plan::plan_repositories(&old, &new, &call.allowed()?);
+    done(wire::PlanResult::from(
+        &plan.map_err(|verdict| verdict.findings)?,
+    ))
 }
 
 // Forms

@@ -1,7 +1,6 @@
 //! Reading the user's files.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File, FileType};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -22,7 +21,7 @@ pub fn read(path: &Path) -> Outcome<Source> {
     read_as(path, &name)
 }
 
-fn read_as(path: &Path, name: &str) -> Outcome<Source> {
+pub fn read_as(path: &Path, name: &str) -> Outcome<Source> {
     let limit = Source::MAX_BYTES as u64 + 1;
     let mut content = Vec::new();
     let read = if is_stdin(path) {
@@ -30,38 +29,12 @@ fn read_as(path: &Path, name: &str) -> Outcome<Source> {
     } else {
         File::open(path).and_then(|file| file.take(limit).read_to_end(&mut content))
     };
-    read.map_err(|error| Failure::about(format_args!("cannot read {}", path.display()), error))?;
+    read.map_err(|error| Failure::about(format_args!("cannot read {name}"), error))?;
     Ok(Source::new(name, content))
 }
 
 pub fn read_each(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
     paths.iter().map(|path| read(path)).collect()
-}
-
-/// The named files, and the YAML and JSON files below the named folders, each once.
-pub fn read_trees(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
-    let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
-    let mut found = Vec::new();
-    for folder in folders {
-        search(folder, &mut found)?;
-    }
-    let mut seen = BTreeSet::new();
-    let mut sources = Vec::new();
-    for path in named {
-        if seen.insert(real_path(path)) {
-            sources.push(read(path)?);
-        }
-    }
-    for path in found {
-        if seen.insert(real_path(&path)) {
-            sources.push(read(&path)?.discovered());
-        }
-    }
-    Ok(sources)
-}
-
-fn real_path(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// What lies directly in a folder, under its bare name. Anything but a plain document counts as an
@@ -73,10 +46,9 @@ pub fn read_folder(folder: &Path) -> Outcome<Vec<Source>> {
         Vec::new()
     };
     let mut sources = Vec::new();
-    for path in paths {
+    for (path, kind) in paths {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_plain =
-            path.is_file() && !path.is_symlink() && (is_document(&path) || name == "Kustomization");
+        let is_plain = kind.is_file() && is_document(&path);
         sources.push(if is_plain {
             read_as(&path, &name)?
         } else {
@@ -86,33 +58,24 @@ pub fn read_folder(folder: &Path) -> Outcome<Vec<Source>> {
     Ok(sources)
 }
 
-fn is_document(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| {
-        ["yaml", "yml", "json"]
-            .iter()
-            .any(|known| ending.eq_ignore_ascii_case(known))
-    })
+pub fn is_document(path: &Path) -> bool {
+    path.ends_with("Kustomization")
+        || path.extension().is_some_and(|ending| {
+            ["yaml", "yml", "json"]
+                .iter()
+                .any(|known| ending.eq_ignore_ascii_case(known))
+        })
 }
 
-fn entries(folder: &Path) -> Outcome<Vec<PathBuf>> {
-    let entries =
-        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> = entries
+/// What lies directly in a folder, by name.
+pub fn entries(folder: &Path) -> Outcome<Vec<(PathBuf, FileType)>> {
+    let with_type = |entry: io::Result<DirEntry>| {
+        let entry = entry?;
+        Ok((entry.path(), entry.file_type()?))
+    };
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(with_type).collect());
+    let mut entries: Vec<(PathBuf, FileType)> = entries
         .map_err(|error| Failure::about(format_args!("cannot read {}", folder.display()), error))?;
-    entries.sort();
+    entries.sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
     Ok(entries)
-}
-
-fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Outcome {
-    for path in entries(folder)? {
-        let is_hidden = path
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        if is_document(&path) && !is_hidden && path.is_file() {
-            found.push(path);
-        } else if !is_hidden && path.is_dir() && !path.is_symlink() {
-            search(&path, found)?;
-        }
-    }
-    Ok(())
 }

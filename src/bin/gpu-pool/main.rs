@@ -6,6 +6,8 @@
     clippy::unreachable
 )]
 
+mod builds;
+mod checkout;
 mod commands;
 mod files;
 mod hints;

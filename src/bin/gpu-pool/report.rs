@@ -5,7 +5,7 @@ use std::io::{self, Write as _};
 use std::process::ExitCode;
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
-use gpu_pool_composer::{Code, Finding, Findings, Source};
+use gpu_pool_composer::{Code, Finding, Findings, Source, Verdict};
 use serde::Serialize;
 
 use crate::hints::help_with_hint;
@@ -85,7 +85,7 @@ pub fn warnings(findings: &Findings, sources: &[Source]) {
 
 /// Prints why the input is refused.
 pub fn refusal(findings: &Findings, sources: &[Source]) -> Failure {
-    note(render(findings, sources) + &tally(findings));
+    note(render(findings, sources) + &findings.tally());
     Failure::Refused
 }
 
@@ -103,16 +103,13 @@ pub fn refusal_or_trouble(findings: &Findings, sources: &[Source], trouble: &[Co
     }
 }
 
-pub fn tally(findings: &Findings) -> String {
-    let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    let count = |number: usize, noun: &str| {
-        format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-    };
-    format!(
-        "{}, {}",
-        count(errors, "error"),
-        count(findings.len() - errors, "warning")
-    )
+/// Says how much was found, and how many pools that is about.
+pub fn closing_line(verdict: &Verdict) {
+    note(format_args!(
+        "{}; {}",
+        verdict.findings.tally(),
+        verdict.checked
+    ));
 }
 
 /// The findings as a compiler shows them, each followed by an empty line.

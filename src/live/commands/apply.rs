@@ -14,7 +14,7 @@ use crate::live::writes::Decision;
 use crate::live::{Changes, LiveOptions};
 use crate::manifest::{ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View};
 use crate::names::values_secret_of;
-use crate::plan::{Impact, compare_pools, uninstall_cause};
+use crate::plan::{Impact, compare_pools, possible_rename, uninstall_cause};
 use crate::request::{Cluster, Companion, Request, Role, ValuesKind};
 use crate::yaml::Path;
 
@@ -200,7 +200,7 @@ fn wanted_inventory(
     }
     // The live objects come last, so that a composed Secret is found before its live version.
     manifests.extend(referenced);
-    Ok(Inventory::new(manifests, &[]))
+    Ok(Inventory::new(manifests))
 }
 
 fn check_against_live(
@@ -213,7 +213,7 @@ fn check_against_live(
     report.append(check_release(new, &[]).only_errors());
     if let Some(cause) = state
         .release(new.name())
-        .and_then(|old| uninstall_cause(old, new))
+        .and_then(|old| uninstall_cause(old, new).or_else(|| possible_rename(old, new)))
     {
         report
             .error(

@@ -74,11 +74,11 @@ fn status_of(state: &ClusterState<'_>, pool: &FoundRelease) -> Result<PoolStatus
     let machines = state
         .get::<MachinePoolView>(&pool.pool_name())?
         .if_readable();
-    let version = pool.range_or_tag().or(release.template_version().text());
+    let version = pool.range_or_tag();
     Ok(PoolStatus {
         name: pool.pool_name(),
         namespace: state.namespace.clone(),
-        version: version.unwrap_or_default().into(),
+        version: version.unwrap_or_default(),
         digest: pool.digest().map(String::from),
         ready: release.holds(ConditionType::Ready) && !release.is_being_deleted(),
         stalled: release.holds(ConditionType::Stalled),

@@ -55,7 +55,7 @@ pub(super) fn release_values(seen: &Observations, release: &HelmReleaseView) -> 
         let is_needed = *reference.kind() == ValuesKind::ConfigMap
             && !reference.optional.is_on()
             && reference.target_path().is_none();
-        if is_needed && !input.is_merged {
+        if is_needed && !input.is_merged() {
             return Err(unusable(
                 reference.name().as_str(),
                 "is missing, forbidden or unreadable",

@@ -74,14 +74,14 @@ impl<'a> ClusterState<'a> {
         let Inventory {
             mut manifests,
             releases,
-        } = Inventory::new(listed, &[]);
+        } = Inventory::new(listed);
         for found in releases
             .iter()
             .filter(|found| may_belong_to(&found.release, name.as_str()))
         {
             manifests.extend(seen.values_objects(&found.release, ValuesKind::ALL)?);
         }
-        let mut inventory = Inventory::new(manifests, &[]);
+        let mut inventory = Inventory::new(manifests);
         inventory
             .releases
             .retain(|found| found.cluster() == Some(name.as_str()));

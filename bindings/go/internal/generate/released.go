@@ -10,7 +10,7 @@ var typeNamesInGo = map[string]string{
 }
 
 // notInGo are the results of the command alone, and what only the package's own code sends.
-var notInGo = []string{"FindingsReport", "Observation", "Plan", "StatusReport"}
+var notInGo = []string{"Observation", "Plan", "StatusReport"}
 
 // namedChoices become types with constants. Any other choice is a plain string.
 var namedChoices = []string{"Action", "Format", "Impact", "Severity"}
@@ -64,6 +64,7 @@ var firstKeys = map[string][]string{
 		"issuerUrl", "clientId", "identitySecret",
 	},
 	"NewVultrPool": {"name", "accelerator", "maxGpus", "plan"},
+	"Plan":         {"objects", "pools", "findings", "impact", "text"},
 	"PinOptions":   {"to"},
 	"PoolStatus":   {"name", "namespace", "version", "digest", "ready", "stalled", "replicas"},
 	"Scheduling":   {"tolerations"},

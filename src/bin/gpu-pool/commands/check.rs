@@ -7,10 +7,10 @@ use clap::{Args, ValueEnum};
 use gpu_pool_composer::contract::check_values;
 use gpu_pool_composer::names::ChartVersion;
 use gpu_pool_composer::registry::ChartPackage;
-use gpu_pool_composer::wire::FindingsReport;
-use gpu_pool_composer::{Code, Finding};
+use gpu_pool_composer::{Code, Finding, Findings, Source, Verdict};
 
-use crate::files;
+use super::shared::{Allowed, Building};
+use crate::checkout;
 use crate::hints::help_with_hint;
 use crate::report::{self, Failure, Outcome};
 
@@ -24,7 +24,7 @@ Examples:
   gpu-pool check --values --chart-version 0.8.0 values.yaml
   gpu-pool check wc1.yaml --chart gpu-node-pool-0.9.0.tgz")]
 pub struct Check {
-    /// Files, or folders to search for YAML and JSON files
+    /// Files, or folders in which to find what Flux applies
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Take each file as the values of the gpu-node-pool chart
@@ -39,45 +39,52 @@ pub struct Check {
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: Output,
+    #[command(flatten)]
+    allowed: Allowed,
+    #[command(flatten)]
+    building: Building,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Output {
     /// As a compiler shows errors
     Text,
-    /// {"findings": [...]}
+    /// {"findings": [...], "checked": {...}}
     Json,
     /// Annotations for GitHub Actions
     Github,
+    /// A comment for a pull request
+    Markdown,
 }
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let sources = files::read_trees(&self.paths)?;
+        let repository = match self.values {
+            true => checkout::read_as_given(&self.paths)?,
+            false => checkout::read(&self.paths, &mut self.building.builder())?,
+        };
         let chart = self.chart.as_deref().map(ChartPackage::open).transpose();
         let chart = chart
             .map_err(|findings| report::refusal_or_trouble(&findings, &[], &[Code::NotAChart]))?;
-        let findings = match (&self.chart_version, &chart) {
-            (Some(version), _) => sources
-                .iter()
-                .flat_map(|source| check_values(source, version))
-                .collect(),
-            (None, Some(chart)) if self.values => sources
-                .iter()
-                .flat_map(|source| chart.check_values(source))
-                .collect(),
-            (None, Some(chart)) => chart.check(&sources),
-            (None, None) => gpu_pool_composer::check(&sources),
-        };
-        match self.output {
-            Output::Json => report::json(&FindingsReport {
-                findings: &findings,
-            })?,
-            Output::Github => report::result(findings.iter().map(annotation).collect::<String>())?,
-            Output::Text => {
-                report::coloured(&report::render(&findings, &sources))?;
-                report::note(report::tally(&findings));
+        let sources = repository.sources();
+        let mut verdict = match (&self.chart_version, &chart) {
+            (Some(version), _) => of_values_files(sources, |it| check_values(it, version)),
+            (None, Some(chart)) if self.values => {
+                of_values_files(sources, |it| chart.check_values(it))
             }
+            (None, Some(chart)) => chart.check_repository(&repository),
+            (None, None) => repository.check(),
+        };
+        verdict.findings = verdict.findings.allowing(&self.allowed.codes);
+        let findings = &verdict.findings;
+        match self.output {
+            Output::Json => report::json(&verdict)?,
+            Output::Markdown => report::result(verdict.to_markdown())?,
+            Output::Github => report::result(findings.iter().map(annotation).collect::<String>())?,
+            Output::Text => report::coloured(&report::render(findings, sources))?,
+        }
+        if matches!(self.output, Output::Text | Output::Github) {
+            report::closing_line(&verdict);
         }
         if findings.has_errors() {
             Err(Failure::Refused)
@@ -85,6 +92,14 @@ impl Check {
             Ok(())
         }
     }
+}
+
+/// Each file is the values of one pool.
+fn of_values_files(sources: &[Source], check: impl Fn(&Source) -> Findings) -> Verdict {
+    let mut verdict = Verdict::default();
+    verdict.findings = sources.iter().flat_map(check).collect();
+    verdict.checked.pools = sources.len();
+    verdict
 }
 
 /// A workflow command, escaped so that no text can end it or start another.

@@ -6,8 +6,8 @@ use clap::Args;
 use gpu_pool_composer::ImportOptions;
 use gpu_pool_composer::names::{ChartVersion, KubernetesVersion};
 
-use super::shared::YamlOrJson;
-use crate::files;
+use super::shared::{Building, YamlOrJson};
+use crate::checkout;
 use crate::report::{self, Outcome};
 
 /// Turn existing pairs into the request that gives them, naming whatever cannot be carried over
@@ -36,19 +36,23 @@ pub struct Import {
     /// The form of the result
     #[arg(short, long, default_value = "yaml")]
     output: YamlOrJson,
+    #[command(flatten)]
+    building: Building,
 }
 
 impl Import {
     pub fn run(self) -> Outcome {
-        let sources = files::read_trees(&self.paths)?;
+        let repository = checkout::read(&self.paths, &mut self.building.builder())?;
+        let sources = repository.sources();
         let mut options = ImportOptions::default();
         options.control_plane_version = self.control_plane_version;
         options.chart_version = self.chart_version;
         options.operator_version = self.operator_version;
         options.serving_version = self.serving_version;
-        let imported = gpu_pool_composer::import(&sources, &options)
-            .map_err(|findings| report::refusal(&findings, &sources))?;
-        report::warnings(imported.warnings(), &sources);
+        let imported = repository
+            .import(&options)
+            .map_err(|findings| report::refusal(&findings, sources))?;
+        report::warnings(imported.warnings(), sources);
         report::result(self.output.write(imported.requests()))
     }
 }

@@ -1,14 +1,16 @@
 //! `gpu-pool plan`.
 
 use std::path::PathBuf;
+use std::slice;
 
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gpu_pool_composer::plan::{Impact, plan};
+use clap::{Args, ValueEnum};
+use gpu_pool_composer::plan::{Impact, plan_repositories};
+use gpu_pool_composer::{Source, Verdict};
 
-use super::shared::TextOrJson;
-use crate::files;
+use super::shared::{Allowed, Building};
 use crate::report::{self, Failure, Outcome};
+use crate::{checkout, files};
 
 /// Say what a change does to each object, and to each pool's nodes
 #[derive(Args)]
@@ -16,7 +18,8 @@ use crate::report::{self, Failure, Outcome};
 Examples:
   gpu-pool plan old.yaml new.yaml
   git show main:wc1.yaml | gpu-pool plan - wc1.yaml --fail-on may-replace-nodes
-  gpu-pool plan clusters/wc1/ wc1.yaml --output json")]
+  gpu-pool plan clusters/wc1/ wc1.yaml --output json
+  gpu-pool plan ../main/clusters clusters --fail-on replaces-nodes --output markdown")]
 pub struct Plan {
     /// The old state: a request, manifests or a folder. Its faults never block the plan
     old: PathBuf,
@@ -24,10 +27,25 @@ pub struct Plan {
     new: PathBuf,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
-    output: TextOrJson,
-    /// Exit with 1 if a pool's impact is this or a later one of the list
+    output: Output,
+    /// Exit with 1 if a pool's impact is this or a later one of the list, and at the warnings
+    /// cannot-tell, stale-digest and companion-removed
     #[arg(long, value_name = "IMPACT", value_parser = impacts())]
     fail_on: Option<Impact>,
+    #[command(flatten)]
+    allowed: Allowed,
+    #[command(flatten)]
+    building: Building,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Output {
+    /// Like a diff
+    Text,
+    /// {"objects": [...], "pools": [...], "findings": [...], "checked": {...}}
+    Json,
+    /// A comment for a pull request
+    Markdown,
 }
 
 fn impacts() -> impl TypedValueParser<Value = Impact> {
@@ -42,40 +60,55 @@ impl Plan {
                 "only one of OLD and NEW can be standard input".into(),
             ));
         }
-        let (old, new) = (
-            files::read_trees(&[self.old])?,
-            files::read_trees(&[self.new])?,
-        );
-        let outcome = plan(&old, &new);
-        let plan = match (outcome, self.output) {
-            (Ok(plan), _) => plan,
-            (Err(findings), TextOrJson::Text) => return Err(report::refusal(&findings, &new)),
-            (Err(findings), TextOrJson::Json) => {
-                let mut refused = gpu_pool_composer::plan::Plan::default();
-                refused.findings = findings;
-                refused
-            }
+        let mut builder = self.building.builder();
+        let old = checkout::read(slice::from_ref(&self.old), &mut builder)?;
+        let new = checkout::read(slice::from_ref(&self.new), &mut builder)?;
+        let sources = [old.sources(), new.sources()].concat();
+        let plan = match plan_repositories(&old, &new, &self.allowed.codes) {
+            Ok(plan) => plan,
+            Err(verdict) => return self.refuse(verdict, &sources),
         };
         match self.output {
-            TextOrJson::Json => report::json(&plan)?,
-            TextOrJson::Text => {
-                report::warnings(&plan.findings, &[old, new].concat());
-                report::coloured(&format!("{plan:#}"))?;
+            Output::Json => report::json(&plan)?,
+            Output::Markdown => report::result(plan.to_markdown())?,
+            Output::Text => {
+                report::warnings(&plan.findings, &sources);
+                let diff = format!("{plan:#}");
+                let gap = if diff.trim_end().contains('\n') {
+                    "\n\n"
+                } else {
+                    " "
+                };
+                report::coloured(&format!("{}{gap}{}.\n", diff.trim_end(), plan.checked))?;
             }
         }
-        if let Some(least) = self.fail_on
-            && plan.impact() >= least
-        {
-            report::note(format_args!(
-                "error: the impact is {}, and --fail-on is {least}",
-                plan.impact()
-            ));
-            return Err(Failure::Refused);
+        let why = match self.fail_on {
+            Some(least) if plan.impact() >= least => {
+                format!("the impact is {}, and --fail-on is {least}", plan.impact())
+            }
+            Some(_) if plan.needs_review => {
+                "--fail-on also stops at cannot-tell, stale-digest and companion-removed; after a review, name the code in --allow".into()
+            }
+            _ => return Ok(()),
+        };
+        report::note(format_args!("error: {why}"));
+        Err(Failure::Refused)
+    }
+
+    fn refuse(&self, verdict: Verdict, sources: &[Source]) -> Outcome {
+        match self.output {
+            Output::Markdown => report::result(verdict.to_markdown())?,
+            Output::Text => {
+                report::warnings(&verdict.findings, sources);
+                report::closing_line(&verdict);
+            }
+            Output::Json => {
+                let mut refused = gpu_pool_composer::plan::Plan::default();
+                (refused.findings, refused.checked) = (verdict.findings, verdict.checked);
+                refused.needs_review = true;
+                report::json(&refused)?;
+            }
         }
-        if plan.findings.has_errors() {
-            Err(Failure::Refused)
-        } else {
-            Ok(())
-        }
+        Err(Failure::Refused)
     }
 }

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use gpu_pool_composer::InvalidValue;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpu_pool_composer::names::Interval;
 use gpu_pool_composer::request::Request;
+use gpu_pool_composer::{Code, InvalidValue};
 
+use crate::builds::Builder;
 use crate::report::{Failure, Outcome};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -31,6 +33,34 @@ impl YamlOrJson {
             Self::Json => requests.iter().map(Request::to_json).collect(),
         }
     }
+}
+
+#[derive(clap::Args)]
+pub struct Building {
+    /// Run neither kustomize nor flux. A pool that needs one of them is reported as cannot-tell
+    #[arg(long)]
+    no_build: bool,
+    /// How long one run of kustomize or flux may take
+    #[arg(long, default_value = "1m", value_name = "DURATION", value_parser = duration)]
+    build_timeout: Duration,
+}
+
+impl Building {
+    pub fn builder(&self) -> Builder {
+        Builder::new((!self.no_build).then_some(self.build_timeout))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Allowed {
+    /// Let the findings with this code through, as warnings. Repeat it for several
+    #[arg(long = "allow", value_name = "CODE", value_parser = codes(), value_delimiter = ',', hide_possible_values = true)]
+    pub codes: Vec<Code>,
+}
+
+fn codes() -> impl TypedValueParser<Value = Code> {
+    let names = PossibleValuesParser::new(Code::ALL.iter().map(|code| code.as_str()));
+    names.try_map(|name| serde_json::from_value(name.into()))
 }
 
 pub fn block_on<T>(work: impl Future<Output = T>) -> Outcome<T> {

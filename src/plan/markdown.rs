@@ -1,0 +1,73 @@
+//! Shows a plan as a comment on a pull request.
+
+use std::cmp::Reverse;
+use std::fmt::Write as _;
+
+use super::{Impact, Plan, PoolPlan};
+use crate::findings::Code;
+use crate::review::markdown::{cell, findings, section};
+
+const MOST_ROWS: usize = 50;
+
+impl Plan {
+    /// A table of the pools and their impacts, with the diff and the findings folded.
+    ///
+    /// Users' text in it has no effect, and it fits into a comment on GitHub.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::plan::plan;
+    ///
+    /// let request = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// assert!(plan(&[], &[request])?.to_markdown().contains("| **creates-pool** |"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn to_markdown(&self) -> String {
+        let mut out = format!(
+            "### GPU pools\n\n**{}** {}.\n",
+            self.headline(),
+            self.checked
+        );
+        for code in Code::NEED_REVIEW {
+            if self.findings.iter().any(|finding| finding.code == code) {
+                let _ = writeln!(out, "\n**{code}**: {}", code.meaning());
+            }
+        }
+        let mut pools: Vec<&PoolPlan> = self.pools.iter().collect();
+        pools.sort_by_key(|pool| Reverse(pool.impact));
+        if !pools.is_empty() {
+            out.push_str("\n| Pool | Namespace | Impact |\n|---|---|---|\n");
+        }
+        out.extend(pools.iter().take(MOST_ROWS).map(|pool| row(pool)));
+        if let Some(next) = pools.get(MOST_ROWS) {
+            let _ = writeln!(
+                out,
+                "| {} more | | at most {} |",
+                pools.len() - MOST_ROWS,
+                next.impact
+            );
+        }
+        if !self.is_empty() || self.impact() != Impact::None {
+            out.push_str(&section("Details", "diff", &self.to_string(), false));
+        }
+        out + &findings(&self.findings)
+    }
+}
+
+fn row(pool: &PoolPlan) -> String {
+    let root = pool.root.as_ref().map(|root| format!(" in {}", cell(root)));
+    let stress = if pool.impact > Impact::InPlace {
+        "**"
+    } else {
+        ""
+    };
+    format!(
+        "| {}{} | {} | {stress}{}{stress} |\n",
+        cell(&pool.name),
+        root.unwrap_or_default(),
+        cell(&pool.namespace),
+        pool.impact
+    )
+}

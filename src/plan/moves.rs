@@ -1,0 +1,87 @@
+//! Whether an object survives moving from one root to another.
+
+use super::{Impact, Reason};
+use crate::findings::quoted;
+use crate::manifest::{Applier, Root, RootKind};
+use crate::repository::Survey;
+
+/// The two states, for what a root alone does not tell.
+#[derive(Clone, Copy)]
+pub(super) struct Moves<'a> {
+    pub before: &'a Survey,
+    pub after: &'a Survey,
+}
+
+impl Moves<'_> {
+    /// Whether an object that was applied with `old` is the one that is applied with `new`.
+    pub fn survives(self, old: &Root, new: &Root) -> bool {
+        // A request or a single file says nothing about how it is delivered.
+        if !matches!(new.kind, RootKind::Loose | RootKind::Kustomized) {
+            return true;
+        }
+        !self.leaves_its_top(old, new) && self.pruner(old, &new.appliers).is_none()
+    }
+
+    /// Whether the top that applied it is still there, and no longer does. A Flux Kustomization whose
+    /// own file has moved to a new folder is taken to stay on its cluster.
+    fn leaves_its_top(self, old: &Root, new: &Root) -> bool {
+        let appliers = old.appliers.last().zip(new.appliers.last());
+        let keeps_applier = appliers.is_some_and(|(old, new)| old.name == new.name);
+        old.top != new.top
+            && old.kind == RootKind::Kustomized
+            && self.after.tops.contains(&old.top)
+            && (!keeps_applier || self.before.tops.contains(&new.top))
+    }
+
+    /// The Flux Kustomization that deletes an object which is now applied by `appliers`.
+    ///
+    /// Another may take the object over first, but that is a race.
+    fn pruner<'r>(self, old: &'r Root, appliers: &[Applier]) -> Option<&'r Applier> {
+        let mut now = appliers.iter().rev();
+        for applier in old.appliers.iter().rev() {
+            match now.next() {
+                Some(same) if same.name == applier.name && same.deletes_on_removal => {}
+                Some(same) if same.name == applier.name => return None,
+                _ if self.after.has_applier(&applier.name) => {
+                    return applier.prunes.then_some(applier);
+                }
+                _ => return applier.deletes_on_removal.then_some(applier),
+            }
+        }
+        None
+    }
+
+    /// Why a pool of this root is gone, if a Flux Kustomization has a part in that.
+    pub fn cause_of_deletion(self, old: &Root) -> Option<String> {
+        let mut appliers = old.appliers.iter();
+        if let Some(gone) =
+            appliers.find(|it| !self.after.has_applier(&it.name) && it.deletes_on_removal)
+        {
+            let name = quoted(&gone.name);
+            return Some(format!(
+                "Flux Kustomization {name} is removed or renamed, and deletes what it has applied"
+            ));
+        }
+        let last = old.appliers.last()?;
+        let effect = if last.prunes {
+            "so Flux uninstalls it"
+        } else {
+            "and does not prune: the pool stays, unmanaged, until it is deleted by hand"
+        };
+        Some(format!(
+            "Flux Kustomization {} no longer applies its HelmRelease, {effect}",
+            quoted(&last.name)
+        ))
+    }
+}
+
+/// It is set if a Flux Kustomization on the way reads another source, or applies to another cluster.
+pub(super) fn route_reason(old: &Root, new: &Root) -> Option<Reason> {
+    let mut pairs = old.appliers.iter().rev().zip(new.appliers.iter().rev());
+    let (_, changed) = pairs.find(|(old, new)| old.route != new.route)?;
+    let message = format!(
+        "Flux Kustomization {} gets another source or cluster, which was not seen",
+        quoted(&changed.name)
+    );
+    Some(Reason::new(Impact::MayReplaceNodes, message))
+}

@@ -1,0 +1,101 @@
+//! Finds what was not seen, and differs between the two states.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::findings::{Code, Report, quoted};
+use crate::manifest::{Fingerprint, FoundRelease};
+use crate::repository::{BlindSpot, Notice};
+use crate::yaml::{Path, Span};
+
+/// The warnings of a comparison. Each state counts its own files, so each has its own report.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub on_old: Report,
+    pub on_new: Report,
+}
+
+impl Notes {
+    /// Warns of a pool in the new state.
+    pub fn cannot_tell(&mut self, pool: &FoundRelease, cause: &str, help: &str, span: Span) {
+        let message = format!(
+            "cannot tell {BECOMES} pool {}: {cause}",
+            quoted(&pool.pool_name())
+        );
+        self.on_new
+            .warning(Code::CannotTell, Path::ROOT, message)
+            .help(help)
+            .at(span);
+    }
+}
+
+const BECOMES: &str = "what becomes of";
+
+/// The blind spots of each state that the other does not have just so.
+pub(super) struct ChangedSpots<'a> {
+    pub old: Vec<&'a BlindSpot>,
+    pub new: Vec<&'a BlindSpot>,
+}
+
+impl<'a> ChangedSpots<'a> {
+    pub fn between(old: &'a [BlindSpot], new: &'a [BlindSpot]) -> Self {
+        let mut changed = Self {
+            old: old.iter().collect(),
+            new: new.iter().collect(),
+        };
+        changed.cancel(|spot| Some((place(spot), spot.fingerprint)));
+        // What has only moved is no change, unless its old place is taken by something else.
+        let places = |spots: &'a [BlindSpot]| spots.iter().map(place).collect::<BTreeSet<_>>();
+        let (before, after) = (places(old), places(new));
+        changed.cancel(|spot| -> Option<Fingerprint> {
+            let stays = before.contains(&place(spot)) && after.contains(&place(spot));
+            (!stays).then_some(spot.fingerprint)
+        });
+        changed
+    }
+
+    /// Takes away one spot of each state for each key that they share.
+    fn cancel<K: Ord>(&mut self, key: impl Fn(&'a BlindSpot) -> Option<K>) {
+        let count = |spots: &[&'a BlindSpot]| {
+            let mut counts = BTreeMap::<K, usize>::new();
+            spots
+                .iter()
+                .filter_map(|it| key(it))
+                .for_each(|it| *counts.entry(it).or_default() += 1);
+            counts
+        };
+        let (in_old, in_new) = (count(&self.old), count(&self.new));
+        for (spots, mut others) in [(&mut self.old, in_new), (&mut self.new, in_old)] {
+            spots.retain(|spot| match key(spot).and_then(|it| others.get_mut(&it)) {
+                Some(left @ 1..) => {
+                    *left -= 1;
+                    false
+                }
+                _ => true,
+            });
+        }
+    }
+
+    /// Those that only the old state has.
+    pub fn removed(&self) -> impl Iterator<Item = &'a BlindSpot> {
+        let after: BTreeSet<_> = self.new.iter().map(|it| place(it)).collect();
+        self.old
+            .iter()
+            .copied()
+            .filter(move |it| !after.contains(&place(it)))
+    }
+
+    pub fn report(&self, notes: &mut Notes) {
+        let before: BTreeSet<_> = self.old.iter().map(|it| place(it)).collect();
+        for spot in &self.new {
+            if spot.notice != Notice::UnlessAdded || before.contains(&place(spot)) {
+                spot.report(BECOMES, &mut notes.on_new);
+            }
+        }
+        self.removed()
+            .for_each(|spot| spot.report(BECOMES, &mut notes.on_old));
+    }
+}
+
+fn place(spot: &BlindSpot) -> (&str, &str) {
+    (&spot.root.name, &spot.name)
+}

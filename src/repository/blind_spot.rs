@@ -1,0 +1,117 @@
+//! An input that may decide about a pool, and that was not seen.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::telltales::{Mentions, may_be_same};
+use crate::findings::{Code, Report, list, quoted};
+use crate::manifest::{Fingerprint, FoundRelease, Root};
+use crate::request::Role;
+use crate::yaml::{Path, Span};
+
+const MOST_POOLS_NAMED: usize = 5;
+
+#[derive(Clone)]
+pub(crate) struct BlindSpot {
+    /// Tells it from the other blind spots of its root, in either state.
+    pub name: String,
+    pub root: Arc<Root>,
+    /// What was not seen, and why.
+    pub cause: String,
+    /// The way out.
+    pub help: &'static str,
+    pub span: Span,
+    pub notice: Notice,
+    /// Where this is the same in two states, so is all that the spot hides.
+    pub fingerprint: Fingerprint,
+    /// The pools and companions that it is known to hide.
+    pub releases: BTreeSet<(Role, String)>,
+    /// Those that were seen, and that it bears on.
+    pub affected: BTreeSet<(Role, String)>,
+    /// Whether it hides a pool, even if none can be named.
+    pub hides_pool: bool,
+    /// The objects outside of it that its releases may refer to.
+    pub mentions: Mentions,
+}
+
+/// When a blind spot is worth a finding.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Notice {
+    /// In a check, and in a plan that changes it.
+    Always,
+    /// In a plan that adds, changes or removes it.
+    IfChanged,
+    /// In a plan that changes or removes it.
+    UnlessAdded,
+}
+
+impl BlindSpot {
+    pub fn new(
+        name: impl Into<String>,
+        root: &Arc<Root>,
+        span: Span,
+        fingerprint: Fingerprint,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            root: root.clone(),
+            cause: String::new(),
+            help: "",
+            span,
+            notice: Notice::Always,
+            fingerprint,
+            releases: BTreeSet::new(),
+            affected: BTreeSet::new(),
+            hides_pool: false,
+            mentions: Mentions::default(),
+        }
+    }
+
+    pub fn because(self, cause: impl Into<String>, help: &'static str) -> Self {
+        Self {
+            cause: cause.into(),
+            help,
+            ..self
+        }
+    }
+
+    pub fn noticed(self, notice: Notice) -> Self {
+        Self { notice, ..self }
+    }
+
+    /// How many pools it hides, at the least.
+    pub fn pool_count(&self) -> usize {
+        pools(&self.releases).count().max(self.hides_pool.into())
+    }
+
+    /// Whether a release that the other state shows may lie hidden here.
+    pub fn may_hide(&self, found: &FoundRelease) -> bool {
+        let names = [found.pool_name(), found.name().into()];
+        let is_it = |(role, hidden): &(Role, String)| {
+            *role == found.role && names.iter().any(|name| may_be_same(hidden, name))
+        };
+        self.root.top == found.release.root().top && self.releases.iter().any(is_it)
+    }
+
+    /// Adds the warning "cannot tell `what` pool ...", with `what` such as "what becomes of".
+    pub fn report(&self, what: &str, report: &mut Report) {
+        let all = || pools(&self.releases).chain(pools(&self.affected));
+        let named = list(all().take(MOST_POOLS_NAMED).map(quoted));
+        let pools = match all().count() {
+            0 => "any pool that depends on this".into(),
+            1 => format!("pool {named}"),
+            ..=MOST_POOLS_NAMED => format!("pools {named}"),
+            all => format!("pools {named} and {} more", all - MOST_POOLS_NAMED),
+        };
+        let message = format!("cannot tell {what} {pools}: {}", self.cause);
+        report
+            .warning(Code::CannotTell, Path::ROOT, message)
+            .help(self.help)
+            .at(self.span);
+    }
+}
+
+fn pools(releases: &BTreeSet<(Role, String)>) -> impl Iterator<Item = &str> {
+    let pools = releases.iter().filter(|(role, _)| *role == Role::Pool);
+    pools.map(|(_, name)| name.as_str())
+}

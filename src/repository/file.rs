@@ -1,0 +1,120 @@
+//! One file, sorted into what may matter to a pool.
+
+use crate::contract::Key;
+use crate::kubernetes::Kind;
+use crate::manifest::{KustomizationView, Location, Manifest};
+use crate::yaml::{Node, ParseError, Source};
+
+/// The kinds that are kept, beside releases and Flux's sources.
+const KINDS: [Kind; 6] = [
+    Kind::ConfigMap,
+    Kind::Secret,
+    Kind::VultrCluster,
+    Kind::ArtifactGenerator,
+    Kind::ResourceSet,
+    Kind::ResourceSetInputProvider,
+];
+
+pub(super) struct File {
+    pub location: Location,
+    /// Only those that may matter.
+    pub manifests: Vec<Manifest>,
+    pub requests: Vec<Node>,
+    /// It is set if the file has a kustomization's name, and holds at most one document.
+    pub kustomization: Option<KustomizationView>,
+    pub has_manifest: bool,
+    pub is_blank: bool,
+    /// Why it has no documents.
+    pub fault: Option<ParseError>,
+}
+
+impl File {
+    /// Reads source number `number`.
+    pub fn read(location: Location, source: &Source, number: usize) -> Self {
+        let (documents, fault) = match source.documents(number) {
+            Ok(documents) => (documents, None),
+            Err(fault) => (Vec::new(), Some(fault)),
+        };
+        let mut file = Self {
+            location,
+            manifests: Vec::new(),
+            requests: Vec::new(),
+            kustomization: None,
+            has_manifest: false,
+            is_blank: documents.is_empty() && fault.is_none(),
+            fault,
+        };
+        if file.is_kustomization() && file.fault.is_none() && documents.len() <= 1 {
+            let empty = || Node::map(Vec::new(), Default::default());
+            let document = documents.first().cloned().unwrap_or_else(empty);
+            file.kustomization = Some(KustomizationView(document));
+        }
+        let may_embed = source.text().contains(Kind::HelmRelease.name());
+        for document in documents.into_iter().map(Manifest::new) {
+            if is_manifest(&document) {
+                file.has_manifest = true;
+                let objects = document.flattened().into_iter();
+                file.manifests.extend(objects.filter(|object| {
+                    may_matter(object) || (may_embed && embeds_release(&object.node))
+                }));
+            } else if !file.is_kustomization() && is_request(&document, source) {
+                file.requests.push(document.node);
+            }
+        }
+        file
+    }
+
+    /// Whether it has the name of a kustomization.
+    pub fn is_kustomization(&self) -> bool {
+        KustomizationView::FILE_NAMES.contains(&self.location.name())
+    }
+
+    /// Whether it may give an object that matters.
+    pub fn has_content(&self) -> bool {
+        !self.manifests.is_empty() || self.fault.is_some()
+    }
+}
+
+/// The manifests that may matter, whether or not anything applies them.
+pub(crate) fn manifests_in(sources: &[Source]) -> Vec<Manifest> {
+    let files = sources.iter().enumerate();
+    files
+        .flat_map(|(number, source)| File::read(Location::default(), source, number).manifests)
+        .collect()
+}
+
+fn is_manifest(document: &Manifest) -> bool {
+    let has_type = document.kind_name().is_some() || document.stands_for(Kind::HelmRelease);
+    has_type && document.node.get("pools").is_none()
+}
+
+fn may_matter(object: &Manifest) -> bool {
+    KINDS.iter().any(|kind| object.has_kind(*kind))
+        || object.is(Kind::FluxKustomization)
+        || object.stands_for(Kind::HelmRelease)
+        || object.is_flux_source()
+}
+
+/// Whether a HelmRelease lies inside it, as a tree or as text.
+pub(super) fn embeds_release(object: &Node) -> bool {
+    let kind = Kind::HelmRelease.name();
+    let is_release = |node: &&Node| match node.text() {
+        Some(text) => text.contains(kind) && text.contains("apiVersion") && text.contains("spec"),
+        None => node.text_at("kind") == Some(kind) && node.get("spec").is_some(),
+    };
+    object.descendants().iter().skip(1).any(is_release)
+}
+
+/// A file that the user named is a request if it is nothing else. In a folder, a document must look
+/// like one.
+fn is_request(document: &Manifest, source: &Source) -> bool {
+    let node = &document.node;
+    let has_pool = node
+        .items_at("pools")
+        .iter()
+        .any(|pool| pool.get(Key::MachineImage.name()).is_some());
+    let looks_like_one = has_pool || node.at("cluster.controlPlaneVersion").is_some();
+    // A kustomization needs no `kind`.
+    let is_kustomization = node.get("resources").is_some();
+    !document.is_encrypted() && (looks_like_one || !(source.is_discovered() || is_kustomization))
+}

@@ -1,0 +1,131 @@
+//! Finds the folder that a Flux Kustomization's path names.
+
+use std::collections::BTreeSet;
+
+use super::Repository;
+use super::tree::Walker;
+use crate::kubernetes::Kind;
+use crate::manifest::{ArtifactGeneratorView, FluxKustomizationView, Location, Manifest, View};
+
+/// The name that `flux bootstrap` gives the source of the repository itself.
+const BOOTSTRAPPED_SOURCE: &str = "flux-system";
+
+pub(super) struct FluxPaths<'a> {
+    repository: &'a Repository,
+    generators: Vec<ArtifactGeneratorView>,
+    /// The names of the sources that may well be other repositories.
+    other_sources: BTreeSet<&'a str>,
+}
+
+impl<'a> FluxPaths<'a> {
+    pub fn new(repository: &'a Repository) -> Self {
+        let manifests = repository.all_manifests();
+        let generators = manifests
+            .clone()
+            .filter(|it| it.is(Kind::ArtifactGenerator));
+        let sources = manifests.clone().filter(|it| it.is_flux_source());
+        let mut paths = Self {
+            repository,
+            generators: generators.cloned().map(ArtifactGeneratorView::of).collect(),
+            other_sources: sources.filter_map(Manifest::name).collect(),
+        };
+        paths.other_sources.remove(BOOTSTRAPPED_SOURCE);
+        // A path that exists here proves that its source is this repository.
+        for kustomization in flux_kustomizations(manifests) {
+            let path = kustomization.path();
+            if let Some(source) = kustomization.source()
+                && path != Location::default()
+                && paths
+                    .starts(&kustomization)
+                    .any(|start| paths.exists(&start, &path))
+            {
+                paths.other_sources.remove(source.name);
+            }
+        }
+        paths
+    }
+
+    /// The path below the nearest folder that has it, from the given one upwards.
+    pub fn resolve(
+        &self,
+        kustomization: &FluxKustomizationView,
+        walker: &mut Walker<'_>,
+    ) -> Option<Location> {
+        let path = self.path_in_repository(kustomization)?;
+        let mut has_asked = false;
+        for start in self.starts(kustomization) {
+            let folder = start.join(path.as_str());
+            if self.exists(&start, &path) {
+                walker.want(&start.join(Self::IGNORE_FILE));
+                return Some(folder);
+            }
+            // A folder further up is not asked for while a nearer one may exist.
+            if !has_asked && !self.repository.was_searched(&folder) {
+                walker.want(&folder);
+                has_asked = true;
+            }
+        }
+        None
+    }
+
+    /// Lists what Flux leaves out of a source.
+    pub const IGNORE_FILE: &'static str = ".sourceignore";
+
+    fn exists(&self, start: &Location, path: &Location) -> bool {
+        self.repository.has_folder(&start.join(path.as_str()))
+    }
+
+    fn path_in_repository(&self, kustomization: &FluxKustomizationView) -> Option<Location> {
+        let path = kustomization.path();
+        let Some(source) = kustomization.source() else {
+            return Some(path);
+        };
+        if source.kind == "ExternalArtifact" {
+            let here = self.folder_of(kustomization);
+            let origins = self.generators.iter().filter_map(|generator| {
+                let origin = generator.origin_of(source.name, &path)?;
+                Some((self.folder_of(generator).shared_steps(&here), origin))
+            });
+            if let Some((_, nearest)) = origins.max() {
+                return Some(nearest);
+            }
+        }
+        // The empty path exists everywhere, so it proves nothing.
+        let is_elsewhere = path == Location::default() && self.other_sources.contains(source.name);
+        let is_above_source = path.steps().next() == Some("..");
+        (!is_elsewhere && !is_above_source).then_some(path)
+    }
+
+    /// The folders at which a path may start. The last ones serve a repository that lies inside the
+    /// given folder.
+    fn starts(&self, kustomization: &Manifest) -> impl Iterator<Item = Location> {
+        let own = self.folder_of(kustomization);
+        let given = self
+            .repository
+            .given_folder_of(&own)
+            .or(self.repository.folders.first());
+        let given = given.unwrap_or(&own).clone();
+        let upwards = given.ancestors();
+        upwards.chain(
+            own.ancestors()
+                .take_while(move |folder| !given.is_within(folder)),
+        )
+    }
+
+    fn folder_of(&self, manifest: &Manifest) -> Location {
+        match self.repository.files.get(manifest.node.span.file as usize) {
+            Some(file) => file.location.folder(),
+            None => manifest.root().folder.clone(),
+        }
+    }
+}
+
+pub(super) fn flux_kustomizations<'a>(
+    manifests: impl IntoIterator<Item = &'a Manifest>,
+) -> impl Iterator<Item = FluxKustomizationView> {
+    let manifests = manifests.into_iter();
+    manifests
+        .filter(|manifest| manifest.is(Kind::FluxKustomization))
+        .cloned()
+        .map(FluxKustomizationView::of)
+}

@@ -1,0 +1,197 @@
+//! Surveys a whole repository.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::flux_paths::FluxPaths;
+use super::relevance::written_name;
+use super::sealed::{blind_spot, is_sealed};
+use super::surveyor::Surveyor;
+use super::unreadable::Use;
+use super::{BlindSpot, Build, Notice, Repository, Survey};
+use crate::findings::{Code, quoted};
+use crate::kubernetes::Kind;
+use crate::manifest::{Fingerprint, HelmReleaseView, Location, Manifest, RootKind, View};
+use crate::request::Role;
+use crate::yaml::{Path, Span};
+
+/// Variables may come from a ConfigMap that has variables itself, and so on.
+const MOST_PASSES: usize = 4;
+
+/// A survey, and what would make it more complete.
+pub(super) struct Outcome {
+    pub survey: Survey,
+    pub paths: BTreeSet<Location>,
+    pub builds: BTreeMap<String, Build>,
+}
+
+impl Repository {
+    pub(crate) fn survey(&self) -> Survey {
+        self.survey_fully().survey
+    }
+
+    /// A build's variables may lie anywhere, so a pass that needs some is followed by another.
+    pub(super) fn survey_fully(&self) -> Outcome {
+        let (mut holders, mut names) = (Vec::<Manifest>::new(), BTreeSet::new());
+        let mut passes_left = MOST_PASSES;
+        loop {
+            passes_left -= 1;
+            let mut surveyor = Surveyor::new(self, &holders, names.clone());
+            surveyor.survey_entries();
+            let objects = surveyor.survey.parts.iter().flat_map(|part| &part.objects);
+            let is_wanted = |it: &&Manifest| {
+                it.holds_values() && surveyor.holder_names.contains(it.shown_name())
+            };
+            let found: Vec<Manifest> = objects.filter(is_wanted).cloned().collect();
+            let is_same = found
+                .iter()
+                .map(|it| &it.node)
+                .eq(holders.iter().map(|it| &it.node));
+            if passes_left == 0 || (is_same && surveyor.holder_names == names) {
+                return surveyor.finish();
+            }
+            names = surveyor.holder_names;
+            holders = found;
+        }
+    }
+}
+
+impl Surveyor<'_> {
+    fn finish(mut self) -> Outcome {
+        self.read_the_rest();
+        self.note_sealed();
+        self.note_ignore_files();
+        self.survey.parts.push(std::mem::take(&mut self.part));
+        self.include_what_is_mentioned();
+        Outcome {
+            survey: self.survey,
+            paths: self.walker.wanted,
+            builds: self.builds,
+        }
+    }
+
+    /// The requests, and the files that Flux does not read.
+    fn read_the_rest(&mut self) {
+        let (repository, mut roots) = (self.repository, BTreeMap::new());
+        self.part.entry = Location::new("/");
+        for (number, file) in repository.files.iter().enumerate() {
+            if file.is_blank && repository.is_named(number) {
+                self.survey
+                    .report
+                    .parse(&repository.sources()[number], number);
+            }
+            if (file.requests.is_empty() && !file.has_content()) || !repository.is_given(number) {
+                continue;
+            }
+            let root = self.loose_root(number, &mut roots);
+            let requests = file
+                .requests
+                .iter()
+                .map(|request| (request.clone(), root.clone()));
+            self.survey.requests.extend(requests);
+            if !self.used.contains(&repository.real(&file.location)) {
+                for manifest in self.take(number, Use::Unlisted, &root) {
+                    self.note_unapplied(&manifest);
+                }
+            }
+        }
+    }
+
+    fn note_unapplied(&mut self, manifest: &Manifest) {
+        let is_whole = || !HelmReleaseView::of(manifest.clone()).is_patch();
+        if manifest.stands_for(Kind::HelmRelease)
+            && is_whole()
+            && self.relevance().role_of(manifest) == Some(Role::Pool)
+        {
+            self.survey.unapplied_pools += 1;
+            let message = format!(
+                "no kustomization leads to pool {}, so it was passed over",
+                quoted(&written_name(manifest))
+            );
+            let warning = self
+                .survey
+                .report
+                .warning(Code::NotApplied, Path::ROOT, message);
+            warning
+                .help("list its file or folder in `resources`, or delete it")
+                .at(manifest.node.span);
+        }
+    }
+
+    fn note_sealed(&mut self) {
+        let mut parts = std::mem::take(&mut self.survey.parts);
+        let objects = parts.iter().flat_map(|part| &part.objects);
+        let providers = objects.filter(|it| it.has_kind(Kind::ResourceSetInputProvider));
+        let providers = Fingerprint::default()
+            .and_all(providers.map(|it| Fingerprint::default().and_node(&it.node)));
+        for part in &mut parts {
+            let sealed = part.objects.iter().filter(|it| is_sealed(it));
+            part.blind_spots
+                .extend(sealed.filter_map(|it| blind_spot(it, providers, self.relevance())));
+        }
+        self.survey.parts = parts;
+    }
+
+    /// Their patterns are not applied here, so a change in them could take any file away.
+    fn note_ignore_files(&mut self) {
+        for (number, file) in self.repository.files.iter().enumerate() {
+            if file.location.name() == FluxPaths::IGNORE_FILE && self.relevance().has_any() {
+                let root = Arc::new(self.top_root(&file.location.folder(), RootKind::Loose));
+                let fingerprint = Fingerprint::of(self.repository.sources()[number].bytes());
+                let spot = BlindSpot::new(
+                    FluxPaths::IGNORE_FILE,
+                    &root,
+                    Span::of_file(number),
+                    fingerprint,
+                )
+                .because(
+                    "this file hides others from Flux",
+                    "make sure that it matches no file of a pool",
+                )
+                .noticed(Notice::IfChanged);
+                self.part.blind_spots.push(spot);
+            }
+        }
+    }
+
+    /// A hidden release changes with its source and values, although these lie in plain sight.
+    fn include_what_is_mentioned(&mut self) {
+        if self
+            .survey
+            .parts
+            .iter()
+            .all(|part| part.blind_spots.is_empty())
+        {
+            return;
+        }
+        let mut by_name = BTreeMap::<String, Vec<Manifest>>::new();
+        for object in self.survey.parts.iter().flat_map(|part| &part.objects) {
+            if object.is_flux_source() || object.holds_values() {
+                by_name
+                    .entry(object.shown_name().into())
+                    .or_default()
+                    .push(object.clone());
+            }
+        }
+        let names = by_name.keys().map(String::as_str).collect();
+        for spot in self
+            .survey
+            .parts
+            .iter_mut()
+            .flat_map(|part| &mut part.blind_spots)
+        {
+            for namesakes in spot
+                .mentions
+                .among(&names)
+                .iter()
+                .filter_map(|it| by_name.get(*it))
+            {
+                let nearness = |it: &Manifest| spot.root.nearness_to(it.root());
+                let best = namesakes.iter().map(nearness).max();
+                let nearest = namesakes.iter().filter(|it| Some(nearness(it)) == best);
+                let contents = nearest.map(|it| Fingerprint::default().and_node(&it.node));
+                spot.fingerprint = spot.fingerprint.and_all(contents);
+            }
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Collects the objects that follow from a folder or file, through every Flux Kustomization.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::flux_paths::{FluxPaths, flux_kustomizations};
+use super::relevance::Relevance;
+use super::survey::{Includer, Part, Survey};
+use super::telltales::hints_at_pool;
+use super::tree::{Contents, Gap, GapCause, Tree, Walker};
+use super::unreadable::{Use, judge};
+use super::{BlindSpot, Build, Notice, Repository};
+use crate::findings::quoted;
+use crate::manifest::{
+    Fingerprint, FluxKustomizationView, Index, Location, Manifest, Root, RootKind,
+};
+
+const DEEPEST: usize = 32;
+
+/// One pass over a repository.
+pub(super) struct Surveyor<'a> {
+    pub repository: &'a Repository,
+    pub walker: Walker<'a>,
+    pub paths: FluxPaths<'a>,
+    /// The ConfigMaps and Secrets that the pass before has found applied.
+    pub holders: Index<'a>,
+    /// The names of the objects that variables of builds are taken from.
+    pub holder_names: BTreeSet<String>,
+    /// Made only once it is needed, which a plain repository never does.
+    relevance: OnceCell<Relevance<'a>>,
+    anchor: Location,
+
+    pub survey: Survey,
+    /// The part that is being collected.
+    pub part: Part,
+    pub builds: BTreeMap<String, Build>,
+    /// The real location of each file that is applied, or serves what is applied.
+    pub used: BTreeSet<Location>,
+    /// The paths of the Flux Kustomizations on the way to the one that is being followed.
+    pub open: Vec<Location>,
+    /// The Flux Kustomizations that were followed, by the name of their root.
+    followed: BTreeMap<String, Fingerprint>,
+}
+
+impl<'a> Surveyor<'a> {
+    pub fn new(
+        repository: &'a Repository,
+        holders: &'a [Manifest],
+        holder_names: BTreeSet<String>,
+    ) -> Self {
+        Self {
+            repository,
+            walker: Walker::new(repository),
+            paths: FluxPaths::new(repository),
+            holders: Index::new(holders),
+            holder_names,
+            relevance: OnceCell::new(),
+            anchor: repository.anchor(),
+            survey: Survey::default(),
+            part: Part::default(),
+            builds: BTreeMap::new(),
+            used: BTreeSet::new(),
+            open: Vec::new(),
+            followed: BTreeMap::new(),
+        }
+    }
+
+    pub fn relevance(&self) -> &Relevance<'a> {
+        let new = || Relevance::new(self.repository, self.holder_names.clone());
+        self.relevance.get_or_init(new)
+    }
+
+    /// The location as it is called in any copy of the repository.
+    pub fn portable(&self, location: &Location) -> Location {
+        location.relative_to(&self.anchor)
+    }
+
+    /// The root of a folder that no Flux Kustomization leads to.
+    pub fn top_root(&self, folder: &Location, kind: RootKind) -> Root {
+        let name = self.portable(folder).to_string();
+        Root {
+            top: name.clone(),
+            name,
+            folder: folder.clone(),
+            kind,
+            ..Root::default()
+        }
+    }
+
+    /// Adds objects to the part, and whatever the Flux Kustomizations among them apply.
+    pub fn apply(&mut self, objects: Vec<Manifest>) {
+        for kustomization in flux_kustomizations(&objects) {
+            self.follow(&kustomization);
+        }
+        self.part.objects.extend(objects);
+    }
+
+    fn follow(&mut self, kustomization: &FluxKustomizationView) {
+        self.survey
+            .includer_names
+            .insert(kustomization.applier().name);
+        let Some(folder) = self.paths.resolve(kustomization, &mut self.walker) else {
+            return self.note_lost_path(kustomization);
+        };
+        if self.open.contains(&folder) {
+            return;
+        } else if self.open.len() >= DEEPEST {
+            return self.note_lost_path(kustomization);
+        }
+        let mut root = root_of(kustomization, &folder);
+        self.survey.tops.insert(root.top.clone());
+        let fingerprint = kustomization.fingerprint();
+        // Namesakes that differ can only be meant for different clusters.
+        if *self.followed.get(&root.name).unwrap_or(&fingerprint) != fingerprint {
+            root.name = format!("{} for {}", root.name, self.portable(&folder));
+        }
+        if self.followed.insert(root.name.clone(), fingerprint) != Some(fingerprint) {
+            self.open.push(folder.clone());
+            let objects = self.objects_of_flux(kustomization, &folder, root);
+            self.apply(objects);
+            self.open.pop();
+        }
+    }
+
+    /// Follows a Flux Kustomization that lies in the folder which it applies.
+    pub fn bootstrap(&mut self, written: &FluxKustomizationView, folder: &Location) {
+        self.survey.includer_names.insert(written.applier().name);
+        self.open.push(folder.clone());
+        let mut objects = self.objects_of_flux(written, folder, root_of(written, folder));
+        // It applies itself too, so a patch on it counts from then on.
+        let patched = flux_kustomizations(&objects).find(|it| {
+            it.applier().name == written.applier().name && it.fingerprint() != written.fingerprint()
+        });
+        if let Some(patched) = patched {
+            (self.part.blind_spots, self.part.unbuilt) = Default::default();
+            objects = self.objects_of_flux(&patched, folder, root_of(written, folder));
+        }
+        self.apply(objects);
+        self.open.pop();
+    }
+
+    /// Records that the Flux Kustomization leads to this folder, and to what Flux finds in it.
+    pub fn note_included(
+        &mut self,
+        kustomization: &FluxKustomizationView,
+        folder: &Location,
+        tree: &Tree,
+    ) {
+        let applier = kustomization.applier();
+        let includer = Includer {
+            name: applier.name,
+            flux_part: Some(self.part.entry.clone()),
+            is_the_only_way: applier.deletes_on_removal,
+        };
+        let mut included = vec![folder.clone(), tree.folder.clone()];
+        if tree.kustomization.is_none() {
+            included.extend(self.listed_by(tree));
+        }
+        for location in included {
+            let location = self.portable(&location);
+            self.survey
+                .includers
+                .entry(location)
+                .or_default()
+                .push(includer.clone());
+        }
+    }
+
+    /// The folders that a tree lists, and those of its files that may matter.
+    pub fn listed_by(&self, tree: &Tree) -> BTreeSet<Location> {
+        let files = tree.resources.iter().chain(&tree.inputs);
+        let files = files.map(|file| &self.repository.files[*file]);
+        let files = files
+            .filter(|file| file.has_content())
+            .map(|file| &file.location);
+        let listed = files.chain(tree.subtrees.iter().map(|(listed, _)| listed));
+        listed
+            .flat_map(|it| [it.clone(), self.repository.real(it)])
+            .collect()
+    }
+
+    /// The objects that a folder gives. It is built if that could change what matters to a pool.
+    pub fn objects_of(&mut self, top: Rc<Tree>, root: &Arc<Root>) -> Vec<Manifest> {
+        let (mut objects, mut seen, mut open) = (Vec::new(), BTreeSet::new(), vec![top.clone()]);
+        while let Some(tree) = open.pop() {
+            if !seen.insert(Rc::as_ptr(&tree)) {
+                continue;
+            }
+            if tree.transforms
+                && let Some(built) = self.build_if_relevant(&tree, root)
+            {
+                objects.extend(built);
+                continue;
+            }
+            for gap in &tree.gaps {
+                self.note_gap(gap, &top, root);
+            }
+            for file in tree.kustomization.iter().chain(&tree.resources) {
+                objects.extend(self.take(*file, Use::Listed, root));
+            }
+            open.extend(
+                tree.subtrees
+                    .iter()
+                    .rev()
+                    .map(|(_, subtree)| subtree.clone()),
+            );
+        }
+        objects
+    }
+
+    /// The objects of a file as they are written.
+    pub fn take(&mut self, number: usize, used: Use, root: &Arc<Root>) -> Vec<Manifest> {
+        let file = &self.repository.files[number];
+        if !file.has_content() {
+            return Vec::new();
+        }
+        self.used.insert(self.repository.real(&file.location));
+        if file.fault.is_some() {
+            let mut report = std::mem::take(&mut self.survey.report);
+            let spot = judge(
+                self.repository,
+                (number, used),
+                root,
+                self.relevance(),
+                &mut report,
+            );
+            self.part.blind_spots.extend(spot);
+            self.survey.report = report;
+        }
+        file.manifests.iter().map(|it| it.within(root)).collect()
+    }
+
+    fn note_gap(&mut self, gap: &Gap, top: &Rc<Tree>, root: &Arc<Root>) {
+        let fingerprint = match self.repository.sources().get(gap.span.file as usize) {
+            Some(source) if gap.cause == GapCause::Unreadable => Fingerprint::of(source.bytes()),
+            _ => Fingerprint::of(&gap.entry),
+        };
+        let (cause, help) = gap.explained();
+        let mut spot = BlindSpot::new(&gap.entry, root, gap.span, fingerprint).because(cause, help);
+        if matches!(gap.cause, GapCause::Absent | GapCause::Unreadable) {
+            // Flux applies nothing of a folder that does not build.
+            let contents = Contents::of([top.clone()]);
+            let releases = self.relevance().releases_in(contents.resources());
+            if gap.cause == GapCause::Absent && releases.is_empty() {
+                return;
+            }
+            spot.notice = if releases.is_empty() {
+                Notice::IfChanged
+            } else {
+                Notice::Always
+            };
+            spot.affected = releases;
+        } else {
+            spot.notice = Notice::IfChanged;
+        }
+        self.part.blind_spots.push(spot);
+    }
+
+    fn note_lost_path(&mut self, kustomization: &FluxKustomizationView) {
+        let root = Arc::new(kustomization.root().clone());
+        let span = kustomization.node.locate(FluxKustomizationView::PATH);
+        let cause = format!(
+            "the path {} of Flux Kustomization {} is not among the files",
+            quoted(&kustomization.path().to_string()),
+            quoted(&kustomization.applier().name),
+        );
+        let is_about_pools = hints_at_pool(&kustomization.node.to_value().to_string());
+        let spot = BlindSpot::new(
+            kustomization.to_string(),
+            &root,
+            span,
+            kustomization.fingerprint(),
+        )
+        .because(
+            cause,
+            "give a checkout that has it, or review what its own repository applies",
+        )
+        .noticed(if is_about_pools {
+            Notice::IfChanged
+        } else {
+            Notice::UnlessAdded
+        });
+        self.part.blind_spots.push(spot);
+    }
+}
+
+fn root_of(kustomization: &FluxKustomizationView, folder: &Location) -> Root {
+    let (outer, applier) = (kustomization.root(), kustomization.applier());
+    Root {
+        name: format!("{}, by {}", outer.top, applier.name),
+        top: outer.top.clone(),
+        folder: folder.clone(),
+        kind: RootKind::Kustomized,
+        appliers: outer.appliers.iter().cloned().chain([applier]).collect(),
+        unresolved: outer.unresolved.clone(),
+    }
+}

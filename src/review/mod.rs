@@ -1,0 +1,11 @@
+//! Checks one state of a repository: its requests, what Flux applies, and how the two agree.
+
+mod doubts;
+pub(crate) mod markdown;
+mod outputs;
+mod state;
+mod verdict;
+
+pub(crate) use doubts::doubts_about;
+pub(crate) use state::State;
+pub use verdict::{Checked, Verdict, check};

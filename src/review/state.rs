@@ -1,0 +1,101 @@
+//! One state of a repository, read and checked.
+
+use std::collections::BTreeSet;
+
+use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs};
+use crate::check::{Claims, check_inventory, read_request};
+use crate::findings::Report;
+use crate::manifest::{FoundRelease, Inventory, Manifest};
+use crate::repository::{BlindSpot, Repository, Survey};
+use crate::vultr;
+
+pub(crate) struct State {
+    pub requests: Vec<Requested>,
+    /// What Flux applies.
+    pub inventory: Inventory,
+    pub blind_spots: Vec<BlindSpot>,
+    /// Every finding but `cannot-tell`, which a plan and a check give on different terms.
+    pub report: Report,
+    /// The survey, without what has moved into the other fields.
+    pub survey: Survey,
+}
+
+impl State {
+    pub fn read(repository: &Repository, mut survey: Survey) -> Self {
+        let mut report = std::mem::take(&mut survey.report);
+        let mut claims = Claims::among(repository.sources());
+        let mut requests = Vec::new();
+        for (document, root) in std::mem::take(&mut survey.requests) {
+            claims.enter(&root);
+            let (request, faults) = read_request(&document, &mut claims);
+            requests.extend(request.map(|request| Requested {
+                request,
+                document,
+                root,
+                is_sound: !faults.has_errors(),
+                outputs: Vec::new(),
+            }));
+            report.append(faults);
+        }
+        let (mut objects, mut blind_spots) = (Vec::new(), Vec::new());
+        for part in std::mem::take(&mut survey.parts) {
+            objects.extend(part.objects);
+            blind_spots.extend(part.blind_spots);
+        }
+        let inventory = Inventory::new(objects);
+        report.append(check_inventory(&inventory, &mut claims));
+        match_outputs(&mut requests, &inventory);
+        report.append(check_outputs(&requests, &inventory, &blind_spots));
+        Self {
+            requests,
+            inventory,
+            blind_spots,
+            report,
+            survey,
+        }
+    }
+
+    /// The releases of the requests that have no manifests.
+    pub fn requested_releases(&self) -> Vec<FoundRelease> {
+        let mut manifests = Vec::new();
+        for mut group in by_root(&self.requests) {
+            group.retain(|requested| requested.outputs.is_empty());
+            manifests.extend(compose(&group));
+        }
+        if !manifests.is_empty() {
+            let holders = self
+                .inventory
+                .manifests
+                .iter()
+                .filter(|it| it.holds_values());
+            manifests.extend(holders.cloned());
+        }
+        Inventory::new(manifests).releases
+    }
+
+    /// The releases that stand beside their request, each as the request's root and its own name.
+    pub fn outputs(&self) -> BTreeSet<(&str, &str)> {
+        let mut outputs = BTreeSet::new();
+        for requested in &self.requests {
+            let names = requested
+                .outputs
+                .iter()
+                .map(|it| self.inventory.releases[*it].name());
+            outputs.extend(names.map(|name| (requested.root.name.as_str(), name)));
+        }
+        outputs
+    }
+
+    pub fn pools_seen(&self) -> usize {
+        let requests = self.requests.iter().filter(|it| it.outputs.is_empty());
+        let requested: usize = requests.map(|it| it.request.pools().len()).sum();
+        let gpu_pools = |cluster: &Manifest| vultr::gpu_pools(&cluster.node).count();
+        let on_vultr: usize = self.inventory.vultr_clusters().map(gpu_pools).sum();
+        self.inventory.pools().count() + requested + on_vultr
+    }
+
+    pub fn pools_passed_over(&self) -> usize {
+        let hidden: usize = self.blind_spots.iter().map(BlindSpot::pool_count).sum();
+        hidden + self.survey.unapplied_pools
+    }
+}

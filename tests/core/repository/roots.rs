@@ -1,0 +1,232 @@
+//! Which files count.
+
+use serde_json::json;
+
+use super::*;
+use crate::support::files::*;
+use crate::support::*;
+
+fn pool() -> String {
+    pool_file(json!({}))
+}
+
+fn on_t4(files: &Files, path: &str) -> Files {
+    files.replacing(path, "nvidia-l4", "nvidia-t4")
+}
+
+#[test]
+fn a_pool_that_leaves_its_list_is_deleted_and_one_that_joins_it_is_new() {
+    let listed = [
+        ("kustomization.yaml", "pool.yaml", "pool.yaml"),
+        ("kustomization.yml", "wc1/pool.txt", "wc1/pool.txt"),
+        ("a/Kustomization", "../shared/pool.yaml", "shared/pool.yaml"),
+        ("a/kustomization.yaml", "wc1", "a/wc1/pool.yaml"),
+        ("a/kustomization.yaml", "../base", "base/pool.yaml"),
+    ];
+    for (kustomization, entry, path) in listed {
+        let mut with = file(kustomization, format!("resources: [{entry}]")).with(path, pool());
+        if !entry.contains("pool") {
+            with = with.with(
+                &path.replace("pool", "kustomization"),
+                "resources: [pool.yaml]",
+            );
+        }
+        let without = with.with(kustomization, "resources: []");
+        assert_eq!(outcome(&with, &without), "deletes-pool", "{entry}");
+        assert_eq!(outcome(&without, &with), "creates-pool", "{entry}");
+        assert_eq!(
+            outcome(&with, &on_t4(&with, path)),
+            "replaces-nodes",
+            "{entry}"
+        );
+    }
+}
+
+#[test]
+fn an_unlisted_pool_is_passed_over_with_a_warning() {
+    let files = file("kustomization.yaml", "resources: []").with("pool.yaml", pool());
+    let verdict = files.repository().check();
+    assert_eq!(brief(&verdict.findings), ["warning not-applied"]);
+    assert_eq!(verdict.checked.to_string(), "0 pools seen, 1 passed over");
+    assert_eq!(outcome(&files, &on_t4(&files, "pool.yaml")), "none");
+}
+
+#[test]
+fn a_base_goes_with_its_last_overlay_and_a_folder_outlives_the_list_above_it() {
+    let base =
+        file("base/kustomization.yaml", "resources: [pool.yaml]").with("base/pool.yaml", pool());
+    let with_overlay = base.with("prod/kustomization.yaml", "resources: [../base]");
+    assert_eq!(outcome(&with_overlay, &base), "deletes-pool");
+    assert_eq!(outcome(&base, &with_overlay), "none");
+    assert_eq!(
+        outcome(&base.with("kustomization.yaml", "resources: [base]"), &base),
+        "none"
+    );
+}
+
+#[test]
+fn a_flux_path_starts_at_the_nearest_folder_that_has_it() {
+    let old = file(
+        "fleet/clusters/a/apps.yaml",
+        flux("apps", "./apps", json!({})),
+    )
+    .with("fleet/apps/pool.yaml", pool())
+    .with("apps/pool.yaml", pool());
+    let impact = |new: Files| {
+        let [old, new] = [&old, &new].map(|it| it.repository_at("fleet/clusters/a"));
+        summary(&plan_repositories(&old, &new, &[]).unwrap())
+    };
+    assert_eq!(
+        impact(on_t4(&old, "fleet/apps/pool.yaml")),
+        "replaces-nodes"
+    );
+    assert_eq!(impact(on_t4(&old, "apps/pool.yaml")), "none");
+    // Flux finds only YAML in a folder without a kustomization.
+    assert_eq!(
+        impact(old.moving("fleet/apps/pool.yaml", "fleet/apps/pool.json")),
+        "deletes-pool"
+    );
+}
+
+#[test]
+fn a_path_into_a_generated_artifact_is_traced_to_its_folder() {
+    let copy = json!({"from": "@monorepo/apps/staging/**", "to": "@artifact/live/"});
+    let generator = json!({
+        "apiVersion": "source.extensions.fluxcd.io/v1beta1", "kind": "ArtifactGenerator", "metadata": {"name": "all"},
+        "spec": {"artifacts": [{"name": "apps", "copy": [copy]}]},
+    });
+    let source = json!({"sourceRef": {"kind": "ExternalArtifact", "name": "apps"}});
+    let files = file("clusters/artifacts.yaml", generator)
+        .with("clusters/apps.yaml", flux("apps", "./live", source))
+        .with("apps/staging/pool.yaml", pool());
+    assert_eq!(files.repository_at("clusters").check().checked.pools, 1);
+}
+
+#[test]
+fn renaming_or_removing_a_flux_kustomization_deletes_its_pools_if_it_prunes() {
+    let cases = [
+        (json!({}), "deletes-pool"),
+        (json!({"prune": false}), "none"),
+        (json!({"deletionPolicy": "Orphan"}), "none"),
+        (
+            json!({"prune": false, "deletionPolicy": "Delete"}),
+            "deletes-pool",
+        ),
+    ];
+    for (settings, impact) in cases {
+        let old =
+            file("ks.yaml", flux("pools", "./app", settings.clone())).with("app/pool.yaml", pool());
+        let renamed = old.replacing("ks.yaml", "name: pools", "name: gpus");
+        assert_eq!(outcome(&old, &renamed), impact, "{settings}");
+        assert_eq!(outcome(&old, &old.without("ks.yaml")), impact, "{settings}");
+        let moved = old
+            .moving("app", "gpus")
+            .replacing("ks.yaml", "./app", "./gpus");
+        assert_eq!(plan_of(&old, &moved).to_string(), "No changes.\n");
+    }
+}
+
+#[test]
+fn a_renamed_parent_takes_its_children_along() {
+    let old = file("root.yaml", flux("root", "./mc", json!({})))
+        .with("mc/pools.yaml", flux("pools", "./app", json!({})))
+        .with("app/pool.yaml", pool());
+    let plan = plan_of(&old, &old.replacing("root.yaml", "name: root", "name: top"));
+    assert!(
+        plan.pools[0].reasons[0]
+            .message
+            .contains("\"flux-system/root\" is removed or renamed"),
+        "{plan}"
+    );
+    let holding_on = old.replacing("mc/pools.yaml", "prune: true", "prune: false");
+    assert_eq!(
+        outcome(
+            &holding_on,
+            &holding_on.replacing("root.yaml", "name: root", "name: top")
+        ),
+        "none"
+    );
+}
+
+#[test]
+fn a_flux_kustomization_that_turns_to_another_folder_drops_the_first() {
+    let old = file("ks.yaml", flux("pools", "./a", json!({})))
+        .with("a/pool.yaml", pool())
+        .with("b/pool.yaml", pool().replace("nvidia-l4", "nvidia-t4"));
+    let plan = plan_of(&old, &old.replacing("ks.yaml", "./a", "./b"));
+    assert_eq!(
+        (summary(&plan).as_str(), plan.pools.len()),
+        ("replaces-nodes", 1)
+    );
+    let elsewhere = old.with(
+        "ks.yaml",
+        flux(
+            "pools",
+            "./a",
+            json!({"kubeConfig.secretRef.name": "other"}),
+        ),
+    );
+    assert_eq!(outcome(&old, &elsewhere), "may-replace-nodes");
+}
+
+#[test]
+fn a_bootstrapped_cluster_applies_each_pool_once() {
+    let tenant = json!({"apiVersion": "source.toolkit.fluxcd.io/v1", "kind": "GitRepository", "metadata": {"name": "team"}});
+    let files = file(
+        "clusters/a/flux-system/sync.yaml",
+        flux("flux-system", "./clusters/a", json!({})),
+    )
+    .with(
+        "clusters/a/flux-system/kustomization.yaml",
+        "{resources: [sync.yaml], namespace: flux-system}",
+    )
+    .with(
+        "clusters/a/team.yaml",
+        flux("team", "./", json!({"sourceRef.name": "team"})) + &stream(&[tenant]),
+    )
+    .with("clusters/a/pool.yaml", pool());
+    for folder in ["", "clusters", "clusters/a"] {
+        let repository = files.repository_at(folder);
+        assert_eq!(
+            repository.check().to_string(),
+            "0 errors, 0 warnings; 1 pool seen, 0 passed over"
+        );
+        assert!(repository.needs().builds.is_empty());
+    }
+}
+
+#[test]
+fn manifests_beside_a_request_are_what_counts() {
+    let old = file("wc1.yaml", request(json!({}))).with("out/pool.yaml", pool());
+    assert_eq!(
+        old.repository().check().to_string(),
+        "0 errors, 0 warnings; 1 pool seen, 0 passed over"
+    );
+
+    let edited = on_t4(&old, "out/pool.yaml");
+    assert_eq!(outcome(&old, &edited), "replaces-nodes");
+    assert_eq!(
+        checked(&edited),
+        ["warning output-differs spec.values.pool.accelerator"]
+    );
+
+    let not_composed = old.with(
+        "wc1.yaml",
+        request(
+            json!({"pools.0.accelerator": "nvidia-t4", "pools.1": crate::support::pool("second")}),
+        ),
+    );
+    assert_eq!(outcome(&old, &not_composed), "none");
+    assert_eq!(checked(&not_composed)[1], "warning output-differs pools[1]");
+
+    assert_eq!(outcome(&old, &old.without("out")), "deletes-pool");
+    assert_eq!(outcome(&old, &old.without("wc1.yaml")), "none");
+}
+
+#[test]
+fn a_kustomization_that_includes_itself_is_not_followed_for_ever() {
+    let files = file("kustomization.yaml", "resources: [a, pool.yaml]")
+        .with("a/kustomization.yaml", "resources: [..]")
+        .with("pool.yaml", pool());
+    assert_eq!(checked(&files), ["warning cannot-tell"]);
+}

@@ -1,0 +1,245 @@
+//! What cannot be told, and when that stops a plan.
+
+use gpu_pool_composer::Source;
+use serde_json::json;
+
+use super::*;
+use crate::support::files::*;
+use crate::support::*;
+
+fn encrypted(object: serde_json::Value) -> serde_json::Value {
+    edited(object, json!({"sops.mac": "ENC[AES256_GCM,data:one]"}))
+}
+
+/// Repositories with an input that cannot be seen through, each with a change in that input.
+fn blind_spots() -> Vec<(Files, [&'static str; 3])> {
+    let pool = || pool_file(json!({}));
+    let [source, release] = pair(json!({})).try_into().unwrap();
+    let overlay = file("base/kustomization.yaml", "resources: [pool.yaml]")
+        .with(
+            "base/pool.yaml",
+            pool_file(json!({"1.spec.valuesFrom": [{"kind": "ConfigMap", "name": "more"}]})),
+        )
+        .with(
+            "prod/kustomization.yaml",
+            "{resources: [../base], namespace: org-acme}",
+        )
+        .with(
+            "values/more.yaml",
+            holder("ConfigMap", "more", "pool: {sizes: [xlarge]}"),
+        );
+    let with_values = pool_file(json!({"1.spec.valuesFrom": [{"kind": "Secret", "name": "more"}]}));
+    let set = json!({"apiVersion": "fluxcd.controlplane.io/v1", "kind": "ResourceSet", "metadata": {"name": "pools"}, "spec": {"resources": pair(json!({}))}});
+    let provider = json!({"apiVersion": "fluxcd.controlplane.io/v1", "kind": "ResourceSetInputProvider", "metadata": {"name": "in"}, "spec": {"defaultValues": {"gpu": "one"}}});
+    let wrapped = json!({"apiVersion": "kubernetes.crossplane.io/v1alpha2", "kind": "Object", "metadata": {"name": "a"}, "spec": {"forProvider": {"manifest": release}}});
+    let substituted = file(
+        "ks.yaml",
+        flux("pools", "./app", json!({"postBuild.substitute.gpu": "one"})),
+    )
+    .with(
+        "app/pool.yaml",
+        pool_file(json!({"1.spec.values.pool.accelerator": "${gpu}"})),
+    );
+    let nested = file(
+        "mc/kustomization.yaml",
+        "{resources: [ks.yaml], namespace: flux-system}",
+    )
+    .with("mc/ks.yaml", flux("pools", "./app", json!({})))
+    .with("app/pool.yaml", pool());
+    let chart = file("chart/Chart.yaml", "name: pools")
+        .with(
+            "chart/templates/pool.yaml",
+            format!("{{{{- if .Values.on }}}}\n{}", pool()),
+        )
+        .with("chart/values.yaml", "on: one");
+    let remote = "resources: [https://example.org/pools?ref=one]";
+    vec![
+        (
+            overlay.clone(),
+            ["prod/kustomization.yaml", "org-acme", "org-other"],
+        ),
+        (
+            overlay.clone(),
+            ["base/pool.yaml", "nvidia-l4", "nvidia-t4"],
+        ),
+        (overlay, ["values/more.yaml", "xlarge", "2xlarge"]),
+        (substituted, ["ks.yaml", "one", "two"]),
+        (nested, ["app/pool.yaml", "nvidia-l4", "nvidia-t4"]),
+        (
+            file(
+                "p.yaml",
+                pool_file(json!({"1.spec.values.pool.maxSize": "${one}"})),
+            ),
+            ["p.yaml", "${one}", "${two}"],
+        ),
+        (
+            file("p.yaml", with_values)
+                .with("s.yaml", encrypted(holder("Secret", "more", "ENC[x]"))),
+            ["s.yaml", "ENC[x]", "ENC[y]"],
+        ),
+        (
+            file(
+                "p.yaml",
+                stream(&[source.clone(), encrypted(release.clone())]),
+            ),
+            ["p.yaml", "data:one", "data:two"],
+        ),
+        (
+            file("p.yaml", stream(&[encrypted(source), release])),
+            ["p.yaml", "data:one", "data:two"],
+        ),
+        (
+            file("set.yaml", &set),
+            ["set.yaml", "nvidia-l4", "nvidia-t4"],
+        ),
+        (
+            file("set.yaml", &set).with("in.yaml", provider),
+            ["in.yaml", "one", "two"],
+        ),
+        (
+            file("object.yaml", wrapped),
+            ["object.yaml", "nvidia-l4", "nvidia-t4"],
+        ),
+        (chart, ["chart/values.yaml", "one", "two"]),
+        (
+            file("kustomization.yaml", remote),
+            ["kustomization.yaml", "one", "two"],
+        ),
+        (
+            file("ks.yaml", flux("far", "./one", json!({}))),
+            ["ks.yaml", "one", "two"],
+        ),
+        (
+            file("p.yaml", pool()).with(".sourceignore", "one"),
+            [".sourceignore", "one", "p.yaml"],
+        ),
+    ]
+}
+
+#[test]
+fn what_was_not_seen_stops_a_plan_only_if_it_differs() {
+    for (old, [path, from, to]) in blind_spots() {
+        let new = old.replacing(path, from, to);
+        assert!(
+            outcome(&old, &new).ends_with(" cannot-tell"),
+            "{path}: {old:#?}"
+        );
+        let beside = old.with("notes/map.yaml", holder("ConfigMap", "notes", "a: b"));
+        assert_eq!(outcome(&old, &beside), "none", "{path}: {old:#?}");
+    }
+}
+
+#[test]
+fn an_unbuilt_overlay_may_move_and_is_not_taken_for_a_deletion() {
+    let plain = file("prod/kustomization.yaml", "resources: [pool.yaml]")
+        .with("prod/pool.yaml", pool_file(json!({})));
+    let unbuilt = plain.with(
+        "prod/kustomization.yaml",
+        "{resources: [pool.yaml], namespace: org-acme}",
+    );
+    assert_eq!(outcome(&plain, &unbuilt), "none cannot-tell");
+    assert_eq!(outcome(&unbuilt, &plain), "none cannot-tell");
+    assert_eq!(outcome(&unbuilt, &unbuilt.moving("prod", "live")), "none");
+    assert_eq!(
+        outcome(&unbuilt, &file("a.yaml", "kind: Namespace")),
+        "none cannot-tell"
+    );
+
+    let plan = plan_of(&plain, &unbuilt);
+    assert_eq!(
+        plan.findings.to_string(),
+        "prod/kustomization.yaml: warning[cannot-tell]: cannot tell what becomes of pool \"wc1-gpu-l4\": \"prod\" needs a \
+         build, and no output was given (have it built by kustomize or Flux, or plan and check the built output)"
+    );
+    assert_eq!(plan.checked.to_string(), "0 pools seen, 1 passed over");
+}
+
+#[test]
+fn values_that_come_or_go_unseen_cannot_be_told() {
+    let reference = json!([{"kind": "ConfigMap", "name": "more", "optional": true}]);
+    let absent = file("p.yaml", pool_file(json!({"1.spec.valuesFrom": reference})));
+    let present = absent.with(
+        "more.yaml",
+        holder("ConfigMap", "more", "pool: {sizes: [xlarge]}"),
+    );
+    assert_eq!(outcome(&present, &absent), "none cannot-tell");
+    assert_eq!(outcome(&absent, &present), "none cannot-tell");
+    assert_eq!(
+        outcome(&absent, &file("p.yaml", pool_file(json!({})))),
+        "may-replace-nodes cannot-tell"
+    );
+}
+
+#[test]
+fn a_setting_is_not_called_unused_on_the_word_of_a_default_that_may_be_overridden() {
+    let with = |path: &str, value| {
+        file(
+            "p.yaml",
+            pool_file(
+                json!({"1.spec.valuesFrom": [{"kind": "Secret", "name": "more"}], path: value}),
+            ),
+        )
+    };
+    let old = with("1.spec.interval", "10m");
+    assert_eq!(
+        outcome(&old, &with("1.spec.values.pool.volumes.lib", "1Ti")),
+        "may-replace-nodes"
+    );
+    assert_eq!(
+        outcome(
+            &old,
+            &with("1.spec.values.pool.volumes.libSource", "instance-store")
+        ),
+        "may-replace-nodes"
+    );
+    assert_eq!(
+        outcome(&old, &with("1.spec.values.pool.consolidateAfter", "1h")),
+        "in-place"
+    );
+}
+
+#[test]
+fn a_related_file_that_cannot_be_read_stops_a_plan_on_either_side() {
+    let sound = pool_file(json!({}));
+    let utf16: Vec<u8> = sound.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let broken = [
+        format!("# see {{{{ docs }}}}\n{sound} x: [").into_bytes(),
+        format!("{sound}  note: \"{{{{ a }}}}\"\n x: [").into_bytes(),
+        [b"# M\xFCller\n", sound.as_bytes()].concat(),
+        utf16,
+    ];
+    let state = |content: &[u8]| {
+        gpu_pool_composer::repository::Repository::new(
+            [Source::new("p.yaml", content).discovered()],
+        )
+    };
+    for content in broken {
+        assert!(state(&content).check().findings.has_errors());
+        assert!(
+            plan_repositories(&state(&content), &state(sound.as_bytes()), &[])
+                .unwrap()
+                .needs_review
+        );
+        let refusal =
+            plan_repositories(&state(sound.as_bytes()), &state(&content), &[]).unwrap_err();
+        assert_eq!(refusal.findings[1].code.as_str(), "cannot-tell");
+    }
+}
+
+#[test]
+fn valid_yaml_that_is_no_manifest_is_no_finding() {
+    let files = file("mkdocs.yml", "site_name: gpu-node-pool\nsite_url: !ENV URL")
+        .with("keys.yaml", "? [a, b]\n: c");
+    assert!(checked(&files).is_empty());
+}
+
+#[test]
+fn an_empty_old_state_gets_a_warning() {
+    let new = file("p.yaml", pool_file(json!({})));
+    for old in [Files::default(), file("p.yaml", "# nothing")] {
+        assert_eq!(
+            brief(&plan_of(&old, &new).findings),
+            ["warning empty-input"]
+        );
+    }
+}
