@@ -27,14 +27,30 @@ pub(super) enum Shape {
 pub(super) struct Field {
     pub key: &'static str,
     pub shape: Shape,
-    pub is_required: bool,
+    pub presence: Presence,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Presence {
+    Required,
+    /// It may be left out. Flux applies on the server's side, where it may not be null.
+    Optional,
+    /// It may be null too, because the server has a default for it.
+    Nullable,
+}
+
+const fn nullable(field: Field) -> Field {
+    Field {
+        presence: Presence::Nullable,
+        ..field
+    }
 }
 
 const fn optional(key: &'static str, shape: Shape) -> Field {
     Field {
         key,
         shape,
-        is_required: false,
+        presence: Presence::Optional,
     }
 }
 
@@ -42,7 +58,7 @@ const fn required(key: &'static str, shape: Shape) -> Field {
     Field {
         key,
         shape,
-        is_required: true,
+        presence: Presence::Required,
     }
 }
 
@@ -71,7 +87,7 @@ const TIMEOUT: Field = optional("timeout", DURATION);
 const REFERENCE: &[Field] = &[required("name", TEXT)];
 const SERVER_SIDE_APPLY: Field = choice("serverSideApply", &["enabled", "disabled", "auto"]);
 const CRDS: Field = choice("crds", &["Skip", "Create", "CreateReplace"]);
-const SIGNER: Field = choice("provider", &["cosign", "notation"]);
+const SIGNER: Field = nullable(choice("provider", &["cosign", "notation"]));
 
 pub(super) const HELM_RELEASE: &[Field] = &envelope(HELM_RELEASE_SPEC);
 pub(super) const OCI_REPOSITORY: &[Field] = &envelope(OCI_REPOSITORY_SPEC);
@@ -83,7 +99,7 @@ const fn envelope(spec: &'static [Field]) -> [Field; 5] {
         optional("kind", Shape::Any),
         required("metadata", Shape::Object(METADATA)),
         object("spec", spec),
-        optional("status", Shape::Table(&TEXT, &Shape::Any)),
+        optional("status", Shape::Any),
     ]
 }
 
@@ -112,7 +128,7 @@ const METADATA: &[Field] = &[
     optional("labels", Shape::Table(&LABEL_KEY, &LABEL_VALUE)),
     optional("annotations", Shape::Table(&ANNOTATION_KEY, &TEXT)),
     optional("ownerReferences", Shape::List(&Shape::Object(OWNER))),
-    optional("finalizers", TEXTS),
+    optional("finalizers", Shape::List(&LABEL_KEY)),
     optional("managedFields", Shape::List(&Shape::Any)),
     optional("generation", Shape::Integer),
     optional("deletionGracePeriodSeconds", Shape::Integer),
@@ -124,11 +140,12 @@ const METADATA: &[Field] = &[
     text("uid"),
 ];
 
+const FILLED: Shape = Shape::Text(1, usize::MAX);
 const OWNER: &[Field] = &[
-    required("apiVersion", NAME),
-    required("kind", NAME),
-    required("name", NAME),
-    required("uid", NAME),
+    required("apiVersion", FILLED),
+    required("kind", FILLED),
+    required("name", FILLED),
+    required("uid", FILLED),
     flag("controller"),
     flag("blockOwnerDeletion"),
 ];
@@ -142,13 +159,13 @@ const OCI_REPOSITORY_SPEC: &[Field] = &[
         ),
     ),
     required("interval", DURATION),
-    optional(
+    nullable(optional(
         "timeout",
         Shape::Form(
             |it| is_duration(it) && !it.contains('h'),
             "a duration without `h`",
         ),
-    ),
+    )),
     object(
         "ref",
         &[
@@ -162,7 +179,7 @@ const OCI_REPOSITORY_SPEC: &[Field] = &[
         "layerSelector",
         &[text("mediaType"), choice("operation", &["extract", "copy"])],
     ),
-    choice("provider", &["generic", "aws", "azure", "gcp"]),
+    nullable(choice("provider", &["generic", "aws", "azure", "gcp"])),
     object("secretRef", REFERENCE),
     object("certSecretRef", REFERENCE),
     object("proxySecretRef", REFERENCE),
@@ -264,9 +281,9 @@ const CHART: &[Field] = &[
             "Bucket",
         ])),
     ),
-    text("version"),
+    nullable(text("version")),
     optional("interval", DURATION),
-    choice("reconcileStrategy", &["ChartVersion", "Revision"]),
+    nullable(choice("reconcileStrategy", &["ChartVersion", "Revision"])),
     optional("valuesFiles", TEXTS),
     flag("ignoreMissingValuesFiles"),
     object("verify", &[SIGNER, object("secretRef", REFERENCE)]),
@@ -440,10 +457,10 @@ const ROLLBACK: &[Field] = &[
 
 const UNINSTALL: &[Field] = &[
     TIMEOUT,
-    choice(
+    nullable(choice(
         "deletionPropagation",
         &["background", "foreground", "orphan"],
-    ),
+    )),
     flag("disableHooks"),
     flag("disableWait"),
     flag("keepHistory"),

@@ -1,12 +1,12 @@
 //! Refuses the HelmReleases and OCIRepositories that the API server refuses.
 
-use super::flux_fields::{Field, HELM_RELEASE, OCI_REPOSITORY, Shape};
+use super::flux_fields::{Field, HELM_RELEASE, OCI_REPOSITORY, Presence, Shape};
 use crate::contract::Key;
 use crate::decode::{Decoder, InvalidValue};
 use crate::findings::{Code, Report, nearest, quoted, suggestion};
 use crate::kubernetes::{Kind, group_of};
 use crate::manifest::Manifest;
-use crate::yaml::{At, Data, Entry, Node, Typed, type_as_helm};
+use crate::yaml::{At, Data, Entry, Node, Path, Typed, type_as_helm};
 
 /// `kind` is what the object stands for.
 pub(super) fn check_shape(object: &Manifest, kind: Kind) -> Report {
@@ -61,6 +61,14 @@ fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
     }
     match shape {
         Shape::Any => {}
+        _ if node.is_null() => {
+            let invalid = InvalidValue::new(
+                Code::WrongType,
+                "the API server refuses a null here",
+                "give a value, or leave it out",
+            );
+            decoder.refuse(invalid, at, node.span);
+        }
         Shape::Flag if matches!(typed(node), Some(Typed::Bool(_))) => {}
         Shape::Flag => {
             _ = decoder.wrong_type::<()>(node, at, "true or false", "write it without quotes")
@@ -89,7 +97,7 @@ fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
                 {
                     decoder.refuse_key(invalid, entry, at);
                 }
-                if !entry.value.is_null() {
+                if !(entry.value.is_null() && is_metadata(at)) {
                     check(&entry.value, *value_shape, &at.key(&entry.key), decoder);
                 }
             }
@@ -102,6 +110,11 @@ fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
             }
         }
     }
+}
+
+/// The server reads this part itself, and takes a null in it for nothing.
+fn is_metadata(at: &At<'_>) -> bool {
+    Path::from(at).starts_with(Manifest::METADATA)
 }
 
 fn typed(node: &Node) -> Option<Typed> {
@@ -143,11 +156,16 @@ fn check_object(node: &Node, fields: &[Field], at: &At<'_>, decoder: &mut Decode
     for entry in entries {
         match fields.iter().find(|field| field.key == &*entry.key) {
             None => refuse_field(entry, fields, at, decoder),
-            Some(_) if entry.value.is_null() => {}
+            Some(field)
+                if entry.value.is_null()
+                    && (field.presence != Presence::Optional || is_metadata(at)) => {}
             Some(field) => check(&entry.value, field.shape, &at.key(field.key), decoder),
         }
     }
-    for Field { key, .. } in fields.iter().filter(|field| field.is_required) {
+    for Field { key, .. } in fields
+        .iter()
+        .filter(|field| field.presence == Presence::Required)
+    {
         if node.get(key).is_none_or(Node::is_null) {
             let missing = decoder.report.error(
                 Code::MissingKey,

@@ -5,6 +5,9 @@ use crate::kubernetes::Kind;
 use crate::manifest::{KustomizationView, Location, Manifest};
 use crate::yaml::{Node, ParseError, Source};
 
+/// Lists what Flux leaves out of a source.
+pub(super) const IGNORE_FILE: &str = ".sourceignore";
+
 /// The kinds that are kept, beside releases and Flux's sources.
 const KINDS: [Kind; 6] = [
     Kind::ConfigMap,
@@ -32,6 +35,7 @@ impl File {
     /// Reads source number `number`.
     pub fn read(location: Location, source: &Source, number: usize) -> Self {
         let (documents, fault) = match source.documents(number) {
+            _ if location.name() == IGNORE_FILE => (Vec::new(), None),
             Ok(documents) => (documents, None),
             Err(fault) => (Vec::new(), Some(fault)),
         };

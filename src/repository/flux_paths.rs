@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Repository;
+use super::file::IGNORE_FILE;
 use super::tree::Walker;
 use crate::kubernetes::Kind;
 use crate::manifest::{ArtifactGeneratorView, FluxKustomizationView, Location, Manifest, View};
@@ -56,7 +57,7 @@ impl<'a> FluxPaths<'a> {
         for start in self.starts(kustomization) {
             let folder = start.join(path.as_str());
             if self.exists(&start, &path) {
-                walker.want(&start.join(Self::IGNORE_FILE));
+                walker.want(&start.join(IGNORE_FILE));
                 return Some(folder);
             }
             // A folder further up is not asked for while a nearer one may exist.
@@ -67,9 +68,6 @@ impl<'a> FluxPaths<'a> {
         }
         None
     }
-
-    /// Lists what Flux leaves out of a source.
-    pub const IGNORE_FILE: &'static str = ".sourceignore";
 
     fn exists(&self, start: &Location, path: &Location) -> bool {
         self.repository.has_folder(&start.join(path.as_str()))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::flux_paths::FluxPaths;
+use super::file::IGNORE_FILE;
 use super::relevance::written_name;
 use super::sealed::{blind_spot, is_sealed};
 use super::surveyor::Surveyor;
@@ -135,20 +135,15 @@ impl Surveyor<'_> {
     /// Their patterns are not applied here, so a change in them could take any file away.
     fn note_ignore_files(&mut self) {
         for (number, file) in self.repository.files.iter().enumerate() {
-            if file.location.name() == FluxPaths::IGNORE_FILE && self.relevance().has_any() {
+            if file.location.name() == IGNORE_FILE && self.relevance().has_any() {
                 let root = Arc::new(self.top_root(&file.location.folder(), RootKind::Loose));
                 let fingerprint = Fingerprint::of(self.repository.sources()[number].bytes());
-                let spot = BlindSpot::new(
-                    FluxPaths::IGNORE_FILE,
-                    &root,
-                    Span::of_file(number),
-                    fingerprint,
-                )
-                .because(
-                    "this file hides others from Flux",
-                    "make sure that it matches no file of a pool",
-                )
-                .noticed(Notice::IfChanged);
+                let spot = BlindSpot::new(IGNORE_FILE, &root, Span::of_file(number), fingerprint)
+                    .because(
+                        "this file hides others from Flux",
+                        "make sure that it matches no file of a pool",
+                    )
+                    .noticed(Notice::IfChanged);
                 self.part.blind_spots.push(spot);
             }
         }

@@ -1,6 +1,6 @@
 //! Our table of Flux's fields, against the API server's strict validation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gpu_pool_composer::{Finding, check};
 use serde_json::{Value, json};
@@ -100,7 +100,7 @@ fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     }
 }
 
-fn mutate(object: &mut Value, dice: &mut Dice) -> String {
+fn places(object: &Value) -> Vec<String> {
     let mut all = Vec::new();
     pointers(object, String::new(), &mut all);
     // kubectl would fill the namespace in, and would not send these at all.
@@ -116,10 +116,13 @@ fn mutate(object: &mut Value, dice: &mut Dice) -> String {
                 | "/spec/values"
         )
     });
-    let pointer = dice.pick(&all);
+    all
+}
+
+fn mutate(object: &mut Value, dice: &mut Dice) -> String {
+    let pointer = dice.pick(&places(object));
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     let values = [
-        json!(null),
         json!(true),
         json!(7),
         json!(-1),
@@ -218,12 +221,26 @@ fn we_refuse_what_the_server_refuses_and_nothing_else_for_its_shape() {
             (None, None, Vec::new())
         );
     }
-    let mut dice = Dice::new();
-    let (mut tally, mut wrong) = (BTreeMap::<bool, usize>::new(), Vec::new());
+    let (mut dice, mut cases) = (Dice::new(), Vec::new());
     for _ in 0..Dice::cases(600) {
         let index = dice.pick(&[0, 1, 1, 1]);
         let mut pair = pairs[dice.below(index + 1)].clone();
-        let mutation = mutate(&mut pair[index], &mut dice);
+        cases.push((mutate(&mut pair[index], &mut dice), index, pair));
+    }
+    // Whether a null passes differs from field to field, so each one is tried.
+    let mut tried = BTreeSet::new();
+    for (pair, index) in pairs.iter().flat_map(|pair| [(pair, 0), (pair, 1)]) {
+        for place in places(&pair[index])
+            .into_iter()
+            .filter(|it| tried.insert((index, it.clone())))
+        {
+            let mut pair = pair.clone();
+            *pair[index].pointer_mut(&place).unwrap() = Value::Null;
+            cases.push((format!("{place} = null"), index, pair));
+        }
+    }
+    let (mut tally, mut wrong) = (BTreeMap::<bool, usize>::new(), Vec::new());
+    for (mutation, index, pair) in cases {
         let (theirs, ours) = (refusal(&pair[index]), errors(&pair));
         *tally.entry(theirs.is_some()).or_default() += 1;
         // Flux 2.9 lets a health check do without its kind.

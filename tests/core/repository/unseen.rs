@@ -229,6 +229,7 @@ fn a_related_file_that_cannot_be_read_stops_a_plan_on_either_side() {
 #[test]
 fn valid_yaml_that_is_no_manifest_is_no_finding() {
     let files = file("mkdocs.yml", "site_name: gpu-node-pool\nsite_url: !ENV URL")
+        .with(".sourceignore", "/*\n!/apps/")
         .with("keys.yaml", "? [a, b]\n: c");
     assert!(checked(&files).is_empty());
 }
