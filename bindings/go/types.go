@@ -34,6 +34,30 @@ type AddedVultrPool struct {
 	Warnings []Finding `json:"warnings"`
 }
 
+// Build: A folder to build. Write its files into an empty folder, and run the tool there.
+type Build struct {
+	// Builds with one id have the same output, in whichever repository.
+	ID string `json:"id"`
+	// The folder to build, among the files.
+	Folder string `json:"folder"`
+	// The files, whose names are relative and have no ... They name no remote base.
+	Files []File `json:"files"`
+	// The Flux Kustomization to give to Flux. Its name is build.
+	FluxKustomization string `json:"fluxKustomization"`
+	// Whether only Flux can build it. Otherwise kustomize gives the same objects.
+	NeedsFlux bool `json:"needsFlux"`
+}
+
+// Built: What a build gave.
+type Built struct {
+	// The build's id.
+	ID string `json:"id"`
+	// Why there is no output.
+	Failure string `json:"failure,omitzero"`
+	// What the tool printed.
+	Output []byte `json:"output,omitzero"`
+}
+
 // Change: One value that differs. A list counts as one value.
 type Change struct {
 	// Its path in the object.
@@ -83,6 +107,14 @@ type ChartQuery struct {
 	Version string `json:"version"`
 	// The range to select from the repository's tags by, if that version does not exist.
 	Range string `json:"range"`
+}
+
+// Checked: How many pools a verdict or a plan covers.
+type Checked struct {
+	// The pools that were seen.
+	Pools int `json:"pools"`
+	// The pools that were noticed and not seen, or that nothing applies.
+	PassedOver int `json:"passedOver"`
 }
 
 // Cilium: The cluster's Cilium settings.
@@ -312,6 +344,15 @@ type LocalReference struct {
 	Name string `json:"name"`
 }
 
+// Needs: What would let more of a repository be seen. Deal with the paths first, and then ask again.
+type Needs struct {
+	// Files or folders that a kustomization or Flux Kustomization names. Add the file, or the YAML and JSON files
+	// below the folder, and mark the path as searched.
+	Paths []string `json:"paths"`
+	// The folders that only kustomize or Flux can build.
+	Builds []Build `json:"builds"`
+}
+
 // NewPool: The arguments of create_node_pool. Whatever is unset stays as it is, or takes its default in a new
 // pool.
 type NewPool struct {
@@ -411,6 +452,8 @@ type ObjectPlan struct {
 	Changes []string `json:"changes"`
 	// The same paths with their values.
 	Details []Change `json:"details"`
+	// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+	Root string `json:"root,omitempty"`
 }
 
 // OIDCIdentity: A signer, as two Go regular expressions.
@@ -465,6 +508,11 @@ type Plan struct {
 	Pools []PoolPlan `json:"pools"`
 	// The warnings about the new state, and the faults of the old one as warnings.
 	Findings []Finding `json:"findings"`
+	// How many pools it covers.
+	Checked Checked `json:"checked"`
+	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
+	// companion-removed, and that is not allowed.
+	NeedsReview bool `json:"needsReview"`
 	// The gravest impact on any pool.
 	Impact Impact `json:"impact"`
 	// The plan as a diff.
@@ -521,6 +569,8 @@ type PoolPlan struct {
 	Impact Impact `json:"impact"`
 	// The reasons, with the gravest first.
 	Reasons []Reason `json:"reasons"`
+	// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+	Root string `json:"root,omitempty"`
 	// What a new pool will be.
 	Summary *PoolSummary `json:"summary,omitempty"`
 }
@@ -664,6 +714,20 @@ type RenderedObject struct {
 	Name string `json:"name"`
 }
 
+// Repository: A GitOps repository or a part of one, with the answers to what it has needed so far.
+type Repository struct {
+	// What the needed builds gave.
+	Built []Built `json:"built,omitzero"`
+	// Its files, each named by its path from the top of the repository.
+	Files []File `json:"files,omitzero"`
+	// The folders to look at. Without any, it is the one that holds all discovered files.
+	Folders []string `json:"folders,omitzero"`
+	// Where each symbolic link really leads.
+	Links map[string]string `json:"links,omitzero"`
+	// The needed paths that were dealt with, and whether each exists.
+	Searched map[string]bool `json:"searched,omitzero"`
+}
+
 // Request: One cluster and its GPU pools.
 type Request struct {
 	// The cluster that the pools join.
@@ -803,6 +867,14 @@ type ValuesReference struct {
 	TargetPath string `json:"targetPath,omitzero"`
 	// The key that holds the values. The default is "values.yaml".
 	ValuesKey string `json:"valuesKey,omitzero"`
+}
+
+// Verdict: What a check has found, and how many pools that is about.
+type Verdict struct {
+	// Every error and warning.
+	Findings []Finding `json:"findings"`
+	// What they cover.
+	Checked Checked `json:"checked"`
 }
 
 // Verify: How Flux verifies a chart's signature: by key, or keyless by the signer's identity.

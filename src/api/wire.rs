@@ -87,9 +87,10 @@ impl Repository {
         if self.folders.is_empty() {
             repository = repository::Repository::new(sources?);
         } else {
-            sources?
-                .into_iter()
-                .for_each(|it| repository.add_file(&it.name().to_owned(), it));
+            for source in sources? {
+                let path = source.name().to_owned();
+                repository.add_file(&path, source);
+            }
         }
         self.folders
             .iter()

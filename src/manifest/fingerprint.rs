@@ -15,6 +15,10 @@ impl Fingerprint {
         Self::default().and(part)
     }
 
+    pub fn of_node(node: &Node) -> Self {
+        Self::default().and_node(node)
+    }
+
     pub fn and(self, part: impl AsRef<[u8]>) -> Self {
         let digest = Sha256::new().chain_update(self.0).chain_update(part);
         Self(digest.finalize().into())

@@ -1,7 +1,7 @@
 //! Flux's Kustomization, and the ArtifactGenerator that may rearrange the files which it reads.
 
 use super::object::view;
-use super::{Applier, Fingerprint, Listed, Location, Purpose, SourceReference};
+use super::{Applier, Fingerprint, Listed, Location, Manifest, Purpose, SourceReference, View};
 use crate::kubernetes::Kind;
 use crate::yaml::{Entry, Node};
 
@@ -27,6 +27,15 @@ view! {
 view! {
     /// Copies folders of a repository into artifacts.
     pub(crate) struct ArtifactGeneratorView: Kind::ArtifactGenerator;
+}
+
+pub(crate) fn flux_kustomizations<'a>(
+    manifests: impl IntoIterator<Item = &'a Manifest>,
+) -> impl Iterator<Item = FluxKustomizationView> {
+    let manifests = manifests
+        .into_iter()
+        .filter(|it| it.is(Kind::FluxKustomization));
+    manifests.cloned().map(FluxKustomizationView::of)
 }
 
 impl FluxKustomizationView {

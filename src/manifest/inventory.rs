@@ -1,7 +1,7 @@
 //! A set of manifests, and the releases among them.
 
 use super::index::Index;
-use super::{FoundRelease, HelmReleaseView, Manifest, View};
+use super::{FoundRelease, HelmReleaseView, Manifest, RootKind, View};
 use crate::kubernetes::Kind;
 use crate::request::Role;
 
@@ -21,7 +21,8 @@ impl Inventory {
                 continue;
             }
             let release = HelmReleaseView::of(manifest.clone());
-            if !release.is_patch() {
+            // What a kustomization lists is applied, however little it holds.
+            if release.root().kind == RootKind::Kustomized || !release.is_patch() {
                 releases.extend(FoundRelease::join(release, &index));
             }
         }

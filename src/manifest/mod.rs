@@ -38,16 +38,18 @@ pub(crate) use conditions::ConditionType;
 pub(crate) use config::{ConfigMapView, SecretView};
 pub(crate) use diff::{Difference, differences};
 pub(crate) use fingerprint::Fingerprint;
-pub(crate) use flux_kustomization::{ArtifactGeneratorView, FluxKustomizationView};
+pub(crate) use flux_kustomization::{
+    ArtifactGeneratorView, FluxKustomizationView, flux_kustomizations,
+};
 pub(crate) use found_release::{FoundRelease, role_of};
 pub(crate) use giant_swarm::{AppView, ReleaseView};
 pub(crate) use helm_release::{ChartSource, HelmReleaseView};
-pub(crate) use index::Index;
+pub(crate) use index::{Index, Match};
 pub(crate) use inventory::Inventory;
 pub(crate) use kubeconfig::KubeconfigView;
 pub(crate) use kustomization::{KustomizationView, Listed, Purpose};
 pub(crate) use location::Location;
-pub(crate) use object::{Manifest, MetadataMap, SOPS, View};
+pub(crate) use object::{CIPHERTEXT, Manifest, MetadataMap, SOPS, View};
 pub(crate) use oci_repository::{OciRepositoryView, Reference};
 pub(crate) use property::Property;
 pub(crate) use root::{Applier, Root, RootKind};

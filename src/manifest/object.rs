@@ -15,6 +15,9 @@ use crate::yaml::{Entry, Node, Path, Span};
 /// The key under which SOPS records how it has encrypted a document.
 pub(crate) const SOPS: &str = "sops";
 
+/// How a value starts that SOPS has encrypted.
+pub(crate) const CIPHERTEXT: &str = "ENC[";
+
 /// One object of any kind. Clones share their content.
 #[derive(Clone)]
 pub(crate) struct Manifest {
@@ -266,6 +269,20 @@ impl Manifest {
 
     pub fn is_encrypted(&self) -> bool {
         self.node.get(SOPS).is_some()
+    }
+
+    /// Whether kustomize leaves it out of what it builds.
+    pub fn is_local_config(&self) -> bool {
+        self.annotation("config.kubernetes.io/local-config")
+            .is_some_and(|value| value != "false")
+    }
+
+    /// Whether even its kind is encrypted.
+    pub fn is_wholly_encrypted(&self) -> bool {
+        self.is_encrypted()
+            && self
+                .kind_name()
+                .is_none_or(|kind| kind.starts_with(CIPHERTEXT))
     }
 
     pub fn is_being_deleted(&self) -> bool {

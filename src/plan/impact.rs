@@ -5,12 +5,12 @@ use serde_json::Value;
 use super::chart_impact::{chart_reason, has_stale_digest, running_version};
 use super::fields::field_reasons;
 use super::moves::route_reason;
+use super::side::Side;
 use super::{Impact, Reason};
-use crate::contract::{ConsolidationPolicy, Contract, Effect, Key};
-use crate::findings::redact::{self, REDACTED};
+use crate::contract::{Contract, Effect, Key};
 use crate::manifest::{FoundRelease, ValuesInput, differences};
 use crate::names::Quantity;
-use crate::yaml::{JsonPaths, Node, Origin, Path};
+use crate::yaml::Path;
 
 const UNKNOWN_USE: (Impact, &str) = (
     Impact::MayReplaceNodes,
@@ -25,73 +25,6 @@ const EVICTS: (Impact, &str) = (
     "Karpenter may now evict workloads, and replace or remove their nodes",
 );
 const NO_USE: (Impact, &str) = (Impact::None, "no template reads it");
-
-/// A pool before or after the change.
-struct Side<'a> {
-    found: &'a FoundRelease,
-    values: Value,
-    contract: Contract,
-}
-
-impl<'a> Side<'a> {
-    fn new(found: &'a FoundRelease, contract: Contract) -> Self {
-        Self {
-            found,
-            values: found.values.to_value(),
-            contract,
-        }
-    }
-
-    fn is_set(&self, key: Key) -> bool {
-        self.values.at(key.path()).is_some()
-    }
-
-    /// What the chart works with: the value, or else the default of its version.
-    fn effective(&self, key: Key) -> Option<Value> {
-        let default = self.contract.default(key).map(Value::from);
-        match (key, self.values.at(key.path()), default) {
-            (Key::MaxSize, Some(Value::Object(limits)), Some(Value::Object(mut merged))) => {
-                merged.extend(limits.clone());
-                Some(merged.into())
-            }
-            (Key::DriverUrl, Some(Value::String(url)), _) => Some(url.trim_end_matches('/').into()),
-            (_, value, default) => value.cloned().or(default),
-        }
-    }
-
-    /// Whether another tool fills the value in, or values that were not seen may set it.
-    fn is_unknown(&self, key: Key) -> bool {
-        match self.found.values.at(key.path()) {
-            Some(value) => self.has_variable(value),
-            None => self.found.may_override_defaults(),
-        }
-    }
-
-    fn has_variable(&self, value: &Node) -> bool {
-        let dialect = self.found.release.dialect();
-        value
-            .descendants()
-            .into_iter()
-            .any(|it| dialect.is_variable(it))
-    }
-
-    fn consolidates_busy_nodes(&self) -> bool {
-        let policy = ConsolidationPolicy::WhenEmptyOrUnderutilized.as_str();
-        self.effective(Key::ConsolidationPolicy) == Some(policy.into())
-            && self.effective(Key::ConsolidateAfter) != Some("Never".into())
-    }
-
-    fn relies_on_assumed_default(&self, key: Key) -> bool {
-        !self.is_set(key) && self.contract.is_default_assumed(key)
-    }
-
-    fn show(&self, key: Key, value: &Value) -> String {
-        match self.found.values.at(key.path()) {
-            Some(node) if node.span.origin == Origin::Secret => REDACTED.into(),
-            _ => redact::value(key.name(), value).to_string(),
-        }
-    }
-}
 
 pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
     let before = Side::new(

@@ -10,6 +10,7 @@ mod pairing;
 mod pools;
 mod releases;
 mod result;
+mod side;
 mod states;
 mod text;
 mod unseen;

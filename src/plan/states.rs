@@ -1,5 +1,7 @@
 //! Reads the two states of a plan, makes them comparable, and compares them.
 
+use std::collections::BTreeSet;
+
 use super::moves::Moves;
 use super::objects::plan_objects;
 use super::pairing::{Pair, pair_up};
@@ -128,8 +130,8 @@ fn compare(
         before: &before.survey,
         after: &after.survey,
     };
-    let (requested_before, requested_after) =
-        (before.requested_releases(), still_requested(before, after));
+    let requested_before = before.requested_releases();
+    let requested_after = still_requested(before, after, &requested_before);
     let old = before.inventory.releases.iter().chain(&requested_before);
     let new = after.inventory.releases.iter().chain(&requested_after);
     let mut pairs = pair_up(old, new, |old, new| may_be_one(old, new, moves));
@@ -170,18 +172,21 @@ fn compare(
 }
 
 /// The releases that only a request gives, less those whose manifests were taken away from it.
-fn still_requested(before: &State, after: &State) -> Vec<FoundRelease> {
-    let outputs = before.outputs();
-    let is_named = |root: &str| {
-        after
-            .requests
-            .iter()
-            .any(|it| it.root.name == root && it.is_named())
-    };
+fn still_requested(
+    before: &State,
+    after: &State,
+    requested_before: &[FoundRelease],
+) -> Vec<FoundRelease> {
+    let place = |it: &FoundRelease| (it.release.root().name.clone(), it.name().to_owned());
+    let never_composed: BTreeSet<_> = requested_before.iter().map(place).collect();
+    // A request that is planned against its folder is given in another way, and takes nothing away.
+    let (outputs, is_named) = (
+        before.outputs(),
+        after.requests.iter().any(|it| it.is_named()),
+    );
     let mut releases = after.requested_releases();
-    releases.retain(|found| {
-        let root = found.release.root().name.as_str();
-        !outputs.contains(&(root, found.name())) || is_named(root)
+    releases.retain(|it| {
+        !outputs.contains(&(it.name(), is_named)) || never_composed.contains(&place(it))
     });
     releases
 }

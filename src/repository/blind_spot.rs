@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::telltales::{Mentions, may_be_same};
 use crate::findings::{Code, Report, list, quoted};
-use crate::manifest::{Fingerprint, FoundRelease, Root};
+use crate::manifest::{Fingerprint, FoundRelease, Manifest, Root};
 use crate::request::Role;
 use crate::yaml::{Path, Span};
 
@@ -32,6 +32,8 @@ pub(crate) struct BlindSpot {
     pub hides_pool: bool,
     /// The objects outside of it that its releases may refer to.
     pub mentions: Mentions,
+    /// The names of the sources that it hides.
+    sources: BTreeSet<String>,
 }
 
 /// When a blind spot is worth a finding.
@@ -64,6 +66,7 @@ impl BlindSpot {
             affected: BTreeSet::new(),
             hides_pool: false,
             mentions: Mentions::default(),
+            sources: BTreeSet::new(),
         }
     }
 
@@ -77,6 +80,26 @@ impl BlindSpot {
 
     pub fn noticed(self, notice: Notice) -> Self {
         Self { notice, ..self }
+    }
+
+    /// Notes an object that lies within it. Call this after the mentions are added.
+    pub fn note_hidden(&mut self, object: &Manifest) {
+        if object.is_flux_source() {
+            self.sources.insert(object.shown_name().into());
+        }
+        if object.is_flux_source() || object.holds_values() {
+            self.mentions.forget(object.shown_name());
+        }
+    }
+
+    /// Whether the source of a release that was seen may lie hidden here.
+    pub fn may_hide_source(&self, found: &FoundRelease) -> bool {
+        let wanted = found.release.source();
+        wanted.is_some_and(|wanted| {
+            self.sources
+                .iter()
+                .any(|name| may_be_same(name, wanted.name))
+        })
     }
 
     /// How many pools it hides, at the least.
@@ -100,7 +123,7 @@ impl BlindSpot {
         let pools = match all().count() {
             0 => "any pool that depends on this".into(),
             1 => format!("pool {named}"),
-            ..=MOST_POOLS_NAMED => format!("pools {named}"),
+            2..=MOST_POOLS_NAMED => format!("pools {named}"),
             all => format!("pools {named} and {} more", all - MOST_POOLS_NAMED),
         };
         let message = format!("cannot tell {what} {pools}: {}", self.cause);

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::flux_paths::flux_kustomizations;
 use super::survey::{Includer, Part};
 use super::surveyor::Surveyor;
 use super::tree::Contents;
 use super::unreadable::Use;
-use crate::manifest::{FluxKustomizationView, Location, Manifest, Root, RootKind, View};
+use crate::manifest::{
+    FluxKustomizationView, Location, Manifest, Root, RootKind, View, flux_kustomizations,
+};
 
 /// Where a survey starts.
 enum Entry {
@@ -114,7 +115,7 @@ impl Surveyor<'_> {
         let repository = self.repository;
         let given = (0..repository.files.len()).filter(|file| repository.is_given(*file));
         let (kustomizations, others): (Vec<usize>, Vec<usize>) =
-            given.partition(|file| repository.files[*file].is_kustomization());
+            given.partition(|file| repository.files[*file].is_kustomization);
         let folders: BTreeMap<Location, usize> = (kustomizations.into_iter())
             .map(|file| (repository.files[file].location.folder(), file))
             .collect();
@@ -170,12 +171,7 @@ impl Surveyor<'_> {
                     .push(includer);
             }
             self.survey.includer_names.insert(name);
-            let inputs = tree
-                .inputs
-                .iter()
-                .map(|file| &self.repository.files[*file].location);
-            self.used
-                .extend(inputs.map(|location| self.repository.real(location)));
+            self.mark_used(tree.inputs.iter().copied());
         }
     }
 

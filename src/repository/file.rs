@@ -2,7 +2,7 @@
 
 use crate::contract::Key;
 use crate::kubernetes::Kind;
-use crate::manifest::{KustomizationView, Location, Manifest};
+use crate::manifest::{HelmReleaseView, KustomizationView, Location, Manifest};
 use crate::yaml::{Node, ParseError, Source};
 
 /// Lists what Flux leaves out of a source.
@@ -23,7 +23,8 @@ pub(super) struct File {
     /// Only those that may matter.
     pub manifests: Vec<Manifest>,
     pub requests: Vec<Node>,
-    /// It is set if the file has a kustomization's name, and holds at most one document.
+    pub is_kustomization: bool,
+    /// It is set if that can be read.
     pub kustomization: Option<KustomizationView>,
     pub has_manifest: bool,
     pub is_blank: bool,
@@ -39,7 +40,11 @@ impl File {
             Ok(documents) => (documents, None),
             Err(fault) => (Vec::new(), Some(fault)),
         };
+        // People do save a Flux Kustomization under this name.
+        let is_flux = |it: &Node| Manifest::new(it.clone()).is(Kind::FluxKustomization);
         let mut file = Self {
+            is_kustomization: KustomizationView::FILE_NAMES.contains(&location.name())
+                && !documents.iter().any(is_flux),
             location,
             manifests: Vec::new(),
             requests: Vec::new(),
@@ -48,29 +53,34 @@ impl File {
             is_blank: documents.is_empty() && fault.is_none(),
             fault,
         };
-        if file.is_kustomization() && file.fault.is_none() && documents.len() <= 1 {
+        if file.is_kustomization && file.fault.is_none() && documents.len() <= 1 {
             let empty = || Node::map(Vec::new(), Default::default());
             let document = documents.first().cloned().unwrap_or_else(empty);
             file.kustomization = Some(KustomizationView(document));
         }
         let may_embed = source.text().contains(Kind::HelmRelease.name());
         for document in documents.into_iter().map(Manifest::new) {
-            if is_manifest(&document) {
+            if document.is_wholly_encrypted() {
+                // Only its keys can be read.
+                file.has_manifest |= document.kind_name().is_some();
+                let keys = [
+                    HelmReleaseView::CHART_REF,
+                    HelmReleaseView::CHART_TEMPLATE,
+                    "pools",
+                ];
+                let may_be_pool = keys.iter().any(|key| document.node.at(*key).is_some());
+                file.manifests.extend(may_be_pool.then_some(document));
+            } else if is_manifest(&document) {
                 file.has_manifest = true;
                 let objects = document.flattened().into_iter();
                 file.manifests.extend(objects.filter(|object| {
                     may_matter(object) || (may_embed && embeds_release(&object.node))
                 }));
-            } else if !file.is_kustomization() && is_request(&document, source) {
+            } else if !file.is_kustomization && is_request(&document, source) {
                 file.requests.push(document.node);
             }
         }
         file
-    }
-
-    /// Whether it has the name of a kustomization.
-    pub fn is_kustomization(&self) -> bool {
-        KustomizationView::FILE_NAMES.contains(&self.location.name())
     }
 
     /// Whether it may give an object that matters.

@@ -124,8 +124,9 @@ impl Repository {
     }
 
     pub(super) fn kustomization_in(&self, folder: &Location) -> Option<usize> {
-        let mut names = KustomizationView::FILE_NAMES.iter();
-        names.find_map(|name| self.file_at(&folder.join(name)))
+        let names = KustomizationView::FILE_NAMES.iter();
+        let mut files = names.filter_map(|name| self.file_at(&folder.join(name)));
+        files.find(|file| self.files[*file].is_kustomization)
     }
 
     pub(super) fn files_below(&self, folder: &Location) -> impl Iterator<Item = usize> {

@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 
 use super::Repository;
 use super::file::IGNORE_FILE;
-use super::tree::Walker;
+use super::walker::Walker;
 use crate::kubernetes::Kind;
-use crate::manifest::{ArtifactGeneratorView, FluxKustomizationView, Location, Manifest, View};
+use crate::manifest::{
+    ArtifactGeneratorView, Fingerprint, FluxKustomizationView, Location, Manifest, View,
+    flux_kustomizations,
+};
 
 /// The name that `flux bootstrap` gives the source of the repository itself.
 const BOOTSTRAPPED_SOURCE: &str = "flux-system";
@@ -14,6 +17,8 @@ const BOOTSTRAPPED_SOURCE: &str = "flux-system";
 pub(super) struct FluxPaths<'a> {
     repository: &'a Repository,
     generators: Vec<ArtifactGeneratorView>,
+    /// As they are written.
+    sources: Vec<&'a Manifest>,
     /// The names of the sources that may well be other repositories.
     other_sources: BTreeSet<&'a str>,
 }
@@ -24,10 +29,12 @@ impl<'a> FluxPaths<'a> {
         let generators = manifests
             .clone()
             .filter(|it| it.is(Kind::ArtifactGenerator));
-        let sources = manifests.clone().filter(|it| it.is_flux_source());
+        let written = repository.files.iter().flat_map(|file| &file.manifests);
+        let sources = written.filter(|it| it.is_flux_source());
         let mut paths = Self {
             repository,
             generators: generators.cloned().map(ArtifactGeneratorView::of).collect(),
+            sources: sources.clone().collect(),
             other_sources: sources.filter_map(Manifest::name).collect(),
         };
         paths.other_sources.remove(BOOTSTRAPPED_SOURCE);
@@ -67,6 +74,20 @@ impl<'a> FluxPaths<'a> {
             }
         }
         None
+    }
+
+    /// The address and reference of the nearest source of the right name.
+    pub fn revision_of(&self, kustomization: &FluxKustomizationView) -> Fingerprint {
+        let (wanted, here) = (kustomization.source(), self.folder_of(kustomization));
+        let written = self.sources.iter().filter(|source| {
+            wanted.is_some_and(|it| {
+                source.kind_name() == Some(it.kind) && source.name() == Some(it.name)
+            })
+        });
+        let nearest = written.max_by_key(|source| self.folder_of(source).shared_steps(&here));
+        nearest.map_or_else(Fingerprint::default, |it| {
+            Fingerprint::of_node(&it.revision())
+        })
     }
 
     fn exists(&self, start: &Location, path: &Location) -> bool {
@@ -116,14 +137,4 @@ impl<'a> FluxPaths<'a> {
             None => manifest.root().folder.clone(),
         }
     }
-}
-
-pub(super) fn flux_kustomizations<'a>(
-    manifests: impl IntoIterator<Item = &'a Manifest>,
-) -> impl Iterator<Item = FluxKustomizationView> {
-    let manifests = manifests.into_iter();
-    manifests
-        .filter(|manifest| manifest.is(Kind::FluxKustomization))
-        .cloned()
-        .map(FluxKustomizationView::of)
 }

@@ -7,21 +7,25 @@
 mod blind_spot;
 mod build;
 mod building;
+mod closing;
+mod dead_ends;
 mod entries;
 mod file;
 mod files;
 mod flux_paths;
+mod job;
 mod needs;
 mod origins;
-mod passes;
 mod relevance;
 mod sealed;
 mod survey;
 mod surveyor;
 mod telltales;
 mod tree;
+mod unbuilt;
 mod unreadable;
 mod variables;
+mod walker;
 
 pub(crate) use blind_spot::{BlindSpot, Notice};
 pub use build::Build;

@@ -1,9 +1,9 @@
 //! Points each value of a built object at the place where the user wrote it.
 
 use super::Repository;
-use super::tree::Contents;
+use super::job::Job;
 use crate::kubernetes::Kind;
-use crate::manifest::{Fingerprint, Location, Manifest, MetadataMap, SOPS};
+use crate::manifest::{CIPHERTEXT, Fingerprint, Manifest, MetadataMap, SOPS};
 use crate::yaml::{Data, Entry, Node, Span, parse_last};
 
 const ORIGIN: &str = "config.kubernetes.io/origin";
@@ -13,10 +13,7 @@ const SOPS_MASKS: [&str; 2] = ["**SOPS**", "KipTT1BTKio="];
 /// The files of one build.
 pub(super) struct Origins<'a> {
     pub repository: &'a Repository,
-    pub contents: &'a Contents,
-    pub folder: &'a Location,
-    /// The kustomization or Flux Kustomization that was built.
-    pub top: Span,
+    pub job: &'a Job,
 }
 
 impl Origins<'_> {
@@ -25,6 +22,7 @@ impl Origins<'_> {
         let written = self.written_form(built);
         let node = without_origin(&built.node);
         let patches = self
+            .job
             .contents
             .inputs()
             .flat_map(|it| &self.repository.files[it].manifests);
@@ -34,10 +32,10 @@ impl Origins<'_> {
             .chain(patches)
             .map(|it| &it.node)
             .collect();
-        let start = written.map_or(self.top, |it| it.node.span);
+        let start = written.map_or(self.job.span, |it| it.node.span);
         // The line of a generator's file would be shown beside a finding about the Secret.
         let node = if built.has_kind(Kind::Secret) && written.is_none() {
-            node.embedded_at(Span::of_file(self.top.file as usize))
+            node.embedded_at(Span::of_file(self.job.span.file as usize))
         } else {
             self.placed(&node, &forms, start)
         };
@@ -48,11 +46,11 @@ impl Origins<'_> {
     fn written_form(&self, built: &Manifest) -> Option<&Manifest> {
         let files: Vec<usize> = match built.annotation(ORIGIN).and_then(parse_last) {
             Some(origin) => {
-                let location = self.folder.join(origin.text_at("path")?);
+                let location = self.job.tree.folder.join(origin.text_at("path")?);
                 let real = || self.repository.file_at(&self.repository.real(&location));
                 vec![self.repository.file_at(&location).or_else(real)?]
             }
-            None => self.contents.resources().collect(),
+            None => self.job.contents.resources().collect(),
         };
         let manifests = files
             .into_iter()
@@ -122,7 +120,11 @@ impl Origins<'_> {
         if let Some(variable) = forms.iter().rfind(has_variable) {
             return Some(variable.span);
         }
-        let files = self.contents.inputs().chain([self.top.file as usize]);
+        let files = self
+            .job
+            .contents
+            .inputs()
+            .chain([self.job.span.file as usize]);
         files.filter(|_| !text.is_empty()).find_map(|file| {
             let content = self.repository.sources().get(file)?.text();
             let before = &content[..content.find(text)?];
@@ -148,10 +150,11 @@ impl Origins<'_> {
             return written.node.merged(&metadata);
         }
         let sources = self
+            .job
             .contents
             .files()
             .map(|file| &self.repository.sources()[file]);
-        let encrypted = sources.filter(|source| source.text().contains("ENC["));
+        let encrypted = sources.filter(|source| source.text().contains(CIPHERTEXT));
         let all = Fingerprint::default().and_all(encrypted.map(|it| Fingerprint::of(it.bytes())));
         let mark = Node::from_value(&all.to_string().into(), object.node.span);
         mark.nested_under(SOPS).merged(&object.node)

@@ -19,6 +19,7 @@ pub(super) struct Relevance<'a> {
     charts: BTreeMap<String, String>,
     /// The names of the objects that pools and companions refer to.
     names: BTreeSet<String>,
+    names_with_variables: BTreeSet<String>,
 }
 
 impl<'a> Relevance<'a> {
@@ -28,6 +29,7 @@ impl<'a> Relevance<'a> {
             repository,
             charts: BTreeMap::new(),
             names,
+            names_with_variables: BTreeSet::new(),
         };
         for source in repository.all_manifests().filter(|it| it.is_flux_source()) {
             relevance.note_source(source);
@@ -40,6 +42,8 @@ impl<'a> Relevance<'a> {
                 relevance.names.extend(names.map(String::from));
             }
         }
+        let with_variables = relevance.names.iter().filter(|name| name.contains("${"));
+        relevance.names_with_variables = with_variables.cloned().collect();
         relevance
     }
 
@@ -97,7 +101,13 @@ impl<'a> Relevance<'a> {
     fn is_referred_to(&self, name: &str, is_renamed: bool) -> bool {
         let may_be =
             |wanted: &String| may_be_same(wanted, name) || (is_renamed && wanted.contains(name));
-        self.names.contains(name) || self.names.iter().any(may_be)
+        let may_be_any = is_renamed || name.contains("${");
+        let candidates = if may_be_any {
+            &self.names
+        } else {
+            &self.names_with_variables
+        };
+        self.names.contains(name) || candidates.iter().any(may_be)
     }
 
     /// Whether it holds a pool, a companion, or something that one of them refers to.
@@ -109,6 +119,7 @@ impl<'a> Relevance<'a> {
         if file.fault.is_some() {
             return mentions_pool(&source.searchable_text());
         }
+        let is_closed = |it: &Manifest| it.is_wholly_encrypted() || embeds_release(&it.node);
         file.manifests.iter().any(|manifest| {
             if manifest.stands_for(Kind::HelmRelease) {
                 self.role_of(manifest).is_some()
@@ -118,25 +129,30 @@ impl<'a> Relevance<'a> {
                     .is_some_and(|name| self.is_referred_to(name, is_renamed))
             } else {
                 manifest.has_kind(Kind::VultrCluster)
-                    || (embeds_release(&manifest.node) && mentions_pool(source.text()))
+                    || (is_closed(manifest) && mentions_pool(source.text()))
             }
         })
     }
 
     /// Whether building these files may give or change something that matters to a pool.
-    pub fn reaches_pool(&self, contents: &Contents, is_renamed: bool) -> bool {
+    ///
+    /// `additions` is what a Flux Kustomization adds to the kustomization, as text.
+    pub fn reaches_pool(&self, contents: &Contents, additions: &str) -> bool {
         let files = &self.repository.files;
         let kustomizations = || {
             contents
                 .inputs()
                 .filter_map(|it| files[it].kustomization.as_ref())
         };
-        let is_renamed = is_renamed || kustomizations().any(|it| it.renames());
+        let is_renamed = additions.contains("namePrefix")
+            || additions.contains("nameSuffix")
+            || kustomizations().any(|it| it.renames());
         let mut generated = kustomizations().flat_map(|it| it.generated_names());
         let any_input = |says: fn(&str) -> bool| {
-            contents
-                .inputs()
-                .any(|file| says(&self.repository.sources()[file].searchable_text()))
+            says(additions)
+                || contents
+                    .inputs()
+                    .any(|file| says(&self.repository.sources()[file].searchable_text()))
         };
         // A patch can make a pool of any release.
         let mut manifests = contents.resources().flat_map(|file| &files[file].manifests);

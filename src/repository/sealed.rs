@@ -7,18 +7,27 @@ use super::relevance::{Relevance, written_name};
 use super::telltales::{mentions_group_of, mentions_pool};
 use super::{BlindSpot, Notice};
 use crate::kubernetes::Kind;
-use crate::manifest::{Fingerprint, HelmReleaseView, Manifest, View};
+use crate::manifest::{CIPHERTEXT, Fingerprint, HelmReleaseView, Manifest, View};
 use crate::request::Role;
+
+const DECRYPT: &str = "keep only the credentials encrypted, in a Secret";
 
 /// Whether [`blind_spot`] needs to look at it.
 pub(super) fn is_sealed(object: &Manifest) -> bool {
-    let is_release = object.stands_for(Kind::HelmRelease);
-    if is_release || object.has_kind(Kind::VultrCluster) {
-        return object.is_encrypted();
+    let is_understood =
+        object.is_flux_source() || object.holds_values() || object.is(Kind::FluxKustomization);
+    match may_be_pool(object) {
+        true => object.is_encrypted(),
+        false => {
+            object.has_kind(Kind::ResourceSet) || (!is_understood && embeds_release(&object.node))
+        }
     }
-    object.has_kind(Kind::ResourceSet)
-        || !(object.is_flux_source() || object.holds_values() || object.is(Kind::FluxKustomization))
-            && embeds_release(&object.node)
+}
+
+fn may_be_pool(object: &Manifest) -> bool {
+    object.stands_for(Kind::HelmRelease)
+        || object.has_kind(Kind::VultrCluster)
+        || object.is_wholly_encrypted()
 }
 
 /// `providers` stands for the objects from which a ResourceSet takes its inputs.
@@ -36,14 +45,25 @@ pub(super) fn blind_spot(
         Fingerprint::of(&text),
     );
     spot.mentions.add(&text);
-    if object.stands_for(Kind::HelmRelease) || object.has_kind(Kind::VultrCluster) {
+    if object.is_wholly_encrypted() {
+        (spot.name, spot.hides_pool) = ("encrypted".into(), mentions_pool(&text));
+        let notice = if spot.hides_pool {
+            Notice::Always
+        } else {
+            Notice::IfChanged
+        };
+        return Some(
+            spot.because("the document is encrypted", DECRYPT)
+                .noticed(notice),
+        );
+    } else if may_be_pool(object) {
         let role = relevance
             .role_of(object)
             .or(mentions_pool(&text).then_some(Role::Pool));
         spot.releases
             .extend(role.map(|role| (role, written_name(object))));
         let cause = format!("{} is encrypted", object.kind_and_name());
-        let spot = spot.because(cause, "keep only the credentials encrypted, in a Secret");
+        let spot = spot.because(cause, DECRYPT);
         return match role {
             Some(_) => Some(spot),
             None => tells_nothing(object).then(|| spot.noticed(Notice::IfChanged)),
@@ -65,9 +85,7 @@ pub(super) fn blind_spot(
                 .role_of(&inner)
                 .map(|role| (role, written_name(&inner))),
         );
-        if inner.is_flux_source() {
-            spot.mentions.forget(inner.shown_name());
-        }
+        spot.note_hidden(&inner);
     }
     spot.hides_pool = mentions_pool(&text) && embeds_release(&object.node);
     let cause = format!(
@@ -91,7 +109,7 @@ fn tells_nothing(object: &Manifest) -> bool {
         .source_name()
         .text()
         .or(release.template_chart().text());
-    let shows_chart = chart.is_some_and(|name| !name.starts_with("ENC["));
+    let shows_chart = chart.is_some_and(|name| !name.starts_with(CIPHERTEXT));
     !shows_chart
         && !release
             .inline_values()

@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::flux_paths::{FluxPaths, flux_kustomizations};
+use super::flux_paths::FluxPaths;
 use super::relevance::Relevance;
 use super::survey::{Includer, Part, Survey};
-use super::telltales::hints_at_pool;
-use super::tree::{Contents, Gap, GapCause, Tree, Walker};
+use super::tree::Tree;
 use super::unreadable::{Use, judge};
-use super::{BlindSpot, Build, Notice, Repository};
-use crate::findings::quoted;
+use super::variables::Holders;
+use super::walker::Walker;
+use super::{Build, Repository};
 use crate::manifest::{
-    Fingerprint, FluxKustomizationView, Index, Location, Manifest, Root, RootKind,
+    Fingerprint, FluxKustomizationView, Location, Manifest, Root, RootKind, flux_kustomizations,
 };
 
 const DEEPEST: usize = 32;
@@ -24,10 +24,12 @@ pub(super) struct Surveyor<'a> {
     pub repository: &'a Repository,
     pub walker: Walker<'a>,
     pub paths: FluxPaths<'a>,
-    /// The ConfigMaps and Secrets that the pass before has found applied.
-    pub holders: Index<'a>,
+    /// What the pass before has found.
+    pub holders: &'a Holders,
     /// The names of the objects that variables of builds are taken from.
     pub holder_names: BTreeSet<String>,
+    /// The tops that have Flux Kustomizations.
+    pub flux_tops: BTreeSet<String>,
     /// Made only once it is needed, which a plain repository never does.
     relevance: OnceCell<Relevance<'a>>,
     anchor: Location,
@@ -45,17 +47,14 @@ pub(super) struct Surveyor<'a> {
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(
-        repository: &'a Repository,
-        holders: &'a [Manifest],
-        holder_names: BTreeSet<String>,
-    ) -> Self {
+    pub fn new(repository: &'a Repository, holders: &'a Holders) -> Self {
         Self {
             repository,
             walker: Walker::new(repository),
             paths: FluxPaths::new(repository),
-            holders: Index::new(holders),
-            holder_names,
+            holders,
+            flux_tops: BTreeSet::new(),
+            holder_names: holders.names.clone(),
             relevance: OnceCell::new(),
             anchor: repository.anchor(),
             survey: Survey::default(),
@@ -68,7 +67,7 @@ impl<'a> Surveyor<'a> {
     }
 
     pub fn relevance(&self) -> &Relevance<'a> {
-        let new = || Relevance::new(self.repository, self.holder_names.clone());
+        let new = || Relevance::new(self.repository, self.holders.names.clone());
         self.relevance.get_or_init(new)
     }
 
@@ -109,8 +108,7 @@ impl<'a> Surveyor<'a> {
         } else if self.open.len() >= DEEPEST {
             return self.note_lost_path(kustomization);
         }
-        let mut root = root_of(kustomization, &folder);
-        self.survey.tops.insert(root.top.clone());
+        let mut root = self.root_of(kustomization, &folder);
         let fingerprint = kustomization.fingerprint();
         // Namesakes that differ can only be meant for different clusters.
         if *self.followed.get(&root.name).unwrap_or(&fingerprint) != fingerprint {
@@ -126,16 +124,16 @@ impl<'a> Surveyor<'a> {
 
     /// Follows a Flux Kustomization that lies in the folder which it applies.
     pub fn bootstrap(&mut self, written: &FluxKustomizationView, folder: &Location) {
-        self.survey.includer_names.insert(written.applier().name);
+        let root = self.root_of(written, folder);
         self.open.push(folder.clone());
-        let mut objects = self.objects_of_flux(written, folder, root_of(written, folder));
+        let mut objects = self.objects_of_flux(written, folder, root.clone());
         // It applies itself too, so a patch on it counts from then on.
         let patched = flux_kustomizations(&objects).find(|it| {
             it.applier().name == written.applier().name && it.fingerprint() != written.fingerprint()
         });
         if let Some(patched) = patched {
             (self.part.blind_spots, self.part.unbuilt) = Default::default();
-            objects = self.objects_of_flux(&patched, folder, root_of(written, folder));
+            objects = self.objects_of_flux(&patched, folder, root);
         }
         self.apply(objects);
         self.open.pop();
@@ -149,6 +147,7 @@ impl<'a> Surveyor<'a> {
         tree: &Tree,
     ) {
         let applier = kustomization.applier();
+        self.survey.includer_names.insert(applier.name.clone());
         let includer = Includer {
             name: applier.name,
             flux_part: Some(self.part.entry.clone()),
@@ -216,7 +215,7 @@ impl<'a> Surveyor<'a> {
         if !file.has_content() {
             return Vec::new();
         }
-        self.used.insert(self.repository.real(&file.location));
+        self.mark_used([number]);
         if file.fault.is_some() {
             let mut report = std::mem::take(&mut self.survey.report);
             let spot = judge(
@@ -229,71 +228,34 @@ impl<'a> Surveyor<'a> {
             self.part.blind_spots.extend(spot);
             self.survey.report = report;
         }
-        file.manifests.iter().map(|it| it.within(root)).collect()
+        let is_dropped = |it: &&Manifest| used == Use::Listed && it.is_local_config();
+        file.manifests
+            .iter()
+            .filter(|it| !is_dropped(it))
+            .map(|it| it.within(root))
+            .collect()
     }
 
-    fn note_gap(&mut self, gap: &Gap, top: &Rc<Tree>, root: &Arc<Root>) {
-        let fingerprint = match self.repository.sources().get(gap.span.file as usize) {
-            Some(source) if gap.cause == GapCause::Unreadable => Fingerprint::of(source.bytes()),
-            _ => Fingerprint::of(&gap.entry),
-        };
-        let (cause, help) = gap.explained();
-        let mut spot = BlindSpot::new(&gap.entry, root, gap.span, fingerprint).because(cause, help);
-        if matches!(gap.cause, GapCause::Absent | GapCause::Unreadable) {
-            // Flux applies nothing of a folder that does not build.
-            let contents = Contents::of([top.clone()]);
-            let releases = self.relevance().releases_in(contents.resources());
-            if gap.cause == GapCause::Absent && releases.is_empty() {
-                return;
-            }
-            spot.notice = if releases.is_empty() {
-                Notice::IfChanged
-            } else {
-                Notice::Always
-            };
-            spot.affected = releases;
-        } else {
-            spot.notice = Notice::IfChanged;
+    pub fn mark_used(&mut self, files: impl IntoIterator<Item = usize>) {
+        let locations = files
+            .into_iter()
+            .map(|file| &self.repository.files[file].location);
+        self.used
+            .extend(locations.map(|location| self.repository.real(location)));
+    }
+
+    fn root_of(&mut self, kustomization: &FluxKustomizationView, folder: &Location) -> Root {
+        let (outer, mut applier) = (kustomization.root(), kustomization.applier());
+        applier.route = applier.route.and(self.paths.revision_of(kustomization));
+        self.survey.tops.insert(outer.top.clone());
+        self.flux_tops.insert(outer.top.clone());
+        Root {
+            name: format!("{}, by {}", outer.top, applier.name),
+            top: outer.top.clone(),
+            folder: folder.clone(),
+            kind: RootKind::Kustomized,
+            appliers: outer.appliers.iter().cloned().chain([applier]).collect(),
+            unresolved: outer.unresolved.clone(),
         }
-        self.part.blind_spots.push(spot);
-    }
-
-    fn note_lost_path(&mut self, kustomization: &FluxKustomizationView) {
-        let root = Arc::new(kustomization.root().clone());
-        let span = kustomization.node.locate(FluxKustomizationView::PATH);
-        let cause = format!(
-            "the path {} of Flux Kustomization {} is not among the files",
-            quoted(&kustomization.path().to_string()),
-            quoted(&kustomization.applier().name),
-        );
-        let is_about_pools = hints_at_pool(&kustomization.node.to_value().to_string());
-        let spot = BlindSpot::new(
-            kustomization.to_string(),
-            &root,
-            span,
-            kustomization.fingerprint(),
-        )
-        .because(
-            cause,
-            "give a checkout that has it, or review what its own repository applies",
-        )
-        .noticed(if is_about_pools {
-            Notice::IfChanged
-        } else {
-            Notice::UnlessAdded
-        });
-        self.part.blind_spots.push(spot);
-    }
-}
-
-fn root_of(kustomization: &FluxKustomizationView, folder: &Location) -> Root {
-    let (outer, applier) = (kustomization.root(), kustomization.applier());
-    Root {
-        name: format!("{}, by {}", outer.top, applier.name),
-        top: outer.top.clone(),
-        folder: folder.clone(),
-        kind: RootKind::Kustomized,
-        appliers: outer.appliers.iter().cloned().chain([applier]).collect(),
-        unresolved: outer.unresolved.clone(),
     }
 }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::kubernetes::Kind;
-use crate::manifest::{ConfigMapView, Fingerprint, FluxKustomizationView, Index, View};
+use crate::manifest::{
+    ConfigMapView, Fingerprint, FluxKustomizationView, Index, Manifest, Match, View,
+};
 
 /// One `${NAME}`, with what follows the name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +41,36 @@ pub(crate) fn variables_in(text: &str) -> impl Iterator<Item = Variable<'_>> {
     })
 }
 
+/// The applied objects that Flux Kustomizations take variables from.
+#[derive(Default)]
+pub(super) struct Holders {
+    /// The names that were asked for.
+    pub names: BTreeSet<String>,
+    pub objects: Vec<Manifest>,
+    /// The tops that have Flux Kustomizations. What lies in one of them serves no other.
+    pub flux_tops: BTreeSet<String>,
+}
+
+impl Holders {
+    pub fn is_like(&self, other: &Self) -> bool {
+        let nodes = |it: &Self| {
+            it.objects
+                .iter()
+                .map(|it| it.node.clone())
+                .collect::<Vec<_>>()
+        };
+        self.names == other.names && nodes(self) == nodes(other)
+    }
+
+    fn find(&self, kind: &str, name: &str, from: &Manifest) -> Option<Match> {
+        let may_serve = |it: &&Manifest| {
+            let top = &it.root().top;
+            it.name() == Some(name) && (*top == from.root().top || !self.flux_tops.contains(top))
+        };
+        Index::new(self.objects.iter().filter(may_serve)).find(kind, from.namespace(), name, from)
+    }
+}
+
 /// The variables of one Flux Kustomization.
 #[derive(Default)]
 pub(super) struct Variables {
@@ -63,7 +95,7 @@ impl Variables {
     /// `all` are the uses in the build, and `bearing` those that may reach a pool.
     pub fn of(
         kustomization: &FluxKustomizationView,
-        holders: &Index<'_>,
+        holders: &Holders,
         all: &BTreeSet<Variable<'_>>,
         bearing: &BTreeSet<Variable<'_>>,
     ) -> Self {
@@ -129,11 +161,11 @@ impl Variables {
 /// A Secret's values are never passed on, because a plan would show them in the release.
 fn read_holders(
     kustomization: &FluxKustomizationView,
-    holders: &Index<'_>,
+    holders: &Holders,
 ) -> (BTreeMap<String, Held>, Vec<String>) {
     let (mut held, mut absent) = (BTreeMap::new(), Vec::new());
     for (kind, name) in kustomization.variable_holders() {
-        let Some(found) = holders.find(kind, kustomization.namespace(), name, kustomization) else {
+        let Some(found) = holders.find(kind, name, kustomization) else {
             absent.push(format!("{kind} {name}"));
             continue;
         };

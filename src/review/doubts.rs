@@ -107,7 +107,7 @@ fn ambiguity(pool: &FoundRelease) -> Option<BlindSpot> {
     let taken = taken.filter(|it| it.kind_name() != pool.release.kind_name());
     let contents = taken
         .chain(&pool.rivals)
-        .map(|it| Fingerprint::default().and_node(&it.node));
+        .map(|it| Fingerprint::of_node(&it.node));
     let cause = format!(
         "it could mean this {} as well as another of that name",
         rival.kind_and_name()
@@ -130,7 +130,7 @@ fn encrypted_source(pool: &FoundRelease) -> Option<BlindSpot> {
         pool,
         "source",
         source.node.span,
-        Fingerprint::default().and_node(&source.node),
+        Fingerprint::of_node(&source.node),
     );
     let cause = format!("{} is encrypted", source.kind_and_name());
     Some(spot.because(cause, "keep only the credentials encrypted, in a Secret"))

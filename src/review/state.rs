@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs};
 use crate::check::{Claims, check_inventory, read_request};
-use crate::findings::Report;
-use crate::manifest::{FoundRelease, Inventory, Manifest};
+use crate::findings::{Code, Report};
+use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest};
 use crate::repository::{BlindSpot, Repository, Survey};
 use crate::vultr;
 
@@ -44,6 +44,7 @@ impl State {
         }
         let inventory = Inventory::new(objects);
         report.append(check_inventory(&inventory, &mut claims));
+        excuse_hidden_sources(&inventory, &blind_spots, &mut report);
         match_outputs(&mut requests, &inventory);
         report.append(check_outputs(&requests, &inventory, &blind_spots));
         Self {
@@ -73,15 +74,15 @@ impl State {
         Inventory::new(manifests).releases
     }
 
-    /// The releases that stand beside their request, each as the request's root and its own name.
-    pub fn outputs(&self) -> BTreeSet<(&str, &str)> {
+    /// The name of each release that stands beside its request, and whether that one was named.
+    pub fn outputs(&self) -> BTreeSet<(&str, bool)> {
         let mut outputs = BTreeSet::new();
         for requested in &self.requests {
             let names = requested
                 .outputs
                 .iter()
                 .map(|it| self.inventory.releases[*it].name());
-            outputs.extend(names.map(|name| (requested.root.name.as_str(), name)));
+            outputs.extend(names.map(|name| (name, requested.is_named())));
         }
         outputs
     }
@@ -97,5 +98,20 @@ impl State {
     pub fn pools_passed_over(&self) -> usize {
         let hidden: usize = self.blind_spots.iter().map(BlindSpot::pool_count).sum();
         hidden + self.survey.unapplied_pools
+    }
+}
+
+/// A source that was not seen need not be missing.
+fn excuse_hidden_sources(inventory: &Inventory, blind_spots: &[BlindSpot], report: &mut Report) {
+    let releases = inventory
+        .releases
+        .iter()
+        .filter(|found| found.source.is_none());
+    let excused: BTreeSet<_> = releases
+        .filter(|found| blind_spots.iter().any(|spot| spot.may_hide_source(found)))
+        .map(|found| Some(found.release.node.locate(HelmReleaseView::CHART_REF)))
+        .collect();
+    for draft in report.drafts_mut() {
+        draft.warn_only_if(draft.code == Code::MissingSource && excused.contains(&draft.span));
     }
 }

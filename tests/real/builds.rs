@@ -180,6 +180,16 @@ fn a_variable_is_known_only_if_its_value_was_seen() {
     );
     assert_eq!(change(&secret, "vars.yaml", "one", "two"), "none");
 
+    let west = |files: &Files| {
+        files
+            .moving("ks.yaml", "west/ks.yaml")
+            .moving("vars.yaml", "west/vars.yaml")
+    };
+    let both = west(&seen)
+        .with("east/ks.yaml", &seen.0["ks.yaml"])
+        .with("east/vars.yaml", &seen.0["vars.yaml"]);
+    assert!(outcome(&both, &both.without("east/vars")).ends_with("cannot-tell"));
+
     let default = substituted("${gpu:=nvidia-l4}", json!({"substitute": {"other": "a"}}));
     assert_eq!(
         change(&default, "app/pool.yaml", "nvidia-l4", "nvidia-t4"),

@@ -1,5 +1,6 @@
 //! Which files count.
 
+use gpu_pool_composer::plan::plan;
 use serde_json::json;
 
 use super::*;
@@ -220,7 +221,13 @@ fn manifests_beside_a_request_are_what_counts() {
     assert_eq!(checked(&not_composed)[1], "warning output-differs pools[1]");
 
     assert_eq!(outcome(&old, &old.without("out")), "deletes-pool");
+    assert_eq!(
+        outcome(&old, &old.without("out").moving("wc1", "all/wc1")),
+        "deletes-pool"
+    );
     assert_eq!(outcome(&old, &old.without("wc1.yaml")), "none");
+    let by_name = plan(old.repository().sources(), &source(request(json!({}))));
+    assert_eq!(by_name.unwrap().to_string(), "No changes.\n");
 }
 
 #[test]
@@ -229,4 +236,32 @@ fn a_kustomization_that_includes_itself_is_not_followed_for_ever() {
         .with("a/kustomization.yaml", "resources: [..]")
         .with("pool.yaml", pool());
     assert_eq!(checked(&files), ["warning cannot-tell"]);
+}
+
+#[test]
+fn what_kustomize_drops_is_not_applied_and_what_it_lists_is_no_patch() {
+    let with = |changes| {
+        file("kustomization.yaml", "resources: [p.yaml]").with("p.yaml", pool_file(changes))
+    };
+    let local =
+        with(json!({"1.metadata.annotations": {"config.kubernetes.io/local-config": "true"}}));
+    assert_eq!(outcome(&with(json!({})), &local), "deletes-pool");
+    let hollow = with(json!({"1.spec.interval": null, "1.spec.chartRef": null}));
+    assert!(hollow.repository().check().findings.has_errors());
+}
+
+#[test]
+fn a_flux_kustomization_may_have_any_file_name_and_its_source_counts() {
+    let source = json!({"apiVersion": "source.toolkit.fluxcd.io/v1", "kind": "GitRepository", "metadata": {"name": "flux-system"}, "spec": {"interval": "1m", "ref": {"tag": "v1"}}});
+    let old = file("kustomization.yaml", flux("pools", "./app", json!({})))
+        .with("source.yaml", source)
+        .with("app/pool.yaml", pool());
+    assert_eq!(
+        outcome(&old, &old.replacing("source.yaml", "1m", "5m")),
+        "none"
+    );
+    assert_eq!(
+        outcome(&old, &old.replacing("source.yaml", "\"v1\"", "\"v2\"")),
+        "may-replace-nodes"
+    );
 }

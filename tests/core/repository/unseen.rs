@@ -53,7 +53,23 @@ fn blind_spots() -> Vec<(Files, [&'static str; 3])> {
         )
         .with("chart/values.yaml", "on: one");
     let remote = "resources: [https://example.org/pools?ref=one]";
+    let opaque = encrypted(edited(
+        release.clone(),
+        json!({"kind": "ENC[a]", "apiVersion": "ENC[b]"}),
+    ));
+    let hidden_source = file("pool.yaml", &release)
+        .with("sources/chart.yaml", &source)
+        .with(
+            "sources/kustomization.yaml",
+            "{resources: [chart.yaml], namespace: org-acme}",
+        );
     vec![
+        (file("p.yaml", opaque), ["p.yaml", "data:one", "data:two"]),
+        (
+            file("wc1.yaml", encrypted(request(json!({})))),
+            ["wc1.yaml", "data:one", "data:two"],
+        ),
+        (hidden_source, ["sources/chart.yaml", "0.8.0", "0.7.7"]),
         (
             overlay.clone(),
             ["prod/kustomization.yaml", "org-acme", "org-other"],

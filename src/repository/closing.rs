@@ -1,6 +1,6 @@
-//! Surveys a whole repository.
+//! What is left to do once every root is surveyed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::file::IGNORE_FILE;
@@ -8,71 +8,26 @@ use super::relevance::written_name;
 use super::sealed::{blind_spot, is_sealed};
 use super::surveyor::Surveyor;
 use super::unreadable::Use;
-use super::{BlindSpot, Build, Notice, Repository, Survey};
+use super::{BlindSpot, Notice};
 use crate::findings::{Code, quoted};
 use crate::kubernetes::Kind;
 use crate::manifest::{Fingerprint, HelmReleaseView, Location, Manifest, RootKind, View};
 use crate::request::Role;
 use crate::yaml::{Path, Span};
 
-/// Variables may come from a ConfigMap that has variables itself, and so on.
-const MOST_PASSES: usize = 4;
-
-/// A survey, and what would make it more complete.
-pub(super) struct Outcome {
-    pub survey: Survey,
-    pub paths: BTreeSet<Location>,
-    pub builds: BTreeMap<String, Build>,
-}
-
-impl Repository {
-    pub(crate) fn survey(&self) -> Survey {
-        self.survey_fully().survey
-    }
-
-    /// A build's variables may lie anywhere, so a pass that needs some is followed by another.
-    pub(super) fn survey_fully(&self) -> Outcome {
-        let (mut holders, mut names) = (Vec::<Manifest>::new(), BTreeSet::new());
-        let mut passes_left = MOST_PASSES;
-        loop {
-            passes_left -= 1;
-            let mut surveyor = Surveyor::new(self, &holders, names.clone());
-            surveyor.survey_entries();
-            let objects = surveyor.survey.parts.iter().flat_map(|part| &part.objects);
-            let is_wanted = |it: &&Manifest| {
-                it.holds_values() && surveyor.holder_names.contains(it.shown_name())
-            };
-            let found: Vec<Manifest> = objects.filter(is_wanted).cloned().collect();
-            let is_same = found
-                .iter()
-                .map(|it| &it.node)
-                .eq(holders.iter().map(|it| &it.node));
-            if passes_left == 0 || (is_same && surveyor.holder_names == names) {
-                return surveyor.finish();
-            }
-            names = surveyor.holder_names;
-            holders = found;
-        }
-    }
-}
-
 impl Surveyor<'_> {
-    fn finish(mut self) -> Outcome {
+    pub(super) fn close(&mut self) {
         self.read_the_rest();
-        self.note_sealed();
         self.note_ignore_files();
         self.survey.parts.push(std::mem::take(&mut self.part));
+        self.note_sealed();
         self.include_what_is_mentioned();
-        Outcome {
-            survey: self.survey,
-            paths: self.walker.wanted,
-            builds: self.builds,
-        }
     }
 
     /// The requests, and the files that Flux does not read.
     fn read_the_rest(&mut self) {
         let (repository, mut roots) = (self.repository, BTreeMap::new());
+        // No kustomization can list this entry, so the last part is never dropped.
         self.part.entry = Location::new("/");
         for (number, file) in repository.files.iter().enumerate() {
             if file.is_blank && repository.is_named(number) {
@@ -92,6 +47,10 @@ impl Surveyor<'_> {
             if !self.used.contains(&repository.real(&file.location)) {
                 for manifest in self.take(number, Use::Unlisted, &root) {
                     self.note_unapplied(&manifest);
+                    // A request needs no listing, and this may be one.
+                    let may_be_request =
+                        manifest.is_wholly_encrypted() && manifest.kind_name().is_none();
+                    self.part.objects.extend(may_be_request.then_some(manifest));
                 }
             }
         }
@@ -122,8 +81,8 @@ impl Surveyor<'_> {
         let mut parts = std::mem::take(&mut self.survey.parts);
         let objects = parts.iter().flat_map(|part| &part.objects);
         let providers = objects.filter(|it| it.has_kind(Kind::ResourceSetInputProvider));
-        let providers = Fingerprint::default()
-            .and_all(providers.map(|it| Fingerprint::default().and_node(&it.node)));
+        let providers =
+            Fingerprint::default().and_all(providers.map(|it| Fingerprint::of_node(&it.node)));
         for part in &mut parts {
             let sealed = part.objects.iter().filter(|it| is_sealed(it));
             part.blind_spots
@@ -184,7 +143,7 @@ impl Surveyor<'_> {
                 let nearness = |it: &Manifest| spot.root.nearness_to(it.root());
                 let best = namesakes.iter().map(nearness).max();
                 let nearest = namesakes.iter().filter(|it| Some(nearness(it)) == best);
-                let contents = nearest.map(|it| Fingerprint::default().and_node(&it.node));
+                let contents = nearest.map(|it| Fingerprint::of_node(&it.node));
                 spot.fingerprint = spot.fingerprint.and_all(contents);
             }
         }
