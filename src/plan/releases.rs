@@ -8,10 +8,10 @@ use super::impact::have_same_unseen_values;
 use super::pairing::Pair;
 use super::pools::uninstall_cause;
 use super::unseen::{ChangedSpots, Notes};
-use crate::findings::{Code, Remedy, list, quoted};
+use crate::findings::{Code, list, quoted};
 use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind, ValuesInput};
 use crate::request::Role;
-use crate::review::doubts_about;
+use crate::review::{State, doubts_about};
 use crate::yaml::Path;
 
 const GIVE_VALUES: &str = "give it unencrypted in both states, or review this change by eye";
@@ -172,24 +172,27 @@ impl<'a> EarlierObjects<'a> {
     }
 }
 
-pub(super) fn note_stale_digest(pair: &ReleasePair<'_>, notes: &mut Notes) {
+pub(super) fn note_stale_digest(pair: &ReleasePair<'_>, after: &State, notes: &mut Notes) {
     let (Some(old), Some(new)) = (&pair.old, &pair.new) else {
         return;
     };
     if let Some(source) = new.source.as_ref().filter(|_| has_stale_digest(old, new)) {
-        let [before, after] = [old, new].map(|it| quoted(&it.range_or_tag().unwrap_or_default()));
+        let [from, to] = [old, new].map(|it| quoted(&it.range_or_tag().unwrap_or_default()));
         let message = format!(
-            "the chart of {} moves from {before} to {after} and its digest does not, so Flux keeps the old chart",
+            "the chart of {} moves from {from} to {to} and its digest does not, so Flux keeps \
+             the old chart",
             quoted(new.name())
         );
-        let path = source.digest().path();
+        let (document, path) = match after.block_of(new) {
+            Some((request, block)) => (request, block.join("chart.digest")),
+            None => (&source.node, source.digest().path().into()),
+        };
+        let span = document.locate(&path);
         let warning = notes
             .on_new
             .warning(Code::StaleDigest, path, message)
-            .at(source.node.locate(path));
-        warning
-            .help("put the new version's digest in its place")
-            .remedy(Remedy::Pin);
+            .at(span);
+        warning.help("write the new version's digest, or remove the digest");
     }
 }
 

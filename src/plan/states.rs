@@ -146,7 +146,7 @@ fn compare(
     let earlier = EarlierObjects::of(&before.inventory);
     for pair in &pairs {
         note_doubts(pair, &earlier, notes);
-        note_stale_digest(pair, notes);
+        note_stale_digest(pair, after, notes);
     }
     note_removed_companions(&pairs, notes);
 

@@ -32,8 +32,8 @@ pub(crate) struct BlindSpot {
     pub hides_pool: bool,
     /// The objects outside of it that its releases may refer to.
     pub mentions: Mentions,
-    /// The names of the sources that it hides.
-    sources: BTreeSet<String>,
+    /// The names of the sources and values that it hides.
+    pub hidden_names: BTreeSet<String>,
 }
 
 /// When a blind spot is worth a finding.
@@ -66,7 +66,7 @@ impl BlindSpot {
             affected: BTreeSet::new(),
             hides_pool: false,
             mentions: Mentions::default(),
-            sources: BTreeSet::new(),
+            hidden_names: BTreeSet::new(),
         }
     }
 
@@ -84,22 +84,17 @@ impl BlindSpot {
 
     /// Notes an object that lies within it. Call this after the mentions are added.
     pub fn note_hidden(&mut self, object: &Manifest) {
-        if object.is_flux_source() {
-            self.sources.insert(object.shown_name().into());
-        }
         if object.is_flux_source() || object.holds_values() {
+            self.hidden_names.insert(object.shown_name().into());
             self.mentions.forget(object.shown_name());
         }
     }
 
-    /// Whether the source of a release that was seen may lie hidden here.
-    pub fn may_hide_source(&self, found: &FoundRelease) -> bool {
-        let wanted = found.release.source();
-        wanted.is_some_and(|wanted| {
-            self.sources
-                .iter()
-                .any(|name| may_be_same(name, wanted.name))
-        })
+    /// Whether a source or values of this name may lie hidden here.
+    pub fn may_hide_object(&self, name: &str) -> bool {
+        self.hidden_names
+            .iter()
+            .any(|hidden| may_be_same(hidden, name))
     }
 
     /// How many pools it hides, at the least.
@@ -118,9 +113,9 @@ impl BlindSpot {
 
     /// Adds the warning "cannot tell `what` pool ...", with `what` such as "what becomes of".
     pub fn report(&self, what: &str, report: &mut Report) {
-        let all = || pools(&self.releases).chain(pools(&self.affected));
-        let named = list(all().take(MOST_POOLS_NAMED).map(quoted));
-        let pools = match all().count() {
+        let all: BTreeSet<&str> = pools(&self.releases).chain(pools(&self.affected)).collect();
+        let named = list(all.iter().take(MOST_POOLS_NAMED).map(|name| quoted(name)));
+        let pools = match all.len() {
             0 => "any pool that depends on this".into(),
             1 => format!("pool {named}"),
             2..=MOST_POOLS_NAMED => format!("pools {named}"),

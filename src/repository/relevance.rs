@@ -93,9 +93,12 @@ impl<'a> Relevance<'a> {
         !self.names.is_empty()
     }
 
-    /// Whether a text that cannot be understood names an object that matters.
-    pub fn is_named_in(&self, text: &str) -> bool {
-        words(text).any(|word| self.names.contains(word))
+    /// The objects that matter, of those that a text which cannot be understood names.
+    pub fn named_in(&self, text: &str) -> BTreeSet<String> {
+        words(text)
+            .filter_map(|word| self.names.get(word))
+            .cloned()
+            .collect()
     }
 
     fn is_referred_to(&self, name: &str, is_renamed: bool) -> bool {

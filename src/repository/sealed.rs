@@ -97,7 +97,7 @@ pub(super) fn blind_spot(
         return Some(spot);
     }
     let may_lead_to_pool = !spot.releases.is_empty()
-        || relevance.is_named_in(&text)
+        || !relevance.named_in(&text).is_empty()
         || mentions_group_of(Kind::FluxKustomization, &text);
     may_lead_to_pool.then(|| spot.noticed(Notice::IfChanged))
 }

@@ -39,6 +39,11 @@ impl Surveyor<'_> {
         }
         for file in &bearing {
             spot.mentions.add(repository.sources()[*file].text());
+            let generated = repository.files[*file]
+                .kustomization
+                .iter()
+                .flat_map(|it| it.generated_names());
+            spot.hidden_names.extend(generated.map(String::from));
         }
         for manifest in bearing
             .iter()

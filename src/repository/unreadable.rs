@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::relevance::Relevance;
 use super::telltales::{mentions_group_of, mentions_pool, seems_a_request};
 use super::{BlindSpot, Notice, Repository};
-use crate::findings::{Draft, Report};
+use crate::findings::{Draft, Report, quoted};
 use crate::kubernetes::Kind;
 use crate::manifest::{Fingerprint, Root};
+use crate::names::ObjectName;
+use crate::request::Role;
 use crate::yaml::{ParseError, ParseErrorKind};
 
 /// How a file comes to be read.
@@ -52,20 +54,21 @@ pub(super) fn judge(
     }
 
     let has_release = is_request || text.contains(Kind::HelmRelease.name());
+    let named = relevance.named_in(&text);
     let leads_to_pool = is_read
         && is_manifest
-        && (relevance.is_named_in(&text) || mentions_group_of(Kind::FluxKustomization, &text));
+        && (!named.is_empty() || mentions_group_of(Kind::FluxKustomization, &text));
     let (is_related, cause, help) = if is_template {
         (
             has_pool && has_release,
-            "the file is a template",
+            "is a template",
             "plan and check what it renders",
         )
     } else {
         let is_related = has_pool || leads_to_pool || is_named;
         (
             is_related,
-            "the file cannot be read",
+            "cannot be read",
             "mend it, and review this change by eye",
         )
     };
@@ -73,7 +76,22 @@ pub(super) fn judge(
     let mut spot = BlindSpot::new(name, root, fault.span, content_of(repository, file));
     spot.hides_pool = has_pool && has_release;
     spot.mentions.add(&text);
+    spot.affected = release_names(&text)
+        .map(|name| (Role::Pool, name.into()))
+        .collect();
+    if !has_release {
+        spot.hidden_names = named;
+    }
+    let cause = format!("{} {cause}", quoted(name));
     is_related.then(|| spot.because(cause, help).noticed(Notice::IfChanged))
+}
+
+/// The names of the releases, if they are written as this library writes them.
+fn release_names(text: &str) -> impl Iterator<Item = &str> {
+    let names = text
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("releaseName: "));
+    names.filter(|name| name.parse::<ObjectName>().is_ok())
 }
 
 /// Whether the parser gave up at a `{{ }}`, or below a line that starts with one.

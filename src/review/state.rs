@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs};
 use crate::check::{Claims, check_inventory, read_request};
 use crate::findings::{Code, Report};
-use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest};
+use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind};
 use crate::repository::{BlindSpot, Repository, Survey};
 use crate::vultr;
+use crate::yaml::{Node, Path};
 
 pub(crate) struct State {
     pub requests: Vec<Requested>,
@@ -44,7 +45,7 @@ impl State {
         }
         let inventory = Inventory::new(objects);
         report.append(check_inventory(&inventory, &mut claims));
-        excuse_hidden_sources(&inventory, &blind_spots, &mut report);
+        link_hidden_inputs(&inventory, &mut blind_spots, &mut report);
         match_outputs(&mut requests, &inventory);
         report.append(check_outputs(&requests, &inventory, &blind_spots));
         Self {
@@ -87,6 +88,21 @@ impl State {
         outputs
     }
 
+    /// The request that a release was composed from, and the path of the release's block in it.
+    pub fn block_of(&self, found: &FoundRelease) -> Option<(&Node, Path)> {
+        let root = found.release.root();
+        let requests = self.requests.iter();
+        let mut requests =
+            requests.filter(|it| root.kind == RootKind::Requested && it.root.name == root.name);
+        requests.find_map(|requested| {
+            let (_, path) = requested
+                .release_names()
+                .into_iter()
+                .find(|(name, _)| name == found.name())?;
+            Some((&requested.document, path))
+        })
+    }
+
     pub fn pools_seen(&self) -> usize {
         let requests = self.requests.iter().filter(|it| it.outputs.is_empty());
         let requested: usize = requests.map(|it| it.request.pools().len()).sum();
@@ -101,17 +117,31 @@ impl State {
     }
 }
 
-/// A source that was not seen need not be missing.
-fn excuse_hidden_sources(inventory: &Inventory, blind_spots: &[BlindSpot], report: &mut Report) {
-    let releases = inventory
-        .releases
-        .iter()
-        .filter(|found| found.source.is_none());
-    let excused: BTreeSet<_> = releases
-        .filter(|found| blind_spots.iter().any(|spot| spot.may_hide_source(found)))
-        .map(|found| Some(found.release.node.locate(HelmReleaseView::CHART_REF)))
-        .collect();
+/// Has each blind spot name the pools whose source or values it may hide. Such a source need not be
+/// missing.
+fn link_hidden_inputs(inventory: &Inventory, blind_spots: &mut [BlindSpot], report: &mut Report) {
+    let mut excused = BTreeSet::new();
+    for spot in blind_spots
+        .iter_mut()
+        .filter(|spot| !spot.hidden_names.is_empty())
+    {
+        for found in &inventory.releases {
+            let source = found
+                .release
+                .source()
+                .filter(|_| found.sources().next().is_none());
+            let hides_source = source.is_some_and(|it| spot.may_hide_object(it.name));
+            let mut absent = found.inputs.iter().filter(|it| it.object.is_none());
+            if hides_source || absent.any(|it| spot.may_hide_object(it.reference.name().as_str())) {
+                spot.affected.insert((found.role, found.pool_name()));
+            }
+            excused.extend(
+                hides_source.then(|| found.release.node.locate(HelmReleaseView::CHART_REF)),
+            );
+        }
+    }
     for draft in report.drafts_mut() {
-        draft.warn_only_if(draft.code == Code::MissingSource && excused.contains(&draft.span));
+        let is_excused = draft.span.is_some_and(|span| excused.contains(&span));
+        draft.warn_only_if(draft.code == Code::MissingSource && is_excused);
     }
 }

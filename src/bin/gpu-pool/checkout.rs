@@ -10,6 +10,8 @@ use crate::builds::Builder;
 use crate::files::{self, is_document, is_stdin};
 use crate::report::{Failure, Outcome};
 
+/// The one hidden file that is always read, because it tells Flux what to leave out.
+pub const IGNORE_FILE: &str = ".sourceignore";
 /// The hidden folders that Flux leaves out of a source.
 const NEVER_APPLIED: [&str; 3] = [".git", ".github", ".circleci"];
 
@@ -142,8 +144,8 @@ impl Checkout {
     fn search(&mut self, folder: &Path, name: &Path, hidden: Hidden) -> Outcome {
         for (path, kind) in files::entries(folder)? {
             let last = path.file_name().unwrap_or_default();
-            let is_wanted = is_document(&path) || last == ".sourceignore";
-            let is_hidden = last.as_encoded_bytes().starts_with(b".") && last != ".sourceignore";
+            let is_wanted = is_document(&path) || last == IGNORE_FILE;
+            let is_hidden = last.as_encoded_bytes().starts_with(b".") && last != IGNORE_FILE;
             if is_hidden
                 && (hidden == Hidden::Skipped || NEVER_APPLIED.iter().any(|it| last == *it))
             {

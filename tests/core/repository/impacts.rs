@@ -108,6 +108,22 @@ fn a_version_that_moves_without_its_digest_changes_nothing_and_says_so() {
 }
 
 #[test]
+fn a_stale_digest_is_shown_in_the_request_that_has_it() {
+    let with = |version| {
+        file(
+            "wc1.yaml",
+            request(json!({"pools.0.chart": {"version": version, "digest": digest("a")}})),
+        )
+    };
+    let findings = plan_of(&with("0.7.7"), &with("0.8.0")).findings;
+    assert_eq!(
+        brief(&findings),
+        ["warning stale-digest pools[0].chart.digest"]
+    );
+    assert_eq!(findings[0].file.as_deref(), Some("wc1.yaml"));
+}
+
+#[test]
 fn another_address_uninstalls_only_if_it_may_hold_another_name() {
     let mirror = || json!({"0.spec.url": "oci://r.io/mirrored-pool"});
     assert_eq!(change(json!({}), mirror()), "may-replace-nodes cannot-tell");

@@ -136,9 +136,20 @@ fn blind_spots() -> Vec<(Files, [&'static str; 3])> {
 fn what_was_not_seen_stops_a_plan_only_if_it_differs() {
     for (old, [path, from, to]) in blind_spots() {
         let new = old.replacing(path, from, to);
+        let plan = plan_of(&old, &new);
+        assert!(summary(&plan).ends_with(" cannot-tell"), "{path}: {old:#?}");
+        let shows_name = old
+            .0
+            .values()
+            .any(|it| it.contains("releaseName") && !it.contains("ENC[a]"));
+        let names_pool = plan
+            .findings
+            .to_string()
+            .contains("becomes of pool \"wc1-gpu-l4\"");
         assert!(
-            outcome(&old, &new).ends_with(" cannot-tell"),
-            "{path}: {old:#?}"
+            names_pool || !shows_name || path == ".sourceignore",
+            "{}",
+            plan.findings
         );
         let beside = old.with("notes/map.yaml", holder("ConfigMap", "notes", "a: b"));
         assert_eq!(outcome(&old, &beside), "none", "{path}: {old:#?}");

@@ -10,7 +10,7 @@ use gpu_pool_composer::registry::ChartPackage;
 use gpu_pool_composer::{Code, Finding, Findings, Source, Verdict};
 
 use super::shared::{Allowed, Building};
-use crate::checkout;
+use crate::checkout::{self, IGNORE_FILE};
 use crate::hints::help_with_hint;
 use crate::report::{self, Failure, Outcome};
 
@@ -96,9 +96,12 @@ impl Check {
 
 /// Each file is the values of one pool.
 fn of_values_files(sources: &[Source], check: impl Fn(&Source) -> Findings) -> Verdict {
+    let files = sources
+        .iter()
+        .filter(|it| !it.name().ends_with(IGNORE_FILE));
     let mut verdict = Verdict::default();
-    verdict.findings = sources.iter().flat_map(check).collect();
-    verdict.checked.pools = sources.len();
+    verdict.checked.pools = files.clone().count();
+    verdict.findings = files.flat_map(check).collect();
     verdict
 }
 
