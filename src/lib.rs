@@ -34,7 +34,7 @@
 //! | Write for GitOps, Argo CD, Terraform, Pulumi or Crossplane | [`Composition`] |
 //! | Check requests, manifests or values | [`check()`], [`contract::check_values`] |
 //! | See what a change does to nodes | [`plan::plan`] |
-//! | Check or plan a repository with overlays and variables | [`repository::Repository`], [`plan::plan_repositories`] |
+//! | Check or plan overlays and variables | [`repository::Repository`] |
 //! | Turn manifests into a request | [`import()`] |
 //! | Pin charts by digest | [`pin`] |
 //! | Work on a live management cluster | [`live`] |

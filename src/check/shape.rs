@@ -178,14 +178,7 @@ fn check_object(node: &Node, fields: &[Field], at: &At<'_>, decoder: &mut Decode
 }
 
 fn refuse_field(entry: &Entry, fields: &[Field], at: &At<'_>, decoder: &mut Decoder) {
-    // Without a space after the colon, the key holds its value, which may be a credential.
-    if entry.key.contains(':') {
-        let invalid = InvalidValue::new(
-            Code::UnknownFluxField,
-            "a key runs into its value",
-            "put a space after `:`",
-        );
-        decoder.refuse(invalid, at, entry.key_span);
+    if decoder.refuse_if_run_together(entry, at, Code::UnknownFluxField) {
         return;
     }
     let key = &*entry.key;

@@ -195,6 +195,18 @@ impl Decoder {
         self.refuse(invalid, &at, entry.key_span)
     }
 
+    /// Without a space after the colon, a key holds its value. That may be a credential, so the
+    /// finding names only the map.
+    pub fn refuse_if_run_together(&mut self, entry: &Entry, map: &At<'_>, code: Code) -> bool {
+        let is_run_together = entry.key.contains(':');
+        if is_run_together {
+            let invalid =
+                InvalidValue::new(code, "a key runs into its value", "put a space after `:`");
+            self.refuse(invalid, map, entry.key_span);
+        }
+        is_run_together
+    }
+
     /// Reports the keys of a map that are not `known`.
     pub fn unknown_keys(
         &mut self,
@@ -208,13 +220,7 @@ impl Decoder {
             if known.contains(&key) {
                 continue;
             }
-            if key.contains(':') {
-                let invalid = InvalidValue::new(
-                    Code::UnknownKey,
-                    "a key runs into its value",
-                    "put a space after `:`",
-                );
-                self.refuse(invalid, map, entry.key_span);
+            if self.refuse_if_run_together(entry, map, Code::UnknownKey) {
                 continue;
             }
             let invalid = explain.and_then(|explain| explain(key)).unwrap_or_else(|| {

@@ -1,12 +1,12 @@
 //! The `cluster` block and the pool that give an existing pool's values.
 
 use crate::compose::take_credentials;
-use crate::contract::{ClusterValues, Contract, GPU, PoolValues, Values, read_values};
+use crate::contract::{ClusterValues, Contract, GPU, Key, PoolValues, Values, read_values};
 use crate::decode::{Dialect, Field, List, Optional, Table};
 use crate::findings::{Code, Report};
 use crate::manifest::{FoundRelease, HelmReleaseView};
 use crate::request::{Chart, Cluster, ExtraValues, MaxGpus, Pool, ValuesKind, ValuesReference};
-use crate::yaml::{Node, Path, to_value};
+use crate::yaml::{Node, Path, Step, to_value};
 
 pub(crate) struct ImportedPool {
     /// Its control plane version is only the pool's own, for the caller to replace.
@@ -23,7 +23,7 @@ pub(crate) fn pool_of(
     chart: Chart,
     report: &mut Report,
 ) -> Option<ImportedPool> {
-    let open = found.open_values();
+    let open = importable_values(found);
     let contract = found.contract();
     let mut values = decode_values(found, &open, &contract, report)?;
     let extra_values = ExtraValues::left_over(&open.to_value(), &to_value(&values));
@@ -44,6 +44,21 @@ pub(crate) fn pool_of(
         pool,
         had_plain_credentials,
     })
+}
+
+/// A request always sets the accelerator and the GPU limit, so it must keep those of a Secret.
+fn importable_values(found: &FoundRelease) -> Node {
+    let mut open = found.open_values();
+    for path in [Key::Accelerator.path().into(), Key::gpu_limit()] {
+        if let Some(value) = found.values.at(&path) {
+            let keys = path.iter().rev().filter_map(|step| match step {
+                Step::Key(key) => Some(key),
+                Step::Index(_) => None,
+            });
+            open = keys.fold(value.clone(), Node::nested_under).merged(&open);
+        }
+    }
+    open
 }
 
 fn decode_values(

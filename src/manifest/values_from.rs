@@ -240,7 +240,7 @@ impl Layer<'_> {
     }
 }
 
-/// Reads text as Flux reads the value in `key=value`. Quotes around it only keep it from being typed.
+/// Reads text as Flux reads the value in `key=value`. Quotes only keep it from being typed.
 fn as_set_value(text: &str) -> Option<Value> {
     let is_quoted = between(text, '"', '"')
         .or(between(text, '\'', '\''))

@@ -34,7 +34,8 @@ pub(super) fn certain_rename(old: &FoundRelease, new: &FoundRelease) -> Option<S
 pub(crate) fn possible_rename(old: &FoundRelease, new: &FoundRelease) -> Option<String> {
     let (before, after) = other_address(old, new).filter(|_| certain_rename(old, new).is_none())?;
     Some(format!(
-        "the chart's address changes from {before} to {after}, and Flux uninstalls it first if the name in Chart.yaml does too"
+        "the chart's address changes from {before} to {after}, and Flux uninstalls it first if \
+         the name in Chart.yaml does too"
     ))
 }
 

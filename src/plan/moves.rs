@@ -22,8 +22,8 @@ impl Moves<'_> {
         !self.leaves_its_top(old, new) && self.pruner(old, &new.appliers).is_none()
     }
 
-    /// Whether the top that applied it is still there, and no longer does. A Flux Kustomization whose
-    /// own file has moved to a new folder is taken to stay on its cluster.
+    /// Whether the top that applied it is still there, and no longer does. A Flux Kustomization
+    /// whose own file has moved to a new folder is taken to stay on its cluster.
     fn leaves_its_top(self, old: &Root, new: &Root) -> bool {
         let appliers = old.appliers.last().zip(new.appliers.last());
         let keeps_applier = appliers.is_some_and(|(old, new)| old.name == new.name);
@@ -75,7 +75,7 @@ impl Moves<'_> {
     }
 }
 
-/// It is set if a Flux Kustomization on the way reads another source, or applies to another cluster.
+/// It is set if a Flux Kustomization on the way gets another source, or another cluster.
 pub(super) fn route_reason(old: &Root, new: &Root) -> Option<Reason> {
     let mut pairs = old.appliers.iter().rev().zip(new.appliers.iter().rev());
     let (_, changed) = pairs.find(|(old, new)| old.route != new.route)?;

@@ -121,7 +121,8 @@ pub(super) fn note_doubts(pair: &ReleasePair<'_>, earlier: &EarlierObjects<'_>, 
         );
     }
     if let Some(cause) = possible_rename(old, new) {
-        let help = "keep the digest, or from Flux 2.9 on, set `upgrade.chartNameChangeStrategy: InPlaceUpdate`";
+        let help = "keep the digest, or from Flux 2.9 on, set \
+                    `upgrade.chartNameChangeStrategy: InPlaceUpdate`";
         notes.cannot_tell(
             new,
             &cause,

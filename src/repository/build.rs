@@ -19,7 +19,8 @@ const ORIGIN_ANNOTATIONS: &[&str] = &["originAnnotations"];
 /// A folder whose objects only kustomize or Flux can tell.
 ///
 /// Write its files into an empty folder, run one of the two there, and give the output to
-/// [`Repository::add_build`]. `docs/gitops.md` has the command lines. The files name no remote base.
+/// [`Repository::add_build`]. `docs/repositories.md` has the command lines. The files name no
+/// remote base.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Build {

@@ -14,8 +14,8 @@ const MOST_PASSES: usize = 4;
 pub struct Needs {
     /// Files or folders that a kustomization or Flux Kustomization names.
     ///
-    /// For a file, [add](Repository::add_file) it. For a folder, add the YAML and JSON files and the
-    /// kustomizations below it, hidden ones too, unless they were added before. In any case,
+    /// For a file, [add](Repository::add_file) it. For a folder, add the YAML and JSON files and
+    /// the kustomizations below it, hidden ones too, unless they were added before. In any case,
     /// [mark it](Repository::mark_searched).
     pub paths: Vec<String>,
     /// The folders that only the real tool can build.

@@ -34,7 +34,7 @@ impl Surveyor<'_> {
         spot.releases
             .extend(self.relevance().releases_in(job.contents.resources()));
         if spot.releases.is_empty() {
-            // A kustomization that cannot be read lists nothing, and has all of its folder as inputs.
+            // A kustomization that cannot be read lists nothing, and has its folder as inputs.
             spot.releases = self.relevance().releases_in(job.contents.inputs());
         }
         for file in &bearing {

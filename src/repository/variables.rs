@@ -74,8 +74,8 @@ impl Holders {
 /// The variables of one Flux Kustomization.
 #[derive(Default)]
 pub(super) struct Variables {
-    /// What to give Flux. A variable that is not known stands for itself, so that it can be found in
-    /// the output, and troubles only the objects that use it.
+    /// What to give Flux. A variable that is not known stands for itself, so that it can be found
+    /// in the output, and troubles only the objects that use it.
     pub values: BTreeMap<String, Value>,
     /// Those that are not known, each with all that may decide its value.
     pub unresolved: BTreeMap<String, Fingerprint>,

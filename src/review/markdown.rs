@@ -26,7 +26,8 @@ pub(crate) fn section(title: &str, language: &str, text: &str, is_open: bool) ->
     }
     let open = if is_open { " open" } else { "" };
     format!(
-        "\n<details{open}><summary>{title}</summary>\n\n<pre lang=\"{language}\">\n{body}</pre>\n\n</details>\n"
+        "\n<details{open}><summary>{title}</summary>\n\n<pre lang=\"{language}\">\n\
+         {body}</pre>\n\n</details>\n"
     )
 }
 

@@ -211,3 +211,24 @@ fn a_folder_does_not_differ_from_its_own_import() {
         }
     }
 }
+
+#[test]
+fn an_import_keeps_the_nodes_wherever_their_accelerator_is_written() {
+    for kind in ["ConfigMap", "Secret"] {
+        let changes = json!({"1.spec.valuesFrom": [{"kind": kind, "name": "more"}], "1.spec.values.pool.accelerator": null, "1.spec.values.pool.maxSize": null});
+        let values = holder(
+            kind,
+            "more",
+            "pool: {accelerator: nvidia-t4, maxSize: {nvidia.com/gpu: '8'}}",
+        );
+        let folder = file("p.yaml", pool_file(changes))
+            .with("more.yaml", values)
+            .repository();
+        let import = source(folder.import(&ImportOptions::default()).unwrap().to_yaml());
+        assert_eq!(
+            summary(&plan(folder.sources(), &import).unwrap()),
+            "none",
+            "{kind}"
+        );
+    }
+}

@@ -87,7 +87,9 @@ impl Plan {
                 format!("the impact is {}, and --fail-on is {least}", plan.impact())
             }
             Some(_) if plan.needs_review => {
-                "--fail-on also stops at cannot-tell, stale-digest and companion-removed; after a review, name the code in --allow".into()
+                "--fail-on also stops at cannot-tell, stale-digest and companion-removed; after a \
+                 review, name the code in --allow"
+                    .into()
             }
             _ => return Ok(()),
         };

@@ -54,7 +54,8 @@ impl Building {
 #[derive(clap::Args)]
 pub struct Allowed {
     /// Let the findings with this code through, as warnings. Repeat it for several
-    #[arg(long = "allow", value_name = "CODE", value_parser = codes(), value_delimiter = ',', hide_possible_values = true)]
+    #[arg(long = "allow", value_name = "CODE", value_parser = codes())]
+    #[arg(value_delimiter = ',', hide_possible_values = true)]
     pub codes: Vec<Code>,
 }
 
