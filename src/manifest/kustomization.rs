@@ -16,8 +16,9 @@ const PLAIN_KEYS: [&str; 9] = [
 ];
 
 /// The keys whose entries are files, or maps that name files.
-const KEYS_WITH_INPUTS: [&str; 9] = [
+const KEYS_WITH_INPUTS: [&str; 10] = [
     "crds",
+    "helmCharts",
     "configurations",
     "openapi",
     "patches",
@@ -136,6 +137,11 @@ impl KustomizationView {
         names.collect()
     }
 
+    /// Whether it has a chart or plugin make objects, which may be of any kind.
+    pub fn generates_anything(&self) -> bool {
+        !entries_of(&self.0, &["helmCharts", "generators"]).is_empty()
+    }
+
     /// Whether it gives objects other names.
     pub fn renames(&self) -> bool {
         !entries_of(&self.0, &["namePrefix", "nameSuffix"]).is_empty()
@@ -158,7 +164,18 @@ fn entries_of<'a>(map: &'a Node, keys: &[&str]) -> Vec<&'a Node> {
 
 /// The files that a patch, a replacement or a generator names.
 fn files_of(map: &Node) -> Vec<Listed> {
-    let paths = entries_of(map, &["path", "paths", "env", "envs", "targetFilePath"]);
+    let paths = entries_of(
+        map,
+        &[
+            "path",
+            "paths",
+            "env",
+            "envs",
+            "targetFilePath",
+            "valuesFile",
+            "additionalValuesFiles",
+        ],
+    );
     let mut files: Vec<Listed> = Vec::new();
     for entry in paths.into_iter().filter(|entry| !is_inline(entry)) {
         files.extend(Listed::new(entry, Purpose::Input));

@@ -19,10 +19,16 @@ impl Location {
     pub fn join(&self, path: &str) -> Self {
         let mut joined = self.clone();
         for step in path.split('/').filter(|step| !matches!(*step, "" | ".")) {
-            match joined.parent() {
-                Some(parent) if step == ".." => joined = parent,
-                _ => joined.0 = joined.prefix() + step,
+            if step == ".."
+                && let Some(parent) = joined.parent()
+            {
+                joined = parent;
+                continue;
             }
+            if !joined.name().is_empty() {
+                joined.0.push('/');
+            }
+            joined.0.push_str(step);
         }
         joined
     }
@@ -70,8 +76,15 @@ impl Location {
 
     /// Whether this is `folder`, or lies below it.
     pub fn is_within(&self, folder: &Self) -> bool {
-        let shared = self.shared_steps(folder);
-        shared == folder.steps().count() && self.steps().nth(shared) != Some("..")
+        let rest = match folder.0.as_str() {
+            "" | "/" => Some(self.0.trim_start_matches('/')),
+            _ if self == folder => Some(""),
+            start => self
+                .0
+                .strip_prefix(start)
+                .and_then(|rest| rest.strip_prefix('/')),
+        };
+        rest.is_some_and(|rest| rest != ".." && !rest.starts_with("../"))
     }
 
     /// How deep the nearest common ancestor lies.

@@ -179,7 +179,13 @@ impl Manifest {
         match self.kind_name() {
             Some(name) if name == kind.name() => true,
             Some(name) => {
-                name.len().abs_diff(kind.name().len()) <= 2
+                // Most kinds are told apart here, which saves measuring their distance.
+                let ends = |name: &str| {
+                    [name.bytes().next(), name.bytes().next_back()]
+                        .map(|it| it.map(|it| it.to_ascii_lowercase()))
+                };
+                let ([first, last], [its_first, its_last]) = (ends(name), ends(kind.name()));
+                (first == its_first || last == its_last)
                     && name != "GitRepository"
                     && nearest(name, [kind.name()]).is_some()
             }

@@ -126,6 +126,9 @@ fn changes_in(
     new: &Manifest,
     is_settled: impl Fn(&Difference) -> bool,
 ) -> Vec<String> {
+    if old.node == new.node {
+        return Vec::new();
+    }
     let kind = new.kind_name().unwrap_or_default();
     let mut messages = Vec::new();
     for change in differences(&comparable(old), &comparable(new)) {

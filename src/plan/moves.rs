@@ -4,15 +4,23 @@ use super::{Impact, Reason};
 use crate::findings::quoted;
 use crate::manifest::{Applier, Root, RootKind};
 use crate::repository::Survey;
+use crate::review::State;
 
 /// The two states, for what a root alone does not tell.
 #[derive(Clone, Copy)]
 pub(super) struct Moves<'a> {
-    pub before: &'a Survey,
-    pub after: &'a Survey,
+    before: &'a Survey,
+    after: &'a Survey,
 }
 
-impl Moves<'_> {
+impl<'a> Moves<'a> {
+    pub fn between(before: &'a State, after: &'a State) -> Self {
+        Self {
+            before: &before.survey,
+            after: &after.survey,
+        }
+    }
+
     /// Whether an object that was applied with `old` is the one that is applied with `new`.
     pub fn survives(self, old: &Root, new: &Root) -> bool {
         // A request or a single file says nothing about how it is delivered.
@@ -20,6 +28,11 @@ impl Moves<'_> {
             return true;
         }
         !self.leaves_its_top(old, new) && self.pruner(old, &new.appliers).is_none()
+    }
+
+    /// Whether a kustomization or Flux Kustomization holds this top together in both states.
+    pub fn is_in_both(self, top: &str) -> bool {
+        self.before.tops.contains(top) && self.after.tops.contains(top)
     }
 
     /// Whether the top that applied it is still there, and no longer does. A Flux Kustomization

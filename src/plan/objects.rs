@@ -47,6 +47,9 @@ impl From<Difference> for Change {
 /// Where only one side is live, the labels and annotations that others have added to it are no
 /// change.
 pub(super) fn authors_differences(old: &Manifest, new: &Manifest) -> Vec<Difference> {
+    if old.node == new.node {
+        return Vec::new();
+    }
     let mut found = differences(&comparable(old), &comparable(new));
     match (old.is_live(), new.is_live()) {
         (true, false) => found.retain(|it| it.new.is_some() || !is_added_by_others(old, &it.path)),

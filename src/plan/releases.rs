@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::chart_impact::{has_stale_digest, possible_rename};
 use super::impact::have_same_unseen_values;
+use super::moves::Moves;
 use super::pairing::Pair;
 use super::pools::uninstall_cause;
 use super::unseen::{ChangedSpots, Notes};
@@ -89,12 +90,17 @@ fn name_of(input: &ValuesInput) -> String {
 }
 
 /// Warns of whatever may make a pool's impact graver than it seems.
-pub(super) fn note_doubts(pair: &ReleasePair<'_>, earlier: &EarlierObjects<'_>, notes: &mut Notes) {
+pub(super) fn note_doubts(
+    pair: &ReleasePair<'_>,
+    earlier: &EarlierObjects<'_>,
+    moves: Moves<'_>,
+    notes: &mut Notes,
+) {
     let Some(new) = pair.new.as_deref().filter(|it| it.role == Role::Pool) else {
         return;
     };
     let before = pair.old.as_deref().map(doubts_about).unwrap_or_default();
-    ChangedSpots::between(&before, &doubts_about(new)).report(notes);
+    ChangedSpots::between(&before, &doubts_about(new), moves).report(notes);
     let Some(old) = pair.old.as_deref() else {
         return;
     };

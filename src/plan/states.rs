@@ -88,7 +88,11 @@ pub fn plan_repositories(
     let (before, after) = (State::read(old, old_survey), State::read(new, new_survey));
 
     let mut notes = Notes::default();
-    let unseen = ChangedSpots::between(&before.blind_spots, &after.blind_spots);
+    let unseen = ChangedSpots::between(
+        &before.blind_spots,
+        &after.blind_spots,
+        Moves::between(&before, &after),
+    );
     unseen.report(&mut notes);
     let faults = after.report.clone().finish(new.sources()).allowing(allowed);
     let is_refused = faults.has_errors();
@@ -126,10 +130,7 @@ fn compare(
     unseen: &ChangedSpots<'_>,
     notes: &mut Notes,
 ) -> (Vec<ObjectPlan>, Vec<PoolPlan>) {
-    let moves = Moves {
-        before: &before.survey,
-        after: &after.survey,
-    };
+    let moves = Moves::between(before, after);
     let requested_before = before.requested_releases();
     let requested_after = still_requested(before, after, &requested_before);
     let old = before.inventory.releases.iter().chain(&requested_before);
@@ -145,7 +146,7 @@ fn compare(
 
     let earlier = EarlierObjects::of(&before.inventory);
     for pair in &pairs {
-        note_doubts(pair, &earlier, notes);
+        note_doubts(pair, &earlier, moves, notes);
         note_stale_digest(pair, after, notes);
     }
     note_removed_companions(&pairs, notes);

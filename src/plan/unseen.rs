@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::moves::Moves;
 use crate::findings::{Code, Report, quoted};
-use crate::manifest::{Fingerprint, FoundRelease};
+use crate::manifest::FoundRelease;
 use crate::repository::{BlindSpot, Notice};
 use crate::yaml::{Path, Span};
 
@@ -37,18 +38,20 @@ pub(super) struct ChangedSpots<'a> {
 }
 
 impl<'a> ChangedSpots<'a> {
-    pub fn between(old: &'a [BlindSpot], new: &'a [BlindSpot]) -> Self {
+    pub fn between(old: &'a [BlindSpot], new: &'a [BlindSpot], moves: Moves<'_>) -> Self {
         let mut changed = Self {
             old: old.iter().collect(),
             new: new.iter().collect(),
         };
-        changed.cancel(|spot| Some((place(spot), spot.fingerprint)));
-        // What has only moved is no change, unless its old place is taken by something else.
+        changed.cancel(|spot| Some((place(spot), spot.state())));
+        // What has only moved is no change, unless something else has taken its place, or it has
+        // left or joined a top that is in both states.
         let places = |spots: &'a [BlindSpot]| spots.iter().map(place).collect::<BTreeSet<_>>();
         let (before, after) = (places(old), places(new));
-        changed.cancel(|spot| -> Option<Fingerprint> {
+        changed.cancel(|spot| {
             let stays = before.contains(&place(spot)) && after.contains(&place(spot));
-            (!stays).then_some(spot.fingerprint)
+            let top = &spot.root.top;
+            (!stays).then(|| (spot.state(), moves.is_in_both(top).then_some(top)))
         });
         changed
     }

@@ -97,6 +97,19 @@ impl BlindSpot {
             .any(|hidden| may_be_same(hidden, name))
     }
 
+    /// Its fingerprint, with that of the Flux Kustomizations which could delete or redirect it.
+    pub fn state(&self) -> Fingerprint {
+        let appliers =
+            self.root
+                .appliers
+                .iter()
+                .map(|it| match it.prunes || it.deletes_on_removal {
+                    true => it.route.and(&it.name),
+                    false => it.route,
+                });
+        self.fingerprint.and_all(appliers)
+    }
+
     /// How many pools it hides, at the least.
     pub fn pool_count(&self) -> usize {
         pools(&self.releases).count().max(self.hides_pool.into())

@@ -149,6 +149,9 @@ impl Repository {
 
     /// The location without any symbolic link on the way.
     pub(super) fn real(&self, location: &Location) -> Location {
+        if self.links.is_empty() {
+            return location.clone();
+        }
         let through_link = |link: Location| {
             let target = self.links.get(&link)?;
             Some(target.join(location.relative_to(&link).as_str()))

@@ -165,7 +165,8 @@ impl<'a> Relevance<'a> {
             .files()
             .any(|file| self.is_relevant(file, is_renamed))
             || generated.any(|name| self.is_referred_to(name, is_renamed))
-            || (has_release && any_input(mentions_pool))
+            || ((has_release || kustomizations().any(|it| it.generates_anything()))
+                && any_input(mentions_pool))
             || (contents.gaps().any(|gap| gap.cause == GapCause::Remote)
                 && any_input(hints_at_pool))
     }

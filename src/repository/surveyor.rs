@@ -43,7 +43,7 @@ pub(super) struct Surveyor<'a> {
     /// The paths of the Flux Kustomizations on the way to the one that is being followed.
     pub open: Vec<Location>,
     /// The Flux Kustomizations that were followed, by the name of their root.
-    followed: BTreeMap<String, Fingerprint>,
+    followed: BTreeMap<String, BTreeSet<Fingerprint>>,
 }
 
 impl<'a> Surveyor<'a> {
@@ -109,17 +109,18 @@ impl<'a> Surveyor<'a> {
             return self.note_lost_path(kustomization);
         }
         let mut root = self.root_of(kustomization, &folder);
-        let fingerprint = kustomization.fingerprint();
+        let namesakes = self.followed.entry(root.name.clone()).or_default();
+        if !namesakes.insert(kustomization.fingerprint()) {
+            return;
+        }
         // Namesakes that differ can only be meant for different clusters.
-        if *self.followed.get(&root.name).unwrap_or(&fingerprint) != fingerprint {
-            root.name = format!("{} for {}", root.name, self.portable(&folder));
+        if namesakes.len() > 1 {
+            root.name = format!("{} ({})", root.name, namesakes.len());
         }
-        if self.followed.insert(root.name.clone(), fingerprint) != Some(fingerprint) {
-            self.open.push(folder.clone());
-            let objects = self.objects_of_flux(kustomization, &folder, root);
-            self.apply(objects);
-            self.open.pop();
-        }
+        self.open.push(folder.clone());
+        let objects = self.objects_of_flux(kustomization, &folder, root);
+        self.apply(objects);
+        self.open.pop();
     }
 
     /// Follows a Flux Kustomization that lies in the folder which it applies.

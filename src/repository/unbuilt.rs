@@ -21,14 +21,8 @@ impl Surveyor<'_> {
             let name = self.portable(&repository.files[*file].location);
             Fingerprint::of(name.as_str()).and(repository.sources()[*file].bytes())
         };
-        let appliers = spot
-            .root
-            .appliers
-            .iter()
-            .map(|it| Fingerprint::of(&it.name).and(it.route));
         spot.fingerprint = (spot.fingerprint)
             .and_all(beyond.iter().map(of_file))
-            .and_all(appliers)
             .and_all(spot.root.unresolved.values().copied());
 
         spot.releases

@@ -43,6 +43,10 @@ fn unresolved_variables(pool: &FoundRelease) -> Option<BlindSpot> {
             .filter_map(|it| it.root().unresolved.get(variable.name));
         fingerprint = fingerprint.and_all(hidden.copied());
     }
+    // In another folder, the same placeholders may well name another pool.
+    if pool.name().contains("${") || pool.release.shown_namespace().contains("${") {
+        fingerprint = fingerprint.and(&pool.release.root().name);
+    }
     // What looks like a variable in a Secret may be a part of a password.
     let open = || {
         places

@@ -346,6 +346,18 @@ impl fmt::Debug for Node {
 
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        self.to_value() == other.to_value()
+        match (&self.data, &other.data) {
+            (Data::List(own), Data::List(others)) => own == others,
+            (Data::Map(own), Data::Map(others)) => {
+                let others = others.iter().map(|it| (&it.key, &it.value));
+                own.iter().map(|it| (&it.key, &it.value)).eq(others)
+            }
+            (Data::Bare(own), Data::Bare(others)) | (Data::Text(own), Data::Text(others))
+                if own == others =>
+            {
+                true
+            }
+            _ => self.to_value() == other.to_value(),
+        }
     }
 }

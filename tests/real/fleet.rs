@@ -100,6 +100,12 @@ impl Fleet {
 
     /// Makes one change, and says which.
     pub fn change(&mut self, unit: usize, dice: &mut Dice) -> &'static str {
+        let has_namesake = self
+            .units
+            .iter()
+            .filter(|it| it.name == self.units[unit].name)
+            .count()
+            > 1;
         let unit = &mut self.units[unit];
         let change = dice.pick(&[
             "accelerator",
@@ -110,6 +116,7 @@ impl Fleet {
             "move",
             "restyle",
             "base",
+            "cluster",
             "unrelated",
         ]);
         match change {
@@ -126,6 +133,9 @@ impl Fleet {
                     .filter(|it| it.is_flux() == unit.style.is_flux())
                     .collect();
                 unit.style = dice.pick(&styles);
+            }
+            "cluster" if !has_namesake => {
+                unit.cluster = CLUSTERS[usize::from(unit.cluster == CLUSTERS[0])]
             }
             "base" => self.gpus = "8",
             _ => self.note = "two",

@@ -11,6 +11,10 @@ use std::{env, thread};
 
 use gpu_pool_composer::Source;
 use gpu_pool_composer::repository::{Build, Repository};
+use tempfile::TempDir;
+
+/// The folder that holds the copied files.
+const COPY: &str = "copy";
 
 /// What a build has printed, or why there is nothing.
 type Output = Result<Vec<u8>, String>;
@@ -93,7 +97,7 @@ fn run(build: &Build, timeout: Duration) -> Output {
         .find_map(|tool| Some((*tool, tool.on_path()?)))
         .ok_or(missing)?;
     let attempt = || -> io::Result<Output> {
-        let scratch = tempfile::tempdir()?;
+        let scratch = private_folder()?;
         let scratch = &fs::canonicalize(scratch.path())?;
         let mut command = tool.command(&program, build, scratch)?;
         let (out, err) = (scratch.join("output"), scratch.join("messages"));
@@ -170,7 +174,13 @@ impl Tool {
     }
 }
 
-const COPY: &str = "copy";
+/// The copy may hold Secrets.
+fn private_folder() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.tempdir()
+}
 
 /// `None` if the time ran out, and the program was ended.
 fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {

@@ -23,7 +23,8 @@ pub fn read(path: &Path) -> Outcome<Source> {
 
 pub fn read_as(path: &Path, name: &str) -> Outcome<Source> {
     let limit = Source::MAX_BYTES as u64 + 1;
-    let mut content = Vec::new();
+    // Most manifests fit, and then take a single read.
+    let mut content = Vec::with_capacity(8192);
     let read = if is_stdin(path) {
         io::stdin().take(limit).read_to_end(&mut content)
     } else {

@@ -99,3 +99,15 @@ fn sources_that_lie_equally_near_are_reported_if_they_differ() {
         "none cannot-tell"
     );
 }
+
+#[test]
+fn flux_kustomizations_of_one_name_that_differ_are_both_followed() {
+    let old = two_clusters()
+        .with("clusters/a.yaml", flux("apps", "./a", json!({})))
+        .with("clusters/b.yaml", flux("apps", "./b", json!({})));
+    assert_eq!(old.repository_at("clusters").check().checked.pools, 2);
+    assert_eq!(
+        outcome(&old, &old.without("clusters/a.yaml")),
+        "deletes-pool"
+    );
+}

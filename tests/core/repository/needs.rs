@@ -1,9 +1,12 @@
 //! What a repository asks of its caller.
 
 use gpu_pool_composer::Source;
+use gpu_pool_composer::repository::Repository;
+use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::properties::mangled;
 use crate::support::files::*;
 use crate::support::*;
 
@@ -118,4 +121,30 @@ fn a_failed_build_is_named_unless_its_message_may_hold_a_credential() {
     };
     assert!(message("no such\n\x1b[31mtarget").ends_with("needs a build, and no such [31mtarget"));
     assert!(!message("bad patch {password: hunter2}").contains("hunter2"));
+}
+
+fn steering_files() -> impl Strategy<Value = String> {
+    let settings = json!({"components": ["../c"], "postBuild": {"substitute": {"a": "b"}, "substituteFrom": [{"kind": "Secret", "name": "s"}]}});
+    prop::sample::select(vec![
+        "resources:\n- ../pool.yaml\n- ../b\nnamespace: a\nconfigMapGenerator:\n- {name: a, files: [k=../pool.yaml]}\ntransformers: [../b]\n".into(),
+        flux("one", "./a", settings) + &flux("two", "./", json!({})),
+    ])
+}
+
+proptest! {
+    #![proptest_config(generate::config(300))]
+
+    #[test]
+    fn no_kustomization_or_build_panics_or_differs_from_itself(a in mangled(steering_files()), b in mangled(steering_files())) {
+        let pool = pool_file(json!({"1.spec.values.pool.accelerator": "${a}"}));
+        let files = [("a/kustomization.yaml", &a[..]), ("b/kustomization.yaml", &b), ("b.yaml", &b), ("pool.yaml", pool.as_bytes())];
+        let mut repository = Repository::new(files.map(|(name, content)| Source::new(name, content).discovered()));
+        for build in repository.needs().builds {
+            prop_assert!(build.files.keys().all(|path| !path.starts_with('/') && path.split('/').all(|it| it != "..")));
+            repository.add_build(&build.id, Ok(&[pool.as_bytes(), &b].concat()));
+        }
+        if let Ok(plan) = plan_repositories(&repository, &repository, &[]) {
+            prop_assert_eq!(plan.to_string(), "No changes.\n");
+        }
+    }
 }

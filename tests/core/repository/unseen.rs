@@ -63,7 +63,13 @@ fn blind_spots() -> Vec<(Files, [&'static str; 3])> {
             "sources/kustomization.yaml",
             "{resources: [chart.yaml], namespace: org-acme}",
         );
+    let inflated = file(
+        "kustomization.yaml",
+        "helmCharts: [{name: pools, valuesFile: v.yaml}]",
+    )
+    .with("v.yaml", "machineImage: one");
     vec![
+        (inflated, ["v.yaml", "one", "two"]),
         (file("p.yaml", opaque), ["p.yaml", "data:one", "data:two"]),
         (
             file("wc1.yaml", encrypted(request(json!({})))),
@@ -179,6 +185,44 @@ fn an_unbuilt_overlay_may_move_and_is_not_taken_for_a_deletion() {
          build, and no output was given (have it built by kustomize or Flux, or plan and check the built output)"
     );
     assert_eq!(plan.checked.to_string(), "0 pools seen, 1 passed over");
+}
+
+#[test]
+fn what_was_not_seen_cannot_change_its_cluster_or_its_applier_quietly() {
+    let overlay = file(
+        "gpus/kustomization.yaml",
+        "{resources: [pool.yaml], namespace: org-acme}",
+    )
+    .with("gpus/pool.yaml", pool_file(json!({})));
+    let on = |with: &str, without: &str| {
+        overlay
+            .with(
+                &format!("{with}/kustomization.yaml"),
+                "resources: [../gpus]",
+            )
+            .with(&format!("{without}/kustomization.yaml"), "resources: []")
+    };
+    assert_eq!(outcome(&on("a", "b"), &on("b", "a")), "none cannot-tell");
+
+    let [source, release] = pair(json!({})).try_into().unwrap();
+    let sealed = file("ks.yaml", flux("pools", "./app", json!({})))
+        .with("app/p.yaml", stream(&[source, encrypted(release)]));
+    assert_eq!(
+        outcome(
+            &sealed,
+            &sealed.replacing("ks.yaml", "name: pools", "name: gpus")
+        ),
+        "none cannot-tell"
+    );
+
+    let templated = file(
+        "wc1/p.yaml",
+        pool_file(json!({})).replace("wc1", "${cluster}"),
+    );
+    assert_eq!(
+        outcome(&templated, &templated.moving("wc1", "wc2")),
+        "none cannot-tell"
+    );
 }
 
 #[test]

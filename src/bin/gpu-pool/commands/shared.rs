@@ -41,7 +41,7 @@ pub struct Building {
     #[arg(long)]
     no_build: bool,
     /// How long one run of kustomize or flux may take
-    #[arg(long, default_value = "1m", value_name = "DURATION", value_parser = duration)]
+    #[arg(long, default_value = "20s", value_name = "DURATION", value_parser = duration)]
     build_timeout: Duration,
 }
 
