@@ -227,10 +227,7 @@ pub(super) fn note_removed_companions(pairs: &[ReleasePair<'_>], notes: &mut Not
         .filter_map(|it| it.new.as_deref()?.cluster())
         .collect();
     for pair in pairs {
-        let Some(old) = pair.old.as_deref() else {
-            continue;
-        };
-        let Role::Companion(companion) = old.role else {
+        let Some(old) = pair.old.as_deref().filter(|it| it.role != Role::Pool) else {
             continue;
         };
         let cause = match &pair.new {
@@ -241,10 +238,7 @@ pub(super) fn note_removed_companions(pairs: &[ReleasePair<'_>], notes: &mut Not
             && old.cluster().is_some_and(|it| !has_pools.contains(it));
         if let Some(cause) = cause.filter(|_| !goes_with_pools) {
             let message = format!("{} is uninstalled: {cause}", quoted(old.name()));
-            let help = format!(
-                "keep the `{}`, unless the cluster's workloads can do without it",
-                companion.key()
-            );
+            let help = "keep it, unless the cluster's workloads can do without it";
             notes
                 .on_new
                 .warning(Code::CompanionRemoved, Path::ROOT, message)

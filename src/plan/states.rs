@@ -95,21 +95,21 @@ pub fn plan_repositories(
     );
     unseen.report(&mut notes);
     let faults = after.report.clone().finish(new.sources()).allowing(allowed);
-    let is_refused = faults.has_errors();
-    let (objects, pools) = match is_refused {
-        true => Default::default(),
-        false => compare(&before, &after, &unseen, &mut notes),
+    let with_notes = |faults: Findings, notes: Notes| {
+        faults
+            .followed_by(notes.on_new.finish(new.sources()))
+            .followed_by(about_old_state(notes.on_old, old).finish(old.sources()))
     };
-    if !is_refused {
-        notes.on_old.append(as_warnings(before.report.clone()));
+    if faults.has_errors() {
+        return Err(Verdict {
+            findings: with_notes(faults, notes),
+            checked: after.checked(),
+        });
     }
-    let findings = faults
-        .followed_by(notes.on_new.finish(new.sources()))
-        .followed_by(about_old_state(notes.on_old, old).finish(old.sources()));
-    if is_refused {
-        let checked = after.checked();
-        return Err(Verdict { findings, checked });
-    }
+
+    let (objects, pools) = compare(&before, &after, &unseen, &mut notes);
+    notes.on_old.append(as_warnings(before.report.clone()));
+    let findings = with_notes(faults, notes);
     let needs_review = |code: &Code| Code::NEED_REVIEW.contains(code) && !allowed.contains(code);
     let hidden_before: usize = unseen.removed().map(BlindSpot::pool_count).sum();
     Ok(Plan {
