@@ -508,15 +508,15 @@ type Plan struct {
 	Pools []PoolPlan `json:"pools"`
 	// The warnings about the new state, and the faults of the old one as warnings.
 	Findings []Finding `json:"findings"`
+	// The gravest impact on any pool.
+	Impact Impact `json:"impact"`
+	// The plan as a diff.
+	Text string `json:"text"`
 	// How many pools it covers.
 	Checked Checked `json:"checked"`
 	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
 	// companion-removed, and that is not allowed.
 	NeedsReview bool `json:"needsReview"`
-	// The gravest impact on any pool.
-	Impact Impact `json:"impact"`
-	// The plan as a diff.
-	Text string `json:"text"`
 }
 
 // Pool: One GPU node pool. What is unset takes the default of its chart version.

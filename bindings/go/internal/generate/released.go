@@ -64,7 +64,7 @@ var firstKeys = map[string][]string{
 		"issuerUrl", "clientId", "identitySecret",
 	},
 	"NewVultrPool": {"name", "accelerator", "maxGpus", "plan"},
-	"Plan":         {"objects", "pools", "findings", "impact", "text"},
+	"PlanResult":   {"objects", "pools", "findings", "impact", "text"},
 	"PinOptions":   {"to"},
 	"PoolStatus":   {"name", "namespace", "version", "digest", "ready", "stalled", "replicas"},
 	"Scheduling":   {"tolerations"},
