@@ -16,7 +16,7 @@ pub const IGNORE_FILE: &str = ".sourceignore";
 const NEVER_APPLIED: [&str; 3] = [".git", ".github", ".circleci"];
 
 /// Reads the paths, and has every folder built that needs it.
-pub fn read(paths: &[PathBuf], builder: &mut Builder) -> Outcome<Repository> {
+pub fn read(paths: &[PathBuf], builder: &mut Builder) -> Outcome<&'static Repository> {
     let mut checkout = Checkout::open(paths)?;
     loop {
         let needs = checkout.repository.needs();
@@ -28,14 +28,14 @@ pub fn read(paths: &[PathBuf], builder: &mut Builder) -> Outcome<Repository> {
         } else if !needs.builds.is_empty() {
             builder.build(&needs.builds, &mut checkout.repository);
         } else {
-            return Ok(checkout.repository);
+            return Ok(checkout.into_repository());
         }
     }
 }
 
 /// Reads the paths, and nothing that they lead to.
-pub fn read_as_given(paths: &[PathBuf]) -> Outcome<Repository> {
-    Ok(Checkout::open(paths)?.repository)
+pub fn read_as_given(paths: &[PathBuf]) -> Outcome<&'static Repository> {
+    Ok(Checkout::open(paths)?.into_repository())
 }
 
 struct Checkout {
@@ -83,6 +83,11 @@ impl Checkout {
             checkout.search(real, typed, Hidden::Skipped)?;
         }
         Ok(checkout)
+    }
+
+    /// It is needed until the command ends, and freeing a large one would only delay that.
+    fn into_repository(self) -> &'static Repository {
+        Box::leak(Box::new(self.repository))
     }
 
     fn location(&self, path: &Path) -> String {

@@ -72,7 +72,7 @@ impl Check {
             (None, Some(chart)) if self.values => {
                 of_values_files(sources, |it| chart.check_values(it))
             }
-            (None, Some(chart)) => chart.check_repository(&repository),
+            (None, Some(chart)) => chart.check_repository(repository),
             (None, None) => repository.check(),
         };
         verdict.findings = verdict.findings.allowing(&self.allowed.codes);

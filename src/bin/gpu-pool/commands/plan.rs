@@ -64,7 +64,7 @@ impl Plan {
         let old = checkout::read(slice::from_ref(&self.old), &mut builder)?;
         let new = checkout::read(slice::from_ref(&self.new), &mut builder)?;
         let sources = [old.sources(), new.sources()].concat();
-        let plan = match plan_repositories(&old, &new, &self.allowed.codes) {
+        let plan = match plan_repositories(old, new, &self.allowed.codes) {
             Ok(plan) => plan,
             Err(verdict) => return self.refuse(verdict, &sources),
         };
