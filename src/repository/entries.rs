@@ -162,6 +162,7 @@ impl Surveyor<'_> {
                     flux_part: None,
                     // Flux finds what lies below a folder without a kustomization too.
                     is_the_only_way: !location.is_within(&tree.folder),
+                    switches_on: false,
                 };
                 let location = self.portable(&location);
                 self.survey

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::BlindSpot;
 use crate::findings::Report;
-use crate::manifest::{Location, Manifest, Root};
+use crate::manifest::{Location, Manifest, Root, flux_kustomizations};
 use crate::yaml::Node;
 
 /// Its locations start at the given folder, so they can be compared with another state's.
@@ -19,6 +19,8 @@ pub(crate) struct Survey {
     pub unapplied_pools: usize,
     /// The tops that a kustomization or Flux Kustomization holds together, with or without objects.
     pub tops: BTreeSet<String>,
+    /// Whether any file has a Flux Kustomization, applied or not.
+    pub(super) has_flux: bool,
     /// What leads to each folder and file.
     pub(super) includers: BTreeMap<Location, Vec<Includer>>,
     /// The name of every kustomization and Flux Kustomization, whatever it includes.
@@ -43,6 +45,8 @@ pub(super) struct Includer {
     pub flux_part: Option<Location>,
     /// Whether what it led to is no longer applied once it is gone.
     pub is_the_only_way: bool,
+    /// Whether it is a Flux Kustomization for another folder than its own.
+    pub switches_on: bool,
 }
 
 impl Survey {
@@ -51,27 +55,33 @@ impl Survey {
     /// A base whose overlay is deleted, or a folder that leaves its parent's list, is no longer
     /// applied, although its files stay. Likewise it was not applied before it joined that list.
     pub fn drop_stranded(old: &mut Self, new: &mut Self) {
-        let stranded_before = old.stranded(new, |_| false);
-        let stranded_after = new.stranded(old, |includer| includer.is_the_only_way);
+        // Where Flux Kustomizations are kept with the files, a folder without one was switched off.
+        let stranded_before = old.stranded(new, |part, includer| {
+            let is_outermost = flux_kustomizations(&part.objects).next().is_some();
+            old.has_flux && includer.switches_on && !is_outermost
+        });
+        let stranded_after = new.stranded(old, |_, includer| includer.is_the_only_way);
         old.parts
             .retain(|part| !stranded_before.contains(&part.entry));
         new.parts
             .retain(|part| !stranded_after.contains(&part.entry));
     }
 
-    /// The entries that only `other` includes, by an includer that exists here too or is `missed`.
-    fn stranded(&self, other: &Self, is_missed: fn(&Includer) -> bool) -> BTreeSet<Location> {
-        let has_let_go = |it: &Includer| self.includer_names.contains(&it.name) || is_missed(it);
-        let entries = self.parts.iter().map(|part| &part.entry);
-        entries
-            .filter(|entry| !self.includers.contains_key(entry))
-            .filter(|entry| {
-                other
-                    .includers
-                    .get(entry)
-                    .is_some_and(|all| all.iter().any(has_let_go))
-            })
-            .cloned()
+    /// The entries that only `other` includes, by an includer that exists here too or is missed.
+    fn stranded(
+        &self,
+        other: &Self,
+        is_missed: impl Fn(&Part, &Includer) -> bool,
+    ) -> BTreeSet<Location> {
+        let is_stranded = |part: &&Part| {
+            let mut includers = other.includers.get(&part.entry).into_iter().flatten();
+            !self.includers.contains_key(&part.entry)
+                && includers.any(|it| self.includer_names.contains(&it.name) || is_missed(part, it))
+        };
+        self.parts
+            .iter()
+            .filter(is_stranded)
+            .map(|part| part.entry.clone())
             .collect()
     }
 

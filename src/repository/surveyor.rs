@@ -57,7 +57,12 @@ impl<'a> Surveyor<'a> {
             holder_names: holders.names.clone(),
             relevance: OnceCell::new(),
             anchor: repository.anchor(),
-            survey: Survey::default(),
+            survey: Survey {
+                has_flux: flux_kustomizations(repository.all_manifests())
+                    .next()
+                    .is_some(),
+                ..Survey::default()
+            },
             part: Part::default(),
             builds: BTreeMap::new(),
             used: BTreeSet::new(),
@@ -153,6 +158,7 @@ impl<'a> Surveyor<'a> {
             name: applier.name,
             flux_part: Some(self.part.entry.clone()),
             is_the_only_way: applier.deletes_on_removal,
+            switches_on: self.part.entry != self.portable(folder),
         };
         let mut included = vec![folder.clone(), tree.folder.clone()];
         if tree.kustomization.is_none() {

@@ -128,6 +128,26 @@ fn renaming_or_removing_a_flux_kustomization_deletes_its_pools_if_it_prunes() {
 }
 
 #[test]
+fn a_folder_that_gets_a_flux_kustomization_is_new_if_others_have_theirs_here() {
+    let bare = file("app/pool.yaml", pool());
+    let add = |files: &Files| files.with("mc/pools.yaml", flux("pools", "./app", json!({})));
+    assert_eq!(outcome(&bare, &add(&bare)), "none");
+    let with_others = bare.with("mc/web.yaml", flux("web", "./web", json!({})));
+    assert_eq!(outcome(&with_others, &add(&with_others)), "creates-pool");
+
+    let applied = add(&bare);
+    let bootstrapped = applied.with("mc/sync.yaml", flux("flux-system", "./mc", json!({})));
+    assert_eq!(outcome(&applied, &bootstrapped), "none");
+    assert_eq!(
+        outcome(
+            &applied,
+            &applied.with("top.yaml", flux("top", "./mc", json!({})))
+        ),
+        "none"
+    );
+}
+
+#[test]
 fn a_renamed_parent_takes_its_children_along() {
     let old = file("root.yaml", flux("root", "./mc", json!({})))
         .with("mc/pools.yaml", flux("pools", "./app", json!({})))
