@@ -25,6 +25,8 @@ func TestAnOverlayIsPlannedOnceItsBuildIsPassedIn(t *testing.T) {
 
 	build := must(c.Needs(ctx, after)).Builds[0]
 	equal(t, []any{build.Folder, build.NeedsFlux, len(build.Files)}, []any{"prod", false, 2})
+	after.Built = []Built{{ID: build.ID}}
+	equal(t, must(c.CheckRepository(ctx, after)).Checked, Checked{Pools: 0, PassedOver: 1})
 	after.Built = []Built{{ID: build.ID, Output: bytes.Replace(pool, []byte("nvidia-l4"), []byte("nvidia-t4"), 1)}}
 	plan := must(c.PlanRepositories(ctx, before, after))
 	equal(t, []any{plan.Impact, plan.NeedsReview}, []any{ImpactReplacesNodes, false})

@@ -102,8 +102,17 @@ impl Repository {
             .iter()
             .for_each(|(path, exists)| repository.mark_searched(path, *exists));
         for built in self.built {
-            let output = STANDARD.decode(built.output.unwrap_or_default()).ok()?;
-            repository.add_build(&built.id, built.failure.as_deref().map_or(Ok(&output), Err));
+            let output = built
+                .output
+                .map(|it| STANDARD.decode(it))
+                .transpose()
+                .ok()?;
+            let outcome = match (&built.failure, &output) {
+                (Some(why), _) => Err(why.as_str()),
+                (None, Some(output)) => Ok(output.as_slice()),
+                (None, None) => Err("no output was given"),
+            };
+            repository.add_build(&built.id, outcome);
         }
         Some(repository)
     }

@@ -10,9 +10,13 @@ pub(crate) struct Location(String);
 
 impl Location {
     pub fn new(path: &str) -> Self {
-        let path = path.replace('\\', "/");
+        Self::verbatim(&path.replace('\\', "/"))
+    }
+
+    /// A path in which a backslash is part of a name, as it is in a kustomization on Linux.
+    pub fn verbatim(path: &str) -> Self {
         let start = if path.starts_with('/') { "/" } else { "" };
-        Self(start.into()).join(&path)
+        Self(start.into()).join(path)
     }
 
     /// Follows a relative path from this folder.

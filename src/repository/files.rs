@@ -92,7 +92,8 @@ impl Repository {
 
     /// Says that one of the [needed paths](super::Needs::paths) has been dealt with.
     pub fn mark_searched(&mut self, path: &str, exists: bool) {
-        self.searched.insert(Location::new(path), exists);
+        // It must be the very location that was asked for, or that would be asked for again.
+        self.searched.insert(Location::verbatim(path), exists);
     }
 
     /// Adds what the [build](super::Build) with this id printed, or why there is no output.

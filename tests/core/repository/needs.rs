@@ -34,6 +34,17 @@ fn it_asks_for_what_is_listed_and_for_one_flux_path_at_a_time() {
 }
 
 #[test]
+fn a_path_with_a_backslash_is_asked_for_once() {
+    let files = file("kustomization.yaml", "resources: [sub\\pool.yaml, p.yaml]")
+        .with("p.yaml", pool_file(json!({})));
+    let mut repository = files.repository();
+    assert_eq!(repository.needs().paths, ["sub\\pool.yaml"]);
+    repository.mark_searched("sub\\pool.yaml", false);
+    assert!(repository.needs().paths.is_empty());
+    assert_eq!(brief(&repository.check().findings), ["warning cannot-tell"]);
+}
+
+#[test]
 fn only_what_reaches_a_pool_is_built() {
     let files = file("kustomization.yaml", "resources: [pools, web, ks.yaml]")
         .with(
