@@ -9,7 +9,7 @@ use super::{Imported, name_losses, requests_of};
 use crate::findings::{Code, Findings, Remedy, Report};
 use crate::manifest::Inventory;
 use crate::names::{ChartVersion, ClusterName, KubernetesVersion};
-use crate::repository::{Notice, Repository, Survey};
+use crate::repository::{Repository, Survey};
 use crate::request::{Companion, Request, Role};
 use crate::yaml::{Path, Source};
 
@@ -78,12 +78,8 @@ impl Repository {
         let mut manifests = Vec::new();
         for part in parts {
             manifests.extend(part.objects.into_iter().chain(part.unbuilt));
-            for spot in part
-                .blind_spots
-                .iter()
-                .filter(|it| it.notice == Notice::Always)
-            {
-                spot.report("what Flux applies for", &mut report);
+            for spot in &part.blind_spots {
+                spot.report_in_check(&mut report);
             }
         }
         let requests = import_inventory(&Inventory::new(manifests), options, &mut report);

@@ -10,8 +10,8 @@ use super::{Fingerprint, Location};
 pub(crate) struct Root {
     /// Tells it from the other roots, and stays the same from one state to the next.
     pub name: String,
-    /// The name of the root through which it was reached, or else its own. As far as files can
-    /// tell, roots with the same top go to one management cluster.
+    /// The name of the outermost root that leads to it, which may be its own. This is called its
+    /// *top*. As far as files can tell, roots with the same top go to one management cluster.
     pub top: String,
     pub folder: Location,
     pub kind: RootKind,

@@ -49,7 +49,7 @@ impl Plan {
                 next.impact
             );
         }
-        if !self.is_empty() || self.impact() != Impact::None {
+        if !self.shows_no_change() {
             out.push_str(&section("Details", "diff", &self.to_string(), false));
         }
         out + &findings(&self.findings)

@@ -27,7 +27,7 @@ impl<'a> Moves<'a> {
         if !matches!(new.kind, RootKind::Loose | RootKind::Kustomized) {
             return true;
         }
-        !self.leaves_its_top(old, new) && self.pruner(old, &new.appliers).is_none()
+        !self.leaves_its_top(old, new) && !self.is_pruned(old, &new.appliers)
     }
 
     /// Whether a kustomization or Flux Kustomization holds this top together in both states.
@@ -46,22 +46,22 @@ impl<'a> Moves<'a> {
             && (!keeps_applier || self.before.tops.contains(&new.top))
     }
 
-    /// The Flux Kustomization that deletes an object which is now applied by `appliers`.
+    /// Whether a Flux Kustomization deletes an object which is now applied by `appliers`.
     ///
     /// Another may take the object over first, but that is a race.
-    fn pruner<'r>(self, old: &'r Root, appliers: &[Applier]) -> Option<&'r Applier> {
+    fn is_pruned(self, old: &Root, appliers: &[Applier]) -> bool {
         let mut now = appliers.iter().rev();
         for applier in old.appliers.iter().rev() {
             match now.next() {
                 Some(same) if same.name == applier.name && same.deletes_on_removal => {}
-                Some(same) if same.name == applier.name => return None,
+                Some(same) if same.name == applier.name => return false,
                 _ if self.after.has_applier(&applier.name) => {
-                    return applier.prunes.then_some(applier);
+                    return applier.prunes;
                 }
-                _ => return applier.deletes_on_removal.then_some(applier),
+                _ => return applier.deletes_on_removal,
             }
         }
-        None
+        false
     }
 
     /// Why a pool of this root is gone, if a Flux Kustomization has a part in that.

@@ -106,7 +106,7 @@ pub(super) fn note_doubts(
     };
     let start = new.release.node.span;
     if pair.is_ambiguous {
-        let cause = "several pools of this name have moved and changed, so it is open which it was";
+        let cause = "several pools of this name have moved and changed, so they cannot be matched";
         notes.cannot_tell(new, cause, "move and change them in separate steps", start);
     }
     if !have_same_unseen_values(old, new) {
@@ -143,7 +143,7 @@ pub(super) fn note_doubts(
         let cause = "the source of its chart was seen in only one state";
         notes.cannot_tell(new, cause, "give it in both", start);
     }
-    if let Some(other) = new.objects().find(|it| earlier.was_anothers(it, old, new)) {
+    if let Some(other) = new.objects().find(|it| earlier.is_fallback(it, old, new)) {
         let cause = format!(
             "its {} is gone, and the nearest other may be for another cluster",
             other.kind_and_name()
@@ -170,7 +170,7 @@ impl<'a> EarlierObjects<'a> {
     }
 
     /// Whether the pool now falls back on a namesake that was there all along, in another root.
-    fn was_anothers(&self, object: &Manifest, old: &FoundRelease, new: &FoundRelease) -> bool {
+    fn is_fallback(&self, object: &Manifest, old: &FoundRelease, new: &FoundRelease) -> bool {
         let (root, kind, name) = Self::key(object);
         let mut before = old.objects().map(Self::key);
         root != new.release.root().name

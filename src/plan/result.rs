@@ -143,6 +143,11 @@ impl Plan {
         self.objects.is_empty()
     }
 
+    /// Whether nothing that was seen changes, neither an object nor a pool.
+    pub(super) fn shows_no_change(&self) -> bool {
+        self.is_empty() && self.impact() == Impact::None
+    }
+
     /// Whether something changes that was not seen, even if that is allowed.
     pub(super) fn has_unseen_change(&self) -> bool {
         self.findings

@@ -28,8 +28,7 @@ fn line(f: &mut Formatter<'_>, colour: Colour, text: &str) -> fmt::Result {
 impl Plan {
     /// The plan in one sentence.
     pub(super) fn headline(&self) -> String {
-        let is_quiet = self.is_empty() && self.impact() == Impact::None;
-        match (is_quiet, self.has_unseen_change()) {
+        match (self.shows_no_change(), self.has_unseen_change()) {
             (true, false) => "No changes.".into(),
             (true, true) => "Cannot tell: something has changed that was not seen.".into(),
             (false, false) => format!("The impact is {}.", self.impact()),
@@ -50,7 +49,7 @@ fn in_root(root: &Option<String>) -> String {
 
 impl Display for Plan {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.is_empty() && self.impact() == Impact::None {
+        if self.shows_no_change() {
             return writeln!(f, "{}", self.headline());
         }
         for object in &self.objects {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::moves::Moves;
-use crate::findings::{Code, Report, quoted};
-use crate::manifest::FoundRelease;
+use crate::findings::Report;
+use crate::manifest::{Fingerprint, FoundRelease};
 use crate::repository::{BlindSpot, Notice};
-use crate::yaml::{Path, Span};
+use crate::yaml::Span;
 
 /// The warnings of a comparison. Each state counts its own files, so each has its own report.
 #[derive(Default)]
@@ -17,19 +17,18 @@ pub(super) struct Notes {
 
 impl Notes {
     /// Warns of a pool in the new state.
-    pub fn cannot_tell(&mut self, pool: &FoundRelease, cause: &str, help: &str, span: Span) {
-        let message = format!(
-            "cannot tell {BECOMES} pool {}: {cause}",
-            quoted(&pool.pool_name())
-        );
-        self.on_new
-            .warning(Code::CannotTell, Path::ROOT, message)
-            .help(help)
-            .at(span);
+    pub fn cannot_tell(
+        &mut self,
+        pool: &FoundRelease,
+        cause: &str,
+        help: &'static str,
+        span: Span,
+    ) {
+        // It is reported at once, so it needs nothing to be compared by.
+        let spot = BlindSpot::about(pool, "", span, Fingerprint::default());
+        spot.because(cause, help).report_in_plan(&mut self.on_new);
     }
 }
-
-const BECOMES: &str = "what becomes of";
 
 /// The blind spots of each state that the other does not have just so.
 pub(super) struct ChangedSpots<'a> {
@@ -43,7 +42,7 @@ impl<'a> ChangedSpots<'a> {
             old: old.iter().collect(),
             new: new.iter().collect(),
         };
-        changed.cancel(|spot| Some((place(spot), spot.state())));
+        changed.cancel(|spot| Some((place(spot), spot.fingerprint_with_appliers())));
         // What has only moved is no change, unless something else has taken its place, or it has
         // left or joined a top that is in both states.
         let places = |spots: &'a [BlindSpot]| spots.iter().map(place).collect::<BTreeSet<_>>();
@@ -51,7 +50,12 @@ impl<'a> ChangedSpots<'a> {
         changed.cancel(|spot| {
             let stays = before.contains(&place(spot)) && after.contains(&place(spot));
             let top = &spot.root.top;
-            (!stays).then(|| (spot.state(), moves.is_in_both(top).then_some(top)))
+            (!stays).then(|| {
+                (
+                    spot.fingerprint_with_appliers(),
+                    moves.is_in_both(top).then_some(top),
+                )
+            })
         });
         changed
     }
@@ -91,11 +95,11 @@ impl<'a> ChangedSpots<'a> {
         let before: BTreeSet<_> = self.old.iter().map(|it| place(it)).collect();
         for spot in &self.new {
             if spot.notice != Notice::UnlessAdded || before.contains(&place(spot)) {
-                spot.report(BECOMES, &mut notes.on_new);
+                spot.report_in_plan(&mut notes.on_new);
             }
         }
         self.removed()
-            .for_each(|spot| spot.report(BECOMES, &mut notes.on_old));
+            .for_each(|spot| spot.report_in_plan(&mut notes.on_old));
     }
 }
 

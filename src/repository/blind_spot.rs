@@ -48,6 +48,9 @@ pub(crate) enum Notice {
 }
 
 impl BlindSpot {
+    /// The way out for an encrypted release or source.
+    pub const DECRYPT: &str = "keep only the credentials encrypted, in a Secret";
+
     pub fn new(
         name: impl Into<String>,
         root: &Arc<Root>,
@@ -68,6 +71,18 @@ impl BlindSpot {
             mentions: Mentions::default(),
             hidden_names: BTreeSet::new(),
         }
+    }
+
+    /// One that bears on a pool which was seen.
+    pub fn about(pool: &FoundRelease, name: &str, span: Span, fingerprint: Fingerprint) -> Self {
+        let mut spot = Self::new(
+            name,
+            &Arc::new(pool.release.root().clone()),
+            span,
+            fingerprint,
+        );
+        spot.affected.insert((pool.role, pool.pool_name()));
+        spot
     }
 
     pub fn because(self, cause: impl Into<String>, help: &'static str) -> Self {
@@ -98,7 +113,7 @@ impl BlindSpot {
     }
 
     /// Its fingerprint, with that of the Flux Kustomizations which could delete or redirect it.
-    pub fn state(&self) -> Fingerprint {
+    pub fn fingerprint_with_appliers(&self) -> Fingerprint {
         let appliers =
             self.root
                 .appliers
@@ -124,8 +139,19 @@ impl BlindSpot {
         self.root.top == found.release.root().top && self.releases.iter().any(is_it)
     }
 
-    /// Adds the warning "cannot tell `what` pool ...", with `what` such as "what becomes of".
-    pub fn report(&self, what: &str, report: &mut Report) {
+    /// Warns of it where only one state is looked at, if it is worth that.
+    pub fn report_in_check(&self, report: &mut Report) {
+        if self.notice == Notice::Always {
+            self.report("what Flux applies for", report);
+        }
+    }
+
+    /// Warns that it differs between two states.
+    pub fn report_in_plan(&self, report: &mut Report) {
+        self.report("what becomes of", report);
+    }
+
+    fn report(&self, what: &str, report: &mut Report) {
         let all: BTreeSet<&str> = pools(&self.releases).chain(pools(&self.affected)).collect();
         let named = list(all.iter().take(MOST_POOLS_NAMED).map(|name| quoted(name)));
         let pools = match all.len() {

@@ -164,12 +164,7 @@ impl Surveyor<'_> {
                     is_the_only_way: !location.is_within(&tree.folder),
                     switches_on: false,
                 };
-                let location = self.portable(&location);
-                self.survey
-                    .includers
-                    .entry(location)
-                    .or_default()
-                    .push(includer);
+                self.add_includer(&location, includer);
             }
             self.survey.includer_names.insert(name);
             self.mark_used(tree.inputs.iter().copied());

@@ -10,8 +10,6 @@ use crate::kubernetes::Kind;
 use crate::manifest::{CIPHERTEXT, Fingerprint, HelmReleaseView, Manifest, View};
 use crate::request::Role;
 
-const DECRYPT: &str = "keep only the credentials encrypted, in a Secret";
-
 /// Whether [`blind_spot`] needs to look at it.
 pub(super) fn is_sealed(object: &Manifest) -> bool {
     let is_understood =
@@ -53,7 +51,7 @@ pub(super) fn blind_spot(
             Notice::IfChanged
         };
         return Some(
-            spot.because("the document is encrypted", DECRYPT)
+            spot.because("the document is encrypted", BlindSpot::DECRYPT)
                 .noticed(notice),
         );
     } else if may_be_pool(object) {
@@ -63,7 +61,7 @@ pub(super) fn blind_spot(
         spot.releases
             .extend(role.map(|role| (role, written_name(object))));
         let cause = format!("{} is encrypted", object.kind_and_name());
-        let spot = spot.because(cause, DECRYPT);
+        let spot = spot.because(cause, BlindSpot::DECRYPT);
         return match role {
             Some(_) => Some(spot),
             None => tells_nothing(object).then(|| spot.noticed(Notice::IfChanged)),

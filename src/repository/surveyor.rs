@@ -165,13 +165,17 @@ impl<'a> Surveyor<'a> {
             included.extend(self.listed_by(tree));
         }
         for location in included {
-            let location = self.portable(&location);
-            self.survey
-                .includers
-                .entry(location)
-                .or_default()
-                .push(includer.clone());
+            self.add_includer(&location, includer.clone());
         }
+    }
+
+    pub fn add_includer(&mut self, location: &Location, includer: Includer) {
+        let location = self.portable(location);
+        self.survey
+            .includers
+            .entry(location)
+            .or_default()
+            .push(includer);
     }
 
     /// The folders that a tree lists, and those of its files that may matter.

@@ -72,6 +72,9 @@ pub(super) fn judge(
             "mend it, and review this change by eye",
         )
     };
+    if !is_related {
+        return None;
+    }
     let name = repository.files[file].location.name();
     let mut spot = BlindSpot::new(name, root, fault.span, content_of(repository, file));
     spot.hides_pool = has_pool && has_release;
@@ -83,7 +86,7 @@ pub(super) fn judge(
         spot.hidden_names = named;
     }
     let cause = format!("{} {cause}", quoted(name));
-    is_related.then(|| spot.because(cause, help).noticed(Notice::IfChanged))
+    Some(spot.because(cause, help).noticed(Notice::IfChanged))
 }
 
 /// The names of the releases, if they are written as this library writes them.

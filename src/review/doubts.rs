@@ -1,12 +1,11 @@
 //! What was not seen of a pool whose release was.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use crate::findings::{list, quoted};
 use crate::manifest::{Fingerprint, FoundRelease, Manifest, RootKind};
 use crate::repository::{BlindSpot, variables_in};
-use crate::yaml::{Node, Origin, Span};
+use crate::yaml::{Node, Origin};
 
 const MOST_VARIABLES_NAMED: usize = 5;
 
@@ -18,13 +17,6 @@ pub(crate) fn doubts_about(pool: &FoundRelease) -> Vec<BlindSpot> {
         encrypted_source(pool),
     ];
     doubts.into_iter().flatten().collect()
-}
-
-fn doubt(pool: &FoundRelease, name: &str, span: Span, fingerprint: Fingerprint) -> BlindSpot {
-    let root = Arc::new(pool.release.root().clone());
-    let mut spot = BlindSpot::new(name, &root, span, fingerprint);
-    spot.affected.insert((pool.role, pool.pool_name()));
-    spot
 }
 
 fn unresolved_variables(pool: &FoundRelease) -> Option<BlindSpot> {
@@ -65,7 +57,7 @@ fn unresolved_variables(pool: &FoundRelease) -> Option<BlindSpot> {
         .unwrap_or(pool.release.node.span);
     let help =
         "give the folder with its Flux Kustomization, and set the variable there or in a ConfigMap";
-    Some(doubt(pool, "variables", span, fingerprint).because(cause, help))
+    Some(BlindSpot::about(pool, "variables", span, fingerprint).because(cause, help))
 }
 
 fn places_with_variables(pool: &FoundRelease) -> Vec<Node> {
@@ -116,7 +108,7 @@ fn ambiguity(pool: &FoundRelease) -> Option<BlindSpot> {
         "it could mean this {} as well as another of that name",
         rival.kind_and_name()
     );
-    let spot = doubt(
+    let spot = BlindSpot::about(
         pool,
         "namesakes",
         rival.node.span,
@@ -130,12 +122,12 @@ fn ambiguity(pool: &FoundRelease) -> Option<BlindSpot> {
 
 fn encrypted_source(pool: &FoundRelease) -> Option<BlindSpot> {
     let source = pool.sources().find(|source| source.is_encrypted())?;
-    let spot = doubt(
+    let spot = BlindSpot::about(
         pool,
         "source",
         source.node.span,
         Fingerprint::of_node(&source.node),
     );
     let cause = format!("{} is encrypted", source.kind_and_name());
-    Some(spot.because(cause, "keep only the credentials encrypted, in a Secret"))
+    Some(spot.because(cause, BlindSpot::DECRYPT))
 }

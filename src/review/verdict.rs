@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{State, doubts_about, markdown};
 use crate::findings::{Findings, Report, counted};
-use crate::repository::{Notice, Repository};
+use crate::repository::Repository;
 use crate::yaml::Source;
 
 /// Checks requests and manifests together, and finds names that collide between them.
@@ -118,9 +118,7 @@ impl State {
         let mut report = self.report.clone();
         let doubts: Vec<_> = self.inventory.pools().flat_map(doubts_about).collect();
         for spot in self.blind_spots.iter().chain(&doubts) {
-            if spot.notice == Notice::Always {
-                spot.report("what Flux applies for", &mut report);
-            }
+            spot.report_in_check(&mut report);
         }
         report
     }
