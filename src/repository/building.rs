@@ -128,6 +128,9 @@ impl Surveyor<'_> {
         let (why, help) = match (gap, obstacle, repository.builds.get(&build.id)) {
             (Some(gap), ..) => gap.explained(),
             (None, Some(obstacle), _) => (obstacle, "plan and check the built output"),
+            (None, None, Some(Ok(objects))) if objects.is_empty() && !self.may_be_empty(job) => {
+                ("its output lacks the listed objects".into(), BUILD_HELP)
+            }
             (None, None, Some(Ok(objects))) => {
                 let origins = Origins { repository, job };
                 return objects

@@ -25,9 +25,8 @@ impl Surveyor<'_> {
                 .releases_in(Contents::of([top.clone()]).resources());
         }
         let notice = match gap.cause {
-            _ if !spot.affected.is_empty() => Notice::Always,
+            _ if !spot.affected.is_empty() || hints_at_pool(&gap.entry) => Notice::Always,
             GapCause::Absent => return,
-            _ if hints_at_pool(&gap.entry) => Notice::Always,
             _ => Notice::IfChanged,
         };
         self.part.blind_spots.push(spot.noticed(notice));

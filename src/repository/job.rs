@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::surveyor::Surveyor;
-use super::telltales::mentions_group_of;
+use super::telltales::{may_drop_objects, mentions_group_of};
 use super::tree::{Contents, GapCause, Tree};
 use crate::kubernetes::Kind;
 use crate::manifest::{FluxKustomizationView, Location};
@@ -106,6 +106,15 @@ impl Surveyor<'_> {
         !kustomizations.is_empty()
             && (has_variable || inputs.chain([job.additions.as_str()]).any(redirects))
             && self.relevance().has_any()
+    }
+
+    /// Whether a build that works may give no object. Otherwise its output was lost on the way.
+    pub(super) fn may_be_empty(&self, job: &Job) -> bool {
+        let (files, sources) = (&self.repository.files, self.repository.sources());
+        let mut resources = job.contents.resources();
+        let texts = job.contents.files().map(|file| sources[file].text());
+        resources.all(|file| files[file].manifests.is_empty())
+            || texts.chain([job.additions.as_str()]).any(may_drop_objects)
     }
 
     /// All but the resources that have nothing to do with pools.

@@ -23,6 +23,11 @@ pub(super) fn hints_at_pool(text: &str) -> bool {
             .any(|word| text.contains(word))
 }
 
+/// Whether it has a word by which kustomize can be told to leave an object out.
+pub(super) fn may_drop_objects(text: &str) -> bool {
+    text.contains("$patch") || text.contains("local-config")
+}
+
 pub(super) fn seems_a_request(text: &str) -> bool {
     text.contains("controlPlaneVersion") && text.contains("pools")
 }

@@ -260,6 +260,37 @@ fn a_patch_on_a_flux_kustomization_counts() {
 
 #[test]
 #[ignore = "needs .ci/rig"]
+fn a_component_that_only_a_flux_kustomization_names_counts() {
+    let component = json!({
+        "apiVersion": "kustomize.config.k8s.io/v1alpha1", "kind": "Component",
+        "patches": [values_patch("pool/accelerator", json!("nvidia-t4"))],
+    });
+    let plain = file("ks.yaml", flux("pools", "./app", json!({})))
+        .with("app/pool.yaml", pool_file(json!({})))
+        .with("parts/gpu/kustomization.yaml", component);
+    let naming = |spec| plain.with("ks.yaml", flux("pools", "./app", spec));
+    let used = naming(json!({"components": ["../parts/gpu"]}));
+    let edit = |files: &Files| files.replacing("parts/gpu/kustomization.yaml", "t4", "a10g");
+
+    assert_eq!(outcome(&plain, &used), "replaces-nodes");
+    assert_eq!(outcome(&used, &edit(&used)), "replaces-nodes");
+    assert_eq!(outcome(&plain, &edit(&plain)), "none");
+    let missing = json!({"components": ["../parts/other"]});
+    assert_eq!(outcome(&plain, &naming(missing)), "no pool cannot-tell");
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_patch_that_leaves_no_object_deletes_the_pool() {
+    let deletion =
+        json!({"$patch": "delete", "apiVersion": "v1", "kind": "Any", "metadata": {"name": "any"}});
+    let patches = json!([{"target": {"name": ".*"}, "patch": deletion.to_string()}]);
+    let emptied = overlay(&format!("patches: {patches}"));
+    assert_eq!(outcome(&overlay(""), &emptied), "deletes-pool");
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
 fn a_linked_base_is_built_from_where_it_really_lies() {
     let top = tempfile::tempdir().unwrap();
     overlay("")

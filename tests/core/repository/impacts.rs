@@ -90,6 +90,18 @@ fn a_helm_chart_and_its_repository_count_as_the_source() {
 }
 
 #[test]
+fn the_values_files_of_a_chart_template_may_replace_nodes() {
+    let template = json!({"chart": "gpu-node-pool", "version": "0.8.0", "sourceRef": {"kind": "HelmRepository", "name": "gs"}});
+    let base = json!({"1.spec.chartRef": null, "1.spec.chart.spec": template});
+    let with = |changes| change(base.clone(), changes);
+    assert_eq!(with(json!({"1.spec.chart.spec.interval": "1m"})), "none");
+    assert_eq!(
+        with(json!({"1.spec.chart.spec.valuesFiles": ["values-big.yaml"]})),
+        "may-replace-nodes"
+    );
+}
+
+#[test]
 fn a_version_that_moves_without_its_digest_changes_nothing_and_says_so() {
     let pinned = json!({"0.spec.ref": {"tag": "0.6.0", "digest": digest("a")}});
     assert_eq!(

@@ -134,6 +134,33 @@ fn a_failed_build_is_named_unless_its_message_may_hold_a_credential() {
     assert!(!message("bad patch {password: hunter2}").contains("hunter2"));
 }
 
+#[test]
+fn an_empty_output_is_believed_only_if_the_files_can_give_it() {
+    let unanswered = |kustomization: &str| {
+        let files = file("kustomization.yaml", kustomization).with("p.yaml", pool_file(json!({})));
+        let mut repository = files.repository();
+        let build = repository.needs().builds.remove(0);
+        repository.add_build(&build.id, Ok(b""));
+        repository.check().checked.passed_over
+    };
+    assert_eq!(unanswered("{resources: [p.yaml], namespace: a}"), 1);
+    let deleting =
+        "{resources: [p.yaml], patches: [{target: {name: .*}, patch: '$patch: delete'}]}";
+    assert_eq!(unanswered(deleting), 0);
+}
+
+#[test]
+fn a_missing_entry_that_may_be_the_only_pool_is_not_passed_over_quietly() {
+    let listing = |entry: &str| {
+        let mut repository =
+            file("kustomization.yaml", format!("resources: [{entry}]")).repository();
+        repository.mark_searched(entry, false);
+        brief(&repository.check().findings)
+    };
+    assert_eq!(listing("wc1-gpu-l4.yaml"), ["warning cannot-tell"]);
+    assert!(listing("web.yaml").is_empty());
+}
+
 fn steering_files() -> impl Strategy<Value = String> {
     let settings = json!({"components": ["../c"], "postBuild": {"substitute": {"a": "b"}, "substituteFrom": [{"kind": "Secret", "name": "s"}]}});
     prop::sample::select(vec![
