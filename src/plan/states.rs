@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::cut_off::hide_what_is_cut_off;
 use super::moves::Moves;
 use super::objects::plan_objects;
 use super::pairing::{Pair, pair_up};
@@ -85,7 +86,9 @@ pub fn plan_repositories(
 ) -> Result<Plan, Verdict> {
     let (mut old_survey, mut new_survey) = (old.survey(), new.survey());
     Survey::drop_stranded(&mut old_survey, &mut new_survey);
-    let (before, after) = (State::read(old, old_survey), State::read(new, new_survey));
+    let (mut before, mut after) = (State::read(old, old_survey), State::read(new, new_survey));
+    hide_what_is_cut_off(&mut before, &after);
+    hide_what_is_cut_off(&mut after, &before);
 
     let mut notes = Notes::default();
     let unseen = ChangedSpots::between(

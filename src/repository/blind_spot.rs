@@ -34,6 +34,17 @@ pub(crate) struct BlindSpot {
     pub mentions: Mentions,
     /// The names of the sources and values that it hides.
     pub hidden_names: BTreeSet<String>,
+    /// Set if it would say what else is applied, were it readable.
+    pub broken_lead: Option<Lead>,
+}
+
+/// A file that leads to other files.
+#[derive(Clone, Copy)]
+pub(crate) enum Lead {
+    /// It may list anything for its root.
+    Kustomization,
+    /// It has the Flux Kustomizations that it mentions.
+    FluxKustomizations,
 }
 
 /// When a blind spot is worth a finding.
@@ -70,6 +81,7 @@ impl BlindSpot {
             hides_pool: false,
             mentions: Mentions::default(),
             hidden_names: BTreeSet::new(),
+            broken_lead: None,
         }
     }
 

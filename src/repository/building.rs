@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::job::Job;
 use super::origins::Origins;
 use super::surveyor::Surveyor;
-use super::tree::Tree;
+use super::tree::{Gap, Tree};
 use super::variables::{Variables, variables_in};
 use super::{BlindSpot, Build, Notice};
 use crate::findings::{list, quoted, redact};
@@ -146,12 +146,13 @@ impl Surveyor<'_> {
         };
         let folder = self.portable(&job.tree.folder).to_string();
         let cause = format!("{} needs a build, and {why}", quoted(&folder));
-        let spot = BlindSpot::new(
+        let mut spot = BlindSpot::new(
             folder,
             root,
             gap.map_or(job.span, |gap| gap.span),
             fingerprint,
         );
+        spot.broken_lead = gap.and_then(Gap::broken_lead);
         self.note_unbuilt(job, spot.because(cause, help));
         Vec::new()
     }

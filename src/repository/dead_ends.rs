@@ -19,6 +19,7 @@ impl Surveyor<'_> {
         };
         let (cause, help) = gap.explained();
         let mut spot = BlindSpot::new(&gap.entry, root, gap.span, fingerprint).because(cause, help);
+        spot.broken_lead = gap.broken_lead();
         if matches!(gap.cause, GapCause::Absent | GapCause::Unreadable) {
             spot.affected = self
                 .relevance()

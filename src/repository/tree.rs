@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::Lead;
 use super::Repository;
 use crate::findings::quoted;
 use crate::manifest::{FluxKustomizationView, Location, flux_kustomizations};
@@ -44,6 +45,11 @@ pub(super) enum GapCause {
 }
 
 impl Gap {
+    /// Set if a kustomization is there, and what it lists is not known.
+    pub fn broken_lead(&self) -> Option<Lead> {
+        (self.cause == GapCause::Unreadable).then_some(Lead::Kustomization)
+    }
+
     /// What is the matter, and the way out.
     pub fn explained(&self) -> (String, &'static str) {
         let (matter, help) = match self.cause {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::relevance::Relevance;
 use super::telltales::{mentions_group_of, mentions_pool, seems_a_request};
-use super::{BlindSpot, Notice, Repository};
+use super::{BlindSpot, Lead, Notice, Repository};
 use crate::findings::{Draft, Report, quoted};
 use crate::kubernetes::Kind;
 use crate::manifest::{Fingerprint, Root};
@@ -55,9 +55,8 @@ pub(super) fn judge(
 
     let has_release = is_request || text.contains(Kind::HelmRelease.name());
     let named = relevance.named_in(&text);
-    let leads_to_pool = is_read
-        && is_manifest
-        && (!named.is_empty() || mentions_group_of(Kind::FluxKustomization, &text));
+    let has_flux = mentions_group_of(Kind::FluxKustomization, &text);
+    let leads_to_pool = is_read && is_manifest && (!named.is_empty() || has_flux);
     let (is_related, cause, help) = if is_template {
         (
             has_pool && has_release,
@@ -78,6 +77,7 @@ pub(super) fn judge(
     let name = repository.files[file].location.name();
     let mut spot = BlindSpot::new(name, root, fault.span, content_of(repository, file));
     spot.hides_pool = has_pool && has_release;
+    spot.broken_lead = (is_read && has_flux).then_some(Lead::FluxKustomizations);
     spot.mentions.add(&text);
     spot.affected = release_names(&text)
         .map(|name| (Role::Pool, name.into()))

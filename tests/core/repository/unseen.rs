@@ -297,6 +297,52 @@ fn a_related_file_that_cannot_be_read_stops_a_plan_on_either_side() {
     }
 }
 
+/// A management cluster with a parent and a child Flux Kustomization, and a base behind those.
+fn long_way_to_a_pool() -> Files {
+    file("mc/kustomization.yaml", "resources: [parent.yaml]\n")
+        .with("mc/parent.yaml", flux("parent", "./tenant", json!({})))
+        .with("tenant/child.yaml", flux("child", "./app", json!({})))
+        .with("app/kustomization.yaml", "resources: [../base]\n")
+        .with("base/kustomization.yaml", "resources: [pool.yaml]\n")
+        .with("base/pool.yaml", pool_file(json!({})))
+}
+
+#[test]
+fn a_typo_on_the_way_to_a_pool_neither_deletes_nor_makes_it() {
+    let sound = long_way_to_a_pool();
+    for (path, word) in [
+        ("mc/kustomization.yaml", "resources"),
+        ("mc/parent.yaml", "spec"),
+        ("tenant/child.yaml", "spec"),
+        ("app/kustomization.yaml", "resources"),
+        ("base/kustomization.yaml", "resources"),
+    ] {
+        let broken = sound.replacing(path, word, &format!("]{word}"));
+        for plan in [plan_of(&sound, &broken), plan_of(&broken, &sound)] {
+            assert_eq!(summary(&plan), "none cannot-tell", "{path}: {plan}");
+            let findings = plan.findings.to_string();
+            assert!(findings.contains("of pool \"wc1-gpu-l4\""), "{findings}");
+            assert_eq!(plan.checked.passed_over, 1, "{path}: {plan}");
+        }
+    }
+}
+
+#[test]
+fn a_typo_elsewhere_hides_no_deletion() {
+    let old = long_way_to_a_pool()
+        .with("tenant/web.yaml", flux("web", "./web", json!({})))
+        .with("web/kustomization.yaml", "resources: []\n");
+    let removed = old.without("tenant/child.yaml");
+    let unlisted = old.with("base/kustomization.yaml", "resources: []");
+    for new in [
+        removed.replacing("tenant/web.yaml", "spec", "]spec"),
+        removed.replacing("web/kustomization.yaml", "resources", "]resources"),
+        unlisted.replacing("tenant/web.yaml", "spec", "]spec"),
+    ] {
+        assert_eq!(outcome(&old, &new), "deletes-pool cannot-tell");
+    }
+}
+
 #[test]
 fn valid_yaml_that_is_no_manifest_is_no_finding() {
     let files = file("mkdocs.yml", "site_name: gpu-node-pool\nsite_url: !ENV URL")

@@ -1,0 +1,54 @@
+//! Finds the releases that a state lacks only because a file on the way to them cannot be read.
+
+use std::collections::BTreeSet;
+
+use crate::manifest::{FoundRelease, Root};
+use crate::repository::{BlindSpot, Lead, Survey};
+use crate::review::State;
+
+/// Has each such file hide the releases that it leads to in the other state. Flux's build fails at
+/// it, so these are neither deleted when it breaks, nor made when it is mended.
+pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
+    let in_other: BTreeSet<_> = other.blind_spots.iter().map(|it| it.fingerprint).collect();
+    let is_changed_lead =
+        |it: &BlindSpot| it.broken_lead.is_some() && !in_other.contains(&it.fingerprint);
+    if !state.blind_spots.iter().any(is_changed_lead) {
+        return;
+    }
+    let seen: BTreeSet<_> = state.inventory.releases.iter().map(place).collect();
+    let releases = other.inventory.releases.iter();
+    let lacking: Vec<_> = releases.filter(|it| !seen.contains(&place(it))).collect();
+    for spot in state
+        .blind_spots
+        .iter_mut()
+        .filter(|it| is_changed_lead(it))
+    {
+        for found in &lacking {
+            if leads_to(spot, found.release.root(), &state.survey) {
+                spot.releases.insert((found.role, found.pool_name()));
+            }
+        }
+    }
+}
+
+fn place(found: &FoundRelease) -> (&str, &str) {
+    (&found.release.root().top, found.name())
+}
+
+/// Whether the way to `root` ends at the spot. One that ends elsewhere was really taken away.
+fn leads_to(spot: &BlindSpot, root: &Root, survey: &Survey) -> bool {
+    let mut appliers = root.appliers.iter().map(|it| it.name.as_str());
+    let mut own_appliers = spot.root.appliers.iter();
+    if spot.root.top != root.top || !own_appliers.all(|it| appliers.next() == Some(&it.name)) {
+        return false;
+    }
+    match (spot.broken_lead, appliers.next()) {
+        (_, Some(next)) if survey.has_applier(next) => false,
+        (Some(Lead::Kustomization), _) => true,
+        (Some(Lead::FluxKustomizations), Some(next)) => {
+            let name = next.split_once('/').map_or(next, |(_, name)| name);
+            !spot.mentions.among(&[name].into()).is_empty()
+        }
+        _ => false,
+    }
+}
