@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use crate::manifest::{FoundRelease, Root};
-use crate::repository::{BlindSpot, Lead, Survey};
+use crate::repository::{BlindSpot, BrokenFile, Survey};
 use crate::review::State;
 
-/// Has each such file hide the releases that it leads to in the other state. Flux's build fails at
-/// it, so these are neither deleted when it breaks, nor made when it is mended.
+/// Adds to the blind spot of each broken file the releases that the file leads to in `other`.
+///
+/// Flux's build fails at such a file. So these releases are neither deleted when it breaks, nor
+/// made when it is mended.
 pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
     let in_other: BTreeSet<_> = other.blind_spots.iter().map(|it| it.fingerprint).collect();
-    let is_changed_lead =
-        |it: &BlindSpot| it.broken_lead.is_some() && !in_other.contains(&it.fingerprint);
-    if !state.blind_spots.iter().any(is_changed_lead) {
+    let is_broken_only_here =
+        |it: &BlindSpot| it.broken_file.is_some() && !in_other.contains(&it.fingerprint);
+    if !state.blind_spots.iter().any(is_broken_only_here) {
         return;
     }
     let seen: BTreeSet<_> = state.inventory.releases.iter().map(place).collect();
@@ -21,7 +23,7 @@ pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
     for spot in state
         .blind_spots
         .iter_mut()
-        .filter(|it| is_changed_lead(it))
+        .filter(|it| is_broken_only_here(it))
     {
         for found in &lacking {
             if leads_to(spot, found.release.root(), &state.survey) {
@@ -42,10 +44,10 @@ fn leads_to(spot: &BlindSpot, root: &Root, survey: &Survey) -> bool {
     if spot.root.top != root.top || !own_appliers.all(|it| appliers.next() == Some(&it.name)) {
         return false;
     }
-    match (spot.broken_lead, appliers.next()) {
+    match (spot.broken_file, appliers.next()) {
         (_, Some(next)) if survey.has_applier(next) => false,
-        (Some(Lead::Kustomization), _) => true,
-        (Some(Lead::FluxKustomizations), Some(next)) => {
+        (Some(BrokenFile::Kustomization), _) => true,
+        (Some(BrokenFile::FluxKustomizations), Some(next)) => {
             let name = next.split_once('/').map_or(next, |(_, name)| name);
             !spot.mentions.among(&[name].into()).is_empty()
         }

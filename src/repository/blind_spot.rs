@@ -34,16 +34,16 @@ pub(crate) struct BlindSpot {
     pub mentions: Mentions,
     /// The names of the sources and values that it hides.
     pub hidden_names: BTreeSet<String>,
-    /// Set if it would say what else is applied, were it readable.
-    pub broken_lead: Option<Lead>,
+    /// Set if the spot is a file that should say what else is applied.
+    pub broken_file: Option<BrokenFile>,
 }
 
-/// A file that leads to other files.
+/// A file that leads Flux to other files, and that cannot be read.
 #[derive(Clone, Copy)]
-pub(crate) enum Lead {
-    /// It may list anything for its root.
+pub(crate) enum BrokenFile {
+    /// A `kustomization.yaml`, which may list anything for its root.
     Kustomization,
-    /// It has the Flux Kustomizations that it mentions.
+    /// A file of Flux Kustomizations, which may hold any whose name is in its text.
     FluxKustomizations,
 }
 
@@ -81,7 +81,7 @@ impl BlindSpot {
             hides_pool: false,
             mentions: Mentions::default(),
             hidden_names: BTreeSet::new(),
-            broken_lead: None,
+            broken_file: None,
         }
     }
 

@@ -152,7 +152,7 @@ impl Surveyor<'_> {
             gap.map_or(job.span, |gap| gap.span),
             fingerprint,
         );
-        spot.broken_lead = gap.and_then(Gap::broken_lead);
+        spot.broken_file = gap.and_then(Gap::broken_file);
         self.note_unbuilt(job, spot.because(cause, help));
         Vec::new()
     }

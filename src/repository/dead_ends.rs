@@ -19,7 +19,7 @@ impl Surveyor<'_> {
         };
         let (cause, help) = gap.explained();
         let mut spot = BlindSpot::new(&gap.entry, root, gap.span, fingerprint).because(cause, help);
-        spot.broken_lead = gap.broken_lead();
+        spot.broken_file = gap.broken_file();
         if matches!(gap.cause, GapCause::Absent | GapCause::Unreadable) {
             spot.affected = self
                 .relevance()

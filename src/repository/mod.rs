@@ -27,7 +27,7 @@ mod unreadable;
 mod variables;
 mod walker;
 
-pub(crate) use blind_spot::{BlindSpot, Lead, Notice};
+pub(crate) use blind_spot::{BlindSpot, BrokenFile, Notice};
 pub use build::Build;
 pub(crate) use file::manifests_in;
 pub use files::Repository;

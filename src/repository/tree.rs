@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::Lead;
-use super::Repository;
+use super::{BrokenFile, Repository};
 use crate::findings::quoted;
 use crate::manifest::{FluxKustomizationView, Location, flux_kustomizations};
 use crate::yaml::Span;
@@ -46,8 +45,8 @@ pub(super) enum GapCause {
 
 impl Gap {
     /// Set if a kustomization is there, and what it lists is not known.
-    pub fn broken_lead(&self) -> Option<Lead> {
-        (self.cause == GapCause::Unreadable).then_some(Lead::Kustomization)
+    pub fn broken_file(&self) -> Option<BrokenFile> {
+        (self.cause == GapCause::Unreadable).then_some(BrokenFile::Kustomization)
     }
 
     /// What is the matter, and the way out.

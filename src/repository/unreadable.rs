@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::relevance::Relevance;
 use super::telltales::{mentions_group_of, mentions_pool, seems_a_request};
-use super::{BlindSpot, Lead, Notice, Repository};
+use super::{BlindSpot, BrokenFile, Notice, Repository};
 use crate::findings::{Draft, Report, quoted};
 use crate::kubernetes::Kind;
 use crate::manifest::{Fingerprint, Root};
@@ -77,7 +77,7 @@ pub(super) fn judge(
     let name = repository.files[file].location.name();
     let mut spot = BlindSpot::new(name, root, fault.span, content_of(repository, file));
     spot.hides_pool = has_pool && has_release;
-    spot.broken_lead = (is_read && has_flux).then_some(Lead::FluxKustomizations);
+    spot.broken_file = (is_read && has_flux).then_some(BrokenFile::FluxKustomizations);
     spot.mentions.add(&text);
     spot.affected = release_names(&text)
         .map(|name| (Role::Pool, name.into()))

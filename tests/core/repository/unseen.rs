@@ -328,6 +328,23 @@ fn a_typo_on_the_way_to_a_pool_neither_deletes_nor_makes_it() {
 }
 
 #[test]
+fn a_typo_below_an_overlay_does_not_delete_the_pools_behind_it() {
+    // The overlay is built only because it has a pool of its own.
+    let own_pool = pool_file(json!({})).replace("gpu-l4", "gpu-own");
+    let sound = long_way_to_a_pool()
+        .with("app/own.yaml", own_pool)
+        .with("app/kustomization.yaml", "resources: [own.yaml, ../more]")
+        .with("more/kustomization.yaml", "resources: [../base]");
+    let overlay = "{resources: [own.yaml, ../more], namespace: org-acme}";
+    let broken = sound
+        .with("app/kustomization.yaml", overlay)
+        .with("more/kustomization.yaml", "]resources: [../base]");
+    let plan = plan_of(&sound, &broken);
+    assert_eq!(summary(&plan), "none cannot-tell", "{plan}");
+    assert!(plan.findings.to_string().contains("needs a build"));
+}
+
+#[test]
 fn a_typo_elsewhere_hides_no_deletion() {
     let old = long_way_to_a_pool()
         .with("tenant/web.yaml", flux("web", "./web", json!({})))
