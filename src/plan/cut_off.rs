@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::manifest::{FoundRelease, Root};
+use super::unseen::Hideable;
+use crate::manifest::{Manifest, Root};
 use crate::repository::{BlindSpot, BrokenFile, Survey};
+use crate::request::Role;
 use crate::review::State;
 
 /// Adds to the blind spot of each broken file the releases that the file leads to in `other`.
@@ -17,24 +19,36 @@ pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
     if !state.blind_spots.iter().any(is_broken_only_here) {
         return;
     }
-    let seen: BTreeSet<_> = state.inventory.releases.iter().map(place).collect();
-    let releases = other.inventory.releases.iter();
-    let lacking: Vec<_> = releases.filter(|it| !seen.contains(&place(it))).collect();
+    let (here, there) = (&state.inventory, &other.inventory);
+    let mut lacking = only_in(there.releases.iter(), here.releases.iter());
+    lacking.extend(only_in(there.vultr_clusters(), here.vultr_clusters()));
     for spot in state
         .blind_spots
         .iter_mut()
         .filter(|it| is_broken_only_here(it))
     {
-        for found in &lacking {
-            if leads_to(spot, found.release.root(), &state.survey) {
-                spot.releases.insert((found.role, found.pool_name()));
+        for (root, releases) in &lacking {
+            if leads_to(spot, root, &state.survey) {
+                spot.releases.extend(releases.iter().cloned());
             }
         }
     }
 }
 
-fn place(found: &FoundRelease) -> (&str, &str) {
-    (&found.release.root().top, found.name())
+/// The root and the releases of each object that has no namesake among `others`, under its top.
+fn only_in<'a, 'b, T: Hideable + 'a + 'b>(
+    objects: impl Iterator<Item = &'a T>,
+    others: impl Iterator<Item = &'b T>,
+) -> Vec<(&'a Root, Vec<(Role, String)>)> {
+    let seen: BTreeSet<_> = others.map(|it| place(it.manifest())).collect();
+    objects
+        .filter(|it| !seen.contains(&place(it.manifest())))
+        .map(|it| (it.manifest().root(), it.releases()))
+        .collect()
+}
+
+fn place(object: &Manifest) -> (&str, &str) {
+    (&object.root().top, object.shown_name())
 }
 
 /// Whether the way to `root` ends at the spot. One that ends elsewhere was really taken away.

@@ -11,7 +11,7 @@ use super::releases::{
     EarlierObjects, ReleasePair, aligned, note_doubts, note_removed_companions, note_stale_digest,
 };
 use super::unseen::{ChangedSpots, Notes};
-use super::vultr::plan_gpu_pools;
+use super::vultr::{note_vultr_doubts, plan_gpu_pools};
 use super::{ObjectPlan, Plan, PoolPlan};
 use crate::contract::Key;
 use crate::findings::{Code, Findings, Report};
@@ -139,12 +139,7 @@ fn compare(
     let old = before.inventory.releases.iter().chain(&requested_before);
     let new = after.inventory.releases.iter().chain(&requested_after);
     let mut pairs = pair_up(old, new, |old, new| may_be_one(old, new, moves));
-    // What one state shows and the other may hide is neither made nor deleted, for all we know.
-    pairs.retain(|pair| match (pair.old, pair.new) {
-        (Some(old), None) => !unseen.new.iter().any(|spot| spot.may_hide(old)),
-        (None, Some(new)) => !unseen.old.iter().any(|spot| spot.may_hide(new)),
-        _ => true,
-    });
+    pairs.retain(|pair| !unseen.may_explain(pair));
     let pairs: Vec<ReleasePair<'_>> = pairs.into_iter().map(|pair| aligned(pair, notes)).collect();
 
     let earlier = EarlierObjects::of(&before.inventory);
@@ -158,8 +153,10 @@ fn compare(
     let of_pools =
         of_pools.filter(|it| it.old.iter().chain(&it.new).any(|it| it.role == Role::Pool));
     let mut pools = plan_pools(of_pools, |old| moves.cause_of_deletion(old.release.root()));
-    let clusters = vultr_clusters(before, after, moves);
+    let mut clusters = vultr_clusters(before, after, moves);
+    clusters.retain(|pair| !unseen.may_explain(pair));
     for pair in &clusters {
+        note_vultr_doubts(pair, moves, notes);
         pools.extend(plan_gpu_pools(pair, &mut notes.on_new));
     }
     let old = pairs

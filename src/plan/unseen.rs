@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::moves::Moves;
+use super::pairing::{Pair, Pairable};
 use crate::findings::Report;
-use crate::manifest::{Fingerprint, FoundRelease};
-use crate::repository::{BlindSpot, Notice};
+use crate::manifest::{Fingerprint, FoundRelease, Manifest};
+use crate::repository::{BlindSpot, Notice, pools_of_vultr};
+use crate::request::Role;
 use crate::yaml::Span;
 
 /// The warnings of a comparison. Each state counts its own files, so each has its own report.
@@ -27,6 +29,24 @@ impl Notes {
         // It is reported at once, so it needs nothing to be compared by.
         let spot = BlindSpot::about(pool, "", span, Fingerprint::default());
         spot.because(cause, help).report_in_plan(&mut self.on_new);
+    }
+}
+
+/// What a blind spot can hide: a release, or a VultrCluster.
+pub(super) trait Hideable: Pairable {
+    /// The pools or the companion that it gives, each with its name.
+    fn releases(&self) -> Vec<(Role, String)>;
+}
+
+impl Hideable for FoundRelease {
+    fn releases(&self) -> Vec<(Role, String)> {
+        vec![(self.role, self.pool_name())]
+    }
+}
+
+impl Hideable for Manifest {
+    fn releases(&self) -> Vec<(Role, String)> {
+        pools_of_vultr(self).collect()
     }
 }
 
@@ -80,6 +100,19 @@ impl<'a> ChangedSpots<'a> {
                 _ => true,
             });
         }
+    }
+
+    /// What one state shows and the other may hide is neither made nor deleted, for all we know.
+    pub fn may_explain<T: Hideable>(&self, pair: &Pair<&T>) -> bool {
+        let (shown, spots) = match (pair.old, pair.new) {
+            (Some(old), None) => (old, &self.new),
+            (None, Some(new)) => (new, &self.old),
+            _ => return false,
+        };
+        let releases = shown.releases();
+        spots
+            .iter()
+            .any(|spot| spot.may_hide(shown.manifest(), &releases))
     }
 
     /// Those that only the old state has.

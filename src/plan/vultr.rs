@@ -1,11 +1,21 @@
 //! What happens to the GPU pools of a VultrCluster.
 
+use super::moves::Moves;
 use super::objects::authors_differences;
 use super::pairing::Pair;
+use super::unseen::{ChangedSpots, Notes};
 use super::{Impact, PoolPlan, Reason};
 use crate::findings::{Code, Report, quoted};
 use crate::manifest::Manifest;
+use crate::review::doubts_about_vultr;
 use crate::vultr::{GpuPoolView, NODE_POOLS, gpu_pools};
+
+pub(super) fn note_vultr_doubts(pair: &Pair<&Manifest>, moves: Moves<'_>, notes: &mut Notes) {
+    if let Some(new) = pair.new {
+        let before = pair.old.map(doubts_about_vultr).unwrap_or_default();
+        ChangedSpots::between(&before, &doubts_about_vultr(new), moves).report(notes);
+    }
+}
 
 pub(super) fn plan_gpu_pools(pair: &Pair<&Manifest>, notes: &mut Report) -> Vec<PoolPlan> {
     let Some(cluster) = pair.new.or(pair.old) else {
@@ -20,11 +30,14 @@ pub(super) fn plan_gpu_pools(pair: &Pair<&Manifest>, notes: &mut Report) -> Vec<
             .collect()
     });
     let plan = |pool: &GpuPoolView<'_>, reason: Option<(Impact, &str)>| {
-        let name = format!("{}-{}", cluster.shown_name(), pool.name());
         let reasons = reason.map(|(impact, message)| Reason::new(impact, message));
         PoolPlan {
             root: pair.has_namesake.then(|| cluster.root().name.clone()),
-            ..PoolPlan::new(name, cluster.shown_namespace(), Vec::from_iter(reasons))
+            ..PoolPlan::new(
+                pool.full_name(),
+                cluster.shown_namespace(),
+                Vec::from_iter(reasons),
+            )
         }
     };
     let mut plans = Vec::new();

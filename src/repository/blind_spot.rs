@@ -142,13 +142,16 @@ impl BlindSpot {
         pools(&self.releases).count().max(self.hides_pool.into())
     }
 
-    /// Whether a release that the other state shows may lie hidden here.
-    pub fn may_hide(&self, found: &FoundRelease) -> bool {
-        let names = [found.pool_name(), found.name().into()];
-        let is_it = |(role, hidden): &(Role, String)| {
-            *role == found.role && names.iter().any(|name| may_be_same(hidden, name))
+    /// Whether an object that the other state shows may lie hidden here. `releases` are the pools
+    /// or the companion that it gives there.
+    pub fn may_hide(&self, object: &Manifest, releases: &[(Role, String)]) -> bool {
+        let is_it = |(hidden_role, hidden): &(Role, String)| {
+            releases.iter().any(|(role, name)| {
+                role == hidden_role
+                    && (may_be_same(hidden, name) || may_be_same(hidden, object.shown_name()))
+            })
         };
-        self.root.top == found.release.root().top && self.releases.iter().any(is_it)
+        self.root.top == object.root().top && self.releases.iter().any(is_it)
     }
 
     /// Warns of it where only one state is looked at, if it is worth that.

@@ -13,6 +13,7 @@ use crate::findings::{Code, quoted};
 use crate::kubernetes::Kind;
 use crate::manifest::{Fingerprint, HelmReleaseView, Location, Manifest, RootKind, View};
 use crate::request::Role;
+use crate::vultr::gpu_pools;
 use crate::yaml::{Path, Span};
 
 impl Surveyor<'_> {
@@ -57,15 +58,11 @@ impl Surveyor<'_> {
     }
 
     fn note_unapplied(&mut self, manifest: &Manifest) {
-        let is_whole = || !HelmReleaseView::of(manifest.clone()).is_patch();
-        if manifest.stands_for(Kind::HelmRelease)
-            && is_whole()
-            && self.relevance().role_of(manifest) == Some(Role::Pool)
-        {
+        for pool in self.whole_pools_of(manifest) {
             self.survey.unapplied_pools += 1;
             let message = format!(
                 "no kustomization leads to pool {}, so it was passed over",
-                quoted(&written_name(manifest))
+                quoted(&pool)
             );
             let warning = self
                 .survey
@@ -75,6 +72,17 @@ impl Surveyor<'_> {
                 .help("list its file or folder in `resources`, or delete it")
                 .at(manifest.node.span);
         }
+    }
+
+    /// The names of the pools that the object would give by itself, if it were applied.
+    fn whole_pools_of(&mut self, manifest: &Manifest) -> Vec<String> {
+        if manifest.is(Kind::VultrCluster) {
+            return gpu_pools(&manifest.node).map(|it| it.full_name()).collect();
+        }
+        let is_pool = manifest.stands_for(Kind::HelmRelease)
+            && !HelmReleaseView::of(manifest.clone()).is_patch()
+            && self.relevance().role_of(manifest) == Some(Role::Pool);
+        Vec::from_iter(is_pool.then(|| written_name(manifest)))
     }
 
     fn note_sealed(&mut self) {

@@ -1,5 +1,6 @@
 //! One file, sorted into what may matter to a pool.
 
+use super::telltales::{POOL_KINDS, mentions_pool_kind};
 use crate::contract::Key;
 use crate::kubernetes::Kind;
 use crate::manifest::{HelmReleaseView, KustomizationView, Location, Manifest};
@@ -58,7 +59,7 @@ impl File {
             let document = documents.first().cloned().unwrap_or_else(empty);
             file.kustomization = Some(KustomizationView(document));
         }
-        let may_embed = source.text().contains(Kind::HelmRelease.name());
+        let may_embed = mentions_pool_kind(source.text());
         for document in documents.into_iter().map(Manifest::new) {
             if document.is_wholly_encrypted() {
                 // Only its keys can be read.
@@ -74,7 +75,7 @@ impl File {
                 file.has_manifest = true;
                 let objects = document.flattened().into_iter();
                 file.manifests.extend(objects.filter(|object| {
-                    may_matter(object) || (may_embed && embeds_release(&object.node))
+                    may_matter(object) || (may_embed && embeds_pool_kind(&object.node))
                 }));
             } else if !file.is_kustomization && is_request(&document, source) {
                 file.requests.push(document.node);
@@ -109,14 +110,18 @@ fn may_matter(object: &Manifest) -> bool {
         || object.is_flux_source()
 }
 
-/// Whether a HelmRelease lies inside it, as a tree or as text.
-pub(super) fn embeds_release(object: &Node) -> bool {
-    let kind = Kind::HelmRelease.name();
-    let is_release = |node: &&Node| match node.text() {
-        Some(text) => text.contains(kind) && text.contains("apiVersion") && text.contains("spec"),
-        None => node.text_at("kind") == Some(kind) && node.get("spec").is_some(),
+/// Whether a HelmRelease or a VultrCluster lies inside it, as a tree or as text.
+pub(super) fn embeds_pool_kind(object: &Node) -> bool {
+    let is_one = |node: &&Node| match node.text() {
+        Some(text) => {
+            mentions_pool_kind(text) && text.contains("apiVersion") && text.contains("spec")
+        }
+        None => {
+            let is_kind = |kind: &Kind| node.text_at("kind") == Some(kind.name());
+            POOL_KINDS.iter().any(is_kind) && node.get("spec").is_some()
+        }
     };
-    object.descendants().iter().skip(1).any(is_release)
+    object.descendants().iter().skip(1).any(is_one)
 }
 
 /// A file that the user named is a request if it is nothing else. In a folder, a document must look

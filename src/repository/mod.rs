@@ -32,5 +32,6 @@ pub use build::Build;
 pub(crate) use file::manifests_in;
 pub use files::Repository;
 pub use needs::Needs;
+pub(crate) use relevance::pools_of_vultr;
 pub(crate) use survey::Survey;
 pub(crate) use variables::variables_in;

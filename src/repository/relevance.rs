@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Repository;
-use super::file::embeds_release;
+use super::file::embeds_pool_kind;
 use super::telltales::{hints_at_pool, may_be_same, mentions_pool, words};
 use super::tree::{Contents, GapCause};
 use crate::contract::Key;
@@ -12,6 +12,7 @@ use crate::manifest::{
     HelmChartView, HelmReleaseView, Manifest, OciRepositoryView, View, chart_in, role_of,
 };
 use crate::request::Role;
+use crate::vultr;
 
 pub(super) struct Relevance<'a> {
     repository: &'a Repository,
@@ -83,9 +84,16 @@ impl<'a> Relevance<'a> {
     /// The pools and companions that are written in these files, each with its name.
     pub fn releases_in(&self, files: impl Iterator<Item = usize>) -> BTreeSet<(Role, String)> {
         let manifests = files.flat_map(|file| &self.repository.files[file].manifests);
-        manifests
-            .filter_map(|it| Some((self.role_of(it)?, written_name(it))))
-            .collect()
+        manifests.flat_map(|it| self.releases_of(it)).collect()
+    }
+
+    /// The pool or companion that an object is, or the pools of a VultrCluster.
+    pub fn releases_of(&self, object: &Manifest) -> Vec<(Role, String)> {
+        if object.has_kind(Kind::VultrCluster) {
+            return pools_of_vultr(object).collect();
+        }
+        let role = self.role_of(object);
+        Vec::from_iter(role.map(|role| (role, written_name(object))))
     }
 
     /// Whether the repository has any pool or companion, or a source for one.
@@ -122,7 +130,7 @@ impl<'a> Relevance<'a> {
         if file.fault.is_some() {
             return mentions_pool(&source.searchable_text());
         }
-        let is_closed = |it: &Manifest| it.is_wholly_encrypted() || embeds_release(&it.node);
+        let is_closed = |it: &Manifest| it.is_wholly_encrypted() || embeds_pool_kind(&it.node);
         file.manifests.iter().any(|manifest| {
             if manifest.stands_for(Kind::HelmRelease) {
                 self.role_of(manifest).is_some()
@@ -170,6 +178,12 @@ impl<'a> Relevance<'a> {
             || (contents.gaps().any(|gap| gap.cause == GapCause::Remote)
                 && any_input(hints_at_pool))
     }
+}
+
+/// The pools that a VultrCluster may have, in the form in which a blind spot holds them.
+pub(crate) fn pools_of_vultr(cluster: &Manifest) -> impl Iterator<Item = (Role, String)> + use<> {
+    let names = vultr::possible_pool_names(&cluster.node).into_iter();
+    names.map(|name| (Role::Pool, name))
 }
 
 /// A pool's name from its inline values, or else the name of the HelmRelease.

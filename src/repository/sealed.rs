@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::file::embeds_release;
+use super::file::embeds_pool_kind;
 use super::relevance::{Relevance, written_name};
 use super::telltales::{mentions_group_of, mentions_pool};
 use super::{BlindSpot, Notice};
@@ -17,7 +17,7 @@ pub(super) fn is_sealed(object: &Manifest) -> bool {
     match may_be_pool(object) {
         true => object.is_encrypted(),
         false => {
-            object.has_kind(Kind::ResourceSet) || (!is_understood && embeds_release(&object.node))
+            object.has_kind(Kind::ResourceSet) || (!is_understood && embeds_pool_kind(&object.node))
         }
     }
 }
@@ -78,14 +78,13 @@ pub(super) fn blind_spot(
         .cloned()
         .map(Manifest::new)
     {
-        spot.releases.extend(
-            relevance
-                .role_of(&inner)
-                .map(|role| (role, written_name(&inner))),
-        );
+        // A reference to an object has its kind too.
+        if inner.node.get("spec").is_some() {
+            spot.releases.extend(relevance.releases_of(&inner));
+        }
         spot.note_hidden(&inner);
     }
-    spot.hides_pool = mentions_pool(&text) && embeds_release(&object.node);
+    spot.hides_pool = mentions_pool(&text) && embeds_pool_kind(&object.node);
     let cause = format!(
         "{} makes its objects on the cluster",
         object.kind_and_name()

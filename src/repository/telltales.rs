@@ -5,6 +5,13 @@ use std::collections::BTreeSet;
 use crate::contract::{Key, POOL_CHART};
 use crate::kubernetes::Kind;
 
+/// The kinds of object that can be a pool, or hold one.
+pub(super) const POOL_KINDS: [Kind; 2] = [Kind::HelmRelease, Kind::VultrCluster];
+
+pub(super) fn mentions_pool_kind(text: &str) -> bool {
+    POOL_KINDS.iter().any(|kind| text.contains(kind.name()))
+}
+
 /// Whether it has a word that hardly anything but a pool has.
 pub(super) fn mentions_pool(text: &str) -> bool {
     let telltales = [

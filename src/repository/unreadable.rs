@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::relevance::Relevance;
-use super::telltales::{mentions_group_of, mentions_pool, seems_a_request};
+use super::telltales::{mentions_group_of, mentions_pool, mentions_pool_kind, seems_a_request};
 use super::{BlindSpot, BrokenFile, Notice, Repository};
 use crate::findings::{Draft, Report, quoted};
 use crate::kubernetes::Kind;
@@ -53,7 +53,7 @@ pub(super) fn judge(
             .warn_only_if(!has_pool && !is_named);
     }
 
-    let has_release = is_request || text.contains(Kind::HelmRelease.name());
+    let has_release = is_request || mentions_pool_kind(&text);
     let named = relevance.named_in(&text);
     let has_flux = mentions_group_of(Kind::FluxKustomization, &text);
     let leads_to_pool = is_read && is_manifest && (!named.is_empty() || has_flux);

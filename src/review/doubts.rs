@@ -1,10 +1,11 @@
 //! What was not seen of a pool whose release was.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::findings::{list, quoted};
 use crate::manifest::{Fingerprint, FoundRelease, Manifest, RootKind};
-use crate::repository::{BlindSpot, variables_in};
+use crate::repository::{BlindSpot, pools_of_vultr, variables_in};
 use crate::yaml::{Node, Origin};
 
 const MOST_VARIABLES_NAMED: usize = 5;
@@ -12,32 +13,52 @@ const MOST_VARIABLES_NAMED: usize = 5;
 /// Values that are absent or encrypted are not among these. A check has a code of its own for them.
 pub(crate) fn doubts_about(pool: &FoundRelease) -> Vec<BlindSpot> {
     let doubts = [
-        unresolved_variables(pool),
+        variables_of_pool(pool),
         ambiguity(pool),
         encrypted_source(pool),
     ];
     doubts.into_iter().flatten().collect()
 }
 
-fn unresolved_variables(pool: &FoundRelease) -> Option<BlindSpot> {
+/// A VultrCluster refers to nothing, so only a variable can hide a part of it.
+pub(crate) fn doubts_about_vultr(cluster: &Manifest) -> Vec<BlindSpot> {
+    let mut doubt = unresolved_variables(cluster, &[cluster], &variables_of_object(cluster));
+    if let Some(spot) = &mut doubt {
+        spot.affected.extend(pools_of_vultr(cluster));
+    }
+    Vec::from_iter(doubt)
+}
+
+fn variables_of_pool(pool: &FoundRelease) -> Option<BlindSpot> {
     if pool.release.root().kind == RootKind::Requested {
         return None;
     }
-    let places = places_with_variables(pool);
+    let objects: Vec<&Manifest> = pool.objects().collect();
+    let mut spot = unresolved_variables(&pool.release, &objects, &places_with_variables(pool))?;
+    spot.affected.insert((pool.role, pool.pool_name()));
+    Some(spot)
+}
+
+/// `objects` are `main` and all that it refers to, and `places` the variables in them.
+fn unresolved_variables(
+    main: &Manifest,
+    objects: &[&Manifest],
+    places: &[Node],
+) -> Option<BlindSpot> {
     if places.is_empty() {
         return None;
     }
     let texts: BTreeSet<&str> = places.iter().filter_map(|node| node.text()).collect();
     let mut fingerprint = Fingerprint::default().and_all(texts.iter().map(Fingerprint::of));
     for variable in texts.iter().flat_map(|text| variables_in(text)) {
-        let hidden = pool
-            .objects()
+        let hidden = objects
+            .iter()
             .filter_map(|it| it.root().unresolved.get(variable.name));
         fingerprint = fingerprint.and_all(hidden.copied());
     }
     // In another folder, the same placeholders may well name another pool.
-    if pool.name().contains("${") || pool.release.shown_namespace().contains("${") {
-        fingerprint = fingerprint.and(&pool.release.root().name);
+    if main.shown_name().contains("${") || main.shown_namespace().contains("${") {
+        fingerprint = fingerprint.and(&main.root().name);
     }
     // What looks like a variable in a Secret may be a part of a password.
     let open = || {
@@ -51,48 +72,48 @@ fn unresolved_variables(pool: &FoundRelease) -> Option<BlindSpot> {
         names if names.is_empty() => "it has a placeholder that another tool fills in".into(),
         names => format!("no value was seen for its variable {names}"),
     };
-    let span = open()
-        .map(|node| node.span)
-        .min()
-        .unwrap_or(pool.release.node.span);
+    let span = open().map(|node| node.span).min().unwrap_or(main.node.span);
     let help =
         "give the folder with its Flux Kustomization, and set the variable there or in a ConfigMap";
-    Some(BlindSpot::about(pool, "variables", span, fingerprint).because(cause, help))
+    let root = Arc::new(main.root().clone());
+    Some(BlindSpot::new("variables", &root, span, fingerprint).because(cause, help))
 }
 
 fn places_with_variables(pool: &FoundRelease) -> Vec<Node> {
-    let mut places = Vec::new();
-    let mut search = |object: &Manifest, part: &Node, origin: Option<Origin>| {
-        let dialect = object.dialect();
-        for node in part
-            .descendants()
-            .into_iter()
-            .filter(|it| dialect.is_variable(it))
-        {
-            let mut node = node.clone();
-            node.span.origin = origin.unwrap_or(node.span.origin);
-            places.push(node);
-        }
-    };
-    for object in pool.sources().chain([&*pool.release]) {
-        let parts = [
-            object.checked_name().node(),
-            object.checked_namespace().node(),
-            object.node.at("spec"),
-        ];
-        parts
-            .into_iter()
-            .flatten()
-            .for_each(|part| search(object, part, None));
-    }
+    let objects = pool.sources().chain([&*pool.release]);
+    let mut places: Vec<Node> = objects.flat_map(variables_of_object).collect();
     for input in &pool.inputs {
         match (&input.object, &input.values) {
-            (Some(holder), Some(values)) => search(holder, values, None),
-            (Some(holder), None) => search(holder, &holder.node, Some(Origin::Secret)),
+            (Some(holder), Some(values)) => places.extend(variables_below(holder, values)),
+            (Some(holder), None) => {
+                for mut node in variables_below(holder, &holder.node) {
+                    node.span.origin = Origin::Secret;
+                    places.push(node);
+                }
+            }
             (None, _) => {}
         }
     }
     places
+}
+
+fn variables_of_object(object: &Manifest) -> Vec<Node> {
+    let parts = [
+        object.checked_name().node(),
+        object.checked_namespace().node(),
+        object.node.at("spec"),
+    ];
+    let parts = parts.into_iter().flatten();
+    parts.flat_map(|it| variables_below(object, it)).collect()
+}
+
+fn variables_below(object: &Manifest, part: &Node) -> Vec<Node> {
+    let dialect = object.dialect();
+    let nodes = part.descendants().into_iter();
+    nodes
+        .filter(|it| dialect.is_variable(it))
+        .cloned()
+        .collect()
 }
 
 fn ambiguity(pool: &FoundRelease) -> Option<BlindSpot> {

@@ -6,6 +6,6 @@ mod outputs;
 mod state;
 mod verdict;
 
-pub(crate) use doubts::doubts_about;
+pub(crate) use doubts::{doubts_about, doubts_about_vultr};
 pub(crate) use state::State;
 pub use verdict::{Checked, Verdict, check};

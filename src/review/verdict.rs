@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{State, doubts_about, markdown};
+use super::{State, doubts_about, doubts_about_vultr, markdown};
 use crate::findings::{Findings, Report, counted};
 use crate::repository::Repository;
 use crate::yaml::Source;
@@ -116,7 +116,8 @@ impl State {
     /// All that a check reports.
     pub fn report_with_doubts(&self) -> Report {
         let mut report = self.report.clone();
-        let doubts: Vec<_> = self.inventory.pools().flat_map(doubts_about).collect();
+        let mut doubts: Vec<_> = self.inventory.pools().flat_map(doubts_about).collect();
+        doubts.extend(self.inventory.vultr_clusters().flat_map(doubts_about_vultr));
         for spot in self.blind_spots.iter().chain(&doubts) {
             spot.report_in_check(&mut report);
         }

@@ -14,6 +14,11 @@ impl<'a> GpuPoolView<'a> {
         self.node.text_at("name").unwrap_or_default()
     }
 
+    /// `<cluster>-<pool>`, as a pool on Flux is called.
+    pub fn full_name(&self) -> String {
+        format!("{}-{}", cluster_name(self.cluster), self.name())
+    }
+
     /// What a running node cannot change: its plan and its region.
     pub fn hardware(&self) -> [Option<&'a str>; 2] {
         [
@@ -43,4 +48,18 @@ pub(crate) fn gpu_pools(cluster: &Node) -> impl Iterator<Item = GpuPoolView<'_>>
     pools
         .filter(|pool| pool.text_at("role") == Some(NodePoolRole::Gpu.as_str()))
         .map(move |node| GpuPoolView { node, cluster })
+}
+
+/// What to call the pools of a cluster that was not fully seen. If it shows no GPU pool, a patch or
+/// a variable may still give it one, so its own name stands for them.
+pub(crate) fn possible_pool_names(cluster: &Node) -> Vec<String> {
+    let names: Vec<String> = gpu_pools(cluster).map(|it| it.full_name()).collect();
+    match names.is_empty() {
+        true => vec![cluster_name(cluster).into()],
+        false => names,
+    }
+}
+
+fn cluster_name(cluster: &Node) -> &str {
+    cluster.text_at("metadata.name").unwrap_or_default()
 }

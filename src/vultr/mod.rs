@@ -12,7 +12,7 @@ mod rules;
 mod spec;
 
 pub use add::{AddedPool, add_pool};
-pub(crate) use gpu_pools::{GpuPoolView, gpu_pools};
+pub(crate) use gpu_pools::{GpuPoolView, gpu_pools, possible_pool_names};
 pub use manifest::VultrCluster;
 pub use node_pool::NewVultrPool;
 pub(crate) use rules::{check_manifest, fill_defaults};

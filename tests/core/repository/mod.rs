@@ -6,6 +6,7 @@ mod needs;
 mod results;
 mod roots;
 mod unseen;
+mod vultr;
 
 use gpu_pool_composer::plan::{Plan, plan_repositories};
 
