@@ -80,6 +80,8 @@ mod manifest;
 
 mod companion;
 
+mod disclosure;
+
 pub mod repository;
 
 mod check;
@@ -112,8 +114,10 @@ pub use api::wire;
 pub use compose::{Composition, compose, objects};
 pub use decode::InvalidValue;
 #[doc(hidden)]
-pub use findings::Remedy;
+pub use disclosure::Excerpt;
 pub use findings::{Code, Finding, Findings, Severity};
+#[doc(hidden)]
+pub use findings::{Remedy, printable};
 pub use import::{ImportOptions, Imported, import};
 pub use output::{FolderUpdate, Format, Rendered};
 pub use review::{Checked, Verdict, check};

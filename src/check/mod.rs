@@ -3,7 +3,6 @@
 #[cfg(feature = "registry")]
 mod chart_values;
 mod claims;
-mod flux_fields;
 mod helm_release;
 mod pool_values;
 mod releases;

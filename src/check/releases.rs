@@ -8,6 +8,7 @@ use super::pool_values::check_pool_values;
 use super::shape::check_shape;
 use super::source::check_source;
 use crate::contract::Key;
+use crate::disclosure::Screen;
 use crate::findings::{Code, Draft, Report};
 use crate::kubernetes::Kind;
 use crate::manifest::{FoundRelease, Inventory, Manifest};
@@ -25,7 +26,8 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
     for found in &inventory.releases {
         let of_cluster = by_cluster.get(&(found.release.namespace(), found.cluster()));
         let pools = pools_served_by(found, of_cluster.map_or(&[], Vec::as_slice));
-        report.append(with_shape_faults(found, check_release(found, &pools)));
+        let faults = with_shape_faults(found, check_release(found, &pools));
+        report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
         report.append(claim_names(found, claims));
     }
     for cluster in inventory.vultr_clusters() {

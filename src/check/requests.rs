@@ -2,6 +2,7 @@
 
 use super::claims::{Claim, Claimant, Claims, Scope};
 use crate::decode::{Decoder, Dialect, Field, List};
+use crate::disclosure::{Document, Screen};
 use crate::findings::{Code, Findings, Report};
 use crate::names::ObjectName;
 use crate::request::{Companion, Request};
@@ -111,7 +112,8 @@ pub(crate) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<
     if let Some(request) = &request {
         report.append(check_request(request, Some(document), claims));
     }
-    (request, report.located(document))
+    let screen = || Screen::of([(Document::Request, document)]);
+    (request, Screen::apply(report.located(document), screen))
 }
 
 fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims<'_>) -> Report {

@@ -1,11 +1,11 @@
 //! Refuses the HelmReleases and OCIRepositories that the API server refuses.
 
-use super::flux_fields::{Field, HELM_RELEASE, OCI_REPOSITORY, Presence, Shape};
 use crate::contract::Key;
 use crate::decode::{Decoder, InvalidValue};
 use crate::findings::{Code, Report, nearest, quoted, suggestion};
 use crate::kubernetes::{Kind, group_of};
 use crate::manifest::Manifest;
+use crate::manifest::flux_fields::{Field, HELM_RELEASE, OCI_REPOSITORY, Presence, Shape};
 use crate::yaml::{At, Data, Entry, Node, Path, Typed, type_as_helm};
 
 /// `kind` is what the object stands for.
@@ -74,7 +74,7 @@ fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
             _ = decoder.wrong_type::<()>(node, at, "true or false", "write it without quotes")
         }
         Shape::Integer => _ = decoder.integer(node, at),
-        Shape::Text(..) | Shape::Form(..) | Shape::Choice(_) => {
+        Shape::Text(..) | Shape::Code | Shape::Form(..) | Shape::Choice(_) => {
             if let Some(invalid) = decoder
                 .text(node, at)
                 .and_then(|text| fault_in(&text, shape))

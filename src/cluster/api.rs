@@ -7,6 +7,7 @@ use kube::api::{
     Preconditions,
 };
 
+use crate::disclosure::MaskedValues;
 use crate::findings::{Code, Findings, Report};
 use crate::live::{Answer, Read, Write};
 use crate::manifest::Manifest;
@@ -113,6 +114,7 @@ impl Api {
                 ..
             }) => Ok(Answer::Forbidden),
             Err(RequestError { why, .. }) => {
+                let why = MaskedValues::of_objects([]).removed_from(&why);
                 let message = format!("cannot read {read}: {why}");
                 Err(Report::refusal(
                     Code::ClusterUnavailable,
@@ -134,6 +136,9 @@ impl Api {
         let Err(RequestError { status, why }) = self.send(write, object, dry_run).await else {
             return Ok(());
         };
+        // The server and its webhooks quote what they refuse.
+        let why =
+            MaskedValues::of_objects([&Manifest::from_value(&write.object)]).removed_from(&why);
         Err(match status {
             Some(CONFLICT) => WriteFailure::Conflict,
             Some(NOT_FOUND) if write.action != Action::Create => WriteFailure::Conflict,

@@ -104,7 +104,7 @@ impl Object {
 }
 
 /// An object's metadata.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Metadata {
@@ -120,6 +120,19 @@ pub struct Metadata {
     /// The Cluster, if its uid is known.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub owner_references: Vec<OwnerReference>,
+}
+
+// An annotation may hold anything.
+impl fmt::Debug for Metadata {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Metadata")
+            .field("name", &self.name)
+            .field("namespace", &self.namespace)
+            .field("labels", &self.labels)
+            .field("annotations", &self.annotations.keys())
+            .field("owner_references", &self.owner_references)
+            .finish()
+    }
 }
 
 /// An owner. Kubernetes deletes an object together with its owner.
@@ -254,7 +267,7 @@ pub struct HelmReleaseSpec {
     pub install: HelmAction,
     /// How to upgrade.
     pub upgrade: HelmAction,
-    /// The values that hold no credential.
+    /// The values other than the typed credentials. `extraValues` are among them, in clear.
     pub values: ReleaseValues,
     /// Where more values are.
     #[serde(skip_serializing_if = "Vec::is_empty")]

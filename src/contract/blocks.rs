@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 
-use crate::decode::{Decode, Decoder, List, bounded, choice, record};
+use crate::decode::{Decode, Decoder, List, Outline, bounded, choice, record};
 use crate::names::{
     Credential, DownloadUrl, DriverBranch, ImageReference, NoProxy, OptionalName, ProxyUrl,
     RegistryEndpoint, VolumeSize,
@@ -87,6 +87,8 @@ impl FromIterator<RegistryEndpoint> for Mirrors {
 }
 
 impl Decode for Mirrors {
+    const OUTLINE: Outline = RegistryEndpoint::OUTLINE;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         decoder.decode(node, at).map(Self)
     }

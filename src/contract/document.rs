@@ -1,8 +1,8 @@
 //! Checks values that someone wrote for Helm, with the types that Helm gives them.
 
 use super::{AnyMap, Contract, GPU, Key, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS, Values, rules};
-use crate::decode::{Decoder, Dialect, UnknownKeys};
-use crate::findings::{Code, Findings, Report, redact};
+use crate::decode::{Decode, Decoder, Dialect, Outline, UnknownKeys};
+use crate::findings::{Code, Findings, Report};
 use crate::names::ChartVersion;
 use crate::yaml::{At, Node, Origin, Path, Source};
 
@@ -77,7 +77,7 @@ pub(crate) fn read_values(
     require_gpu_limit_as_text(document, &mut decoder);
 
     let mut report = decoder.report;
-    check_nulls(&used, &At::ROOT, &mut report);
+    check_nulls(&used, Values::OUTLINE, &At::ROOT, &mut report);
     if let Some(values) = &values {
         rules::check_cluster(values.cluster(), dialect.is_partial, &mut report);
         rules::check_pool(values, contract, &mut report);
@@ -108,17 +108,18 @@ fn require_gpu_limit_as_text(document: &Node, decoder: &mut Decoder) {
     }
 }
 
-fn check_nulls(node: &Node, at: &At<'_>, report: &mut Report) {
+fn check_nulls(node: &Node, outline: Outline, at: &At<'_>, report: &mut Report) {
     for entry in node.entries() {
+        let outline = outline.at(&[&entry.key]);
         // A key among the credentials may itself be one, so no path leads there.
-        if redact::is_credential(&entry.key, None) || entry.key.contains(':') {
+        if outline.is_all_credentials() || entry.key.contains(':') {
             continue;
         }
         let at = at.key(&entry.key);
         if entry.value.is_null() {
             report_null(at.into(), report);
         } else {
-            check_nulls(&entry.value, &at, report);
+            check_nulls(&entry.value, outline, &at, report);
         }
     }
 }

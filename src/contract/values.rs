@@ -10,7 +10,7 @@ use super::{
     Accelerator, Cilium, ConsolidationPolicy, Kubelet, MinSize, Mirrors, NvidiaDriver, Prewarm,
     Proxy, RegistryCredential, Size, Switch, Volumes,
 };
-use crate::decode::{Decode, Decoder, record};
+use crate::decode::{Decode, Decoder, Outline, record};
 use crate::names::{
     ClusterName, ConsolidateAfter, Domain, ImageReference, KubernetesVersion, LabelKey,
     MachineImage, ObjectName, Organization, PoolName, Quantity, RegistryEndpoint, RegistryHost,
@@ -142,6 +142,8 @@ pub(crate) const UNUSED_MAP_KEYS: [&str; 4] = [
 pub(crate) struct AnyMap(pub Value);
 
 impl Decode for AnyMap {
+    const OUTLINE: Outline = Outline::Untyped;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         decoder.entries(node, at).map(|_| Self(node.to_value()))
     }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
 
-use super::{Decode, Decoder, InvalidValue};
+use super::{Decode, Decoder, InvalidValue, Outline};
 use crate::findings::{Code, Report, quoted};
 use crate::yaml::{At, Data, Node};
 
@@ -74,6 +74,8 @@ impl<T> FromIterator<T> for List<T> {
 }
 
 impl<T: Decode> Decode for List<T> {
+    const OUTLINE: Outline = T::OUTLINE;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         let Data::List(nodes) = &node.data else {
             return decoder.wrong_type(
@@ -186,7 +188,7 @@ impl<K: AsRef<str>, V> FromIterator<(K, V)> for Table<K, V> {
 }
 
 impl<K: FromStr<Err = InvalidValue> + AsRef<str>, V: Decode> Decode for Table<K, V> {
-    const HOLDS_CREDENTIALS: bool = V::HOLDS_CREDENTIALS;
+    const OUTLINE: Outline = Outline::Table(&V::OUTLINE);
 
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         let mut table = Self::default();

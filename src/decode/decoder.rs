@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Dialect, InvalidValue, Scalars};
+use super::{Dialect, InvalidValue, Outline, Scalars};
 use crate::findings::{Code, Draft, Report, nearest, quoted, suggestion};
 use crate::yaml::{At, Data, Entry, Node, Origin, Span, Typed, type_as_helm};
 
 /// A type that can be read from a tree.
 pub(crate) trait Decode: Sized {
-    /// Whether this is a credential, or a collection of them. No finding quotes anything in it.
-    const HOLDS_CREDENTIALS: bool = false;
+    /// Which parts of it may be shown.
+    const OUTLINE: Outline;
 
     /// The value, or `None` if it is faulty. The decoder's report then says why.
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self>;
@@ -60,7 +60,7 @@ impl Decoder {
             return None;
         }
         let outside = self.is_among_credentials;
-        self.is_among_credentials |= T::HOLDS_CREDENTIALS;
+        self.is_among_credentials |= const { T::OUTLINE.is_all_credentials() };
         let value = T::decode(node, at, self);
         self.is_among_credentials = outside;
         value
@@ -187,12 +187,9 @@ impl Decoder {
     pub fn refuse_key(&mut self, invalid: InvalidValue, entry: &Entry, map: &At<'_>) -> &mut Draft {
         let may_be_password = self.is_among_credentials
             && nearest(&entry.key, ["username", "password", "auth"]).is_none();
-        let at = if may_be_password {
-            *map
-        } else {
-            map.key(&entry.key)
-        };
-        self.refuse(invalid, &at, entry.key_span)
+        let mut span = entry.key_span;
+        span.is_stray |= may_be_password;
+        self.refuse(invalid, &map.key(&entry.key), span)
     }
 
     /// Without a space after the colon, a key holds its value. That may be a credential, so the
@@ -202,7 +199,9 @@ impl Decoder {
         if is_run_together {
             let invalid =
                 InvalidValue::new(code, "a key runs into its value", "put a space after `:`");
-            self.refuse(invalid, map, entry.key_span);
+            let mut span = entry.key_span;
+            span.is_stray = true;
+            self.refuse(invalid, &map.key(&entry.key), span);
         }
         is_run_together
     }
@@ -254,6 +253,8 @@ fn type_name(node: &Node) -> &'static str {
 }
 
 impl Decode for bool {
+    const OUTLINE: Outline = Outline::Plain;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         match &node.data {
             Data::Bare(text) if let Typed::Bool(value) = type_as_helm(text) => Some(value),
@@ -272,6 +273,8 @@ impl Decode for bool {
 }
 
 impl Decode for String {
+    const OUTLINE: Outline = Outline::FreeText;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         decoder.text(node, at).map(|text| text.to_string())
     }

@@ -79,10 +79,11 @@ macro_rules! record {
         }
 
         impl $crate::decode::Decode for $name {
-            const HOLDS_CREDENTIALS: bool = true $(&& <
-                <$crate::decode::$kind<$($type),+> as $crate::decode::Field>::Value
-                as $crate::decode::Decode
-            >::HOLDS_CREDENTIALS)*;
+            const OUTLINE: $crate::decode::Outline = $crate::decode::Outline::Record(&[$((
+                $key,
+                <<$crate::decode::$kind<$($type),+> as $crate::decode::Field>::Value
+                    as $crate::decode::Decode>::OUTLINE,
+            )),*]);
 
             fn decode(
                 node: &$crate::yaml::Node,

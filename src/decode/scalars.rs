@@ -12,20 +12,23 @@
 /// }
 /// ```
 ///
-/// `schema` holds the JSON Schema keywords beside `"type": "string"`. A last line
-/// `read = numeric_text;` names another method of the decoder to get the text with.
+/// `schema` holds the JSON Schema keywords beside `"type": "string"`. After it, `outline = ..;` is
+/// for text that may hold a credential. A last line `read = numeric_text;` names another method of
+/// the decoder to get the text with.
 macro_rules! text_type {
     (
         $(#[$attribute:meta])*
         $visibility:vis struct $name:ident;
         check = $check:expr;
         schema = {$($schema:tt)*};
+        $(outline = $outline:expr;)?
     ) => {
         $crate::decode::text_type! {
             $(#[$attribute])*
             $visibility struct $name;
             check = $check;
             schema = {$($schema)*};
+            $(outline = $outline;)?
             read = text;
         }
     };
@@ -34,6 +37,7 @@ macro_rules! text_type {
         $visibility:vis struct $name:ident;
         check = $check:expr;
         schema = {$($schema:tt)*};
+        $(outline = $outline:expr;)?
         read = $read:ident;
     ) => {
         $(#[$attribute])*
@@ -63,6 +67,8 @@ macro_rules! text_type {
         }
 
         impl $crate::decode::Decode for $name {
+            const OUTLINE: $crate::decode::Outline = [$($outline,)? $crate::decode::Outline::Plain][0];
+
             fn decode(
                 node: &$crate::yaml::Node,
                 at: &$crate::yaml::At<'_>,
@@ -78,10 +84,14 @@ macro_rules! text_type {
             }
         }
 
-        /// Hides the user and password of a URL.
+        /// Hides free text, and the user and password of a URL.
         impl ::std::fmt::Debug for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
-                ::std::fmt::Debug::fmt(&$crate::findings::redact::login(&self.0), f)
+                use $crate::findings::redact;
+                match <Self as $crate::decode::Decode>::OUTLINE {
+                    $crate::decode::Outline::FreeText => f.write_str(redact::REDACTED),
+                    _ => ::std::fmt::Debug::fmt(&redact::url(&self.0), f),
+                }
             }
         }
 
@@ -167,6 +177,8 @@ macro_rules! choice {
         }
 
         impl $crate::decode::Decode for $name {
+            const OUTLINE: $crate::decode::Outline = $crate::decode::Outline::Plain;
+
             fn decode(
                 node: &$crate::yaml::Node,
                 at: &$crate::yaml::At<'_>,
@@ -241,6 +253,8 @@ macro_rules! bounded {
         }
 
         impl $crate::decode::Decode for $name {
+            const OUTLINE: $crate::decode::Outline = $crate::decode::Outline::Plain;
+
             fn decode(
                 node: &$crate::yaml::Node,
                 at: &$crate::yaml::At<'_>,

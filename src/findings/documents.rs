@@ -4,8 +4,13 @@ use super::{Code, Draft, Report, quoted};
 use crate::yaml::{Node, ParseError, ParseErrorKind, Path, Source, Span};
 
 impl Report {
-    /// The documents of source number `file`. If there are none, a finding says why.
+    /// The documents of source number `file`, which is meant for kubectl, kustomize or Helm. If
+    /// there are none, a finding says why.
     pub(crate) fn parse(&mut self, source: &Source, file: usize) -> Vec<Node> {
+        if let Some(error) = source.control_character(file) {
+            self.push(error.into());
+            return Vec::new();
+        }
         self.parse_with(source, file, |document, _| document)
     }
 

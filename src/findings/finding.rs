@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Code, Remedy};
+use super::{Code, Remedy, printable};
 
 /// Whether a finding stops the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -42,7 +42,7 @@ pub struct Finding {
     /// What to do about it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
-    /// The name of the file, if the input had one.
+    /// The name of the file, if the input had one. It may hold any character.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     /// The line, counted from 1.
@@ -70,7 +70,15 @@ impl Finding {
 /// `file:line:column: severity[code]: path: message (help)`, without the parts that are not known.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.file, self.line.zip(self.column)) {
+        let file = self.file.as_deref().map(printable);
+        // A line that starts with `::` is a command to GitHub's runner.
+        if file
+            .as_ref()
+            .is_some_and(|it| it.trim_start().starts_with("::"))
+        {
+            f.write_str("./")?;
+        }
+        match (file, self.line.zip(self.column)) {
             (Some(file), Some((line, column))) => write!(f, "{file}:{line}:{column}: ")?,
             (Some(file), None) => write!(f, "{file}: ")?,
             (None, _) => {}

@@ -5,7 +5,6 @@
 
 mod code;
 mod documents;
-mod excerpt;
 mod finding;
 mod list;
 pub(crate) mod redact;
@@ -18,4 +17,5 @@ pub use finding::{Finding, Severity};
 pub use list::Findings;
 pub use remedy::Remedy;
 pub(crate) use report::{Draft, Report};
+pub use wording::printable;
 pub(crate) use wording::{counted, list, nearest, quoted, suggestion};

@@ -1,126 +1,66 @@
-//! Every guess at what is a credential, and the ways of hiding one.
+//! The ways of hiding a part of a text. Which texts may be shown at all is up to `disclosure`.
 
 use std::borrow::Cow;
 use std::ops::Range;
-
-use serde_json::{Map, Value};
 
 use crate::yaml::{Path, Step};
 
 pub(crate) const REDACTED: &str = "<redacted>";
 
-/// A key with one of these endings holds a credential, in anyone's values.
-const CREDENTIAL_ENDINGS: [&str; 9] = [
-    "password",
-    "passwd",
-    "token",
-    "clientsecret",
-    "apikey",
-    "accesskey",
-    "secretkey",
-    "privatekey",
-    "auth",
-];
-
-/// A line with one of these words is not shown.
-const SUSPECT_WORDS: [&str; 6] = [
-    "passw",
-    "credential",
-    "auth",
-    "token",
-    "stringdata",
-    "kind: secret",
-];
-
 /// Where `user:password` stands in a URL, however malformed that is. `@sha256:` marks no login.
 fn login_range(text: &str) -> Option<Range<usize>> {
     let mut at_signs = text.rmatch_indices('@').map(|(index, _)| index);
     let end = at_signs.find(|&index| !text[index..].starts_with("@sha256:"))?;
-    let start = match text[..end].split_once("://") {
-        Some((scheme, _)) if scheme.bytes().all(|b| b.is_ascii_alphanumeric()) => {
-            scheme.len() + "://".len()
-        }
-        _ => 0,
-    };
-    Some(start..end)
+    Some(after_scheme(&text[..end]).unwrap_or(0)..end)
+}
+
+/// Where the text goes on after a `scheme://`.
+fn after_scheme(text: &str) -> Option<usize> {
+    let (before, rest) = text.split_once(':')?;
+    rest.starts_with("//").then_some(before.len() + "://".len())
+}
+
+/// Where a URL has `user:password` and no `@`, because that was escaped or cut off.
+fn unfinished_login_range(text: &str) -> Option<Range<usize>> {
+    let start = after_scheme(text)?;
+    let authority = text[start..].split('/').next()?;
+    let (_, port) = authority.rsplit(']').next()?.split_once(':')?;
+    let port = port.trim_end_matches(|c: char| c.is_ascii_punctuation());
+    let is_port = port.len() <= 5 && port.bytes().all(|b| b.is_ascii_digit());
+    (!is_port).then_some(start..text.len())
 }
 
 pub(crate) fn has_login(text: &str) -> bool {
     login_range(text).is_some()
 }
 
-/// The text with a URL's user and password hidden.
-pub(crate) fn login(text: &str) -> Cow<'_, str> {
-    match login_range(text) {
-        Some(range) => format!("{}{REDACTED}{}", &text[..range.start], &text[range.end..]).into(),
-        None => text.into(),
+/// The text without what a URL may hold of a credential: its login and its query.
+pub(crate) fn url(text: &str) -> Cow<'_, str> {
+    let mut shown = Cow::from(text);
+    if let Some(login) = login_range(text).or_else(|| unfinished_login_range(text)) {
+        shown.to_mut().replace_range(login, REDACTED);
     }
-}
-
-/// Whether a key names a credential, or its text is a URL with a login. A map or list has no text.
-pub(crate) fn is_credential(key: &str, text: Option<&str>) -> bool {
-    let key = key.to_ascii_lowercase().replace(['-', '_'], "");
-    if key.starts_with("registrycred") {
-        return true;
+    if let Some((address, query)) = shown.split_once('?')
+        && (address.contains("://") || query.contains('='))
+    {
+        shown = format!("{address}?{REDACTED}").into();
     }
-    let Some(text) = text else { return false };
-    let is_url = text.contains("://") || key.ends_with("proxy");
-    (is_url && has_login(text))
-        || CREDENTIAL_ENDINGS
-            .iter()
-            .any(|ending| key.ends_with(ending))
+    shown
 }
 
-/// Whether any `key: value` line of a text, such as a ConfigMap's values, holds a credential.
-pub(crate) fn has_credential_line(text: &str) -> bool {
-    let mut pairs = text.lines().filter_map(|line| line.split_once(':'));
-    pairs.any(|(key, value)| is_credential(key.trim(), Some(value)))
-}
-
-/// Whether a part of a file looks enough like a credential not to be shown.
-pub(super) fn is_suspect(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    has_login(&text) || SUSPECT_WORDS.iter().any(|word| text.contains(word))
-}
-
-/// What another program has said, on one line. It is held back if it may quote a credential.
-pub(crate) fn foreign_message(message: &str) -> String {
-    const LONGEST: usize = 400;
-    if is_suspect(message) || message.to_ascii_lowercase().contains("secret") {
-        return "it fails with a message that may hold a credential".into();
-    }
-    let line = message.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.chars()
-        .filter(|c| !c.is_control())
-        .take(LONGEST)
-        .collect()
-}
-
-/// The value of `key`, with each credential in it hidden.
-pub(crate) fn value(key: &str, shown: &Value) -> Value {
-    // A password may be all digits.
-    let text = if shown.is_number() {
-        Some("")
+/// Where a value may have swallowed the next lines of its file. Wrong indentation and a missing
+/// quote both do that.
+pub(super) fn own_end(text: &str) -> Option<usize> {
+    if text.contains(':') {
+        text.find(char::is_whitespace)
     } else {
-        shown.as_str()
-    };
-    match shown {
-        _ if is_credential(key, text) => REDACTED.into(),
-        Value::Array(items) => items.iter().map(|item| value(key, item)).collect(),
-        Value::Object(map) => map
-            .iter()
-            .map(|(key, child)| (key, value(telling_key(map, key), child)))
-            .collect(),
-        _ => shown.clone(),
+        text.find('\n')
     }
 }
 
-/// In a container's `env`, it is the `name` that tells what the `value` is.
-fn telling_key<'a>(map: &'a Map<String, Value>, key: &'a str) -> &'a str {
-    match map.get("name") {
-        Some(Value::String(name)) if key == "value" => name,
-        _ => key,
-    }
+/// Whether the value of a typed key has nothing in it that a message would leave out.
+pub(crate) fn is_plain(text: &str) -> bool {
+    own_end(text).is_none() && url(text) == text
 }
 
 /// A path as text. A key may be a URL with a login.
@@ -128,7 +68,7 @@ pub(crate) fn path(shown: &Path) -> String {
     let mut safe = Path::ROOT;
     for step in shown.iter() {
         safe = match step {
-            Step::Key(key) => safe.key(&login(key)),
+            Step::Key(key) => safe.key(&url(key)),
             Step::Index(index) => safe.index(index),
         };
     }

@@ -1,6 +1,6 @@
 //! Collects findings while an input is checked, and turns them into what a caller sees.
 
-use super::{Code, Finding, Findings, Remedy, Severity, redact};
+use super::{Code, Finding, Findings, Remedy, Severity, printable, redact};
 use crate::yaml::{Node, Origin, Path, Source, Span};
 
 /// A finding that can still be moved to another path, lowered to a warning, or dropped.
@@ -60,25 +60,33 @@ impl Draft {
         self
     }
 
-    fn finish(self, sources: &[Source]) -> Finding {
+    /// Rewrites the message and the help.
+    pub fn reword(&mut self, rewrite: impl Fn(&str) -> String) {
+        self.message = rewrite(&self.message);
+        self.help = self.help.as_deref().map(rewrite);
+    }
+
+    fn finish(mut self, sources: &[Source]) -> Finding {
+        let span = self.span.unwrap_or(Span::NOWHERE);
+        if span.origin == Origin::Secret || span.is_stray {
+            self.reword(redact::quotations);
+        }
+        if span.is_stray
+            && let Some((map, _)) = self.path.split_key()
+        {
+            self.path = map;
+        }
         let mut finding = Finding {
             code: self.code,
             severity: self.severity,
-            path: redact::path(&self.path),
-            message: self.message,
-            help: self.help,
+            path: printable(&redact::path(&self.path)).into(),
+            message: printable(&self.message).into(),
+            help: self.help.map(|help| printable(&help).into()),
             file: self.request.map(|index| format!("requests[{index}]")),
             line: None,
             column: None,
             remedy: self.remedy,
         };
-        let Some(span) = self.span else {
-            return finding;
-        };
-        if span.origin == Origin::Secret {
-            finding.message = redact::quotations(&finding.message);
-            finding.help = finding.help.as_deref().map(redact::quotations);
-        }
         if let Some(name) = span.file_name(sources) {
             finding.file = Some(name.to_owned());
             if span.line > 0 {

@@ -1,5 +1,6 @@
 //! Puts users' text and lists into messages.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use super::redact;
@@ -8,17 +9,37 @@ const LONGEST_QUOTE: usize = 100;
 
 /// Users' text for a message: in double quotes, on one line, short, and without a URL's login.
 pub(crate) fn quoted(text: &str) -> String {
-    let text = redact::login(text);
+    let text = redact::url(text);
     let too_long_at = text
         .char_indices()
         .nth(LONGEST_QUOTE)
         .map(|(index, _)| index);
-    // Wrong indentation folds the next line into a value, and that line may hold a credential.
-    let line_end = text.find('\n');
-    match too_long_at.into_iter().chain(line_end).min() {
+    match too_long_at.into_iter().chain(redact::own_end(&text)).min() {
         Some(end) => format!("{:?}", format!("{}...", &text[..end])),
         None => format!("{text:?}"),
     }
+}
+
+/// The text on one line, with an escape for each character that would act on a terminal or a log.
+#[doc(hidden)]
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if is_unprintable(character) {
+            escaped.extend(character.escape_default());
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.into()
+}
+
+/// Control characters, and those that end a line or turn its direction round.
+fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The candidate that `text` is most likely a misspelling of.

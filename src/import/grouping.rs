@@ -4,6 +4,7 @@ use super::{ImportedPool, chart_of, pool_of, settings_of};
 use crate::check::check_release;
 use crate::contract::{Key, Switch};
 use crate::decode::{Field, Optional};
+use crate::disclosure::Screen;
 use crate::findings::{Code, Remedy, Report};
 use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView};
 use crate::names::ChartVersion;
@@ -50,7 +51,7 @@ fn importable_chart(
     if faults.is_empty() {
         return Some(chart_of(found, version?));
     }
-    report.append(faults);
+    report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
     None
 }
 

@@ -1,16 +1,21 @@
 //! Names what an import could not carry over, by composing its result and comparing that with the
 //! original.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
+
+use serde_json::Value;
 
 use crate::compose::Composition;
 use crate::contract::Key;
+use crate::disclosure::{Document, Screen};
 use crate::findings::{Code, Remedy, Report};
 use crate::manifest::{
     Difference, FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView, comparable,
     differences,
 };
 use crate::request::{Request, Role};
+use crate::yaml::Path;
 
 /// The values are compared after they are merged, and the reference is changed on purpose.
 const NOT_COMPARED: [&str; 3] = [
@@ -18,6 +23,9 @@ const NOT_COMPARED: [&str; 3] = [
     HelmReleaseView::VALUES_FROM,
     OciRepositoryView::REF,
 ];
+
+/// Masks the value at a path of a document.
+type Show<'a> = &'a dyn Fn(Document, &Path, &Value) -> Value;
 
 pub(crate) fn name_losses(original: &Inventory, requests: &[Request]) -> Report {
     let composed = compose_again(original, requests);
@@ -56,10 +64,12 @@ fn identity(found: &FoundRelease) -> (Role, Option<&str>, Option<&str>) {
 
 fn compare_releases(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
     let in_values = differences(&old.values.to_value(), &new.values.to_value());
-    report.append(old.locate_in_values(losses(in_values)));
-    report.append(compare_objects(&old.release, &new.release));
+    let screen = LazyCell::new(|| Screen::of_releases(&[old, new]));
+    let show = |document, path: &Path, value: &Value| screen.value(document, path, value);
+    report.append(old.locate_in_values(losses(in_values, Document::Values, &show)));
+    report.append(compare_objects(&old.release, &new.release, &show));
     if let (Some(old), Some(new)) = (&old.source, &new.source) {
-        report.append(compare_objects(old, new));
+        report.append(compare_objects(old, new, &show));
     }
     if old.name() != new.name()
         || old.release.effective_release_name() != new.release.effective_release_name()
@@ -77,23 +87,26 @@ fn compare_releases(old: &FoundRelease, new: &FoundRelease, report: &mut Report)
     }
 }
 
-fn compare_objects(old: &Manifest, new: &Manifest) -> Report {
+fn compare_objects(old: &Manifest, new: &Manifest, show: Show<'_>) -> Report {
     let mut changed = differences(&comparable(old), &comparable(new));
     changed.retain(|difference| {
         !NOT_COMPARED
             .iter()
             .any(|part| difference.path.starts_with(*part))
     });
-    old.locate(losses(changed))
+    old.locate(losses(changed, Document::of(old), show))
 }
 
-fn losses(differences: Vec<Difference>) -> Report {
+fn losses(differences: Vec<Difference>, document: Document, show: Show<'_>) -> Report {
     let mut report = Report::default();
     for Difference { path, old, new } in differences {
         let message = match (old, new) {
             // What composing adds is no loss.
             (None, _) => continue,
-            (Some(_), Some(new)) => format!("a request cannot keep this value, and gives {new}"),
+            (Some(_), Some(new)) => {
+                let new = show(document, &path, &new);
+                format!("a request cannot keep this value, and gives {new}")
+            }
             (Some(_), None) => "a request cannot hold this, so it is left out".into(),
         };
         report

@@ -6,7 +6,7 @@ use crate::decode::{Dialect, Field, List, Optional, Table};
 use crate::findings::{Code, Report};
 use crate::manifest::{FoundRelease, HelmReleaseView};
 use crate::request::{Chart, Cluster, ExtraValues, MaxGpus, Pool, ValuesKind, ValuesReference};
-use crate::yaml::{Node, Path, Step, to_value};
+use crate::yaml::{Node, Path, to_value};
 
 pub(crate) struct ImportedPool {
     /// Its control plane version is only the pool's own, for the caller to replace.
@@ -51,10 +51,7 @@ fn importable_values(found: &FoundRelease) -> Node {
     let mut open = found.open_values();
     for path in [Key::Accelerator.path().into(), Key::gpu_limit()] {
         if let Some(value) = found.values.at(&path) {
-            let keys = path.iter().rev().filter_map(|step| match step {
-                Step::Key(key) => Some(key),
-                Step::Index(_) => None,
-            });
+            let keys = path.keys().into_iter().rev();
             open = keys.fold(value.clone(), Node::nested_under).merged(&open);
         }
     }

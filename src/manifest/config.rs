@@ -95,7 +95,7 @@ impl SecretView {
     }
 }
 
-pub(super) fn from_base64(encoded: &str) -> Option<String> {
+pub(crate) fn from_base64(encoded: &str) -> Option<String> {
     let bytes = STANDARD.decode(encoded.replace(['\n', '\r'], "")).ok()?;
     String::from_utf8(bytes).ok()
 }

@@ -4,16 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Manifest;
-use crate::findings::redact::{self, REDACTED};
-use crate::kubernetes::Kind;
 use crate::names::Interval;
-use crate::yaml::{Path, Step};
+use crate::yaml::Path;
 
 /// A controller that updates an object writes `10m` back as `10m0s` in these.
 const DURATIONS: [&str; 2] = ["spec.interval", "spec.timeout"];
 
-/// One value that differs, with its credentials hidden. A list counts as one value.
+/// One value that differs. A list counts as one value. Only `disclosure` may put it into words.
 pub(crate) struct Difference {
     pub path: Path,
     /// `None` if the value is added.
@@ -22,36 +19,10 @@ pub(crate) struct Difference {
     pub new: Option<Value>,
 }
 
-impl Difference {
-    fn hide(&mut self) {
-        for value in self.old.iter_mut().chain(&mut self.new) {
-            *value = REDACTED.into();
-        }
-    }
-
-    fn has_credential_line(&self) -> bool {
-        let mut texts = self.old.iter().chain(&self.new).filter_map(Value::as_str);
-        texts.any(redact::has_credential_line)
-    }
-}
-
 /// The values that differ, sorted by path.
 pub(crate) fn differences(old: &Value, new: &Value) -> Vec<Difference> {
     let mut found = Vec::new();
     compare(Path::ROOT, Some(old), Some(new), &mut found);
-    let either_is = |kind: Kind| {
-        [old, new]
-            .iter()
-            .any(|object| object["kind"] == kind.name())
-    };
-    let (is_secret, is_config_map) = (either_is(Kind::Secret), either_is(Kind::ConfigMap));
-    for difference in &mut found {
-        let is_secret_content = is_secret && !difference.path.starts_with(Manifest::METADATA);
-        // A ConfigMap's values are one text, in which any line may hold a credential.
-        if is_secret_content || (is_config_map && difference.has_credential_line()) {
-            difference.hide();
-        }
-    }
     found
 }
 
@@ -71,18 +42,13 @@ fn compare(path: Path, old: Option<&Value>, new: Option<&Value>, found: &mut Vec
     {
         return;
     }
-    let key = match path.iter().next_back() {
-        Some(Step::Key(key)) => key,
-        _ => "",
-    };
     let sides = || old.into_iter().chain(new);
     let child_keys: BTreeSet<&String> = sides()
         .filter_map(Value::as_object)
         .flat_map(|map| map.keys())
         .collect();
-    if child_keys.is_empty() || !sides().all(Value::is_object) || redact::is_credential(key, None) {
-        let old = old.map(|old| redact::value(key, old));
-        let new = new.map(|new| redact::value(key, new));
+    if child_keys.is_empty() || !sides().all(Value::is_object) {
+        let (old, new) = (old.cloned(), new.cloned());
         found.push(Difference { path, old, new });
         return;
     }

@@ -12,6 +12,7 @@ mod conditions;
 mod config;
 mod diff;
 mod fingerprint;
+pub(crate) mod flux_fields;
 mod flux_kustomization;
 mod found_release;
 mod giant_swarm;
@@ -35,7 +36,7 @@ pub(crate) use cluster_api::{
 pub(crate) use cluster_values::{ClusterChartValues, MirrorView};
 pub(crate) use comparable::comparable;
 pub(crate) use conditions::ConditionType;
-pub(crate) use config::{ConfigMapView, SecretView};
+pub(crate) use config::{ConfigMapView, SecretView, from_base64};
 pub(crate) use diff::{Difference, differences};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use flux_kustomization::{

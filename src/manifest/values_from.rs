@@ -11,7 +11,7 @@ use super::{ConfigMapView, HelmReleaseView, Manifest, SecretView, View};
 use crate::decode::{Decoder, Dialect, Field, UnknownKeys};
 use crate::findings::{Code, Draft, Report, quoted};
 use crate::request::{ValuesKind, ValuesReference};
-use crate::yaml::{At, Node, Path, Span, parse};
+use crate::yaml::{At, Node, Path, Span, parse, refuse_control_characters};
 
 const MOST_TARGET_KEYS: usize = 32;
 
@@ -213,7 +213,9 @@ impl Layer<'_> {
     }
 
     fn as_document(&self, content: &Content, report: &mut Report) -> Option<Node> {
-        match parse(&content.text, Span::default()).as_deref() {
+        let parsed = refuse_control_characters(&content.text)
+            .and_then(|()| parse(&content.text, Span::default()));
+        match parsed.as_deref() {
             Ok([]) => return Some(Node::map(Vec::new(), content.span)),
             // A generator has packed a file that Flux decrypts first.
             Ok([document, ..]) if document.get(SOPS).is_some() => {

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 
 use super::kubernetes::free_text;
-use crate::decode::{Decode, Decoder, Dialect, InvalidValue, Scalars};
+use crate::decode::{Decode, Decoder, Dialect, InvalidValue, Outline, Scalars};
 use crate::findings::redact::REDACTED;
 use crate::yaml::{At, Data, Node, to_yaml};
 
@@ -57,7 +57,7 @@ impl fmt::Debug for Credential {
 }
 
 impl Decode for Credential {
-    const HOLDS_CREDENTIALS: bool = true;
+    const OUTLINE: Outline = Outline::Credential;
 
     // In YAML, `null` may be the password, and `password: #x` must not pass for no password.
     // Through serde, there is no telling a null from either of these.

@@ -3,7 +3,7 @@
 use super::syntax::{
     Checked, has_alphanumeric_ends, is_digits, is_dns_label, is_dns_name, is_made_of, require,
 };
-use crate::decode::{InvalidValue, text_type};
+use crate::decode::{InvalidValue, Outline, text_type};
 use crate::findings::{Code, quoted};
 use crate::yaml::is_retyped;
 
@@ -88,9 +88,12 @@ text_type! {
 text_type! {
     /// Any text that reaches a cluster unchanged, which is all text without U+007F to U+009F,
     /// U+FFFE and U+FFFF.
+    ///
+    /// It may hold anything, so `Debug` hides it.
     pub struct FreeText;
     check = free_text;
     schema = {};
+    outline = Outline::FreeText;
 }
 
 text_type! {

@@ -4,7 +4,7 @@
 use std::net::Ipv6Addr;
 
 use super::syntax::{Checked, has_alphanumeric_ends, is_digits, is_dns_name, is_made_of, require};
-use crate::decode::{InvalidValue, text_type};
+use crate::decode::{InvalidValue, Outline, text_type};
 use crate::findings::{Code, redact};
 
 text_type! {
@@ -35,6 +35,7 @@ text_type! {
     pub struct ProxyUrl;
     check = proxy_url;
     schema = {"pattern": "^[-._~:/@+=,!*^A-Za-z0-9\\[\\]]*$"};
+    outline = Outline::PlainIf(|text| proxy_url(text).is_ok() && !text.contains('@'));
 }
 
 text_type! {
@@ -159,11 +160,9 @@ fn plain_url(text: &str, schemes: &[&str]) -> Checked {
         let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
         schemes.contains(&scheme) && is_host_and_port(host) && is_made_of(path, b"-._~/+=")
     });
-    // A query may hold a signature or a token.
-    let shown = text.split_inclusive('?').next().unwrap_or_default();
     require(
         is_valid,
-        shown,
+        text,
         "a plain URL",
         "write it like `https://files.example.io/path`, with no query, space or `%`",
     )

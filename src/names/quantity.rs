@@ -4,7 +4,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::syntax::{Checked, is_digits};
-use crate::decode::{Decode, Decoder, InvalidValue, text_traits, text_type};
+use crate::decode::{Decode, Decoder, InvalidValue, Outline, text_traits, text_type};
 use crate::findings::{Code, quoted};
 use crate::yaml::{At, Data, Node};
 
@@ -67,6 +67,8 @@ impl FromStr for Quantity {
 }
 
 impl Decode for Quantity {
+    const OUTLINE: Outline = Outline::Plain;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         // Kubernetes takes a whole number for a quantity too.
         let text = match &node.data {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::syntax::{Checked, is_digits};
-use crate::decode::{Decode, Decoder, InvalidValue, text_traits, text_type};
+use crate::decode::{Decode, Decoder, InvalidValue, Outline, text_traits, text_type};
 use crate::findings::{Code, Remedy, quoted};
 use crate::yaml::{At, Node};
 
@@ -146,6 +146,8 @@ impl FromStr for KubernetesVersion {
 }
 
 impl Decode for KubernetesVersion {
+    const OUTLINE: Outline = Outline::Plain;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         let text = decoder.text(node, at)?;
         let parsed = if decoder.dialect.is_for_helm() && text.starts_with('v') {

@@ -22,9 +22,12 @@ impl Composition {
     /// Works out the changes to a GitOps folder, whose `existing` files are named without a
     /// directory.
     ///
-    /// The files hold no credential. They hold no owner reference either, since a recreated cluster
-    /// has another uid. The file of a release that a composed cluster no longer has is removed only
-    /// with `prune`.
+    /// The files hold no Secret, but they do hold `extraValues` in clear. They hold no owner
+    /// reference, since a recreated cluster has another uid. The file of a release that a composed
+    /// cluster no longer has is removed only with `prune`.
+    ///
+    /// Keep other writers out from the reading of `existing` until the update is written.
+    /// Otherwise the kustomization loses their entries, and Flux deletes their pools.
     ///
     /// # Errors
     ///

@@ -13,7 +13,10 @@ use crate::findings::{Findings, Report};
 use crate::yaml::{to_json, to_yaml_documents};
 
 choice! {
-    /// A form in which a tool takes the objects. Only the first three hold credentials.
+    /// A form in which a tool takes the objects.
+    ///
+    /// Only the first three hold the Secrets. All but `secrets` hold `extraValues` and annotations
+    /// in clear, with any credential that is written there.
     pub enum Format: "an output format" {
         /// YAML documents.
         Yaml = "yaml",

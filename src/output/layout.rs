@@ -20,7 +20,7 @@ pub(super) fn secret_file(secret: &str) -> String {
 }
 
 /// The changes that make a folder hold a composition. Files that are right already do not appear.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FolderUpdate {
     /// The content of each file to write, by name.
@@ -29,4 +29,15 @@ pub struct FolderUpdate {
     pub remove: Vec<String>,
     /// The Secrets to supply, and the releases that were kept although the request lacks them.
     pub warnings: Findings,
+}
+
+// The files hold extra values and annotations, which may be anything.
+impl std::fmt::Debug for FolderUpdate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FolderUpdate")
+            .field("write", &self.write.keys())
+            .field("remove", &self.remove)
+            .field("warnings", &self.warnings)
+            .finish()
+    }
 }

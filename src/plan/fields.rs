@@ -1,9 +1,11 @@
 //! What a change outside of the values does. A field counts as harmless only if it is listed here.
 
+use std::cell::LazyCell;
+
 use serde_json::Value;
 
 use super::{Impact, Reason};
-use crate::findings::redact;
+use crate::disclosure::Screen;
 use crate::kubernetes::{Kind, flux};
 use crate::manifest::{Difference, FoundRelease, Manifest, comparable, differences};
 use crate::request::DriftMode;
@@ -130,6 +132,7 @@ fn changes_in(
         return Vec::new();
     }
     let kind = new.kind_name().unwrap_or_default();
+    let screen = LazyCell::new(|| Screen::of_objects([old, new]));
     let mut messages = Vec::new();
     for change in differences(&comparable(old), &comparable(new)) {
         if change.path.is("spec.suspend") {
@@ -141,7 +144,7 @@ fn changes_in(
             || is_neutral(&change)
             || is_settled(&change))
         {
-            let path = redact::path(&change.path);
+            let path = screen.path(&change.path);
             messages.push(format!(
                 "{path} of its {kind} changes: that is not known to be harmless"
             ));

@@ -1,5 +1,7 @@
 //! What a change of values does to the nodes of a pool that stays.
 
+use std::cell::LazyCell;
+
 use serde_json::Value;
 
 use super::chart_impact::{chart_reason, has_stale_digest, running_version};
@@ -8,6 +10,7 @@ use super::moves::route_reason;
 use super::side::Side;
 use super::{Impact, Reason};
 use crate::contract::{Contract, Effect, Key};
+use crate::disclosure::Screen;
 use crate::manifest::{FoundRelease, ValuesInput, differences};
 use crate::names::Quantity;
 use crate::yaml::Path;
@@ -44,6 +47,7 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
     reasons.extend(chart_reason(old, new));
     reasons.extend(field_reasons(old, new));
     reasons.extend(route_reason(old.release.root(), new.release.root()));
+    let screen = LazyCell::new(|| Screen::of_releases(&[old, new]));
     for difference in differences(&before.values, &after.values) {
         if !concerns_known_key(&difference.path) {
             let (impact, why) = if after.contract.is_unknown() || after.contract.may_be_fork {
@@ -53,7 +57,7 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
             };
             reasons.push(Reason::new(
                 impact,
-                format!("{} changes: {why}", difference.path),
+                format!("{} changes: {why}", screen.path(&difference.path)),
             ));
         }
     }

@@ -5,22 +5,23 @@ use std::collections::BTreeSet;
 use super::moves::Moves;
 use super::pairing::pair_up;
 use super::{Action, Change, ObjectPlan};
+use crate::disclosure::{ShownChange, shown_changes};
 use crate::manifest::{Difference, Manifest, MetadataMap, comparable, differences};
 use crate::yaml::Path;
 
 impl ObjectPlan {
     /// `None` if nothing changes.
     pub(crate) fn of(old: Option<&Manifest>, new: Option<&Manifest>) -> Option<Self> {
-        let (action, object, differences) = match (old, new) {
-            (Some(old), Some(new)) => (Action::Update, new, authors_differences(old, new)),
+        let (action, object, changes) = match (old, new) {
+            (Some(old), Some(new)) => match authors_differences(old, new) {
+                found if found.is_empty() => return None,
+                found => (Action::Update, new, shown_changes(old, new, found)),
+            },
             (None, Some(new)) => (Action::Create, new, Vec::new()),
             (Some(old), None) => (Action::Delete, old, Vec::new()),
             (None, None) => return None,
         };
-        if action == Action::Update && differences.is_empty() {
-            return None;
-        }
-        let details: Vec<Change> = differences.into_iter().map(Change::from).collect();
+        let details: Vec<Change> = changes.into_iter().map(Change::from).collect();
         Some(Self {
             api_version: object.api_version().unwrap_or_default().into(),
             kind: object.kind_name().unwrap_or_default().into(),
@@ -34,13 +35,9 @@ impl ObjectPlan {
     }
 }
 
-impl From<Difference> for Change {
-    fn from(Difference { path, old, new }: Difference) -> Self {
-        Self {
-            path: path.to_string(),
-            old,
-            new,
-        }
+impl From<ShownChange> for Change {
+    fn from(ShownChange { path, old, new }: ShownChange) -> Self {
+        Self { path, old, new }
     }
 }
 

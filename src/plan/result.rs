@@ -87,12 +87,12 @@ pub struct ObjectPlan {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
-    /// Its path in the object.
+    /// Its path in the object. It leads on into a text that holds a document.
     pub path: String,
-    /// What it was, unless it is added. A credential reads `<redacted>`.
+    /// What it was, unless it is added. A masked value reads `<redacted>`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub old: Option<Value>,
-    /// What it becomes, unless it is removed. A credential reads `<redacted>`.
+    /// What it becomes, unless it is removed. A masked value reads `<redacted>`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new: Option<Value>,
 }

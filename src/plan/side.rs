@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use crate::contract::{ConsolidationPolicy, Contract, Key};
-use crate::findings::redact::{self, REDACTED};
+use crate::disclosure::{Document, Screen};
+use crate::findings::redact::REDACTED;
 use crate::manifest::FoundRelease;
-use crate::yaml::{JsonPaths, Node, Origin};
+use crate::yaml::{JsonPaths, Node};
 
 /// A pool before or after the change.
 pub(super) struct Side<'a> {
@@ -67,9 +68,10 @@ impl<'a> Side<'a> {
     }
 
     pub fn show(&self, key: Key, value: &Value) -> String {
-        match self.found.values.at(key.path()) {
-            Some(node) if node.span.origin == Origin::Secret => REDACTED.into(),
-            _ => redact::value(key.name(), value).to_string(),
+        let screen = Screen::of_releases(&[self.found]);
+        match screen.value(Document::Values, &key.path().into(), value) {
+            masked if masked == REDACTED => REDACTED.into(),
+            shown => shown.to_string(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Action, Impact, ObjectPlan, Plan, PoolPlan};
 use crate::contract::PoolSummary;
-use crate::findings::{counted, list};
+use crate::findings::{counted, list, printable};
 
 /// The numbers are ANSI's.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +17,7 @@ enum Colour {
 
 fn line(f: &mut Formatter<'_>, colour: Colour, text: &str) -> fmt::Result {
     // A name in a manifest must not be able to control the terminal.
-    let text = text.replace(char::is_control, "\u{FFFD}");
+    let text = printable(text);
     if f.alternate() && colour != Colour::Plain {
         writeln!(f, "\x1b[{}m{text}\x1b[0m", colour as u8)
     } else {

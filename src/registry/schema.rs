@@ -100,7 +100,7 @@ fn report_error(
         } => (path.key(key), true),
         _ => (path.clone(), release.values.at(&path).is_none()),
     };
-    let message = format!("the chart's schema refuses `{path}`: {}", error.masked());
+    let message = format!("the chart's schema refuses this: {}", error.masked());
     // Values that were not seen may set what is unset here.
     report
         .error(Code::ChartSchema, path, message)

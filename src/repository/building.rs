@@ -4,17 +4,20 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::files::NoOutput;
 use super::job::Job;
 use super::origins::Origins;
 use super::surveyor::Surveyor;
 use super::tree::{Gap, Tree};
 use super::variables::{Variables, variables_in};
 use super::{BlindSpot, Build, Notice};
-use crate::findings::{list, quoted, redact};
+use crate::disclosure::MaskedValues;
+use crate::findings::{list, quoted};
 use crate::manifest::{Fingerprint, FluxKustomizationView, Location, Manifest, Root};
-use crate::yaml::{JsonPaths, to_value};
+use crate::yaml::{JsonPaths, Source, to_value};
 
 const BUILD_HELP: &str = "have it built by kustomize or Flux, or plan and check the built output";
+const LONGEST_FAILURE: usize = 400;
 
 impl Surveyor<'_> {
     /// `None` if nothing in the folder matters to a pool.
@@ -138,7 +141,10 @@ impl Surveyor<'_> {
                     .map(|it| origins.trace(it).within(root))
                     .collect();
             }
-            (None, None, Some(Err(why))) => (redact::foreign_message(why), BUILD_HELP),
+            (None, None, Some(Err(NoOutput::Explained(why)))) => (why.clone(), BUILD_HELP),
+            (None, None, Some(Err(NoOutput::Failed(message)))) => {
+                (self.shown_failure(message, job, &build), BUILD_HELP)
+            }
             (None, None, None) => {
                 self.builds.insert(build.id.clone(), build);
                 ("no output was given".into(), BUILD_HELP)
@@ -155,5 +161,16 @@ impl Surveyor<'_> {
         spot.broken_file = gap.and_then(Gap::broken_file);
         self.note_unbuilt(job, spot.because(cause, help));
         Vec::new()
+    }
+
+    /// The tools quote whatever they stumble over.
+    fn shown_failure(&self, message: &str, job: &Job, build: &Build) -> String {
+        let flux = Source::new("", &build.flux_kustomization);
+        let files = job
+            .contents
+            .files()
+            .map(|it| &self.repository.sources()[it]);
+        let shown = MaskedValues::of_files(files.chain([&flux])).removed_from(message);
+        shown.chars().take(LONGEST_FAILURE).collect()
     }
 }

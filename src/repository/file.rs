@@ -38,6 +38,12 @@ impl File {
     pub fn read(location: Location, source: &Source, number: usize) -> Self {
         let (documents, fault) = match source.documents(number) {
             _ if location.name() == IGNORE_FILE => (Vec::new(), None),
+            Ok(documents) if documents.iter().any(|it| is_applied(it, &location)) => {
+                match source.control_character(number) {
+                    Some(fault) => (Vec::new(), Some(fault)),
+                    None => (documents, None),
+                }
+            }
             Ok(documents) => (documents, None),
             Err(fault) => (Vec::new(), Some(fault)),
         };
@@ -96,6 +102,12 @@ pub(crate) fn manifests_in(sources: &[Source]) -> Vec<Manifest> {
     files
         .flat_map(|(number, source)| File::read(Location::default(), source, number).manifests)
         .collect()
+}
+
+/// Whether kubectl or kustomize is to read the document.
+fn is_applied(document: &Node, location: &Location) -> bool {
+    is_manifest(&Manifest::new(document.clone()))
+        || KustomizationView::FILE_NAMES.contains(&location.name())
 }
 
 fn is_manifest(document: &Manifest) -> bool {

@@ -50,7 +50,14 @@ pub struct Repository {
     /// The paths that the caller has looked for, and whether each exists.
     searched: BTreeMap<Location, bool>,
     /// By the id of the build: its objects, or why there are none.
-    pub(super) builds: BTreeMap<String, Result<Vec<Manifest>, String>>,
+    pub(super) builds: BTreeMap<String, Result<Vec<Manifest>, NoOutput>>,
+}
+
+/// Why a build has given no objects.
+pub(super) enum NoOutput {
+    /// A tool's message, which may quote the files.
+    Failed(String),
+    Explained(String),
 }
 
 impl Repository {
@@ -96,17 +103,29 @@ impl Repository {
         self.searched.insert(Location::verbatim(path), exists);
     }
 
-    /// Adds what the [build](super::Build) with this id printed, or why there is no output.
+    /// Adds what the [build](super::Build) with this id printed, or the message with which it
+    /// failed. That message is shown less the masked values of the build's files.
     pub fn add_build(&mut self, id: &str, output: Result<&[u8], &str>) {
-        let objects = output.map_err(String::from).and_then(|output| {
+        let output = output.map_err(|message| NoOutput::Failed(message.into()));
+        let objects = output.and_then(|output| {
             let source = Source::new("", output).discovered();
             let file = File::read(Location::default(), &source, usize::MAX);
             match file.fault {
-                Some(fault) => Err(format!("its output cannot be read: {}", fault.message)),
+                Some(fault) => Err(NoOutput::Explained(format!(
+                    "its output cannot be read: {}",
+                    fault.message
+                ))),
                 None => Ok(file.manifests),
             }
         });
         self.builds.insert(id.into(), objects);
+    }
+
+    /// Says why no tool has answered for a build, in the command's own words, which are not masked.
+    #[doc(hidden)]
+    pub fn skip_build(&mut self, id: &str, why: &str) {
+        self.builds
+            .insert(id.into(), Err(NoOutput::Explained(why.into())));
     }
 
     /// Every file that was added, as [`Findings::excerpts`](crate::Findings::excerpts) takes them.

@@ -7,11 +7,12 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::exposure::{looks_like_credential, without_credentials};
 use crate::contract::AnyMap;
-use crate::decode::{Decode, Decoder, Dialect, InvalidValue};
-use crate::findings::{Code, Findings, Report, redact};
+use crate::decode::{Decode, Decoder, Dialect, InvalidValue, Outline};
+use crate::findings::{Code, Findings, Report};
 use crate::names::FreeText;
-use crate::yaml::{At, Data, Entry, Node, Span, Typed, type_as_helm};
+use crate::yaml::{At, Data, Node, Span, Typed, type_as_helm};
 
 const DEEPEST: usize = 32;
 /// YAML allows 1024 characters in a key, and one character may take six to write.
@@ -50,7 +51,8 @@ impl ExtraValues {
 
     /// What `all` has and `typed` lacks, without anything that looks like a credential.
     pub(crate) fn left_over(all: &Value, typed: &Value) -> Option<Self> {
-        left_over(all, typed)?.try_into().ok()
+        let all = without_credentials(&Node::from_value(all, Span::default()));
+        left_over(&all.to_value(), typed)?.try_into().ok()
     }
 
     /// Adds what `values` lacks.
@@ -68,10 +70,8 @@ fn left_over(all: &Value, typed: &Value) -> Option<Value> {
     let mut rest = Map::new();
     for (key, value) in all.as_object()? {
         let kept = match typed.get(key) {
-            _ if redact::is_credential(key, value.as_str()) => None,
             Some(typed) => left_over(value, typed),
-            None if redact::value(key, value) == *value => Some(value.clone()),
-            None => left_over(value, &Value::Null),
+            None => Some(value.clone()),
         };
         if let Some(kept) = kept {
             rest.insert(key.clone(), kept);
@@ -90,15 +90,6 @@ fn add_missing(extra: &Value, values: &mut Value) {
             .and_modify(|present| add_missing(value, present))
             .or_insert_with(|| value.clone());
     }
-}
-
-/// No finding leads into such an entry, since even a key in it may be secret.
-fn looks_like_credential(entry: &Entry) -> bool {
-    let text = entry
-        .value
-        .text()
-        .filter(|text| !matches!(*text, "" | "true" | "false"));
-    redact::is_credential(&entry.key, text)
 }
 
 /// Refuses what would not reach the cluster.
@@ -137,9 +128,7 @@ fn refuse_unsendable(node: &Node, at: &At<'_>, depth: usize, decoder: &mut Decod
             );
             decoder.refuse_key(invalid, entry, at);
         }
-        if !looks_like_credential(entry) {
-            refuse_unsendable(&entry.value, &at.key(&entry.key), depth + 1, decoder);
-        }
+        refuse_unsendable(&entry.value, &at.key(&entry.key), depth + 1, decoder);
     }
 }
 
@@ -159,7 +148,7 @@ fn warn_of_surprises(node: &Node, at: &At<'_>, depth: usize, report: &mut Report
     }
     for entry in node.entries() {
         let at = at.key(&entry.key);
-        if looks_like_credential(entry) {
+        if looks_like_credential(node, entry) {
             report
                 .warning(
                     Code::CredentialExposed,
@@ -198,17 +187,26 @@ fn surprise_in_scalar(node: &Node) -> Option<InvalidValue> {
     }
     let spelling = read.to_string();
     if !read.is_string() && spelling != **written {
-        let message = format!("Helm reads this as {spelling}");
-        return Some(InvalidValue::new(
-            Code::DoubtfulValue,
-            message,
-            "write that, or put it in double quotes",
-        ));
+        // The number is not named, since it may be a password.
+        let (message, help) = if read.is_number() {
+            (
+                "Helm reads this as a number, and loses its spelling".into(),
+                "write the number in its plainest form, or put it in double quotes",
+            )
+        } else {
+            (
+                format!("Helm reads this as {spelling}"),
+                "write that, or put it in double quotes",
+            )
+        };
+        return Some(InvalidValue::new(Code::DoubtfulValue, message, help));
     }
     None
 }
 
 impl Decode for ExtraValues {
+    const OUTLINE: Outline = Outline::Untyped;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         let AnyMap(values) = decoder.decode(node, at)?;
         refuse_unsendable(node, at, 0, decoder);

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::decode::{
-    Decode, Decoder, InvalidValue, Scalars, choice, record, text_traits, text_type,
+    Decode, Decoder, InvalidValue, Outline, Scalars, choice, record, text_traits, text_type,
 };
 use crate::names::{LabelKey, LabelValue};
 use crate::yaml::{At, Node};
@@ -109,6 +109,8 @@ impl FromStr for SelectorValue {
 }
 
 impl Decode for SelectorValue {
+    const OUTLINE: Outline = LabelValue::OUTLINE;
+
     fn decode(node: &Node, at: &At<'_>, decoder: &mut Decoder) -> Option<Self> {
         let outside = std::mem::replace(&mut decoder.dialect.scalars, Scalars::AsHelm);
         let value = decoder.decode(node, at).map(Self);

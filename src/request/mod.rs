@@ -8,6 +8,7 @@
 mod chart;
 mod cluster;
 mod document;
+mod exposure;
 mod extra;
 mod extra_rules;
 mod gpu_pool;

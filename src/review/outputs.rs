@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::compose::Composition;
 use crate::contract::Key;
-use crate::findings::{Code, Remedy, Report, list, quoted, redact};
+use crate::disclosure::Screen;
+use crate::findings::{Code, Remedy, Report, list, quoted};
 use crate::manifest::{FoundRelease, Inventory, Manifest, Root, RootKind, comparable, differences};
 use crate::repository::BlindSpot;
 use crate::request::{Member, Request};
@@ -154,10 +155,16 @@ fn compare_releases(written: &FoundRelease, wanted: &FoundRelease, report: &mut 
             .filter(|it| it.starts_with("spec"))
             .collect();
         if let Some(first) = paths.first() {
+            let screen = Screen::of_objects([written, wanted]);
             let message = format!(
                 "Flux applies this {}, and its request gives another {}",
                 written.kind_and_name(),
-                list(paths.iter().take(MOST_PATHS_NAMED).map(redact::path)),
+                list(
+                    paths
+                        .iter()
+                        .take(MOST_PATHS_NAMED)
+                        .map(|it| screen.path(it))
+                ),
             );
             warn(first.clone(), message, &written.node, report);
         }

@@ -65,19 +65,10 @@ impl ParseError {
     }
 
     pub(super) fn encoding(what: &str, before: &[u8]) -> Self {
-        let line = u32::try_from(before.split(|&b| b == b'\n').count()).unwrap_or(0);
-        let last_line = before.rsplit(|&b| b == b'\n').next().unwrap_or_default();
-        let column =
-            u32::try_from(String::from_utf8_lossy(last_line).chars().count() + 1).unwrap_or(0);
-        let span = Span {
-            line,
-            column,
-            ..Span::default()
-        };
         Self {
             kind: ParseErrorKind::Encoding,
             message: format!("the file holds {what}"),
-            span,
+            span: Span::after(before),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! JSON with positions. A YAML scanner refuses some valid JSON: surrogate pairs, some tabs, long
 //! keys.
 
-use super::tree::Builder;
+use super::tree::{Builder, Collection};
 use super::{Node, ParseError, Span};
 
 /// Reads one value, or several in a row as `jq` prints them, with or without `---` between them.
@@ -82,7 +82,12 @@ impl<'a> Scanner<'a> {
 
     fn collection(&mut self, closer: u8) -> Result<(), ParseError> {
         let is_map = closer == b'}';
-        self.tree.open(is_map, 0, self.span)?;
+        let collection = if is_map {
+            Collection::Map
+        } else {
+            Collection::List
+        };
+        self.tree.open(collection, 0, self.span)?;
         self.advance(1);
         while !self.eat(closer) {
             if is_map {

@@ -1,5 +1,6 @@
 //! Reads users' YAML and JSON with positions, and writes both so that text stays text.
 
+mod characters;
 mod edit;
 mod emit;
 mod error;
@@ -12,6 +13,7 @@ mod scalar;
 mod source;
 mod tree;
 
+pub(crate) use characters::refuse_control_characters;
 pub(crate) use edit::Editor;
 pub(crate) use emit::{to_json, to_value, to_yaml, to_yaml_documents};
 pub(crate) use error::{ParseError, ParseErrorKind};

@@ -17,6 +17,8 @@ pub(crate) struct Span {
     pub origin: Origin,
     /// Whether the node is a `|` block. Each line of its text is then a line of the file.
     pub is_block: bool,
+    /// Whether the key here may really be a piece of a value, as `b` is in `{password: a,b}`.
+    pub is_stray: bool,
 }
 
 impl Span {
@@ -27,6 +29,7 @@ impl Span {
         column: 0,
         origin: Origin::Written,
         is_block: false,
+        is_stray: false,
     };
 
     /// Source number `file` as a whole.
@@ -37,8 +40,23 @@ impl Span {
         }
     }
 
+    /// The place that follows this start of a file.
+    pub(super) fn after(start: &[u8]) -> Self {
+        let last_line = start.rsplit(|&b| b == b'\n').next().unwrap_or_default();
+        let characters = String::from_utf8_lossy(last_line).chars().count();
+        Self {
+            line: u32::try_from(start.split(|&b| b == b'\n').count()).unwrap_or(0),
+            column: u32::try_from(characters + 1).unwrap_or(0),
+            ..Self::default()
+        }
+    }
+
     /// Moves a place in the text of the scalar at `outer` to the file that holds that scalar.
     pub fn embedded_at(self, outer: Span) -> Span {
+        let outer = Span {
+            is_stray: self.is_stray,
+            ..outer
+        };
         if !outer.is_block {
             return outer;
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 
-use super::tree::{Builder, too_deep};
+use super::tree::{Builder, Collection, too_deep};
 use super::{Node, ParseError, ParseErrorKind, Span, json};
 
 const MOST_HELD_TOKENS: usize = 200_000;
@@ -123,8 +123,12 @@ fn build<'a>(
                 };
                 tree.scalar(&text, is_text, anchor, span)?;
             }
-            Event::SequenceStart(anchor, _) => tree.open(false, anchor, span)?,
-            Event::MappingStart(anchor, _) => tree.open(true, anchor, span)?,
+            Event::SequenceStart(anchor, _) => tree.open(Collection::List, anchor, span)?,
+            // Only a brace takes up room at the start of a map.
+            Event::MappingStart(anchor, _) if range.start.index() < range.end.index() => {
+                tree.open(Collection::FlowMap, anchor, span)?
+            }
+            Event::MappingStart(anchor, _) => tree.open(Collection::Map, anchor, span)?,
             Event::SequenceEnd | Event::MappingEnd => tree.close()?,
             Event::Alias(anchor) => tree.alias(anchor, span)?,
             Event::DocumentEnd => {

@@ -55,6 +55,15 @@ impl Path {
         })
     }
 
+    /// Its keys, without the positions in lists.
+    pub fn keys(&self) -> Vec<&str> {
+        let keys = self.iter().filter_map(|step| match step {
+            Step::Key(key) => Some(key),
+            Step::Index(_) => None,
+        });
+        keys.collect()
+    }
+
     pub fn key(&self, key: &str) -> Self {
         self.iter().chain([Step::Key(key)]).collect()
     }

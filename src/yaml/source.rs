@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use super::characters::{refuse_control_characters, refuse_in_json};
 use super::parse::parse_each;
 use super::{Node, ParseError, Span};
 
@@ -131,6 +132,20 @@ impl Source {
                 error.span.file = start.file;
                 error
             })
+    }
+
+    /// Why kubectl or Flux would not read this source, although it parses. A request need not
+    /// pass, since only this library reads it.
+    pub(crate) fn control_character(&self, file: usize) -> Option<ParseError> {
+        // Flux reads the JSON in a repository as YAML.
+        let checked = if !self.discovered && self.text().trim_start().starts_with('{') {
+            refuse_in_json(self.text())
+        } else {
+            refuse_control_characters(self.text())
+        };
+        let mut error = checked.err()?;
+        error.span.file = Span::of_file(file).file;
+        Some(error)
     }
 
     /// Encodes edited text the way this source was saved.

@@ -24,8 +24,16 @@ struct Measured {
     size: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Collection {
+    List,
+    Map,
+    /// A map in YAML's braces, where a word alone counts as a key.
+    FlowMap,
+}
+
 struct Open {
-    is_map: bool,
+    collection: Collection,
     anchor: usize,
     span: Span,
     /// Where its children start in [`Builder::children`]; in a map, keys and values alternate.
@@ -88,12 +96,17 @@ impl Builder {
         )
     }
 
-    pub fn open(&mut self, is_map: bool, anchor: usize, span: Span) -> Result<(), ParseError> {
+    pub fn open(
+        &mut self,
+        collection: Collection,
+        anchor: usize,
+        span: Span,
+    ) -> Result<(), ParseError> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep(span));
         }
         self.open.push(Open {
-            is_map,
+            collection,
             anchor,
             span,
             first_child: self.children.len(),
@@ -105,7 +118,7 @@ impl Builder {
 
     pub fn close(&mut self) -> Result<(), ParseError> {
         let Some(Open {
-            is_map,
+            collection,
             anchor,
             span,
             first_child,
@@ -116,13 +129,12 @@ impl Builder {
             return Ok(());
         };
         let children = self.children.drain(first_child..);
-        let node = if is_map {
-            map(children, span)?
-        } else {
-            Node {
+        let node = match collection {
+            Collection::List => Node {
                 data: Data::List(children.collect()),
                 span,
-            }
+            },
+            Collection::Map | Collection::FlowMap => map(children, collection, span)?,
         };
         self.add(Measured { node, depth, size }, anchor)
     }
@@ -169,10 +181,18 @@ impl Builder {
     }
 }
 
-fn map(mut children: impl ExactSizeIterator<Item = Node>, span: Span) -> Result<Node, ParseError> {
+fn map(
+    mut children: impl ExactSizeIterator<Item = Node>,
+    collection: Collection,
+    span: Span,
+) -> Result<Node, ParseError> {
     let mut entries = Vec::with_capacity(children.len() / 2);
     let mut merges = Vec::new();
-    while let (Some(key), Some(value)) = (children.next(), children.next()) {
+    while let (Some(mut key), Some(mut value)) = (children.next(), children.next()) {
+        let has_no_value = matches!(&value.data, Data::Bare(text) if text.is_empty());
+        if collection == Collection::FlowMap && has_no_value {
+            (key.span.is_stray, value.span.is_stray) = (true, true);
+        }
         match key.data {
             Data::Bare(text) if &*text == "<<" => merges.push(value),
             Data::Bare(text) | Data::Text(text) => entries.push(Entry {

@@ -2,22 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use gpu_pool_composer::Source;
 use gpu_pool_composer::repository::{Build, Repository};
 use tempfile::TempDir;
+
+use crate::files::content_of;
 
 /// The folder that holds the copied files.
 const COPY: &str = "copy";
 
-/// What a build has printed, or why there is nothing.
-type Output = Result<Vec<u8>, String>;
+/// How a tool has ended: with its output, or with its message.
+type Answer = Result<Vec<u8>, String>;
+/// The tool's answer, or why there is none.
+type Output = Result<Answer, String>;
 
 pub struct Builder {
     /// `None` if building is turned off.
@@ -52,11 +55,13 @@ impl Builder {
         });
         self.outputs.extend(outputs);
         for build in builds {
-            let output = self
-                .outputs
-                .get(&build.id)
-                .map(|it| it.as_deref().map_err(String::as_str));
-            repository.add_build(&build.id, output.unwrap_or(Err("it could not be started")));
+            match self.outputs.get(&build.id) {
+                Some(Ok(answer)) => {
+                    repository.add_build(&build.id, answer.as_deref().map_err(String::as_str))
+                }
+                Some(Err(why)) => repository.skip_build(&build.id, why),
+                None => repository.skip_build(&build.id, "it could not be started"),
+            }
         }
     }
 }
@@ -106,12 +111,12 @@ fn run(build: &Build, timeout: Duration) -> Output {
             .stdout(File::create(&out)?)
             .stderr(File::create(&err)?);
         Ok(match wait(command.spawn()?, timeout)? {
-            Some(status) if status.success() => Ok(read_bounded(&out)?),
-            Some(status) => Err(format!(
+            Some(status) if status.success() => Ok(Ok(content_of(&out)?)),
+            Some(status) => Ok(Err(format!(
                 "{} fails: {}",
                 tool.name(),
-                reason(&read_bounded(&err)?, status, scratch)
-            )),
+                reason(&content_of(&err)?, status, scratch)
+            ))),
             None => Err(format!("{} did not end within {timeout:?}", tool.name())),
         })
     };
@@ -193,14 +198,6 @@ fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
     }
     child.kill()?;
     child.wait().map(|_| None)
-}
-
-fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    let mut content = Vec::new();
-    File::open(path)?
-        .take(Source::MAX_BYTES as u64 + 1)
-        .read_to_end(&mut content)?;
-    Ok(content)
 }
 
 /// What the tool has said, without its notes on deprecated keys and the place of the copy.

@@ -22,41 +22,32 @@ pub fn read(path: &Path) -> Outcome<Source> {
 }
 
 pub fn read_as(path: &Path, name: &str) -> Outcome<Source> {
-    let limit = Source::MAX_BYTES as u64 + 1;
+    let content = if is_stdin(path) {
+        bounded(io::stdin())
+    } else {
+        content_of(path)
+    };
+    let content =
+        content.map_err(|error| Failure::about(format_args!("cannot read {name}"), error))?;
+    Ok(Source::new(name, content))
+}
+
+pub fn content_of(path: &Path) -> io::Result<Vec<u8>> {
+    bounded(File::open(path)?)
+}
+
+/// Reads just enough to tell that something is too large.
+fn bounded(input: impl Read) -> io::Result<Vec<u8>> {
     // Most manifests fit, and then take a single read.
     let mut content = Vec::with_capacity(8192);
-    let read = if is_stdin(path) {
-        io::stdin().take(limit).read_to_end(&mut content)
-    } else {
-        File::open(path).and_then(|file| file.take(limit).read_to_end(&mut content))
-    };
-    read.map_err(|error| Failure::about(format_args!("cannot read {name}"), error))?;
-    Ok(Source::new(name, content))
+    input
+        .take(Source::MAX_BYTES as u64 + 1)
+        .read_to_end(&mut content)?;
+    Ok(content)
 }
 
 pub fn read_each(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
     paths.iter().map(|path| read(path)).collect()
-}
-
-/// What lies directly in a folder, under its bare name. Anything but a plain document counts as an
-/// empty file.
-pub fn read_folder(folder: &Path) -> Outcome<Vec<Source>> {
-    let paths = if folder.exists() {
-        entries(folder)?
-    } else {
-        Vec::new()
-    };
-    let mut sources = Vec::new();
-    for (path, kind) in paths {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_plain = kind.is_file() && is_document(&path);
-        sources.push(if is_plain {
-            read_as(&path, &name)?
-        } else {
-            Source::new(name, "")
-        });
-    }
-    Ok(sources)
 }
 
 pub fn is_document(path: &Path) -> bool {

@@ -11,6 +11,7 @@ mod checkout;
 mod commands;
 mod files;
 mod hints;
+mod inert;
 mod report;
 mod writing;
 
@@ -62,8 +63,19 @@ enum Command {
     },
 }
 
+/// A usage error quotes the argument, which may be a file's name that a shell has filled in.
+fn arguments() -> Arguments {
+    Arguments::try_parse().unwrap_or_else(|error| {
+        let words = std::env::args_os().map(|word| inert::line(&word.to_string_lossy()));
+        Arguments::try_parse_from(words)
+            .err()
+            .unwrap_or(error)
+            .exit()
+    })
+}
+
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let outcome = match arguments().command {
         Command::Compose(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Pin(command) => command.run(),

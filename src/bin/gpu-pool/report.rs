@@ -5,10 +5,11 @@ use std::io::{self, Write as _};
 use std::process::ExitCode;
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
-use gpu_pool_composer::{Code, Finding, Findings, Source, Verdict};
+use gpu_pool_composer::{Code, Excerpt, Finding, Findings, Source, Verdict, printable};
 use serde::Serialize;
 
 use crate::hints::help_with_hint;
+use crate::inert;
 
 /// After this many, each finding gets one line.
 const MOST_IN_FULL: usize = 200;
@@ -62,30 +63,34 @@ pub fn result(bytes: impl AsRef<[u8]>) -> Outcome {
 
 /// Prints a result whose colours are dropped unless a terminal shows it.
 pub fn coloured(text: &str) -> Outcome {
-    written(anstream::stdout().write_all(text.as_bytes()))
+    written(anstream::stdout().write_all(inert::lines(text).as_bytes()))
 }
 
 pub fn json(value: &impl Serialize) -> Outcome {
-    result(
-        serde_json::to_string_pretty(value)
-            .map_err(|error| Failure::about("cannot write JSON", error))?
-            + "\n",
-    )
+    let text = serde_json::to_string_pretty(value)
+        .map_err(|error| Failure::about("cannot write JSON", error))?;
+    result(inert::json(&text) + "\n")
 }
 
+/// Prints a message of one line.
 pub fn note(message: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{message}");
+    let _ = writeln!(anstream::stderr(), "{}", inert::line(&message.to_string()));
+}
+
+/// Prints a message that has lines and colours.
+fn passage(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", inert::lines(text));
 }
 
 pub fn warnings(findings: &Findings, sources: &[Source]) {
     if !findings.is_empty() {
-        note(render(findings, sources).trim_end());
+        passage(render(findings, sources).trim_end());
     }
 }
 
 /// Prints why the input is refused.
 pub fn refusal(findings: &Findings, sources: &[Source]) -> Failure {
-    note(render(findings, sources) + &findings.tally());
+    passage(&(render(findings, sources) + &findings.tally()));
     Failure::Refused
 }
 
@@ -115,7 +120,11 @@ pub fn closing_line(verdict: &Verdict) {
 /// The findings as a compiler shows them, each followed by an empty line.
 pub fn render(findings: &Findings, sources: &[Source]) -> String {
     let mut out = String::new();
-    for (index, (finding, excerpt)) in findings.iter().zip(findings.excerpts(sources)).enumerate() {
+    for (index, (finding, excerpt)) in findings
+        .iter()
+        .zip(findings.masked_excerpts(sources))
+        .enumerate()
+    {
         let _ = match index {
             0..MOST_IN_FULL => writeln!(out, "{}\n", render_one(finding, excerpt)),
             _ => writeln!(out, "{}", with_hint(finding)),
@@ -130,7 +139,7 @@ fn with_hint(finding: &Finding) -> Finding {
     shown
 }
 
-fn render_one(finding: &Finding, excerpt: Option<&str>) -> String {
+fn render_one(finding: &Finding, excerpt: Option<Excerpt<'_>>) -> String {
     let level = if finding.is_error() {
         Level::ERROR
     } else {
@@ -150,7 +159,7 @@ fn render_one(finding: &Finding, excerpt: Option<&str>) -> String {
     let marked = excerpt
         .zip(place)
         .and_then(|(text, (line, column))| marked_line(text, line, column));
-    group = match (&finding.file, marked, place) {
+    group = match (finding.file.as_deref().map(printable), marked, place) {
         (Some(file), Some(snippet), _) => group.element(snippet.path(file)),
         (Some(file), None, Some((line, column))) => {
             group.element(Origin::path(file).line(line).char_column(column))
@@ -163,11 +172,19 @@ fn render_one(finding: &Finding, excerpt: Option<&str>) -> String {
 }
 
 /// The line, with the word that starts at `column` underlined.
-fn marked_line(text: &str, line: usize, column: usize) -> Option<Snippet<'_, Annotation<'_>>> {
-    if text.len() > LONGEST_EXCERPT {
+fn marked_line(
+    excerpt: Excerpt<'_>,
+    line: usize,
+    column: usize,
+) -> Option<Snippet<'static, Annotation<'static>>> {
+    if excerpt.start.len() > LONGEST_EXCERPT {
         return None;
     }
+    let text = excerpt.to_string();
     let (start, _) = text.char_indices().nth(column.checked_sub(1)?)?;
+    if start > excerpt.start.len() || printable(&text.replace('\t', " ")).len() != text.len() {
+        return None;
+    }
     let length = text[start..]
         .find([' ', ',', ']', '}'])
         .unwrap_or(text.len() - start);

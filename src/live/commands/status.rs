@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::findings::redact;
+use crate::disclosure::MaskedValues;
 use crate::live::Target;
 use crate::live::observed::{ClusterState, Observations, Stop};
-use crate::manifest::{ConditionType, FoundRelease, HelmReleaseView, MachinePoolView};
+use crate::manifest::{ConditionType, FoundRelease, MachinePoolView};
 
 /// The state of one pool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -29,7 +29,7 @@ pub struct PoolStatus {
     /// The MachinePool's replicas, if it can be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<u32>,
-    /// Flux's message.
+    /// Flux's message, less the pool's masked values and any login in a URL.
     pub message: String,
 }
 
@@ -83,11 +83,12 @@ fn status_of(state: &ClusterState<'_>, pool: &FoundRelease) -> Result<PoolStatus
         ready: release.holds(ConditionType::Ready) && !release.is_being_deleted(),
         stalled: release.holds(ConditionType::Stalled),
         replicas: machines.and_then(|machines| machines.replicas()),
-        message: message_of(release),
+        message: message_of(pool),
     })
 }
 
-fn message_of(release: &HelmReleaseView) -> String {
+fn message_of(pool: &FoundRelease) -> String {
+    let release = &pool.release;
     if release.is_being_deleted() {
         return "being deleted".into();
     }
@@ -100,7 +101,6 @@ fn message_of(release: &HelmReleaseView) -> String {
     else {
         return "Flux has not reported yet".into();
     };
-    // Helm's errors quote values, and a proxy's URL may be among them.
-    let words: Vec<_> = message.split_whitespace().map(redact::login).collect();
-    words.join(" ")
+    // Helm's errors quote values.
+    MaskedValues::of_objects(pool.objects()).removed_from(message)
 }

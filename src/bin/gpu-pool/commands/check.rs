@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use gpu_pool_composer::contract::check_values;
 use gpu_pool_composer::names::ChartVersion;
 use gpu_pool_composer::registry::ChartPackage;
-use gpu_pool_composer::{Code, Finding, Findings, Source, Verdict};
+use gpu_pool_composer::{Code, Finding, Findings, Source, Verdict, printable};
 
 use super::shared::{Allowed, Building};
 use crate::checkout::{self, IGNORE_FILE};
@@ -80,7 +80,9 @@ impl Check {
         match self.output {
             Output::Json => report::json(&verdict)?,
             Output::Markdown => report::result(verdict.to_markdown())?,
-            Output::Github => report::result(findings.iter().map(annotation).collect::<String>())?,
+            Output::Github => {
+                report::coloured(&findings.iter().map(annotation).collect::<String>())?
+            }
             Output::Text => report::coloured(&report::render(findings, sources))?,
         }
         if matches!(self.output, Output::Text | Output::Github) {
@@ -134,9 +136,8 @@ fn annotation(finding: &Finding) -> String {
 }
 
 fn escape_data(text: &str) -> String {
-    text.replace('%', "%25")
-        .replace('\r', "%0D")
-        .replace('\n', "%0A")
+    let escaped = text.replace('%', "%25").replace('\r', "%0D");
+    printable(&escaped.replace('\n', "%0A")).into()
 }
 
 fn escape_property(text: &str) -> String {

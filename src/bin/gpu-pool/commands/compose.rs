@@ -6,14 +6,16 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpu_pool_composer::Format;
 
+use crate::files;
 use crate::report::{self, Outcome};
-use crate::{files, writing};
+use crate::writing::LockedFolder;
 
 /// Turn requests into Flux objects, or print every fault and nothing else
 #[derive(Args)]
 #[command(after_help = "\
-Only the outputs yaml, json and secrets hold credentials. The others, and a folder, refer to the \
-                        Secret.
+Registry logins and proxy passwords go into a Secret, which only the outputs yaml, json and
+secrets hold. A credential in extraValues or in an annotation is not moved there: it stands in
+clear in every output but secrets, and in a folder. Keep it in a Secret of your own instead.
 
 Examples:
   gpu-pool compose wc1.yaml | kubectl apply --server-side -f -
@@ -52,12 +54,13 @@ impl Compose {
             report::warnings(&rendered.warnings, &[]);
             return report::result(rendered.text);
         };
-        let existing = files::read_folder(folder)?;
+        let mut locked = LockedFolder::open(folder)?;
+        let existing = locked.read()?;
         let update = composition
             .update_folder(&existing, self.prune)
             .map_err(|findings| report::refusal(&findings, &existing))?;
         report::warnings(&update.warnings, &[]);
-        writing::update_folder(folder, &update)?;
+        locked.write(&update)?;
         for name in update.write.keys() {
             report::note(format_args!("wrote {}", folder.join(name).display()));
         }

@@ -11,7 +11,7 @@ use gpu_pool_composer::registry::Registry;
 
 use super::shared::{YamlOrJson, block_on, duration};
 use crate::report::{self, Failure, Outcome};
-use crate::{files, writing};
+use crate::writing::read_for_editing;
 
 /// Resolve each chart to a version and digest, and check the values against the chart itself
 #[derive(Args)]
@@ -48,8 +48,8 @@ pub struct Pin {
 
 impl Pin {
     pub fn run(self) -> Outcome {
-        writing::require_file(&self.file, self.write)?;
-        let sources = [files::read(&self.file)?];
+        let (source, locked) = read_for_editing(&self.file, self.write)?;
+        let sources = [source];
         let mut registry = Registry::default().with_timeout(self.timeout);
         if let Some(file) = &self.ca_file {
             registry = registry.with_ca_bundle(std::fs::read(file).map_err(|error| {
@@ -72,8 +72,10 @@ impl Pin {
             )
         })?;
         report::warnings(pinned.warnings(), &sources);
+        if let Some(file) = locked {
+            return file.replace(pinned.content());
+        }
         match self.output {
-            _ if self.write => writing::replace(&self.file, pinned.content()),
             // A file that is YAML already keeps its comments.
             Some(output)
                 if matches!(output, YamlOrJson::Json)

@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use gpu_pool_composer::Findings;
 use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::live::PoolStatus;
 use gpu_pool_composer::wire::StatusReport;
+use gpu_pool_composer::{Findings, printable};
 
 use super::live::{Connection, Which};
 use super::shared::{TextOrJson, duration};
@@ -111,4 +111,5 @@ fn row(pool: &PoolStatus) -> [String; 5] {
             .map_or("-".into(), |replicas| replicas.to_string()),
         pool.message.clone(),
     ]
+    .map(|cell| printable(&cell).into())
 }

@@ -7,7 +7,7 @@ use gpu_pool_composer::request::MaxGpus;
 use gpu_pool_composer::vultr::{NewVultrPool, NodePoolName, NonEmptyLabel, PlanId, add_pool};
 
 use crate::report::{self, Outcome};
-use crate::{files, writing};
+use crate::writing::read_for_editing;
 
 /// Work on Modelplane's VultrCluster manifests
 #[derive(Subcommand)]
@@ -47,22 +47,23 @@ pub struct Add {
 impl Vultr {
     pub fn run(self) -> Outcome {
         let Self::Add(add) = self;
-        writing::require_file(&add.file, add.write)?;
-        let sources = [files::read(&add.file)?];
+        let (source, locked) = read_for_editing(&add.file, add.write)?;
+        let sources = [source];
         let mut pool = NewVultrPool::new(add.name, add.accelerator, add.max_gpus);
         pool.plan = add.plan;
         pool.gpus_per_node = add.gpus_per_node;
         let added = add_pool(&sources[0], &pool)
             .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(&added.warnings, &sources);
+        match locked {
+            Some(file) => file.replace(&added.content)?,
+            None => report::result(added.text)?,
+        }
+        report::note("");
         report::note(format_args!(
-            "\nTo place models on it, set modelServing.gpuPool: {}",
+            "To place models on it, set modelServing.gpuPool: {}",
             serde_json::json!(added.gpu_pool)
         ));
-        if add.write {
-            writing::replace(&add.file, &added.content)
-        } else {
-            report::result(added.text)
-        }
+        Ok(())
     }
 }

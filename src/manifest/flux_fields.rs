@@ -6,12 +6,14 @@ use crate::names::{LabelKey, LabelValue, Namespace, ObjectName, SecretKey, is_du
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Any,
     Flag,
     Integer,
     /// Text of at least and at most so many characters.
     Text(usize, usize),
+    /// Text in another language, such as a patch, which may hold anything.
+    Code,
     /// Text that passes the test, and what that is called.
     Form(fn(&str) -> bool, &'static str),
     Choice(&'static [&'static str]),
@@ -24,14 +26,14 @@ pub(super) enum Shape {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Field {
+pub(crate) struct Field {
     pub key: &'static str,
     pub shape: Shape,
     pub presence: Presence,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Presence {
+pub(crate) enum Presence {
     Required,
     /// It may be left out. Flux applies on the server's side, where it may not be null.
     Optional,
@@ -70,6 +72,10 @@ const fn text(key: &'static str) -> Field {
     optional(key, TEXT)
 }
 
+const fn code(key: &'static str) -> Field {
+    optional(key, Shape::Code)
+}
+
 const fn choice(key: &'static str, choices: &'static [&'static str]) -> Field {
     optional(key, Shape::Choice(choices))
 }
@@ -89,8 +95,8 @@ const SERVER_SIDE_APPLY: Field = choice("serverSideApply", &["enabled", "disable
 const CRDS: Field = choice("crds", &["Skip", "Create", "CreateReplace"]);
 const SIGNER: Field = nullable(choice("provider", &["cosign", "notation"]));
 
-pub(super) const HELM_RELEASE: &[Field] = &envelope(HELM_RELEASE_SPEC);
-pub(super) const OCI_REPOSITORY: &[Field] = &envelope(OCI_REPOSITORY_SPEC);
+pub(crate) const HELM_RELEASE: &[Field] = &envelope(HELM_RELEASE_SPEC);
+pub(crate) const OCI_REPOSITORY: &[Field] = &envelope(OCI_REPOSITORY_SPEC);
 
 const fn envelope(spec: &'static [Field]) -> [Field; 5] {
     [
@@ -185,7 +191,7 @@ const OCI_REPOSITORY_SPEC: &[Field] = &[
     object("proxySecretRef", REFERENCE),
     object("verify", VERIFY),
     text("serviceAccountName"),
-    text("ignore"),
+    code("ignore"),
     flag("insecure"),
     flag("suspend"),
 ];
@@ -229,7 +235,7 @@ const HELM_RELEASE_SPEC: &[Field] = &[
         Shape::List(&Shape::Object(&[
             required("name", TEXT),
             text("namespace"),
-            text("readyExpr"),
+            code("readyExpr"),
         ])),
     ),
     optional(
@@ -348,7 +354,7 @@ const TARGET: Field = object(
 const POST_RENDERER: &[Field] = &[
     optional(
         "patches",
-        Shape::List(&Shape::Object(&[required("patch", TEXT), TARGET])),
+        Shape::List(&Shape::Object(&[required("patch", Shape::Code), TARGET])),
     ),
     optional(
         "images",
@@ -372,9 +378,9 @@ const DRIFT_DETECTION: &[Field] = &[
 const HEALTH_CHECK: &[Field] = &[
     required("apiVersion", TEXT),
     text("kind"),
-    required("current", TEXT),
-    text("inProgress"),
-    text("failed"),
+    required("current", Shape::Code),
+    code("inProgress"),
+    code("failed"),
 ];
 
 const STRATEGY: Field = optional(

@@ -1,0 +1,162 @@
+//! The rule itself: which keys and values of a document may be shown.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Document;
+use crate::decode::Outline;
+use crate::findings::redact;
+use crate::manifest::Manifest;
+use crate::yaml::{Data, Entry, Node, Origin, Source, Span, Typed, parse, type_as_helm};
+
+/// A key or a scalar.
+pub(super) struct Piece {
+    pub text: Arc<str>,
+    pub span: Span,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    /// A key or a harmless value.
+    Shown,
+    /// A value at an untyped place, or one that does not fit its key.
+    Masked,
+    Credential,
+    /// A value under a typed key, which comes from a Secret or is also written at a masked place.
+    /// Rules quote typed values, so this one must be taken out of their messages.
+    Borrowed,
+    /// A key that may really be a piece of a value.
+    StrayKey,
+}
+
+/// Whether a scalar may be shown at a place with this outline.
+pub(super) fn shows(outline: Outline, scalar: &Node) -> bool {
+    // A switch, or nothing at all, cannot be a credential.
+    let is_trivial = match &scalar.data {
+        Data::Bare(text) => matches!(type_as_helm(text), Typed::Null | Typed::Bool(_)),
+        _ => scalar.is_blank(),
+    };
+    let text = scalar.text().unwrap_or_default();
+    match outline {
+        _ if outline.is_all_credentials() => false,
+        _ if is_trivial => true,
+        Outline::Plain | Outline::FreeText => redact::is_plain(text),
+        Outline::PlainIf(is_plain) => is_plain(text),
+        _ => false,
+    }
+}
+
+/// Whether a key may be shown in a map with this outline.
+fn shows_key(map: Outline, entry: &Entry) -> bool {
+    let key = &*entry.key;
+    // Composed and live objects no longer tell `{a: null}` from `{a}`.
+    let is_stray = entry.key_span.is_stray || (entry.key_span.line == 0 && entry.value.is_null());
+    match map {
+        Outline::Record(fields) if fields.iter().any(|(name, _)| *name == key) => true,
+        _ if is_stray || !redact::is_plain(key) => false,
+        Outline::Table(_) => true,
+        _ => !map.is_all_credentials() && !key.contains(':'),
+    }
+}
+
+/// The map or list that the text at a place with this outline holds.
+pub(super) fn document_in(outline: Outline, text: &str) -> Option<Node> {
+    if !matches!(outline, Outline::Document) {
+        return None;
+    }
+    let [document] = <[Node; 1]>::try_from(parse(text, Span::default()).ok()?).ok()?;
+    document.text().is_none().then_some(document)
+}
+
+/// Every key and scalar of the documents, and of the documents in their texts.
+pub(super) fn pieces_of<'a>(trees: impl IntoIterator<Item = (Document, &'a Node)>) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for (document, tree) in trees {
+        collect(document, &[], tree, &mut pieces);
+    }
+    follow_aliases(&mut pieces);
+    pieces
+}
+
+/// `None` if the file does not parse.
+pub(super) fn pieces_in(source: &Source) -> Option<Vec<Piece>> {
+    let documents = source.documents(0).ok()?.into_iter().map(Manifest::new);
+    let objects: Vec<Manifest> = documents.flat_map(Manifest::flattened).collect();
+    Some(pieces_of(
+        objects.iter().map(|it| (Document::of(it), &it.node)),
+    ))
+}
+
+fn collect(document: Document, keys: &[&str], node: &Node, pieces: &mut Vec<Piece>) {
+    let outline = document.outline(keys);
+    match &node.data {
+        Data::Null => pieces.push(scalar(&"null".into(), node, outline)),
+        Data::Bare(text) | Data::Text(text) => match document_in(outline, text) {
+            Some(inner) => collect(document, keys, &inner.embedded_at(node.span), pieces),
+            None => pieces.push(scalar(text, node, outline)),
+        },
+        Data::List(items) => {
+            for item in items.iter() {
+                collect(document, keys, item, pieces);
+            }
+        }
+        Data::Map(entries) => {
+            for entry in entries.iter() {
+                pieces.push(Piece {
+                    text: entry.key.clone(),
+                    span: entry.key_span,
+                    verdict: if shows_key(outline, entry) {
+                        Verdict::Shown
+                    } else {
+                        Verdict::StrayKey
+                    },
+                });
+                let keys = [keys, &[&entry.key]].concat();
+                collect(document, &keys, &entry.value, pieces);
+            }
+        }
+    }
+}
+
+fn scalar(text: &Arc<str>, node: &Node, outline: Outline) -> Piece {
+    let verdict = match (shows(outline, node), node.span.origin) {
+        (true, Origin::Secret) => Verdict::Borrowed,
+        (true, _) => Verdict::Shown,
+        (false, _) if outline.is_all_credentials() => Verdict::Credential,
+        (false, _) => Verdict::Masked,
+    };
+    Piece {
+        text: text.clone(),
+        span: node.span,
+        verdict,
+    }
+}
+
+/// Hides a value that is used as a credential too, or whose anchor stands at a masked place.
+///
+/// An alias shares its anchor's text, so the two have one address.
+fn follow_aliases(pieces: &mut [Piece]) {
+    let address = |piece: &Piece| piece.text.as_ptr();
+    let mut hidden_from = BTreeMap::new();
+    for piece in pieces.iter() {
+        let start = match piece.verdict {
+            Verdict::Credential => Span::default(),
+            Verdict::Masked => piece.span,
+            _ => continue,
+        };
+        let earliest = hidden_from.entry(address(piece)).or_insert(start);
+        *earliest = start.min(*earliest);
+    }
+    // What is shown before the first masked use is the anchor, and stands under a typed key.
+    for piece in pieces.iter().filter(|it| it.verdict == Verdict::Shown) {
+        if hidden_from.get(&address(piece)) > Some(&piece.span) {
+            hidden_from.remove(&address(piece));
+        }
+    }
+    for piece in pieces {
+        if piece.verdict == Verdict::Shown && hidden_from.contains_key(&address(piece)) {
+            piece.verdict = Verdict::Borrowed;
+        }
+    }
+}
