@@ -12,20 +12,14 @@ use crate::disclosure::Screen;
 use crate::findings::{Code, Draft, Report};
 use crate::kubernetes::Kind;
 use crate::manifest::{FoundRelease, Inventory, Manifest};
-use crate::request::Role;
+use crate::request::{Companion, Role};
 use crate::vultr;
 use crate::yaml::At;
 
 pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) -> Report {
-    let mut by_cluster = BTreeMap::<_, Vec<&FoundRelease>>::new();
-    for found in &inventory.releases {
-        let cluster = (found.release.namespace(), found.cluster());
-        by_cluster.entry(cluster).or_default().push(found);
-    }
+    let served = pools_served(&inventory.releases);
     let mut report = Report::default();
-    for found in &inventory.releases {
-        let of_cluster = by_cluster.get(&(found.release.namespace(), found.cluster()));
-        let pools = pools_served_by(found, of_cluster.map_or(&[], Vec::as_slice));
+    for (found, pools) in inventory.releases.iter().zip(served) {
         let faults = with_shape_faults(found, check_release(found, &pools));
         report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
         report.append(claim_names(found, claims));
@@ -37,21 +31,43 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
     report
 }
 
+/// For each release, the pools that it is a companion of.
+///
 /// Two management clusters may each have a cluster of one name, so a pool counts for the nearest of
 /// its companions.
-fn pools_served_by(companion: &FoundRelease, of_cluster: &[&FoundRelease]) -> Vec<String> {
-    if companion.role == Role::Pool {
-        return Vec::new();
+fn pools_served(releases: &[FoundRelease]) -> Vec<Vec<String>> {
+    fn key<'a>(role: Role, it: &'a FoundRelease, root: Option<&'a str>) -> impl Ord + use<'a> {
+        (role, it.release.namespace(), it.cluster(), root)
     }
-    let is_served = |pool: &FoundRelease| {
-        let nearness = |it: &FoundRelease| pool.release.root().nearness_to(it.release.root());
-        let mut namesakes = of_cluster.iter().filter(|it| it.role == companion.role);
-        namesakes.all(|namesake| nearness(namesake) <= nearness(companion))
-    };
-    let pools = of_cluster
+    let mut companions = BTreeMap::<_, Vec<usize>>::new();
+    for (position, found) in releases
         .iter()
-        .filter(|it| it.role == Role::Pool && is_served(it));
-    pools.map(|pool| pool.pool_name()).collect()
+        .enumerate()
+        .filter(|(_, it)| it.role != Role::Pool)
+    {
+        for root in [Some(found.release.root().name.as_str()), None] {
+            companions
+                .entry(key(found.role, found, root))
+                .or_default()
+                .push(position);
+        }
+    }
+    let mut served = vec![Vec::new(); releases.len()];
+    for pool in releases.iter().filter(|it| it.role == Role::Pool) {
+        let root = pool.release.root();
+        let nearness = |position: &usize| root.nearness_to(releases[*position].release.root());
+        for &companion in Companion::ALL {
+            let within = |root| companions.get(&key(Role::Companion(companion), pool, root));
+            let Some(candidates) = within(Some(&root.name)).or_else(|| within(None)) else {
+                continue;
+            };
+            let best = candidates.iter().map(nearness).max();
+            for position in candidates.iter().filter(|it| Some(nearness(it)) == best) {
+                served[*position].push(pool.pool_name());
+            }
+        }
+    }
+    served
 }
 
 /// Adds what the API server would refuse, unless a rule has said more about the same place.

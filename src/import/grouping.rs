@@ -1,14 +1,17 @@
 //! Sorts releases into as few requests as give them all.
 
+use std::collections::BTreeMap;
+
 use super::{ImportedPool, chart_of, pool_of, settings_of};
 use crate::check::check_release;
 use crate::contract::{Key, Switch};
-use crate::decode::{Field, Optional};
+use crate::decode::{Field, Optional, Required};
 use crate::disclosure::Screen;
 use crate::findings::{Code, Remedy, Report};
 use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView};
 use crate::names::ChartVersion;
 use crate::request::{Chart, Cluster, Companion, Pool, Release, Request, Role};
+use crate::yaml::to_value;
 
 /// `version_for` answers for a chart that floats. The control plane's version is left at that of a
 /// pool.
@@ -20,7 +23,7 @@ pub(crate) fn requests_of(
     let mut releases: Vec<&FoundRelease> = inventory.releases.iter().collect();
     // Pools come first, since only they tell the cluster's facts.
     releases.sort_by_key(|found| found.role);
-    let mut requests = Vec::new();
+    let mut requests = Requests::default();
     for found in releases {
         let Some(chart) = importable_chart(found, version_for(found), report) else {
             continue;
@@ -32,7 +35,28 @@ pub(crate) fn requests_of(
             }
         }
     }
-    requests
+    requests.all
+}
+
+/// The requests so far, with the positions at which to look for a fitting one.
+#[derive(Default)]
+struct Requests {
+    all: Vec<Request>,
+    /// By what [`likeness`] gives.
+    by_likeness: BTreeMap<String, Vec<usize>>,
+    /// By the cluster's name, both with its namespace and without.
+    by_cluster: BTreeMap<(String, Option<String>), Vec<usize>>,
+}
+
+impl Requests {
+    fn add(&mut self, request: Request) -> &mut Request {
+        let cluster = request.cluster();
+        for namespace in [None, Some(cluster.effective_namespace().to_string())] {
+            let key = (cluster.name().to_string(), namespace);
+            self.by_cluster.entry(key).or_default().push(self.all.len());
+        }
+        self.all.push_mut(request)
+    }
 }
 
 /// The release's chart, unless the release has an error or no version.
@@ -81,29 +105,39 @@ fn ask_for_version(found: &FoundRelease) -> Report {
 }
 
 /// Adds a pool to the request that has its cluster's values and its settings, or to a new one.
-fn add_pool(found: &FoundRelease, chart: Chart, requests: &mut Vec<Request>, report: &mut Report) {
+fn add_pool(found: &FoundRelease, chart: Chart, requests: &mut Requests, report: &mut Report) {
     let Some(ImportedPool { cluster, pool, .. }) = pool_of(found, chart, report) else {
         return;
     };
     let settings = settings_of(found).if_any();
-    let fitting = requests.iter_mut().find(|request| {
-        request.cluster().name() == cluster.name()
-            && request.release == settings
-            && has_same_cluster(request, &cluster, &pool)
-    });
-    let Some(request) = fitting else {
-        requests.push(Request {
+    let alike = requests.by_likeness.entry(likeness(&cluster, &settings));
+    let alike = alike.or_default();
+    let fits = |position: &&usize| has_same_cluster(&requests.all[**position], &cluster, &pool);
+    let Some(&position) = alike.iter().find(fits) else {
+        alike.push(requests.all.len());
+        requests.add(Request {
             release: settings,
             ..Request::new(cluster).with_pool(pool)
         });
         return;
     };
+    let request = &mut requests.all[position];
     request
         .cluster
         .value
         .teleport
         .update(cluster.teleport.get().cloned());
     request.add_pool(pool);
+}
+
+/// All that the pools of one request must have in common, as text.
+fn likeness(cluster: &Cluster, settings: &Optional<Release>) -> String {
+    let common = Cluster {
+        control_plane_version: Required::unset(),
+        teleport: Optional::Unset,
+        ..cluster.clone()
+    };
+    to_value(&(common, settings)).to_string()
 }
 
 fn has_same_cluster(request: &Request, cluster: &Cluster, pool: &Pool) -> bool {
@@ -130,7 +164,7 @@ fn add_companion(
     companion: Companion,
     found: &FoundRelease,
     chart: Chart,
-    requests: &mut Vec<Request>,
+    requests: &mut Requests,
     report: &mut Report,
 ) {
     let Some(request) = request_for_companion(found, requests) else {
@@ -159,35 +193,27 @@ fn add_companion(
 /// added.
 fn request_for_companion<'a>(
     found: &FoundRelease,
-    requests: &'a mut Vec<Request>,
+    requests: &'a mut Requests,
 ) -> Option<&'a mut Request> {
     let settings = settings_of(found);
     let wanted = shown_by(found.role, settings.clone());
-    let fits = |request: &Request| {
-        is_for_cluster_of(found, request)
-            && shown_by(found.role, request.release().cloned().unwrap_or_default()) == wanted
+    let cluster = (
+        found.cluster()?.into(),
+        found.release.namespace().map(String::from),
+    );
+    let of_cluster = requests.by_cluster.get(&cluster)?;
+    let fits = |position: &&usize| {
+        let theirs = requests.all[**position].release().cloned();
+        shown_by(found.role, theirs.unwrap_or_default()) == wanted
     };
-    if let Some(position) = requests.iter().position(fits) {
-        return requests.get_mut(position);
+    if let Some(&position) = of_cluster.iter().find(fits) {
+        return requests.all.get_mut(position);
     }
-    let cluster = requests
-        .iter()
-        .find(|request| is_for_cluster_of(found, request))?
-        .cluster()
-        .clone();
-    Some(requests.push_mut(Request {
+    let cluster = requests.all[*of_cluster.first()?].cluster().clone();
+    Some(requests.add(Request {
         release: settings.if_any(),
         ..Request::new(cluster)
     }))
-}
-
-fn is_for_cluster_of(found: &FoundRelease, request: &Request) -> bool {
-    let cluster = request.cluster();
-    found.cluster() == Some(cluster.name().as_str())
-        && found
-            .release
-            .namespace()
-            .is_none_or(|namespace| namespace == cluster.effective_namespace().as_str())
 }
 
 /// The settings that both a pool and a release of this role would show.

@@ -29,16 +29,19 @@ type Show<'a> = &'a dyn Fn(Document, &Path, &Value) -> Value;
 
 pub(crate) fn name_losses(original: &Inventory, requests: &[Request]) -> Report {
     let composed = compose_again(original, requests);
-    let mut by_identity = BTreeMap::<_, Vec<&FoundRelease>>::new();
+    // A release without a namespace, or in one that composing changes, takes the first namesake.
+    let mut by_identity = BTreeMap::new();
     for found in &composed.releases {
-        by_identity.entry(identity(found)).or_default().push(found);
+        for namespace in [found.release.namespace(), None] {
+            by_identity
+                .entry((identity(found), namespace))
+                .or_insert(found);
+        }
     }
     let mut report = Report::default();
     for old in &original.releases {
-        let namesakes = by_identity.get(&identity(old)).into_iter().flatten();
-        if let Some(new) =
-            namesakes.min_by_key(|new| new.release.namespace() != old.release.namespace())
-        {
+        let find = |namespace| by_identity.get(&(identity(old), namespace));
+        if let Some(new) = find(old.release.namespace()).or_else(|| find(None)) {
             compare_releases(old, new, &mut report);
         }
     }

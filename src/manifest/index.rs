@@ -8,7 +8,8 @@ use crate::kubernetes::Kind;
 type ByNamespace<'a> = BTreeMap<Option<&'a str>, Vec<&'a Manifest>>;
 
 pub(crate) struct Index<'a> {
-    by_kind_and_name: BTreeMap<(&'a str, &'a str), ByNamespace<'a>>,
+    /// By kind and name, both with the root's name and without.
+    namesakes: BTreeMap<(&'a str, &'a str, Option<&'a str>), ByNamespace<'a>>,
 }
 
 /// The object that a reference is taken to name.
@@ -20,7 +21,7 @@ pub(crate) struct Match {
 
 impl<'a> Index<'a> {
     pub fn new(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
-        let mut by_kind_and_name = BTreeMap::<_, ByNamespace<'a>>::new();
+        let mut namesakes = BTreeMap::<_, ByNamespace<'a>>::new();
         for manifest in manifests {
             let kind = if manifest.stands_for(Kind::OciRepository) {
                 let is_patch = OciRepositoryView::of(manifest.clone()).is_patch();
@@ -29,12 +30,14 @@ impl<'a> Index<'a> {
                 manifest.kind_name()
             };
             if let (Some(kind), Some(name)) = (kind, manifest.name()) {
-                let namesakes = by_kind_and_name.entry((kind, name)).or_default();
-                let namespace = manifest.namespace();
-                namesakes.entry(namespace).or_default().push(manifest);
+                for root in [Some(manifest.root().name.as_str()), None] {
+                    let by_namespace = namesakes.entry((kind, name, root)).or_default();
+                    let namespace = manifest.namespace();
+                    by_namespace.entry(namespace).or_default().push(manifest);
+                }
             }
         }
-        Self { by_kind_and_name }
+        Self { namesakes }
     }
 
     /// The object of this kind and name that lies nearest to the one that refers to it.
@@ -47,14 +50,21 @@ impl<'a> Index<'a> {
         name: &str,
         from: &Manifest,
     ) -> Option<Match> {
-        let namesakes = self.by_kind_and_name.get(&(kind, name))?;
-        let candidates: Vec<&Vec<&Manifest>> = match namespace {
-            Some(_) => [namespace, None]
-                .iter()
-                .filter_map(|namespace| namesakes.get(namespace))
-                .collect(),
-            None => namesakes.values().collect(),
+        let candidates_in = |root: Option<&str>| {
+            let namesakes = self.namesakes.get(&(kind, name, root))?;
+            let candidates: Vec<&Manifest> = match namespace {
+                Some(_) => [namespace, None]
+                    .iter()
+                    .filter_map(|namespace| namesakes.get(namespace))
+                    .flatten()
+                    .copied()
+                    .collect(),
+                None => namesakes.values().flatten().copied().collect(),
+            };
+            (!candidates.is_empty()).then_some(candidates)
         };
+        // Nothing is nearer than the same root, so the others need a look only if that has none.
+        let candidates = candidates_in(Some(&from.root().name)).or_else(|| candidates_in(None))?;
         let rank = |found: &Manifest| {
             let is_in_same_file = found.node.span.file == from.node.span.file;
             let is_in_namespace = found.namespace() == namespace;
@@ -64,7 +74,7 @@ impl<'a> Index<'a> {
                 is_in_same_file,
             )
         };
-        let candidates = || candidates.iter().copied().flatten().copied();
+        let candidates = || candidates.iter().copied();
         let best = candidates().map(rank).max()?;
         let mut nearest = candidates().filter(|found| rank(found) == best);
         let object = nearest.next()?.clone();

@@ -109,15 +109,15 @@ impl<'a, T: Pairable> Namesakes<'a, T> {
         };
         let root = |it: &'a T| it.manifest().root();
         self.pair_in_place(&may_be_one);
-        self.pair_by(|old, new| root(old).name == root(new).name && fits(old, new));
-        self.pair_by(|old, new| root(old).top == root(new).top && fits(old, new));
+        self.pair_by(|it| &root(it).name, fits);
+        self.pair_by(|it| &root(it).top, fits);
         // Of those that are alike, it does not matter which is which.
         let settled = self.paired.len();
-        self.pair_by(|old, new| fits(old, new) && old.is_like(new));
+        self.pair_by(|_| "", |old, new| fits(old, new) && old.is_like(new));
         self.paired[settled..]
             .iter_mut()
             .for_each(|pair| pair.2 = false);
-        self.pair_by(fits);
+        self.pair_by(|_| "", fits);
 
         let paired = self
             .paired
@@ -162,18 +162,47 @@ impl<'a, T: Pairable> Namesakes<'a, T> {
         self.old.extend(by_place.into_values());
     }
 
-    fn pair_by(&mut self, fits: impl Fn(&'a T, &'a T) -> bool) {
-        let all_new = self.new.clone();
+    /// Pairs what has the same `place` and fits. Only those with the same place and namespace are
+    /// compared, unless one lacks a namespace.
+    fn pair_by(&mut self, place: impl Fn(&'a T) -> &'a str, fits: impl Fn(&'a T, &'a T) -> bool) {
+        let has_namespaces = self
+            .old
+            .iter()
+            .chain(&self.new)
+            .all(|it| namespace(*it).is_some());
+        let key = |it: &'a T| (place(it), namespace(it).filter(|_| has_namespaces));
+        let mut groups = BTreeMap::<_, Self>::new();
+        for old in self.old.drain(..) {
+            groups.entry(key(old)).or_default().old.push(old);
+        }
+        for &new in &self.new {
+            groups.entry(key(new)).or_default().new.push(new);
+        }
         self.new.retain(|&new| {
-            let Some(position) = self.old.iter().position(|old| fits(old, new)) else {
-                return true;
-            };
-            let old = self.old.remove(position);
-            let is_ambiguous = self.old.iter().any(|other| fits(other, new))
-                || all_new.iter().filter(|other| fits(old, other)).count() > 1;
-            self.paired.push((old, new, is_ambiguous));
-            false
+            let pair = groups
+                .get_mut(&key(new))
+                .and_then(|it| it.take_counterpart(new, &fits));
+            self.paired.extend(pair);
+            pair.is_none()
         });
+        self.old = groups.into_values().flat_map(|it| it.old).collect();
+    }
+
+    fn take_counterpart(
+        &mut self,
+        new: &'a T,
+        fits: impl Fn(&'a T, &'a T) -> bool,
+    ) -> Option<(&'a T, &'a T, bool)> {
+        let position = self.old.iter().position(|old| fits(old, new))?;
+        let old = self.old.remove(position);
+        let is_ambiguous = self.old.iter().any(|other| fits(other, new))
+            || self
+                .new
+                .iter()
+                .filter(|other| fits(old, other))
+                .nth(1)
+                .is_some();
+        Some((old, new, is_ambiguous))
     }
 }
 

@@ -45,14 +45,8 @@ impl Requested {
 
     fn may_have_composed(&self, found: &FoundRelease) -> bool {
         let cluster = self.request.cluster();
-        let agrees = |written: Option<&str>, wanted: &str| written.is_none_or(|it| it == wanted);
-        agrees(
-            found.release.namespace(),
-            cluster.effective_namespace().as_str(),
-        ) && agrees(
-            found.value_of(Key::ManagementCluster),
-            cluster.management_cluster().as_str(),
-        )
+        let written = found.value_of(Key::ManagementCluster);
+        written.is_none_or(|it| it == cluster.management_cluster().as_str())
     }
 }
 
@@ -61,14 +55,25 @@ pub(super) fn match_outputs(requests: &mut [Requested], inventory: &Inventory) {
     if inventory.releases.is_empty() {
         return;
     }
-    let mut askers = BTreeMap::<String, Vec<usize>>::new();
+    // A release without a namespace may be that of any request with its name.
+    let mut askers = BTreeMap::<(String, Option<String>), Vec<usize>>::new();
     for (position, requested) in requests.iter().enumerate() {
+        let namespace = requested.request.cluster().effective_namespace();
         for (name, _) in requested.release_names() {
-            askers.entry(name).or_default().push(position);
+            for namespace in [Some(namespace.to_string()), None] {
+                askers
+                    .entry((name.clone(), namespace))
+                    .or_default()
+                    .push(position);
+            }
         }
     }
     for (position, found) in inventory.releases.iter().enumerate() {
-        let askers = askers.get(found.name()).into_iter().flatten().copied();
+        let key = (
+            found.name().into(),
+            found.release.namespace().map(String::from),
+        );
+        let askers = askers.get(&key).into_iter().flatten().copied();
         let nearest = askers
             .filter(|asker| requests[*asker].may_have_composed(found))
             .max_by_key(|asker| found.release.root().nearness_to(&requests[*asker].root));
@@ -121,12 +126,15 @@ pub(super) fn check_outputs(
             .collect();
         for requested in group.iter().filter(has_output) {
             let namespace = requested.request.cluster().effective_namespace();
-            let outputs = || requested.outputs.iter().map(|it| &inventory.releases[*it]);
+            let mut outputs = BTreeMap::<&str, Vec<&FoundRelease>>::new();
+            for found in requested.outputs.iter().map(|it| &inventory.releases[*it]) {
+                outputs.entry(found.name()).or_default().push(found);
+            }
             for (name, path) in requested.release_names() {
                 let Some(wanted) = composed.get(&(namespace.as_str(), name.as_str())) else {
                     continue;
                 };
-                let mut written = outputs().filter(|it| it.name() == name).peekable();
+                let mut written = outputs.get(name.as_str()).into_iter().flatten().peekable();
                 let is_hidden = |it: &BlindSpot| it.releases.iter().any(|(_, it)| *it == name);
                 if written.peek().is_none() && !hidden.iter().any(is_hidden) {
                     let message = format!(
