@@ -31,7 +31,8 @@ impl MaskedValues {
     pub fn of_files<'a>(files: impl IntoIterator<Item = &'a Source>) -> Self {
         let (mut pieces, mut unparsed) = (Vec::new(), Vec::new());
         for file in files {
-            match pieces_in(file) {
+            // Any file of lines reads as one long text.
+            match pieces_in(file).filter(|pieces| pieces.len() > 1) {
                 Some(more) => pieces.extend(more),
                 None => unparsed.push(file),
             }
@@ -82,7 +83,11 @@ fn add_forms(value: &str, forms: &mut BTreeSet<String>) {
     let parts = value.split_inclusive(is_separator);
     let parts = parts.filter(|part| !part.ends_with(':'));
     let parts = parts.map(|part| part.trim_matches(|c: char| !c.is_alphanumeric()));
-    for form in parts.chain([value]) {
+    let assigned = value
+        .split('=')
+        .skip(1)
+        .filter_map(|it| it.split_whitespace().next());
+    for form in parts.chain(assigned).chain([value]) {
         let form = form.split_whitespace().collect::<Vec<_>>().join(" ");
         if let Some((end, _)) = form.char_indices().nth(QUOTED_BY_GO) {
             forms.insert(format!("{}...", &form[..end]));

@@ -150,3 +150,115 @@ impl<'a> Scanner<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::{btree_map, vec};
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+    use proptest::test_runner::{Config, RngSeed};
+    use serde_json::Value;
+
+    use super::*;
+    use crate::yaml::{Data, ParseErrorKind};
+
+    #[rustfmt::skip]
+    const SPLICES: &[&str] = &[
+        "", "", " ", "\t", "\n", "\r", ",", ":", "\"", "\\", "{", "}", "[", "]", "0", "-", "+", ".", "e", "1e999", "null",
+        "true", "\\u", "\\ud83e", "\\ud83e\\uddea", "\\/", "é", "\u{1}", "\u{7f}", "---", "#", "'",
+    ];
+
+    fn value() -> impl Strategy<Value = Value> {
+        let text = || "[ -~\té🧪\n]{0,6}";
+        let scalar = prop_oneof![
+            Just(Value::Null),
+            any::<bool>().prop_map(Value::from),
+            any::<i64>().prop_map(Value::from),
+            any::<f64>().prop_map(Value::from),
+            text().prop_map(Value::from),
+        ];
+        let nested = scalar.prop_recursive(3, 12, 3, move |inner| {
+            prop_oneof![
+                vec(inner.clone(), 0..3).prop_map(Value::from),
+                btree_map(text(), inner, 0..3).prop_map(Value::from_iter),
+            ]
+        });
+        vec(nested, 1..3).prop_map(Value::from)
+    }
+
+    fn mutated() -> impl Strategy<Value = String> {
+        let splices = vec((any::<Index>(), 0..2usize, select(SPLICES)), 0..3);
+        (value(), any::<bool>(), splices).prop_map(|(value, is_pretty, splices)| {
+            let mut text = if is_pretty {
+                format!("{value:#}")
+            } else {
+                value.to_string()
+            };
+            for (place, length, insert) in splices {
+                let start = text.floor_char_boundary(place.index(text.len() + 1));
+                text.replace_range(start..text.ceil_char_boundary(start + length), insert);
+            }
+            text
+        })
+    }
+
+    /// Whether the tree says what the other reader has read. A bare scalar is kept as it was typed,
+    /// so `read` says what it means.
+    fn agrees(node: &Node, other: &Value, read: fn(&str) -> Option<Value>) -> bool {
+        match (&node.data, other) {
+            (Data::Null, Value::Null) => true,
+            (Data::Bare(text), _) => read(text).as_ref() == Some(other),
+            (Data::Text(text), Value::String(other)) => **text == **other,
+            (Data::List(items), Value::Array(others)) => {
+                items.len() == others.len()
+                    && items.iter().zip(others).all(|(a, b)| agrees(a, b, read))
+            }
+            (Data::Map(entries), Value::Object(others)) => {
+                entries.len() == others.len()
+                    && entries.iter().all(|it| {
+                        others
+                            .get(&*it.key)
+                            .is_some_and(|b| agrees(&it.value, b, read))
+                    })
+            }
+            _ => false,
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config {
+            cases: 5000,
+            rng_seed: RngSeed::Fixed(0x6770_7500),
+            failure_persistence: None,
+            ..Config::default()
+        })]
+
+        #[test]
+        fn mutated_json_reads_as_with_serde_json_or_else_as_with_serde_yaml(text in mutated()) {
+            let as_json: Result<Vec<Value>, _> =
+                serde_json::Deserializer::from_str(&text).into_iter().collect();
+            match (parse(&text, Span::default()), as_json) {
+                // serde_json lets the last of two equal keys win.
+                (Err(error), Ok(_)) => {
+                    prop_assert!(matches!(error.kind, ParseErrorKind::DuplicateKey(..)), "{error:?}");
+                }
+                (Err(_), Err(_)) => {}
+                (Ok(ours), Ok(mut theirs)) => {
+                    theirs.retain(|document| !document.is_null());
+                    prop_assert_eq!(ours.len(), theirs.len());
+                    let read = |text: &str| serde_json::from_str(text).ok();
+                    prop_assert!(ours.iter().zip(&theirs).all(|(a, b)| agrees(a, b, read)));
+                }
+                // A trailing comma, a tab in a text or `+1` is no JSON, and is YAML.
+                (Ok(ours), Err(_)) => {
+                    let is_left_to_kubectl = text.contains(['\u{1}', '\u{7f}']);
+                    let is_json_only = text.contains("\\ud83e") || text.contains("---");
+                    if let ([ours], false) = (&ours[..], is_left_to_kubectl || is_json_only) {
+                        let theirs: Value = serde_yaml::from_str(&text).map_err(|it| TestCaseError::fail(it.to_string()))?;
+                        prop_assert!(agrees(ours, &theirs, |text| serde_yaml::from_str(text).ok()));
+                    }
+                }
+            }
+        }
+    }
+}

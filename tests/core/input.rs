@@ -255,20 +255,18 @@ fn a_mistyped_credential_is_refused_and_never_shown() {
         "uid: &it hunter2\n  registryCredentials: {a.io: {password: *it}}",
         "proxy: {httpProxy: 'http://u:hunter2%40@p.io'}",
         "proxy: {httpProxy: http://u:hunter2,x@p.io}",
+        "proxy: {httpProxy: 'http://u:hunter2%40p:1'}",
+        "containerRegistry: 'r.io\n    word: hunter2'",
         "registryMirrors: {a.io: ['https://u:hunter2@m.io']}",
         "registryMirrors: {'u:hunter2@a.io': [m.io]}",
     ];
     for slip in slips {
         let sources = source(clean().replace("cluster:\n", &format!("cluster:\n  {slip}\n")));
         let findings = compose(&sources).expect_err(slip);
-        // A value that is also used where no credential belongs is quoted there, but its line stays
-        // hidden.
-        let messages = if slip.starts_with("uid") {
-            String::new()
-        } else {
-            format!("{findings:?}")
-        };
-        let shown = format!("{messages} {:?} {sources:?}", findings.excerpts(&sources));
+        let shown = format!(
+            "{findings:?} {:?} {sources:?}",
+            findings.masked_excerpts(&sources)
+        );
         assert!(!shown.contains("hunter2"), "{slip}: {shown}");
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod files;
 pub mod generate;
+pub mod styles;
 
 use std::path::{Path, PathBuf};
 

@@ -61,6 +61,27 @@ fn a_login_in_fluxs_message_is_hidden() {
 }
 
 #[test]
+fn fluxs_message_keeps_its_names_and_loses_the_masked_values() {
+    let shown = |message: &str| {
+        let ready = json!({"type": "Ready", "status": "False", "message": message});
+        let values = json!({"args": ["--password=hunter2"], "chart": "gpu-node-pool"});
+        verdict(json!({"status.conditions": [ready], "spec.values.global": values}))[2].clone()
+    };
+    let harmless = [
+        "Helm install succeeded for release org-acme/wc1-gpu-l4.v1 with chart gpu-node-pool@0.8.0",
+        "with chart gpu-node-pool@0.8.0+0eb87da2504e: server-side apply failed",
+        "stored artifact for digest '0.8.0@sha256:0eb87da2'",
+    ];
+    for message in harmless {
+        assert_eq!(shown(message), message);
+    }
+    assert_eq!(
+        shown("Invalid value: \"hunter2\" via u:p@p.io:3128"),
+        "Invalid value: \"<redacted>\" via <redacted>@p.io:3128"
+    );
+}
+
+#[test]
 fn replicas_are_given_only_where_they_were_seen() {
     let mut cluster = MemoryCluster::new();
     cluster.create(json!({"name": "gpu-l4"})).unwrap();

@@ -120,8 +120,13 @@ fn nothing_that_names_a_remote_file_is_built() {
 }
 
 #[test]
-fn a_failed_build_is_named_unless_its_message_may_hold_a_credential() {
-    let files = file("kustomization.yaml", "{resources: [p.yaml], namespace: a}")
+fn a_failed_builds_message_is_shown_less_the_masked_values_of_its_files() {
+    let kustomization = json!({
+        "resources": ["p.yaml"], "patches": [values_patch("word", json!("hunter2"))],
+        "secretGenerator": [{"name": "login", "literals": ["key=swordfish-1"], "envs": ["login.env"]}],
+    });
+    let files = file("kustomization.yaml", kustomization)
+        .with("login.env", "A=letmein\nB=opensesame\n")
         .with("p.yaml", pool_file(json!({})));
     let message = |failure| {
         let mut repository = files.repository();
@@ -130,8 +135,28 @@ fn a_failed_build_is_named_unless_its_message_may_hold_a_credential() {
         repository.add_build(&build.id, Err(failure));
         repository.check().findings[0].message.clone()
     };
-    assert!(message("no such\n\x1b[31mtarget").ends_with("needs a build, and no such [31mtarget"));
-    assert!(!message("bad patch {password: hunter2}").contains("hunter2"));
+    let cases = [
+        ("no such\n\x1b[31mtarget", r"no such \u{1b}[31mtarget"),
+        (
+            "add to /spec/values/word of Secret login in p.yaml",
+            "add to /spec/values/word of Secret login in p.yaml",
+        ),
+        ("bad patch {word: hunter2}", "bad patch {word: <redacted>}"),
+        (
+            "cannot unmarshal `swordfi...` or letmein",
+            "cannot unmarshal `<redacted>` or <redacted>",
+        ),
+        (
+            "cannot get https://u:p@h.io/a",
+            "cannot get https://<redacted>@h.io/a",
+        ),
+    ];
+    for (said, shown) in cases {
+        assert_eq!(
+            message(said).split_once("needs a build, and ").unwrap().1,
+            shown
+        );
+    }
 }
 
 #[test]
