@@ -9,5 +9,7 @@ mod support;
 
 mod basics;
 mod compatibility;
+mod file_names;
 mod folder;
 mod repository;
+mod writing;

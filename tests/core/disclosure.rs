@@ -155,13 +155,13 @@ fn all_that_typed_keys_give_is_shown() {
     let mut requests = vec![on_own_cluster, with_certificate];
     requests.extend(sample(generate::request(), 20));
     for request in requests {
-        let composed = objects(&composed(&request));
-        let mut emptied = composed.clone();
+        let composition = composed(&request);
+        let mut emptied = objects(&composition);
         for object in emptied.iter_mut().filter(|it| it["kind"] != "Secret") {
             let spec = object["spec"].as_object_mut().unwrap();
             spec.retain(|key, _| key == "chartRef" || key == "url");
         }
-        let changes = changes(stream(&emptied), stream(&composed));
+        let changes = changes(stream(&emptied), composition.to_yaml());
         assert!(
             changes
                 .iter()

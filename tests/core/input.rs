@@ -215,6 +215,30 @@ fn a_slip_from_pasting_is_named() {
 }
 
 #[test]
+fn a_control_character_is_refused_in_a_manifest_and_not_in_a_request() {
+    let comment = "# \u{1b}[0m\n";
+    let pool = files::pool_file(json!({}));
+    assert_eq!(
+        check(&source(format!("{comment}{pool}")))[0].to_string(),
+        "input.yaml:1:3: error[syntax]: the control character U+001B is not allowed; remove it, or \
+         escape it in double quotes"
+    );
+    let with_values =
+        files::pair(json!({"1.spec.valuesFrom": [{"kind": "ConfigMap", "name": "more"}]}));
+    let objects = [
+        with_values,
+        vec![files::holder("ConfigMap", "more", comment)],
+    ]
+    .concat();
+    assert_eq!(
+        brief(&check(&source(files::stream(&objects)))),
+        ["error syntax spec.valuesFrom[0]"]
+    );
+    // Requests that were stored with one must still open.
+    assert!(check(&source(comment.to_owned() + &clean())).is_empty());
+}
+
+#[test]
 fn a_large_file_in_block_style_is_read_to_its_end() {
     let unrelated = "---\nkind: A\nitems: [a, b, c, d, e, f, g, h]\n".repeat(25_000);
     assert_eq!(

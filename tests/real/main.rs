@@ -12,6 +12,7 @@ mod support;
 
 mod api_server;
 mod builds;
+mod characters;
 mod compatibility;
 mod delivery;
 mod differential;

@@ -43,6 +43,30 @@ fn a_first_pool_comes_with_the_operator_serving_and_the_backend() {
 }
 
 #[test]
+fn the_backend_is_planned_key_by_key() {
+    let mut cluster = MemoryCluster::new();
+    cluster.create(json!({"name": "gpu-l4"})).unwrap();
+    let plan = cluster
+        .create(json!({"name": "gpu-t4", "accelerator": "nvidia-t4"}))
+        .unwrap();
+    let backend = plan
+        .objects
+        .iter()
+        .find(|it| it.kind == "ConfigMap")
+        .unwrap();
+    let keys = ["gpuPool", "gpuPools.wc1-gpu-l4", "gpuPools.wc1-gpu-t4"];
+    assert_eq!(
+        backend.changes,
+        keys.map(|key| format!("data[\"backend.yaml\"].spec.kserve.{key}.instances"))
+    );
+    assert_eq!(
+        backend.details[2].new.as_ref().unwrap()[0]["instanceType"],
+        "g4dn.xlarge"
+    );
+    assert!(!plan.to_string().contains("<redacted>"), "{plan}");
+}
+
+#[test]
 fn create_with_nothing_mentioned_writes_nothing() {
     let mut cluster = MemoryCluster::new();
     let first = json!({"name": "gpu-t4", "accelerator": "nvidia-t4", "maxGpus": 2, "cache": true, "operatorShape": "preinstalled"});
