@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::pieces::document_in;
 use super::{Document, Screen};
 use crate::findings::redact::REDACTED;
 use crate::manifest::{Difference, Manifest, differences};
@@ -55,10 +54,10 @@ fn credentials_around(document: Document, path: &Path) -> Option<Path> {
 
 /// Two texts that differ only in layout stay one difference, since a text may be used as it is.
 fn key_by_key(document: Document, whole: Difference) -> Vec<Difference> {
-    let outline = document.outline(&whole.path.keys());
+    let keys = whole.path.keys();
     let parsed = |side: &Option<Value>| match side {
         Some(text) => {
-            Some(document_in(outline, text.as_str()?)?.to_value()).filter(Value::is_object)
+            Some(document.embedded_in(&keys, text.as_str()?)?.to_value()).filter(Value::is_object)
         }
         None => Some(Value::Object(Default::default())),
     };

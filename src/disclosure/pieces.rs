@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Document;
+use super::places::is_top_key_of_values;
 use crate::decode::Outline;
 use crate::findings::redact;
 use crate::manifest::Manifest;
-use crate::yaml::{Data, Entry, Node, Origin, Source, Span, Typed, parse, type_as_helm};
+use crate::yaml::{Data, Entry, Node, Origin, Source, Span, Typed, type_as_helm};
 
 /// A key or a scalar.
 pub(super) struct Piece {
@@ -48,25 +49,20 @@ pub(super) fn shows(outline: Outline, scalar: &Node) -> bool {
 }
 
 /// Whether a key may be shown in a map with this outline.
-fn shows_key(map: Outline, entry: &Entry) -> bool {
+fn shows_key(map: Outline, is_top: bool, entry: &Entry) -> bool {
     let key = &*entry.key;
+    // A Secret may hold a bare password that happens to read as a map.
+    if is_top && entry.key_span.origin == Origin::Secret {
+        return is_top_key_of_values(key);
+    }
     // Composed and live objects no longer tell `{a: null}` from `{a}`.
     let is_stray = entry.key_span.is_stray || (entry.key_span.line == 0 && entry.value.is_null());
     match map {
         Outline::Record(fields) if fields.iter().any(|(name, _)| *name == key) => true,
         _ if is_stray || !redact::is_plain(key) => false,
         Outline::Table(_) => true,
-        _ => !map.is_all_credentials() && !key.contains(':'),
+        _ => !map.is_all_credentials() && !key.contains([':', ' ']),
     }
-}
-
-/// The map or list that the text at a place with this outline holds.
-pub(super) fn document_in(outline: Outline, text: &str) -> Option<Node> {
-    if !matches!(outline, Outline::Document) {
-        return None;
-    }
-    let [document] = <[Node; 1]>::try_from(parse(text, Span::default()).ok()?).ok()?;
-    document.text().is_none().then_some(document)
 }
 
 /// Every key and scalar of the documents, and of the documents in their texts.
@@ -92,7 +88,7 @@ fn collect(document: Document, keys: &[&str], node: &Node, pieces: &mut Vec<Piec
     let outline = document.outline(keys);
     match &node.data {
         Data::Null => pieces.push(scalar(&"null".into(), node, outline)),
-        Data::Bare(text) | Data::Text(text) => match document_in(outline, text) {
+        Data::Bare(text) | Data::Text(text) => match document.embedded_in(keys, text) {
             Some(inner) => collect(document, keys, &inner.embedded_at(node.span), pieces),
             None => pieces.push(scalar(text, node, outline)),
         },
@@ -106,7 +102,7 @@ fn collect(document: Document, keys: &[&str], node: &Node, pieces: &mut Vec<Piec
                 pieces.push(Piece {
                     text: entry.key.clone(),
                     span: entry.key_span,
-                    verdict: if shows_key(outline, entry) {
+                    verdict: if shows_key(outline, keys.is_empty(), entry) {
                         Verdict::Shown
                     } else {
                         Verdict::StrayKey

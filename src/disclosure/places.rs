@@ -11,6 +11,7 @@ use crate::manifest::Manifest;
 use crate::manifest::flux_fields::{HELM_RELEASE, OCI_REPOSITORY, Shape};
 use crate::request::Request;
 use crate::vultr::VultrClusterSpec;
+use crate::yaml::{Node, Span, parse};
 
 /// A kind of document.
 #[derive(Clone, Copy)]
@@ -49,6 +50,30 @@ impl Document {
     /// Whether a request or a pool's values have a key of this name, at any depth.
     pub(super) fn has_key_named(name: &str) -> bool {
         Request::OUTLINE.has_key_named(name) || Values::OUTLINE.has_key_named(name)
+    }
+
+    /// The document that the text at this place holds.
+    ///
+    /// Much text reads as a map by chance, and its keys would be shown. So in a ConfigMap, the
+    /// entry's name or a known key must confirm it.
+    pub(super) fn embedded_in(self, keys: &[&str], text: &str) -> Option<Node> {
+        if !matches!(self.outline(keys), Outline::Document) {
+            return None;
+        }
+        let [inner] = <[Node; 1]>::try_from(parse(text, Span::default()).ok()?).ok()?;
+        let is_confirmed = match (self, keys) {
+            (Self::ConfigMap, ["data", name]) => {
+                [".yaml", ".yml", ".json"]
+                    .iter()
+                    .any(|it| name.ends_with(it))
+                    || inner
+                        .entries()
+                        .iter()
+                        .any(|it| is_top_key_of_values(&it.key))
+            }
+            _ => true,
+        };
+        (is_confirmed && inner.text().is_none()).then_some(inner)
     }
 
     /// What stands at the place that these keys lead to. The items of a list share its place.
@@ -112,6 +137,12 @@ fn in_values(keys: &[&str]) -> Outline {
         .at(keys)
         .or(|| plain_if_listed(OPERATOR_VALUES, keys))
         .or(|| plain_if_listed(SERVING_VALUES, keys))
+}
+
+pub(super) fn is_top_key_of_values(key: &str) -> bool {
+    let mut paths = OPERATOR_VALUES.iter().chain(SERVING_VALUES);
+    !matches!(Values::OUTLINE.at(&[key]), Outline::Untyped)
+        || paths.any(|path| path.split('.').next() == Some(key))
 }
 
 fn in_backend(keys: &[&str]) -> Outline {

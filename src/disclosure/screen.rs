@@ -60,6 +60,10 @@ impl Screen {
         let screen = screen();
         for draft in report.drafts_mut() {
             draft.reword(|text| screen.borrowed.removed_from(text));
+            if draft.span.is_some_and(|it| it.origin == Origin::Secret) {
+                let is_shown = |step: &Step<'_>| !matches!(step, Step::Key(key) if screen.stray_keys.contains(*key));
+                draft.path = draft.path.iter().take_while(is_shown).collect();
+            }
             if let Some(span) = &mut draft.span
                 && screen.borrowed_at.contains(span)
             {
