@@ -11,7 +11,7 @@ pub(crate) enum Outline {
     Plain,
     /// The same, but only if it passes this test.
     PlainIf(fn(&str) -> bool),
-    /// Any text. Only a key with a fixed name says what it is for.
+    /// Any text. It is plain under a key with a fixed name, which says what it is for.
     FreeText,
     /// Text that holds another document.
     Document,

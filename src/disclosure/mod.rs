@@ -17,5 +17,5 @@ mod text_set;
 pub(crate) use changes::{ShownChange, shown_changes};
 pub use excerpt::Excerpt;
 pub(crate) use foreign::MaskedValues;
-pub(crate) use places::Document;
+pub(crate) use places::{Document, is_file_name};
 pub(crate) use screen::Screen;

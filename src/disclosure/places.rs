@@ -157,12 +157,21 @@ fn in_backend(keys: &[&str]) -> Outline {
 
 fn in_kustomization(keys: &[&str]) -> Outline {
     match keys {
+        ["secretGenerator", "envs" | "files"] => Outline::PlainIf(is_file_name),
         ["patches", "patch"] => Outline::Document,
         ["patches", "patch", rest @ ..] => {
             plain_if_listed(JSON_PATCH, rest).or(|| plain_if_listed(ANY_OBJECT, rest))
         }
         _ => plain_if_listed(KUSTOMIZATION, keys).or(|| plain_if_listed(JSON_PATCH, keys)),
     }
+}
+
+/// Where a kustomization takes the name of a file to read, people also write that file's content.
+pub(crate) fn is_file_name(text: &str) -> bool {
+    text.contains('.')
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "./_-".contains(c))
 }
 
 fn in_flux_object(shape: Shape, keys: &[&str]) -> Outline {

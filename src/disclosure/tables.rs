@@ -62,8 +62,6 @@ pub(super) const KUSTOMIZATION: &[&str] = &[
     "postBuild.substituteFrom.name",
     "resources",
     "secretGenerator.behavior",
-    "secretGenerator.envs",
-    "secretGenerator.files",
     "secretGenerator.name",
     "sourceRef.kind",
     "sourceRef.name",

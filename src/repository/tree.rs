@@ -29,6 +29,8 @@ pub(super) struct Tree {
 pub(super) struct Gap {
     pub cause: GapCause,
     pub entry: String,
+    /// Whether the entry is surely a name, and so may be shown.
+    pub is_name: bool,
     pub span: Span,
 }
 
@@ -66,7 +68,12 @@ impl Gap {
                 "mend it, or plan and check the built output",
             ),
         };
-        (format!("{} {matter}", quoted(&self.entry)), help)
+        let entry = if self.is_name {
+            quoted(&self.entry)
+        } else {
+            "an entry".into()
+        };
+        (format!("{entry} {matter}"), help)
     }
 }
 

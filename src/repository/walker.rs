@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Repository;
 use super::tree::{Contents, Gap, GapCause, Tree};
+use crate::disclosure::is_file_name;
 use crate::manifest::{KustomizationView, Listed, Location, Purpose};
 use crate::yaml::Span;
 
@@ -114,9 +115,13 @@ impl<'a> Walker<'a> {
     /// Adds what an entry leads to, or a gap.
     pub fn follow(&mut self, listed: Listed, tree: &mut Tree) {
         if let Err(cause) = self.try_follow(&listed, tree) {
+            let is_name = listed.purpose == Purpose::Resource
+                || cause == GapCause::Remote
+                || is_file_name(&listed.path);
             tree.gaps.push(Gap {
                 cause,
                 entry: listed.path,
+                is_name,
                 span: listed.span,
             });
         }
@@ -179,6 +184,7 @@ impl<'a> Walker<'a> {
 
     fn unreadable(&self, file: usize) -> Gap {
         Gap {
+            is_name: true,
             cause: GapCause::Unreadable,
             entry: self.repository.files[file].location.name().into(),
             span: Span::of_file(file),

@@ -132,6 +132,42 @@ fn a_run_says_that_it_waits_and_reads_only_afterwards() {
 }
 
 #[test]
+fn what_an_editor_saves_meanwhile_is_not_overwritten() {
+    let (folder, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (path, smaller) = (
+        folder.path().to_str().unwrap(),
+        elsewhere.path().join("request.json"),
+    );
+    let pools: Vec<_> = (0..1000).map(|it| pool(&format!("gpu-0{it}"))).collect();
+    gpu_pool(
+        &["compose", "-", "--dir", path],
+        request(json!({"pools": pools})),
+    )
+    .ok();
+    fs::write(&smaller, request(json!({})).to_string()).unwrap();
+
+    // The warnings about stale files come after the reading, and fill the pipe until it is read.
+    let mut command = binary(&["compose", smaller.to_str().unwrap(), "--dir", path]);
+    let mut run = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut messages = BufReader::new(run.stderr.take().unwrap()).lines();
+    assert!(messages.next().unwrap().unwrap().contains("stale-file"));
+    let kustomization = folder.path().join("kustomization.yaml");
+    let saved = read(&kustomization) + "- mine.yaml\n";
+    fs::write(&kustomization, &saved).unwrap();
+
+    assert!(
+        messages
+            .last()
+            .unwrap()
+            .unwrap()
+            .contains("another program has changed it meanwhile")
+    );
+    assert_eq!(run.wait().unwrap().code(), Some(2));
+    assert_eq!(read(&kustomization), saved);
+    assert_eq!(names_in(folder.path()).len(), 1001);
+}
+
+#[test]
 fn the_next_run_clears_temporary_files_and_no_others() {
     let others = [
         ".gpu-pool-config",

@@ -4,7 +4,7 @@ use gpu_pool_composer::plan::plan;
 use gpu_pool_composer::{Source, check};
 use serde_json::{Value, json};
 
-use crate::support::files::{holder, pair, stream};
+use crate::support::files::{file, holder, pair, stream};
 use crate::support::generate::{self, sample};
 use crate::support::*;
 
@@ -134,6 +134,25 @@ fn a_values_config_map_is_compared_key_by_key() {
     );
 }
 
+#[test]
+fn a_text_that_reads_as_a_map_by_chance_shows_no_key() {
+    let with = |word: &str| {
+        let references = json!([
+            {"kind": "ConfigMap", "name": "more", "valuesKey": "word", "targetPath": "global.word"},
+            {"kind": "Secret", "name": "more"},
+        ]);
+        let text = format!("{word}: a");
+        let config_map = edited(holder("ConfigMap", "more", ""), json!({"data.word": text}));
+        let release = pair(json!({"1.spec.valuesFrom": references, "0.spec.ref.tag": "9.0.0"}));
+        source(stream(
+            &[release, vec![config_map, holder("Secret", "more", &text)]].concat(),
+        ))
+    };
+    let plan = plan(&with("hunter2"), &with("hunter3")).unwrap();
+    assert_eq!(plan.objects.len(), 2);
+    assert!(!format!("{plan:?}").contains("hunter"), "{plan:?}");
+}
+
 /// A typed key that is added to a companion fails this until `disclosure/tables.rs` lists it.
 #[test]
 fn all_that_typed_keys_give_is_shown() {
@@ -181,6 +200,37 @@ fn all_that_typed_keys_give_is_shown() {
                 "{change}"
             );
         }
+    }
+}
+
+#[test]
+fn content_in_the_place_of_a_files_name_is_not_named_as_missing() {
+    let shown = |more: &str| {
+        let kustomization = format!("resources: [p.yaml]\nnamespace: a\n{more}");
+        let repository = file("kustomization.yaml", kustomization)
+            .with("p.yaml", stream(&pair(json!({}))))
+            .repository();
+        let findings = repository.check().findings;
+        format!(
+            "{findings} {:?}",
+            findings.masked_excerpts(repository.sources())
+        )
+    };
+    assert!(
+        shown("secretGenerator: [{name: a, files: [login.txt]}]")
+            .contains("\"login.txt\" is listed")
+    );
+    for slip in [
+        "secretGenerator: [{name: a, files: [word=hunter2]}]",
+        "secretGenerator: [{name: a, envs: [WORD=hunter2.1]}]",
+        "secretGenerator: [hunter2]",
+        r#"patchesStrategicMerge: ['{"word":"hunter2.1",,}']"#,
+    ] {
+        assert!(
+            shown(slip).contains("is listed") && !shown(slip).contains("hunter2"),
+            "{}",
+            shown(slip)
+        );
     }
 }
 

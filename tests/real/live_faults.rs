@@ -58,6 +58,42 @@ fn an_account_without_rights_gets_a_clear_error_and_writes_nothing() {
 
 #[test]
 #[ignore = "needs .ci/rig"]
+fn the_servers_refusal_is_shown_less_the_masked_values() {
+    let it = Installation::new("quoting");
+    let policy = json!({"spec": {
+        "matchConstraints": {"resourceRules": [{
+            "apiGroups": ["helm.toolkit.fluxcd.io"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": ["helmreleases"],
+        }]},
+        "validations": [{
+            "expression": format!("object.metadata.namespace != '{}'", it.namespace),
+            "messageExpression": "object.metadata.name + ' has the note ' + object.metadata.annotations.note",
+        }],
+    }});
+    let binding = json!({"spec": {"policyName": "quoting", "validationActions": ["Deny"]}});
+    let kinds = [
+        ("ValidatingAdmissionPolicy", policy),
+        ("ValidatingAdmissionPolicyBinding", binding),
+    ];
+    apply(&list(&kinds.map(|(kind, rest)| {
+        object("admissionregistration.k8s.io/v1", kind, "", "quoting", rest)
+    })));
+
+    // The policy takes a moment to come into force, so each try is for a pool that is new.
+    let mut pools = (0..).map(|number| format!("gpu-0{number}"));
+    eventually("the policy refuses the release", || {
+        let name = pools.next().unwrap();
+        let done = it.apply(
+            &it.request(json!({"pools.0.name": name, "release.annotations.note": "hunter2"})),
+            &[],
+        );
+        assert!(!done.stderr.contains("hunter2"), "{done:?}");
+        done.stderr
+            .contains(&format!("quoting-{name} has the note <redacted>"))
+    });
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
 fn concurrent_creates_lose_no_pool() {
     let it = &Installation::new("racing");
     for round in [["one-a", "one-b", "one-b"], ["two-a", "two-b", "two-c"]] {
