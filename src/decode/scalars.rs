@@ -67,7 +67,9 @@ macro_rules! text_type {
         }
 
         impl $crate::decode::Decode for $name {
-            const OUTLINE: $crate::decode::Outline = [$($outline,)? $crate::decode::Outline::Plain][0];
+            // The first is the one that was given, if there is one.
+            const OUTLINE: $crate::decode::Outline =
+                [$($outline,)? $crate::decode::Outline::Plain][0];
 
             fn decode(
                 node: &$crate::yaml::Node,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Document;
 use super::places::is_top_key_of_values;
 use crate::decode::Outline;
-use crate::findings::redact;
+use crate::findings::{nearest, redact};
 use crate::manifest::Manifest;
 use crate::yaml::{Data, Entry, Node, Origin, Source, Span, Typed, type_as_helm};
 
@@ -33,18 +33,21 @@ pub(super) enum Verdict {
 
 /// Whether a scalar may be shown at a place with this outline.
 pub(super) fn shows(outline: Outline, scalar: &Node) -> bool {
-    // A switch, or nothing at all, cannot be a credential.
-    let is_trivial = match &scalar.data {
-        Data::Bare(text) => matches!(type_as_helm(text), Typed::Null | Typed::Bool(_)),
-        _ => scalar.is_blank(),
-    };
     let text = scalar.text().unwrap_or_default();
     match outline {
         _ if outline.is_all_credentials() => false,
-        _ if is_trivial => true,
+        _ if is_trivial(scalar) => true,
         Outline::Plain | Outline::FreeText => redact::is_plain(text),
         Outline::PlainIf(is_plain) => is_plain(text),
         _ => false,
+    }
+}
+
+/// A switch, or nothing at all, gives no credential away.
+fn is_trivial(scalar: &Node) -> bool {
+    match &scalar.data {
+        Data::Bare(text) => matches!(type_as_helm(text), Typed::Null | Typed::Bool(_)),
+        _ => scalar.is_blank(),
     }
 }
 
@@ -61,6 +64,9 @@ fn shows_key(map: Outline, is_top: bool, entry: &Entry) -> bool {
         Outline::Record(fields) if fields.iter().any(|(name, _)| *name == key) => true,
         _ if is_stray || !redact::is_plain(key) => false,
         Outline::Table(_) => true,
+        Outline::Record(fields) if map.is_all_credentials() => {
+            nearest(key, fields.iter().map(|(name, _)| *name)).is_some()
+        }
         _ => !map.is_all_credentials() && !key.contains([':', ' ']),
     }
 }
@@ -117,7 +123,7 @@ fn collect(document: Document, keys: &[&str], node: &Node, pieces: &mut Vec<Piec
 
 fn scalar(text: &Arc<str>, node: &Node, outline: Outline) -> Piece {
     let verdict = match (shows(outline, node), node.span.origin) {
-        (true, Origin::Secret) => Verdict::Borrowed,
+        (true, Origin::Secret) if !is_trivial(node) => Verdict::Borrowed,
         (true, _) => Verdict::Shown,
         (false, _) if outline.is_all_credentials() => Verdict::Credential,
         (false, _) => Verdict::Masked,

@@ -1,8 +1,8 @@
 //! What is known about each place of each kind of document.
 
 use super::tables::{
-    ANY_OBJECT, BACKEND, FLUX_SOURCE, INSTANCE, JSON_PATCH, KUSTOMIZATION, OPERATOR_VALUES,
-    PLUGIN_CONFIG, SERVING_VALUES, lists,
+    ANY_OBJECT, BACKEND, DISCOVERY_WORKER, FLUX_SOURCE, INSTANCE, JSON_PATCH, KUSTOMIZATION,
+    OPERATOR_VALUES, PLUGIN_CONFIG, SERVING_VALUES, lists,
 };
 use crate::contract::Values;
 use crate::decode::{Decode, Outline};
@@ -132,6 +132,15 @@ fn plain_if_listed(paths: &[&str], keys: &[&str]) -> Outline {
 fn in_values(keys: &[&str]) -> Outline {
     if lists(&[PLUGIN_CONFIG], keys) {
         return Outline::Document;
+    }
+    if let [
+        "gpu-operator",
+        "node-feature-discovery",
+        "worker",
+        rest @ ..,
+    ] = keys
+    {
+        return plain_if_listed(DISCOVERY_WORKER, rest);
     }
     Values::OUTLINE
         .at(keys)

@@ -60,13 +60,14 @@ impl Screen {
         let screen = screen();
         for draft in report.drafts_mut() {
             draft.reword(|text| screen.borrowed.removed_from(text));
-            if draft.span.is_some_and(|it| it.origin == Origin::Secret) {
-                let is_shown = |step: &Step<'_>| !matches!(step, Step::Key(key) if screen.stray_keys.contains(*key));
-                draft.path = draft.path.iter().take_while(is_shown).collect();
-            }
-            if let Some(span) = &mut draft.span
-                && screen.borrowed_at.contains(span)
-            {
+            let Some(span) = &mut draft.span else {
+                continue;
+            };
+            if span.origin == Origin::Secret {
+                let shown = screen.before_stray_key(&draft.path);
+                span.is_stray &= shown == draft.path;
+                draft.path = shown;
+            } else if screen.borrowed_at.contains(span) {
                 span.origin = Origin::Secret;
             }
         }
@@ -84,6 +85,14 @@ impl Screen {
     /// The value at `path` of a document, with `<redacted>` for whatever may not be shown.
     pub fn value(&self, document: Document, path: &Path, value: &Value) -> Value {
         self.masked(document, &path.keys(), value)
+    }
+
+    fn before_stray_key(&self, path: &Path) -> Path {
+        let steps = path.iter().take_while(|step| match step {
+            Step::Key(key) => !self.stray_keys.contains(*key),
+            Step::Index(_) => true,
+        });
+        steps.collect()
     }
 
     fn key<'a>(&self, key: &'a str) -> &'a str {

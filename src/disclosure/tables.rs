@@ -84,13 +84,17 @@ pub(super) const OPERATOR_VALUES: &[&str] = &[
     "gpu-operator.devicePlugin.config.data.*.version",
     "gpu-operator.devicePlugin.config.default",
     "gpu-operator.devicePlugin.config.name",
-    "gpu-operator.node-feature-discovery.worker.affinity.nodeAffinity.*.nodeSelectorTerms.matchExpressions.key",
-    "gpu-operator.node-feature-discovery.worker.affinity.nodeAffinity.*.nodeSelectorTerms.matchExpressions.operator",
-    "gpu-operator.node-feature-discovery.worker.affinity.nodeAffinity.*.nodeSelectorTerms.matchExpressions.values",
-    "gpu-operator.node-feature-discovery.worker.config.core.sleepInterval",
-    "gpu-operator.node-feature-discovery.worker.tolerations.effect",
-    "gpu-operator.node-feature-discovery.worker.tolerations.key",
-    "gpu-operator.node-feature-discovery.worker.tolerations.operator",
+];
+
+/// The same for the worker of feature discovery.
+pub(super) const DISCOVERY_WORKER: &[&str] = &[
+    "affinity.nodeAffinity.*.nodeSelectorTerms.matchExpressions.key",
+    "affinity.nodeAffinity.*.nodeSelectorTerms.matchExpressions.operator",
+    "affinity.nodeAffinity.*.nodeSelectorTerms.matchExpressions.values",
+    "config.core.sleepInterval",
+    "tolerations.effect",
+    "tolerations.key",
+    "tolerations.operator",
 ];
 
 /// What follows from the typed keys of `serving`.

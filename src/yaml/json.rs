@@ -164,8 +164,9 @@ mod tests {
 
     #[rustfmt::skip]
     const SPLICES: &[&str] = &[
-        "", "", " ", "\t", "\n", "\r", ",", ":", "\"", "\\", "{", "}", "[", "]", "0", "-", "+", ".", "e", "1e999", "null",
-        "true", "\\u", "\\ud83e", "\\ud83e\\uddea", "\\/", "é", "\u{1}", "\u{7f}", "---", "#", "'",
+        "", "", " ", "\t", "\n", "\r", ",", ":", "\"", "\\", "{", "}", "[", "]", "0", "-", "+",
+        ".", "e", "1e999", "null", "true", "\\u", "\\ud83e", "\\ud83e\\uddea", "\\/", "é",
+        "\u{1}", "\u{7f}", "---", "#", "'",
     ];
 
     fn value() -> impl Strategy<Value = Value> {
@@ -240,7 +241,7 @@ mod tests {
             match (parse(&text, Span::default()), as_json) {
                 // serde_json lets the last of two equal keys win.
                 (Err(error), Ok(_)) => {
-                    prop_assert!(matches!(error.kind, ParseErrorKind::DuplicateKey(..)), "{error:?}");
+                    prop_assert!(matches!(error.kind, ParseErrorKind::DuplicateKey(..)));
                 }
                 (Err(_), Err(_)) => {}
                 (Ok(ours), Ok(mut theirs)) => {
@@ -254,8 +255,8 @@ mod tests {
                     let is_left_to_kubectl = text.contains(['\u{1}', '\u{7f}']);
                     let is_json_only = text.contains("\\ud83e") || text.contains("---");
                     if let ([ours], false) = (&ours[..], is_left_to_kubectl || is_json_only) {
-                        let theirs: Value = serde_yaml::from_str(&text).map_err(|it| TestCaseError::fail(it.to_string()))?;
-                        prop_assert!(agrees(ours, &theirs, |text| serde_yaml::from_str(text).ok()));
+                        let read = |text: &str| serde_yaml::from_str(text).ok();
+                        prop_assert!(read(&text).is_some_and(|it| agrees(ours, &it, read)));
                     }
                 }
             }

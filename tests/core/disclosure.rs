@@ -153,6 +153,31 @@ fn a_text_that_reads_as_a_map_by_chance_shows_no_key() {
     assert!(!format!("{plan:?}").contains("hunter"), "{plan:?}");
 }
 
+#[test]
+fn a_fault_in_a_secret_keeps_its_place_and_other_messages_their_words() {
+    let values =
+        "{pool: {prewarm: {enabled: false}, zones: [a,hunter2]}, teleport: {enabled: true},
+      cluster: {registryCredentials: {r.io: {pasword: a,hunter2}}}}";
+    let release = pair(
+        json!({"1.spec.valuesFrom": [{"kind": "Secret", "name": "more"}], "1.spec.uninstall": null}),
+    );
+    let findings = check(&source(stream(
+        &[release, vec![holder("Secret", "more", values)]].concat(),
+    )));
+    let shown = findings.to_string();
+    for part in [
+        "pool.zones[1]: <redacted> is not",
+        "cluster.registryCredentials[\"r.io\"].pasword: unknown key <redacted> (did you mean `password`?)",
+        "cluster.registryCredentials[\"r.io\"]: unknown key <redacted>",
+        "add `disableWait: true`",
+    ] {
+        assert!(
+            shown.contains(part) && !shown.contains("hunter2"),
+            "{part} in {shown}"
+        );
+    }
+}
+
 /// A typed key that is added to a companion fails this until `disclosure/tables.rs` lists it.
 #[test]
 fn all_that_typed_keys_give_is_shown() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::command::gpu_pool;
+use crate::command::{gpu_pool, isolated, run};
 use crate::rig::{text, tool};
 use crate::support::files::*;
 
@@ -36,7 +36,7 @@ fn a_manifest_is_refused_for_the_characters_that_the_tools_refuse() {
                 by_kubectl.status,
                 "{character:?} in {layout}"
             );
-            let by_kustomize = tool("kustomize", &["build", text(top.path())], "");
+            let by_kustomize = run(isolated("kustomize").arg("build").arg(top.path()), "");
             assert_eq!(
                 gpu_pool(&["check", text(top.path())], "").status,
                 by_kustomize.status,
