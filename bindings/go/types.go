@@ -60,11 +60,11 @@ type Built struct {
 
 // Change: One value that differs. A list counts as one value.
 type Change struct {
-	// Its path in the object.
+	// Its path in the object. It leads on into a text that holds a document.
 	Path string `json:"path"`
-	// What it was, unless it is added. A credential reads <redacted>.
+	// What it was, unless it is added. A masked value reads <redacted>.
 	Old json.RawMessage `json:"old,omitempty"`
-	// What it becomes, unless it is removed. A credential reads <redacted>.
+	// What it becomes, unless it is removed. A masked value reads <redacted>.
 	New json.RawMessage `json:"new,omitempty"`
 }
 
@@ -212,7 +212,7 @@ type Finding struct {
 	Message string `json:"message"`
 	// What to do about it.
 	Help string `json:"help,omitempty"`
-	// The name of the file, if the input had one.
+	// The name of the file, if the input had one. It may hold any character.
 	File string `json:"file,omitempty"`
 	// The line, counted from 1.
 	Line int `json:"line,omitempty"`
@@ -230,7 +230,7 @@ type FolderUpdate struct {
 	Warnings []Finding `json:"warnings"`
 }
 
-// Format: A form in which a tool takes the objects. Only the first three hold credentials.
+// Format: A form in which a tool takes the objects.
 type Format string
 
 // The values of Format.
@@ -591,7 +591,7 @@ type PoolStatus struct {
 	Stalled bool `json:"stalled"`
 	// The MachinePool's replicas, if it can be read.
 	Replicas *int `json:"replicas,omitempty"`
-	// Flux's message.
+	// Flux's message, less the pool's masked values and any login in a URL.
 	Message string `json:"message"`
 }
 
