@@ -7,7 +7,7 @@ use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_m
 use gpu_pool_composer::request::{Chart, Cluster, Pool, Request};
 use gpu_pool_composer::{Source, compose};
 
-const IMAGE: &str = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs";
+const IMAGE: &str = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs";
 
 fn typed_pool() -> Result<String, Box<dyn std::error::Error>> {
     let cluster = Cluster::new(
@@ -15,7 +15,7 @@ fn typed_pool() -> Result<String, Box<dyn std::error::Error>> {
         "acme".parse()?,
         "acme.example.io".parse()?,
         "gazelle".parse()?,
-        "1.33.6".parse()?,
+        "1.34.10".parse()?,
     )
     .with_uid("3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33".parse()?)
     .with_registry_mirrors([(
@@ -40,7 +40,7 @@ fn fleet(pools: usize) -> String {
     };
     let cluster = |n| {
         let facts = "organization: acme, baseDomain: acme.example.io, managementCluster: gazelle, \
-                     controlPlaneVersion: 1.33.6";
+                     controlPlaneVersion: 1.34.10";
         format!(
             "---\ncluster: {{name: wc{n}, {facts}}}\npools:\n{}",
             (0..10).map(pool).collect::<String>()

@@ -9,9 +9,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "acme".parse()?,
         "acme.example.io".parse()?,
         "gazelle".parse()?,
-        "1.33.6".parse()?,
-    );
-    let image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs".parse()?;
+        "1.34.10".parse()?,
+    )
+    .with_region("eu-central-1".parse()?);
+    let image = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs".parse()?;
     let pool = Pool::new("gpu-l40s".parse()?, image, Chart::new("0.8.0".parse()?))
         .with_accelerator(Accelerator::L40s)
         .with_sizes([Size::Xlarge2, Size::Xlarge12])
@@ -23,6 +24,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             "{}: up to {} nodes, selected by {}",
             pool.name, pool.max_nodes, pool.node_label.key
         );
+        if let Some(ceiling) = pool.cost.ceiling_per_month_usd {
+            eprintln!("at most ${ceiling:.0} a month; {}", pool.cost.note);
+        }
     }
     print!("{}", composition.to_yaml());
     Ok(())

@@ -14,9 +14,9 @@
 //!     "acme".parse()?,            // Its organization.
 //!     "acme.example.io".parse()?, // The installation's base domain.
 //!     "gazelle".parse()?,         // The management cluster.
-//!     "1.33.6".parse()?,          // The control plane's version.
+//!     "1.34.10".parse()?,         // The control plane's version.
 //! );
-//! let image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs".parse()?;
+//! let image = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs".parse()?;
 //! let pool = Pool::new("gpu-l40s".parse()?, image, Chart::new("0.8.0".parse()?))
 //!     .with_accelerator(Accelerator::L40s);
 //!
@@ -29,6 +29,7 @@
 //!
 //! | To | Use |
 //! |---|---|
+//! | Find the size that serves a model, and its price | [`sizes::find_sizes`] |
 //! | Compose typed input | [`request::Request::compose`] |
 //! | Compose request files | [`compose()`] |
 //! | Write for GitOps, Argo CD, Terraform, Pulumi or Crossplane | [`Composition`] |
@@ -77,6 +78,8 @@ pub mod request;
 pub mod vultr;
 
 mod manifest;
+
+pub mod sizes;
 
 mod companion;
 

@@ -29,6 +29,9 @@ func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T
 		Invalid string
 	}
 	args["op"] = op
+	if c.prices != nil {
+		args["prices"] = c.prices
+	}
 	if request, ok := args["request"].(Request); ok {
 		args["request"] = request.sendable()
 	}

@@ -48,6 +48,7 @@ type Composer struct {
 	slots  chan *instance
 	closed context.Context
 	close  context.CancelFunc
+	prices *File
 }
 
 type settings struct {

@@ -31,8 +31,8 @@ func fixture(path string) File {
 
 func request(pool string) Request {
 	return Request{
-		Cluster: Cluster{Name: "wc1", Organization: "acme", BaseDomain: "acme.example.io", ManagementCluster: "gazelle", ControlPlaneVersion: "1.33.6"},
-		Pools:   []Pool{{Name: pool, MachineImage: "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs", Chart: Chart{Version: "0.8.0"}}},
+		Cluster: Cluster{Name: "wc1", Organization: "acme", BaseDomain: "acme.example.io", ManagementCluster: "gazelle", ControlPlaneVersion: "1.34.10"},
+		Pools:   []Pool{{Name: pool, MachineImage: "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs", Chart: Chart{Version: "0.8.0"}}},
 	}
 }
 

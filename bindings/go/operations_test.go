@@ -15,7 +15,7 @@ func TestAFolderIsWrittenCheckedImportedAndPlanned(t *testing.T) {
 	}
 	equal(t, brief(must(c.CheckFiles(ctx, folder...))), []string(nil))
 
-	r := must(c.Import(ctx, ImportOptions{ControlPlaneVersion: "1.33.6"}, folder...)).Requests[0]
+	r := must(c.Import(ctx, ImportOptions{ControlPlaneVersion: "1.34.10"}, folder...)).Requests[0]
 	equal(t, len(must(c.UpdateFolder(ctx, folder, true, must(r.File()))).Write), 0)
 	r.Pools[0].Accelerator = "nvidia-t4"
 	plan := must(c.Plan(ctx, folder, []File{must(r.File())}))
@@ -78,10 +78,10 @@ func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
 	component := func(name, version string) m { return m{"name": name, "version": version} }
 	stored := map[string][]Object{
 		"clusters": {{"apiVersion": "cluster.x-k8s.io/v1beta1", "metadata": m{
-			"name": "wc1", "uid": "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33", "labels": m{"release.giantswarm.io/version": "33.0.0"},
+			"name": "wc1", "uid": "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33", "labels": m{"release.giantswarm.io/version": "34.5.0"},
 		}}},
-		"releases": {{"metadata": m{"name": "aws-33.0.0"}, "spec": m{"components": []m{
-			component("kubernetes", "1.33.6"), component("flatcar", "4459.2.1"), component("os-tooling", "1.26.2"),
+		"releases": {{"metadata": m{"name": "aws-34.5.0"}, "spec": m{"components": []m{
+			component("kubernetes", "1.34.10"), component("flatcar", "4593.2.4"), component("os-tooling", "1.33.1"),
 		}}}},
 		"helmreleases": {{"kind": "HelmRelease", "metadata": m{"name": "wc1"}, "spec": m{"values": m{
 			"global": m{"managementCluster": "gazelle", "connectivity": m{"baseDomain": "acme.example.io"}},

@@ -13,6 +13,7 @@ use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
 use crate::plan::Plan;
 use crate::request::{REQUIRED_KEYS, Request, Scheduling};
 use crate::review::Verdict;
+use crate::sizes::{SizeQuery, Sizes};
 use crate::vultr::NewVultrPool;
 use crate::yaml::JsonPaths;
 
@@ -58,6 +59,7 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<PinOptions>();
     generator.subschema_for::<ResolvedChart>();
     generator.subschema_for::<Scheduling>();
+    generator.subschema_for::<SizeQuery>();
     generator.subschema_for::<NewVultrPool>();
     generator.subschema_for::<Target>();
     generator.subschema_for::<LiveOptions>();
@@ -79,6 +81,7 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<wire::PlanResult<'_>>();
     generator.subschema_for::<ChartQuery>();
     generator.subschema_for::<wire::AcceleratorOffer>();
+    generator.subschema_for::<Sizes>();
     generator.subschema_for::<wire::Placement>();
     generator.subschema_for::<wire::AddedVultrPool<'_>>();
     generator.subschema_for::<wire::Changes<'_>>();

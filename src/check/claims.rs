@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::neighbour_requests::Neighbours;
 use crate::findings::{Code, Report, quoted};
 use crate::manifest::{Location, Root};
 use crate::yaml::{At, Source, Span};
@@ -60,6 +61,8 @@ impl Claim {
 pub(crate) struct Claims<'a> {
     /// The root of the request that is being read.
     pub(super) root: (String, String),
+    /// What the requests so far have told about their clusters.
+    pub(super) neighbours: Neighbours,
     sources: &'a [Source],
     granted: BTreeMap<(Scope, String), Vec<Claim>>,
 }

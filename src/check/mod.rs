@@ -4,6 +4,8 @@
 mod chart_values;
 mod claims;
 mod helm_release;
+mod neighbour_releases;
+mod neighbour_requests;
 mod pool_values;
 mod releases;
 mod requests;
@@ -14,5 +16,7 @@ mod version;
 #[cfg(feature = "registry")]
 pub(crate) use chart_values::ValuesToValidate;
 pub(crate) use claims::Claims;
+pub(crate) use neighbour_releases::surround;
+pub(crate) use neighbour_requests::consequences;
 pub(crate) use releases::{check_inventory, check_release};
 pub(crate) use requests::{check_together, read_request, read_requests, read_requests_with};

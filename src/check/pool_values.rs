@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::contract::{Contract, Key, read_values};
+use crate::contract::{Contract, Key, read_values_in};
 use crate::decode::Dialect;
 use crate::findings::Report;
 use crate::manifest::FoundRelease;
@@ -15,7 +15,7 @@ pub(super) fn check_pool_values(found: &FoundRelease) -> Report {
         ..found.release.dialect()
     };
     let contract = found.contract();
-    let (_, mut report) = read_values(&found.values, &contract, dialect);
+    let (_, mut report) = read_values_in(&found.surroundings, &found.values, &contract, dialect);
     if report.has_errors() && found.may_override_defaults() {
         soften_what_rests_on_defaults(found, contract, dialect, &mut report);
     }
@@ -31,7 +31,7 @@ fn soften_what_rests_on_defaults(
     report: &mut Report,
 ) {
     contract.defaults_unknown = true;
-    let (_, certain) = read_values(&found.values, &contract, dialect);
+    let (_, certain) = read_values_in(&found.surroundings, &found.values, &contract, dialect);
     let certain: BTreeSet<_> = certain
         .drafts()
         .iter()

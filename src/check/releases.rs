@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::claims::{Claim, Claimant, Claims, Scope};
 use super::helm_release::check_helm_release;
+use super::neighbour_releases::pools_served;
 use super::pool_values::check_pool_values;
 use super::shape::check_shape;
 use super::source::check_source;
@@ -12,7 +13,7 @@ use crate::disclosure::Screen;
 use crate::findings::{Code, Draft, Report};
 use crate::kubernetes::Kind;
 use crate::manifest::{FoundRelease, Inventory, Manifest};
-use crate::request::{Companion, Role};
+use crate::request::Role;
 use crate::vultr;
 use crate::yaml::At;
 
@@ -20,6 +21,10 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
     let served = pools_served(&inventory.releases);
     let mut report = Report::default();
     for (found, pools) in inventory.releases.iter().zip(served) {
+        let pools: Vec<String> = pools
+            .iter()
+            .map(|it| inventory.releases[*it].pool_name())
+            .collect();
         let faults = with_shape_faults(found, check_release(found, &pools));
         report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
         report.append(claim_names(found, claims));
@@ -29,45 +34,6 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
             .append(cluster.locate(vultr::check_manifest(&cluster.node, cluster.dialect()).report));
     }
     report
-}
-
-/// For each release, the pools that it is a companion of.
-///
-/// Two management clusters may each have a cluster of one name, so a pool counts for the nearest of
-/// its companions.
-fn pools_served(releases: &[FoundRelease]) -> Vec<Vec<String>> {
-    fn key<'a>(role: Role, it: &'a FoundRelease, root: Option<&'a str>) -> impl Ord + use<'a> {
-        (role, it.release.namespace(), it.cluster(), root)
-    }
-    let mut companions = BTreeMap::<_, Vec<usize>>::new();
-    for (position, found) in releases
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.role != Role::Pool)
-    {
-        for root in [Some(found.release.root().name.as_str()), None] {
-            companions
-                .entry(key(found.role, found, root))
-                .or_default()
-                .push(position);
-        }
-    }
-    let mut served = vec![Vec::new(); releases.len()];
-    for pool in releases.iter().filter(|it| it.role == Role::Pool) {
-        let root = pool.release.root();
-        let nearness = |position: &usize| root.nearness_to(releases[*position].release.root());
-        for &companion in Companion::ALL {
-            let within = |root| companions.get(&key(Role::Companion(companion), pool, root));
-            let Some(candidates) = within(Some(&root.name)).or_else(|| within(None)) else {
-                continue;
-            };
-            let best = candidates.iter().map(nearness).max();
-            for position in candidates.iter().filter(|it| Some(nearness(it)) == best) {
-                served[*position].push(pool.pool_name());
-            }
-        }
-    }
-    served
 }
 
 /// Adds what the API server would refuse, unless a rule has said more about the same place.

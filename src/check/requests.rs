@@ -1,6 +1,7 @@
 //! Reads and checks whole requests.
 
 use super::claims::{Claim, Claimant, Claims, Scope};
+use crate::contract::rules::{UnseenValues, check_release_of_cluster};
 use crate::decode::{Decoder, Dialect, Field, List};
 use crate::disclosure::{Document, Screen};
 use crate::findings::{Code, Findings, Report};
@@ -119,11 +120,7 @@ pub(crate) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<
 fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims<'_>) -> Report {
     let mut report = Report::default();
     let cluster = request.cluster();
-    let pools_refer_to_values = request
-        .pools()
-        .iter()
-        .all(|pool| !pool.values_from().is_empty());
-    cluster.check(pools_refer_to_values, &mut report);
+    cluster.check(unseen_values(request), &mut report);
     if !request.pools.is_given() {
         report
             .error(Code::MissingKey, POOLS, "`pools` is required")
@@ -133,8 +130,21 @@ fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims
             .warning(Code::EmptyInput, POOLS, "the request has no pool")
             .help("add one to the list");
     }
+    if let Some(version) = cluster.control_plane_version.get()
+        && !request.pools().is_empty()
+    {
+        check_release_of_cluster(
+            version,
+            &At::Start("cluster.controlPlaneVersion"),
+            &mut report,
+        );
+    }
+    let known = claims.neighbours.meet(request, &claims.root.0, &mut report);
     for (index, pool) in request.pools.indexed() {
-        pool.check(index, cluster, &mut report);
+        let capacity = pool.check(index, cluster, &known.surroundings, &mut report);
+        known
+            .pools
+            .extend(pool.name.text().map(String::from).zip(capacity));
     }
     if let Some(release) = request.release() {
         release.check(&mut report);
@@ -144,6 +154,19 @@ fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims
     }
     claim_names(request, document, claims, &mut report);
     report
+}
+
+fn unseen_values(request: &Request) -> UnseenValues {
+    let pools = request.pools();
+    match pools
+        .iter()
+        .filter(|it| !it.values_from().is_empty())
+        .count()
+    {
+        referring if referring == pools.len() => UnseenValues::ForEveryPool,
+        0 => UnseenValues::ForNoPool,
+        _ => UnseenValues::ForSomePools,
+    }
 }
 
 fn claim_names(

@@ -1,6 +1,6 @@
 //! The rules about a release's chart version, wherever that is written.
 
-use crate::contract::{Contract, rules};
+use crate::contract::{Contract, Key, rules};
 use crate::findings::{Code, Report};
 use crate::manifest::FoundRelease;
 use crate::request::Role;
@@ -21,7 +21,10 @@ pub(super) fn check_version(found: &FoundRelease, path: &'static str, report: &m
     };
     let at = At::Start(path);
     match found.role {
-        Role::Pool => rules::check_chart_version(&Contract::of(Some(&version)), &at, report),
+        Role::Pool => {
+            let after = found.value_of(Key::ConsolidateAfter);
+            rules::check_chart_version(&Contract::of(Some(&version)), after, &at, report);
+        }
         Role::Companion(companion) => companion.check_version(&version, &at, report),
     }
 }

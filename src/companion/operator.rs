@@ -1,63 +1,33 @@
 //! NVIDIA's GPU operator, as Giant Swarm's `gpu-operator` chart installs it.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 use serde_json::Value;
 
+use super::sharing::{self, DevicePlugin};
 use crate::contract::{GPU, POOL_NODE_LABEL, Switch};
-use crate::decode::Field;
 use crate::findings::{Code, Report, list, quoted};
 use crate::manifest::FoundRelease;
 use crate::names::Triple;
-use crate::request::{
-    Chart, ExtraValues, Operator, OperatorShape, Replicas, Request, Sharing, Toleration,
-};
-use crate::yaml::{JsonPaths, Node, Path, Span, parse_last, to_value, to_yaml};
+use crate::request::{Chart, ExtraValues, Operator, OperatorShape, Request, Toleration};
+use crate::yaml::{JsonPaths, Node, Path, Span, to_value};
 
 pub(super) const NAMESPACE: &str = "kube-system";
 pub(super) const NEWEST_CHART: Triple = Triple(1, 3, 0);
-const MOST_MPS_CLIENTS: u32 = 48;
 
 const WORKER_AFFINITY: &str = "gpu-operator.node-feature-discovery.worker.affinity";
 const SELECTOR_TERMS: &str =
     "nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
-const PLUGIN_CONFIG: &str = "gpu-operator.devicePlugin.config";
-/// The device plugin's names for the two ways of sharing a GPU.
-const TIME_SLICING: &str = "timeSlicing";
-const MPS: &str = "mps";
 
 // Rules
 
 pub(super) fn check(request: &Request, report: &mut Report) {
-    let Some(operator) = request.operator() else {
-        return;
-    };
-    if operator.time_slicing.is_given() && operator.mps.is_given() {
-        report
-            .error(
-                Code::Conflict,
-                "operator.mps",
-                "time-slicing and MPS exclude each other",
-            )
-            .help("keep one");
-    }
-    if operator
-        .mps()
-        .is_some_and(|mps| mps.replicas().get() > MOST_MPS_CLIENTS)
-    {
-        report
-            .error(
-                Code::OutOfRange,
-                "operator.mps.replicas",
-                "MPS serves at most 48 clients",
-            )
-            .help("write 2 to 48");
+    if let Some(operator) = request.operator() {
+        sharing::check(operator, report);
     }
 }
 
 pub(super) fn check_installed(found: &FoundRelease, pools: &[String]) -> Report {
-    let mut report = Report::default();
+    let mut report = sharing::check_installed(&found.values);
     let Some(covered) = covered_pools(&found.values.to_value()) else {
         return report;
     };
@@ -129,27 +99,9 @@ pub(super) fn read_back(values: &Value, chart: Chart) -> Operator {
     if tree.property("gpu-operator.dcgmExporter.enabled").is_on() {
         operator = operator.with_dcgm_exporter(Switch::new(true));
     }
-    let with_sharing = Operator {
-        time_slicing: read_sharing(&tree, TIME_SLICING).into(),
-        mps: read_sharing(&tree, MPS).into(),
-        ..operator.clone()
-    };
-    // A configuration that someone wrote differently stays as it is, among the extra values.
-    if typed_values(&with_sharing).at(PLUGIN_CONFIG) == values.at(PLUGIN_CONFIG) {
-        operator = with_sharing;
-    }
+    sharing::read_back(&tree, &mut operator);
     operator.extra_values = ExtraValues::left_over(values, &typed_values(&operator)).into();
     operator
-}
-
-fn read_sharing(values: &Node, mode: &str) -> Option<Sharing> {
-    let config_map = values.at(PLUGIN_CONFIG)?;
-    let in_use = config_map.at("data")?.get(config_map.text_at("default")?)?;
-    let config = parse_last(in_use.text()?)?;
-    let shared = config.at("sharing")?.get(mode)?;
-    let mut sharing = Sharing::new(shared.property("resources[0].replicas").value()?);
-    sharing.rename_by_default = shared.property::<bool>("renameByDefault").value().into();
-    Some(sharing)
 }
 
 // Values
@@ -178,7 +130,7 @@ pub(super) fn typed_values(operator: &Operator) -> Value {
             daemonsets: Daemonsets {
                 tolerations: tolerations(),
             },
-            device_plugin: device_plugin(operator),
+            device_plugin: sharing::device_plugin(operator),
             feature_discovery: FeatureDiscovery { worker: worker() },
         },
     })
@@ -207,35 +159,6 @@ fn worker() -> Worker {
             },
         },
     }
-}
-
-fn device_plugin(operator: &Operator) -> Option<DevicePlugin> {
-    const ENTRY: &str = "any";
-    let (mode, sharing) = match (operator.time_slicing(), operator.mps()) {
-        (Some(sharing), _) => (TIME_SLICING, sharing),
-        (None, Some(sharing)) => (MPS, sharing),
-        (None, None) => return None,
-    };
-    let shared = SharedResources {
-        rename_by_default: sharing.rename_by_default().copied(),
-        resources: vec![SharedResource {
-            name: GPU,
-            replicas: *sharing.replicas(),
-        }],
-    };
-    let config = PluginConfig {
-        version: "v1",
-        sharing: [(mode, shared)].into(),
-    };
-    let data = [(ENTRY, to_yaml(&config))].into();
-    Some(DevicePlugin {
-        config: PluginConfigMap {
-            create: true,
-            name: "gpu-sharing",
-            default: ENTRY,
-            data,
-        },
-    })
 }
 
 #[derive(Serialize)]
@@ -301,39 +224,6 @@ struct WorkerConfig {
 #[serde(rename_all = "camelCase")]
 struct WorkerCore {
     sleep_interval: &'static str,
-}
-
-#[derive(Serialize)]
-struct DevicePlugin {
-    config: PluginConfigMap,
-}
-
-#[derive(Serialize)]
-struct PluginConfigMap {
-    create: bool,
-    name: &'static str,
-    default: &'static str,
-    data: BTreeMap<&'static str, String>,
-}
-
-#[derive(Serialize)]
-struct PluginConfig {
-    version: &'static str,
-    sharing: BTreeMap<&'static str, SharedResources>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct SharedResources {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rename_by_default: Option<bool>,
-    resources: Vec<SharedResource>,
-}
-
-#[derive(Serialize)]
-struct SharedResource {
-    name: &'static str,
-    replicas: Replicas,
 }
 
 #[derive(Serialize)]

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::pair::Context;
 use super::{Composition, companions, pool};
 use crate::check::{check_together, read_requests_with};
-use crate::contract::PoolSummary;
+use crate::contract::{PoolSummary, Surroundings};
 use crate::findings::Findings;
 use crate::names::{ClusterName, Namespace};
-use crate::request::{Companion, Request};
+use crate::request::{ClusterIdentity, Companion, Request};
 use crate::yaml::Source;
 
 /// Checks the requests in these files together, and composes their objects.
@@ -28,10 +28,10 @@ use crate::yaml::Source;
 ///   organization: acme
 ///   baseDomain: acme.example.io
 ///   managementCluster: gazelle
-///   controlPlaneVersion: 1.33.6
+///   controlPlaneVersion: 1.34.10
 /// pools:
 ///   - name: gpu-l4
-///     machineImage: flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs
+///     machineImage: flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs
 ///     chart: {version: 0.8.0}
 /// ";
 /// let composition = compose(&[Source::new("wc1.yaml", request)])?;
@@ -133,12 +133,32 @@ struct Composer {
     /// Companions cover all pools of their cluster, whichever request has them. So they wait for
     /// the last request.
     waiting: Vec<WaitingCompanions>,
+    clusters: BTreeMap<ClusterIdentity, KnownCluster>,
+}
+
+#[derive(Default)]
+struct KnownCluster {
+    surroundings: Surroundings,
+    /// The positions of its pools' summaries.
+    summaries: Vec<usize>,
 }
 
 struct WaitingCompanions {
     request: Request,
     /// How many of the pools' objects come before these companions.
     position: usize,
+}
+
+impl KnownCluster {
+    fn learn(&mut self, told: &Surroundings, summaries: &mut [PoolSummary]) {
+        let before = self.surroundings.clone();
+        self.surroundings.complete_from(told);
+        if self.surroundings != before {
+            for position in &self.summaries {
+                summaries[*position].update(&self.surroundings);
+            }
+        }
+    }
 }
 
 impl Composer {
@@ -148,11 +168,22 @@ impl Composer {
             .entry(cluster_of(request))
             .or_default()
             .extend(request.pool_names());
+        let summaries = &mut self.composition.pools;
+        let known = self
+            .clusters
+            .entry(request.cluster().identity())
+            .or_default();
+        known.learn(&request.surroundings(), summaries);
         for pool in request.pools() {
             let values = pool.values(request.cluster());
-            self.composition
-                .pools
-                .extend(PoolSummary::of(&values, &pool.contract()));
+            let has_unseen_values = pool.may_override_defaults(request.cluster());
+            let contract = pool.contract();
+            if let Some(summary) =
+                PoolSummary::of(&values, &contract, &known.surroundings, has_unseen_values)
+            {
+                known.summaries.push(summaries.len());
+                summaries.push(summary);
+            }
             pool::compose(&context, pool, values, &mut self.composition.objects);
         }
         if Companion::ALL
@@ -172,6 +203,7 @@ impl Composer {
             composition,
             pools_by_cluster,
             waiting,
+            ..
         } = self;
         let mut objects = Vec::with_capacity(composition.objects.len());
         let mut of_pools = composition.objects.into_iter();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::objects::Object;
-use crate::contract::PoolSummary;
+use crate::contract::{PoolSummary, Prices};
 use crate::findings::Findings;
 use crate::manifest::Manifest;
 use crate::names::{ClusterName, Namespace};
@@ -32,6 +32,30 @@ impl Composition {
     /// What each pool will be.
     pub fn pools(&self) -> &[PoolSummary] {
         &self.pools
+    }
+
+    /// Works the pools' costs out again with these prices.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::contract::Prices;
+    /// use gpu_pool_composer::{Source, compose};
+    ///
+    /// let rates = "region,instanceType,usdPerHour\neu-central-1,g6.4xlarge,2\n";
+    /// let prices = Prices::read(&Source::new("rates.csv", rates))?;
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    ///
+    /// let composition = compose(&[source])?.with_prices(&prices);
+    /// assert_eq!(composition.pools()[0].cost.ceiling_per_month_usd, Some(4.0 * 2.0 * 730.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_prices(mut self, prices: &Prices) -> Self {
+        self.pools
+            .iter_mut()
+            .for_each(|pool| pool.cost.reprice(prices));
+        self
     }
 
     /// What may not work as meant.

@@ -1,6 +1,9 @@
 //! Checks values that someone wrote for Helm, with the types that Helm gives them.
 
-use super::{AnyMap, Contract, GPU, Key, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS, Values, rules};
+use super::rules::UnseenValues;
+use super::{
+    AnyMap, Contract, GPU, Key, Surroundings, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS, Values, rules,
+};
 use crate::decode::{Decode, Decoder, Dialect, Outline, UnknownKeys};
 use crate::findings::{Code, Findings, Report};
 use crate::names::ChartVersion;
@@ -21,8 +24,8 @@ use crate::yaml::{At, Node, Origin, Path, Source};
 /// cluster: {name: wc1, organization: acme, baseDomain: example.io, managementCluster: gazelle}
 /// pool:
 ///   name: gpu-l4
-///   kubernetesVersion: 1.33.6
-///   machineImage: flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs
+///   kubernetesVersion: 1.34.10
+///   machineImage: flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs
 ///   zones: [eu-central-1a]
 /// ";
 /// let source = Source::new("values.yaml", values);
@@ -50,13 +53,24 @@ pub(crate) fn read_values_file(
         let contract = Contract::of(Some(chart_version));
         let (_, faults) = read_values(document, &contract, Dialect::MANIFEST);
         report.append(faults.located(document));
-        rules::check_chart_version(&contract, &At::ROOT, &mut report);
+        let after = document.text_at(Key::ConsolidateAfter.path());
+        rules::check_chart_version(&contract, after, &At::ROOT, &mut report);
     }
     (document, report)
 }
 
 /// Decodes and checks a values document. The paths in the report start at its root.
 pub(crate) fn read_values(
+    document: &Node,
+    contract: &Contract,
+    dialect: Dialect,
+) -> (Option<Values>, Report) {
+    read_values_in(&Surroundings::default(), document, contract, dialect)
+}
+
+/// The same for a pool whose cluster is known.
+pub(crate) fn read_values_in(
+    surroundings: &Surroundings,
     document: &Node,
     contract: &Contract,
     dialect: Dialect,
@@ -79,8 +93,15 @@ pub(crate) fn read_values(
     let mut report = decoder.report;
     check_nulls(&used, Values::OUTLINE, &At::ROOT, &mut report);
     if let Some(values) = &values {
-        rules::check_cluster(values.cluster(), dialect.is_partial, &mut report);
+        let unseen = if dialect.is_partial {
+            UnseenValues::ForEveryPool
+        } else {
+            UnseenValues::ForNoPool
+        };
+        rules::check_cluster(values.cluster(), unseen, &mut report);
         rules::check_pool(values, contract, &mut report);
+        rules::check_surroundings(values, contract, surroundings, &mut report);
+        rules::check_release_of_pool(values.pool(), &mut report);
         warn_of_remaining_gpu_limit(document, contract, &mut report);
         warn_of_plain_credentials(document, values, &mut report);
     }

@@ -58,75 +58,104 @@ pub(super) struct Family {
     pub name: &'static str,
     /// The memory of each GPU.
     pub gpu_memory_gib: u32,
+    pub compute_capability: &'static str,
     /// In the order of [`Size::ALL`].
     pub shapes: &'static [Shape],
 }
 
 /// One row of a family: what a node of this size counts against a pool's limits.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Shape {
     pub size: Size,
     pub vcpu: u32,
     pub memory_gib: u32,
     pub gpus: u32,
+    /// How many pods Karpenter expects before a launch, going by the network interfaces.
+    pub pods: u32,
+    /// The number of instance store disks, and the size of each.
+    pub disks: u32,
+    pub disk_gb: u32,
 }
 
-const fn row(size: Size, vcpu: u32, memory_gib: u32, gpus: u32) -> Shape {
+const fn row(
+    size: Size,
+    vcpu: u32,
+    memory_gib: u32,
+    gpus: u32,
+    pods: u32,
+    (disks, disk_gb): (u32, u32),
+) -> Shape {
     Shape {
         size,
         vcpu,
         memory_gib,
         gpus,
+        pods,
+        disks,
+        disk_gb,
     }
 }
 
 const G4DN: Family = Family {
     name: "g4dn",
     gpu_memory_gib: 16,
+    compute_capability: "7.5",
     shapes: &[
-        row(Size::Xlarge, 4, 16, 1),
-        row(Size::Xlarge2, 8, 32, 1),
-        row(Size::Xlarge4, 16, 64, 1),
-        row(Size::Xlarge8, 32, 128, 1),
-        row(Size::Xlarge12, 48, 192, 4),
-        row(Size::Xlarge16, 64, 256, 1),
-        row(Size::Metal, 96, 384, 8),
+        row(Size::Xlarge, 4, 16, 1, 29, (1, 125)),
+        row(Size::Xlarge2, 8, 32, 1, 29, (1, 225)),
+        row(Size::Xlarge4, 16, 64, 1, 29, (1, 225)),
+        row(Size::Xlarge8, 32, 128, 1, 58, (1, 900)),
+        row(Size::Xlarge12, 48, 192, 4, 234, (1, 900)),
+        row(Size::Xlarge16, 64, 256, 1, 58, (1, 900)),
+        row(Size::Metal, 96, 384, 8, 737, (2, 900)),
     ],
 };
 
 const G5: Family = Family {
     name: "g5",
     gpu_memory_gib: 24,
-    shapes: G5_AND_G6_SHAPES,
+    compute_capability: "8.6",
+    shapes: &[
+        row(Size::Xlarge, 4, 16, 1, 58, (1, 250)),
+        row(Size::Xlarge2, 8, 32, 1, 58, (1, 450)),
+        row(Size::Xlarge4, 16, 64, 1, 234, (1, 600)),
+        row(Size::Xlarge8, 32, 128, 1, 234, (1, 900)),
+        row(Size::Xlarge12, 48, 192, 4, 737, (1, 3800)),
+        row(Size::Xlarge16, 64, 256, 1, 234, (1, 1900)),
+        row(Size::Xlarge24, 96, 384, 4, 737, (1, 3800)),
+        row(Size::Xlarge48, 192, 768, 8, 345, (2, 3800)),
+    ],
 };
+
 const G6: Family = Family {
     name: "g6",
     gpu_memory_gib: 24,
-    shapes: G5_AND_G6_SHAPES,
+    compute_capability: "8.9",
+    shapes: &[
+        row(Size::Xlarge, 4, 16, 1, 58, (1, 250)),
+        row(Size::Xlarge2, 8, 32, 1, 58, (1, 450)),
+        row(Size::Xlarge4, 16, 64, 1, 234, (1, 600)),
+        row(Size::Xlarge8, 32, 128, 1, 234, (2, 450)),
+        row(Size::Xlarge12, 48, 192, 4, 234, (4, 940)),
+        row(Size::Xlarge16, 64, 256, 1, 737, (2, 940)),
+        row(Size::Xlarge24, 96, 384, 4, 737, (4, 940)),
+        row(Size::Xlarge48, 192, 768, 8, 737, (8, 940)),
+    ],
 };
-const G5_AND_G6_SHAPES: &[Shape] = &[
-    row(Size::Xlarge, 4, 16, 1),
-    row(Size::Xlarge2, 8, 32, 1),
-    row(Size::Xlarge4, 16, 64, 1),
-    row(Size::Xlarge8, 32, 128, 1),
-    row(Size::Xlarge12, 48, 192, 4),
-    row(Size::Xlarge16, 64, 256, 1),
-    row(Size::Xlarge24, 96, 384, 4),
-    row(Size::Xlarge48, 192, 768, 8),
-];
 
 const G6E: Family = Family {
     name: "g6e",
     gpu_memory_gib: 48,
+    compute_capability: "8.9",
     shapes: &[
-        row(Size::Xlarge, 4, 32, 1),
-        row(Size::Xlarge2, 8, 64, 1),
-        row(Size::Xlarge4, 16, 128, 1),
-        row(Size::Xlarge8, 32, 256, 1),
-        row(Size::Xlarge12, 48, 384, 4),
-        row(Size::Xlarge16, 64, 512, 1),
-        row(Size::Xlarge24, 96, 768, 4),
-        row(Size::Xlarge48, 192, 1536, 8),
+        row(Size::Xlarge, 4, 32, 1, 58, (1, 250)),
+        row(Size::Xlarge2, 8, 64, 1, 58, (1, 450)),
+        row(Size::Xlarge4, 16, 128, 1, 234, (1, 600)),
+        row(Size::Xlarge8, 32, 256, 1, 234, (2, 450)),
+        row(Size::Xlarge12, 48, 384, 4, 292, (2, 1900)),
+        row(Size::Xlarge16, 64, 512, 1, 737, (2, 950)),
+        row(Size::Xlarge24, 96, 768, 4, 492, (2, 1900)),
+        row(Size::Xlarge48, 192, 1536, 8, 492, (4, 1900)),
     ],
 };
 

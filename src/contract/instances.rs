@@ -5,6 +5,9 @@ use serde::Serialize;
 
 use super::families::Shape;
 use super::{Accelerator, Size};
+use crate::decode::InvalidValue;
+use crate::findings::{Code, list};
+use crate::names::ComputeCapability;
 
 // A node keeps this much for the system, by cluster-manager's rule.
 const RESERVED_VCPU: u32 = 1;
@@ -52,6 +55,24 @@ impl Accelerator {
             .filter_map(move |size| self.instance(*size))
     }
 
+    pub(crate) fn compute_capability(self) -> ComputeCapability {
+        ComputeCapability::constant(self.table().compute_capability)
+    }
+
+    pub(crate) fn instance_type(self, size: Size) -> String {
+        [self.family(), size.as_str()].join(".")
+    }
+
+    pub(crate) fn require_size(self, size: Size) -> Result<(), InvalidValue> {
+        if self.shape(size).is_some() {
+            return Ok(());
+        }
+        let message = format!("{self} runs on {}, which has no size {size}", self.family());
+        let sizes = list(self.instances().map(|instance| instance.size));
+        let help = format!("use one of: {sizes}");
+        Err(InvalidValue::new(Code::SizeNotInFamily, message, help))
+    }
+
     /// The instance type of this size, if the family has one.
     pub fn instance(self, size: Size) -> Option<Instance> {
         let Shape {
@@ -59,11 +80,12 @@ impl Accelerator {
             vcpu,
             memory_gib,
             gpus,
+            ..
         } = self.shape(size)?;
         let usable_memory_gib =
             f64::from(memory_gib) * (1.0 - RESERVED_MEMORY_SHARE) - RESERVED_MEMORY_GIB;
         Some(Instance {
-            instance_type: [self.family(), size.as_str()].join("."),
+            instance_type: self.instance_type(size),
             size,
             vcpu,
             memory_gib,

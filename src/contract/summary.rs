@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::capacity::Resource;
-use super::{Accelerator, Contract, GPU, Instance, POOL_NODE_LABEL, Values};
+use super::{
+    Accelerator, Contract, Cost, GPU, Instance, POOL_NODE_LABEL, Prices, Surroundings, Values,
+};
 use crate::kubernetes::Kind;
 
 /// A summary of what a pool will be, for a form or a confirmation.
@@ -20,7 +22,8 @@ pub struct PoolSummary {
     pub instances: Vec<Instance>,
     /// The limit on GPUs across all nodes.
     pub max_gpus: u32,
-    /// The most nodes that the limits admit.
+    /// The most nodes that the limits admit, in any mix of the sizes, if each runs before the next
+    /// is asked for.
     pub max_nodes: u32,
     /// The label that selects the pool's nodes.
     pub node_label: NodeLabel,
@@ -28,6 +31,11 @@ pub struct PoolSummary {
     pub taint: NodeTaint,
     /// What the chart renders, in the release's namespace.
     pub rendered_objects: Vec<RenderedObject>,
+    /// The most nodes if they launch together. It exceeds `maxNodes` where a running node counts
+    /// more than Karpenter expects, as one with shared GPUs does.
+    pub max_nodes_at_once: u32,
+    /// What its nodes cost.
+    pub cost: Cost,
 }
 
 /// A label on every node of a pool.
@@ -77,35 +85,39 @@ pub struct RenderedObject {
 }
 
 impl PoolSummary {
-    /// `None` if the accelerator is not known.
-    pub(crate) fn of(values: &Values, contract: &Contract) -> Option<Self> {
+    /// `None` if the accelerator is not known. With `has_unseen_values`, the defaults may not apply.
+    pub(crate) fn of(
+        values: &Values,
+        contract: &Contract,
+        surroundings: &Surroundings,
+        has_unseen_values: bool,
+    ) -> Option<Self> {
         let pool = values.pool();
         let name = pool
             .name()
             .within(values.cluster().name())
             .as_str()
             .to_owned();
-        let accelerator = pool.effective_accelerator(contract)?;
-        let limits = pool.effective_limits(contract);
-        let mut instances = Vec::new();
-        let mut max_nodes = 0;
-        for (_, size) in pool.effective_sizes(contract) {
-            let nodes = accelerator
-                .shape(size)
-                .map_or(0, |shape| limits.nodes_of(shape));
-            if nodes > 0 {
-                instances.extend(accelerator.instance(size));
-                max_nodes = max_nodes.max(nodes);
-            }
-        }
+        let mut capacity = surroundings.capacity_of(values, contract)?;
+        capacity.is_known &= !(has_unseen_values && pool.leaves_capacity_to_defaults());
+        let accelerator = capacity.accelerator;
+        let instances = capacity
+            .launchable()
+            .filter_map(|size| accelerator.instance(size));
         let prewarms = pool
             .prewarm()
             .is_some_and(|prewarm| prewarm.enabled.is_on());
         Some(Self {
             accelerator,
-            instances,
-            max_gpus: limits.on(Resource::Gpu) as u32,
-            max_nodes,
+            instances: instances.collect(),
+            max_gpus: capacity.limit(Resource::Gpu).unwrap_or_default() as u32,
+            max_nodes: capacity.most_nodes(),
+            max_nodes_at_once: capacity.most_nodes_at_once(),
+            cost: Cost::of(
+                Some(capacity),
+                surroundings.region_of(pool),
+                &Prices::default(),
+            ),
             node_label: NodeLabel {
                 key: POOL_NODE_LABEL.into(),
                 value: name.clone(),
@@ -114,6 +126,21 @@ impl PoolSummary {
             rendered_objects: rendered_objects(&name, prewarms),
             name,
         })
+    }
+
+    /// Takes in what a later request has told about the cluster.
+    pub(crate) fn update(&mut self, surroundings: &Surroundings) {
+        let Some(capacity) = self.cost.capacity.take() else {
+            return;
+        };
+        let capacity = surroundings.applied_to(capacity);
+        self.max_nodes = capacity.most_nodes();
+        let region = self
+            .cost
+            .region
+            .take()
+            .or_else(|| surroundings.region.clone());
+        self.cost = Cost::of(Some(capacity), region, &Prices::default());
     }
 }
 

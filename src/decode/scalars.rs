@@ -12,6 +12,9 @@
 /// }
 /// ```
 ///
+/// After `check`, `check_in_document = ..;` names a milder check for the decoder, where a rule
+/// decides whether the full one applies.
+///
 /// `schema` holds the JSON Schema keywords beside `"type": "string"`. After it, `outline = ..;` is
 /// for text that may hold a credential. A last line `read = numeric_text;` names another method of
 /// the decoder to get the text with.
@@ -20,6 +23,7 @@ macro_rules! text_type {
         $(#[$attribute:meta])*
         $visibility:vis struct $name:ident;
         check = $check:expr;
+        $(check_in_document = $milder:expr;)?
         schema = {$($schema:tt)*};
         $(outline = $outline:expr;)?
     ) => {
@@ -27,6 +31,7 @@ macro_rules! text_type {
             $(#[$attribute])*
             $visibility struct $name;
             check = $check;
+            $(check_in_document = $milder;)?
             schema = {$($schema)*};
             $(outline = $outline;)?
             read = text;
@@ -36,6 +41,7 @@ macro_rules! text_type {
         $(#[$attribute:meta])*
         $visibility:vis struct $name:ident;
         check = $check:expr;
+        $(check_in_document = $milder:expr;)?
         schema = {$($schema:tt)*};
         $(outline = $outline:expr;)?
         read = $read:ident;
@@ -77,7 +83,9 @@ macro_rules! text_type {
                 decoder: &mut $crate::decode::Decoder,
             ) -> Option<Self> {
                 let text = decoder.$read(node, at)?;
-                decoder.accept($check(&text), node, at)?;
+                let check: fn(&str) -> Result<(), $crate::decode::InvalidValue> =
+                    [$($milder,)? |text: &str| $check(text).map(drop)][0];
+                decoder.accept(check(&text), node, at)?;
                 Some(Self(text))
             }
 
@@ -86,12 +94,13 @@ macro_rules! text_type {
             }
         }
 
-        /// Hides free text, and the user and password of a URL.
+        /// Hides free or malformed text, and the user and password of a URL.
         impl ::std::fmt::Debug for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 use $crate::findings::redact;
                 match <Self as $crate::decode::Decode>::OUTLINE {
                     $crate::decode::Outline::FreeText => f.write_str(redact::REDACTED),
+                    _ if $check(&self.0).is_err() => f.write_str(redact::REDACTED),
                     _ => ::std::fmt::Debug::fmt(&redact::url(&self.0), f),
                 }
             }

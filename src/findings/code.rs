@@ -83,7 +83,7 @@ codes! {
     ChartUnknown = "chart-unknown",
     /// The pinned chart version does not have the key.
     KeyNotInChart = "key-not-in-chart",
-    /// The pool is newer than the control plane, or more than three minors behind it.
+    /// The pool is newer than the control plane, or a minor or more behind it.
     VersionSkew = "version-skew",
     /// The machine image is for another Kubernetes version or architecture.
     ImageMismatch = "image-mismatch",
@@ -193,6 +193,20 @@ codes! {
     NotApplied = "not-applied",
     /// The manifests beside a request are not what the request composes.
     OutputDiffers = "output-differs",
+    /// The cluster's Giant Swarm Release lacks something that the pool's nodes need.
+    ReleaseTooOld = "release-too-old",
+    /// AWS does not offer the instance types in the region.
+    NotOffered = "not-offered",
+    /// The replicas of shared GPUs count against the GPU limit, so the pool has fewer nodes.
+    SharingUsesLimit = "sharing-uses-limit",
+    /// Shared GPUs get a name for which Karpenter launches no node.
+    GpusRenamed = "gpus-renamed",
+    /// The slim serving runtime does not work on the pool's GPU.
+    RuntimeMismatch = "runtime-mismatch",
+    /// None of the pool's sizes hosts a preset, although another size of the family would.
+    PresetTooLarge = "preset-too-large",
+    /// A price is needed and not known.
+    NoPrice = "no-price",
 }
 
 impl Code {

@@ -18,4 +18,4 @@ pub use list::Findings;
 pub use remedy::Remedy;
 pub(crate) use report::{Draft, Report};
 pub use wording::printable;
-pub(crate) use wording::{counted, list, nearest, quoted, suggestion};
+pub(crate) use wording::{counted, dollars, hourly, list, nearest, quoted, suggestion};

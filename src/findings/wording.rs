@@ -63,7 +63,7 @@ pub(crate) fn nearest<'a>(
 
 /// Help for text that is none of `candidates`.
 pub(crate) fn suggestion(text: &str, candidates: &[&str]) -> String {
-    if let Some(known) = nearest(text, candidates.iter().copied()) {
+    if let Some(known) = meant_choice(text, candidates) {
         return format!("did you mean `{known}`?");
     }
     let visible = candidates
@@ -72,9 +72,42 @@ pub(crate) fn suggestion(text: &str, candidates: &[&str]) -> String {
     format!("use one of: {}", list(visible))
 }
 
+/// The one choice that `text` is a slip for. Another number names another thing, as in `nvidia-a100`
+/// and `nvidia-a10g`, and a brand that both begin with makes them no more alike.
+fn meant_choice<'a>(text: &str, candidates: &[&'a str]) -> Option<&'a str> {
+    let digits = |word: &str| word.matches(char::is_numeric).collect::<String>();
+    let is_slip_for = |candidate: &&str| {
+        let (typed, known) = match (text.split_once('-'), candidate.split_once('-')) {
+            (Some((brand, typed)), Some((same, known))) if brand == same => (typed, known),
+            _ => (text, *candidate),
+        };
+        digits(typed) == digits(known) && nearest(typed, [known]).is_some()
+    };
+    let close: Vec<&str> = candidates.iter().copied().filter(is_slip_for).collect();
+    let best = nearest(text, close.iter().copied())?;
+    let distance = |word: &str| strsim::osa_distance(&text.to_lowercase(), &word.to_lowercase());
+    let as_near = close.iter().filter(|it| distance(it) == distance(best));
+    (as_near.count() == 1).then_some(best)
+}
+
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let words: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     words.join(", ")
+}
+
+/// Whole dollars, such as `$2,939`.
+pub(crate) fn dollars(amount: f64) -> String {
+    let mut text = (amount.round() as u64).to_string();
+    for position in (1..text.len()).rev().skip(2).step_by(3) {
+        text.insert(position, ',');
+    }
+    format!("${text}")
+}
+
+/// An hourly price to a tenth of a cent, such as `$1.006`.
+pub(crate) fn hourly(amount: f64) -> String {
+    let tenths = (amount * 1000.0).round() as u64;
+    format!("${}.{:03}", tenths / 1000, tenths % 1000)
 }
 
 /// Such as `1 pool` or `2 pools`.

@@ -53,7 +53,7 @@ impl ImportOptions {
 ///
 /// let manifests = std::fs::read_to_string("fixtures/expected/minimal.yaml")?;
 /// let mut options = ImportOptions::default();
-/// options.control_plane_version = Some("1.33.6".parse()?);
+/// options.control_plane_version = Some("1.34.10".parse()?);
 ///
 /// let imported = import(&[Source::new("pool.yaml", &manifests)], &options)?;
 /// assert_eq!(imported.requests()[0].compose()?.to_yaml(), manifests);

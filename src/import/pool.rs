@@ -147,6 +147,8 @@ fn cluster_of(release: &HelmReleaseView, values: &Values) -> Cluster {
             .checked_namespace()
             .unless_default(organization.value.namespace().as_str()),
         control_plane_version: values.pool().kubernetes_version.clone(),
+        // No manifest holds it.
+        region: Optional::Unset,
         uid: owner.and_then(|owner| owner.uid().value()).into(),
         owner_api_version: Optional::unless_default(owner_api_version, Cluster::OWNER_API_VERSION),
         teleport: values.teleport.clone(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::object::view;
 use super::{Manifest, Property};
 use crate::kubernetes::{Kind, group_of};
-use crate::names::{KubernetesVersion, OwnerApiVersion};
+use crate::names::{KubernetesVersion, OwnerApiVersion, Region};
 use crate::yaml::Node;
 
 view! {
@@ -101,6 +101,10 @@ view! {
 }
 
 impl AwsClusterView {
+    pub fn region(&self) -> Property<'_, Region> {
+        self.node.property("spec.region")
+    }
+
     /// The availability zones that have a subnet for nodes.
     pub fn node_zones(&self) -> BTreeSet<String> {
         let mut zones = BTreeSet::new();

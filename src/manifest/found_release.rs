@@ -6,7 +6,7 @@ use super::{
     HelmChartView, HelmReleaseView, Manifest, MergedValues, OciRepositoryView, Reference,
     SourceReference, ValuesInput, View, chart_in,
 };
-use crate::contract::{Contract, Key, PoolSummary, read_values};
+use crate::contract::{Contract, Key, PoolSummary, Surroundings, read_values};
 use crate::decode::Dialect;
 use crate::findings::Report;
 use crate::kubernetes::{Kind, labels};
@@ -30,6 +30,8 @@ pub(crate) struct FoundRelease {
     pub values: Node,
     /// What went wrong on the way to `values`. These findings are located already.
     pub faults: Report,
+    /// What others tell about a pool's cluster. It is empty until someone who knows them fills it.
+    pub surroundings: Surroundings,
 }
 
 impl FoundRelease {
@@ -44,6 +46,7 @@ impl FoundRelease {
             inputs: Vec::new(),
             values: Node::default(),
             faults: Report::default(),
+            surroundings: Surroundings::default(),
         };
         found.find_sources(index);
         found.role = role_of(&found.release, found.chart_name().as_deref())?;
@@ -220,11 +223,19 @@ impl FoundRelease {
         }
     }
 
+    pub fn surrounded_by(&self, surroundings: &Surroundings) -> Self {
+        Self {
+            surroundings: surroundings.clone(),
+            ..self.clone()
+        }
+    }
+
     /// What a pool will be, as far as its values are sound.
     pub fn summary(&self) -> Option<PoolSummary> {
         let contract = self.contract();
         let (values, _) = read_values(&self.values, &contract, Dialect::MANIFEST);
-        PoolSummary::of(&values?, &contract)
+        let has_unseen_values = self.may_override_defaults();
+        PoolSummary::of(&values?, &contract, &self.surroundings, has_unseen_values)
     }
 
     /// The entries of `valuesFrom` whose values were not seen.

@@ -128,3 +128,27 @@ fn image_reference(text: &str) -> Checked {
         help,
     )
 }
+
+impl ImageReference {
+    /// What a client lacks that, unlike the kubelet, fills nothing in.
+    pub(crate) fn missing_part(&self) -> Option<&'static str> {
+        let (first, path) = self.0.split_once('/').unwrap_or_default();
+        if !first.contains(['.', ':']) && first != "localhost" {
+            Some("a registry host")
+        } else if !path.contains(':') {
+            Some("a tag or digest")
+        } else if first == "docker.io" && !path.contains('/') {
+            Some("`library/` before its name")
+        } else {
+            None
+        }
+    }
+
+    /// Whether it is one of the serving runtime's slim images.
+    pub(crate) fn is_slim_runtime(&self) -> bool {
+        self.0.contains(Self::SLIM_RUNTIME)
+    }
+
+    /// The part of their names that tells those images, in a mirror too.
+    pub(crate) const SLIM_RUNTIME: &str = "/llm-d-slim/";
+}

@@ -125,7 +125,8 @@ fn cluster_name(text: &str) -> Checked {
     stays_text(text)
 }
 
-fn stays_text(name: &str) -> Checked {
+/// For a name that the chart writes without quotes.
+pub(crate) fn stays_text(name: &str) -> Checked {
     if !is_retyped(name) {
         return Ok(());
     }

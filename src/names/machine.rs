@@ -1,16 +1,24 @@
 //! What a node boots, and where.
 
-use super::syntax::{Checked, is_digits, require};
+use super::syntax::{Checked, has_alphanumeric_ends, is_digits, is_made_of, require};
 use super::{KubernetesVersion, Triple};
 use crate::decode::{Decode, InvalidValue, text_type};
 use crate::findings::Code;
 
 text_type! {
     /// The name of one of Giant Swarm's amd64 Flatcar images, the only ones that the chart can
-    /// select: `flatcar-<channel>-<x.y.z>-kube-<x.y.z>-tooling-<x.y.z>-gs`.
+    /// select: `flatcar-<channel>-<x.y.z>-kube-<x.y.z>-tooling-<x.y.z>-gs`. The tooling's version
+    /// may end in a prerelease or a hash.
     pub struct MachineImage;
     check = machine_image;
-    schema = {"pattern": "^flatcar-[a-z]+-[.0-9]+-kube-[.0-9]+-tooling-[.0-9]+-gs$"};
+    schema = {"pattern": "^flatcar-[a-z]+-[.0-9]+-kube-[.0-9]+-tooling-[.0-9]+(-[-.A-Za-z0-9]+)?-gs$"};
+}
+
+text_type! {
+    /// An AWS region, such as `eu-central-1`.
+    pub struct Region;
+    check = region;
+    schema = {"pattern": "^[a-z]+(-[a-z]+)+-[0-9]+$"};
 }
 
 text_type! {
@@ -29,6 +37,14 @@ text_type! {
     read = numeric_text;
 }
 
+text_type! {
+    /// A generation of NVIDIA's GPUs, such as `8.9`.
+    pub struct ComputeCapability;
+    check = compute_capability;
+    schema = {"pattern": "^[0-9]{1,2}(\\.[0-9]{1,2})?$"};
+    read = numeric_text;
+}
+
 /// The Flatcar and Kubernetes versions in an image's name.
 fn image_versions(text: &str) -> Option<(Triple, KubernetesVersion)> {
     let (channel, rest) = text
@@ -38,14 +54,20 @@ fn image_versions(text: &str) -> Option<(Triple, KubernetesVersion)> {
     let (flatcar, rest) = rest.split_once("-kube-")?;
     let (kubernetes, tooling) = rest.split_once("-tooling-")?;
     let is_channel = !channel.is_empty() && channel.bytes().all(|b| b.is_ascii_lowercase());
-    if !is_channel || kubernetes.starts_with('v') || Triple::parse(tooling).is_none() {
+    if !is_channel || kubernetes.starts_with('v') || !is_tooling_version(tooling) {
         return None;
     }
     Some((Triple::parse(flatcar)?, kubernetes.parse().ok()?))
 }
 
+fn is_tooling_version(text: &str) -> bool {
+    let (version, suffix) = text.split_once('-').unzip();
+    Triple::parse(version.unwrap_or(text)).is_some()
+        && suffix.is_none_or(|suffix| has_alphanumeric_ends(suffix) && is_made_of(suffix, b"-."))
+}
+
 fn machine_image(text: &str) -> Checked {
-    if text.ends_with("-arm64-gs") {
+    if text.contains("-arm64-") {
         let message = "the image is for arm64, and every pool is amd64";
         return Err(InvalidValue::new(
             Code::ImageMismatch,
@@ -54,7 +76,7 @@ fn machine_image(text: &str) -> Checked {
         ));
     }
     let help =
-        "write the whole name, such as `flatcar-stable-4459.2.1-kube-1.31.4-tooling-1.26.1-gs`";
+        "write the whole name, such as `flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs`";
     require(
         image_versions(text).is_some(),
         text,
@@ -78,26 +100,38 @@ impl MachineImage {
     }
 }
 
-/// Checks a zone and returns its region, which ends with the first number.
+/// The region that `text` starts with, which ends with the first number, and the rest.
+fn split_region(text: &str) -> Option<(&str, &str)> {
+    let number = text.find(|c: char| c.is_ascii_digit())?;
+    let rest = text[number..].trim_start_matches(|c: char| c.is_ascii_digit());
+    let area = text[..number].strip_suffix('-')?;
+    let is_region = area.contains('-') && is_words(area) && text.len() <= 63;
+    is_region.then(|| text.split_at(text.len() - rest.len()))
+}
+
+fn region(text: &str) -> Checked {
+    let help = match split_region(text) {
+        Some((_, "")) => return Ok(()),
+        Some(_) if zone(text).is_ok() => "that is a zone; its region ends with the first number",
+        _ => "write it like `eu-central-1`",
+    };
+    Err(InvalidValue::not_a(text, "an AWS region", help))
+}
+
+/// Checks a zone and returns its region.
 fn zone(text: &str) -> Checked<&str> {
-    let number = text
-        .find(|c: char| c.is_ascii_digit())
-        .unwrap_or(text.len());
-    let suffix = text[number..].trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_area = text[..number]
-        .strip_suffix('-')
-        .is_some_and(|area| area.contains('-') && is_words(area));
+    let (region, suffix) = split_region(text).unwrap_or_default();
     let is_zone = match suffix.strip_prefix('-') {
         Some(local_zone) => is_words(local_zone),
         None => matches!(suffix.as_bytes(), [b'a'..=b'z']),
     };
     require(
-        is_area && is_zone && text.len() <= 63,
+        is_zone,
         text,
         "an availability zone",
         "write it like `eu-central-1b`",
     )?;
-    Ok(&text[..text.len() - suffix.len()])
+    Ok(region)
 }
 
 /// Whether `text` is words of lower-case letters and digits, joined by `-`.
@@ -111,6 +145,12 @@ impl Zone {
     /// The region that the zone lies in.
     pub fn region(&self) -> &str {
         zone(&self.0).unwrap_or_default()
+    }
+}
+
+impl From<&Zone> for Region {
+    fn from(zone: &Zone) -> Self {
+        Self(zone.region().into())
     }
 }
 
@@ -128,5 +168,23 @@ fn driver_branch(text: &str) -> Checked<u32> {
 impl DriverBranch {
     pub(crate) fn number(&self) -> u32 {
         driver_branch(&self.0).unwrap_or_default()
+    }
+}
+
+fn compute_capability(text: &str) -> Checked<(u8, u8)> {
+    let (major, minor) = text.split_once('.').unwrap_or((text, "0"));
+    let number = |part: &str| {
+        part.parse()
+            .ok()
+            .filter(|_| part.len() <= 2 && is_digits(part))
+    };
+    number(major)
+        .zip(number(minor))
+        .ok_or_else(|| InvalidValue::not_a(text, "a compute capability", "write it like `8.9`"))
+}
+
+impl ComputeCapability {
+    pub(crate) fn is_at_least(&self, other: &Self) -> bool {
+        compute_capability(&self.0).ok() >= compute_capability(&other.0).ok()
     }
 }

@@ -14,6 +14,7 @@
 //! # Ok::<(), gpu_pool_composer::InvalidValue>(())
 //! ```
 
+mod amount;
 mod artifact;
 mod credential;
 mod duration;
@@ -25,6 +26,7 @@ mod range;
 mod syntax;
 mod version;
 
+pub use amount::Amount;
 pub use artifact::{ChartUrl, Digest, ImageReference};
 pub use credential::Credential;
 pub(crate) use duration::is_duration;
@@ -33,8 +35,8 @@ pub use kubernetes::{
     ClusterName, FreeText, LabelKey, LabelValue, Namespace, ObjectName, OptionalName, Organization,
     OwnerApiVersion, PoolName, SecretKey, Uid,
 };
-pub(crate) use kubernetes::{organization_of, values_secret_of};
-pub use machine::{DriverBranch, MachineImage, Zone};
+pub(crate) use kubernetes::{organization_of, stays_text, values_secret_of};
+pub use machine::{ComputeCapability, DriverBranch, MachineImage, Region, Zone};
 pub use network::{
     Domain, DownloadUrl, IssuerUrl, NoProxy, ProxyUrl, RegistryEndpoint, RegistryHost,
 };

@@ -117,4 +117,9 @@ impl VolumeSize {
     pub(crate) fn gib(&self) -> f64 {
         amount(&self.0).unwrap_or_default() / GIB
     }
+
+    /// The pattern in Karpenter's CRD has holes: it lacks 18, 19, 28, 29, 38, 39, 48 and 49 `Ti`.
+    pub(crate) fn is_refused_by_crd(&self) -> bool {
+        matches!(self.0.as_bytes(), [b'1'..=b'4', b'8' | b'9', b'T', b'i'])
+    }
 }

@@ -139,7 +139,7 @@ impl FromStr for KubernetesVersion {
             _ => Err(InvalidValue::not_a(
                 text,
                 "a Kubernetes version",
-                "write all three numbers, such as `1.31.4`",
+                "write all three numbers, such as `1.34.10`",
             )),
         }
     }

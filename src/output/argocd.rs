@@ -1,19 +1,19 @@
 //! The objects, with Argo CD's sync waves.
 
-use super::delivery::{Stage, Step};
+use super::delivery::Step;
 use crate::findings::{Code, Report};
 use crate::request::{Companion, Role};
 use crate::yaml::{Path, to_yaml_documents};
 
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
 
-/// Nodes, the operator and workloads get the waves that are commonly given to them.
-fn wave(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Sources => "-4",
-        Stage::Releases(Role::Pool) => "-3",
-        Stage::Releases(Role::Companion(Companion::Operator)) => "-1",
-        Stage::Releases(Role::Companion(Companion::Serving)) => "3",
+/// Nodes, the operator and workloads get the waves that are commonly given to them. A source shares
+/// its release's: Argo CD waits between waves, and Flux would run the new chart with the old values.
+fn wave(role: Role) -> &'static str {
+    match role {
+        Role::Pool => "-3",
+        Role::Companion(Companion::Operator) => "-1",
+        Role::Companion(Companion::Serving) => "3",
     }
 }
 
@@ -37,7 +37,7 @@ pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
         object
             .metadata_mut()
             .annotations
-            .insert(WAVE.into(), wave(step.stage).into());
+            .insert(WAVE.into(), wave(step.object.role()).into());
     }
     to_yaml_documents(&objects)
 }

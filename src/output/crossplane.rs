@@ -82,11 +82,9 @@ pub(super) fn write(steps: &[Step<'_>]) -> String {
             readiness: Readiness {
                 policy: "DeriveFromObject",
             },
-            references: step
-                .after
-                .iter()
-                .map(|earlier| reference_to(earlier))
-                .collect(),
+            // Crossplane puts a finalizer on what is referred to, until the referrer is deleted. A
+            // reference from the operator would keep a removed pool alive.
+            references: step.source.map(reference_to).into_iter().collect(),
         },
     });
     to_yaml_documents(&wrappers.collect::<Vec<_>>())

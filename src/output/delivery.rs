@@ -9,7 +9,7 @@ use crate::request::Role;
 
 /// All sources come first, and then the releases of each role in turn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stage {
+enum Stage {
     Sources,
     Releases(Role),
 }
@@ -26,9 +26,16 @@ impl Stage {
 /// An object, and what must be there before it.
 pub(super) struct Step<'a> {
     pub object: &'a Object,
-    pub stage: Stage,
-    /// For a release: its source, and its cluster's releases of the nearest earlier role.
-    pub after: Vec<&'a Object>,
+    /// A release's own source.
+    pub source: Option<&'a Object>,
+    /// For a release, its cluster's releases of the nearest earlier role.
+    earlier_releases: Vec<&'a Object>,
+}
+
+impl<'a> Step<'a> {
+    pub fn after(&self) -> impl Iterator<Item = &'a Object> {
+        self.source.iter().chain(&self.earlier_releases).copied()
+    }
 }
 
 /// `objects` has no Secret, so each release comes right after its source.
@@ -47,23 +54,23 @@ pub(super) fn steps(objects: &[Object]) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
     let mut previous = None;
     for object in objects {
-        let stage = Stage::of(object);
-        let mut after = Vec::new();
-        if let (Stage::Releases(role), Some(of_cluster)) = (stage, releases.get(&object.cluster()))
+        let mut step = Step {
+            object,
+            source: None,
+            earlier_releases: Vec::new(),
+        };
+        if let (Stage::Releases(role), Some(of_cluster)) =
+            (Stage::of(object), releases.get(&object.cluster()))
         {
-            after.extend(previous);
+            step.source = previous;
             if let Some((_, earlier)) = of_cluster.range(..role).next_back() {
-                after.extend(earlier);
+                step.earlier_releases.extend(earlier);
             }
         }
-        steps.push(Step {
-            object,
-            stage,
-            after,
-        });
+        steps.push(step);
         previous = Some(object);
     }
-    steps.sort_by_key(|step| step.stage);
+    steps.sort_by_key(|step| Stage::of(step.object));
     steps
 }
 

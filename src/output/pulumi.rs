@@ -36,8 +36,7 @@ struct Options {
 pub(super) fn write(steps: &[Step<'_>]) -> String {
     let resources = steps.iter().map(|step| {
         let depends_on: Vec<_> = step
-            .after
-            .iter()
+            .after()
             .map(|earlier| format!("${{{}}}", unique_name(earlier, "_")))
             .collect();
         // Pulumi reads any `$$` as `$`, wherever it stands.

@@ -87,8 +87,7 @@ fn resource(step: &Step<'_>, report: &mut Report) -> Resource {
             .help("write accented letters as single characters, and start no text with U+FEFF");
     }
     let addresses = step
-        .after
-        .iter()
+        .after()
         .map(|earlier| format!("kubernetes_manifest.{}", resource_name(earlier)));
     Resource {
         manifest: Escaped(manifest),

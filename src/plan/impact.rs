@@ -44,6 +44,13 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
         .iter()
         .filter_map(|key| key_reason(*key, &before, &after))
         .collect();
+    if before.contract.version != after.contract.version {
+        reasons.extend(reasons_in_between(
+            &before,
+            &Side::new(old, after.contract),
+            &after,
+        ));
+    }
     reasons.extend(chart_reason(old, new));
     reasons.extend(field_reasons(old, new));
     reasons.extend(route_reason(old.release.root(), new.release.root()));
@@ -68,6 +75,25 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
         ));
     }
     reasons
+}
+
+/// The source and the release are two objects, so Flux may see the new chart before the new values.
+fn reasons_in_between(before: &Side<'_>, between: &Side<'_>, after: &Side<'_>) -> Vec<Reason> {
+    let replacing =
+        |key, new| key_reason(key, before, new).filter(|it| it.impact == Impact::ReplacesNodes);
+    let spared = Key::ALL
+        .iter()
+        .filter(|key| replacing(**key, after).is_none());
+    let passing = spared
+        .filter_map(|key| replacing(*key, between))
+        .map(|reason| {
+            let moment = "Flux may run the new chart with the old values for a moment, in which";
+            Reason::new(
+                Impact::MayReplaceNodes,
+                format!("{moment} {}", reason.message),
+            )
+        });
+    passing.collect()
 }
 
 /// With a range and no word from Flux, the best guess for what runs is the version that is being

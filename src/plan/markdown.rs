@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write as _;
 
 use super::{Impact, Plan, PoolPlan};
+use crate::contract::Cost;
 use crate::findings::Code;
 use crate::review::markdown::{cell, findings, section};
 
@@ -37,10 +38,18 @@ impl Plan {
         }
         let mut pools: Vec<&PoolPlan> = self.pools.iter().collect();
         pools.sort_by_key(|pool| Reverse(pool.impact));
-        if !pools.is_empty() {
+        let has_ceilings = pools.iter().any(|pool| pool.ceiling().is_some());
+        if has_ceilings {
+            out.push_str("\n| Pool | Namespace | Impact | Ceiling |\n|---|---|---|---|\n");
+        } else if !pools.is_empty() {
             out.push_str("\n| Pool | Namespace | Impact |\n|---|---|---|\n");
         }
-        out.extend(pools.iter().take(MOST_ROWS).map(|pool| row(pool)));
+        out.extend(
+            pools
+                .iter()
+                .take(MOST_ROWS)
+                .map(|pool| row(pool, has_ceilings)),
+        );
         if let Some(next) = pools.get(MOST_ROWS) {
             let _ = writeln!(
                 out,
@@ -49,6 +58,9 @@ impl Plan {
                 next.impact
             );
         }
+        if has_ceilings {
+            let _ = writeln!(out, "\nAt on-demand prices, {}.", Cost::LEAVES_OUT);
+        }
         if !self.shows_no_change() {
             out.push_str(&section("Details", "diff", &self.to_string(), false));
         }
@@ -56,7 +68,10 @@ impl Plan {
     }
 }
 
-fn row(pool: &PoolPlan) -> String {
+fn row(pool: &PoolPlan, has_ceilings: bool) -> String {
+    let ceiling = pool.ceiling().unwrap_or_else(|| "not known".into());
+    // Two bare dollar signs would enclose a formula.
+    let ceiling = has_ceilings.then(|| format!(" {} |", ceiling.replace('$', "\\$")));
     let root = pool.root.as_ref().map(|root| format!(" in {}", cell(root)));
     let stress = if pool.impact > Impact::InPlace {
         "**"
@@ -64,10 +79,11 @@ fn row(pool: &PoolPlan) -> String {
         ""
     };
     format!(
-        "| {}{} | {} | {stress}{}{stress} |\n",
+        "| {}{} | {} | {stress}{}{stress} |{}\n",
         cell(&pool.name),
         root.unwrap_or_default(),
         cell(&pool.namespace),
-        pool.impact
+        pool.impact,
+        ceiling.unwrap_or_default()
     )
 }

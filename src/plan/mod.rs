@@ -1,6 +1,7 @@
 //! What a change does: to each object, and to each pool's nodes. Start with [`plan`].
 
 mod chart_impact;
+mod cost;
 mod cut_off;
 mod fields;
 mod impact;

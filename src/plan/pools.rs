@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::chart_impact::certain_rename;
+use super::cost::costs;
 use super::pairing::{Pair, pair_up};
 use super::{Impact, PoolPlan, Reason, impact};
 use crate::findings::quoted;
@@ -33,17 +34,22 @@ pub(super) fn plan_pools<'a>(
             (Some(old), None) => Some(cause_of_deletion(old).unwrap_or_else(|| REMOVED.into())),
             (None, _) => None,
         };
+        let (previous_cost, cost) = costs(pair.old, pair.new);
         if let (Some(old), Some(new), None) = (pair.old, pair.new, &cause) {
-            plans.push(plan(new, impact::reasons(old, new)));
+            plans.push(PoolPlan {
+                previous_cost,
+                cost,
+                ..plan(new, impact::reasons(old, new))
+            });
             continue;
         }
-        deleted.extend(
-            pair.old
-                .zip(cause)
-                .map(|(old, cause)| plan(old, vec![Reason::new(Impact::DeletesPool, cause)])),
-        );
+        deleted.extend(pair.old.zip(cause).map(|(old, cause)| PoolPlan {
+            previous_cost,
+            ..plan(old, vec![Reason::new(Impact::DeletesPool, cause)])
+        }));
         created.extend(pair.new.map(|new| PoolPlan {
             summary: new.summary(),
+            cost,
             ..plan(
                 new,
                 vec![Reason::new(Impact::CreatesPool, "the release is new")],
@@ -80,6 +86,7 @@ fn without_successors(mut created: Vec<PoolPlan>, deleted: &mut [PoolPlan]) -> V
         );
         plan.reasons.push(Reason::new(Impact::CreatesPool, message));
         plan.summary = new.summary.take();
+        plan.cost = new.cost.take();
         false
     });
     created
@@ -94,6 +101,8 @@ impl PoolPlan {
             impact: reasons.first().map_or(Impact::None, |reason| reason.impact),
             reasons,
             summary: None,
+            cost: None,
+            previous_cost: None,
             root: None,
         }
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::contract::PoolSummary;
+use crate::contract::{Cost, PoolSummary, Prices};
 use crate::decode::choice;
 use crate::findings::{Code, Findings};
 use crate::review::Checked;
@@ -112,6 +112,12 @@ pub struct PoolPlan {
     /// What a new pool will be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<PoolSummary>,
+    /// What the pool costs afterwards. A deleted pool has none, and nor has one on Vultr.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
+    /// What it cost before. A new pool has none.
+    #[serde(rename = "previousCost", skip_serializing_if = "Option::is_none")]
+    pub previous_cost: Option<Cost>,
     /// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
@@ -153,6 +159,36 @@ impl Plan {
         self.findings
             .iter()
             .any(|finding| finding.code == Code::CannotTell)
+    }
+
+    /// Works the pools' costs out again with these prices.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::contract::Prices;
+    /// use gpu_pool_composer::plan::plan;
+    ///
+    /// let rates = "region,instanceType,usdPerHour\neu-central-1,g6.4xlarge,2\n";
+    /// let prices = Prices::read(&Source::new("rates.csv", rates))?;
+    /// let request = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    ///
+    /// let text = plan(&[], &[request])?.with_prices(&prices).to_string();
+    /// assert!(text.contains("at most $5,840 a month"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_prices(mut self, prices: &Prices) -> Self {
+        for pool in &mut self.pools {
+            let of_summary = pool.summary.as_mut().map(|summary| &mut summary.cost);
+            let costs = [pool.cost.as_mut(), pool.previous_cost.as_mut(), of_summary];
+            costs
+                .into_iter()
+                .flatten()
+                .for_each(|cost| cost.reprice(prices));
+        }
+        self
     }
 
     /// The gravest impact on any pool.

@@ -36,7 +36,9 @@ impl<'a> Side<'a> {
                 merged.extend(limits.clone());
                 Some(merged.into())
             }
-            (Key::DriverUrl, Some(Value::String(url)), _) => Some(url.trim_end_matches('/').into()),
+            (Key::DriverUrl, Some(Value::String(url)), _) => {
+                Some(url.strip_suffix('/').unwrap_or(url).into())
+            }
             (_, value, default) => value.cloned().or(default),
         }
     }

@@ -58,6 +58,10 @@ impl Display for Plan {
         for pool in &self.pools {
             write_pool(f, pool)?;
         }
+        if let Some(footnote) = self.cost_footnote() {
+            writeln!(f)?;
+            line(f, Colour::Plain, &footnote)?;
+        }
         if self.has_unseen_change() {
             writeln!(f, "\n{}", self.headline())?;
         }
@@ -109,7 +113,8 @@ fn write_pool(f: &mut Formatter<'_>, pool: &PoolPlan) -> fmt::Result {
     for reason in &pool.reasons {
         line(f, Colour::Plain, &format!("  {}", reason.message))?;
     }
-    for (name, text) in pool.summary.iter().flat_map(summary_rows) {
+    let summary = pool.summary.iter().flat_map(summary_rows);
+    for (name, text) in summary.chain(cost_rows(pool)) {
         line(f, Colour::Plain, &format!("  {name:<10} {text}"))?;
     }
     Ok(())
@@ -128,14 +133,7 @@ fn summary_rows(pool: &PoolSummary) -> [(&'static str, String); 5] {
         .map(|object| format!("{} {}", object.kind, object.name));
     [
         ("instances", list(instances)),
-        (
-            "at most",
-            format!(
-                "{}, {}",
-                counted(pool.max_nodes as usize, "node"),
-                counted(pool.max_gpus as usize, "GPU")
-            ),
-        ),
+        ("at most", extent(pool)),
         (
             "label",
             format!("{}={}", pool.node_label.key, pool.node_label.value),
@@ -143,4 +141,26 @@ fn summary_rows(pool: &PoolSummary) -> [(&'static str, String); 5] {
         ("taint", format!("{}:{}", pool.taint.key, pool.taint.effect)),
         ("renders", list(rendered)),
     ]
+}
+
+fn extent(pool: &PoolSummary) -> String {
+    if !pool.cost.capacity.as_ref().is_some_and(|it| it.is_known) {
+        return "not known".into();
+    }
+    let mut nodes = counted(pool.max_nodes as usize, "node");
+    if pool.max_nodes_at_once > pool.max_nodes {
+        nodes += &format!(" ({} if they launch together)", pool.max_nodes_at_once);
+    }
+    format!("{nodes}, {}", counted(pool.max_gpus as usize, "GPU"))
+}
+
+/// Why there is no ceiling is said only of a pool that changes.
+fn cost_rows(pool: &PoolPlan) -> impl Iterator<Item = (&'static str, String)> {
+    let why_not = pool.latest_cost().filter(|_| pool.impact != Impact::None);
+    let ceiling = pool
+        .ceiling()
+        .or_else(|| Some(format!("not known: {}", why_not?.note)));
+    let rows = [("price", pool.node_prices()), ("ceiling", ceiling)];
+    rows.into_iter()
+        .filter_map(|(name, text)| Some((name, text?)))
 }

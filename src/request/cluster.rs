@@ -1,5 +1,6 @@
 //! The cluster that a request's pools join.
 
+use crate::contract::rules::UnseenValues;
 use crate::contract::{
     Cilium, ClusterValues, Kubelet, Mirrors, Proxy, RegistryCredential, Switch, rules,
 };
@@ -8,7 +9,7 @@ use crate::findings::{Code, Report};
 use crate::kubernetes::Kind;
 use crate::names::{
     ClusterName, Domain, KubernetesVersion, Namespace, ObjectName, Organization, OwnerApiVersion,
-    RegistryEndpoint, RegistryHost, Uid, organization_of,
+    Region, RegistryEndpoint, RegistryHost, Uid, organization_of,
 };
 
 record!(
@@ -29,10 +30,13 @@ record!(
         /// The management cluster's name.
         #[field(key = "managementCluster", setter = with_management_cluster)]
         management_cluster: Required<ObjectName>,
-        /// The Kubernetes version that the control plane runs. No pool may be newer, or more than
-        /// three minors older.
+        /// The Kubernetes version that the control plane runs. No pool may be newer, and each
+        /// should have its minor.
         #[field(key = "controlPlaneVersion", setter = with_control_plane_version)]
         control_plane_version: Required<KubernetesVersion>,
+        /// The cluster's AWS region, for prices and offerings. Without it, the pools' zones tell it.
+        #[field(key = "region", setter = with_region)]
+        region: Optional<Region>,
         /// The Cluster's uid. With it, the objects are deleted with the cluster.
         #[field(key = "uid", setter = with_uid)]
         uid: Optional<Uid>,
@@ -73,6 +77,9 @@ record!(
     }
 );
 
+/// A cluster's namespace, its name, and its management cluster.
+pub(crate) type ClusterIdentity = (Namespace, ClusterName, ObjectName);
+
 impl Cluster {
     /// A cluster with the facts that every pool needs.
     ///
@@ -86,7 +93,7 @@ impl Cluster {
     ///     "acme".parse()?,
     ///     "acme.example.io".parse()?,
     ///     "gazelle".parse()?,
-    ///     "1.33.6".parse()?,
+    ///     "1.34.10".parse()?,
     /// )
     /// .with_uid("3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33".parse()?);
     /// assert_eq!(cluster.management_cluster().as_str(), "gazelle");
@@ -113,6 +120,15 @@ impl Cluster {
         self.namespace()
             .cloned()
             .unwrap_or_else(|| self.organization().namespace())
+    }
+
+    /// What tells it from every other cluster.
+    pub(crate) fn identity(&self) -> ClusterIdentity {
+        (
+            self.effective_namespace(),
+            self.name().clone(),
+            self.management_cluster().clone(),
+        )
     }
 
     /// `<cluster>.<baseDomain>`.
@@ -144,10 +160,8 @@ impl Cluster {
         }
     }
 
-    /// With `pools_refer_to_values`, a proxy's URLs may come from the objects that the pools refer
-    /// to.
-    pub(crate) fn check(&self, pools_refer_to_values: bool, report: &mut Report) {
-        rules::check_cluster(&self.values(), pools_refer_to_values, report);
+    pub(crate) fn check(&self, unseen: UnseenValues, report: &mut Report) {
+        rules::check_cluster(&self.values(), unseen, report);
         if let (Some(namespace), Some(organization)) = (self.namespace(), self.organization.get()) {
             organization.check_namespace(namespace.as_str(), "cluster.namespace", report);
         }

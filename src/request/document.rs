@@ -18,9 +18,9 @@ record!(
     ///     "acme".parse()?,
     ///     "acme.example.io".parse()?,
     ///     "gazelle".parse()?,
-    ///     "1.33.6".parse()?,
+    ///     "1.34.10".parse()?,
     /// );
-    /// let image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs".parse()?;
+    /// let image = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs".parse()?;
     /// let request = Request::new(cluster)
     ///     .with_pool(Pool::new("gpu-l4".parse()?, image, Chart::new("0.8.0".parse()?)))
     ///     .with_operator(Operator::new(Chart::new("1.3.0".parse()?)));

@@ -118,8 +118,14 @@ impl Verdict {
 }
 
 fn verdict_for_pool(path: &Path, value: &Value, contract: &Contract) -> Verdict {
-    if is_block(path) && value.is_object() {
-        return Verdict::LookInside;
+    if let Some(map) = value.as_object().filter(|_| is_block(path)) {
+        let is_offered = |key: &Key| key.lies_below(path) && contract.offers(*key);
+        return match contract.version {
+            Some(version) if map.is_empty() && !Key::ALL.iter().any(is_offered) => {
+                Verdict::NotInChart(version)
+            }
+            _ => Verdict::LookInside,
+        };
     }
     if is_block(path) || is_typed(path) {
         return Verdict::HasTypedSetting;

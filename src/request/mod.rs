@@ -25,6 +25,7 @@ mod values_reference;
 
 pub use chart::{Chart, LocalReference, OidcIdentity, RegistryProvider, SignatureProvider, Verify};
 pub use cluster::Cluster;
+pub(crate) use cluster::ClusterIdentity;
 pub use document::Request;
 pub(crate) use document::{Member, RequestedRelease};
 pub use extra::ExtraValues;

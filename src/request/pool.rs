@@ -22,7 +22,7 @@ record!(
     /// use gpu_pool_composer::contract::{Accelerator, Size};
     /// use gpu_pool_composer::request::{Chart, MaxGpus, Pool};
     ///
-    /// let image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs".parse()?;
+    /// let image = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs".parse()?;
     /// let pool = Pool::new("gpu-l40s".parse()?, image, Chart::new("0.8.0".parse()?))
     ///     .with_accelerator(Accelerator::L40s)
     ///     .with_sizes([Size::Xlarge2, Size::Xlarge12])

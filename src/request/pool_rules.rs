@@ -1,7 +1,7 @@
 //! The rules of one pool in a request.
 
 use super::{Cluster, Pool};
-use crate::contract::{Contract, GPU, Key, Values, rules};
+use crate::contract::{Capacity, Contract, GPU, Key, Surroundings, Values, rules};
 use crate::decode::Field;
 use crate::findings::{Code, Report};
 use crate::yaml::At;
@@ -9,15 +9,27 @@ use crate::yaml::At;
 const POOLS: At<'static> = At::Start("pools");
 
 impl Pool {
-    /// Checks pool number `index` of a request.
-    pub(crate) fn check(&self, index: usize, cluster: &Cluster, report: &mut Report) {
+    /// Checks pool number `index` of a request, and returns its capacity.
+    pub(crate) fn check(
+        &self,
+        index: usize,
+        cluster: &Cluster,
+        surroundings: &Surroundings,
+        report: &mut Report,
+    ) -> Option<Capacity> {
         let at = POOLS.index(index);
         let (values, contract) = (self.values(cluster), self.contract());
-        let in_values = self.check_values(&values, &contract, cluster);
+        let mut in_values = self.check_values(&values, &contract, cluster);
+        rules::check_surroundings(&values, &contract, surroundings, &mut in_values);
         report.append(in_values.rebased(|path| self.path_in_request(index, path)));
 
         let chart = at.key("chart");
-        rules::check_chart_version(&contract, &chart.key("version"), report);
+        rules::check_chart_version(
+            &contract,
+            self.consolidate_after.text(),
+            &chart.key("version"),
+            report,
+        );
         self.chart().check(&chart, report);
         if self.limits.get().is_some_and(|limits| limits.has(GPU)) {
             report
@@ -40,6 +52,20 @@ impl Pool {
                 );
             }
         }
+        Capacity::of(&values, &contract)
+    }
+
+    /// Runs only the rules that rest on the surroundings.
+    pub(crate) fn check_in(
+        &self,
+        index: usize,
+        cluster: &Cluster,
+        surroundings: &Surroundings,
+    ) -> Report {
+        let mut report = Report::default();
+        let (values, contract) = (self.values(cluster), self.contract());
+        rules::check_surroundings(&values, &contract, surroundings, &mut report);
+        report.rebased(|path| self.path_in_request(index, path))
     }
 
     /// The paths in the report start at the chart's values.

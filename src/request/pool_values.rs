@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Cluster, MaxGpus, Pool, Role};
+use super::{Cluster, MaxGpus, Pool, Role, ValuesKind};
 use crate::contract::{Accelerator, Contract, GPU, Key, PoolValues, Switch, Values};
 use crate::decode::{Field, Optional, Required, Table};
 use crate::names::{KubernetesVersion, LabelKey, MachineImage, Quantity};
@@ -44,6 +44,14 @@ impl Pool {
             pool: pool.into(),
             teleport: self.teleport(cluster).into(),
         }
+    }
+
+    /// Whether it refers to more than its own Secret, which holds only credentials.
+    pub(crate) fn may_override_defaults(&self, cluster: &Cluster) -> bool {
+        self.values_from().iter().any(|reference| {
+            *reference.kind() != ValuesKind::Secret
+                || *reference.name() != self.name().values_secret(cluster.name())
+        })
     }
 
     /// `values` as JSON, with the extra values added.

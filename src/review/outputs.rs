@@ -43,6 +43,15 @@ impl Requested {
         releases.collect()
     }
 
+    /// Gives its region to the releases that were composed from it, wherever they lie.
+    pub fn tell_outputs(&self, releases: &mut [FoundRelease]) {
+        if let Some(region) = self.request.cluster().region() {
+            for output in &self.outputs {
+                releases[*output].surroundings.region = Some(region.clone());
+            }
+        }
+    }
+
     fn may_have_composed(&self, found: &FoundRelease) -> bool {
         let cluster = self.request.cluster();
         let written = found.value_of(Key::ManagementCluster);
@@ -79,6 +88,45 @@ pub(super) fn match_outputs(requests: &mut [Requested], inventory: &Inventory) {
             .max_by_key(|asker| found.release.root().nearness_to(&requests[*asker].root));
         if let Some(asker) = nearest {
             requests[asker].outputs.push(position);
+        }
+    }
+}
+
+/// No manifest holds the region, so a release takes it from a request for its cluster in its root.
+pub(super) fn tell_regions(requests: &[Requested], releases: &mut [FoundRelease]) {
+    let mut by_cluster = BTreeMap::new();
+    for (position, requested) in requests.iter().enumerate() {
+        let cluster = requested.request.cluster();
+        if cluster.region().is_some() {
+            let (namespace, name, management_cluster) = cluster.identity();
+            let names = [
+                namespace.as_str(),
+                name.as_str(),
+                management_cluster.as_str(),
+            ];
+            by_cluster
+                .entry((requested.root.name.clone(), names.map(String::from)))
+                .or_insert(position);
+        }
+    }
+    if by_cluster.is_empty() {
+        return;
+    }
+    for found in releases
+        .iter_mut()
+        .filter(|it| it.surroundings.region.is_none())
+    {
+        let names = [
+            found.release.namespace(),
+            found.cluster(),
+            found.value_of(Key::ManagementCluster),
+        ];
+        let key = (
+            found.release.root().name.clone(),
+            names.map(|it| it.unwrap_or_default().into()),
+        );
+        if let Some(position) = by_cluster.get(&key) {
+            found.surroundings.region = requests[*position].request.cluster().region().cloned();
         }
     }
 }

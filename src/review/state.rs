@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs};
-use crate::check::{Claims, check_inventory, read_request};
+use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs, tell_regions};
+use crate::check::{Claims, check_inventory, read_request, surround};
 use crate::findings::{Code, Report};
 use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind};
 use crate::repository::{BlindSpot, Repository, Survey};
@@ -43,10 +43,15 @@ impl State {
             objects.extend(part.objects);
             blind_spots.extend(part.blind_spots);
         }
-        let inventory = Inventory::new(objects);
+        let mut inventory = Inventory::new(objects);
+        match_outputs(&mut requests, &inventory);
+        tell_regions(&requests, &mut inventory.releases);
+        for requested in &requests {
+            requested.tell_outputs(&mut inventory.releases);
+        }
+        surround(&mut inventory.releases);
         report.append(check_inventory(&inventory, &mut claims));
         link_hidden_inputs(&inventory, &mut blind_spots, &mut report);
-        match_outputs(&mut requests, &inventory);
         report.append(check_outputs(&requests, &inventory, &blind_spots));
         Self {
             requests,
@@ -72,7 +77,10 @@ impl State {
                 .filter(|it| it.holds_values());
             manifests.extend(holders.cloned());
         }
-        Inventory::new(manifests).releases
+        let mut releases = Inventory::new(manifests).releases;
+        tell_regions(&self.requests, &mut releases);
+        surround(&mut releases);
+        releases
     }
 
     /// The name of each release that stands beside its request, and whether that one was named.

@@ -126,12 +126,19 @@ impl Source {
         take: &mut dyn FnMut(Node),
     ) -> Result<(), ParseError> {
         let start = Span::of_file(file);
-        let text = self.text.as_ref().map_err(Clone::clone);
-        text.and_then(|text| parse_each(text, start, take))
-            .map_err(|mut error| {
-                error.span.file = start.file;
-                error
-            })
+        parse_each(self.decoded(file)?, start, take).map_err(|mut error| {
+            error.span.file = start.file;
+            error
+        })
+    }
+
+    /// The decoded content, or an error that names this source as number `file`.
+    pub(crate) fn decoded(&self, file: usize) -> Result<&str, ParseError> {
+        self.text.as_deref().map_err(|error| {
+            let mut error = error.clone();
+            error.span.file = Span::of_file(file).file;
+            error
+        })
     }
 
     /// Why kubectl or Flux would not read this source, although it parses. A request need not

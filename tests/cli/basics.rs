@@ -160,7 +160,7 @@ fn schemas_and_completions_are_printed() {
 fn the_command_adds_its_own_flags_to_the_librarys_help() {
     let floating = read("fixtures/expected/minimal.yaml").replace("tag: 0.8.0", "semver: 0.x");
     gpu_pool(
-        &["import", "-", "--control-plane-version", "1.33.6"],
+        &["import", "-", "--control-plane-version", "1.34.10"],
         floating,
     )
     .fails(1, "help: give the version to pin: `--chart-version`");

@@ -256,7 +256,7 @@ fn quantities_are_typed_and_a_lower_limit_says_that_it_only_stops_growth() {
 #[test]
 fn a_pool_newer_than_the_control_plane_is_refused() {
     assert_eq!(
-        of_request(json!({"cluster.controlPlaneVersion": "1.33.5"})),
+        of_request(json!({"cluster.controlPlaneVersion": "1.34.9"})),
         ["error version-skew pools[0].machineImage"]
     );
 }

@@ -149,7 +149,7 @@ fn a_plan_sees_every_key_and_calls_only_the_unread_ones_so() {
 
 #[test]
 fn import_carries_every_key_over() {
-    let options: ImportOptions = from_value(json!({"controlPlaneVersion": "1.33.6"})).unwrap();
+    let options: ImportOptions = from_value(json!({"controlPlaneVersion": "1.34.10"})).unwrap();
     for (key, sample) in samples() {
         if key != CREDENTIALS {
             let manifests = composed(&sample.with_key(&key)).to_yaml();

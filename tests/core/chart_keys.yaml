@@ -38,8 +38,8 @@ cluster.kubelet.maxPods: {value: 50}
 teleport.enabled: {value: false, with: {pools.0.chart.version: 0.7.0}}
 
 pool.name: {value: other}
-pool.kubernetesVersion: {value: 1.33.5, with: {pools.0.machineImage: flatcar-stable-4459.2.1-kube-1.33.5-tooling-1.26.2-gs}}
-pool.machineImage: {value: flatcar-stable-4593.2.1-kube-1.33.6-tooling-1.26.2-gs}
+pool.kubernetesVersion: {value: 1.34.9, with: {pools.0.machineImage: flatcar-stable-4593.2.4-kube-1.34.9-tooling-1.33.1-gs}}
+pool.machineImage: {value: flatcar-stable-4593.2.1-kube-1.34.10-tooling-1.26.2-gs}
 pool.accelerator: {value: nvidia-t4}
 pool.sizes: {value: [8xlarge]}
 pool.zones: {value: [eu-west-1a]}

@@ -13,7 +13,7 @@ fn typed(pool: impl FnOnce(Pool) -> Pool) -> Result<Request, Box<dyn std::error:
         "acme".parse()?,
         "acme.example.io".parse()?,
         "gazelle".parse()?,
-        "1.33.6".parse()?,
+        "1.34.10".parse()?,
     );
     Ok(Request::new(cluster).with_pool(pool(Pool::new(
         "gpu-l4".parse()?,

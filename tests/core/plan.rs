@@ -86,13 +86,13 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
         (
             "pools.0.kubernetesVersion",
             none(),
-            json!("1.33.6"),
+            json!("1.34.10"),
             Nothing,
         ),
         (
             "pools.0.machineImage",
             none(),
-            json!(IMAGE.replace("4459", "4593")),
+            json!(IMAGE.replace("4593", "4628")),
             Replaces,
         ),
         ("pools.0.accelerator", none(), json!("nvidia-t4"), Replaces),

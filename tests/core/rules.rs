@@ -142,7 +142,7 @@ fn names_collide_across_files_but_not_across_namespaces() {
 fn a_pool_is_never_newer_than_the_control_plane_nor_four_minors_behind() {
     accepts(
         "cluster.controlPlaneVersion",
-        json!(["1.33.6", "v1.33.10", "1.36.9"]),
+        json!(["1.34.10", "v1.33.10", "1.36.9"]),
     );
     for version in ["1.33.5", "1.32.9", "1.37.0"] {
         gives(
@@ -177,10 +177,10 @@ fn the_node_can_boot() {
     refuses(
         "pools.0.machineImage",
         "driver-unavailable",
-        json!([IMAGE.replace("4459", "4343")]),
+        json!([IMAGE.replace("4593", "4343")]),
     );
     gives(
-        json!({"pools.0.machineImage": IMAGE.replace("4459", "4081"), "pools.0.chart.version": "0.5.0"}),
+        json!({"pools.0.machineImage": IMAGE.replace("4593", "4081"), "pools.0.chart.version": "0.5.0"}),
         &[],
     );
     refuses(

@@ -8,7 +8,7 @@ use crate::support::*;
 fn check(cluster: &str, pool: &str, top: &str, version: &str) -> Vec<String> {
     let text = format!(
         "cluster: {{name: wc1, organization: acme, baseDomain: a.io, managementCluster: mc, \
-         {cluster}}}\npool: {{name: gpu-l4, kubernetesVersion: 1.33.6, machineImage: {IMAGE}, \
+         {cluster}}}\npool: {{name: gpu-l4, kubernetesVersion: 1.34.10, machineImage: {IMAGE}, \
          {pool}}}\n{top}"
     );
     brief(&check_values(&source(text)[0], &version.parse().unwrap()))

@@ -42,7 +42,7 @@ fn a_clusters_whole_story() {
             values["pool"]["machineImage"],
             values["cluster"]["baseDomain"]
         ]),
-        json!(["1.33.6", IMAGE, "acme.example.io"])
+        json!(["1.34.10", IMAGE, "acme.example.io"])
     );
     let target = json!({"cluster": "story", "organization": "story", "apiServer": "https://api.example.io", "caBundle": CA, "servingNamespace": "model-serving"});
     let kserve = &it.backend()["spec"]["kserve"];
@@ -207,8 +207,8 @@ fn apply_refuses_before_any_write() {
         "uninstalls it first",
     );
     refuses(
-        json!({"pools.0.zones": ["eu-west-1b"]}),
-        "no node subnet in eu-west-1b",
+        json!({"pools.0.zones": ["eu-central-1b"]}),
+        "no node subnet in eu-central-1b",
     );
     refuses(
         json!({"pools.0.valuesFrom": [{"kind": "Secret", "name": "absent"}]}),
@@ -218,14 +218,14 @@ fn apply_refuses_before_any_write() {
     it.patch(
         "kubeadmcontrolplane",
         it.name,
-        json!({"status": {"version": "v1.33.5"}}),
+        json!({"status": {"version": "v1.34.9"}}),
     );
-    refuses(json!({}), "newer than the control plane's 1.33.5");
+    refuses(json!({}), "newer than the control plane's 1.34.9");
     it.kubectl(&["delete", "kubeadmcontrolplane", it.name]);
     assert!(
         it.apply(&it.request(json!({})), &[])
             .stderr
-            .contains("so the request's 1.33.6 counts")
+            .contains("so the request's 1.34.10 counts")
     );
 
     let labels = [

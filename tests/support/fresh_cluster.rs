@@ -17,8 +17,9 @@ pub fn object(api_version: &str, kind: &str, namespace: &str, name: &str, rest: 
 fn release(name: &str, kubernetes: &str) -> Value {
     let components = [
         ("kubernetes", kubernetes),
-        ("flatcar", "4459.2.1"),
-        ("os-tooling", "1.26.2"),
+        ("cluster-aws", "7.8.0"),
+        ("flatcar", "4593.2.4"),
+        ("os-tooling", "1.33.1"),
     ]
     .map(|(name, version)| json!({"name": name, "version": version}));
     object(
@@ -50,12 +51,12 @@ pub fn objects_of(name: &str, namespace: &str, platform: &str) -> Vec<Value> {
     let here =
         |api_version, kind, name: &str, rest| object(api_version, kind, namespace, name, rest);
     let cluster = json!({
-        "metadata.labels": {"release.giantswarm.io/version": "33.0.0", "giantswarm.io/organization": name},
+        "metadata.labels": {"release.giantswarm.io/version": "34.5.0", "giantswarm.io/organization": name},
         "spec.controlPlaneRef": {"apiVersion": "controlplane.cluster.x-k8s.io/v1beta1", "kind": "KubeadmControlPlane", "name": name},
         "spec.infrastructureRef": {"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "AWSCluster", "name": name},
         "spec.clusterNetwork": {"pods": {"cidrBlocks": ["100.64.0.0/12"]}, "services": {"cidrBlocks": ["172.31.0.0/16"]}},
     });
-    let subnets = [("eu-west-1a", "nodes"), ("eu-west-1b", "lb")].map(
+    let subnets = [("eu-central-1a", "nodes"), ("eu-central-1b", "lb")].map(
         |(zone, role)| json!({"availabilityZone": zone, "tags": {"giantswarm.io/role": role}}),
     );
     let kubeconfig = json!({"clusters": [{"cluster": {"server": "https://api.example.io", "certificate-authority-data": base64(CA)}}], "users": [{"user": {"token": "hunter2"}}]});
@@ -68,13 +69,13 @@ pub fn objects_of(name: &str, namespace: &str, platform: &str) -> Vec<Value> {
             "controlplane.cluster.x-k8s.io/v1beta1",
             "KubeadmControlPlane",
             name,
-            json!({"spec.version": "v1.33.6"}),
+            json!({"spec.version": "v1.34.10"}),
         ),
         here(
             "infrastructure.cluster.x-k8s.io/v1beta2",
             "AWSCluster",
             name,
-            json!({"spec.network.subnets": subnets}),
+            json!({"spec.region": "eu-central-1", "spec.network.subnets": subnets}),
         ),
         here(
             "v1",
@@ -107,9 +108,9 @@ pub fn objects_of(name: &str, namespace: &str, platform: &str) -> Vec<Value> {
             json!({}),
         ),
         here("v1", "ServiceAccount", "automation", json!({})),
-        release("aaa-33.0.0", "1.30.0"),
-        release("aws-33.0.0", "v1.33.6"),
-        release("aws-34.0.0", "1.34.1"),
+        release("aaa-34.5.0", "1.30.0"),
+        release("aws-34.5.0", "v1.34.10"),
+        release("aws-35.0.0", "1.35.1"),
         helm_release(
             platform,
             "agent-platform",

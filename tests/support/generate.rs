@@ -103,7 +103,7 @@ prop_compose! {
         });
         json!({
             "name": name, "organization": "acme", "baseDomain": "acme.example.io", "managementCluster": "gazelle",
-            "controlPlaneVersion": "v1.34.0", "uid": uid, "registryMirrors": mirrors, "proxy": proxy,
+            "controlPlaneVersion": "v1.34.12", "uid": uid, "registryMirrors": mirrors, "proxy": proxy,
             "registryCredentials": login.map(|(user, password)| json!({"m.io": {"username": user, "password": password + MARK}})),
             "cilium": ipam.map(|mode| json!({"ipamMode": mode})), "kubelet": max_pods.map(|pods| json!({"maxPods": pods})),
             "teleport": teleport.map(|enabled| json!({"enabled": enabled})),
@@ -122,7 +122,7 @@ prop_compose! {
         after in option::of(select(&["0s", "10m", "1h30m", "Never"][..])),
         (root, throughput, source) in (option::of(15..99u32), option::of(125..=1000u32), option::of(select(&["ebs", "instance-store"][..]))),
         driver in option::of((select(&["flatcar-sysext", "image-build"][..]), select(&["535", "570-open"][..]))),
-        (minutes, policy, images) in (option::of(1..=1440u32), option::of(Just("WhenEmpty")), option::of(Just(["a.io/b:1.30", "busybox"]))),
+        (minutes, policy, images) in (option::of(1..=1440u32), option::of(Just("WhenEmpty")), option::of(Just(["a.io/b:1.30", "docker.io/library/busybox:1"]))),
         global in option::weighted(0.3, btree_map(text().prop_filter("a merge key", |key| key != "<<"), text(), 1..4)),
     ) -> Value {
         let since = |first: &str, value: Value| if version >= first { value } else { Value::Null };

@@ -11,7 +11,7 @@ use gpu_pool_composer::{Composition, Findings, Source, compose};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub const IMAGE: &str = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs";
+pub const IMAGE: &str = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs";
 pub const UID: &str = "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33";
 
 pub fn root() -> &'static Path {
@@ -78,7 +78,7 @@ pub fn serving() -> Value {
 pub fn request(changes: Value) -> Value {
     let cluster = json!({
         "name": "wc1", "organization": "acme", "baseDomain": "acme.example.io",
-        "managementCluster": "gazelle", "controlPlaneVersion": "1.33.6",
+        "managementCluster": "gazelle", "controlPlaneVersion": "1.34.10",
     });
     edited(
         json!({"cluster": cluster, "pools": [pool("gpu-l4")]}),

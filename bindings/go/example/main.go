@@ -19,10 +19,10 @@ var facts = Facts{
 		Organization:        "acme",
 		BaseDomain:          "acme.example.io",
 		ManagementCluster:   "gazelle",
-		ControlPlaneVersion: "1.33.6",
+		ControlPlaneVersion: "1.34.10",
 		UID:                 "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33",
 	},
-	MachineImage: "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs",
+	MachineImage: "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs",
 	ChartVersion: "0.8.0",
 }
 

@@ -12,7 +12,7 @@ func benchmarkRequest() gpupool.Request {
 	return gpupool.Request{
 		Cluster: gpupool.Cluster{
 			Name: "wc1", Organization: "acme", BaseDomain: "acme.example.io", ManagementCluster: "gazelle",
-			ControlPlaneVersion: "1.33.6", UID: "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33",
+			ControlPlaneVersion: "1.34.10", UID: "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33",
 			RegistryMirrors: map[string][]string{"docker.io": {"mirror.example.io"}},
 		},
 		Pools: []gpupool.Pool{{Name: "gpu-l4", MachineImage: image, Chart: gpupool.Chart{Version: "0.8.0"}}},

@@ -8,7 +8,7 @@ import (
 	gpupool "gpu-pool-composer/bindings/go"
 )
 
-const image = "flatcar-stable-4459.2.1-kube-1.33.6-tooling-1.26.2-gs"
+const image = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs"
 
 var start = sync.OnceValues(func() (*gpupool.Composer, error) { return gpupool.New(context.Background()) })
 

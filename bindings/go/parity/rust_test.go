@@ -88,7 +88,7 @@ func generate(random *rand.Rand) gpupool.Request {
 		return pick("\u0085", "on", "1.30", "a$$b", "${A}", "<&>", "a\nb\n", "\u2028é🧪", `"\`)
 	}
 	r := benchmarkRequest()
-	r.Cluster.Name, r.Cluster.ControlPlaneVersion = pick("007", "wc1", "gazelle"), pick("1.33.5", "1.33.6", "v1.36.0")
+	r.Cluster.Name, r.Cluster.ControlPlaneVersion = pick("007", "wc1", "gazelle"), pick("1.34.9", "1.34.10", "v1.36.0")
 	r.Cluster.RegistryCredentials = map[string]gpupool.RegistryCredential{"a.io": {Password: gpupool.Credential(text())}}
 	r.Cluster.Proxy = &gpupool.Proxy{Enabled: gpupool.Ptr(random.IntN(2) == 0), HTTPProxy: gpupool.Credential(pick("http://p;x", "http://p", "http://u:p@p"))}
 	r.Release = &gpupool.Release{FluxVersion: pick("2.5", "", "2.10"), Annotations: map[string]string{"note": text()}}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gpu_pool_composer::contract::Prices;
 use gpu_pool_composer::live::{Answer, Observations, Read, Stop};
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::wire::{self, File, Observation};
@@ -65,6 +66,17 @@ impl<'a> Arguments<'a> {
     pub fn repository(&self, name: &str) -> Result<Repository, Failure> {
         let repository = self.get::<wire::Repository>(name)?.into_repository();
         repository.ok_or_else(|| Failure::Invalid(format!("{name}: some content is not base64")))
+    }
+
+    /// The caller's own prices, if it gave a file of them.
+    pub fn prices(&self) -> Result<Option<Prices>, Failure> {
+        let Some(file) = self.get::<Option<File>>("prices")? else {
+            return Ok(None);
+        };
+        let not_base64 = || Failure::Invalid("prices: the content is not base64".into());
+        Ok(Some(Prices::read(
+            &file.into_source().ok_or_else(not_base64)?,
+        )?))
     }
 
     pub fn allowed(&self) -> Result<Vec<Code>, Failure> {

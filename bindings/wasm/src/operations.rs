@@ -3,7 +3,9 @@
 use gpu_pool_composer::contract::{self, Accelerator};
 use gpu_pool_composer::names::{ChartVersion, PoolName, VersionRange};
 use gpu_pool_composer::pin::{Pinning, ResolvedChart};
+use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::request::{self, Request};
+use gpu_pool_composer::sizes::find_sizes;
 use gpu_pool_composer::{Composition, Findings, live, vultr, wire};
 use serde::Serialize;
 
@@ -35,6 +37,7 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("render", render),
     ("requestSchema", request_schema),
     ("selectVersion", select_version),
+    ("sizes", sizes),
     ("snapshot", snapshot),
     ("status", status),
     ("updateFolder", update_folder),
@@ -82,6 +85,18 @@ fn all_warnings(composition: &Composition, of_output: Findings) -> Findings {
         .collect()
 }
 
+fn priced(plan: Plan, call: &Arguments<'_>) -> Result<Plan, Failure> {
+    Ok(match call.prices()? {
+        Some(prices) => plan.with_prices(&prices),
+        None => plan,
+    })
+}
+
+fn decided(mut changes: live::Changes, call: &Arguments<'_>) -> Outcome {
+    changes.plan = priced(changes.plan, call)?;
+    done(wire::Changes::from(&changes))
+}
+
 fn chart_version(call: &Arguments<'_>) -> Result<ChartVersion, Failure> {
     Ok(call
         .get::<Option<_>>("chartVersion")?
@@ -91,7 +106,11 @@ fn chart_version(call: &Arguments<'_>) -> Result<ChartVersion, Failure> {
 // Requests and files
 
 fn compose(call: &Arguments<'_>) -> Outcome {
-    done(wire::Composition::from(&composition(call)?))
+    let mut composition = composition(call)?;
+    if let Some(prices) = call.prices()? {
+        composition = composition.with_prices(&prices);
+    }
+    done(wire::Composition::from(&composition))
 }
 
 fn render(call: &Arguments<'_>) -> Outcome {
@@ -123,7 +142,7 @@ fn import(call: &Arguments<'_>) -> Outcome {
 
 fn plan(call: &Arguments<'_>) -> Outcome {
     let plan = gpu_pool_composer::plan::plan(&call.files("old")?, &call.files("new")?)?;
-    done(wire::PlanResult::from(&plan))
+    done(wire::PlanResult::from(&priced(plan, call)?))
 }
 
 fn add_vultr_pool(call: &Arguments<'_>) -> Outcome {
@@ -146,9 +165,8 @@ fn check_repository(call: &Arguments<'_>) -> Outcome {
 fn plan_repositories(call: &Arguments<'_>) -> Outcome {
     let (old, new) = (call.repository("old")?, call.repository("new")?);
     let plan = gpu_pool_composer::plan::plan_repositories(&old, &new, &call.allowed()?);
-    done(wire::PlanResult::from(
-        &plan.map_err(|verdict| verdict.findings)?,
-    ))
+    let plan = priced(plan.map_err(|verdict| verdict.findings)?, call)?;
+    done(wire::PlanResult::from(&plan))
 }
 
 // Forms
@@ -167,6 +185,12 @@ fn accelerators(_: &Arguments<'_>) -> Outcome {
         .copied()
         .map(wire::AcceleratorOffer::from);
     done(offers.collect::<Vec<_>>())
+}
+
+fn sizes(call: &Arguments<'_>) -> Outcome {
+    let (query, prices) = (call.get::<Option<_>>("query")?, call.prices()?);
+    let (query, prices) = (query.unwrap_or_default(), prices.unwrap_or_default());
+    done(find_sizes(&query, &call.files("presets")?, &prices)?)
 }
 
 // Pinning
@@ -226,7 +250,7 @@ fn status(call: &Arguments<'_>) -> Outcome {
 fn create(call: &Arguments<'_>) -> Outcome {
     let (target, pool) = (call.get("target")?, call.get("pool")?);
     let changes = live::create(&target, &pool, &call.get("options")?, &call.observations()?)?;
-    done(wire::Changes::from(&changes))
+    decided(changes, call)
 }
 
 fn apply(call: &Arguments<'_>) -> Outcome {
@@ -235,12 +259,12 @@ fn apply(call: &Arguments<'_>) -> Outcome {
         requests.extend(Request::read(&source)?);
     }
     let changes = live::apply(&requests, &call.get("options")?, &call.observations()?)?;
-    done(wire::Changes::from(&changes))
+    decided(changes, call)
 }
 
 fn delete(call: &Arguments<'_>) -> Outcome {
     let pool: Option<PoolName> = call.get("pool")?;
     let (target, options) = (call.get("target")?, call.get("options")?);
     let changes = live::delete(&target, pool.as_ref(), &options, &call.observations()?)?;
-    done(wire::Changes::from(&changes))
+    decided(changes, call)
 }

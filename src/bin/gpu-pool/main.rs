@@ -20,7 +20,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    apply, check, compose, create, delete, import, pin, plan, schema, snapshot, status, vultr,
+    apply, check, compose, create, delete, import, pin, plan, schema, sizes, snapshot, status,
+    vultr,
 };
 use report::Failure;
 
@@ -42,6 +43,7 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    Sizes(sizes::Sizes),
     Compose(compose::Compose),
     Check(check::Check),
     Pin(pin::Pin),
@@ -76,6 +78,7 @@ fn arguments() -> Arguments {
 
 fn main() -> ExitCode {
     let outcome = match arguments().command {
+        Command::Sizes(command) => command.run(),
         Command::Compose(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Pin(command) => command.run(),

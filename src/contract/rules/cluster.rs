@@ -3,7 +3,7 @@
 use crate::contract::{ClusterValues, Key, Proxy};
 use crate::decode::{Field, Optional};
 use crate::findings::{Code, Report};
-use crate::names::ProxyUrl;
+use crate::names::{NoProxy, ProxyUrl};
 use crate::yaml::At;
 
 impl Proxy {
@@ -30,8 +30,15 @@ impl ClusterValues {
     }
 }
 
-/// With `is_partial`, a proxy's URLs may come from a Secret that was not seen.
-pub(crate) fn check_cluster(cluster: &ClusterValues, is_partial: bool, report: &mut Report) {
+/// Which of a cluster's pools take more values from objects that were not seen.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum UnseenValues {
+    ForNoPool,
+    ForSomePools,
+    ForEveryPool,
+}
+
+pub(crate) fn check_cluster(cluster: &ClusterValues, unseen: UnseenValues, report: &mut Report) {
     let at = At::Start(Key::RegistryMirrors.path());
     for (registry, mirrors) in cluster.registry_mirrors() {
         mirrors
@@ -50,16 +57,27 @@ pub(crate) fn check_cluster(cluster: &ClusterValues, is_partial: bool, report: &
             .help("use a mirror that needs no login, or image pull secrets");
     }
     if let Some(proxy) = cluster.proxy() {
-        check_proxy_urls(proxy, report);
+        // The chart writes nothing of a proxy that is off.
+        let may_be_on = proxy.enabled.is_given() || unseen != UnseenValues::ForNoPool;
+        if may_be_on && !proxy.enabled.is_off() {
+            check_proxy_text(proxy, report);
+        }
         if proxy.enabled.is_on() {
-            require_proxy_urls(proxy, is_partial, report);
+            require_proxy_urls(proxy, unseen == UnseenValues::ForEveryPool, report);
         }
     }
 }
 
-fn check_proxy_urls(proxy: &Proxy, report: &mut Report) {
+fn check_proxy_text(proxy: &Proxy, report: &mut Report) {
+    if let Some(Err(invalid)) = proxy.no_proxy.text().map(str::parse::<NoProxy>) {
+        invalid.report(Key::NoProxy.path(), report);
+    }
     for (key, url) in proxy.urls() {
         let Some(url) = url.get() else { continue };
+        if let Err(invalid) = url.as_str().parse::<ProxyUrl>() {
+            invalid.report(key.path(), report);
+            continue;
+        }
         if url.has_credential() {
             let message =
                 "the chart writes the proxy's password into each node's bootstrap, in clear";
@@ -76,6 +94,7 @@ fn check_proxy_urls(proxy: &Proxy, report: &mut Report) {
     }
 }
 
+/// With `is_partial`, the URLs may come from a Secret that was not seen.
 fn require_proxy_urls(proxy: &Proxy, is_partial: bool, report: &mut Report) {
     let is_missing = |url: &Optional<ProxyUrl>| match url {
         Optional::Unset => !is_partial,

@@ -1,26 +1,22 @@
 //! Whether the sizes exist, and whether nodes of them fit the limits.
 
-use crate::contract::capacity::{Limits, Resource};
-use crate::contract::families::Shape;
-use crate::contract::{Accelerator, Contract, GPU, Key, PoolValues};
+use crate::contract::capacity::Resource;
+use crate::contract::{Accelerator, Capacity, Contract, GPU, Key, PoolValues, Size, Values};
 use crate::decode::{Field, List};
 use crate::findings::{Code, Report, list, nearest, quoted};
 use crate::yaml::{At, Path};
 
-const RESOURCES: [&str; 6] = [GPU, "cpu", "memory", "ephemeral-storage", "pods", "nodes"];
 const SIZES: At<'static> = At::Start(Key::Sizes.path());
 
 /// One of the pool's sizes. It has a position if it was written, rather than defaulted.
-struct Candidate {
-    position: Option<usize>,
-    shape: Shape,
-}
+type Candidate = (Option<usize>, Size);
 
 fn limit_path(resource: &str) -> Path {
     Path::from(Key::MaxSize.path()).key(resource)
 }
 
-pub(super) fn check(pool: &PoolValues, contract: &Contract, report: &mut Report) {
+pub(super) fn check(values: &Values, contract: &Contract, report: &mut Report) {
+    let pool = values.pool();
     let limits_are_sound = check_resources(pool, report);
     if let Some(sizes) = pool.sizes.get() {
         sizes.refuse_repeats(AsRef::as_ref, &SIZES, report);
@@ -30,45 +26,26 @@ pub(super) fn check(pool: &PoolValues, contract: &Contract, report: &mut Report)
                 .help("list a size, or leave the key out");
         }
     }
-    if let Some(accelerator) = pool.effective_accelerator(contract)
-        && let Some(candidates) = candidates(pool, accelerator, contract, report)
+    let candidates = pool.effective_sizes(contract);
+    if let Some(capacity) = Capacity::of(values, contract)
+        && check_family(capacity.accelerator, &candidates, report)
+        && pool.sizes.get().is_none_or(List::is_whole)
         && limits_are_sound
     {
-        check_fit(
-            accelerator,
-            candidates,
-            pool.effective_limits(contract),
-            report,
-        );
+        check_fit(&capacity, &candidates, report);
     }
 }
 
-/// The shape of each size, or `None` if any size is faulty.
-fn candidates(
-    pool: &PoolValues,
-    accelerator: Accelerator,
-    contract: &Contract,
-    report: &mut Report,
-) -> Option<Vec<Candidate>> {
-    let mut are_sound = pool.sizes.get().is_none_or(List::is_whole);
-    let mut candidates = Vec::new();
-    for (position, size) in pool.effective_sizes(contract) {
-        if let Some(shape) = accelerator.shape(size) {
-            candidates.push(Candidate { position, shape });
-            continue;
+/// Returns whether the family has every size.
+fn check_family(accelerator: Accelerator, candidates: &[Candidate], report: &mut Report) -> bool {
+    let mut has_all = true;
+    for &(position, size) in candidates {
+        if let Err(invalid) = accelerator.require_size(size) {
+            invalid.report(position.map_or(SIZES, |it| SIZES.index(it)), report);
+            has_all = false;
         }
-        let at = position.map_or(SIZES, |position| SIZES.index(position));
-        let message = format!(
-            "{accelerator} runs on {}, which has no size {size}",
-            accelerator.family()
-        );
-        let sizes = list(accelerator.instances().map(|instance| instance.size));
-        report
-            .error(Code::SizeNotInFamily, at, message)
-            .help(format!("use one of: {sizes}"));
-        are_sound = false;
     }
-    are_sound.then_some(candidates)
+    has_all
 }
 
 /// Returns whether nodes can be counted against these limits.
@@ -82,30 +59,23 @@ fn check_resources(pool: &PoolValues, report: &mut Report) -> bool {
                 .error(Code::OutOfRange, limit_path(GPU), message)
                 .help("write a whole number from 1 up");
             are_sound = false;
-        } else if !RESOURCES.contains(&resource) {
+        } else if !Resource::ALL.iter().any(|known| known.key() == resource) {
             report_unknown_resource(resource, report);
-        } else if amount < 1.0 && !matches!(resource, "cpu" | "memory") {
-            report
-                .error(
-                    Code::NoNodeFits,
-                    limit_path(resource),
-                    "this limit admits no node",
-                )
-                .help("raise it");
         }
     }
     are_sound
 }
 
 fn report_unknown_resource(resource: &str, report: &mut Report) {
-    let meant = match nearest(resource, RESOURCES) {
+    let resources = Resource::ALL.map(Resource::key);
+    let meant = match nearest(resource, resources) {
         _ if matches!(resource, "gpu" | "gpus") => Some(GPU),
         None if resource.ends_with("gpu") => Some(GPU),
         near => near,
     };
     let help = match meant {
         Some(known) => format!("did you mean `{known}`?"),
-        None => format!("the usual ones are {}", list(RESOURCES)),
+        None => format!("the usual ones are {}", list(resources)),
     };
     let message = "the nodes have no such resource, so this limits nothing";
     report
@@ -114,76 +84,69 @@ fn report_unknown_resource(resource: &str, report: &mut Report) {
         .warn_only_if(meant.is_none());
 }
 
-fn check_fit(
-    accelerator: Accelerator,
-    candidates: Vec<Candidate>,
-    limits: Limits,
-    report: &mut Report,
-) {
-    let (fitting, too_large): (Vec<_>, Vec<_>) = candidates
-        .into_iter()
-        .partition(|candidate| limits.nodes_of(candidate.shape) > 0);
-    if fitting.is_empty() {
-        let shapes = too_large.iter().map(|candidate| candidate.shape);
-        if let Some(smallest) = shapes.min_by_key(|shape| (shape.gpus, shape.vcpu)) {
-            let resource = limits.scarcest(smallest);
+fn check_fit(capacity: &Capacity, candidates: &[Candidate], report: &mut Report) {
+    let describe = |size: Size, (resource, amount): (Resource, u64)| {
+        let instance = capacity.accelerator.instance_type(size);
+        format!("one {instance} {}", resource.in_words(amount))
+    };
+    let Some(first) = capacity.launchable().min() else {
+        let shapes = candidates
+            .iter()
+            .filter_map(|it| capacity.accelerator.shape(it.1));
+        if let Some(smallest) = shapes.min_by_key(|shape| (shape.gpus, shape.vcpu))
+            && let Some(excess) = capacity.exceeded_by(smallest.size)
+        {
             let message = format!(
                 "the limits admit 0 nodes: {}",
-                describe(accelerator, smallest, resource)
+                describe(smallest.size, excess)
             );
             report
-                .error(Code::NoNodeFits, limit_path(resource.key()), message)
+                .error(Code::NoNodeFits, limit_path(excess.0.key()), message)
                 .help("raise the limit, or allow a smaller size");
         }
         return;
-    }
-    for Candidate { position, shape } in too_large {
-        let resource = limits.scarcest(shape);
+    };
+    for &(position, size) in candidates {
+        let Some(excess) = capacity.exceeded_by(size) else {
+            continue;
+        };
         let path = match position {
             Some(position) => SIZES.index(position).into(),
-            None => limit_path(resource.key()),
+            None => limit_path(excess.0.key()),
         };
         let message = format!(
             "{}, which is over the limit, so it never launches",
-            describe(accelerator, shape, resource)
+            describe(size, excess)
         );
         report
             .warning(Code::SizeExceedsLimit, path, message)
             .help("raise the limit, or drop the size");
     }
-    for resource in [Resource::Gpu, Resource::Cpu] {
-        check_reachable(resource, limits.on(resource), &fitting, report);
+    if let Some(excess) = capacity.exceeded_while_running(first) {
+        let message = format!(
+            "once it runs, {}, which is over the limit, so no other follows",
+            describe(first, excess)
+        );
+        report
+            .warning(Code::SizeExceedsLimit, limit_path(excess.0.key()), message)
+            .help("raise the limit, or limit `nodes` instead");
     }
+    if capacity.is_known {
+        check_reachable(capacity, Resource::Gpu, report);
+    }
+    check_reachable(capacity, Resource::Cpu, report);
 }
 
-fn describe(accelerator: Accelerator, shape: Shape, resource: Resource) -> String {
-    format!(
-        "one {}.{} has {} {}",
-        accelerator.family(),
-        shape.size,
-        resource.of(shape),
-        resource.unit()
-    )
-}
-
-fn check_reachable(resource: Resource, limit: f64, fitting: &[Candidate], report: &mut Report) {
-    let amounts = fitting.iter().map(|candidate| resource.of(candidate.shape));
-    let step = amounts.fold(0, greatest_common_divisor);
-    let unused = limit % f64::from(step);
-    if limit.is_finite() && unused != 0.0 {
+fn check_reachable(capacity: &Capacity, resource: Resource, report: &mut Report) {
+    let step = capacity.step(resource);
+    if let Some(limit) = capacity.limit(resource)
+        && let Some(unused @ 1..) = limit.checked_rem(step)
+    {
         let (key, reached) = (resource.key(), limit - unused);
         let message =
             format!("nodes add `{key}` in steps of {step}, so the pool stops at {reached}");
         report
             .warning(Code::LimitUnreachable, limit_path(key), message)
             .help(format!("use a multiple of {step}"));
-    }
-}
-
-fn greatest_common_divisor(a: u32, b: u32) -> u32 {
-    if b == 0 {
-        a
-    } else {
-        greatest_common_divisor(b, a % b)
     }
 }

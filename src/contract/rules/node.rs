@@ -1,9 +1,9 @@
-//! Whether a node would boot: its image, driver, disks and zone, and the prewarm Job.
+//! Whether a node would boot: its image, its driver, and the images that it fetches.
 
-use crate::contract::{ClusterValues, Contract, DriverSource, Key, PoolValues, Prewarm, Volumes};
+use crate::contract::{Accelerator, Contract, DriverSource, Key, NvidiaDriver, PoolValues};
 use crate::decode::Field;
 use crate::findings::{Code, Report, list};
-use crate::names::{MachineImage, Triple};
+use crate::names::{DownloadUrl, MachineImage, Triple};
 use crate::yaml::At;
 
 const FIRST_FLATCAR_WITH_DRIVER: Triple = Triple(4344, 0, 0);
@@ -11,16 +11,8 @@ const KNOWN_BRANCHES: [u32; 3] = [535, 550, 570];
 /// NVIDIA's branch numbers rise by about 30 a year, so a number outside this range is surely a
 /// mistake.
 const PLAUSIBLE_BRANCHES: std::ops::Range<u32> = 400..800;
-/// No Flatcar disk image is smaller, and EC2 refuses a volume smaller than its snapshot.
-const SMALLEST_ROOT_GIB: f64 = 8.0;
-const TESTED_ROOT_GIB: f64 = 15.0;
 
-pub(super) fn check(
-    cluster: &ClusterValues,
-    pool: &PoolValues,
-    contract: &Contract,
-    report: &mut Report,
-) {
+pub(super) fn check(pool: &PoolValues, contract: &Contract, report: &mut Report) {
     if let (Some(image), Some(version)) = (pool.machine_image.get(), pool.kubernetes_version.get())
     {
         let kubelet = image.kubernetes_version();
@@ -32,22 +24,7 @@ pub(super) fn check(
         }
     }
     check_driver(pool, contract, report);
-    check_zones(pool, report);
-    if let Some(volumes) = pool.volumes() {
-        check_volumes(volumes, contract, report);
-    }
-    if let Some(prewarm) = pool.prewarm()
-        && prewarm.enabled.is_on()
-    {
-        check_prewarm(cluster, prewarm, contract, report);
-    }
-    if let Some(images) = pool.prefetch_images.get() {
-        images.refuse_repeats(
-            AsRef::as_ref,
-            &At::Start(Key::PrefetchImages.path()),
-            report,
-        );
-    }
+    check_prefetch(pool, contract, report);
 }
 
 fn check_driver(pool: &PoolValues, contract: &Contract, report: &mut Report) {
@@ -73,6 +50,7 @@ fn check_driver(pool: &PoolValues, contract: &Contract, report: &mut Report) {
                  image-build`"
             ));
     }
+    check_driver_url(pool, report);
     let branch = pool
         .nvidia_driver()
         .and_then(|driver| driver.branch())
@@ -90,90 +68,47 @@ fn check_driver(pool: &PoolValues, contract: &Contract, report: &mut Report) {
     }
 }
 
-fn check_zones(pool: &PoolValues, report: &mut Report) {
-    let Some((zones, first)) = pool.zones.get().zip(pool.zones().first()) else {
-        return;
-    };
-    let at = At::Start(Key::Zones.path());
-    zones.refuse_repeats(AsRef::as_ref, &at, report);
-    for (index, zone) in zones
-        .indexed()
-        .filter(|(_, zone)| zone.region() != first.region())
+/// The node asks that directory for the extension of its own Flatcar release.
+fn check_driver_url(pool: &PoolValues, report: &mut Report) {
+    let url = pool.nvidia_driver().and_then(NvidiaDriver::base_url);
+    let named = url.map(DownloadUrl::flatcar_versions).unwrap_or_default();
+    if let Some(other) = named.first()
+        && let Some(flatcar) = pool
+            .machine_image
+            .get()
+            .and_then(MachineImage::flatcar_version)
+        && !named.contains(&flatcar)
     {
-        let message =
-            format!("{zone} and {first} lie in different regions, and a cluster lies in one");
-        report
-            .error(Code::Conflict, At::Index(&at, index), message)
-            .help("list zones of the cluster's region only");
-    }
-}
-
-fn check_volumes(volumes: &Volumes, contract: &Contract, report: &mut Report) {
-    let throughput = volumes.lib_throughput.effective(
-        |n| Some(n.get()),
-        contract.default_number(Key::LibThroughput),
-    );
-    let iops = volumes
-        .lib_iops
-        .effective(|n| Some(n.get()), contract.default_number(Key::LibIops));
-    if let (Some(throughput), Some(iops)) = (throughput, iops)
-        && 4 * throughput > iops
-    {
-        let key = if volumes.lib_throughput.is_given() {
-            Key::LibThroughput
-        } else {
-            Key::LibIops
-        };
         let message = format!(
-            "{throughput} MiB/s needs {} IOPS, and there are {iops}",
-            4 * throughput
+            "the URL names Flatcar {other} and the image has {flatcar}; a driver extension fits \
+             only its own release"
         );
         report
-            .error(Code::ThroughputExceedsIops, key.path(), message)
-            .help("raise `libIops` or lower `libThroughput`");
-    }
-    if let Some(root) = volumes.root()
-        && root.gib() < TESTED_ROOT_GIB
-    {
-        let may_suffice = root.gib() >= SMALLEST_ROOT_GIB;
-        let verb = if may_suffice { "may not" } else { "cannot" };
-        let message = format!("a root volume of {root} {verb} hold the machine image");
-        report
-            .error(Code::OutOfRange, Key::RootVolume.path(), message)
-            .help("use `15Gi` or more")
-            .warn_only_if(may_suffice);
+            .warning(Code::DriverUnavailable, Key::DriverUrl.path(), message)
+            .help(format!("name the directory of {flatcar}"));
     }
 }
 
-fn check_prewarm(
-    cluster: &ClusterValues,
-    prewarm: &Prewarm,
-    contract: &Contract,
-    report: &mut Report,
-) {
-    if let (Some(name), Some(management)) = (cluster.name.text(), cluster.management_cluster.text())
-        && name != management
-    {
-        let message = "the placeholder Job runs on the management cluster, so it cannot launch a \
-                       node of a workload cluster";
-        report
-            .error(Code::PrewarmUnavailable, Key::Prewarm.path(), message)
-            .help("turn prewarm off");
-    }
-    if prewarm.priority_class_name.text() == Some("") {
-        report
-            .error(
-                Code::PrewarmUnavailable,
-                Key::PrewarmPriority.path(),
-                "the placeholder needs a PriorityClass",
-            )
-            .help("name one, or leave the key out");
-    }
-    if contract.offers(Key::Prewarm) && !contract.offers(Key::PrewarmPriority) {
-        let message = "this chart version renders a PriorityClass, which a tenant's service \
-                       account cannot install";
-        report
-            .warning(Code::ChartTooOld, Key::Prewarm.path(), message)
-            .help("use chart 0.4.1 or later");
+fn check_prefetch(pool: &PoolValues, contract: &Contract, report: &mut Report) {
+    let Some(images) = pool.prefetch_images.get() else {
+        return;
+    };
+    let at = At::Start(Key::PrefetchImages.path());
+    images.refuse_repeats(AsRef::as_ref, &at, report);
+    for (index, image) in images.indexed() {
+        if let Some(part) = image.missing_part() {
+            let message =
+                format!("the node fetches this name as it is written, and fails without {part}");
+            report
+                .warning(Code::DoubtfulValue, at.index(index), message)
+                .help("write it in full, like `docker.io/vllm/vllm-openai:v0.11.2`");
+        }
+        if image.is_slim_runtime() && pool.effective_accelerator(contract) == Some(Accelerator::T4)
+        {
+            let message = "the slim runtime does not work on a T4, so fetching it gains nothing";
+            report
+                .warning(Code::DoubtfulValue, at.index(index), message)
+                .help("fetch the full runtime's image");
+        }
     }
 }

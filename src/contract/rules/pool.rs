@@ -1,9 +1,10 @@
 //! Runs the rules that depend on the pool or on its chart version.
 
-use super::{limits, node, version};
+use super::{limits, node, prewarm, version, volumes};
 use crate::contract::{Contract, Key, Values};
 use crate::decode::Field;
 use crate::findings::Report;
+use crate::yaml::At;
 
 pub(crate) fn check_pool(values: &Values, contract: &Contract, report: &mut Report) {
     let (cluster, pool) = (values.cluster(), values.pool());
@@ -13,6 +14,15 @@ pub(crate) fn check_pool(values: &Values, contract: &Contract, report: &mut Repo
         invalid.report(Key::PoolName.path(), report);
     }
     version::check_keys(values, contract, report);
-    limits::check(pool, contract, report);
-    node::check(cluster, pool, contract, report);
+    limits::check(values, contract, report);
+    if let Some(zones) = pool.zones.get() {
+        zones.refuse_repeats(AsRef::as_ref, &At::Start(Key::Zones.path()), report);
+    }
+    node::check(pool, contract, report);
+    if let Some(disks) = pool.volumes() {
+        volumes::check(disks, contract, report);
+    }
+    if let Some(settings) = pool.prewarm().filter(|it| it.enabled.is_on()) {
+        prewarm::check(cluster, settings, contract, report);
+    }
 }

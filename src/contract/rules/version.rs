@@ -2,14 +2,33 @@
 
 use crate::contract::{Contract, Key, Values};
 use crate::decode::Decode;
-use crate::findings::{Code, Remedy, Report};
+use crate::findings::{Code, Remedy, Report, counted};
 use crate::names::{KubernetesVersion, Triple};
 use crate::yaml::At;
 
-const FIRST_WORKING_CHART: Triple = Triple(0, 3, 1);
+/// Each with the release that mended it, from upstream's changelog. Those of prewarm are in
+/// `prewarm.rs`.
+const KNOWN_FAULTS: [(Triple, &str); 3] = [
+    (Triple(0, 3, 1), "a node's GPUs never become allocatable"),
+    (
+        Triple(0, 7, 1),
+        "a runtime that locks its weights in memory dies on the limit",
+    ),
+    (
+        FIRST_CHART_THAT_SPARES_BUSY_NODES,
+        "a node can be consolidated under a served model",
+    ),
+];
+const FIRST_CHART_THAT_SPARES_BUSY_NODES: Triple = Triple(0, 7, 7);
 const MOST_MINORS_BEHIND: u64 = 3;
 
-pub(crate) fn check_chart_version(contract: &Contract, at: &At<'_>, report: &mut Report) {
+/// `consolidate_after` is the pool's value of that key, as it was written.
+pub(crate) fn check_chart_version(
+    contract: &Contract,
+    consolidate_after: Option<&str>,
+    at: &At<'_>,
+    report: &mut Report,
+) {
     let Some(version) = contract.version else {
         return;
     };
@@ -21,9 +40,17 @@ pub(crate) fn check_chart_version(contract: &Contract, at: &At<'_>, report: &mut
             .warning(Code::ChartUnknown, at, message)
             .help("to check against the chart itself, pin it")
             .remedy(Remedy::Pin);
-    } else if version < FIRST_WORKING_CHART {
-        let message =
-            format!("before chart {FIRST_WORKING_CHART}, a node's GPUs never become allocatable");
+    }
+    let is_avoided = |mended: Triple| {
+        mended == FIRST_CHART_THAT_SPARES_BUSY_NODES && consolidate_after == Some("Never")
+    };
+    let faults: Vec<String> = KNOWN_FAULTS
+        .into_iter()
+        .filter(|(mended, _)| version < *mended && !is_avoided(*mended))
+        .map(|(mended, fault)| format!("before chart {mended}, {fault}"))
+        .collect();
+    if !faults.is_empty() {
+        let message = faults.join("; ");
         report
             .warning(Code::ChartTooOld, at, message)
             .help(format!("use chart {newest}"));
@@ -68,8 +95,7 @@ pub(crate) fn check_skew(
     at: &At<'_>,
     report: &mut Report,
 ) {
-    let (Triple(_, pool_minor, _), Triple(_, control_plane_minor, _)) =
-        (pool.triple(), control_plane.triple());
+    let behind = control_plane.triple().1.saturating_sub(pool.triple().1);
     if pool.triple() > control_plane.triple() {
         let message = format!(
             "the pool's Kubernetes {pool} is newer than the control plane's {control_plane}"
@@ -77,13 +103,27 @@ pub(crate) fn check_skew(
         report.error(Code::VersionSkew, at, message).help(format!(
             "upgrade the control plane first, or use an image for {control_plane}"
         ));
-    } else if control_plane_minor.saturating_sub(pool_minor) > MOST_MINORS_BEHIND {
-        let message = format!(
-            "the pool's Kubernetes {pool} is more than three minors behind the control plane's \
-             {control_plane}"
-        );
-        report
-            .error(Code::VersionSkew, at, message)
-            .help(format!("use an image for {control_plane}"));
+        return;
     }
+    let (distance, consequence) = match behind {
+        0 => return,
+        1..MOST_MINORS_BEHIND => (
+            counted(behind as usize, "minor"),
+            "each new node joins with kubeadm, which is supported only at the cluster's own minor",
+        ),
+        MOST_MINORS_BEHIND => (
+            "three minors".into(),
+            "that is the last that a kubelet supports, so the cluster's next upgrade strands the \
+             pool, and kubeadm may fail to join a new node already",
+        ),
+        _ => ("more than three minors".into(), "no kubelet supports that"),
+    };
+    let message = format!(
+        "the pool's Kubernetes {pool} is {distance} behind the control plane's {control_plane}; \
+         {consequence}"
+    );
+    report
+        .error(Code::VersionSkew, at, message)
+        .help(format!("use an image for {control_plane}"))
+        .warn_only_if(behind <= MOST_MINORS_BEHIND);
 }

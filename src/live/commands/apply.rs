@@ -5,9 +5,13 @@ use std::collections::BTreeMap;
 use crate::check::{check_release, check_together};
 use crate::compose::Composition;
 use crate::compose::objects::Object;
+use crate::contract::Surroundings;
 use crate::findings::{Code, Remedy, Report};
 use crate::kubernetes::{Kind, labels};
-use crate::live::guards::{Owner, check_references, check_request, check_role};
+use crate::live::guards::{
+    Owner, check_bystander, check_launch, check_references, check_request, check_role,
+    drop_offline_guesses,
+};
 use crate::live::observed::{ClusterState, Observations, Stop};
 use crate::live::shared::{covering, put_backend, sync_companion};
 use crate::live::writes::Decision;
@@ -77,6 +81,7 @@ pub(super) fn begin(requests: &[Request], mut checked: Report) -> Result<Decisio
     if checked.has_errors() {
         return Err(checked.finish(&[]).into());
     }
+    drop_offline_guesses(&mut checked);
     // `requests[0]` means nothing to someone who gave one file, or none.
     if requests
         .iter()
@@ -117,7 +122,8 @@ pub(super) fn apply_to_cluster(
     };
 
     let composition = Composition::unchecked(&requests);
-    let wanted = wanted_inventory(state, &composition)?;
+    let mut wanted = wanted_inventory(state, &composition)?;
+    let before = settle_surroundings(state, &requests, &mut wanted, &mut decision.report)?;
     let is_wanted =
         |found: &FoundRelease| wanted.releases.iter().any(|new| new.name() == found.name());
     let pools: Vec<&FoundRelease> = state
@@ -128,7 +134,7 @@ pub(super) fn apply_to_cluster(
     for new in &wanted.releases {
         check_against_live(state, new, &mut decision.report)?;
     }
-    plan_pools(state, &wanted, options, decision);
+    plan_pools(state, &wanted, &before, options, decision);
 
     for object in composition.objects() {
         put_object(state, object, &pools, owner, decision)?;
@@ -203,6 +209,33 @@ fn wanted_inventory(
     Ok(Inventory::new(manifests))
 }
 
+/// Tells the wanted pools their surroundings, and checks every pool in them. Returns the
+/// surroundings before the change.
+fn settle_surroundings(
+    state: &ClusterState<'_>,
+    requests: &[Request],
+    wanted: &mut Inventory,
+    report: &mut Report,
+) -> Result<Surroundings, Stop> {
+    let mut before = state.surroundings_with(&[])?;
+    let mut after = state.surroundings_with(&wanted.releases)?;
+    let stated = requests.iter().find_map(|it| it.cluster().region());
+    after.region = state.region()?.or(stated.cloned()).or(after.region);
+    before.region = after.region.clone();
+    for request in requests {
+        check_launch(state, request, &after, report)?;
+    }
+    for pool in state.pools() {
+        if before != after && wanted.pools().all(|it| it.name() != pool.name()) {
+            report.append(check_bystander(pool, &before, &after));
+        }
+    }
+    for found in &mut wanted.releases {
+        found.surroundings = after.clone();
+    }
+    Ok(before)
+}
+
 fn check_against_live(
     state: &ClusterState<'_>,
     new: &FoundRelease,
@@ -210,7 +243,7 @@ fn check_against_live(
 ) -> Result<(), Stop> {
     check_references(state, new, report)?;
     // The values in referenced Secrets were not known when the request was checked.
-    report.append(check_release(new, &[]).only_errors());
+    report.append(check_release(&new.surrounded_by(&Surroundings::default()), &[]).only_errors());
     if let Some(cause) = state
         .release(new.name())
         .and_then(|old| uninstall_cause(old, new).or_else(|| possible_rename(old, new)))
@@ -241,11 +274,13 @@ fn check_against_live(
 fn plan_pools(
     state: &ClusterState<'_>,
     wanted: &Inventory,
+    before: &Surroundings,
     options: &LiveOptions,
     decision: &mut Decision,
 ) {
-    let before = wanted.pools().filter_map(|new| state.release(new.name()));
-    for pool in compare_pools(before, wanted.pools()) {
+    let live = wanted.pools().filter_map(|new| state.release(new.name()));
+    let live: Vec<FoundRelease> = live.map(|found| found.surrounded_by(before)).collect();
+    for pool in compare_pools(&live, wanted.pools()) {
         if let Some(gravest) = pool.reasons.first()
             && gravest.impact == Impact::ReplacesNodes
             && !options.allow_node_replacement

@@ -128,7 +128,8 @@ impl Deletion<'_> {
             && !pool.release.is_being_deleted()
         {
             check_deletion(state, pool, self.options.force, &mut decision.report)?;
-            decision.pools = compare_pools([pool], []);
+            decision.pools =
+                compare_pools([&pool.surrounded_by(&state.surroundings_with(&[])?)], []);
             let remaining: Vec<&FoundRelease> =
                 state.pools().filter(|other| other.name() != name).collect();
             self.update_backend(pool, &remaining, decision)?;

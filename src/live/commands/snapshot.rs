@@ -5,7 +5,7 @@ use crate::compose::take_credentials;
 use crate::decode::{Field, List, Optional};
 use crate::findings::{Code, Remedy, Report};
 use crate::import::{Imported, name_losses, requests_of};
-use crate::live::guards::explain_teleport;
+use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
 use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts};
 use crate::live::{LiveOptions, Target};
 use crate::request::{Companion, Request, ValuesReference};
@@ -77,6 +77,13 @@ pub fn snapshot(
     }
 
     let mut of_request = request.report();
+    drop_offline_guesses(&mut of_request);
+    check_launch(
+        &state,
+        &request,
+        &state.surroundings_with(&[])?,
+        &mut of_request,
+    )?;
     explain_teleport(&mut of_request, &state.name);
     report.append(of_request.sorted());
     report.append(of_objects.sorted());

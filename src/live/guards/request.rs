@@ -1,12 +1,10 @@
 //! Holds a request against the cluster that it is for.
 
 use crate::contract::Key;
-use crate::contract::rules::check_skew;
 use crate::decode::Field;
 use crate::findings::{Code, Report, list};
 use crate::kubernetes::Kind;
 use crate::live::observed::{ClusterState, Stop, require_aws};
-use crate::manifest::{AwsClusterView, View};
 use crate::names::ClusterName;
 use crate::request::{Cluster, Request};
 use crate::yaml::At;
@@ -21,7 +19,6 @@ pub(crate) fn check_request(
     check_cluster(state, request.cluster(), report)?;
     check_owner_api_version(state, request.cluster(), report)?;
     if !request.pools().is_empty() {
-        check_versions(state, request, report)?;
         check_zones(state, request, report)?;
         check_teleport_secret(state, request.cluster(), report)?;
     }
@@ -82,47 +79,16 @@ fn check_owner_api_version(
     Ok(())
 }
 
-fn check_versions(
-    state: &ClusterState<'_>,
-    request: &Request,
-    report: &mut Report,
-) -> Result<(), Stop> {
-    let Some(running) = state.control_plane_version()? else {
-        let stated = request.cluster().control_plane_version();
-        let message =
-            format!("the control plane's version cannot be read, so the request's {stated} counts");
-        report.warning(Code::Assumed, "cluster.controlPlaneVersion", message);
-        return Ok(());
-    };
-    for (index, pool) in request.pools.indexed() {
-        check_skew(
-            &pool.machine_image().kubernetes_version(),
-            &running,
-            &POOLS.index(index).key("machineImage"),
-            report,
-        );
-    }
-    Ok(())
-}
-
 fn check_zones(
     state: &ClusterState<'_>,
     request: &Request,
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let Some(cluster) = &state.cluster else {
-        return Ok(());
-    };
-    if request.pools().iter().all(|pool| pool.zones().is_empty()) {
+    if state.cluster.is_none() || request.pools().iter().all(|pool| pool.zones().is_empty()) {
         return Ok(());
     }
-    let infrastructure = state
-        .seen
-        .follow(&state.namespace, cluster.infrastructure())?
-        .if_readable();
-    let known = infrastructure
-        .map(|object| AwsClusterView::of(object).node_zones())
-        .unwrap_or_default();
+    let infrastructure = state.infrastructure()?.if_readable();
+    let known = infrastructure.map(|it| it.node_zones()).unwrap_or_default();
     for (index, pool) in request.pools.indexed() {
         let pool_at = POOLS.index(index);
         let zones_at = pool_at.key("zones");

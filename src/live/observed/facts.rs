@@ -47,7 +47,7 @@ pub(crate) fn machine_image(
         )));
     };
     let name = ReleaseView::name_on_aws(version);
-    let Some(release) = state.seen.get::<ReleaseView>(None, &name)?.or_refuse()? else {
+    let Some(release) = state.platform_release()?.or_refuse()? else {
         return Err(without_image(&format!(
             "there is no Release {}",
             quoted(&name)
@@ -112,6 +112,7 @@ pub(crate) fn cluster_facts(
         base_domain: Required::or_unset(reader.base_domain()),
         management_cluster: Required::or_unset(reader.management_cluster(options)),
         control_plane_version: control_plane_version.into(),
+        region: state.region()?.into(),
         uid: cluster.uid().check(&mut reader.decoder).into(),
         owner_api_version: Optional::unless_default(owner_api_version, Cluster::OWNER_API_VERSION),
         teleport: lacks_teleport.then(|| Switch::new(false)).into(),

@@ -65,7 +65,7 @@ impl<T> Observed<T> {
         matches!(self, Self::Absent)
     }
 
-    fn map<U>(self, convert: impl FnOnce(T) -> U) -> Observed<U> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Observed<U> {
         match self {
             Self::Found(found) => Observed::Found(convert(found)),
             Self::Absent => Observed::Absent,

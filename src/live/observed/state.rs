@@ -1,15 +1,15 @@
 //! A cluster, and the Flux objects in its namespace.
 
 use super::{Observations, Observed, Stop};
-use crate::contract::Key;
+use crate::contract::{Key, Surroundings};
 use crate::findings::{Code, list};
 use crate::kubernetes::{Kind, labels};
 use crate::live::Target;
 use crate::manifest::{
-    ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory, Manifest,
-    OciRepositoryView, View,
+    AwsClusterView, ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory,
+    Manifest, OciRepositoryView, ReleaseView, View,
 };
-use crate::names::{ClusterName, KubernetesVersion};
+use crate::names::{ClusterName, KubernetesVersion, Region};
 use crate::request::{Companion, Role, ValuesKind};
 
 pub(crate) struct ClusterState<'a> {
@@ -135,6 +135,49 @@ impl<'a> ClusterState<'a> {
         self.inventory
             .pools()
             .filter(|found| !found.release.is_being_deleted())
+    }
+
+    /// The cluster's AWSCluster.
+    pub fn infrastructure(&self) -> Result<Observed<AwsClusterView>, Stop> {
+        let reference = self.cluster.as_ref().and_then(ClusterView::infrastructure);
+        Ok(self
+            .seen
+            .follow(&self.namespace, reference)?
+            .map(AwsClusterView::of))
+    }
+
+    /// The cluster's region, if that can be read.
+    pub fn region(&self) -> Result<Option<Region>, Stop> {
+        Ok(self
+            .infrastructure()?
+            .if_readable()
+            .and_then(|it| it.region().value()))
+    }
+
+    /// The cluster's Giant Swarm Release.
+    pub fn platform_release(&self) -> Result<Observed<ReleaseView>, Stop> {
+        match self.cluster.as_ref().and_then(ClusterView::release_version) {
+            Some(version) => self.seen.get(None, &ReleaseView::name_on_aws(version)),
+            None => Ok(Observed::Absent),
+        }
+    }
+
+    /// The surroundings of its pools, once `wanted` has taken the place of any namesakes.
+    pub fn surroundings_with(&self, wanted: &[FoundRelease]) -> Result<Surroundings, Stop> {
+        let mut surroundings = Surroundings {
+            region: self.region()?,
+            ..Surroundings::default()
+        };
+        let stays = |live: &&FoundRelease| {
+            !live.release.is_being_deleted() && wanted.iter().all(|it| it.name() != live.name())
+        };
+        for found in wanted
+            .iter()
+            .chain(self.inventory.releases.iter().filter(stays))
+        {
+            surroundings.complete_from(&found.told_surroundings());
+        }
+        Ok(surroundings)
     }
 
     /// The version that the control plane runs, if that can be read.

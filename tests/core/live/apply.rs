@@ -36,7 +36,7 @@ fn a_request_that_does_not_fit_the_cluster_is_refused() {
         "does not serve this version",
     );
     assert_refused(
-        applying(json!({"pools.0.zones": ["eu-west-1b"]})),
+        applying(json!({"pools.0.zones": ["eu-central-1b"]})),
         "invalid-value",
         "no node subnet",
     );
@@ -52,9 +52,9 @@ fn a_pool_is_held_to_the_version_that_the_control_plane_runs() {
     cluster.edit(
         "KubeadmControlPlane",
         "wc1",
-        json!({"status.version": "v1.33.5"}),
+        json!({"status.version": "v1.34.9"}),
     );
-    assert_refused(cluster.apply(&request(json!({}))), "version-skew", "1.33.5");
+    assert_refused(cluster.apply(&request(json!({}))), "version-skew", "1.34.9");
     cluster.forbidden.push("kubeadmcontrolplanes");
     let plan = cluster.apply(&request(json!({}))).unwrap();
     assert_eq!(

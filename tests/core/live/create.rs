@@ -220,7 +220,7 @@ fn create_is_refused_where_a_fact_is_missing() {
         "there is no cluster wc1",
     );
     assert_refused(
-        without("Release", "aws-33.0.0"),
+        without("Release", "aws-34.5.0"),
         "not-found",
         "there is no Release",
     );

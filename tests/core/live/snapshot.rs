@@ -27,7 +27,7 @@ fn applying_a_snapshot_changes_nothing() {
         .create(json!({"name": "gpu-l4", "cache": true}))
         .unwrap();
     cluster
-        .create(json!({"name": "gpu-t4", "accelerator": "nvidia-t4", "zones": ["eu-west-1a"]}))
+        .create(json!({"name": "gpu-t4", "accelerator": "nvidia-t4", "zones": ["eu-central-1a"]}))
         .unwrap();
     let snapshot = cluster.snapshot().unwrap();
     assert!(snapshot.warnings().is_empty(), "{}", snapshot.warnings());

@@ -6,7 +6,7 @@ use clap::Args;
 use gpu_pool_composer::request::Request;
 
 use super::live::Connection;
-use super::shared::TextOrJson;
+use super::shared::{OwnPrices, TextOrJson};
 use crate::files;
 use crate::report::{self, Outcome};
 
@@ -28,11 +28,14 @@ pub struct Apply {
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
     #[command(flatten)]
+    prices: OwnPrices,
+    #[command(flatten)]
     connection: Connection,
 }
 
 impl Apply {
     pub fn run(self) -> Outcome {
+        let prices = self.prices.read()?;
         let sources = [files::read(&self.file)?];
         let requests =
             Request::read(&sources[0]).map_err(|findings| report::refusal(&findings, &sources))?;
@@ -40,6 +43,7 @@ impl Apply {
             |options| options.allow_node_replacement = self.allow_node_replacement,
             async |cluster| cluster.apply(&requests).await,
         )?;
-        self.connection.show(&plan, self.output)
+        self.connection
+            .show(&plan.with_prices(&prices), self.output)
     }
 }

@@ -9,7 +9,7 @@ use gpu_pool_composer::names::{
 use gpu_pool_composer::request::{MaxGpus, OperatorShape};
 
 use super::live::{Connection, Which};
-use super::shared::TextOrJson;
+use super::shared::{OwnPrices, TextOrJson, accelerators};
 use crate::report::Outcome;
 
 /// Add a pool to a live cluster, with the GPU operator and serving if it lacks them
@@ -26,7 +26,7 @@ pub struct Create {
     /// The pool's name
     #[arg(long)]
     name: PoolName,
-    #[arg(long, help = accelerator_help())]
+    #[arg(long, help = format!("One of {} [default: {}]", accelerators(), Accelerator::default()))]
     accelerator: Option<Accelerator>,
     /// The instance sizes [default: xlarge,2xlarge,4xlarge]
     #[arg(long, value_delimiter = ',')]
@@ -51,6 +51,8 @@ pub struct Create {
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
+    #[command(flatten)]
+    prices: OwnPrices,
     #[command(flatten)]
     companions: Companions,
     #[command(flatten)]
@@ -91,20 +93,9 @@ struct Companions {
     identity_secret: Option<ObjectName>,
 }
 
-fn accelerator_help() -> String {
-    let names: Vec<&str> = Accelerator::ALL
-        .iter()
-        .map(|accelerator| accelerator.as_str())
-        .collect();
-    format!(
-        "One of {} [default: {}]",
-        names.join(", "),
-        Accelerator::default()
-    )
-}
-
 impl Create {
     pub fn run(self) -> Outcome {
+        let prices = self.prices.read()?;
         let (mut pool, companions) = (NewPool::new(self.name), self.companions);
         pool.accelerator = self.accelerator;
         pool.sizes = self.sizes;
@@ -126,6 +117,7 @@ impl Create {
             |options| options.allow_node_replacement = self.allow_node_replacement,
             async |cluster| cluster.create(&self.which.target(), &pool).await,
         )?;
-        self.connection.show(&plan, self.output)
+        self.connection
+            .show(&plan.with_prices(&prices), self.output)
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use gpu_pool_composer::names::PoolName;
 
 use super::live::{Connection, Which};
-use super::shared::TextOrJson;
+use super::shared::{OwnPrices, TextOrJson};
 use crate::report::Outcome;
 
 /// Take a pool away; the GPU operator, serving and the backend go with the last one
@@ -28,11 +28,14 @@ pub struct Delete {
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
     #[command(flatten)]
+    prices: OwnPrices,
+    #[command(flatten)]
     connection: Connection,
 }
 
 impl Delete {
     pub fn run(self) -> Outcome {
+        let prices = self.prices.read()?;
         let plan = self.connection.run(
             |options| options.force = self.force,
             async |cluster| {
@@ -41,6 +44,7 @@ impl Delete {
                     .await
             },
         )?;
-        self.connection.show(&plan, self.output)
+        self.connection
+            .show(&plan.with_prices(&prices), self.output)
     }
 }

@@ -14,7 +14,7 @@ use crate::report::{self, Outcome};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  gpu-pool import clusters/wc1/ --control-plane-version 1.33.6 > wc1.yaml
+  gpu-pool import clusters/wc1/ --control-plane-version 1.34.10 > wc1.yaml
   kubectl get helmreleases,ocirepositories -n org-acme -o yaml | gpu-pool import - --chart-version \
                         0.8.0")]
 pub struct Import {

@@ -12,6 +12,7 @@ pub mod import;
 pub mod pin;
 pub mod plan;
 pub mod schema;
+pub mod sizes;
 pub mod snapshot;
 pub mod status;
 pub mod vultr;

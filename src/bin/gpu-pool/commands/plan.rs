@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use gpu_pool_composer::plan::{Impact, plan_repositories};
 use gpu_pool_composer::{Source, Verdict};
 
-use super::shared::{Allowed, Building};
+use super::shared::{Allowed, Building, OwnPrices};
 use crate::report::{self, Failure, Outcome};
 use crate::{checkout, files};
 
@@ -36,6 +36,8 @@ pub struct Plan {
     allowed: Allowed,
     #[command(flatten)]
     building: Building,
+    #[command(flatten)]
+    prices: OwnPrices,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -55,17 +57,30 @@ fn impacts() -> impl TypedValueParser<Value = Impact> {
 
 impl Plan {
     pub fn run(self) -> Outcome {
-        if files::is_stdin(&self.old) && files::is_stdin(&self.new) {
+        let from_stdin = [
+            files::is_stdin(&self.old),
+            files::is_stdin(&self.new),
+            self.prices.is_stdin(),
+        ];
+        if from_stdin.into_iter().filter(|it| *it).count() > 1 {
             return Err(Failure::Trouble(
-                "only one of OLD and NEW can be standard input".into(),
+                "only one of OLD and NEW, or the prices, can be standard input".into(),
             ));
         }
+        let prices = match self.prices.load()? {
+            Ok(prices) => prices,
+            Err(findings) => {
+                let mut verdict = Verdict::default();
+                verdict.findings = findings;
+                return self.refuse(verdict, &[]);
+            }
+        };
         let mut builder = self.building.builder();
         let old = checkout::read(slice::from_ref(&self.old), &mut builder)?;
         let new = checkout::read(slice::from_ref(&self.new), &mut builder)?;
         let sources = [old.sources(), new.sources()].concat();
         let plan = match plan_repositories(old, new, &self.allowed.codes) {
-            Ok(plan) => plan,
+            Ok(plan) => plan.with_prices(&prices),
             Err(verdict) => return self.refuse(verdict, &sources),
         };
         match self.output {

@@ -1,14 +1,17 @@
 //! The argument types and helpers that several commands use.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gpu_pool_composer::contract::{Accelerator, Prices};
 use gpu_pool_composer::names::Interval;
 use gpu_pool_composer::request::Request;
-use gpu_pool_composer::{Code, InvalidValue};
+use gpu_pool_composer::{Code, Findings, InvalidValue};
 
 use crate::builds::Builder;
-use crate::report::{Failure, Outcome};
+use crate::files;
+use crate::report::{self, Failure, Outcome};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum TextOrJson {
@@ -59,6 +62,32 @@ pub struct Allowed {
     pub codes: Vec<Code>,
 }
 
+#[derive(clap::Args)]
+pub struct OwnPrices {
+    /// Your own prices, laid over AWS's: CSV with the columns region, instanceType and usdPerHour
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
+}
+
+impl OwnPrices {
+    pub fn is_stdin(&self) -> bool {
+        self.prices.as_deref().is_some_and(files::is_stdin)
+    }
+
+    /// The outer error is the file system's, and the inner one the content's.
+    pub fn load(&self) -> Outcome<Result<Prices, Findings>> {
+        Ok(match &self.prices {
+            Some(path) => Prices::read(&files::read(path)?),
+            None => Ok(Prices::default()),
+        })
+    }
+
+    pub fn read(&self) -> Outcome<Prices> {
+        self.load()?
+            .map_err(|findings| report::refusal(&findings, &[]))
+    }
+}
+
 fn codes() -> impl TypedValueParser<Value = Code> {
     let names = PossibleValuesParser::new(Code::ALL.iter().map(|code| code.as_str()));
     names.try_map(|name| serde_json::from_value(name.into()))
@@ -78,4 +107,9 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> Outcome<T> {
 pub fn duration(text: &str) -> Result<Duration, InvalidValue> {
     text.parse()
         .map(|interval: Interval| interval.to_duration())
+}
+
+pub fn accelerators() -> String {
+    let names: Vec<&str> = Accelerator::ALL.iter().map(|it| it.as_str()).collect();
+    names.join(", ")
 }

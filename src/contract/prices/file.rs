@@ -1,0 +1,219 @@
+//! Reads a caller's own prices from a CSV file.
+
+use csv::{ByteRecord, ReaderBuilder, Trim};
+
+use super::lookup::{OwnPrice, Prices};
+use crate::contract::{Accelerator, Size};
+use crate::decode::InvalidValue;
+use crate::findings::{Code, Findings, Report};
+use crate::names::Amount;
+use crate::yaml::{Path, Source, Span};
+
+const REGION: &str = "region";
+const INSTANCE_TYPE: &str = "instanceType";
+const USD_PER_HOUR: &str = "usdPerHour";
+const AS_OF: &str = "asOf";
+/// AWS has far fewer regions than would fill this, with 31 instance types in each.
+const MOST_PRICES: usize = 5_000;
+
+impl Prices {
+    /// Your own prices, laid over the compiled-in ones.
+    ///
+    /// The file is CSV, with the columns `region`, `instanceType`, `usdPerHour` and optionally
+    /// `asOf`. Other columns are passed over, and so are the rows of other instance families.
+    ///
+    /// # Errors
+    ///
+    /// Returns every faulty row, with its line.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::contract::{Accelerator, Prices, Size};
+    ///
+    /// let file = "region,instanceType,usdPerHour\neu-west-3,g6.xlarge,0.85\n";
+    /// let prices = Prices::read(&Source::new("rates.csv", file))?;
+    ///
+    /// let row = prices.size_row(Accelerator::L4, Size::Xlarge, Some(&"eu-west-3".parse()?));
+    /// assert_eq!(row.expect("g6 has this size").price_per_hour_usd, Some(0.85));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn read(source: &Source) -> Result<Self, Findings> {
+        let mut report = Report::default();
+        let own = match source.decoded(0) {
+            Ok(text) => read_rows(text, &mut report),
+            Err(error) => {
+                report.push(error.into());
+                Vec::new()
+            }
+        };
+        if own.is_empty() && report.is_empty() {
+            let message = "the file has no price for an instance type that a pool can have";
+            report
+                .error(Code::EmptyInput, Path::ROOT, message)
+                .help("add a row such as `eu-central-1,g6.xlarge,0.85`")
+                .at(Span::of_file(0));
+        }
+        report.conclude(std::slice::from_ref(source))?;
+        let own_source = match source.name() {
+            "" => "your own price".into(),
+            name => format!("your own price in {name}"),
+        };
+        Ok(Self { own, own_source })
+    }
+}
+
+fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
+    // The reader counts lines by their `\n`, and takes one after a `\r` for the next row's.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(text.as_bytes());
+    // Text in memory, with rows of any length, gives the reader nothing to fail on.
+    let records = reader.byte_records().flatten();
+    let mut records = records.filter(|record| !record.as_slice().is_empty());
+    let Some(header) = records.next().filter(|it| check_header(it, report)) else {
+        return Vec::new();
+    };
+    let mut prices: Vec<OwnPrice> = Vec::new();
+    for record in records {
+        let mut row = Row {
+            header: &header,
+            record: &record,
+            report,
+        };
+        let Some(price) = row.price() else { continue };
+        if prices.len() == MOST_PRICES {
+            let message = format!("the file has more than {MOST_PRICES} prices");
+            let help = "keep the regions that you use";
+            row.refuse(REGION, InvalidValue::new(Code::InputLimit, message, help));
+            break;
+        }
+        if prices
+            .iter()
+            .any(|it| it.instance == price.instance && it.region == price.region)
+        {
+            let message = "an earlier row has this type in this region";
+            row.refuse(
+                INSTANCE_TYPE,
+                InvalidValue::new(Code::DuplicateItem, message, "keep one"),
+            );
+        }
+        prices.push(price);
+    }
+    prices
+}
+
+fn start_of(record: &ByteRecord) -> Span {
+    Span {
+        line: record.position().map_or(0, |it| it.line() as u32),
+        column: 1,
+        ..Span::of_file(0)
+    }
+}
+
+fn positions_of(column: &str, header: &ByteRecord) -> impl Iterator<Item = usize> {
+    (0..header.len()).filter(|it| header[*it].eq_ignore_ascii_case(column.as_bytes()))
+}
+
+fn check_header(header: &ByteRecord, report: &mut Report) -> bool {
+    let columns = [REGION, INSTANCE_TYPE, USD_PER_HOUR];
+    let faulty = columns
+        .iter()
+        .find(|it| positions_of(it, header).count() != 1);
+    if let Some(column) = faulty {
+        let message = format!("the first row must name the column `{column}`, once");
+        let help = format!(
+            "start with `{}`, and separate cells by commas",
+            columns.join(",")
+        );
+        report
+            .error(Code::MissingKey, Path::ROOT, message)
+            .help(help)
+            .at(start_of(header));
+    }
+    faulty.is_none()
+}
+
+struct Row<'a> {
+    header: &'a ByteRecord,
+    record: &'a ByteRecord,
+    report: &'a mut Report,
+}
+
+impl<'a> Row<'a> {
+    /// `None` if the row is faulty, or is for another family.
+    fn price(&mut self) -> Option<OwnPrice> {
+        if self
+            .record
+            .iter()
+            .skip(self.header.len())
+            .any(|cell| !cell.is_empty())
+        {
+            let message = "the row has more cells than there are columns";
+            let help = "write a price with a point, like `2.5`";
+            self.refuse(
+                USD_PER_HOUR,
+                InvalidValue::new(Code::InvalidValue, message, help),
+            );
+            return None;
+        }
+        let instance = self.parse(INSTANCE_TYPE, instance_type);
+        if instance == Some(None) {
+            return None;
+        }
+        let region = self.parse(REGION, str::parse);
+        let price = self.parse(USD_PER_HOUR, str::parse::<Amount>);
+        Some(OwnPrice {
+            region: region?,
+            instance: instance??,
+            usd_per_hour: price?.get(),
+            as_of: Some(self.cell(AS_OF).into()).filter(|it: &String| !it.is_empty()),
+        })
+    }
+
+    fn cell(&self, column: &str) -> &'a str {
+        let cell = positions_of(column, self.header).find_map(|it| self.record.get(it));
+        cell.and_then(|it| str::from_utf8(it).ok())
+            .unwrap_or_default()
+            .trim()
+    }
+
+    fn parse<T>(
+        &mut self,
+        column: &'static str,
+        parse: fn(&str) -> Result<T, InvalidValue>,
+    ) -> Option<T> {
+        parse(self.cell(column))
+            .map_err(|invalid| self.refuse(column, invalid))
+            .ok()
+    }
+
+    fn refuse(&mut self, column: &'static str, invalid: InvalidValue) {
+        invalid
+            .report(column, self.report)
+            .at(start_of(self.record));
+    }
+}
+
+/// `None` for a type of a family that no pool runs on.
+fn instance_type(text: &str) -> Result<Option<(Accelerator, Size)>, InvalidValue> {
+    let Some((family, size)) = text.split_once('.') else {
+        return Err(InvalidValue::not_a(
+            text,
+            "an instance type",
+            "write it like `g6.xlarge`",
+        ));
+    };
+    let mut accelerators = Accelerator::ALL.iter();
+    let Some(&accelerator) = accelerators.find(|it| it.family().eq_ignore_ascii_case(family))
+    else {
+        return Ok(None);
+    };
+    let size = size.parse()?;
+    accelerator.require_size(size)?;
+    Ok(Some((accelerator, size)))
+}

@@ -1,0 +1,39 @@
+//! What a pool's own values do not tell about the cluster that it lands in.
+
+use super::{Capacity, Contract, PoolValues, Values};
+use crate::names::Region;
+
+/// The cluster's region, and what its companions do to its pools.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Surroundings {
+    pub region: Option<Region>,
+    /// How many GPUs the operator advertises for each one, if it shares them under their own name.
+    pub replicas: Option<u32>,
+    /// Whether the serving slice runs models on the slim runtime.
+    pub has_slim_runtime: bool,
+}
+
+impl Surroundings {
+    /// Takes from `other` whatever these do not tell.
+    pub fn complete_from(&mut self, other: &Self) {
+        self.region = self.region.take().or_else(|| other.region.clone());
+        self.replicas = self.replicas.or(other.replicas);
+        self.has_slim_runtime |= other.has_slim_runtime;
+    }
+
+    /// The cluster's region, or else that of the pool's zones.
+    pub fn region_of(&self, pool: &PoolValues) -> Option<Region> {
+        self.region
+            .clone()
+            .or_else(|| pool.zones().first().map(Region::from))
+    }
+
+    pub fn capacity_of(&self, values: &Values, contract: &Contract) -> Option<Capacity> {
+        Capacity::of(values, contract).map(|capacity| self.applied_to(capacity))
+    }
+
+    pub fn applied_to(&self, mut capacity: Capacity) -> Capacity {
+        capacity.replicas = self.replicas.unwrap_or(1);
+        capacity
+    }
+}

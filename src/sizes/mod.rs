@@ -1,0 +1,14 @@
+//! Which size serves a model, and at what price. Start with [`find_sizes`].
+
+mod choice;
+mod needs;
+mod presets;
+mod query;
+mod result;
+mod search;
+mod text;
+
+pub use needs::{ModelGpus, ModelNeeds};
+pub use query::SizeQuery;
+pub use result::{Fit, PresetFit, Sizes};
+pub use search::find_sizes;
