@@ -17,6 +17,7 @@ fn typed_pool() -> Result<String, Box<dyn std::error::Error>> {
         "gazelle".parse()?,
         "1.34.10".parse()?,
     )
+    .with_region("eu-central-1".parse()?)
     .with_uid("3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33".parse()?)
     .with_registry_mirrors([(
         "docker.io".parse()?,

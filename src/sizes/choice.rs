@@ -61,7 +61,9 @@ impl Menu<'_> {
             fit.instance_type = Some(size.instance.instance_type.clone());
             fit.price_per_hour_usd = size.price_per_hour_usd;
             fit.cheapest = cheapest(&hosts).map(|it| it.instance.instance_type.clone());
-        } else if let Some(other) = self.best(&self.hosts(&needs, &self.families)) {
+        } else if !self.asked_for().iter().any(|size| needs.fits(size))
+            && let Some(other) = self.best(&self.hosts(&needs, &self.families))
+        {
             let reason = format!(
                 "{}; {} would host it",
                 self.why_not(&needs),

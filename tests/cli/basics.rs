@@ -20,9 +20,9 @@ fn compose_prints_objects_and_keeps_warnings_off_the_result() {
 fn a_refusal_shows_the_offending_line_and_prints_no_object() {
     let expected = "\
 error[invalid-value]: pools[0].sizes[0]: \"xlage\" is not an instance size
-  --> <stdin>:13:13
+  --> <stdin>:14:13
    |
-13 |     sizes: [xlage]
+14 |     sizes: [xlage]
    |             ^^^^^
    |
    = help: did you mean `xlarge`?

@@ -12,4 +12,5 @@ mod compatibility;
 mod file_names;
 mod folder;
 mod repository;
+mod sizes;
 mod writing;

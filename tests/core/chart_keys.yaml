@@ -42,7 +42,7 @@ pool.kubernetesVersion: {value: 1.34.9, with: {pools.0.machineImage: flatcar-sta
 pool.machineImage: {value: flatcar-stable-4593.2.1-kube-1.34.10-tooling-1.26.2-gs}
 pool.accelerator: {value: nvidia-t4}
 pool.sizes: {value: [8xlarge]}
-pool.zones: {value: [eu-west-1a]}
+pool.zones: {value: [eu-central-1a]}
 pool.minSize: {value: 0, unread: true}
 pool.maxSize: {value: 8, at: pools.0.maxGpus, composed: {nvidia.com/gpu: "8"}}
 pool.consolidateAfter: {value: 1h}

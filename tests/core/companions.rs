@@ -79,7 +79,7 @@ fn sharing_is_written_with_the_device_plugins_keys() {
 fn impossible_sharing_is_refused() {
     let with = |options: Value| {
         findings_of(&request(
-            json!({"operator": edited(options, json!({"chart.version": "1.3.0"}))}),
+            json!({"pools.0.maxGpus": 1, "operator": edited(options, json!({"chart.version": "1.3.0"}))}),
         ))
     };
     assert_eq!(

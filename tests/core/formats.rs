@@ -44,7 +44,8 @@ fn sources_come_first_then_pools_then_the_operator_then_serving() {
             .iter()
             .map(wave)
             .collect::<Vec<i32>>(),
-        [-4, -4, -4, -4, -3, -3, -1, 3]
+        [-3, -3, -1, 3, -3, -3, -1, 3],
+        "each source shares its release's wave"
     );
 
     let name = |kind, release| format!("{kind}_org-northwind_prod-eu-{release}");
@@ -71,14 +72,33 @@ fn sources_come_first_then_pools_then_the_operator_then_serving() {
         rendered(&request, Format::Pulumi)[0]["resources"][&operator]["options"]["dependsOn"],
         json!(earlier.map(|name| format!("${{{name}}}")))
     );
-    let serving = &rendered(&request, Format::Crossplane)[7]["spec"];
-    assert_eq!(
-        json!([
-            serving["references"][1]["dependsOn"]["name"],
-            serving["readiness"]["policy"]
-        ]),
-        json!([operator.replace('_', "."), "DeriveFromObject"])
+}
+
+#[test]
+fn on_crossplane_only_a_source_is_referred_to_so_that_a_removed_pool_can_go() {
+    let wrappers = rendered(
+        &read("fixtures/requests/production.yaml"),
+        Format::Crossplane,
     );
+    assert_eq!(wrappers.len(), 8);
+    for wrapper in wrappers {
+        let references = wrapper["spec"]["references"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        let referred: Vec<_> = references
+            .map(|it| it["dependsOn"]["name"].clone())
+            .collect();
+        let release = wrapper["metadata"]["name"]
+            .as_str()
+            .unwrap()
+            .strip_prefix("helmrelease");
+        assert_eq!(
+            referred,
+            Vec::from_iter(release.map(|it| format!("ocirepository{it}")))
+        );
+        assert_eq!(wrapper["spec"]["readiness"]["policy"], "DeriveFromObject");
+    }
 }
 
 #[test]

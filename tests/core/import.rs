@@ -9,7 +9,7 @@ use crate::support::*;
 
 fn imported(manifests: String, options: Value) -> Result<Imported, Findings> {
     let options: ImportOptions =
-        serde_json::from_value(edited(options, json!({"controlPlaneVersion": "1.34.0"}))).unwrap();
+        serde_json::from_value(edited(options, json!({"controlPlaneVersion": "1.34.12"}))).unwrap();
     import(&source(manifests), &options)
 }
 

@@ -253,13 +253,13 @@ fn a_large_file_in_block_style_is_read_to_its_end() {
 #[test]
 fn a_finding_points_at_its_line_and_column() {
     let finding = refusal(clean().replace('\n', "\r\n") + "    sizes: [xlarge, xlage]\r\n");
-    let expected = "f:13:21: error[invalid-value]: pools[0].sizes[1]: \"xlage\" is not an \
+    let expected = "f:14:21: error[invalid-value]: pools[0].sizes[1]: \"xlage\" is not an \
                     instance size (did you mean `xlarge`?)";
     assert_eq!(finding.to_string(), expected);
     let finding = refusal(clean() + "    sizes: [48xlarge]\n    maxGpus: 7\n");
     assert_eq!(
         (finding.path.as_str(), finding.line, finding.column),
-        ("pools[0].maxGpus", Some(14), Some(14))
+        ("pools[0].maxGpus", Some(15), Some(14))
     );
 }
 
@@ -277,9 +277,9 @@ fn a_mistyped_credential_is_refused_and_never_shown() {
         "registryCredentials:\n    a.io:\n      password: #hunter2",
         "registryCredentials:\n    a.io:\n      password:\n        \"hunter2",
         "uid: &it hunter2\n  registryCredentials: {a.io: {password: *it}}",
-        "proxy: {httpProxy: 'http://u:hunter2%40@p.io'}",
+        "proxy: {enabled: true, httpProxy: 'http://u:hunter2%40@p.io'}",
         "proxy: {httpProxy: http://u:hunter2,x@p.io}",
-        "proxy: {httpProxy: 'http://u:hunter2%40p:1'}",
+        "proxy: {enabled: true, httpProxy: 'http://u:hunter2%40p:1'}",
         "containerRegistry: 'r.io\n    word: hunter2'",
         "registryMirrors: {a.io: ['https://u:hunter2@m.io']}",
         "registryMirrors: {'u:hunter2@a.io': [m.io]}",

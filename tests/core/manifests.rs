@@ -89,8 +89,8 @@ fn each_fault_of_a_pair_is_found_where_it_is() {
             "error wrong-type spec.values.pool.nvidiaDriver.branch",
         ),
         (
-            json!({"0.spec.ref.tag": "0.4.1", "1.spec.values.pool.zones": []}),
-            "error key-not-in-chart spec.values.pool.zones",
+            json!({"0.spec.ref.tag": "0.7.9", "1.spec.values.pool.prefetchImages": []}),
+            "error key-not-in-chart spec.values.pool.prefetchImages",
         ),
         (
             json!({"1.metadata.labels": null, "1.spec.values.pool.sizes": ["48xlarge"]}),

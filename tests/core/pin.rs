@@ -150,7 +150,7 @@ fn to_moves_the_pools_or_what_only_names() {
     );
     let unknown = pin(
         request(json!({})).to_string(),
-        json!({"to": "1.x", "only": ["gpu-l5"]}),
+        json!({"to": "1.x", "only": ["gpu-k4"]}),
     )
     .unwrap_err();
     assert_eq!(unknown[0].help.as_deref(), Some("did you mean `gpu-l4`?"));

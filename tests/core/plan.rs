@@ -79,7 +79,7 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
         (
             "cluster.controlPlaneVersion",
             none(),
-            json!("1.34.1"),
+            json!("1.35.1"),
             Nothing,
         ),
         ("pools.0.name", none(), json!("other"), DeletesPool),
@@ -290,6 +290,7 @@ fn a_plan_reads_like_a_diff() {
 pool wc1-gpu-l4: in-place
   pool.maxSize changes from {\"nvidia.com/gpu\":\"4\"} to {\"nvidia.com/gpu\":\"2\"}: a lower \
                     limit only stops growth, and removes no node
+  ceiling    not known: the region is not known
 
 pool wc1-large: creates-pool
   the release is new
@@ -298,6 +299,7 @@ pool wc1-large: creates-pool
   label      giantswarm.io/machine-pool=wc1-large
   taint      nvidia.com/gpu:NoSchedule
   renders    MachinePool wc1-large, KubeadmConfig wc1-large-<hash>, KarpenterMachinePool wc1-large
+  ceiling    not known: the region is not known
 ";
     let plan = change(
         &json!({}),

@@ -16,12 +16,22 @@ fn gives(changes: Value, expected: &[&str]) {
     );
 }
 
+/// A proxy's keys count only while it is on.
+fn setting(path: &str, value: &Value) -> Value {
+    let mut changes = json!({path: value});
+    if path.starts_with("cluster.proxy.") {
+        changes["cluster.proxy"] =
+            json!({"enabled": true, "httpProxy": "http://p", "httpsProxy": "http://p"});
+    }
+    changes
+}
+
 /// Each value at the dotted `path` gives one error there.
 #[track_caller]
 fn refuses(path: &str, code: &str, values: Value) {
     let shown = path.replace(".0.", "[0].");
     for value in values.as_array().unwrap() {
-        let findings = findings_of(&request(json!({path: value})));
+        let findings = findings_of(&request(setting(path, value)));
         let is_expected = |f: &gpu_pool_composer::Finding| {
             f.code.as_str() == code && f.path.starts_with(&shown) && f.help.is_some()
         };
@@ -35,7 +45,7 @@ fn refuses(path: &str, code: &str, values: Value) {
 #[track_caller]
 fn accepts(path: &str, values: Value) {
     for value in values.as_array().unwrap() {
-        gives(json!({path: value}), &[]);
+        gives(setting(path, value), &[]);
     }
 }
 
@@ -142,9 +152,9 @@ fn names_collide_across_files_but_not_across_namespaces() {
 fn a_pool_is_never_newer_than_the_control_plane_nor_four_minors_behind() {
     accepts(
         "cluster.controlPlaneVersion",
-        json!(["1.34.10", "v1.33.10", "1.36.9"]),
+        json!(["1.34.10", "v1.34.11"]),
     );
-    for version in ["1.33.5", "1.32.9", "1.37.0"] {
+    for version in ["1.34.9", "1.38.0"] {
         gives(
             json!({"cluster.controlPlaneVersion": version}),
             &["error version-skew pools[0].machineImage"],
@@ -158,7 +168,7 @@ fn a_pool_is_never_newer_than_the_control_plane_nor_four_minors_behind() {
     refuses(
         "pools.0.kubernetesVersion",
         "image-mismatch",
-        json!(["1.33.1"]),
+        json!(["1.34.1"]),
     );
 }
 
@@ -181,7 +191,7 @@ fn the_node_can_boot() {
     );
     gives(
         json!({"pools.0.machineImage": IMAGE.replace("4593", "4081"), "pools.0.chart.version": "0.5.0"}),
-        &[],
+        &["warning chart-too-old pools[0].chart.version"],
     );
     refuses(
         "pools.0.nvidiaDriver.branch",
@@ -247,7 +257,7 @@ fn text_cannot_break_out_of_the_bootstrap() {
         "u:a&b@p",
         "u:`id`@p",
         "p a",
-        "u:~@p",
+        "u:~:x@p",
     ];
     refuses(
         "cluster.proxy.httpProxy",
@@ -375,7 +385,13 @@ fn keys_follow_the_pinned_chart() {
         let with = |version| {
             request(json!({format!("pools.0.{key}"): value, "pools.0.chart.version": version}))
         };
-        let refused = findings_of(&with(before));
+        let about_keys = |version| -> gpu_pool_composer::Findings {
+            let findings = findings_of(&with(version)).into_iter();
+            findings
+                .filter(|it| it.code.as_str() != "chart-too-old")
+                .collect()
+        };
+        let refused = about_keys(before);
         assert_eq!(
             brief(&refused),
             [format!("error key-not-in-chart pools[0].{key}")]
@@ -386,7 +402,7 @@ fn keys_follow_the_pinned_chart() {
                 .ends_with(&format!("it exists from {since} on")),
             "{refused}"
         );
-        assert!(findings_of(&with(since)).is_empty());
+        assert!(about_keys(since).is_empty());
     }
     let teleport = findings_of(&request(json!({"cluster.teleport.enabled": false})));
     assert_eq!(
@@ -521,7 +537,7 @@ fn a_refused_field_causes_no_second_finding_and_hides_no_other() {
             "error wrong-type pools[0].maxGpus",
         ],
     );
-    let changes = json!({"cluster.controlPlaneVersion": "1.30.0", "cluster.organization": null, "pools.0.sizes": ["huge", "metal"]});
+    let changes = json!({"cluster.controlPlaneVersion": "1.34.0", "cluster.organization": null, "pools.0.sizes": ["huge", "metal"]});
     let all = [
         "error missing-key cluster.organization",
         "error version-skew pools[0].machineImage",

@@ -81,9 +81,12 @@ fn an_unknown_key_is_only_a_doubt_where_the_chart_may_take_it() {
 fn even_an_empty_teleport_block_is_refused_once_the_chart_dropped_it() {
     assert_eq!(
         check("", "", "teleport: {}", "0.7.2"),
-        ["error key-not-in-chart teleport"]
+        ["warning chart-too-old", "error key-not-in-chart teleport"]
     );
-    assert!(check("", "", "teleport: {}", "0.7.1").is_empty());
+    assert_eq!(
+        check("", "", "teleport: {}", "0.7.1"),
+        ["warning chart-too-old"]
+    );
 }
 
 #[test]

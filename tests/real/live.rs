@@ -88,7 +88,7 @@ fn a_clusters_whole_story() {
     it.patch(
         "kubeadmcontrolplane",
         "story",
-        json!({"spec": {"version": "v1.34.1"}}),
+        json!({"spec": {"version": "v1.35.1"}}),
     );
     it.kubectl(&[
         "label",

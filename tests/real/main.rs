@@ -19,6 +19,7 @@ mod differential;
 mod faulty_registry;
 mod fleet;
 mod installation;
+mod launches;
 mod live;
 mod live_faults;
 mod proxy;

@@ -74,7 +74,7 @@ fn create_with_nothing_mentioned_writes_nothing() {
     cluster.edit(
         "KubeadmControlPlane",
         "wc1",
-        json!({"spec.version": "v1.34.1"}),
+        json!({"spec.version": "v1.35.1"}),
     );
     cluster.edit(
         "Cluster",

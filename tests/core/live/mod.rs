@@ -3,5 +3,6 @@
 mod apply;
 mod create;
 mod delete;
+mod launch;
 mod snapshot;
 mod status;
