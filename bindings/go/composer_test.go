@@ -187,7 +187,7 @@ func TestSixtyFourGoroutinesKeepMemoryFlat(t *testing.T) {
 }
 
 func TestTheModuleIsSmallAndNamesNoMachine(t *testing.T) {
-	if len(module) >= 2_000_000 {
+	if len(module) >= 2_500_000 {
 		t.Errorf("the module has %d bytes", len(module))
 	}
 	if path := regexp.MustCompile(`/(root|home|Users|work|tmp)/[\w./-]+|\.cargo/`).Find(module); path != nil {

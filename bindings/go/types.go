@@ -133,7 +133,7 @@ type Cluster struct {
 	BaseDomain string `json:"baseDomain"`
 	// The management cluster's name.
 	ManagementCluster string `json:"managementCluster"`
-	// The Kubernetes version that the control plane runs. No pool may be newer, or more than three minors older.
+	// The Kubernetes version that the control plane runs. No pool may be newer, and each should have its minor.
 	ControlPlaneVersion string `json:"controlPlaneVersion"`
 	// The cluster's Cilium settings.
 	Cilium *Cilium `json:"cilium,omitzero"`
@@ -147,6 +147,8 @@ type Cluster struct {
 	OwnerAPIVersion string `json:"ownerApiVersion,omitzero"`
 	// The nodes' HTTP proxy.
 	Proxy *Proxy `json:"proxy,omitzero"`
+	// The cluster's AWS region, for prices and offerings. Without it, the pools' zones tell it.
+	Region string `json:"region,omitzero"`
 	// The login for each registry. It goes into each pool's Secret; known charts do not read it.
 	RegistryCredentials map[string]RegistryCredential `json:"registryCredentials,omitzero"`
 	// The mirrors of each registry, in the order in which they are tried.
@@ -174,6 +176,20 @@ type Composition struct {
 	Pools []PoolSummary `json:"pools"`
 	// What may not work as meant.
 	Warnings []Finding `json:"warnings"`
+}
+
+// Cost: What a pool costs on demand. An idle pool has no node, and costs nothing.
+type Cost struct {
+	// Each instance type that can launch and has a price.
+	Nodes []NodePrice `json:"nodes"`
+	// Where the prices come from, each source with its date.
+	Sources []string `json:"sources"`
+	// What the ceiling leaves out, or why there is none.
+	Note string `json:"note"`
+	// The dearest mix of nodes that the limits admit, for 730 hours, to the cent.
+	CeilingPerMonthUSD *float64 `json:"ceilingPerMonthUSD,omitempty"`
+	// The region, if it is known.
+	Region string `json:"region,omitempty"`
 }
 
 // Discovery: The block spec.gpuPool of the platform's discovery ConfigMap.
@@ -218,6 +234,38 @@ type Finding struct {
 	Line int `json:"line,omitempty"`
 	// The column in characters, counted from 1.
 	Column int `json:"column,omitempty"`
+}
+
+// Fit: One preset, with the size that hosts it or why none does.
+type Fit struct {
+	// Its name. A preset that cannot be read has only this and a reason.
+	Preset string `json:"preset"`
+	// The accelerator of that size. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator,omitempty"`
+	// The cheapest instance type that hosts it, if all that do have a price.
+	Cheapest string `json:"cheapest,omitempty"`
+	// The vCPUs that it requests, or unset.
+	CPU string `json:"cpu,omitempty"`
+	// Its title.
+	DisplayName string `json:"displayName,omitempty"`
+	// Its weights and overhead together.
+	GPUMemoryGiB *float64 `json:"gpuMemoryGiB,omitempty"`
+	// The GPUs that it asks for.
+	GPUs *int `json:"gpus,omitempty"`
+	// Its instance type.
+	InstanceType string `json:"instanceType,omitempty"`
+	// The main memory that it requests, or unset.
+	Memory string `json:"memory,omitempty"`
+	// Its model's id.
+	Model string `json:"model,omitempty"`
+	// Its price.
+	PricePerHourUSD *float64 `json:"pricePerHourUSD,omitempty"`
+	// Why no size hosts it.
+	Reason string `json:"reason,omitempty"`
+	// The size to take. Of one accelerator it is the one with the fewest vCPUs, as in cluster-manager. Across all
+	// it is the cheapest, or without prices the smallest. One of "xlarge", "2xlarge", "4xlarge", "8xlarge",
+	// "12xlarge", "16xlarge", "24xlarge", "48xlarge", "metal".
+	Size string `json:"size,omitempty"`
 }
 
 // FolderUpdate: The changes that make a folder hold a composition. Files that are right already do not appear.
@@ -344,6 +392,22 @@ type LocalReference struct {
 	Name string `json:"name"`
 }
 
+// ModelNeeds: What a model needs of its node, as a ServingPreset states it.
+type ModelNeeds struct {
+	// The GPU memory that its weights take. It is above 0.
+	WeightsGiB float64 `json:"weightsGiB"`
+	// The vCPUs that it requests.
+	CPU string `json:"cpu,omitzero"`
+	// How many GPUs it is spread over. The default is 1.
+	GPUs *int `json:"gpus,omitzero"`
+	// The main memory that it requests.
+	Memory string `json:"memory,omitzero"`
+	// The oldest generation of GPU that gives right answers, such as 8.9 for FP8.
+	MinComputeCapability string `json:"minComputeCapability,omitzero"`
+	// The GPU memory that it takes beyond those, mostly for its KV cache. The default is 30.
+	OverheadGiB *float64 `json:"overheadGiB,omitzero"`
+}
+
 // Needs: What would let more of a repository be seen. Deal with the paths first, and then ask again.
 type Needs struct {
 	// Files or folders that a kustomization or Flux Kustomization names. Add the file, or the YAML and JSON files
@@ -413,6 +477,14 @@ type NodeLabel struct {
 	Key string `json:"key"`
 	// The value.
 	Value string `json:"value"`
+}
+
+// NodePrice: What one node costs.
+type NodePrice struct {
+	// Its instance type, such as g6.xlarge.
+	InstanceType string `json:"instanceType"`
+	// Its price on demand.
+	PricePerHourUSD float64 `json:"pricePerHourUSD"`
 }
 
 // NodeTaint: A taint on every node of a pool.
@@ -569,6 +641,10 @@ type PoolPlan struct {
 	Impact Impact `json:"impact"`
 	// The reasons, with the gravest first.
 	Reasons []Reason `json:"reasons"`
+	// What the pool costs afterwards. A deleted pool has none, and nor has one on Vultr.
+	Cost *Cost `json:"cost,omitempty"`
+	// What it cost before. A new pool has none.
+	PreviousCost *Cost `json:"previousCost,omitempty"`
 	// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
 	Root string `json:"root,omitempty"`
 	// What a new pool will be.
@@ -605,7 +681,7 @@ type PoolSummary struct {
 	Instances []Instance `json:"instances"`
 	// The limit on GPUs across all nodes.
 	MaxGPUs int `json:"maxGpus"`
-	// The most nodes that the limits admit.
+	// The most nodes that the limits admit, in any mix of the sizes, if each runs before the next is asked for.
 	MaxNodes int `json:"maxNodes"`
 	// The label that selects the pool's nodes.
 	NodeLabel NodeLabel `json:"nodeLabel"`
@@ -613,6 +689,19 @@ type PoolSummary struct {
 	Taint NodeTaint `json:"taint"`
 	// What the chart renders, in the release's namespace.
 	RenderedObjects []RenderedObject `json:"renderedObjects"`
+	// The most nodes if they launch together. It exceeds maxNodes where a running node counts more than Karpenter
+	// expects, as one with shared GPUs does.
+	MaxNodesAtOnce int `json:"maxNodesAtOnce"`
+	// What its nodes cost.
+	Cost Cost `json:"cost"`
+}
+
+// PresetFit: Where the presets fit.
+type PresetFit struct {
+	// One row for each preset, sorted by name.
+	Presets []Fit `json:"presets"`
+	// Why there is no row, if files were given.
+	Note string `json:"note,omitempty"`
 }
 
 // Prewarm: The settings that launch a first node when the pool is installed.
@@ -814,6 +903,75 @@ type Sharing struct {
 	Replicas int `json:"replicas"`
 	// Advertises them as nvidia.com/gpu.shared.
 	RenameByDefault *bool `json:"renameByDefault,omitzero"`
+}
+
+// SizeQuery: Which sizes to look at. The default is every size of every accelerator, without prices.
+type SizeQuery struct {
+	// Only this GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator,omitzero"`
+	// Only the sizes that cost at most this much for a node-hour. It needs a region with prices.
+	MaxPricePerHourUSD *float64 `json:"maxPricePerHourUSD,omitzero"`
+	// A model to place, beside any presets. Its row is named model.
+	Model *ModelNeeds `json:"model,omitzero"`
+	// The region, for prices and offerings.
+	Region string `json:"region,omitzero"`
+	// Only these sizes of it, such as a pool's. The rows keep this order.
+	Sizes []string `json:"sizes,omitzero"`
+}
+
+// SizeRow: An instance type with its GPU, disks and price, in cluster-manager's field names.
+type SizeRow struct {
+	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator"`
+	// Its name, such as g6.xlarge.
+	InstanceType string `json:"instanceType"`
+	// The size within the family. One of "xlarge", "2xlarge", "4xlarge", "8xlarge", "12xlarge", "16xlarge",
+	// "24xlarge", "48xlarge", "metal".
+	Size string `json:"size"`
+	// The number of virtual CPUs.
+	VCPU int `json:"vcpu"`
+	// The main memory.
+	MemoryGiB int `json:"memoryGiB"`
+	// The number of GPUs on one node.
+	GPUs int `json:"gpus"`
+	// The memory of each GPU.
+	GPUMemoryGiB int `json:"gpuMemoryGiB"`
+	// The vCPUs that are left for workloads.
+	UsableVCPU int `json:"usableVcpu"`
+	// The main memory that is left for workloads, to one decimal.
+	UsableMemoryGiB float64 `json:"usableMemoryGiB"`
+	// The GPU's generation.
+	ComputeCapability string `json:"computeCapability"`
+	// The number of local disks. Pods get only the first.
+	InstanceStoreDisks int `json:"instanceStoreDisks"`
+	// The size of each.
+	InstanceStoreDiskGB int `json:"instanceStoreDiskGB"`
+	// The size of all together.
+	InstanceStoreGB int `json:"instanceStoreGB"`
+	// The regions that are known to offer it.
+	OfferedIn []string `json:"offeredIn"`
+	// Whether some zone of the region offers it. It is absent if that is not known.
+	Offered *bool `json:"offered,omitempty"`
+	// The day of that price.
+	PriceAsOf string `json:"priceAsOf,omitempty"`
+	// Why there is no price.
+	PriceNote string `json:"priceNote,omitempty"`
+	// What one node costs on demand in the region.
+	PricePerHourUSD *float64 `json:"pricePerHourUSD,omitempty"`
+	// Where that price comes from.
+	PriceSource string `json:"priceSource,omitempty"`
+}
+
+// Sizes: The sizes that were asked for, and which of them hosts each model. It displays as tables.
+type Sizes struct {
+	// The sizes. With a budget, only those that are known to be within it.
+	Sizes []SizeRow `json:"sizes"`
+	// Where each preset fits.
+	PresetFit PresetFit `json:"presetFit"`
+	// What could not be read or priced, and what would stay Pending.
+	Findings []Finding `json:"findings"`
+	// The region that the prices and offerings are for.
+	Region string `json:"region,omitempty"`
 }
 
 // Switch: A setting that is on or off.

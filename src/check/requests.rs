@@ -1,7 +1,7 @@
 //! Reads and checks whole requests.
 
 use super::claims::{Claim, Claimant, Claims, Scope};
-use crate::contract::rules::{UnseenValues, check_release_of_cluster};
+use crate::contract::rules::{WithUnseenValues, check_release_of_cluster};
 use crate::decode::{Decoder, Dialect, Field, List};
 use crate::disclosure::{Document, Screen};
 use crate::findings::{Code, Findings, Report};
@@ -156,16 +156,16 @@ fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims
     report
 }
 
-fn unseen_values(request: &Request) -> UnseenValues {
+fn unseen_values(request: &Request) -> WithUnseenValues {
     let pools = request.pools();
     match pools
         .iter()
         .filter(|it| !it.values_from().is_empty())
         .count()
     {
-        referring if referring == pools.len() => UnseenValues::ForEveryPool,
-        0 => UnseenValues::ForNoPool,
-        _ => UnseenValues::ForSomePools,
+        referring if referring == pools.len() => WithUnseenValues::EveryPool,
+        0 => WithUnseenValues::NoPool,
+        _ => WithUnseenValues::SomePools,
     }
 }
 

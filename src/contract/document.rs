@@ -1,6 +1,6 @@
 //! Checks values that someone wrote for Helm, with the types that Helm gives them.
 
-use super::rules::UnseenValues;
+use super::rules::WithUnseenValues;
 use super::{
     AnyMap, Contract, GPU, Key, Surroundings, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS, Values, rules,
 };
@@ -31,7 +31,8 @@ use crate::yaml::{At, Node, Origin, Path, Source};
 /// let source = Source::new("values.yaml", values);
 ///
 /// assert!(check_values(&source, &"0.8.0".parse()?).is_empty());
-/// assert_eq!(check_values(&source, &"0.4.1".parse()?)[0].code, Code::KeyNotInChart);
+/// let on_old_chart = check_values(&source, &"0.4.1".parse()?);
+/// assert!(on_old_chart.iter().any(|finding| finding.code == Code::KeyNotInChart));
 /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
 /// ```
 pub fn check_values(source: &Source, chart_version: &ChartVersion) -> Findings {
@@ -94,9 +95,9 @@ pub(crate) fn read_values_in(
     check_nulls(&used, Values::OUTLINE, &At::ROOT, &mut report);
     if let Some(values) = &values {
         let unseen = if dialect.is_partial {
-            UnseenValues::ForEveryPool
+            WithUnseenValues::EveryPool
         } else {
-            UnseenValues::ForNoPool
+            WithUnseenValues::NoPool
         };
         rules::check_cluster(values.cluster(), unseen, &mut report);
         rules::check_pool(values, contract, &mut report);

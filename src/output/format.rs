@@ -78,8 +78,8 @@ impl Composition {
 
     /// The objects in the form that a tool takes.
     ///
-    /// A delivery tool gets the sources, pools, operators and serving slices, in that order, and no
-    /// Secret.
+    /// A delivery tool gets the sources, pools, operators and serving slices, in that order as far
+    /// as it can keep one safely, and no Secret.
     ///
     /// # Errors
     ///

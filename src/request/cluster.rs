@@ -1,6 +1,6 @@
 //! The cluster that a request's pools join.
 
-use crate::contract::rules::UnseenValues;
+use crate::contract::rules::WithUnseenValues;
 use crate::contract::{
     Cilium, ClusterValues, Kubelet, Mirrors, Proxy, RegistryCredential, Switch, rules,
 };
@@ -160,7 +160,7 @@ impl Cluster {
         }
     }
 
-    pub(crate) fn check(&self, unseen: UnseenValues, report: &mut Report) {
+    pub(crate) fn check(&self, unseen: WithUnseenValues, report: &mut Report) {
         rules::check_cluster(&self.values(), unseen, report);
         if let (Some(namespace), Some(organization)) = (self.namespace(), self.organization.get()) {
             organization.check_namespace(namespace.as_str(), "cluster.namespace", report);

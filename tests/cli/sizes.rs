@@ -14,7 +14,8 @@ const RATES: &str = "region,instanceType,usdPerHour\neu-central-1,g6.4xlarge,2\n
 fn the_manuals_commands_print_what_it_shows_and_its_request_has_no_finding() {
     let page = read("docs/sizes.md");
     let blocks = |language: &str| -> Vec<&str> {
-        let starts = page.split(&format!("```{language}\n")).skip(1);
+        let fence = format!("```{language}\n");
+        let starts = page.split(&fence).skip(1);
         starts.map(|it| it.split("```").next().unwrap()).collect()
     };
     let request = blocks("yaml")[0];

@@ -32,13 +32,17 @@ impl ClusterValues {
 
 /// Which of a cluster's pools take more values from objects that were not seen.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum UnseenValues {
-    ForNoPool,
-    ForSomePools,
-    ForEveryPool,
+pub(crate) enum WithUnseenValues {
+    NoPool,
+    SomePools,
+    EveryPool,
 }
 
-pub(crate) fn check_cluster(cluster: &ClusterValues, unseen: UnseenValues, report: &mut Report) {
+pub(crate) fn check_cluster(
+    cluster: &ClusterValues,
+    unseen: WithUnseenValues,
+    report: &mut Report,
+) {
     let at = At::Start(Key::RegistryMirrors.path());
     for (registry, mirrors) in cluster.registry_mirrors() {
         mirrors
@@ -58,12 +62,12 @@ pub(crate) fn check_cluster(cluster: &ClusterValues, unseen: UnseenValues, repor
     }
     if let Some(proxy) = cluster.proxy() {
         // The chart writes nothing of a proxy that is off.
-        let may_be_on = proxy.enabled.is_given() || unseen != UnseenValues::ForNoPool;
+        let may_be_on = proxy.enabled.is_given() || unseen != WithUnseenValues::NoPool;
         if may_be_on && !proxy.enabled.is_off() {
             check_proxy_text(proxy, report);
         }
         if proxy.enabled.is_on() {
-            require_proxy_urls(proxy, unseen == UnseenValues::ForEveryPool, report);
+            require_proxy_urls(proxy, unseen == WithUnseenValues::EveryPool, report);
         }
     }
 }

@@ -12,7 +12,7 @@ mod surroundings;
 mod version;
 mod volumes;
 
-pub(crate) use cluster::{UnseenValues, check_cluster};
+pub(crate) use cluster::{WithUnseenValues, check_cluster};
 pub(crate) use pool::check_pool;
 pub(crate) use release::{check_cluster_chart, check_release_of_cluster, check_release_of_pool};
 pub(crate) use surroundings::{check_capacity, check_surroundings};

@@ -20,7 +20,8 @@ var secretTexts = []string{"Credential", "ProxyUrl"}
 
 // spellings are the words that Go does not simply capitalize.
 var spellings = map[string]string{
-	"api": "API", "argocd": "ArgoCD", "ca": "CA", "crds": "CRDs", "dcgm": "DCGM", "gpu": "GPU", "gpus": "GPUs",
+	"api": "API", "argocd": "ArgoCD", "ca": "CA", "cpu": "CPU", "crds": "CRDs", "dcgm": "DCGM",
+	"gpu": "GPU", "gpus": "GPUs",
 	"http": "HTTP", "https": "HTTPS", "id": "ID", "iops": "IOPS", "ipam": "IPAM", "json": "JSON", "jwks": "JWKS",
 	"mps": "MPS", "oidc": "OIDC", "tls": "TLS", "uid": "UID", "url": "URL", "vcpu": "VCPU", "yaml": "YAML",
 }
