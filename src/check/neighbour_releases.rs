@@ -6,7 +6,8 @@ use crate::contract::Key;
 use crate::manifest::FoundRelease;
 use crate::request::{Companion, Role};
 
-/// Tells each pool what its companions do, and the region of the zones that it or its siblings have.
+/// Tells each pool what its companions do, and the region of the zones that it or its siblings
+/// have.
 pub(crate) fn surround(releases: &mut [FoundRelease]) {
     for (companion, pools) in pools_served(releases).into_iter().enumerate() {
         let told = releases[companion].told_surroundings();

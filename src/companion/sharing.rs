@@ -136,7 +136,8 @@ fn check_name(sharing: &Sharing, path: Path, report: &mut Report) {
 
 // Reading back
 
-/// A configuration that someone wrote differently is not taken, and so stays among the extra values.
+/// A configuration that someone wrote differently is not taken, and so stays among the extra
+/// values.
 pub(super) fn read_back(values: &Node, operator: &mut Operator) {
     let Some((mode, sharing)) = written_sharing(values) else {
         return;

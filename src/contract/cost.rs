@@ -61,8 +61,9 @@ pub struct NodePrice {
 }
 
 impl Cost {
-    pub(crate) const LEAVES_OUT: &str = "the ceiling counts nodes for 730 hours, and leaves out EBS volumes, \
-                              traffic, taxes, and nodes that are shutting down";
+    pub(crate) const LEAVES_OUT: &str = "the ceiling counts nodes for 730 hours, and leaves out \
+                                         EBS volumes, traffic, taxes, and nodes that are shutting \
+                                         down";
 
     /// Without a capacity, not even the accelerator is known.
     pub(crate) fn of(capacity: Option<Capacity>, region: Option<Region>, prices: &Prices) -> Self {

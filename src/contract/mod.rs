@@ -1,7 +1,8 @@
 //! What the `gpu-node-pool` chart takes and does, for each of its versions.
 //!
 //! [`check_values`] checks a values file, and [`Accelerator`] lists the instances that a pool can
-//! run on. [`Prices`] says what they cost, and where. The defaults that the accessors name are those of the newest known chart.
+//! run on. [`Prices`] says what they cost, and where. The defaults that the accessors name are
+//! those of the newest known chart.
 
 mod blocks;
 mod capacity;

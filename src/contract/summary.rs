@@ -85,7 +85,8 @@ pub struct RenderedObject {
 }
 
 impl PoolSummary {
-    /// `None` if the accelerator is not known. With `has_unseen_values`, the defaults may not apply.
+    /// `None` if the accelerator is not known. With `has_unseen_values`, the defaults may not
+    /// apply.
     pub(crate) fn of(
         values: &Values,
         contract: &Contract,

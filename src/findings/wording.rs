@@ -72,8 +72,8 @@ pub(crate) fn suggestion(text: &str, candidates: &[&str]) -> String {
     format!("use one of: {}", list(visible))
 }
 
-/// The one choice that `text` is a slip for. Another number names another thing, as in `nvidia-a100`
-/// and `nvidia-a10g`, and a brand that both begin with makes them no more alike.
+/// The one choice that `text` is a slip for. Another number names another thing, as in
+/// `nvidia-a100` and `nvidia-a10g`, and a brand that both begin with makes them no more alike.
 fn meant_choice<'a>(text: &str, candidates: &[&'a str]) -> Option<&'a str> {
     let digits = |word: &str| word.matches(char::is_numeric).collect::<String>();
     let is_slip_for = |candidate: &&str| {

@@ -8,7 +8,8 @@ use crate::yaml::{Path, to_yaml_documents};
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
 
 /// Nodes, the operator and workloads get the waves that are commonly given to them. A source shares
-/// its release's: Argo CD waits between waves, and Flux would run the new chart with the old values.
+/// its release's: Argo CD waits between waves, and Flux would run the new chart with the old
+/// values.
 fn wave(role: Role) -> &'static str {
     match role {
         Role::Pool => "-3",

@@ -34,7 +34,8 @@ record!(
         /// should have its minor.
         #[field(key = "controlPlaneVersion", setter = with_control_plane_version)]
         control_plane_version: Required<KubernetesVersion>,
-        /// The cluster's AWS region, for prices and offerings. Without it, the pools' zones tell it.
+        /// The cluster's AWS region, for prices and offerings. Without it, the pools' zones tell
+        /// it.
         #[field(key = "region", setter = with_region)]
         region: Optional<Region>,
         /// The Cluster's uid. With it, the objects are deleted with the cluster.

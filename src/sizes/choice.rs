@@ -142,7 +142,8 @@ impl Menu<'_> {
 
     /// A hint for a model that would fit if it were spread over more GPUs.
     fn with_more_gpus(&self, needs: &ModelNeeds) -> Option<String> {
-        // A runtime splits a model's attention heads evenly, which in practice takes a power of two.
+        // A runtime splits a model's attention heads evenly, which in practice takes a power of
+        // two.
         let mut counts =
             (needs.gpu_count() + 1..=MOST_GPUS_ON_A_NODE).filter(|it| it.is_power_of_two());
         counts.find_map(|gpus| {

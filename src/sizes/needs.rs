@@ -102,7 +102,8 @@ impl ModelNeeds {
             ))
         } else if self.gpu_memory_gib() > f64::from(gpus * node.gpu_memory_gib) {
             Some(format!(
-                "it needs {} GiB of GPU memory ({} for weights, {} overhead) on {}, and one {} has {}",
+                "it needs {} GiB of GPU memory ({} for weights, {} overhead) on {}, and one \
+                 {} has {}",
                 rounded(self.gpu_memory_gib()),
                 self.weights_gib(),
                 self.overhead(),

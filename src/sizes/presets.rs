@@ -1,16 +1,17 @@
 //! Reads ServingPresets: bare, or in the ConfigMaps that publish them.
 
 use super::needs::ModelNeeds;
-use crate::decode::{Decoder, Dialect, Required};
+use crate::decode::{Decoder, Dialect, Required, UnknownKeys};
 use crate::findings::{Code, Draft, Report};
 use crate::kubernetes::Kind;
 use crate::manifest::{ConfigMapView, Manifest, View};
-use crate::yaml::{Node, Path, Source, Span, parse};
+use crate::yaml::{At, Node, Path, Source, Span, parse};
 
 const KIND: &str = "ServingPreset";
 const PUBLISHED_LABEL: &str = "agent-platform.giantswarm.io/serving-preset";
 const NAME_LABEL: &str = "agent-platform.giantswarm.io/preset";
 const KEY: &str = "preset.yaml";
+const WEIGHTS: &str = "spec.requirements.weightsGiB";
 
 pub(super) struct Preset {
     pub name: String,
@@ -89,10 +90,7 @@ fn preset_in(object: Manifest, file_stem: &str, report: &mut Report) -> Option<P
     if object.has_kind(Kind::ConfigMap) {
         return published(&ConfigMapView::of(object), file_stem, report);
     }
-    let is_preset = match object.kind_name() {
-        Some(kind) => kind == KIND,
-        None => object.node.at("spec.requirements").is_some(),
-    };
+    let is_preset = object.kind_name() == Some(KIND) || object.node.at(WEIGHTS).is_some();
     is_preset.then(|| read_preset(&object.node, file_stem, report))
 }
 
@@ -126,7 +124,7 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
     let name = text("metadata.name").unwrap_or(fallback_name);
     // A preset may write a quantity as a number.
     let mut decoder = Decoder::new(Dialect::REQUEST);
-    let weights = document.property("spec.requirements.weightsGiB");
+    let weights = document.property(WEIGHTS);
     let needs = ModelNeeds {
         weights_gib: Required::or_unset(weights.check(&mut decoder)),
         overhead_gib: document
@@ -150,6 +148,7 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
             .check(&mut decoder)
             .into(),
     };
+    refuse_misspelt_keys(document, &mut decoder);
     let mut faults = decoder.report;
     if !weights.is_set() {
         faults
@@ -166,4 +165,22 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
         model: text("spec.model.id").map(String::from),
         ..Preset::bare(name, Ok(needs), document.span)
     }
+}
+
+/// A preset has many other keys. But a demand whose key is misspelt would count as no demand.
+fn refuse_misspelt_keys(document: &Node, decoder: &mut Decoder) {
+    let blocks: [(&str, &[&str]); 3] = [
+        (
+            "spec.requirements",
+            &["weightsGiB", "overheadGiB", "minComputeCapability"],
+        ),
+        ("spec.resources", &["gpus", "requests"]),
+        ("spec.resources.requests", &["cpu", "memory"]),
+    ];
+    decoder.dialect.unknown_keys = UnknownKeys::AllowedUnlessMisspelt;
+    for (block, known) in blocks {
+        let entries = document.at(block).map_or(&[][..], Node::entries);
+        decoder.unknown_keys(entries, &At::Start(block), known, None);
+    }
+    decoder.report.retain(Draft::is_error);
 }

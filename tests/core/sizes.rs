@@ -285,3 +285,11 @@ fn presets_come_from_config_maps_and_one_that_cannot_be_read_spoils_no_other() {
         found.findings
     );
 }
+
+#[test]
+fn a_misspelt_demand_is_not_taken_for_none() {
+    let with = |key: &str| edited(gemma(), json!({format!("spec.requirements.{key}"): "9.0"}));
+    assert!(reason(json!({}), &with("minComputeCapabilty")).contains("unknown key"));
+    let other = search(json!({}), &source(with("driver"))).unwrap();
+    assert!(other.findings.is_empty() && other.preset_fit.presets[0].size.is_some());
+}

@@ -296,6 +296,7 @@ fn a_snapshot_merges_the_layers_and_holds_no_credential() {
     let expected = json!({
         "cluster.managementCluster": "high", "cluster.cilium.ipamMode": "eni", "cluster.registryMirrors": {"docker.io": ["m.io", "docker.io"]},
         "cluster.proxy": {"enabled": true, "httpsProxy": "http://p.io", "noProxy": no_proxy}, "pools": [],
+        "cluster.region": "eu-central-1",
     });
     assert_eq!(fresh, it.request(expected));
 

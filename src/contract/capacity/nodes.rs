@@ -1,7 +1,7 @@
 //! What a pool's nodes count against its limits.
 //!
-//! Karpenter launches a node if its own estimate of that node fits what is left. Once the node runs,
-//! what the node reports counts instead. The two differ for shared GPUs, pods and storage.
+//! Karpenter launches a node if its own estimate of that node fits what is left. Once the node
+//! runs, what the node reports counts instead. The two differ for shared GPUs, pods and storage.
 
 use super::packing::{after, greatest_common_divisor, how_many_fit, most_worth};
 use super::relaxation::Item;
