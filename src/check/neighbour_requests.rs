@@ -60,7 +60,7 @@ pub(crate) fn consequences(
 ) -> Report {
     let [before, mut after] = [before, after].map(|surroundings| {
         let mut report = Report::default();
-        check_capacity(capacity.clone(), surroundings, &mut report);
+        check_capacity(capacity, surroundings, &mut report);
         report
     });
     after.retain(|draft| !before.drafts().contains(draft));

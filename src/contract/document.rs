@@ -100,8 +100,7 @@ pub(crate) fn read_values_in(
             WithUnseenValues::NoPool
         };
         rules::check_cluster(values.cluster(), unseen, &mut report);
-        rules::check_pool(values, contract, &mut report);
-        rules::check_surroundings(values, contract, surroundings, &mut report);
+        rules::check_pool(values, contract, surroundings, &mut report);
         rules::check_release_of_pool(values.pool(), &mut report);
         warn_of_remaining_gpu_limit(document, contract, &mut report);
         warn_of_plain_credentials(document, values, &mut report);

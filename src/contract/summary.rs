@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::capacity::Resource;
 use super::{
-    Accelerator, Contract, Cost, GPU, Instance, POOL_NODE_LABEL, Prices, Surroundings, Values,
+    Accelerator, Capacity, Contract, Cost, GPU, Instance, POOL_NODE_LABEL, Prices, Surroundings,
+    Values,
 };
 use crate::kubernetes::Kind;
 
@@ -99,7 +100,7 @@ impl PoolSummary {
             .within(values.cluster().name())
             .as_str()
             .to_owned();
-        let mut capacity = surroundings.capacity_of(values, contract)?;
+        let mut capacity = surroundings.applied_to(Capacity::of(values, contract)?);
         capacity.is_known &= !(has_unseen_values && pool.leaves_capacity_to_defaults());
         let accelerator = capacity.accelerator;
         let instances = capacity

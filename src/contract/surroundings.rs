@@ -1,6 +1,6 @@
 //! What a pool's own values do not tell about the cluster that it lands in.
 
-use super::{Capacity, Contract, PoolValues, Values};
+use super::{Capacity, PoolValues};
 use crate::names::Region;
 
 /// The cluster's region, and what its companions do to its pools.
@@ -28,10 +28,7 @@ impl Surroundings {
             .or_else(|| pool.zones().first().map(Region::from))
     }
 
-    pub fn capacity_of(&self, values: &Values, contract: &Contract) -> Option<Capacity> {
-        Capacity::of(values, contract).map(|capacity| self.applied_to(capacity))
-    }
-
+    /// The capacity with its GPUs shared as they are here.
     pub fn applied_to(&self, mut capacity: Capacity) -> Capacity {
         capacity.replicas = self.replicas.unwrap_or(1);
         capacity

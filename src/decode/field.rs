@@ -107,7 +107,7 @@ impl<T: Decode> Field for Required<T> {
     }
 }
 
-fn report_missing(key: &str, at: &At<'_>, decoder: &mut Decoder) {
+pub(crate) fn report_missing(key: &str, at: &At<'_>, decoder: &mut Decoder) {
     if !decoder.dialect.is_partial {
         decoder
             .report

@@ -18,7 +18,7 @@ mod via_serde;
 pub(crate) use collections::{List, Table};
 pub(crate) use decoder::{Decode, Decoder, sound_value};
 pub(crate) use dialect::{Dialect, Scalars, UnknownKeys};
-pub(crate) use field::{Field, Keyed, Many, Optional, Required};
+pub(crate) use field::{Field, Keyed, Many, Optional, Required, report_missing};
 pub use invalid::InvalidValue;
 pub(crate) use outline::Outline;
 pub(crate) use record::{FieldSchema, first_paragraph, getter, object_schema, record, setter};

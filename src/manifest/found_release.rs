@@ -10,8 +10,8 @@ use crate::contract::{Contract, Key, PoolSummary, Surroundings, read_values};
 use crate::decode::Dialect;
 use crate::findings::Report;
 use crate::kubernetes::{Kind, labels};
-use crate::names::{ChartVersion, VersionRange, values_secret_of};
-use crate::request::{Role, ValuesKind};
+use crate::names::{ChartVersion, VersionRange};
+use crate::request::Role;
 use crate::yaml::{Node, Origin};
 
 #[derive(Clone)]
@@ -247,14 +247,10 @@ impl FoundRelease {
         self.unseen_inputs().next().is_some()
     }
 
-    /// Whether values that were not seen may change a default. The pool's own Secret holds only
-    /// credentials.
+    /// Whether values that were not seen may change a default.
     pub fn may_override_defaults(&self) -> bool {
-        let own_secret = values_secret_of(self.name());
-        self.unseen_inputs().any(|input| {
-            *input.reference.kind() != ValuesKind::Secret
-                || input.reference.name().as_str() != own_secret
-        })
+        self.unseen_inputs()
+            .any(|input| input.reference.may_override_defaults(self.name()))
     }
 
     /// Changes what was seen of one entry of `valuesFrom`.

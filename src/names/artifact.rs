@@ -130,7 +130,7 @@ fn image_reference(text: &str) -> Checked {
 }
 
 impl ImageReference {
-    /// What a client lacks that, unlike the kubelet, fills nothing in.
+    /// The part that the kubelet would fill in, and that a prefetch does not.
     pub(crate) fn missing_part(&self) -> Option<&'static str> {
         let (first, path) = self.0.split_once('/').unwrap_or_default();
         if !first.contains(['.', ':']) && first != "localhost" {

@@ -1,17 +1,15 @@
 //! What a change does to a pool's cost.
 
 use super::result::{Plan, PoolPlan};
-use crate::contract::{Cost, Prices};
+use crate::contract::{Cost, PoolSummary, Prices};
 use crate::findings::{dollars, hourly, list};
 use crate::manifest::FoundRelease;
 
-/// The costs before and after. A cluster does not move, so a side that does not tell the region
-/// takes the other's.
-pub(super) fn costs(
-    old: Option<&FoundRelease>,
-    new: Option<&FoundRelease>,
+/// A cluster does not move, so a side that does not tell the region takes the other's.
+pub(super) fn in_one_region(
+    mut before: Option<Cost>,
+    mut after: Option<Cost>,
 ) -> (Option<Cost>, Option<Cost>) {
-    let (mut before, mut after) = (old.map(cost_of), new.map(cost_of));
     if let (Some(before), Some(after)) = (&mut before, &mut after) {
         share_region(before, after);
         share_region(after, before);
@@ -19,9 +17,9 @@ pub(super) fn costs(
     (before, after)
 }
 
-fn cost_of(pool: &FoundRelease) -> Cost {
-    match pool.summary() {
-        Some(summary) => summary.cost,
+pub(super) fn cost_of(pool: &FoundRelease, summary: Option<&PoolSummary>) -> Cost {
+    match summary {
+        Some(summary) => summary.cost.clone(),
         None => Cost::of(None, pool.surroundings.region.clone(), &Prices::default()),
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::chart_impact::certain_rename;
-use super::cost::costs;
+use super::cost::{cost_of, in_one_region};
 use super::pairing::{Pair, pair_up};
 use super::{Impact, PoolPlan, Reason, impact};
 use crate::findings::quoted;
@@ -34,7 +34,11 @@ pub(super) fn plan_pools<'a>(
             (Some(old), None) => Some(cause_of_deletion(old).unwrap_or_else(|| REMOVED.into())),
             (None, _) => None,
         };
-        let (previous_cost, cost) = costs(pair.old, pair.new);
+        let summary = pair.new.and_then(FoundRelease::summary);
+        let (previous_cost, cost) = in_one_region(
+            pair.old.map(|old| cost_of(old, old.summary().as_ref())),
+            pair.new.map(|new| cost_of(new, summary.as_ref())),
+        );
         if let (Some(old), Some(new), None) = (pair.old, pair.new, &cause) {
             plans.push(PoolPlan {
                 previous_cost,
@@ -48,7 +52,7 @@ pub(super) fn plan_pools<'a>(
             ..plan(old, vec![Reason::new(Impact::DeletesPool, cause)])
         }));
         created.extend(pair.new.map(|new| PoolPlan {
-            summary: new.summary(),
+            summary,
             cost,
             ..plan(
                 new,

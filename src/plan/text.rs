@@ -133,7 +133,7 @@ fn summary_rows(pool: &PoolSummary) -> [(&'static str, String); 5] {
         .map(|object| format!("{} {}", object.kind, object.name));
     [
         ("instances", list(instances)),
-        ("at most", extent(pool)),
+        ("at most", most_nodes_and_gpus(pool)),
         (
             "label",
             format!("{}={}", pool.node_label.key, pool.node_label.value),
@@ -143,7 +143,7 @@ fn summary_rows(pool: &PoolSummary) -> [(&'static str, String); 5] {
     ]
 }
 
-fn extent(pool: &PoolSummary) -> String {
+fn most_nodes_and_gpus(pool: &PoolSummary) -> String {
     if !pool.cost.capacity.as_ref().is_some_and(|it| it.is_known) {
         return "not known".into();
     }

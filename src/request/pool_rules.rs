@@ -1,7 +1,7 @@
 //! The rules of one pool in a request.
 
 use super::{Cluster, Pool};
-use crate::contract::{Capacity, Contract, GPU, Key, Surroundings, Values, rules};
+use crate::contract::{Capacity, GPU, Key, Surroundings, Values, rules};
 use crate::decode::Field;
 use crate::findings::{Code, Report};
 use crate::yaml::At;
@@ -19,8 +19,9 @@ impl Pool {
     ) -> Option<Capacity> {
         let at = POOLS.index(index);
         let (values, contract) = (self.values(cluster), self.contract());
-        let mut in_values = self.check_values(&values, &contract, cluster);
-        rules::check_surroundings(&values, &contract, surroundings, &mut in_values);
+        let mut in_values = Report::default();
+        let capacity = rules::check_pool(&values, &contract, surroundings, &mut in_values);
+        self.check_skew(&values, cluster, &mut in_values);
         report.append(in_values.rebased(|path| self.path_in_request(index, path)));
 
         let chart = at.key("chart");
@@ -52,26 +53,25 @@ impl Pool {
                 );
             }
         }
-        Capacity::of(&values, &contract)
+        capacity
     }
 
     /// Runs only the rules that rest on the surroundings.
-    pub(crate) fn check_in(
+    pub(crate) fn check_surroundings(
         &self,
         index: usize,
         cluster: &Cluster,
         surroundings: &Surroundings,
     ) -> Report {
         let mut report = Report::default();
-        let (values, contract) = (self.values(cluster), self.contract());
-        rules::check_surroundings(&values, &contract, surroundings, &mut report);
+        let values = self.values(cluster);
+        let capacity = Capacity::of(&values, &self.contract());
+        rules::check_surroundings(values.pool(), capacity.as_ref(), surroundings, &mut report);
         report.rebased(|path| self.path_in_request(index, path))
     }
 
     /// The paths in the report start at the chart's values.
-    fn check_values(&self, values: &Values, contract: &Contract, cluster: &Cluster) -> Report {
-        let mut report = Report::default();
-        rules::check_pool(values, contract, &mut report);
+    fn check_skew(&self, values: &Values, cluster: &Cluster, report: &mut Report) {
         if let Some(version) = values.pool().kubernetes_version.get()
             && let Some(control_plane) = cluster.control_plane_version.get()
         {
@@ -80,13 +80,7 @@ impl Pool {
             } else {
                 Key::MachineImage
             };
-            rules::check_skew(
-                version,
-                control_plane,
-                &At::Start(written.path()),
-                &mut report,
-            );
+            rules::check_skew(version, control_plane, &At::Start(written.path()), report);
         }
-        report
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Cluster, MaxGpus, Pool, Role, ValuesKind};
+use super::{Cluster, MaxGpus, Pool, Role};
 use crate::contract::{Accelerator, Contract, GPU, Key, PoolValues, Switch, Values};
 use crate::decode::{Field, Optional, Required, Table};
 use crate::names::{KubernetesVersion, LabelKey, MachineImage, Quantity};
@@ -46,12 +46,11 @@ impl Pool {
         }
     }
 
-    /// Whether it refers to more than its own Secret, which holds only credentials.
+    /// Whether it refers to values that may replace a chart's default.
     pub(crate) fn may_override_defaults(&self, cluster: &Cluster) -> bool {
-        self.values_from().iter().any(|reference| {
-            *reference.kind() != ValuesKind::Secret
-                || *reference.name() != self.name().values_secret(cluster.name())
-        })
+        let release = || self.name().within(cluster.name());
+        let mut references = self.values_from().iter();
+        references.any(|it| it.may_override_defaults(release().as_str()))
     }
 
     /// `values` as JSON, with the extra values added.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::decode::{Field, choice, record};
 use crate::findings::{Code, Report, quoted};
 use crate::kubernetes::Kind;
-use crate::names::{FreeText, ObjectName, SecretKey};
+use crate::names::{FreeText, ObjectName, SecretKey, values_secret_of};
 use crate::yaml::At;
 
 record!(
@@ -74,6 +74,12 @@ impl ValuesReference {
     pub(crate) fn to_credentials(secret: ObjectName) -> Self {
         Self::new(ValuesKind::Secret, secret)
             .with_values_key(SecretKey::constant(Self::DEFAULT_KEY))
+    }
+
+    /// Whether its values may replace a chart's default. A release's own Secret holds only
+    /// credentials.
+    pub(crate) fn may_override_defaults(&self, release: &str) -> bool {
+        *self.kind() != ValuesKind::Secret || self.name().as_str() != values_secret_of(release)
     }
 
     pub(crate) fn key(&self) -> &str {

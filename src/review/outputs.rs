@@ -95,9 +95,9 @@ pub(super) fn match_outputs(requests: &mut [Requested], inventory: &Inventory) {
 /// No manifest holds the region, so a release takes it from a request for its cluster in its root.
 pub(super) fn tell_regions(requests: &[Requested], releases: &mut [FoundRelease]) {
     let mut by_cluster = BTreeMap::new();
-    for (position, requested) in requests.iter().enumerate() {
+    for requested in requests {
         let cluster = requested.request.cluster();
-        if cluster.region().is_some() {
+        if let Some(region) = cluster.region() {
             let (namespace, name, management_cluster) = cluster.identity();
             let names = [
                 namespace.as_str(),
@@ -106,16 +106,13 @@ pub(super) fn tell_regions(requests: &[Requested], releases: &mut [FoundRelease]
             ];
             by_cluster
                 .entry((requested.root.name.clone(), names.map(String::from)))
-                .or_insert(position);
+                .or_insert(region);
         }
     }
     if by_cluster.is_empty() {
         return;
     }
-    for found in releases
-        .iter_mut()
-        .filter(|it| it.surroundings.region.is_none())
-    {
+    for found in releases {
         let names = [
             found.release.namespace(),
             found.cluster(),
@@ -125,9 +122,7 @@ pub(super) fn tell_regions(requests: &[Requested], releases: &mut [FoundRelease]
             found.release.root().name.clone(),
             names.map(|it| it.unwrap_or_default().into()),
         );
-        if let Some(position) = by_cluster.get(&key) {
-            found.surroundings.region = requests[*position].request.cluster().region().cloned();
-        }
+        found.surroundings.region = by_cluster.get(&key).copied().cloned();
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads ServingPresets: bare, or in the ConfigMaps that publish them.
 
 use super::needs::ModelNeeds;
-use crate::decode::{Decoder, Dialect, Required, UnknownKeys};
+use crate::decode::{Decoder, Dialect, Required, UnknownKeys, report_missing};
 use crate::findings::{Code, Draft, Report};
 use crate::kubernetes::Kind;
 use crate::manifest::{ConfigMapView, Manifest, View};
@@ -17,7 +17,7 @@ pub(super) struct Preset {
     pub name: String,
     pub display_name: Option<String>,
     pub model: Option<String>,
-    /// Or why they cannot be read.
+    /// What it needs, or why that cannot be read.
     pub needs: Result<ModelNeeds, String>,
     pub span: Span,
 }
@@ -36,9 +36,7 @@ impl Preset {
     /// Its faults are only warnings, since the other presets still have an answer.
     fn unreadable(name: &str, faults: Vec<Draft>, report: &mut Report) -> Self {
         let mut reasons = Vec::new();
-        let mut span = Span::NOWHERE;
         for fault in faults {
-            span = fault.span.unwrap_or(span);
             reasons.push(if fault.path.is_root() {
                 fault.message.clone()
             } else {
@@ -49,7 +47,7 @@ impl Preset {
         Self::bare(
             name,
             Err(format!("it cannot be read: {}", reasons.join("; "))),
-            span,
+            Span::NOWHERE,
         )
     }
 }
@@ -149,14 +147,12 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
             .into(),
     };
     refuse_misspelt_keys(document, &mut decoder);
-    let mut faults = decoder.report;
     if !weights.is_set() {
-        faults
-            .error(Code::MissingKey, weights.path(), "`weightsGiB` is required")
-            .help("add `weightsGiB`");
-    } else if let (true, Err(invalid)) = (faults.is_empty(), needs.check()) {
-        invalid.report(weights.path(), &mut faults);
+        report_missing("weightsGiB", &weights.at(), &mut decoder);
+    } else if let (true, Err(invalid)) = (decoder.report.is_empty(), needs.check()) {
+        invalid.report(weights.path(), &mut decoder.report);
     }
+    let faults = decoder.report;
     if faults.has_errors() {
         return Preset::unreadable(name, faults.located(document).drafts().to_vec(), report);
     }

@@ -3,7 +3,7 @@
 //! Karpenter launches a node if its own estimate of that node fits what is left. Once the node
 //! runs, what the node reports counts instead. The two differ for shared GPUs, pods and storage.
 
-use super::packing::{after, greatest_common_divisor, how_many_fit, most_worth};
+use super::packing::{greatest_common_divisor, how_many_fit, most_worth, room_after};
 use super::relaxation::Item;
 use super::resource::{Amounts, MIB, Resource, UNLIMITED};
 use crate::contract::families::Shape;
@@ -12,7 +12,8 @@ use crate::contract::{Accelerator, Size};
 /// Karpenter expects the hypervisor to keep 7.5% of the memory.
 const MIB_COUNTED_OF_16_GIB: u64 = 15_155;
 
-/// A pool's sizes and limits. An amount that is not known is zero, and a limit is then absent.
+/// A pool's sizes and limits. A disk's size or a pod count that is not known is zero, and a limit
+/// that is not known is no limit. Both can only raise a count.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Capacity {
     pub accelerator: Accelerator,
@@ -61,7 +62,7 @@ impl Capacity {
     /// The most nodes, if each runs before the next is asked for.
     pub fn most_nodes(&self) -> u32 {
         let counts_alike = |shape: Shape| {
-            let left_by = |uses: Amounts| after(1, &uses, &self.limits);
+            let left_by = |uses: Amounts| room_after(1, &uses, &self.limits);
             left_by(self.estimate(shape)) == left_by(self.reported(shape))
         };
         if self.replicas == 1 && self.shapes().all(counts_alike) {
@@ -72,7 +73,7 @@ impl Capacity {
                 uses: self.reported(shape),
                 worth: 1.0,
             });
-            1.0 + most_worth(running, &after(1, &self.estimate(last), &self.limits))
+            1.0 + most_worth(running, &room_after(1, &self.estimate(last), &self.limits))
         };
         self.shapes().map(with_last).fold(0.0, f64::max) as u32
     }

@@ -3,6 +3,8 @@
 //! No single size need be best: 5 GPUs and 112 vCPUs hold one `12xlarge` or one `16xlarge`, and
 //! also both together. So this is a knapsack problem, which is solved by branch and bound.
 
+use std::cmp::Reverse;
+
 use super::relaxation::{Item, relax};
 use super::resource::{Amounts, UNLIMITED};
 
@@ -15,18 +17,15 @@ pub(super) fn most_worth(items: impl IntoIterator<Item = Item>, room: &Amounts) 
         return how_many_fit(&only.uses, room) as f64 * only.worth;
     }
     // With the large ones settled first, the small ones fill the gaps.
-    for end in (1..items.len()).rev() {
-        let smallest = (0..=end).min_by_key(|index| items[*index].uses);
-        items.swap(smallest.unwrap_or(end), end);
-    }
-    let room = usable(&items, room);
+    items.sort_unstable_by_key(|item| Reverse(item.uses));
+    let room = usable_room(&items, room);
     let mut search = Search {
         best: 0.0,
         steps_left: MOST_STEPS,
     };
     search.explore(&items, &room, 0.0);
     if search.steps_left == 0 {
-        whole(relax(&items, &room).worth)
+        rounded_down(relax(&items, &room).worth)
     } else {
         search.best
     }
@@ -42,7 +41,7 @@ pub(super) fn how_many_fit(uses: &Amounts, room: &Amounts) -> u64 {
 }
 
 /// The room that `count` nodes leave.
-pub(super) fn after(count: u64, uses: &Amounts, room: &Amounts) -> Amounts {
+pub(super) fn room_after(count: u64, uses: &Amounts, room: &Amounts) -> Amounts {
     std::array::from_fn(|resource| match room[resource] {
         UNLIMITED => UNLIMITED,
         limit => limit.saturating_sub(count.saturating_mul(uses[resource])),
@@ -74,7 +73,7 @@ fn worth_taking(items: impl IntoIterator<Item = Item>, room: &Amounts) -> Vec<It
 }
 
 /// Nodes use a resource in steps, so the part of a limit above the last step is of no use.
-fn usable(items: &[Item], room: &Amounts) -> Amounts {
+fn usable_room(items: &[Item], room: &Amounts) -> Amounts {
     std::array::from_fn(|resource| {
         let amounts = items.iter().map(|item| item.uses[resource]);
         match (room[resource], amounts.fold(0, greatest_common_divisor)) {
@@ -85,7 +84,7 @@ fn usable(items: &[Item], room: &Amounts) -> Amounts {
 }
 
 /// Rounds a bound down, with a margin for the error of floating point.
-fn whole(bound: f64) -> f64 {
+fn rounded_down(bound: f64) -> f64 {
     (bound * (1.0 + 1e-12) + 1e-6).floor()
 }
 
@@ -103,7 +102,7 @@ impl Search {
         }
         self.steps_left -= 1;
         let relaxed = relax(items, room);
-        if whole(gained + relaxed.worth) <= self.best {
+        if rounded_down(gained + relaxed.worth) <= self.best {
             return false;
         }
         let Some((first, rest)) = items.split_first() else {
@@ -112,7 +111,7 @@ impl Search {
         };
         let most = how_many_fit(&first.uses, room);
         let mut try_count = |count: u64| {
-            let left = after(count, &first.uses, room);
+            let left = room_after(count, &first.uses, room);
             self.explore(rest, &left, gained + count as f64 * first.worth)
         };
         // The bound only falls on either side of the fractional count, so each side can stop at

@@ -1,6 +1,6 @@
 //! Reads a caller's own prices from a CSV file.
 
-use csv::{ByteRecord, ReaderBuilder, Trim};
+use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::lookup::{OwnPrice, Prices};
 use crate::contract::{Accelerator, Size};
@@ -73,7 +73,7 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
         .trim(Trim::All)
         .from_reader(text.as_bytes());
     // Text in memory, with rows of any length, gives the reader nothing to fail on.
-    let records = reader.byte_records().flatten();
+    let records = reader.records().flatten();
     let mut records = records.filter(|record| !record.as_slice().is_empty());
     let Some(header) = records.next().filter(|it| check_header(it, report)) else {
         return Vec::new();
@@ -107,7 +107,7 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
     prices
 }
 
-fn start_of(record: &ByteRecord) -> Span {
+fn start_of(record: &StringRecord) -> Span {
     Span {
         line: record.position().map_or(0, |it| it.line() as u32),
         column: 1,
@@ -115,11 +115,11 @@ fn start_of(record: &ByteRecord) -> Span {
     }
 }
 
-fn positions_of(column: &str, header: &ByteRecord) -> impl Iterator<Item = usize> {
-    (0..header.len()).filter(|it| header[*it].eq_ignore_ascii_case(column.as_bytes()))
+fn positions_of(column: &str, header: &StringRecord) -> impl Iterator<Item = usize> {
+    (0..header.len()).filter(|it| header[*it].eq_ignore_ascii_case(column))
 }
 
-fn check_header(header: &ByteRecord, report: &mut Report) -> bool {
+fn check_header(header: &StringRecord, report: &mut Report) -> bool {
     let columns = [REGION, INSTANCE_TYPE, USD_PER_HOUR];
     let faulty = columns
         .iter()
@@ -139,8 +139,8 @@ fn check_header(header: &ByteRecord, report: &mut Report) -> bool {
 }
 
 struct Row<'a> {
-    header: &'a ByteRecord,
-    record: &'a ByteRecord,
+    header: &'a StringRecord,
+    record: &'a StringRecord,
     report: &'a mut Report,
 }
 
@@ -177,9 +177,7 @@ impl<'a> Row<'a> {
 
     fn cell(&self, column: &str) -> &'a str {
         let cell = positions_of(column, self.header).find_map(|it| self.record.get(it));
-        cell.and_then(|it| str::from_utf8(it).ok())
-            .unwrap_or_default()
-            .trim()
+        cell.unwrap_or_default()
     }
 
     fn parse<T>(

@@ -1,7 +1,7 @@
 //! Whether the sizes exist, and whether nodes of them fit the limits.
 
 use crate::contract::capacity::Resource;
-use crate::contract::{Accelerator, Capacity, Contract, GPU, Key, PoolValues, Size, Values};
+use crate::contract::{Accelerator, Capacity, Contract, GPU, Key, PoolValues, Size};
 use crate::decode::{Field, List};
 use crate::findings::{Code, Report, list, nearest, quoted};
 use crate::yaml::{At, Path};
@@ -15,8 +15,12 @@ fn limit_path(resource: &str) -> Path {
     Path::from(Key::MaxSize.path()).key(resource)
 }
 
-pub(super) fn check(values: &Values, contract: &Contract, report: &mut Report) {
-    let pool = values.pool();
+pub(super) fn check(
+    pool: &PoolValues,
+    capacity: Option<&Capacity>,
+    contract: &Contract,
+    report: &mut Report,
+) {
     let limits_are_sound = check_resources(pool, report);
     if let Some(sizes) = pool.sizes.get() {
         sizes.refuse_repeats(AsRef::as_ref, &SIZES, report);
@@ -27,12 +31,12 @@ pub(super) fn check(values: &Values, contract: &Contract, report: &mut Report) {
         }
     }
     let candidates = pool.effective_sizes(contract);
-    if let Some(capacity) = Capacity::of(values, contract)
+    if let Some(capacity) = capacity
         && check_family(capacity.accelerator, &candidates, report)
         && pool.sizes.get().is_none_or(List::is_whole)
         && limits_are_sound
     {
-        check_fit(&capacity, &candidates, report);
+        check_fit(capacity, &candidates, report);
     }
 }
 

@@ -9,8 +9,8 @@ use crate::yaml::At;
 
 const FIRST_WITH_WORKER_PROFILE: Triple = Triple(7, 0, 0);
 const FIRST_WITH_KARPENTER: Triple = Triple(7, 3, 0);
-/// That of Release 34, the first whose `cluster-aws` has the worker profile.
-const FIRST_KUBERNETES: Triple = Triple(1, 34, 0);
+/// Release 34 is the first whose `cluster-aws` has the worker profile.
+const KUBERNETES_OF_RELEASE_34: Triple = Triple(1, 34, 0);
 
 const LACKS_PROFILE: &str =
     "lacks the instance profile `<cluster>-worker` that the chart names, so no node launches";
@@ -36,7 +36,7 @@ pub(crate) fn check_release_of_cluster(
     at: &At<'_>,
     report: &mut Report,
 ) {
-    if control_plane.triple() < FIRST_KUBERNETES {
+    if control_plane.triple() < KUBERNETES_OF_RELEASE_34 {
         let message = format!(
             "going by Kubernetes {control_plane}, the cluster's Release is older than 34 and \
              {LACKS_PROFILE}"
@@ -50,7 +50,7 @@ pub(crate) fn check_release_of_cluster(
 /// For values, which do not tell the control plane's version.
 pub(crate) fn check_release_of_pool(pool: &PoolValues, report: &mut Report) {
     if let Some(version) = pool.kubernetes_version.get()
-        && version.triple() < FIRST_KUBERNETES
+        && version.triple() < KUBERNETES_OF_RELEASE_34
     {
         let message = format!(
             "if the cluster runs Kubernetes {version} too, its Release is older than 34 and \

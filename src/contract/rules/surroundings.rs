@@ -1,36 +1,36 @@
 //! Whether a pool suits the cluster's region and companions.
 
-use crate::contract::{
-    Accelerator, Capacity, Contract, Key, PoolValues, Prices, Surroundings, Values,
-};
+use crate::contract::{Accelerator, Capacity, Key, PoolValues, Prices, Surroundings};
 use crate::findings::{Code, Report, counted};
 use crate::names::Region;
 use crate::yaml::At;
 
 pub(crate) fn check_surroundings(
-    values: &Values,
-    contract: &Contract,
+    pool: &PoolValues,
+    capacity: Option<&Capacity>,
     surroundings: &Surroundings,
     report: &mut Report,
 ) {
     let surroundings = Surroundings {
-        region: surroundings.region_of(values.pool()),
+        region: surroundings.region_of(pool),
         ..*surroundings
     };
     if let Some(region) = &surroundings.region {
-        check_zones(values.pool(), region, report);
+        check_zones(pool, region, report);
     }
-    if surroundings != Surroundings::default()
-        && let Some(capacity) = Capacity::of(values, contract)
-    {
+    if let Some(capacity) = capacity {
         check_capacity(capacity, &surroundings, report);
     }
 }
 
 /// The part of those rules that needs no more of a pool than its capacity.
-pub(crate) fn check_capacity(capacity: Capacity, surroundings: &Surroundings, report: &mut Report) {
+pub(crate) fn check_capacity(
+    capacity: &Capacity,
+    surroundings: &Surroundings,
+    report: &mut Report,
+) {
     if let Some(region) = &surroundings.region {
-        check_offered(&capacity, region, report);
+        check_offered(capacity, region, report);
     }
     if surroundings.has_slim_runtime && capacity.accelerator == Accelerator::T4 {
         let message = "serving uses the slim runtime, which lacks modules that vLLM needs on a T4";
@@ -72,9 +72,9 @@ fn check_offered(capacity: &Capacity, region: &Region, report: &mut Report) {
         .help(prices.alternatives_in(region));
 }
 
-fn check_sharing(alone: Capacity, surroundings: &Surroundings, report: &mut Report) {
+fn check_sharing(alone: &Capacity, surroundings: &Surroundings, report: &mut Report) {
     let expected = alone.most_nodes();
-    let shared = surroundings.applied_to(alone);
+    let shared = surroundings.applied_to(alone.clone());
     let nodes = shared.most_nodes();
     if nodes < expected {
         let message = format!(

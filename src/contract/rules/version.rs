@@ -6,8 +6,8 @@ use crate::findings::{Code, Remedy, Report, counted};
 use crate::names::{KubernetesVersion, Triple};
 use crate::yaml::At;
 
-/// Each with the release that mended it, from upstream's changelog. Those of prewarm are in
-/// `prewarm.rs`.
+/// The chart's faults from upstream's changelog, each with the release that mended it. Those of
+/// prewarm are in `prewarm.rs`.
 const KNOWN_FAULTS: [(Triple, &str); 3] = [
     (Triple(0, 3, 1), "a node's GPUs never become allocatable"),
     (

@@ -9,7 +9,7 @@ use crate::contract::Surroundings;
 use crate::findings::{Code, Remedy, Report};
 use crate::kubernetes::{Kind, labels};
 use crate::live::guards::{
-    Owner, check_bystander, check_launch, check_references, check_request, check_role,
+    Owner, check_launch, check_references, check_request, check_role, check_unmentioned_pool,
     drop_offline_guesses,
 };
 use crate::live::observed::{ClusterState, Observations, Stop};
@@ -122,10 +122,20 @@ pub(super) fn apply_to_cluster(
     };
 
     let composition = Composition::unchecked(&requests);
-    let mut wanted = wanted_inventory(state, &composition)?;
-    let before = settle_surroundings(state, &requests, &mut wanted, &mut decision.report)?;
+    let wanted = wanted_inventory(state, &composition)?;
+    let (before, after) = surroundings(state, &requests, &wanted)?;
+    for request in &requests {
+        check_launch(state, request, &after, &mut decision.report)?;
+    }
     let is_wanted =
         |found: &FoundRelease| wanted.releases.iter().any(|new| new.name() == found.name());
+    if before != after {
+        for pool in state.pools().filter(|found| !is_wanted(found)) {
+            decision
+                .report
+                .append(check_unmentioned_pool(pool, &before, &after));
+        }
+    }
     let pools: Vec<&FoundRelease> = state
         .pools()
         .filter(|found| !is_wanted(found))
@@ -134,7 +144,7 @@ pub(super) fn apply_to_cluster(
     for new in &wanted.releases {
         check_against_live(state, new, &mut decision.report)?;
     }
-    plan_pools(state, &wanted, &before, options, decision);
+    plan_pools(state, &wanted, (&before, &after), options, decision);
 
     for object in composition.objects() {
         put_object(state, object, &pools, owner, decision)?;
@@ -209,31 +219,18 @@ fn wanted_inventory(
     Ok(Inventory::new(manifests))
 }
 
-/// Tells the wanted pools their surroundings, and checks every pool in them. Returns the
-/// surroundings before the change.
-fn settle_surroundings(
+/// The cluster's surroundings before the change, and after it.
+fn surroundings(
     state: &ClusterState<'_>,
     requests: &[Request],
-    wanted: &mut Inventory,
-    report: &mut Report,
-) -> Result<Surroundings, Stop> {
+    wanted: &Inventory,
+) -> Result<(Surroundings, Surroundings), Stop> {
     let mut before = state.surroundings_with(&[])?;
     let mut after = state.surroundings_with(&wanted.releases)?;
     let stated = requests.iter().find_map(|it| it.cluster().region());
     after.region = state.region()?.or(stated.cloned()).or(after.region);
     before.region = after.region.clone();
-    for request in requests {
-        check_launch(state, request, &after, report)?;
-    }
-    for pool in state.pools() {
-        if before != after && wanted.pools().all(|it| it.name() != pool.name()) {
-            report.append(check_bystander(pool, &before, &after));
-        }
-    }
-    for found in &mut wanted.releases {
-        found.surroundings = after.clone();
-    }
-    Ok(before)
+    Ok((before, after))
 }
 
 fn check_against_live(
@@ -243,7 +240,7 @@ fn check_against_live(
 ) -> Result<(), Stop> {
     check_references(state, new, report)?;
     // The values in referenced Secrets were not known when the request was checked.
-    report.append(check_release(&new.surrounded_by(&Surroundings::default()), &[]).only_errors());
+    report.append(check_release(new, &[]).only_errors());
     if let Some(cause) = state
         .release(new.name())
         .and_then(|old| uninstall_cause(old, new).or_else(|| possible_rename(old, new)))
@@ -274,13 +271,14 @@ fn check_against_live(
 fn plan_pools(
     state: &ClusterState<'_>,
     wanted: &Inventory,
-    before: &Surroundings,
+    (before, after): (&Surroundings, &Surroundings),
     options: &LiveOptions,
     decision: &mut Decision,
 ) {
     let live = wanted.pools().filter_map(|new| state.release(new.name()));
     let live: Vec<FoundRelease> = live.map(|found| found.surrounded_by(before)).collect();
-    for pool in compare_pools(&live, wanted.pools()) {
+    let wanted: Vec<FoundRelease> = wanted.pools().map(|it| it.surrounded_by(after)).collect();
+    for pool in compare_pools(&live, &wanted) {
         if let Some(gravest) = pool.reasons.first()
             && gravest.impact == Impact::ReplacesNodes
             && !options.allow_node_replacement

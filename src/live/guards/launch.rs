@@ -47,13 +47,13 @@ pub(crate) fn check_launch(
             &POOLS.index(index).key("machineImage"),
             report,
         );
-        report.append(pool.check_in(index, request.cluster(), surroundings));
+        report.append(pool.check_surroundings(index, request.cluster(), surroundings));
     }
     Ok(())
 }
 
 /// Warns of what new companions do to a pool that the requests do not mention.
-pub(crate) fn check_bystander(
+pub(crate) fn check_unmentioned_pool(
     pool: &FoundRelease,
     before: &Surroundings,
     after: &Surroundings,

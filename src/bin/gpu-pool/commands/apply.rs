@@ -6,7 +6,7 @@ use clap::Args;
 use gpu_pool_composer::request::Request;
 
 use super::live::Connection;
-use super::shared::{OwnPrices, TextOrJson};
+use super::shared::{OwnPrices, TextOrJson, priced};
 use crate::files;
 use crate::report::{self, Outcome};
 
@@ -43,7 +43,6 @@ impl Apply {
             |options| options.allow_node_replacement = self.allow_node_replacement,
             async |cluster| cluster.apply(&requests).await,
         )?;
-        self.connection
-            .show(&plan.with_prices(&prices), self.output)
+        self.connection.show(&priced(plan, prices), self.output)
     }
 }

@@ -9,7 +9,7 @@ use gpu_pool_composer::names::{
 use gpu_pool_composer::request::{MaxGpus, OperatorShape};
 
 use super::live::{Connection, Which};
-use super::shared::{OwnPrices, TextOrJson, accelerators};
+use super::shared::{OwnPrices, TextOrJson, accelerators, priced};
 use crate::report::Outcome;
 
 /// Add a pool to a live cluster, with the GPU operator and serving if it lacks them
@@ -117,7 +117,6 @@ impl Create {
             |options| options.allow_node_replacement = self.allow_node_replacement,
             async |cluster| cluster.create(&self.which.target(), &pool).await,
         )?;
-        self.connection
-            .show(&plan.with_prices(&prices), self.output)
+        self.connection.show(&priced(plan, prices), self.output)
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use gpu_pool_composer::names::PoolName;
 
 use super::live::{Connection, Which};
-use super::shared::{OwnPrices, TextOrJson};
+use super::shared::{OwnPrices, TextOrJson, priced};
 use crate::report::Outcome;
 
 /// Take a pool away; the GPU operator, serving and the backend go with the last one
@@ -44,7 +44,6 @@ impl Delete {
                     .await
             },
         )?;
-        self.connection
-            .show(&plan.with_prices(&prices), self.output)
+        self.connection.show(&priced(plan, prices), self.output)
     }
 }

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use gpu_pool_composer::plan::{Impact, plan_repositories};
 use gpu_pool_composer::{Source, Verdict};
 
-use super::shared::{Allowed, Building, OwnPrices};
+use super::shared::{Allowed, Building, OwnPrices, priced};
 use crate::report::{self, Failure, Outcome};
 use crate::{checkout, files};
 
@@ -80,7 +80,7 @@ impl Plan {
         let new = checkout::read(slice::from_ref(&self.new), &mut builder)?;
         let sources = [old.sources(), new.sources()].concat();
         let plan = match plan_repositories(old, new, &self.allowed.codes) {
-            Ok(plan) => plan.with_prices(&prices),
+            Ok(plan) => priced(plan, prices),
             Err(verdict) => return self.refuse(verdict, &sources),
         };
         match self.output {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpu_pool_composer::contract::{Accelerator, Prices};
 use gpu_pool_composer::names::Interval;
+use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Code, Findings, InvalidValue};
 
@@ -75,16 +76,24 @@ impl OwnPrices {
     }
 
     /// The outer error is the file system's, and the inner one the content's.
-    pub fn load(&self) -> Outcome<Result<Prices, Findings>> {
+    pub fn load(&self) -> Outcome<Result<Option<Prices>, Findings>> {
         Ok(match &self.prices {
-            Some(path) => Prices::read(&files::read(path)?),
-            None => Ok(Prices::default()),
+            Some(path) => Prices::read(&files::read(path)?).map(Some),
+            None => Ok(None),
         })
     }
 
-    pub fn read(&self) -> Outcome<Prices> {
+    pub fn read(&self) -> Outcome<Option<Prices>> {
         self.load()?
             .map_err(|findings| report::refusal(&findings, &[]))
+    }
+}
+
+/// A plan has the compiled-in prices already.
+pub fn priced(plan: Plan, own: Option<Prices>) -> Plan {
+    match own {
+        Some(prices) => plan.with_prices(&prices),
+        None => plan,
     }
 }
 

@@ -118,7 +118,7 @@ impl Sizes {
         let found = self
             .prices
             .load()?
-            .and_then(|it| find_sizes(&query, &presets, &it));
+            .and_then(|it| find_sizes(&query, &presets, &it.unwrap_or_default()));
         match (found, self.output) {
             (Ok(found), TextOrJson::Json) => report::json(&found),
             (Ok(found), TextOrJson::Text) => {
