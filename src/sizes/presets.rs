@@ -146,7 +146,7 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
             .check(&mut decoder)
             .into(),
     };
-    refuse_misspelt_keys(document, &mut decoder);
+    check_blocks(document, &mut decoder);
     if !weights.is_set() {
         report_missing("weightsGiB", &weights.at(), &mut decoder);
     } else if let (true, Err(invalid)) = (decoder.report.is_empty(), needs.check()) {
@@ -163,9 +163,11 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
     }
 }
 
-/// A preset has many other keys. But a demand whose key is misspelt would count as no demand.
-fn refuse_misspelt_keys(document: &Node, decoder: &mut Decoder) {
-    let blocks: [(&str, &[&str]); 3] = [
+/// A preset may have many other keys. But a demand under a misspelt key, or in a block that is no
+/// map, would count as no demand.
+fn check_blocks(document: &Node, decoder: &mut Decoder) {
+    let blocks: [(&str, &[&str]); 4] = [
+        ("spec", &["requirements", "resources"]),
         (
             "spec.requirements",
             &["weightsGiB", "overheadGiB", "minComputeCapability"],
@@ -175,8 +177,10 @@ fn refuse_misspelt_keys(document: &Node, decoder: &mut Decoder) {
     ];
     decoder.dialect.unknown_keys = UnknownKeys::AllowedUnlessMisspelt;
     for (block, known) in blocks {
-        let entries = document.at(block).map_or(&[][..], Node::entries);
-        decoder.unknown_keys(entries, &At::Start(block), known, None);
+        let at = At::Start(block);
+        if let Some(entries) = document.at(block).and_then(|it| decoder.entries(it, &at)) {
+            decoder.unknown_keys(entries, &at, known, None);
+        }
     }
     decoder.report.retain(Draft::is_error);
 }

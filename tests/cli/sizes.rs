@@ -75,6 +75,9 @@ fn a_folder_of_presets_is_placed_and_its_text_cannot_act_on_a_terminal() {
     let mut schema = gpu_pool_composer::api_schema();
     schema["$ref"] = "#/$defs/Sizes".into();
     assert!(jsonschema::is_valid(&schema, &result));
+
+    std::os::unix::fs::symlink("absent", folder.path().join("gone.yaml")).unwrap();
+    gpu_pool(&arguments, "").fails(2, "gone.yaml");
 }
 
 #[test]
@@ -126,4 +129,6 @@ fn a_refusal_is_json_too_and_wrong_usage_is_named() {
     gpu_pool(&["sizes", "--accelerator", "nvidia-h100"], "").fails(2, "use one of");
     gpu_pool(&["sizes", "--presets", "absent"], "").fails(2, "cannot read absent");
     gpu_pool(&["sizes", "--presets", "-", "--prices", "-"], "").fails(2, "standard input");
+    gpu_pool(&["apply", "-", "--prices", "-"], RATES).fails(2, "standard input");
+    gpu_pool(&["plan", "-", "-"], "").fails(2, "standard input");
 }

@@ -293,3 +293,18 @@ fn a_misspelt_demand_is_not_taken_for_none() {
     let other = search(json!({}), &source(with("driver"))).unwrap();
     assert!(other.findings.is_empty() && other.preset_fit.presets[0].size.is_some());
 }
+
+#[test]
+fn a_block_that_is_misspelt_or_no_map_is_not_taken_for_no_demand() {
+    for changes in [
+        json!({"spec.resources": null, "spec.resorces.gpus": 8}),
+        json!({"spec.resources": [{"gpus": 8}]}),
+        json!({"spec.resources.requests": "cpu=64"}),
+    ] {
+        let reason = reason(json!({}), &edited(gemma(), changes));
+        assert!(
+            reason.starts_with("it cannot be read: spec.reso"),
+            "{reason}"
+        );
+    }
+}

@@ -12,6 +12,16 @@ pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Standard input can be read only once, so a second `-` would seem to be an empty file.
+pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+    match paths.into_iter().filter(|path| is_stdin(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Failure::Trouble(
+            "only one file can be standard input".into(),
+        )),
+    }
+}
+
 pub fn read(path: &Path) -> Outcome<Source> {
     let name = if is_stdin(path) {
         "<stdin>".into()

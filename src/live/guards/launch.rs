@@ -5,7 +5,7 @@ use crate::check::consequences;
 use crate::contract::Surroundings;
 use crate::contract::rules::{check_cluster_chart, check_release_of_cluster, check_skew};
 use crate::findings::{Code, Report, quoted};
-use crate::live::observed::{ClusterState, Observed, Stop};
+use crate::live::observed::{ClusterState, Stop};
 use crate::manifest::FoundRelease;
 use crate::names::{ChartVersion, KubernetesVersion};
 use crate::request::Request;
@@ -38,7 +38,7 @@ pub(crate) fn check_launch(
     }
     let control_plane = control_plane_version(state, request, report)?;
     check_release(state, &control_plane, report)?;
-    check_region(state, request, report)?;
+    check_region(state, request, surroundings, report)?;
     for (index, pool) in request.pools.indexed() {
         let version = pool.machine_image().kubernetes_version();
         check_skew(
@@ -83,22 +83,23 @@ fn check_release(
     control_plane: &KubernetesVersion,
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let release = state.platform_release()?;
-    if matches!(release, Observed::Forbidden(_)) {
-        let message =
-            "the cluster's Release cannot be read, so its Kubernetes version stands for it";
-        report
-            .warning(Code::Assumed, CONTROL_PLANE, message)
-            .help("make sure that it is 34.1.0 or later");
-    }
-    let cluster_aws = release.if_readable().and_then(|it| {
+    let cluster_aws = state.platform_release()?.if_readable().and_then(|it| {
         it.component_version("cluster-aws")?
             .parse::<ChartVersion>()
             .ok()
     });
-    match cluster_aws {
-        Some(version) => check_cluster_chart(version.triple(), &CONTROL_PLANE, report),
-        None => check_release_of_cluster(control_plane, &CONTROL_PLANE, report),
+    if let Some(version) = cluster_aws {
+        check_cluster_chart(version.triple(), &CONTROL_PLANE, report);
+        return Ok(());
+    }
+    check_release_of_cluster(control_plane, &CONTROL_PLANE, report);
+    // A Cluster that does not exist has been reported already.
+    if state.cluster.is_some() {
+        let message = "the cluster's Release is missing, forbidden or has no version of \
+                       cluster-aws, so its Kubernetes version stands for it";
+        report
+            .warning(Code::Assumed, CONTROL_PLANE, message)
+            .help("make sure that it is 34.1.0 or later");
     }
     Ok(())
 }
@@ -106,6 +107,7 @@ fn check_release(
 fn check_region(
     state: &ClusterState<'_>,
     request: &Request,
+    surroundings: &Surroundings,
     report: &mut Report,
 ) -> Result<(), Stop> {
     if let (Some(stated), Some(live)) = (request.cluster().region(), state.region()?)
@@ -119,13 +121,12 @@ fn check_region(
             )
             .help(format!("write {live}, or leave the key out"));
     }
-    if request.surroundings().region.is_none()
-        && matches!(state.infrastructure()?, Observed::Forbidden(_))
-    {
-        let message = "the AWSCluster cannot be read, so its region is assumed to offer the sizes";
+    if surroundings.region.is_none() && state.cluster.is_some() {
+        let message = "the AWSCluster is missing, forbidden or has no region, so the sizes are \
+                       assumed to be offered";
         report
             .warning(Code::Assumed, REGION, message)
-            .help("name the region or a zone, or grant that right");
+            .help("name the region or a zone");
     }
     Ok(())
 }

@@ -109,6 +109,28 @@ fn what_may_not_be_read_is_said() {
 }
 
 #[test]
+fn what_is_absent_or_not_understood_is_said_too() {
+    let mut absent = MemoryCluster::new();
+    absent.remove("Release", "aws-34.5.0");
+    absent.remove("AWSCluster", "wc1");
+    let mut odd = in_region("Frankfurt");
+    odd.edit(
+        "Release",
+        "aws-34.5.0",
+        json!({"spec.components.1.version": "latest"}),
+    );
+    for mut cluster in [absent, odd] {
+        assert_eq!(
+            brief(&cluster.apply(&request(json!({}))).unwrap().findings),
+            [
+                "warning assumed cluster.controlPlaneVersion",
+                "warning assumed cluster.region"
+            ]
+        );
+    }
+}
+
+#[test]
 fn skew_is_said_once_and_of_the_version_that_runs() {
     let mut cluster = MemoryCluster::new();
     cluster.edit(

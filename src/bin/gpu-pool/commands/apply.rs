@@ -35,6 +35,7 @@ pub struct Apply {
 
 impl Apply {
     pub fn run(self) -> Outcome {
+        files::refuse_stdin_twice(self.prices.path().into_iter().chain([&self.file]))?;
         let prices = self.prices.read()?;
         let sources = [files::read(&self.file)?];
         let requests =

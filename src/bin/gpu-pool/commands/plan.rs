@@ -57,16 +57,7 @@ fn impacts() -> impl TypedValueParser<Value = Impact> {
 
 impl Plan {
     pub fn run(self) -> Outcome {
-        let from_stdin = [
-            files::is_stdin(&self.old),
-            files::is_stdin(&self.new),
-            self.prices.is_stdin(),
-        ];
-        if from_stdin.into_iter().filter(|it| *it).count() > 1 {
-            return Err(Failure::Trouble(
-                "only one of OLD and NEW, or the prices, can be standard input".into(),
-            ));
-        }
+        files::refuse_stdin_twice([&self.old, &self.new].into_iter().chain(self.prices.path()))?;
         let prices = match self.prices.load()? {
             Ok(prices) => prices,
             Err(findings) => {

@@ -71,8 +71,8 @@ pub struct OwnPrices {
 }
 
 impl OwnPrices {
-    pub fn is_stdin(&self) -> bool {
-        self.prices.as_deref().is_some_and(files::is_stdin)
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.prices.as_ref()
     }
 
     /// The outer error is the file system's, and the inner one the content's.

@@ -99,12 +99,7 @@ impl Model {
 
 impl Sizes {
     pub fn run(self) -> Outcome {
-        let from_stdin = self.presets.iter().filter(|it| files::is_stdin(it)).count();
-        if from_stdin + usize::from(self.prices.is_stdin()) > 1 {
-            return Err(Failure::Trouble(
-                "only one file can be standard input".into(),
-            ));
-        }
+        files::refuse_stdin_twice(self.presets.iter().chain(self.prices.path()))?;
         let mut query = SizeQuery::default();
         query.accelerator = self.accelerator;
         query.sizes = self.sizes;
@@ -162,7 +157,8 @@ fn read_below(folder: &Path, sources: &mut Vec<Source>) -> Outcome {
         }
         if file_type.is_dir() {
             read_below(&path, sources)?;
-        } else if files::is_document(&path) && path.is_file() {
+        } else if files::is_document(&path) && (path.is_file() || !path.exists()) {
+            // A link that leads nowhere fails here, rather than losing its preset unsaid.
             sources.push(files::read(&path)?.discovered());
         }
     }
