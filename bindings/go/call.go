@@ -16,16 +16,16 @@ type arguments map[string]any
 // unmarshal reads an answer. The tests put one in its place that refuses a key which the types lack.
 var unmarshal = json.Unmarshal
 
-// needs is how a live operation asks for one more read.
-type needs Read
+// needs is how a live operation asks for a batch of reads.
+type needs []Read
 
-func (n *needs) Error() string { return "gpupool: a read is needed" }
+func (needs) Error() string { return "gpupool: reads are needed" }
 
 func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T, error) {
 	var answer struct {
 		Result  T
 		Refused []Finding
-		Needs   *needs
+		Reads   needs
 		Invalid string
 	}
 	args["op"] = op
@@ -48,8 +48,8 @@ func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T
 		err = fmt.Errorf("gpupool: reading the answer: %w", err)
 	case answer.Refused != nil:
 		err = &RefusedError{Findings: answer.Refused}
-	case answer.Needs != nil:
-		err = answer.Needs
+	case answer.Reads != nil:
+		err = answer.Reads
 	case answer.Invalid != "":
 		err = fmt.Errorf("%w: %s", ErrInvalidArgument, answer.Invalid)
 	}

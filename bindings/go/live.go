@@ -12,6 +12,7 @@ const FieldManager = "gpu-pool-composer"
 var ErrForbidden = errors.New("gpupool: forbidden")
 
 // A Reader answers with the object or the list's items, and with none if the object or the kind does not exist.
+// A list of Secrets may leave out those of the type helm.sh/release.v1, which are large and never needed.
 type Reader func(context.Context, Read) ([]Object, error)
 
 // Snapshot derives the request for a live cluster and its pools. It holds no credential.
@@ -22,6 +23,12 @@ func (c *Composer) Snapshot(ctx context.Context, read Reader, target Target, opt
 // Status returns the state of a cluster's pools.
 func (c *Composer) Status(ctx context.Context, read Reader, target Target) ([]PoolStatus, error) {
 	return decide[[]PoolStatus](ctx, c, read, "status", arguments{"target": target})
+}
+
+// ClusterStatus returns the state of a cluster's pools and companions, with warnings. If pool is not "", the
+// other pools are left out, and nothing is listed.
+func (c *Composer) ClusterStatus(ctx context.Context, read Reader, target Target, pool string) (*ClusterStatus, error) {
+	return decide[*ClusterStatus](ctx, c, read, "clusterStatus", arguments{"target": target, "pool": orNull(pool)})
 }
 
 // PlanCreate decides the writes that add a pool, with whichever companions the cluster lacks.
@@ -35,11 +42,18 @@ func (c *Composer) PlanApply(ctx context.Context, read Reader, request Request, 
 }
 
 // PlanDelete decides the writes that take a pool away. For a cluster that is gone, the pool may be "".
+//
+// After the writes, call it again until it has none. That clears what two concurrent deletions leave behind.
 func (c *Composer) PlanDelete(ctx context.Context, read Reader, target Target, pool string, options LiveOptions) (*Changes, error) {
 	return decide[*Changes](ctx, c, read, "delete", arguments{"target": target, "pool": orNull(pool), "options": options})
 }
 
-// decide repeats a call with one more answer, until it needs no more.
+// Removal returns what is left of a deleted pool, and of the companions that go with it.
+func (c *Composer) Removal(ctx context.Context, read Reader, target Target, pool string) (*Removal, error) {
+	return decide[*Removal](ctx, c, read, "removal", arguments{"target": target, "pool": pool})
+}
+
+// decide repeats a call with the answers to a batch of reads, until it needs no more.
 func decide[T any](ctx context.Context, c *Composer, read Reader, op string, args arguments) (T, error) {
 	type observation struct {
 		Read Read `json:"read"`
@@ -47,20 +61,23 @@ func decide[T any](ctx context.Context, c *Composer, read Reader, op string, arg
 		Objects []Object `json:"objects"`
 	}
 	var seen []observation
+	args["batch"] = true
 	for {
 		args["observations"] = seen
 		result, err := call[T](ctx, c, op, args)
-		var wanted *needs
-		if !errors.As(err, &wanted) {
+		var batch needs
+		if !errors.As(err, &batch) {
 			return result, err
 		}
-		switch objects, err := read(ctx, Read(*wanted)); {
-		case errors.Is(err, ErrForbidden):
-			seen = append(seen, observation{Read: Read(*wanted)})
-		case err != nil:
-			return result, err
-		default:
-			seen = append(seen, observation{Read(*wanted), orEmpty(objects)})
+		for _, wanted := range batch {
+			switch objects, err := read(ctx, wanted); {
+			case errors.Is(err, ErrForbidden):
+				seen = append(seen, observation{Read: wanted})
+			case err != nil:
+				return result, err
+			default:
+				seen = append(seen, observation{wanted, orEmpty(objects)})
+			}
 		}
 	}
 }

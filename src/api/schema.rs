@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::wire;
 use crate::import::ImportOptions;
-use crate::live::{ClusterAccess, LiveOptions, NewPool, Target};
+use crate::live::{ClusterAccess, ClusterStatus, LiveOptions, NewPool, Removal, Target};
 use crate::output::{FolderUpdate, Format, Rendered};
 use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
 use crate::plan::Plan;
@@ -86,6 +86,8 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<wire::AddedVultrPool<'_>>();
     generator.subschema_for::<wire::Changes<'_>>();
     generator.subschema_for::<wire::StatusReport<'_>>();
+    generator.subschema_for::<ClusterStatus>();
+    generator.subschema_for::<Removal>();
     generator.take_definitions(true)
 }
 

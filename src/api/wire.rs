@@ -336,7 +336,7 @@ impl<'a> From<&'a live::Changes> for Changes<'a> {
     }
 }
 
-/// The state of a cluster's pools, as the command prints it.
+/// The state of a cluster's pools, without the rest of a `ClusterStatus`.
 #[derive(Serialize, JsonSchema)]
 pub struct StatusReport<'a> {
     /// Each pool.

@@ -1,20 +1,23 @@
 //! Single requests to the API server.
 
-use std::time::Duration;
-
 use kube::api::{
     Api as Resource, ApiResource, DeleteParams, DynamicObject, ListParams, PostParams,
     Preconditions,
 };
 
+use super::errors::{RequestError, with_retries};
 use crate::disclosure::MaskedValues;
 use crate::findings::{Code, Findings, Report};
+use crate::kubernetes::{Kind, resource_of};
 use crate::live::{Answer, Read, Write};
 use crate::manifest::Manifest;
 use crate::plan::Action;
 use crate::yaml::to_value;
 
-const TIMEOUT: Duration = Duration::from_secs(30);
+/// How many objects are listed in one request, as with kubectl.
+const PAGE: u32 = 500;
+/// Helm keeps each revision of each release in a large Secret, from which no values come.
+const WITHOUT_HELMS_RECORDS: &str = "type!=helm.sh/release.v1";
 
 const BAD_REQUEST: u16 = 400;
 const FORBIDDEN: u16 = 403;
@@ -29,46 +32,6 @@ pub(super) enum WriteFailure {
     /// Someone else wrote first.
     Conflict,
     Other(Code, String),
-}
-
-struct RequestError {
-    /// `None` if the server gave no answer.
-    status: Option<u16>,
-    why: String,
-}
-
-/// The error in words that hold no credential.
-pub(super) fn describe(error: &kube::Error) -> String {
-    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| {
-        error.source()
-    });
-    match error {
-        kube::Error::Api(status) => status.message.clone(),
-        // A login plugin's output, or a body that did not parse, may hold one.
-        kube::Error::Auth(_) => "the kubeconfig's login failed".into(),
-        kube::Error::SerdeError(_) => "the answer is not what Kubernetes sends".into(),
-        _ => causes.last().map(ToString::to_string).unwrap_or_default(),
-    }
-}
-
-async fn within_timeout<T>(
-    request: impl Future<Output = kube::Result<T>>,
-) -> Result<T, RequestError> {
-    match tokio::time::timeout(TIMEOUT, request).await {
-        Ok(Ok(answer)) => Ok(answer),
-        Ok(Err(kube::Error::Api(status))) => Err(RequestError {
-            status: Some(status.code),
-            why: status.message,
-        }),
-        Ok(Err(error)) => Err(RequestError {
-            status: None,
-            why: describe(&error),
-        }),
-        Err(_) => Err(RequestError {
-            status: None,
-            why: format!("no answer within {TIMEOUT:?}"),
-        }),
-    }
 }
 
 impl Api {
@@ -96,10 +59,8 @@ impl Api {
     pub async fn read(&self, read: &Read) -> Result<Answer, Findings> {
         let resource = self.resource(&read.api_version, &read.resource, &read.namespace);
         let objects = match &*read.name {
-            "" => within_timeout(resource.list(&ListParams::default()))
-                .await
-                .map(|list| list.items),
-            name => within_timeout(resource.get(name))
+            "" => list(&resource, read).await,
+            name => with_retries(|| resource.get(name))
                 .await
                 .map(|object| vec![object]),
         };
@@ -113,15 +74,10 @@ impl Api {
                 status: Some(FORBIDDEN),
                 ..
             }) => Ok(Answer::Forbidden),
-            Err(RequestError { why, .. }) => {
-                let why = MaskedValues::of_objects([]).removed_from(&why);
+            Err(error) => {
+                let why = MaskedValues::of_objects([]).removed_from(&error.why);
                 let message = format!("cannot read {read}: {why}");
-                Err(Report::refusal(
-                    Code::ClusterUnavailable,
-                    message,
-                    "check the kubeconfig and the network",
-                )
-                .finish(&[]))
+                Err(Report::refusal(Code::ClusterUnavailable, message, error.help()).finish(&[]))
             }
         }
     }
@@ -167,10 +123,10 @@ impl Api {
             field_manager: Some(Write::FIELD_MANAGER.into()),
         };
         match write.action {
-            Action::Create => within_timeout(resource.create(&post, &object))
+            Action::Create => with_retries(|| resource.create(&post, &object))
                 .await
                 .map(drop),
-            Action::Update => within_timeout(resource.replace(name, &post, &object))
+            Action::Update => with_retries(|| resource.replace(name, &post, &object))
                 .await
                 .map(drop),
             Action::Delete => {
@@ -182,10 +138,29 @@ impl Api {
                     dry_run,
                     ..DeleteParams::background().preconditions(as_read)
                 };
-                within_timeout(resource.delete(name, &delete))
+                with_retries(|| resource.delete(name, &delete))
                     .await
                     .map(drop)
             }
+        }
+    }
+}
+
+async fn list(
+    resource: &Resource<DynamicObject>,
+    read: &Read,
+) -> Result<Vec<DynamicObject>, RequestError> {
+    let mut query = ListParams::default().limit(PAGE);
+    if read.resource == resource_of(Kind::Secret.name()) {
+        query = query.fields(WITHOUT_HELMS_RECORDS);
+    }
+    let mut objects = Vec::new();
+    loop {
+        let page = with_retries(|| resource.list(&query)).await?;
+        objects.extend(page.items);
+        match page.metadata.continue_.filter(|token| !token.is_empty()) {
+            Some(token) => query = query.continue_token(&token),
+            None => return Ok(objects),
         }
     }
 }

@@ -5,9 +5,12 @@ use std::path::Path;
 use super::api::Api;
 use super::connect;
 use super::writing::Progress;
-use crate::findings::{Code, Findings, Report};
+use crate::findings::{Code, Finding, Findings, Report};
 use crate::import::Imported;
-use crate::live::{self, Changes, LiveOptions, NewPool, Observations, PoolStatus, Stop, Target};
+use crate::live::{
+    self, Changes, ClusterStatus, LiveOptions, NewPool, Observations, PoolStatus, Removal, Step,
+    Stop, Target,
+};
 use crate::names::PoolName;
 use crate::plan::Plan;
 use crate::request::Request;
@@ -59,7 +62,7 @@ impl ManagementCluster {
     }
 
     /// Connects as kubectl would. Without a file, it uses `$KUBECONFIG`, `~/.kube/config`, or the
-    /// pod's service account.
+    /// pod's service account if neither is there.
     ///
     /// # Errors
     ///
@@ -94,6 +97,16 @@ impl ManagementCluster {
         self.decide(&|seen| live::status(target, seen)).await
     }
 
+    /// Runs [`live::cluster_status()`].
+    pub async fn cluster_status(
+        &self,
+        target: &Target,
+        pool: Option<&PoolName>,
+    ) -> Result<ClusterStatus, Findings> {
+        self.decide(&|seen| live::cluster_status(target, pool, seen))
+            .await
+    }
+
     /// Runs [`live::create()`], makes its writes, and returns their plan.
     pub async fn create(&self, target: &Target, pool: &NewPool) -> Result<Plan, Findings> {
         self.change(&|seen| live::create(target, pool, &self.options, seen))
@@ -106,22 +119,42 @@ impl ManagementCluster {
             .await
     }
 
-    /// Runs [`live::delete()`], makes its writes, and returns their plan.
+    /// Runs [`live::delete()`], makes its writes, and returns their plan. Then it clears whatever
+    /// this run and a concurrent one have left to each other.
     pub async fn delete(&self, target: &Target, pool: Option<&PoolName>) -> Result<Plan, Findings> {
-        self.change(&|seen| live::delete(target, pool, &self.options, seen))
+        let mut plan = self
+            .change(&|seen| live::delete(target, pool, &self.options, seen))
+            .await?;
+        if self.is_dry_run || plan.pools.is_empty() {
+            return Ok(plan);
+        }
+        let cleared = self
+            .change(&|seen| live::clear_leftovers(target, &self.options, seen))
             .await
+            .map_err(after_deletion)?;
+        plan.objects.extend(cleared.objects);
+        let is_new = |finding: &Finding| !plan.findings.contains(finding);
+        let later: Findings = cleared.findings.into_iter().filter(is_new).collect();
+        plan.findings = plan.findings.followed_by(later);
+        Ok(plan)
+    }
+
+    /// Runs [`live::removal()`].
+    pub async fn removal(&self, target: &Target, pool: &PoolName) -> Result<Removal, Findings> {
+        self.decide(&|seen| live::removal(target, pool, seen)).await
     }
 
     async fn decide<T>(&self, decision: &Decide<'_, T>) -> Result<T, Findings> {
         let mut seen = Observations::default();
         loop {
-            let read = match decision(&seen) {
-                Ok(result) => return Ok(result),
-                Err(Stop::Refused(findings)) => return Err(findings),
-                Err(Stop::Needs(read)) => read,
+            let reads = match seen.step(decision)? {
+                Step::Done(result) => return Ok(result),
+                Step::Needs(reads) => reads,
             };
-            let answer = self.api.read(&read).await?;
-            seen.insert(read, answer);
+            for read in reads {
+                let answer = self.api.read(&read).await?;
+                seen.insert(read, answer);
+            }
         }
     }
 
@@ -142,6 +175,16 @@ impl ManagementCluster {
                 .finish(&[]),
         )
     }
+}
+
+/// A refusal usually means that nothing was written, so this one must say otherwise.
+fn after_deletion(refusal: Findings) -> Findings {
+    let mut report = Report::default();
+    let message = "the pool is deleted, but its companions or its backend may be left";
+    report
+        .warning(Code::BeingDeleted, crate::yaml::Path::ROOT, message)
+        .help("run it again to finish");
+    refusal.followed_by(report.finish(&[]))
 }
 
 impl std::fmt::Debug for ManagementCluster {

@@ -8,6 +8,7 @@ mod dispatch;
 pub(crate) mod operator;
 pub(crate) mod serving;
 mod sharing;
+pub(crate) mod slim_runtime;
 mod surroundings;
 
 pub(crate) use dispatch::Destination;

@@ -9,7 +9,7 @@ use crate::contract::{GPU, POOL_NODE_LABEL, Switch};
 use crate::decode::{Decoder, Dialect, Field, Optional, UnknownKeys};
 use crate::findings::{Code, Report, list};
 use crate::manifest::{FoundRelease, Property};
-use crate::names::{ChartVersion, Domain, ImageReference, Namespace, ObjectName, Triple};
+use crate::names::{ChartVersion, Domain, Namespace, ObjectName, Triple};
 use crate::request::{
     Chart, Cluster, ExtraValues, GpuPool, Identity, Jwks, LocalReference, Port, Request, Serving,
 };
@@ -229,14 +229,6 @@ impl<'a> PlatformValues<'a> {
         self.enabled_components().any(|name| name == MODEL_SERVING)
     }
 
-    /// Whether models run on the slim images. Merely pulling them ahead does no harm.
-    pub fn has_slim_runtime(self) -> bool {
-        let runtimes = self.0.at("kserve-runtime-configs.kserve.llmisvcConfigs");
-        let values = runtimes.map(Node::descendants).unwrap_or_default();
-        let mut texts = values.into_iter().filter_map(Node::text);
-        texts.any(|text| [text, "/"].concat().contains(ImageReference::SLIM_RUNTIME))
-    }
-
     pub fn identity(self) -> Option<Identity> {
         let written = self.0.at(Self::IDENTITY)?;
         let mut identity = Identity::new(
@@ -271,7 +263,7 @@ impl<'a> PlatformValues<'a> {
     }
 
     /// The chart keeps a cache unless it is told not to.
-    fn has_cache(self) -> bool {
+    pub fn has_cache(self) -> bool {
         self.0.property("modelServing.cache.enabled").value() != Some(false)
     }
 

@@ -1,7 +1,6 @@
 //! What requests and releases tell about the cluster that their pools land in.
 
-use super::serving::PlatformValues;
-use super::sharing;
+use super::{sharing, slim_runtime};
 use crate::contract::{Key, Surroundings};
 use crate::manifest::FoundRelease;
 use crate::names::{Region, Zone};
@@ -19,7 +18,7 @@ impl Request {
             replicas: self.operator().and_then(sharing::requested_replicas),
             has_slim_runtime: extra_values.is_some_and(|extra| {
                 let values = Node::from_value(extra.as_value(), Span::default());
-                PlatformValues(&values).has_slim_runtime()
+                slim_runtime::is_set_in(&values)
             }),
         }
     }
@@ -39,7 +38,7 @@ impl FoundRelease {
                 told.replicas = sharing::installed_replicas(&self.values);
             }
             Role::Companion(Companion::Serving) => {
-                told.has_slim_runtime = PlatformValues(&self.values).has_slim_runtime();
+                told.has_slim_runtime = slim_runtime::is_set_in(&self.values);
             }
         }
         told

@@ -25,7 +25,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::contract::Values;
-use crate::kubernetes::{Kind, labels};
+use crate::kubernetes::labels;
 use crate::names::{ChartUrl, Credential, Digest, Interval};
 use crate::request::{DriftMode, LocalReference, RegistryProvider, Role, ValuesReference, Verify};
 use crate::yaml::to_value;
@@ -65,14 +65,6 @@ impl Object {
     /// The manifest as JSON. A Secret's holds its credentials.
     pub fn to_value(&self) -> Value {
         to_value(self)
-    }
-
-    pub(crate) fn typed_kind(&self) -> Kind {
-        match self {
-            Self::OciRepository(_) => Kind::OciRepository,
-            Self::Secret(_) => Kind::Secret,
-            Self::HelmRelease(_) => Kind::HelmRelease,
-        }
     }
 
     pub(crate) fn metadata_mut(&mut self) -> &mut Metadata {

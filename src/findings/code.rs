@@ -207,6 +207,14 @@ codes! {
     PresetTooLarge = "preset-too-large",
     /// A price is needed and not known.
     NoPrice = "no-price",
+    /// A release is being deleted, and Flux has not finished uninstalling it.
+    BeingDeleted = "being-deleted",
+    /// The change turns off a model cache that is in use.
+    CacheInUse = "cache-in-use",
+    /// Helm's upgrade removes a prewarm Job that still runs.
+    EndsPrewarm = "ends-prewarm",
+    /// The change lifts the suspension of a release or a source.
+    Resumes = "resumes",
 }
 
 impl Code {

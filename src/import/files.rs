@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Imported, name_losses, requests_of};
+use super::{Faulty, Imported, name_losses, requests_of};
 use crate::findings::{Code, Findings, Remedy, Report};
 use crate::manifest::Inventory;
 use crate::names::{ChartVersion, ClusterName, KubernetesVersion};
@@ -104,7 +104,12 @@ fn import_inventory(
             )
             .help("give the HelmReleases and their OCIRepositories");
     }
-    let mut requests = requests_of(inventory, &|found| options.version_for(found.role), report);
+    let mut requests = requests_of(
+        inventory,
+        &|found| options.version_for(found.role),
+        Faulty::Skipped,
+        report,
+    );
     match &options.control_plane_version {
         Some(version) => {
             for request in &mut requests {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{ImportedPool, chart_of, pool_of, settings_of};
+use super::{Faulty, ImportedPool, chart_of, pool_of, settings_of};
 use crate::check::check_release;
 use crate::contract::{Key, Switch};
 use crate::decode::{Field, Optional, Required};
@@ -18,6 +18,7 @@ use crate::yaml::to_value;
 pub(crate) fn requests_of(
     inventory: &Inventory,
     version_for: &dyn Fn(&FoundRelease) -> Option<ChartVersion>,
+    faulty: Faulty,
     report: &mut Report,
 ) -> Vec<Request> {
     let mut releases: Vec<&FoundRelease> = inventory.releases.iter().collect();
@@ -25,11 +26,11 @@ pub(crate) fn requests_of(
     releases.sort_by_key(|found| found.role);
     let mut requests = Requests::default();
     for found in releases {
-        let Some(chart) = importable_chart(found, version_for(found), report) else {
+        let Some(chart) = importable_chart(found, version_for(found), faulty, report) else {
             continue;
         };
         match found.role {
-            Role::Pool => add_pool(found, chart, &mut requests, report),
+            Role::Pool => add_pool(found, chart, faulty, &mut requests, report),
             Role::Companion(companion) => {
                 add_companion(companion, found, chart, &mut requests, report)
             }
@@ -59,10 +60,11 @@ impl Requests {
     }
 }
 
-/// The release's chart, unless the release has an error or no version.
+/// The release's chart, unless it has no version, or has an error for which it is skipped.
 fn importable_chart(
     found: &FoundRelease,
     if_floating: Option<ChartVersion>,
+    faulty: Faulty,
     report: &mut Report,
 ) -> Option<Chart> {
     let mut faults = check_release(found, &[]);
@@ -72,11 +74,9 @@ fn importable_chart(
     if version.is_none() {
         faults.append(ask_for_version(found));
     }
-    if faults.is_empty() {
-        return Some(chart_of(found, version?));
-    }
+    let is_skipped = faulty == Faulty::Skipped && !faults.is_empty();
     report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
-    None
+    Some(chart_of(found, version.filter(|_| !is_skipped)?))
 }
 
 fn ask_for_version(found: &FoundRelease) -> Report {
@@ -105,8 +105,14 @@ fn ask_for_version(found: &FoundRelease) -> Report {
 }
 
 /// Adds a pool to the request that has its cluster's values and its settings, or to a new one.
-fn add_pool(found: &FoundRelease, chart: Chart, requests: &mut Requests, report: &mut Report) {
-    let Some(ImportedPool { cluster, pool, .. }) = pool_of(found, chart, report) else {
+fn add_pool(
+    found: &FoundRelease,
+    chart: Chart,
+    faulty: Faulty,
+    requests: &mut Requests,
+    report: &mut Report,
+) {
+    let Some(ImportedPool { cluster, pool, .. }) = pool_of(found, chart, faulty, report) else {
         return;
     };
     let settings = settings_of(found).if_any();

@@ -8,6 +8,15 @@ use crate::manifest::{FoundRelease, HelmReleaseView};
 use crate::request::{Chart, Cluster, ExtraValues, MaxGpus, Pool, ValuesKind, ValuesReference};
 use crate::yaml::{Node, Path, to_value};
 
+/// What becomes of a release that has an error.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Faulty {
+    Skipped,
+    /// It is imported as far as it can be read. A faulty value of the pool goes into `extraValues`,
+    /// so that the request is refused until someone has mended it.
+    Kept,
+}
+
 pub(crate) struct ImportedPool {
     /// Its control plane version is only the pool's own, for the caller to replace.
     pub cluster: Cluster,
@@ -17,15 +26,30 @@ pub(crate) struct ImportedPool {
     pub had_plain_credentials: bool,
 }
 
-/// `None` if the values are too faulty to be read. The report then says why.
+/// `None` if the values are too faulty to be read. Where faulty pools are skipped, the report then
+/// says why.
 pub(crate) fn pool_of(
     found: &FoundRelease,
     chart: Chart,
+    faulty: Faulty,
     report: &mut Report,
 ) -> Option<ImportedPool> {
-    let open = importable_values(found);
+    let mut open = importable_values(found);
     let contract = found.contract();
-    let mut values = decode_values(found, &open, &contract, report)?;
+    let (values, faults) = decode_values(&open, &contract);
+    // A proxy's URL that cannot be read may hold a password that cannot be found.
+    if faults
+        .drafts()
+        .iter()
+        .any(|it| it.path.starts_with("cluster"))
+    {
+        open = open.with_keys(|key| key != "cluster");
+    }
+    let is_skipped = faulty == Faulty::Skipped && !faults.is_empty();
+    if faulty == Faulty::Skipped {
+        report.append(found.locate_in_values(faults));
+    }
+    let mut values = values.filter(|it| !is_skipped && it.pool().name.is_given())?;
     let extra_values = ExtraValues::left_over(&open.to_value(), &to_value(&values));
 
     let mut references = kept_references(found, report);
@@ -58,12 +82,7 @@ fn importable_values(found: &FoundRelease) -> Node {
     open
 }
 
-fn decode_values(
-    found: &FoundRelease,
-    open: &Node,
-    contract: &Contract,
-    report: &mut Report,
-) -> Option<Values> {
+fn decode_values(open: &Node, contract: &Contract) -> (Option<Values>, Report) {
     let (values, mut faults) = read_values(open, contract, Dialect::MANIFEST);
     // The other rules may be satisfied by values in a Secret, which are not among the open ones.
     let fatal = [
@@ -73,11 +92,7 @@ fn decode_values(
         Code::UnsafeText,
     ];
     faults.retain(|fault| fault.is_error() && fatal.contains(&fault.code));
-    if faults.is_empty() {
-        return values;
-    }
-    report.append(found.locate_in_values(faults));
-    None
+    (values, faults)
 }
 
 /// Secrets stay references, and so does whatever was not seen. The other ConfigMaps are inlined.

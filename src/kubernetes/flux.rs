@@ -16,6 +16,8 @@ pub(crate) const REPLICAS_POINTER: &str = "/spec/replicas";
 pub(crate) const FINALIZER: &str = "finalizers.fluxcd.io";
 /// Has Flux notice at once that a Secret with values has changed.
 pub(crate) const WATCH_LABEL: &str = "reconcile.fluxcd.io/watch";
+/// A new value in this annotation has any Flux look at an object at once.
+pub(crate) const REQUESTED_AT: &str = "reconcile.fluxcd.io/requestedAt";
 /// With the value [`SUBSTITUTE_OFF`], this keeps Flux from filling in `${VAR}` in an object.
 pub(crate) const SUBSTITUTE_ANNOTATION: &str = "kustomize.toolkit.fluxcd.io/substitute";
 pub(crate) const SUBSTITUTE_OFF: &str = "disabled";

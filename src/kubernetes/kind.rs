@@ -10,6 +10,7 @@ pub(crate) enum Kind {
     FluxKustomization,
     HelmChart,
     HelmRelease,
+    Job,
     MachinePool,
     OciRepository,
     Release,
@@ -21,6 +22,18 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    /// The kind with this plural, if it is one of Kubernetes' own rather than a custom one.
+    pub fn built_in(resource: &str) -> Option<Self> {
+        [
+            Self::ConfigMap,
+            Self::Job,
+            Self::Secret,
+            Self::ServiceAccount,
+        ]
+        .into_iter()
+        .find(|kind| resource_of(kind.name()) == resource)
+    }
+
     /// The value of an object's `kind`.
     pub const fn name(self) -> &'static str {
         match self {
@@ -32,6 +45,7 @@ impl Kind {
             Self::FluxKustomization => "Kustomization",
             Self::HelmChart => "HelmChart",
             Self::HelmRelease => "HelmRelease",
+            Self::Job => "Job",
             Self::MachinePool => "MachinePool",
             Self::OciRepository => "OCIRepository",
             Self::Release => "Release",
@@ -49,13 +63,16 @@ impl Kind {
             Self::App => &["application.giantswarm.io/v1alpha1"],
             Self::ArtifactGenerator => &["source.extensions.fluxcd.io/v1beta1"],
             Self::AwsCluster => &["infrastructure.cluster.x-k8s.io/v1beta2"],
+            // The newer one comes first, because an owner whose version is not served any more
+            // collects nothing.
             Self::Cluster | Self::MachinePool => {
-                &["cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"]
+                &["cluster.x-k8s.io/v1beta2", "cluster.x-k8s.io/v1beta1"]
             }
             Self::ConfigMap | Self::Secret | Self::ServiceAccount => &["v1"],
             Self::FluxKustomization => &["kustomize.toolkit.fluxcd.io/v1"],
             Self::HelmRelease => &["helm.toolkit.fluxcd.io/v2"],
             Self::HelmChart | Self::OciRepository => &["source.toolkit.fluxcd.io/v1"],
+            Self::Job => &["batch/v1"],
             Self::Release => &["release.giantswarm.io/v1alpha1"],
             Self::ResourceSet | Self::ResourceSetInputProvider => &["fluxcd.controlplane.io/v1"],
             Self::VultrCluster => &["infrastructure.modelplane.ai/v1alpha1"],

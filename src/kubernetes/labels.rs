@@ -18,12 +18,19 @@ pub(crate) const APPLIED_BY_FLUX: [&str; 2] = [
 ];
 /// Argo CD does the same in this annotation.
 pub(crate) const APPLIED_BY_ARGO_CD: &str = "argocd.argoproj.io/tracking-id";
+/// Before 3.0, Argo CD uses the first of these labels by default, and is often set to the second.
+pub(crate) const TRACKED_BY_ARGO_CD: [&str; 2] =
+    ["app.kubernetes.io/instance", "argocd.argoproj.io/instance"];
+
+/// A values Secret gets a new value in this annotation when its content changes, and its release
+/// gets the same when Flux is asked to render it.
+pub(crate) const ROTATION: &str = "gpu-pool-composer/rotation";
 
 const OTHER_TOOL_PREFIXES: [&str; 5] = [
     "kubectl.kubernetes.io/",
     "meta.helm.sh/",
     "reconcile.fluxcd.io/forceAt",
-    "reconcile.fluxcd.io/requestedAt",
+    super::flux::REQUESTED_AT,
     "reconcile.fluxcd.io/resetAt",
 ];
 
@@ -32,7 +39,7 @@ pub(crate) fn is_set_by_tool(key: &str) -> bool {
     // As prefixes, Flux's two also cover its `namespace` labels.
     let mut prefixes = APPLIED_BY_FLUX
         .iter()
-        .chain(&[APPLIED_BY_ARGO_CD])
+        .chain(&[APPLIED_BY_ARGO_CD, ROTATION])
         .chain(&OTHER_TOOL_PREFIXES);
     prefixes.any(|prefix| key.starts_with(prefix))
 }

@@ -1,8 +1,9 @@
 //! The decisions about a live management cluster, as pure functions over what has been read from
 //! it.
 //!
-//! Each function either finishes, or [stops](Stop) to ask for one more [`Read`]. Put the answer
-//! into the [`Observations`], and call it again. With the `kube` or `kube-client` feature,
+//! Each function either finishes, or [stops](Stop) to ask for a [`Read`]. Put the answer into the
+//! [`Observations`], and call it again. [`Observations::step`] gives the reads in batches, which
+//! saves most of those calls. With the `kube` or `kube-client` feature,
 //! `cluster::ManagementCluster` runs that loop and makes the writes.
 //!
 //! # Examples
@@ -11,16 +12,20 @@
 //!
 //! ```
 //! use gpu_pool_composer::Code;
-//! use gpu_pool_composer::live::{self, Answer, Observations, Stop, Target};
+//! use gpu_pool_composer::live::{self, Answer, Observations, Step, Target};
 //!
 //! let target = Target::new("wc1".parse()?);
 //! let mut seen = Observations::default();
 //! let outcome = loop {
-//!     match live::status(&target, &seen) {
-//!         // This is where your client makes the GET that `read` describes.
-//!         Err(Stop::Needs(read)) => seen.insert(read, Answer::Objects(Vec::new())),
-//!         Err(Stop::Refused(findings)) => break Err(findings),
-//!         Ok(pools) => break Ok(pools),
+//!     match seen.step(|seen| live::status(&target, seen)) {
+//!         Ok(Step::Needs(reads)) => {
+//!             for read in reads {
+//!                 // This is where your client makes the GET that `read` describes.
+//!                 seen.insert(read, Answer::Objects(Vec::new()));
+//!             }
+//!         }
+//!         Ok(Step::Done(pools)) => break Ok(pools),
+//!         Err(findings) => break Err(findings),
 //!     }
 //! };
 //! assert_eq!(outcome.unwrap_err()[0].code, Code::NotFound);
@@ -34,8 +39,13 @@ mod observed;
 mod shared;
 mod writes;
 
-pub use commands::{PoolStatus, apply, create, delete, snapshot, status};
+#[cfg(feature = "kube-client")]
+pub(crate) use commands::clear_leftovers;
+pub use commands::{
+    ClusterStatus, PoolStatus, Remnant, Removal, apply, cluster_status, create, delete, removal,
+    snapshot, status,
+};
 pub use inputs::{LiveOptions, NewPool, Target};
-pub use observed::{Answer, Observations, Read, Stop};
+pub use observed::{Answer, Observations, Read, Step, Stop};
 pub use shared::{ClusterAccess, backend};
 pub use writes::{Changes, Write};

@@ -7,10 +7,11 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::findings::{Findings, Report};
-use crate::kubernetes::{labels, resource_of};
-use crate::manifest::{Manifest, updated};
-use crate::plan::{Action, ObjectPlan, Plan, PoolPlan};
+use crate::kubernetes::{flux, labels, resource_of};
+use crate::manifest::{Manifest, MetadataMap, updated};
+use crate::plan::{Action, Change, ObjectPlan, Plan, PoolPlan};
 use crate::review::Checked;
+use crate::yaml::{JsonPaths, Path};
 
 /// A decision: the plan to show, and the writes to make.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +63,7 @@ impl fmt::Debug for Write {
 #[derive(Default)]
 pub(crate) struct Decision {
     pub pools: Vec<PoolPlan>,
+    pub left_alone: Vec<String>,
     pub report: Report,
     objects: Vec<ObjectPlan>,
     writes: Vec<Write>,
@@ -87,6 +89,23 @@ impl Decision {
         );
     }
 
+    /// Makes a release as `wanted`, and has Flux render it at once even if it is so already.
+    pub fn put_and_render(&mut self, live: &Manifest, wanted: &Manifest, rotation: &str) {
+        let mut object = updated(live, wanted);
+        let annotations = Path::from(MetadataMap::Annotations.path());
+        let request = annotations.key(flux::REQUESTED_AT);
+        object.put(&request, rotation.into());
+        object.put(&annotations.key(labels::ROTATION), rotation.into());
+        let mut plan = ObjectPlan::of(Some(live), Some(&Manifest::from_value(&object)))
+            .unwrap_or_else(|| ObjectPlan::without_changes(Action::Update, live));
+        plan.add_change(Change {
+            path: request.to_string(),
+            old: None,
+            new: Some(rotation.into()),
+        });
+        self.add(Some(plan), object);
+    }
+
     pub fn remove(&mut self, live: &Manifest) {
         if !live.is_being_deleted() {
             self.add(ObjectPlan::of(Some(live), None), live.node.to_value());
@@ -107,6 +126,7 @@ impl Decision {
             needs_review: false,
             objects: self.objects,
             pools: self.pools,
+            left_alone: self.left_alone,
             findings: self.report.conclude(&[])?,
         };
         Ok(Changes {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::object::view;
 use super::{Manifest, Property};
 use crate::kubernetes::{Kind, group_of};
-use crate::names::{KubernetesVersion, OwnerApiVersion, Region};
+use crate::names::{KubernetesVersion, OwnerApiVersion, Region, organization_of};
 use crate::yaml::Node;
 
 view! {
@@ -22,8 +22,10 @@ impl ClusterView {
         self.node.property("apiVersion")
     }
 
-    pub fn organization(&self) -> Option<&str> {
+    /// The organization that its label names, or else its namespace.
+    pub fn effective_organization(&self) -> Option<&str> {
         self.label("giantswarm.io/organization")
+            .or_else(|| organization_of(self.namespace()?))
     }
 
     pub fn release_version(&self) -> Option<&str> {

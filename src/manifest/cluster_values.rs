@@ -51,6 +51,15 @@ impl ClusterChartValues {
         self.0.at("global.connectivity.network.pods.cidrBlocks")
     }
 
+    /// How many addresses a node has for its pods, if the values set the size of its block.
+    pub fn pod_addresses_per_node(&self) -> Option<u32> {
+        let mask = self
+            .0
+            .text_at("global.connectivity.network.pods.nodeCidrMaskSize")?;
+        let free_bits = 32_u32.checked_sub(mask.parse().ok()?)?;
+        2_u32.checked_pow(free_bits)?.checked_sub(2)
+    }
+
     /// Each registry's host, with the list of its mirrors.
     pub fn registries(&self) -> &[Entry] {
         self.0.at(Self::REGISTRIES).map_or(&[], Node::entries)

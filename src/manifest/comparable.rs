@@ -46,6 +46,12 @@ pub(crate) fn comparable(manifest: &Manifest) -> Value {
     object
 }
 
+/// Whether two Secrets hold the same, however it is encoded and laid out.
+pub(crate) fn have_same_content(old: &Manifest, new: &Manifest) -> bool {
+    let content = |secret: &Manifest| decoded_content(&SecretView::of(secret.clone()));
+    content(old) == content(new)
+}
+
 fn keep_authors_metadata(manifest: &Manifest, object: &mut Value) {
     object.take_at(Manifest::METADATA);
     for map in MetadataMap::BOTH {

@@ -1,11 +1,16 @@
 //! The conditions in the status of a Flux object.
 
 use super::Manifest;
+use crate::kubernetes::flux;
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
 pub(crate) enum ConditionType {
     Ready,
+    /// Flux is at work on it, or will try again.
+    Reconciling,
+    /// How the last install, upgrade or uninstall went. A rollback does not change it.
+    Released,
     /// Flux has given up until something changes.
     Stalled,
 }
@@ -14,6 +19,8 @@ impl ConditionType {
     fn name(self) -> &'static str {
         match self {
             Self::Ready => "Ready",
+            Self::Reconciling => "Reconciling",
+            Self::Released => "Released",
             Self::Stalled => "Stalled",
         }
     }
@@ -33,10 +40,27 @@ impl Manifest {
         Some(Condition { object: self, node })
     }
 
+    /// The condition, if it speaks of the object's present specification.
+    pub(crate) fn current(&self, wanted: ConditionType) -> Option<Condition<'_>> {
+        self.condition(wanted).filter(|it| !it.is_outdated())
+    }
+
     /// Whether the condition is true of the object's present specification.
     pub(crate) fn holds(&self, wanted: ConditionType) -> bool {
-        self.condition(wanted)
-            .is_some_and(|condition| condition.is_true() && !condition.is_outdated())
+        self.current(wanted).is_some_and(|it| it.is_true())
+    }
+
+    /// Whether Flux has written the whole status for the present specification. It writes the
+    /// conditions a moment earlier.
+    pub(crate) fn is_observed(&self) -> bool {
+        self.node.text_at("status.observedGeneration") == self.generation()
+    }
+
+    /// Whether someone has asked Flux to look at it again, and Flux has not done so yet.
+    pub(crate) fn has_open_request(&self) -> bool {
+        self.annotation(flux::REQUESTED_AT).is_some_and(|request| {
+            self.node.text_at("status.lastHandledReconcileAt") != Some(request)
+        })
     }
 }
 
@@ -45,8 +69,17 @@ impl<'a> Condition<'a> {
         self.node.text_at("message")
     }
 
-    fn is_true(&self) -> bool {
+    pub fn reason(&self) -> Option<&'a str> {
+        self.node.text_at("reason")
+    }
+
+    pub fn is_true(&self) -> bool {
         self.node.text_at("status") == Some("True")
+    }
+
+    /// While Flux is at work, a condition is neither true nor false.
+    pub fn is_false(&self) -> bool {
+        self.node.text_at("status") == Some("False")
     }
 
     fn is_outdated(&self) -> bool {

@@ -230,6 +230,15 @@ impl FoundRelease {
         }
     }
 
+    /// The same, with a HelmRelease whose inline values differ.
+    pub fn with_release(&self, release: HelmReleaseView) -> Self {
+        Self {
+            values: merge(&release, &self.inputs),
+            release,
+            ..self.clone()
+        }
+    }
+
     /// What a pool will be, as far as its values are sound.
     pub fn summary(&self) -> Option<PoolSummary> {
         let contract = self.contract();

@@ -1,10 +1,10 @@
 //! Flux's HelmRelease.
 
 use super::object::view;
-use super::{Property, SourceReference};
+use super::{ConditionType, Property, SourceReference};
 use crate::contract::AnyMap;
 use crate::kubernetes::{Kind, flux};
-use crate::names::{Interval, Namespace, ObjectName, OptionalName, VersionRange};
+use crate::names::{ChartVersion, Interval, Namespace, ObjectName, OptionalName, VersionRange};
 use crate::request::{DriftMode, ValuesKind};
 use crate::yaml::Node;
 
@@ -81,6 +81,12 @@ impl HelmReleaseView {
 
     pub fn source_name(&self) -> Property<'_, ObjectName> {
         self.node.property("spec.chartRef.name")
+    }
+
+    /// The namespace, if one is given, and the name of the OCIRepository that it refers to.
+    pub fn oci_repository(&self) -> Option<(Option<&str>, &str)> {
+        let source = self.source().filter(|_| self.refers_to_oci_repository())?;
+        Some((source.namespace, source.name))
     }
 
     /// The object that `chartRef` names, or else the repository that `chart` names.
@@ -229,9 +235,42 @@ impl HelmReleaseView {
         self.node.at("status.history").is_some()
     }
 
-    /// The chart revision that is deployed, or else the one that Flux tried last.
-    pub(super) fn reported_revision(&self) -> Option<&str> {
-        let deployed = self.node.text_at("status.history[0].chartVersion");
-        deployed.or(self.node.text_at("status.lastAttemptedRevision"))
+    /// The version of the chart that runs. The newest attempt may have failed, and is then not it.
+    pub fn running_version(&self) -> Option<ChartVersion> {
+        for attempt in self.node.items_at("status.history") {
+            match attempt.text_at("status") {
+                Some("deployed") | None => return version_in(attempt.text_at("chartVersion")?),
+                Some("uninstalling" | "uninstalled") => return None,
+                Some(_) => {}
+            }
+        }
+        None
     }
+
+    /// The version of the chart that Flux tried last.
+    pub fn attempted_version(&self) -> Option<ChartVersion> {
+        let newest = self.node.text_at("status.history[0].chartVersion");
+        version_in(
+            self.node
+                .text_at("status.lastAttemptedRevision")
+                .or(newest)?,
+        )
+    }
+
+    /// The digest of that chart, if it came from an OCIRepository.
+    pub fn attempted_digest(&self) -> Option<&str> {
+        self.node.text_at("status.lastAttemptedRevisionDigest")
+    }
+
+    /// Flux's message, if the release is being deleted and Helm could not uninstall it.
+    pub fn uninstall_failure(&self) -> Option<&str> {
+        let ready = self.condition(ConditionType::Ready)?;
+        let has_failed = self.is_being_deleted() && ready.reason() == Some("UninstallFailed");
+        has_failed.then_some(ready.message()?)
+    }
+}
+
+/// Flux appends the digest to a version, after `+` for a release and after `@` for a source.
+pub(super) fn version_in(revision: &str) -> Option<ChartVersion> {
+    ChartVersion::from_tag(revision.split(['+', '@']).next()?).ok()
 }

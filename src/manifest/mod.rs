@@ -19,6 +19,7 @@ mod giant_swarm;
 mod helm_release;
 mod index;
 mod inventory;
+mod job;
 mod kubeconfig;
 mod kustomization;
 mod location;
@@ -34,7 +35,7 @@ pub(crate) use cluster_api::{
     AwsClusterView, ClusterView, ControlPlaneView, MachinePoolView, ObjectReference,
 };
 pub(crate) use cluster_values::{ClusterChartValues, MirrorView};
-pub(crate) use comparable::comparable;
+pub(crate) use comparable::{comparable, have_same_content};
 pub(crate) use conditions::ConditionType;
 pub(crate) use config::{ConfigMapView, SecretView, from_base64};
 pub(crate) use diff::{Difference, differences};
@@ -47,6 +48,7 @@ pub(crate) use giant_swarm::{AppView, ReleaseView};
 pub(crate) use helm_release::{ChartSource, HelmReleaseView};
 pub(crate) use index::{Index, Match};
 pub(crate) use inventory::Inventory;
+pub(crate) use job::JobView;
 pub(crate) use kubeconfig::KubeconfigView;
 pub(crate) use kustomization::{KustomizationView, Listed, Purpose};
 pub(crate) use location::Location;

@@ -231,6 +231,15 @@ impl Manifest {
         self.node.property("metadata.uid")
     }
 
+    pub fn resource_version(&self) -> Option<&str> {
+        self.node.text_at("metadata.resourceVersion")
+    }
+
+    /// Whether Flux is told to leave it alone, be it a source or a release.
+    pub fn is_suspended(&self) -> bool {
+        self.node.property("spec.suspend").is_on()
+    }
+
     pub fn generation(&self) -> Option<&str> {
         self.node.text_at("metadata.generation")
     }
@@ -273,6 +282,19 @@ impl Manifest {
         by_flux.or(self.annotation(labels::APPLIED_BY_ARGO_CD))
     }
 
+    /// A label by which Argo CD may track it, with its value. A request may set such a label too.
+    pub fn tracking_label(&self) -> Option<(&'static str, &str)> {
+        let ours = self.keys_written_here(MetadataMap::Labels);
+        let mut keys = labels::TRACKED_BY_ARGO_CD.into_iter();
+        keys.find_map(|key| Some((key, self.label(key).filter(|_| !ours.contains(&key))?)))
+    }
+
+    /// Whether the two have the same kind, namespace and name.
+    pub fn is_same_object(&self, other: &Self) -> bool {
+        (self.name(), self.kind_name(), self.namespace())
+            == (other.name(), other.kind_name(), other.namespace())
+    }
+
     pub fn is_encrypted(&self) -> bool {
         self.node.get(SOPS).is_some()
     }
@@ -297,7 +319,7 @@ impl Manifest {
 
     /// Whether it was read from an API server.
     pub fn is_live(&self) -> bool {
-        self.node.at("metadata.resourceVersion").is_some() || self.uid().is_set()
+        self.resource_version().is_some() || self.uid().is_set()
     }
 
     /// The keys of its labels or annotations that the server has on record as written by this

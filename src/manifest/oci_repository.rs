@@ -1,5 +1,6 @@
 //! Flux's OCIRepository.
 
+use super::helm_release::version_in;
 use super::object::view;
 use super::{HelmReleaseView, Property};
 use crate::kubernetes::{Kind, flux};
@@ -102,18 +103,22 @@ impl OciRepositoryView {
             && self.node.text_at("spec.layerSelector.operation") == Some(flux::COPY_LAYER)
     }
 
+    /// The digest of the chart that Flux has fetched.
+    pub fn fetched_digest(&self) -> Option<&str> {
+        // Under a digest pin, the revision has no tag before the digest.
+        self.fetched_revision()?.rsplit('@').next()
+    }
+
     fn fetched_revision(&self) -> Option<&str> {
         self.node.text_at("status.artifact.revision")
     }
 }
 
 impl HelmReleaseView {
-    /// The version that Flux reports as deployed, or else as fetched by the release's source.
+    /// The version that runs, or else the one that Flux has tried or fetched.
     pub fn reported_version(&self, source: Option<&OciRepositoryView>) -> Option<ChartVersion> {
-        let revision = self
-            .reported_revision()
-            .or_else(|| source?.fetched_revision())?;
-        // Flux appends the digest, after `+` for a release and after `@` for a source.
-        ChartVersion::from_tag(revision.split(['+', '@']).next()?).ok()
+        self.running_version()
+            .or_else(|| self.attempted_version())
+            .or_else(|| version_in(source?.fetched_revision()?))
     }
 }

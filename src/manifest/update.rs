@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::config::to_base64;
 use super::{Manifest, MetadataMap, SecretView};
+use crate::kubernetes::labels;
 use crate::yaml::{JsonPaths, Node};
 
 /// `wanted`, with the live object's version and finalizers, and with the labels, annotations and
@@ -23,7 +24,7 @@ pub(crate) fn updated(live: &Manifest, wanted: &Manifest) -> Value {
     object.put(
         Manifest::OWNERS,
         other_owners
-            .chain(wanted.owners())
+            .chain(wanted.owners().filter(|owner| owner.is_cluster()))
             .map(|owner| owner.0.to_value())
             .collect(),
     );
@@ -42,7 +43,7 @@ fn merged_entries(live: &Manifest, wanted: &Manifest, map: MetadataMap) -> Map<S
     let theirs = live
         .entries(map)
         .iter()
-        .filter(|entry| !ours.contains(&&*entry.key));
+        .filter(|entry| !ours.contains(&&*entry.key) || labels::is_set_by_tool(&entry.key));
     theirs
         .chain(wanted.entries(map))
         .map(|entry| (entry.key.to_string(), entry.value.to_value()))

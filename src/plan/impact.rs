@@ -77,6 +77,13 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
     reasons
 }
 
+/// Whether Helm upgrades the release. It does so for any value, even one that no template reads.
+pub(crate) fn is_upgrade(old: &FoundRelease, new: &FoundRelease) -> bool {
+    chart_reason(old, new).is_some()
+        || !have_same_unseen_values(old, new)
+        || old.values.to_value() != new.values.to_value()
+}
+
 /// The source and the release are two objects, so Flux may see the new chart before the new values.
 fn reasons_in_between(before: &Side<'_>, between: &Side<'_>, after: &Side<'_>) -> Vec<Reason> {
     let replacing =

@@ -21,17 +21,29 @@ impl ObjectPlan {
             (Some(old), None) => (Action::Delete, old, Vec::new()),
             (None, None) => return None,
         };
-        let details: Vec<Change> = changes.into_iter().map(Change::from).collect();
-        Some(Self {
+        let mut plan = Self::without_changes(action, object);
+        for change in changes {
+            plan.add_change(change.into());
+        }
+        Some(plan)
+    }
+
+    pub(crate) fn without_changes(action: Action, object: &Manifest) -> Self {
+        Self {
             api_version: object.api_version().unwrap_or_default().into(),
             kind: object.kind_name().unwrap_or_default().into(),
             namespace: object.shown_namespace().into(),
             name: object.shown_name().into(),
             action,
-            changes: details.iter().map(|change| change.path.clone()).collect(),
-            details,
+            changes: Vec::new(),
+            details: Vec::new(),
             root: None,
-        })
+        }
+    }
+
+    pub(crate) fn add_change(&mut self, change: Change) {
+        self.changes.push(change.path.clone());
+        self.details.push(change);
     }
 }
 

@@ -50,6 +50,9 @@ pub struct Plan {
     pub objects: Vec<ObjectPlan>,
     /// Every pool of either state.
     pub pools: Vec<PoolPlan>,
+    /// The pools of the live cluster that `apply` leaves as they are, since no request has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_alone: Vec<String>,
     /// The warnings about the new state, and the faults of the old one as warnings.
     pub findings: Findings,
     /// How many pools it covers.

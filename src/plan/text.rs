@@ -49,6 +49,21 @@ fn in_root(root: &Option<String>) -> String {
 
 impl Display for Plan {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_changes(f)?;
+        if self.left_alone.is_empty() {
+            return Ok(());
+        }
+        let names = list(&self.left_alone);
+        line(
+            f,
+            Colour::Plain,
+            &format!("Not in the request, and left alone: {names}"),
+        )
+    }
+}
+
+impl Plan {
+    fn write_changes(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.shows_no_change() {
             return writeln!(f, "{}", self.headline());
         }

@@ -3,6 +3,7 @@
 //! It needs the `registry` feature. The asynchronous functions need a Tokio runtime with I/O and
 //! time enabled.
 
+mod challenge;
 mod login;
 mod package;
 mod repository;

@@ -18,7 +18,7 @@ pub struct Registry {
 }
 
 impl Default for Registry {
-    /// Trusts the system's CAs, logs in as Docker would, allows each request 20 seconds and retries
+    /// Trusts the system's CAs, logs in as Helm would, allows each request 20 seconds and retries
     /// three times.
     fn default() -> Self {
         Self {
@@ -54,7 +54,7 @@ impl Registry {
         }
     }
 
-    /// Answers every registry that asks for a login with this one, instead of Docker's.
+    /// Answers every registry that asks for a login with this one, instead of Helm's or Docker's.
     #[must_use]
     pub fn with_login(self, username: Credential, password: Credential) -> Self {
         Self {
@@ -63,7 +63,7 @@ impl Registry {
         }
     }
 
-    /// Reads logins from this `config.json` instead of the one in `$DOCKER_CONFIG` or `~/.docker`.
+    /// Reads logins from this `config.json` instead of Helm's and Docker's own.
     #[must_use]
     pub fn with_docker_config(self, file: PathBuf) -> Self {
         Self {

@@ -1,23 +1,22 @@
 //! One bounded, authenticated GET.
 //!
-//! The OCI client does the token handshake. The reads are made here, because that client buffers
-//! manifests and tag lists without a limit, and hides the `Link` and `Retry-After` headers.
+//! The OCI client is not used for this. It buffers manifests and tag lists without a limit, hides
+//! the `Link` and `Retry-After` headers, and ignores the scope that a registry asks for.
 
 use std::time::Duration;
 
-use oci_distribution::client::{Certificate, CertificateEncoding, ClientConfig, ClientProtocol};
-use oci_distribution::errors::OciDistributionError;
-use oci_distribution::secrets::RegistryAuth;
-use oci_distribution::{Client, Reference, RegistryOperation};
+use oci_distribution::Reference;
 use reqwest::header::{ACCEPT, HeaderMap, RETRY_AFTER};
 use reqwest::{StatusCode, Url};
 
-use super::{Registry, login};
+use super::login::{self, Login};
+use super::{Registry, challenge};
 use crate::findings::{Code, Report};
 use crate::pin::ChartQuery;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const MOST_TOKEN_BYTES: usize = 1 << 20;
 
 pub(super) struct Transport<'a> {
     settings: &'a Registry,
@@ -28,7 +27,7 @@ pub(super) struct Transport<'a> {
 
 enum Authorization {
     None,
-    Basic(String, String),
+    Basic(Login),
     Bearer(String),
 }
 
@@ -38,7 +37,8 @@ pub(super) struct Response {
 }
 
 enum Failure {
-    Unauthorized,
+    /// With the address of a token, if the registry wants one.
+    Unauthorized(Option<Url>),
     /// It is worth another try, after the pause that the server names, if it names one.
     Temporary(Report, Option<Duration>),
     Final(Report),
@@ -126,16 +126,25 @@ impl<'a> Transport<'a> {
         most_bytes: usize,
     ) -> Result<Option<Response>, Report> {
         let (mut attempt, mut has_logged_in) = (0, false);
+        // A broken Docker setup must not keep a public chart from being read.
+        let mut login_failure = None;
         loop {
-            let failure = match self.try_get(url, accept, most_bytes).await {
+            let failure = match self
+                .try_get(url, accept, &self.authorization, most_bytes)
+                .await
+            {
                 Ok(answer) => return Ok(answer),
-                Err(Failure::Unauthorized) if !has_logged_in => match self.log_in().await {
-                    Ok(()) => {
-                        has_logged_in = true;
-                        continue;
+                Err(Failure::Unauthorized(token_url)) if !has_logged_in => {
+                    let login = login::find(self.settings, self.host()).await;
+                    let login = login.map_err(|why| login_failure = Some(why));
+                    match self.log_in(login.unwrap_or_default(), token_url).await {
+                        Ok(authorization) => {
+                            (self.authorization, has_logged_in) = (authorization, true);
+                            continue;
+                        }
+                        Err(failure) => failure,
                     }
-                    Err(failure) => failure,
-                },
+                }
                 Err(failure) => failure,
             };
             match failure {
@@ -149,7 +158,9 @@ impl<'a> Transport<'a> {
                     attempt += 1;
                 }
                 Failure::Temporary(report, _) | Failure::Final(report) => return Err(report),
-                Failure::Unauthorized => return Err(self.unauthorized()),
+                Failure::Unauthorized(_) => {
+                    return Err(login_failure.unwrap_or_else(|| self.unauthorized()));
+                }
             }
         }
     }
@@ -164,7 +175,8 @@ impl<'a> Transport<'a> {
             Code::RegistryUnauthorized,
             message,
             format!(
-                "run `docker login {}`, or check the repository's name",
+                "run `docker login {0}` or `helm registry login {0}`, or check the repository's \
+                 name",
                 self.host()
             ),
         )
@@ -174,12 +186,13 @@ impl<'a> Transport<'a> {
         &self,
         url: &Url,
         accept: &str,
+        authorization: &Authorization,
         most_bytes: usize,
     ) -> Result<Option<Response>, Failure> {
         let request = self.http.get(url.clone()).header(ACCEPT, accept);
-        let request = match &self.authorization {
+        let request = match authorization {
             Authorization::None => request,
-            Authorization::Basic(username, password) => {
+            Authorization::Basic((username, password)) => {
                 request.basic_auth(username, Some(password))
             }
             Authorization::Bearer(token) => request.bearer_auth(token),
@@ -191,7 +204,13 @@ impl<'a> Transport<'a> {
         match response.status() {
             StatusCode::OK => self.read_body(response, most_bytes).await.map(Some),
             StatusCode::NOT_FOUND => Ok(None),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Failure::Unauthorized),
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
+                // A host that the registry has redirected to must not name where the login goes.
+                let is_own_answer = response.url().origin() == url.origin();
+                let token_url =
+                    challenge::token_url(response.headers(), self.query.url.repository());
+                Err(Failure::Unauthorized(token_url.filter(|_| is_own_answer)))
+            }
             status if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() => {
                 let pause = response
                     .headers()
@@ -265,69 +284,23 @@ impl<'a> Transport<'a> {
         }
     }
 
-    fn token_client(&self) -> Result<Client, Failure> {
-        let pem = self
-            .settings
-            .ca_bundle
-            .as_deref()
-            .map(String::from_utf8_lossy)
-            .unwrap_or_default();
-        let certificates = pem
-            .split_inclusive("-----END CERTIFICATE-----")
-            .filter(|part| part.contains("-----BEGIN"));
-        let client = Client::try_from(ClientConfig {
-            protocol: if self.query.insecure {
-                ClientProtocol::Http
-            } else {
-                ClientProtocol::Https
-            },
-            extra_root_certificates: certificates
-                .map(|pem| Certificate {
-                    encoding: CertificateEncoding::Pem,
-                    data: pem.into(),
-                })
-                .collect(),
-            ..ClientConfig::default()
-        });
-        client.map_err(|_| Failure::Final(self.unavailable("cannot set up TLS for the login")))
-    }
-
-    async fn log_in(&mut self) -> Result<(), Failure> {
-        // A broken Docker setup must not keep a public chart from being read.
-        let (login, login_failure) = match login::find(self.settings, self.host()).await {
-            Ok(login) => (login, None),
-            Err(failure) => (None, Some(failure)),
-        };
-        let client = self.token_client()?;
-        let auth = login
-            .clone()
-            .map_or(RegistryAuth::Anonymous, |(username, password)| {
-                RegistryAuth::Basic(username, password)
-            });
-        let handshake = tokio::time::timeout(
-            self.settings.timeout,
-            client.auth(&self.reference(), &auth, RegistryOperation::Pull),
-        )
-        .await;
-        self.authorization = match (handshake.map_err(|_| self.timed_out())?, login) {
-            (Ok(Some(token)), _) => Authorization::Bearer(token),
-            (Ok(None), Some((username, password))) => Authorization::Basic(username, password),
-            (Err(OciDistributionError::RequestError(error)), _) => {
-                return Err(self.failure_of(&error));
+    async fn log_in(
+        &self,
+        login: Option<Login>,
+        token_url: Option<Url>,
+    ) -> Result<Authorization, Failure> {
+        let basic = login.map_or(Authorization::None, Authorization::Basic);
+        match (token_url, &basic) {
+            (None, Authorization::None) => Err(Failure::Unauthorized(None)),
+            (None, _) => Ok(basic),
+            (Some(url), _) => {
+                let answer = self.try_get(&url, "application/json", &basic, MOST_TOKEN_BYTES);
+                let token = answer.await?.and_then(|it| challenge::token_in(&it.body));
+                let no_token =
+                    || Failure::Final(self.unavailable("its token server gave no token"));
+                token.map(Authorization::Bearer).ok_or_else(no_token)
             }
-            // The client drops the token server's status, so only the body tells a refusal from a
-            // temporary failure.
-            (Err(OciDistributionError::AuthenticationFailure(body)), _)
-                if !body.to_uppercase().contains("UNAUTHORIZED") =>
-            {
-                return Err(Failure::Temporary(
-                    login_failure.unwrap_or_else(|| self.unauthorized()),
-                    None,
-                ));
-            }
-            _ => return Err(login_failure.map_or(Failure::Unauthorized, Failure::Final)),
-        };
-        Ok(())
+        }
     }
 }
 

@@ -63,6 +63,7 @@ pub fn isolated(program: &str) -> Command {
     command
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .env("KUBECONFIG", "/nonexistent")
+        .env("HELM_REGISTRY_CONFIG", "/nonexistent")
         .env("DOCKER_CONFIG", "/nonexistent");
     for name in [
         "http_proxy",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gpu_pool_composer::contract::Prices;
-use gpu_pool_composer::live::{Answer, Observations, Read, Stop};
+use gpu_pool_composer::live::{Answer, Observations, Read, Step, Stop};
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::wire::{self, File, Observation};
 use gpu_pool_composer::{Code, Findings, Source};
@@ -17,6 +17,8 @@ use serde_json::value::RawValue;
 pub enum Failure {
     Refused(Findings),
     Needs(Read),
+    /// For a caller that has asked for batches.
+    Reads(Vec<Read>),
     /// The call itself is wrong.
     Invalid(String),
 }
@@ -97,7 +99,22 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    pub fn observations(&self) -> Result<Observations, Failure> {
+    /// Runs a decision about a live cluster on the call's observations.
+    pub fn decide<T>(
+        &self,
+        decision: impl FnOnce(&Observations) -> Result<T, Stop>,
+    ) -> Result<T, Failure> {
+        let mut seen = self.observations()?;
+        if self.get::<Option<bool>>("batch")? != Some(true) {
+            return Ok(decision(&seen)?);
+        }
+        match seen.step(decision)? {
+            Step::Needs(reads) => Err(Failure::Reads(reads)),
+            Step::Done(result) => Ok(result),
+        }
+    }
+
+    fn observations(&self) -> Result<Observations, Failure> {
         let mut seen = Observations::default();
         for Observation { read, objects } in self
             .get::<Option<Vec<_>>>("observations")?

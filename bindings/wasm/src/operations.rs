@@ -24,6 +24,7 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("check", check),
     ("checkRepository", check_repository),
     ("checkValues", check_values),
+    ("clusterStatus", cluster_status),
     ("compose", compose),
     ("create", create),
     ("delete", delete),
@@ -34,6 +35,7 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("place", place),
     ("plan", plan),
     ("planRepositories", plan_repositories),
+    ("removal", removal),
     ("render", render),
     ("requestSchema", request_schema),
     ("selectVersion", select_version),
@@ -235,21 +237,24 @@ fn backend(call: &Arguments<'_>) -> Outcome {
 // A live cluster
 
 fn snapshot(call: &Arguments<'_>) -> Outcome {
-    let snapshot = live::snapshot(
-        &call.get("target")?,
-        &call.get("options")?,
-        &call.observations()?,
-    )?;
+    let (target, options) = (call.get("target")?, call.get("options")?);
+    let snapshot = call.decide(|seen| live::snapshot(&target, &options, seen))?;
     done(wire::Requests::from(&snapshot))
 }
 
 fn status(call: &Arguments<'_>) -> Outcome {
-    done(live::status(&call.get("target")?, &call.observations()?)?)
+    let target = call.get("target")?;
+    done(call.decide(|seen| live::status(&target, seen))?)
+}
+
+fn cluster_status(call: &Arguments<'_>) -> Outcome {
+    let (target, pool): (_, Option<PoolName>) = (call.get("target")?, call.get("pool")?);
+    done(call.decide(|seen| live::cluster_status(&target, pool.as_ref(), seen))?)
 }
 
 fn create(call: &Arguments<'_>) -> Outcome {
-    let (target, pool) = (call.get("target")?, call.get("pool")?);
-    let changes = live::create(&target, &pool, &call.get("options")?, &call.observations()?)?;
+    let (target, pool, options) = (call.get("target")?, call.get("pool")?, call.get("options")?);
+    let changes = call.decide(|seen| live::create(&target, &pool, &options, seen))?;
     decided(changes, call)
 }
 
@@ -258,13 +263,19 @@ fn apply(call: &Arguments<'_>) -> Outcome {
     for source in call.requests()? {
         requests.extend(Request::read(&source)?);
     }
-    let changes = live::apply(&requests, &call.get("options")?, &call.observations()?)?;
+    let options = call.get("options")?;
+    let changes = call.decide(|seen| live::apply(&requests, &options, seen))?;
     decided(changes, call)
 }
 
 fn delete(call: &Arguments<'_>) -> Outcome {
     let pool: Option<PoolName> = call.get("pool")?;
     let (target, options) = (call.get("target")?, call.get("options")?);
-    let changes = live::delete(&target, pool.as_ref(), &options, &call.observations()?)?;
+    let changes = call.decide(|seen| live::delete(&target, pool.as_ref(), &options, seen))?;
     decided(changes, call)
+}
+
+fn removal(call: &Arguments<'_>) -> Outcome {
+    let (target, pool) = (call.get("target")?, call.get("pool")?);
+    done(call.decide(|seen| live::removal(&target, &pool, seen))?)
 }

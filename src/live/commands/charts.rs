@@ -15,21 +15,33 @@ pub(super) fn version_to_pin(found: &FoundRelease) -> ChartVersion {
     known.unwrap_or_else(|| found.role.fallback_version().0)
 }
 
-/// The chart of a release that exists, at the version that is mentioned, if any.
+/// The chart of a release that exists. Unless a version is mentioned, pinning it gets a warning.
 pub(super) fn installed_chart(
     found: &FoundRelease,
-    mentioned: Option<&ChartVersion>,
+    is_mentioned: bool,
     notes: &mut Report,
 ) -> Chart {
     let version = version_to_pin(found);
-    if mentioned.is_none() && found.version().is_none() {
+    if !is_mentioned && found.version().is_none() {
         let message = format!(
             "{} pinned no version, and is pinned to {version}",
             found.name()
         );
         notes.warning(Code::Assumed, Path::ROOT, message);
     }
-    pick_chart(found.role, mentioned, Some(chart_of(found, version)), notes)
+    chart_of(found, version)
+}
+
+/// The chart at the version that is `mentioned`, if any. Its digest holds only for its own.
+pub(super) fn moved(chart: &Chart, mentioned: Option<&ChartVersion>) -> Chart {
+    match mentioned {
+        Some(version) if chart.version() != version => Chart {
+            version: version.clone().into(),
+            digest: Optional::Unset,
+            ..chart.clone()
+        },
+        _ => chart.clone(),
+    }
 }
 
 /// The chart that is `installed`, moved to the version that is `mentioned`. Either may be missing.
@@ -40,12 +52,7 @@ pub(super) fn pick_chart(
     notes: &mut Report,
 ) -> Chart {
     match (mentioned, installed) {
-        (Some(version), Some(chart)) if chart.version() != version => Chart {
-            version: version.clone().into(),
-            digest: Optional::Unset,
-            ..chart
-        },
-        (_, Some(chart)) => chart,
+        (_, Some(chart)) => moved(&chart, mentioned),
         (Some(version), None) => Chart::new(version.clone()),
         (None, None) => {
             let (version, why) = role.fallback_version();

@@ -1,13 +1,15 @@
 //! Adds a pool to a live cluster, or changes one.
 
-use super::apply::{apply_to_cluster, begin};
-use super::charts::{installed_chart, pick_chart};
-use super::create_companions::companion_request;
+use super::charts::{installed_chart, moved, pick_chart};
+use super::converge::{begin, bind_to_cluster, converge};
+use super::create_companions::companion_change;
+use super::patch::{Amendment, patched};
 use crate::check::check_together;
-use crate::contract::read_values;
-use crate::decode::{Dialect, List, Optional};
+use crate::compose::Composition;
+use crate::contract::Key;
+use crate::decode::{List, Optional};
 use crate::findings::{Code, Report};
-use crate::import::{ImportedPool, chart_of, pool_of, settings_of};
+use crate::import::{Faulty, ImportedPool, chart_of, pool_of, settings_of};
 use crate::live::guards::{Owner, explain_teleport};
 use crate::live::observed::{
     ClusterState, Observations, Stop, cluster_facts, machine_image, require_aws,
@@ -15,11 +17,12 @@ use crate::live::observed::{
 use crate::live::{Changes, LiveOptions, NewPool, Target};
 use crate::manifest::{ClusterView, FoundRelease};
 use crate::request::{Chart, Cluster, Companion, Pool, Release, Request, Role};
+use crate::yaml::Path;
 
 /// Decides the writes that add a pool, with whichever companions the cluster lacks.
 ///
-/// A new pool gets the cluster's current Kubernetes version and image. For a pool that exists, it
-/// changes what is mentioned and keeps the rest: its pins, its image and its cluster values.
+/// A new pool gets the cluster's current Kubernetes version and image. In a pool or companion that
+/// exists, it changes what is mentioned and nothing else, except that it pins a chart that floats.
 ///
 /// # Errors
 ///
@@ -50,30 +53,32 @@ pub fn create(
     seen: &Observations,
 ) -> Result<Changes, Stop> {
     let (state, cluster) = ClusterState::require(seen, target)?;
+    state.read_ahead();
     let mut notes = Report::default();
-    let mut parts = match state.release(new.name.within(&target.cluster).as_str()) {
+    let existing = state.release(new.name.within(&target.cluster).as_str());
+    let mut parts = match existing {
         Some(found) => existing_pool(&state, &cluster, found, new, options, &mut notes)?,
         None => fresh_pool(&state, &cluster, new, options, &mut notes)?,
     };
+    let before = existing.map(|_| parts.request());
     parts.change_as_mentioned(new, options);
 
-    let RequestParts {
-        cluster,
-        pool,
-        settings,
-    } = parts;
-    let mut requests = vec![
-        Request::new(cluster.clone())
-            .with_pool(pool)
-            .with_release(settings.clone()),
-    ];
+    let mut amendments = vec![Amendment {
+        before,
+        after: parts.request(),
+    }];
     for &companion in Companion::ALL {
-        requests.extend(companion_request(
-            &state, companion, &cluster, &settings, new, &mut notes,
+        amendments.extend(companion_change(
+            &state,
+            companion,
+            &parts.cluster,
+            &parts.settings,
+            new,
+            &mut notes,
         )?);
     }
     let notes = notes.conclude(&[])?;
-    match decide(&state, requests, options) {
+    match decide(&state, amendments, new, options) {
         Ok(mut changes) => {
             changes.plan.findings = changes.plan.findings.followed_by(notes);
             Ok(changes)
@@ -85,17 +90,38 @@ pub fn create(
 
 fn decide(
     state: &ClusterState<'_>,
-    requests: Vec<Request>,
+    amendments: Vec<Amendment>,
+    new: &NewPool,
     options: &LiveOptions,
 ) -> Result<Changes, Stop> {
+    let parts = amendments.into_iter().map(|it| (it.before, it.after));
+    let (before, mut requests): (Vec<_>, Vec<_>) = parts.unzip();
+    let mut before: Vec<Request> = before.into_iter().flatten().collect();
     let mut checked = check_together(&requests);
     // The companions' requests have no pool on purpose.
     checked.retain(|draft| draft.code != Code::EmptyInput);
     explain_teleport(&mut checked, &state.name);
     let mut decision = begin(&requests, checked)?;
-    apply_to_cluster(state, requests, options, &mut decision)?;
+    bind_to_cluster(state, &mut before, options, &mut Report::default())?;
+    let options = &bind_to_cluster(state, &mut requests, options, &mut decision.report)?;
+    let composed = |requests| Composition::unchecked(requests).manifests();
+    let objects = patched(
+        state,
+        &composed(&before),
+        &composed(&requests),
+        &always_composed(new),
+        &mut decision.report,
+    );
+    converge(state, &requests, objects, options, &mut decision)?;
     explain_teleport(&mut decision.report, &state.name);
     Ok(decision.conclude()?)
+}
+
+/// The values that are mentioned, and that composing sets even where the live pool has none.
+fn always_composed(new: &NewPool) -> Vec<Path> {
+    let accelerator = new.accelerator.map(|_| Key::Accelerator.path().into());
+    let gpu_limit = new.max_gpus.map(|_| Key::gpu_limit());
+    accelerator.into_iter().chain(gpu_limit).collect()
 }
 
 /// The parts of the request for one pool.
@@ -106,8 +132,15 @@ struct RequestParts {
 }
 
 impl RequestParts {
+    fn request(&self) -> Request {
+        Request::new(self.cluster.clone())
+            .with_pool(self.pool.clone())
+            .with_release(self.settings.clone())
+    }
+
     fn change_as_mentioned(&mut self, new: &NewPool, options: &LiveOptions) {
         let pool = &mut self.pool;
+        pool.chart = moved(pool.chart(), new.chart_version.as_ref()).into();
         pool.accelerator.update(new.accelerator);
         pool.max_gpus.update(new.max_gpus);
         pool.sizes.update(new.sizes.clone().map(List::from_iter));
@@ -181,25 +214,24 @@ fn existing_pool(
 ) -> Result<RequestParts, Stop> {
     require_aws(cluster)?;
     let mut faults = Report::default();
-    Owner {
-        cluster: &state.name,
-        manager: options.manager(),
-    }
-    .check(&found.release, &mut faults);
+    Owner::of(state, options).check(&found.release, &mut faults);
     if faults.has_errors() {
         return Err(faults.finish(&[]).into());
     }
-    let chart = installed_chart(found, new.chart_version.as_ref(), notes);
+    let chart = installed_chart(found, new.chart_version.is_some(), notes);
     let Some(ImportedPool {
         mut cluster,
         pool,
         had_plain_credentials,
-    }) = pool_of(found, chart, &mut faults)
+    }) = pool_of(found, chart, Faulty::Skipped, &mut faults)
     else {
         return Err(faults.finish(&[]).into());
     };
     if had_plain_credentials {
-        restore_credentials(found, &mut cluster);
+        let message = format!("{} has credentials in its plain values", found.name());
+        notes
+            .warning(Code::CredentialExposed, Path::ROOT, message)
+            .help("apply a request that holds them, which moves them into a Secret");
     }
     if let Some(version) = state.control_plane_version()? {
         cluster.control_plane_version = version.into();
@@ -211,13 +243,4 @@ fn existing_pool(
         pool,
         settings: settings_of(found),
     })
-}
-
-/// An import leaves credentials out. Here they are put back, so that composing moves them all into
-/// the pool's Secret.
-fn restore_credentials(found: &FoundRelease, cluster: &mut Cluster) {
-    if let (Some(values), _) = read_values(&found.values, &found.contract(), Dialect::MANIFEST) {
-        cluster.proxy = values.cluster.value.proxy;
-        cluster.registry_credentials = values.cluster.value.registry_credentials;
-    }
 }

@@ -1,6 +1,7 @@
 //! The companions that `create` adds or changes.
 
-use super::charts::{installed_chart, pick_chart};
+use super::charts::{installed_chart, moved, pick_chart};
+use super::patch::Amendment;
 use crate::companion::serving::PlatformValues;
 use crate::decode::Optional;
 use crate::findings::{Code, Remedy, Report};
@@ -42,14 +43,14 @@ impl<'a> Mentions<'a> {
 }
 
 /// A request for a companion that is missing, or about which something is mentioned.
-pub(super) fn companion_request(
+pub(super) fn companion_change(
     state: &ClusterState<'_>,
     companion: Companion,
     cluster: &Cluster,
     settings: &Release,
     new: &NewPool,
     notes: &mut Report,
-) -> Result<Option<Request>, Stop> {
+) -> Result<Option<Amendment>, Stop> {
     let mentions = Mentions::of(companion, new);
     let owner = Owner {
         cluster: &state.name,
@@ -68,10 +69,15 @@ pub(super) fn companion_request(
         proxy: Optional::Unset,
         ..cluster.clone()
     };
-    let mut request = Request::new(cluster).with_release(settings.clone());
+    // A new companion of a suspended pool would never be installed.
+    let settings = Release {
+        suspend: Optional::Unset,
+        ..settings.clone()
+    };
+    let mut request = Request::new(cluster).with_release(settings);
     if let Some(found) = ours {
         request.release = installed_settings(found).into();
-        let chart = installed_chart(found, mentions.version, notes);
+        let chart = installed_chart(found, mentions.version.is_some(), notes);
         companion.read_back(found, chart, &mut request, notes);
     } else if let Some(other) = provider_of(state, companion, request.cluster())? {
         let message = format!("{other} provides this already, and is left alone");
@@ -80,11 +86,15 @@ pub(super) fn companion_request(
             .help("make sure that it covers the new pool");
         return Ok(None);
     }
+    let before = ours.map(|_| request.clone());
     match companion {
         Companion::Operator => set_operator(&mut request, new, notes),
         Companion::Serving => set_serving(state, &mut request, new, notes)?,
     }
-    Ok(Some(request))
+    Ok(Some(Amendment {
+        before,
+        after: request,
+    }))
 }
 
 fn installed_settings(found: &FoundRelease) -> Release {
@@ -105,6 +115,7 @@ fn set_operator(request: &mut Request, new: &NewPool, notes: &mut Report) {
             notes,
         )),
     };
+    operator.chart = moved(operator.chart(), new.operator_version.as_ref()).into();
     operator.shape.update(new.operator_shape);
     request.operator = operator.into();
 }
@@ -120,6 +131,7 @@ fn set_serving(
         Some(installed) => installed.clone(),
         None => fresh_serving(platform(state)?, request.cluster(), new, notes)?,
     };
+    serving.chart = moved(serving.chart(), new.serving_version.as_ref()).into();
     serving.cache.update(new.cache);
     let identity = &mut serving.identity.value;
     if let Some(url) = &new.issuer_url {

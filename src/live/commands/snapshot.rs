@@ -1,13 +1,17 @@
 //! Derives the request for a live cluster.
 
+use std::collections::BTreeSet;
+
 use super::charts::version_to_pin;
 use crate::compose::take_credentials;
+use crate::contract::Key;
 use crate::decode::{Field, List, Optional};
 use crate::findings::{Code, Remedy, Report};
-use crate::import::{Imported, name_losses, requests_of};
+use crate::import::{Faulty, Imported, name_losses, requests_of};
 use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
 use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts};
 use crate::live::{LiveOptions, Target};
+use crate::manifest::FoundRelease;
 use crate::request::{Companion, Request, ValuesReference};
 use crate::yaml::Path;
 
@@ -15,12 +19,13 @@ use crate::yaml::Path;
 /// installed.
 ///
 /// The request holds no credential. Where a pool's values differ from the cluster's present facts,
-/// a warning says so.
+/// a warning says so. A faulty or half-deleted release is in the request as far as it can be read,
+/// and what would be an error elsewhere is a warning here.
 ///
 /// # Errors
 ///
-/// It stops for a read. It is refused if the cluster is missing or not on AWS, or if its facts give
-/// no valid request.
+/// It stops for a read. It is refused if the cluster is missing or not on AWS, or if its own facts
+/// cannot be read.
 ///
 /// # Examples
 ///
@@ -42,39 +47,28 @@ pub fn snapshot(
     seen: &Observations,
 ) -> Result<Imported, Stop> {
     let (state, cluster) = ClusterState::require(seen, target)?;
+    state.read_ahead();
     let mut report = Report::in_order();
     let mut request = Request::new(cluster_facts(&state, &cluster, options, &mut report)?);
-    for found in state
-        .inventory
-        .releases
-        .iter()
-        .filter(|found| found.version().is_none())
-    {
-        let message = format!(
-            "{} pins no version, so the request takes {}",
-            found.name(),
-            version_to_pin(found)
-        );
-        report
-            .warning(Code::Assumed, Path::ROOT, message)
-            .help("applying the request pins it");
+    for found in &state.inventory.releases {
+        warn_of_assumptions(found, &mut report);
     }
 
     let mut of_objects = Report::default();
     for part in requests_of(
         &state.inventory,
         &|found| Some(version_to_pin(found)),
+        Faulty::Kept,
         &mut of_objects,
     ) {
         merge(&mut request, &part);
     }
     withhold_credentials(&mut request, &mut report);
-    if !of_objects.has_errors() {
-        of_objects.append(name_losses(
-            &state.inventory,
-            std::slice::from_ref(&request),
-        ));
-    }
+    name_missing_pools(&state, &request, &mut report);
+    of_objects.append(name_losses(
+        &state.inventory,
+        std::slice::from_ref(&request),
+    ));
 
     let mut of_request = request.report();
     drop_offline_guesses(&mut of_request);
@@ -87,10 +81,54 @@ pub fn snapshot(
     explain_teleport(&mut of_request, &state.name);
     report.append(of_request.sorted());
     report.append(of_objects.sorted());
+    for draft in report.drafts_mut() {
+        draft.warn_only_if(true);
+    }
     Ok(Imported {
         requests: vec![request],
-        warnings: report.conclude(&[])?,
+        warnings: report.finish(&[]),
     })
+}
+
+fn warn_of_assumptions(found: &FoundRelease, report: &mut Report) {
+    let name = found.name();
+    if found.release.is_being_deleted() {
+        let message = format!("{name} is being deleted, and the request still has it");
+        report
+            .warning(Code::BeingDeleted, Path::ROOT, message)
+            .help("take it out, unless applying the request is to bring it back");
+    }
+    if found.version().is_none() {
+        let version = version_to_pin(found);
+        let message = match found.sources().next() {
+            Some(_) => format!("{name} pins no version, so the request takes {version}"),
+            None => format!(
+                "the source of {name} is missing, so the request takes {version} from the default \
+                 registry"
+            ),
+        };
+        report
+            .warning(Code::Assumed, Path::ROOT, message)
+            .help("applying the request pins it");
+    }
+}
+
+fn name_missing_pools(state: &ClusterState<'_>, request: &Request, report: &mut Report) {
+    let kept: BTreeSet<&str> = request
+        .pools()
+        .iter()
+        .map(|it| it.name().as_str())
+        .collect();
+    let is_kept = |pool: &FoundRelease| {
+        pool.value_of(Key::PoolName)
+            .is_some_and(|it| kept.contains(it))
+    };
+    for pool in state.inventory.pools().filter(|pool| !is_kept(pool)) {
+        let message = format!("{} is too faulty to be read, and is left out", pool.name());
+        report
+            .warning(Code::NotImported, Path::ROOT, message)
+            .help("add it to the request by hand");
+    }
 }
 
 /// Adds the pools of `part`, and whatever else it has that the request still lacks.
@@ -104,7 +142,7 @@ fn merge(request: &mut Request, part: &Request) {
     if !request.release.is_given() {
         request.release = part.release.clone();
     }
-    // The cluster's own values do not tell these two.
+    // The cluster's own values tell the first only where it is below the default.
     let facts = &mut request.cluster.value;
     if !facts.kubelet.is_given() {
         facts.kubelet = part.cluster().kubelet.clone();

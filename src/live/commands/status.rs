@@ -3,17 +3,36 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::disclosure::MaskedValues;
+use crate::findings::{Code, Findings, Report, quoted};
+use crate::kubernetes::Kind;
 use crate::live::Target;
-use crate::live::observed::{ClusterState, Observations, Stop};
-use crate::manifest::{ConditionType, FoundRelease, MachinePoolView};
+use crate::live::guards::check_full_name;
+use crate::live::observed::{
+    ClusterState, Observations, Observed, Progress, Readiness, Stop, no_such_cluster,
+};
+use crate::manifest::{FoundRelease, MachinePoolView};
+use crate::names::PoolName;
+use crate::request::Role;
+use crate::yaml::Path;
 
-/// The state of one pool.
+/// The state of a cluster's pools and companions.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ClusterStatus {
+    /// Each pool.
+    pub pools: Vec<PoolStatus>,
+    /// The GPU operator and the serving slice, as far as the cluster has them.
+    pub companions: Vec<PoolStatus>,
+    /// Warnings about what Flux does not report.
+    pub findings: Findings,
+}
+
+/// The state of one pool or companion.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolStatus {
-    /// The pool's full name, `<cluster>-<pool>`.
+    /// The pool's full name, `<cluster>-<pool>`, or the name of the companion's release.
     pub name: String,
     /// Its release's namespace.
     pub namespace: String,
@@ -22,18 +41,21 @@ pub struct PoolStatus {
     /// The chart's digest, if that is pinned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
-    /// Whether Flux reports the release's present specification as ready.
+    /// The version of the chart that Helm has deployed, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub running_version: Option<String>,
+    /// Whether Flux has fetched the pinned chart and released it with the present specification.
     pub ready: bool,
-    /// Whether Flux has given up until something changes.
+    /// Whether Flux has given up on that chart and specification, until something changes.
     pub stalled: bool,
     /// The MachinePool's replicas, if it can be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<u32>,
-    /// Flux's message, less the pool's masked values and any login in a URL.
+    /// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
     pub message: String,
 }
 
-/// The state of a cluster's pools, whoever manages them.
+/// The state of a cluster's pools, whoever manages them. [`cluster_status`] tells more.
 ///
 /// # Errors
 ///
@@ -61,46 +83,152 @@ pub struct PoolStatus {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn status(target: &Target, seen: &Observations) -> Result<Vec<PoolStatus>, Stop> {
-    let (state, _) = ClusterState::require(seen, target)?;
-    state
-        .inventory
-        .pools()
-        .map(|pool| status_of(&state, pool))
-        .collect()
+    Ok(cluster_status(target, None, seen)?.pools)
 }
 
-fn status_of(state: &ClusterState<'_>, pool: &FoundRelease) -> Result<PoolStatus, Stop> {
-    let release = &pool.release;
-    let machines = state
-        .get::<MachinePoolView>(&pool.pool_name())?
-        .if_readable();
-    let version = pool.range_or_tag();
-    Ok(PoolStatus {
-        name: pool.pool_name(),
-        namespace: state.namespace.clone(),
-        version: version.unwrap_or_default(),
-        digest: pool.digest().map(String::from),
-        ready: release.holds(ConditionType::Ready) && !release.is_being_deleted(),
-        stalled: release.holds(ConditionType::Stalled),
-        replicas: machines.and_then(|machines| machines.replicas()),
-        message: message_of(pool),
+/// The state of a cluster's pools and companions, whoever manages them.
+///
+/// With `pool`, the other pools are left out. If the target has a namespace too, nothing is listed,
+/// so the account needs only the right to get.
+///
+/// # Errors
+///
+/// It stops for a read, and is refused if there is no such cluster or pool.
+///
+/// # Examples
+///
+/// The [module](crate::live) shows the loop that answers the reads.
+///
+/// ```
+/// use gpu_pool_composer::live::{self, Observations, Step, Target};
+///
+/// let mut target = Target::new("wc1".parse()?);
+/// target.namespace = Some("org-acme".parse()?);
+/// let pool = "gpu-l4".parse()?;
+///
+/// let step = Observations::default().step(|seen| live::cluster_status(&target, Some(&pool), seen));
+/// assert!(matches!(step?, Step::Needs(reads) if reads.iter().all(|it| !it.name.is_empty())));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn cluster_status(
+    target: &Target,
+    pool: Option<&PoolName>,
+    seen: &Observations,
+) -> Result<ClusterStatus, Stop> {
+    let state = read(target, pool, seen)?;
+    let pool_names = state.inventory.pools().map(FoundRelease::pool_name);
+    state.read_all(Kind::MachinePool, pool_names)?;
+
+    let (mut pools, mut companions) = (Vec::new(), Vec::new());
+    let mut report = Report::in_order();
+    for found in &state.inventory.releases {
+        let mut status = status_of(found);
+        warn_of_stale_digest(found, &mut report);
+        warn_of_unjudged_source(found, &mut report);
+        if found.role == Role::Pool {
+            add_machines(&mut status, state.machines_of(found)?, &mut report);
+            pools.push(status);
+        } else {
+            companions.push(status);
+        }
+    }
+    Ok(ClusterStatus {
+        pools,
+        companions,
+        findings: report.finish(&[]),
     })
 }
 
-fn message_of(pool: &FoundRelease) -> String {
-    let release = &pool.release;
-    if release.is_being_deleted() {
-        return "being deleted".into();
-    }
-    if release.suspend().is_on() {
-        return "suspended".into();
-    }
-    let Some(message) = release
-        .condition(ConditionType::Ready)
-        .and_then(|ready| ready.message())
-    else {
-        return "Flux has not reported yet".into();
+fn read<'a>(
+    target: &Target,
+    pool: Option<&PoolName>,
+    seen: &'a Observations,
+) -> Result<ClusterState<'a>, Stop> {
+    let Some(pool) = pool else {
+        return Ok(ClusterState::require(seen, target)?.0);
     };
-    // Helm's errors quote values.
-    MaskedValues::of_objects(pool.objects()).removed_from(message)
+    let cluster = &target.cluster;
+    let Some(namespace) = ClusterState::namespace_of(seen, target)? else {
+        return Err(no_such_cluster(target));
+    };
+    let read_pool = |name: &str| ClusterState::read_pool(seen, &namespace, cluster, name);
+    let state = read_pool(pool.within(cluster).as_str())?;
+    if state.cluster.is_none() {
+        return Err(no_such_cluster(target));
+    }
+    if state.inventory.pools().next().is_none() {
+        check_full_name(&read_pool(pool.as_str())?, pool)?;
+        let message = format!("there is no pool {}", pool.within(cluster));
+        return Err(Stop::refusal(Code::NotFound, message, "check the name"));
+    }
+    Ok(state)
+}
+
+fn status_of(found: &FoundRelease) -> PoolStatus {
+    let Readiness { progress, message } = Readiness::of(found);
+    PoolStatus {
+        name: found.pool_name(),
+        namespace: found.release.shown_namespace().into(),
+        version: found.range_or_tag().unwrap_or_default(),
+        digest: found.digest().map(String::from),
+        running_version: found.release.running_version().map(|it| it.to_string()),
+        ready: progress == Progress::Ready,
+        stalled: progress == Progress::Stalled,
+        replicas: None,
+        message,
+    }
+}
+
+/// Before Flux 2.8, a pool that is made again over its terminating MachinePool is ready at once,
+/// and stays so when that is gone.
+fn add_machines(status: &mut PoolStatus, machines: Observed<MachinePoolView>, report: &mut Report) {
+    match machines {
+        Observed::Found(machines) => {
+            status.replicas = machines.replicas();
+            if status.ready && machines.is_being_deleted() {
+                status.ready = false;
+                status.message = "Flux has released it, but its MachinePool is terminating".into();
+            }
+        }
+        Observed::Absent if status.ready => {
+            let message = format!(
+                "Flux has released {}, but there is no MachinePool of that name to launch nodes",
+                status.name
+            );
+            report
+                .warning(Code::NotFound, Path::ROOT, message)
+                .help("delete the pool, and create it again when it is gone");
+        }
+        Observed::Absent | Observed::Forbidden(_) => {}
+    }
+}
+
+/// Flux goes by the digest and ignores the tag, so editing only the tag changes nothing.
+fn warn_of_stale_digest(found: &FoundRelease, report: &mut Report) {
+    let release = &found.release;
+    if found.digest().is_some()
+        && found.digest() == release.attempted_digest()
+        && let (Some(tagged), Some(held)) = (found.version(), release.attempted_version())
+        && tagged.triple() != held.triple()
+    {
+        let message = format!(
+            "{} has the tag {tagged}, but its digest holds chart {held}, and Flux goes by that",
+            found.name()
+        );
+        report
+            .warning(Code::StaleDigest, Path::ROOT, message)
+            .help("pin the digest of the tag, or remove the digest");
+    }
+}
+
+fn warn_of_unjudged_source(found: &FoundRelease, report: &mut Report) {
+    if !found.release.refers_to_oci_repository() {
+        let message = format!(
+            "the chart of {} comes from no OCIRepository, so only its release is judged",
+            quoted(found.name())
+        );
+        report
+            .warning(Code::Assumed, Path::ROOT, message)
+            .help("look at its source too");
+    }
 }

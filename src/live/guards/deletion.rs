@@ -1,21 +1,41 @@
-//! What makes it unsafe to delete a pool.
+//! What makes it unsafe to delete a pool or a companion.
 
 use super::references::missing_service_account;
 use crate::findings::{Code, Remedy, Report};
 use crate::kubernetes::flux;
 use crate::live::observed::{ClusterState, Observed, Stop};
 use crate::manifest::{FoundRelease, HelmReleaseView, MachinePoolView};
+use crate::names::PoolName;
+use crate::request::Role;
 use crate::yaml::Path;
+
+/// Refuses `<cluster>-<pool>` in the place of a pool's name. To accept it would make a second run
+/// delete another pool, where one pool's name starts with the cluster's.
+pub(crate) fn check_full_name(state: &ClusterState<'_>, given: &PoolName) -> Result<(), Stop> {
+    let own_part = given.as_str().strip_prefix(&format!("{}-", state.name));
+    let mut pools = state.inventory.pools();
+    match own_part {
+        Some(name) if pools.any(|pool| pool.pool_name() == given.as_str()) => Err(Stop::refusal(
+            Code::NotFound,
+            format!("{given} is the pool's full name, which starts with the cluster's"),
+            format!("name it {name}"),
+        )),
+        _ => Ok(()),
+    }
+}
 
 /// With `force`, the findings are only warnings.
 pub(crate) fn check_deletion(
     state: &ClusterState<'_>,
-    pool: &FoundRelease,
+    found: &FoundRelease,
     force: bool,
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let name = pool.pool_name();
-    let machines: Observed<MachinePoolView> = state.get(&name)?;
+    let name = found.pool_name();
+    let (machines, what_stays) = match found.role {
+        Role::Pool => (state.machines_of(found)?, "orphan its nodes"),
+        Role::Companion(_) => (Observed::Absent, "leave it running on the cluster"),
+    };
     if let Some(message) = sign_of_use(&name, &machines) {
         report
             .error(Code::PoolInUse, Path::ROOT, message)
@@ -23,11 +43,10 @@ pub(crate) fn check_deletion(
             .remedy(Remedy::Force)
             .warn_only_if(force);
     }
-    let may_be_installed = !machines.is_absent() || pool.release.has_history();
-    if let Some(cause) = orphaning_cause(state, &pool.release, may_be_installed)? {
-        let message = format!(
-            "Flux would drop {name} without uninstalling it, and orphan its nodes: {cause}"
-        );
+    let may_be_installed = !machines.is_absent() || found.release.has_history();
+    if let Some(cause) = orphaning_cause(state, &found.release, may_be_installed)? {
+        let message =
+            format!("Flux would drop {name} without uninstalling it, and {what_stays}: {cause}");
         report
             .error(Code::OrphansNodes, Path::ROOT, message)
             .help("mend that first, or force the deletion")

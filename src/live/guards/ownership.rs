@@ -2,6 +2,7 @@
 
 use crate::findings::{Code, Draft, Remedy, Report, quoted};
 use crate::kubernetes::labels;
+use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop};
 use crate::manifest::{Manifest, SecretView};
 use crate::names::{ClusterName, values_secret_of};
@@ -16,7 +17,14 @@ pub(crate) struct Owner<'a> {
     pub manager: &'a str,
 }
 
-impl Owner<'_> {
+impl<'a> Owner<'a> {
+    pub fn of(state: &'a ClusterState<'_>, options: &'a LiveOptions) -> Self {
+        Self {
+            cluster: &state.name,
+            manager: options.manager(),
+        }
+    }
+
     pub fn owns(&self, object: &Manifest) -> bool {
         self.objection(object).is_none()
     }
@@ -65,6 +73,15 @@ impl Owner<'_> {
             objection
                 .help("change it in git, by composing into its folder")
                 .remedy(Remedy::ComposeFolder);
+        } else if let Some((label, application)) = object.tracking_label() {
+            objection.message = format!(
+                "{object} is labelled as applied from git by Argo CD's {}, which would undo the \
+                 change",
+                quoted(application)
+            );
+            objection.help(format!(
+                "change it in git, or remove the label {label} if Argo CD does not apply it"
+            ));
         } else if manager != Some(self.manager) {
             let theirs = manager.map_or("nobody".into(), quoted);
             objection.message = format!(

@@ -6,7 +6,20 @@ use crate::live::observed::{ClusterState, Stop};
 use crate::manifest::{FoundRelease, HelmReleaseView};
 use crate::yaml::Path;
 
-pub(crate) fn check_references(
+pub(super) fn check_references(
+    state: &ClusterState<'_>,
+    wanted: &[FoundRelease],
+    report: &mut Report,
+) -> Result<(), Stop> {
+    let accounts = wanted.iter().filter_map(|it| local_account(&it.release));
+    state.read_all(Kind::ServiceAccount, accounts.map(String::from))?;
+    for found in wanted {
+        check_references_of(state, found, report)?;
+    }
+    Ok(())
+}
+
+fn check_references_of(
     state: &ClusterState<'_>,
     found: &FoundRelease,
     report: &mut Report,
@@ -38,13 +51,14 @@ pub(super) fn missing_service_account<'a>(
     state: &ClusterState<'_>,
     release: &'a HelmReleaseView,
 ) -> Result<Option<&'a str>, Stop> {
-    match release.service_account().non_empty() {
-        // With a kubeconfig, the account would be one of the other cluster's.
-        Some(account)
-            if !release.kubeconfig().is_set() && state.lacks(Kind::ServiceAccount, account)? =>
-        {
-            Ok(Some(account))
-        }
+    match local_account(release) {
+        Some(account) if state.lacks(Kind::ServiceAccount, account)? => Ok(Some(account)),
         _ => Ok(None),
     }
+}
+
+/// With a kubeconfig, the account would be one of the other cluster's.
+fn local_account(release: &HelmReleaseView) -> Option<&str> {
+    let account = release.service_account().non_empty();
+    account.filter(|_| !release.kubeconfig().is_set())
 }

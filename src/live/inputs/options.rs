@@ -43,7 +43,8 @@ pub struct LiveOptions {
     pub serving_namespace: Option<Namespace>,
     /// Allows a change that replaces every node of a pool.
     pub allow_node_replacement: bool,
-    /// Deletes a pool although it has nodes, or Flux would leave them behind.
+    /// Deletes a pool although it has nodes, or Flux would not uninstall it or a companion. It also
+    /// lets a running model cache be turned off.
     pub force: bool,
 }
 

@@ -48,7 +48,7 @@ pub(super) fn cluster_values(
 pub(super) fn release_values(seen: &Observations, release: &HelmReleaseView) -> Result<Node, Stop> {
     let merged = MergedValues::of(
         release,
-        &seen.values_objects(release, &[ValuesKind::ConfigMap])?,
+        &seen.values_objects(&[release], &[ValuesKind::ConfigMap])?,
     );
     for input in &merged.inputs {
         let reference = &input.reference;

@@ -2,7 +2,7 @@
 
 use super::cluster_values::{USE_A_REQUEST, cluster_values};
 use super::{ClusterState, Stop};
-use crate::contract::{Cilium, Mirrors, Proxy, RegistryCredential, Switch};
+use crate::contract::{Cilium, Kubelet, MaxPods, Mirrors, Proxy, RegistryCredential, Switch};
 use crate::decode::{Decode, Decoder, Dialect, Field, InvalidValue, Optional, Required, Table};
 use crate::findings::{Code, Remedy, Report, quoted};
 use crate::kubernetes::Kind;
@@ -10,10 +10,13 @@ use crate::live::LiveOptions;
 use crate::manifest::{ClusterChartValues, ClusterView, MirrorView, ReleaseView};
 use crate::names::{
     Credential, Domain, KubernetesVersion, MachineImage, Namespace, ObjectName, Organization,
-    RegistryEndpoint, RegistryHost, organization_of,
+    RegistryEndpoint, RegistryHost,
 };
 use crate::request::Cluster;
 use crate::yaml::{At, Node, Span};
+
+/// The default of both cluster-aws and the pool's chart.
+const USUAL_MAX_PODS: u32 = 110;
 
 pub(crate) fn require_aws(cluster: &ClusterView) -> Result<(), Stop> {
     match cluster
@@ -120,9 +123,9 @@ pub(crate) fn cluster_facts(
         registry_credentials: registries.logins.if_any().into(),
         proxy: reader.proxy().into(),
         cilium: reader.cilium().into(),
-        // The cluster's values do not tell these two. A snapshot takes them from the pools.
+        kubelet: reader.kubelet().into(),
+        // The cluster's values do not tell this. A snapshot takes it from the pools.
         container_registry: Optional::Unset,
-        kubelet: Optional::Unset,
     };
     reader.conclude()?;
     Ok(facts)
@@ -167,11 +170,7 @@ impl FactReader<'_> {
     }
 
     fn organization(&mut self, namespace: &str) -> Option<Organization> {
-        let name = self
-            .cluster
-            .organization()
-            .or(organization_of(namespace))
-            .unwrap_or(namespace);
+        let name = self.cluster.effective_organization().unwrap_or(namespace);
         parse_text(name, &At::Start("cluster.organization"), &mut self.decoder)
     }
 
@@ -221,6 +220,13 @@ impl FactReader<'_> {
     fn cilium(&mut self) -> Option<Cilium> {
         let mode = self.values.ipam_mode().check(&mut self.decoder)?;
         Some(Cilium::default().with_ipam_mode(mode))
+    }
+
+    /// cluster-aws gives a node no more pods than its block has addresses.
+    fn kubelet(&self) -> Option<Kubelet> {
+        let addresses = self.values.pod_addresses_per_node()?;
+        let max_pods = MaxPods::new(addresses).ok()?;
+        (addresses < USUAL_MAX_PODS).then(|| Kubelet::default().with_max_pods(max_pods))
     }
 
     fn registries(&mut self) -> Registries {

@@ -5,8 +5,8 @@ use super::{ClusterState, Observed, Stop};
 use crate::companion::serving::PlatformValues;
 use crate::kubernetes::{Kind, labels};
 use crate::manifest::{AppView, HelmReleaseView, OciRepositoryView, View};
-use crate::names::{ChartVersion, Namespace};
-use crate::request::{Cluster, Companion};
+use crate::names::{ChartVersion, Namespace, organization_of};
+use crate::request::{Cluster, Companion, Serving};
 use crate::yaml::Node;
 
 /// A release of the agent platform's chart on the management cluster.
@@ -30,7 +30,8 @@ pub(crate) fn provider_of(
     ) {
         return Ok(Some(namesake.kind_and_name()));
     }
-    let releases: Vec<HelmReleaseView> = visible(state)?;
+    let (releases, apps) = (providers(state, cluster), providers(state, cluster));
+    let (releases, apps): (Vec<HelmReleaseView>, Vec<AppView>) = (releases?, apps?);
     let platform = match companion {
         Companion::Operator => None,
         Companion::Serving => releases
@@ -41,7 +42,6 @@ pub(crate) fn provider_of(
         return Ok(Some(platform.to_string()));
     }
     let chart = companion.telltale_chart();
-    let apps: Vec<AppView> = visible(state)?;
     let release = releases
         .iter()
         .find(|release| installs(release, chart) && release_is_for(release, state, cluster));
@@ -53,14 +53,22 @@ pub(crate) fn provider_of(
         .or(app.map(|app| app.to_string())))
 }
 
-/// The platform's own release, or else any cluster's slice, which has the platform's identity and
-/// version.
+/// The platform's own release, or else a slice in the cluster's namespace, which has the platform's
+/// identity and version.
 pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Stop> {
-    let releases: Vec<HelmReleaseView> = visible(state)?;
-    let candidates = releases
-        .iter()
-        .filter(|release| installs(release, Companion::Serving.chart()));
-    let Some(release) = candidates.min_by_key(|release| is_slice(release)) else {
+    let pick = |releases: Vec<HelmReleaseView>| {
+        let candidates = releases.into_iter().filter(|release| {
+            installs(release, Companion::Serving.chart()) && may_lend_identity(release, state)
+        });
+        candidates.min_by_key(is_slice)
+    };
+    // Looking in its usual place first spares listing all releases of the installation.
+    let usual = pick(listed(state, Serving::NAMESPACE)?).filter(|it| !is_slice(it));
+    let release = match usual {
+        Some(release) => Some(release),
+        None => pick(visible(state)?),
+    };
+    let Some(release) = &release else {
         return Ok(None);
     };
     let source: Option<OciRepositoryView> = match release.source_name().text() {
@@ -85,13 +93,37 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
     }))
 }
 
+/// What another organization has installed has that organization's identity.
+fn may_lend_identity(release: &HelmReleaseView, state: &ClusterState<'_>) -> bool {
+    if release.namespace() == Some(&state.namespace) {
+        return true;
+    }
+    let is_an_organizations = release.namespace().and_then(organization_of).is_some()
+        && release.effective_target_namespace() != Some(Serving::NAMESPACE);
+    !is_slice(release) && !release.kubeconfig().is_set() && !is_an_organizations
+}
+
+/// The objects that may install something into the cluster. For a workload cluster, they lie beside
+/// its kubeconfig.
+fn providers<V: View>(state: &ClusterState<'_>, cluster: &Cluster) -> Result<Vec<V>, Stop> {
+    if cluster.is_management_cluster() {
+        visible(state)
+    } else {
+        listed(state, &state.namespace)
+    }
+}
+
 /// The objects of all namespaces if the account may list those, and otherwise of the cluster's.
 fn visible<V: View>(state: &ClusterState<'_>) -> Result<Vec<V>, Stop> {
-    let listed = match state.seen.list(None)? {
-        Observed::Forbidden(_) => state.seen.list(Some(&state.namespace))?,
-        everywhere => everywhere,
-    };
-    Ok(listed.if_readable().unwrap_or_default())
+    match state.seen.list(None)? {
+        Observed::Forbidden(_) => listed(state, &state.namespace),
+        everywhere => Ok(everywhere.if_readable().unwrap_or_default()),
+    }
+}
+
+fn listed<V: View>(state: &ClusterState<'_>, namespace: &str) -> Result<Vec<V>, Stop> {
+    let objects = state.seen.list(Some(namespace))?;
+    Ok(objects.if_readable().unwrap_or_default())
 }
 
 /// Whether any name that could tell the release's chart is `chart`, or ends with `-<chart>`.

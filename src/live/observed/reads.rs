@@ -1,104 +1,24 @@
-//! The answers to reads, and how a decision asks for one.
+//! How a decision looks an object up, and asks for it if it has not been read.
 
-use std::collections::BTreeMap;
-use std::fmt;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
-use super::{Read, Stop};
-use crate::findings::Code;
+use super::observations::Objects;
+use super::{Observations, Observed, Read, Stop};
 use crate::kubernetes::{Kind, resource_of};
 use crate::manifest::{HelmReleaseView, Manifest, ObjectReference, View};
 use crate::request::ValuesKind;
 
-/// What a [`Read`] gave.
-#[derive(Clone)]
-#[non_exhaustive]
-pub enum Answer {
-    /// The object, or the items of the list. It is empty if the object, or the kind itself, does
-    /// not exist.
-    Objects(Vec<Value>),
-    /// The account may not read it.
-    Forbidden,
-}
-
-// The objects may be Secrets.
-impl fmt::Debug for Answer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Objects(objects) => write!(f, "{} objects", objects.len()),
-            Self::Forbidden => f.write_str("Forbidden"),
-        }
-    }
-}
-
-/// What is known of an object or a list, once it has been asked for.
-#[derive(Clone)]
-pub(crate) enum Observed<T> {
-    Found(T),
-    /// It does not exist, or the list is empty.
-    Absent,
-    /// The account may not make this read, so it may or may not exist.
-    Forbidden(Read),
-}
-
-impl<T> Observed<T> {
-    /// For a decision that cannot be made without knowing.
-    pub fn or_refuse(self) -> Result<Option<T>, Stop> {
-        match self {
-            Self::Found(found) => Ok(Some(found)),
-            Self::Absent => Ok(None),
-            Self::Forbidden(read) => Err(forbidden(&read)),
-        }
-    }
-
-    /// For a decision that does the same whether the object is absent or unreadable.
-    pub fn if_readable(self) -> Option<T> {
-        match self {
-            Self::Found(found) => Some(found),
-            Self::Absent | Self::Forbidden(_) => None,
-        }
-    }
-
-    /// Whether it is known not to exist.
-    pub fn is_absent(&self) -> bool {
-        matches!(self, Self::Absent)
-    }
-
-    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Observed<U> {
-        match self {
-            Self::Found(found) => Observed::Found(convert(found)),
-            Self::Absent => Observed::Absent,
-            Self::Forbidden(read) => Observed::Forbidden(read),
-        }
-    }
-}
-
-fn forbidden(read: &Read) -> Stop {
-    let is_search = read.namespace.is_empty() && read.resource == resource_of(Kind::Cluster.name());
-    let help = if is_search {
-        "name the cluster's namespace, or grant that right"
-    } else {
-        "grant it that right"
-    };
-    Stop::refusal(
-        Code::Forbidden,
-        format!("the account is forbidden to read {read}"),
-        help,
-    )
-}
-
-/// The answers so far. They go out of date, so start with new ones for each decision.
-#[derive(Clone, Default)]
-pub struct Observations(BTreeMap<Read, Observed<Vec<Manifest>>>);
-
-impl fmt::Debug for Observations {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.keys()).finish()
-    }
+/// The results of lookups that do not depend on each other. All of them are made before the first
+/// stop counts, so that their reads come in one batch.
+pub(crate) fn together<T>(
+    lookups: impl IntoIterator<Item = Result<T, Stop>>,
+) -> Result<Vec<T>, Stop> {
+    let results: Vec<Result<T, Stop>> = lookups.into_iter().collect();
+    results.into_iter().collect()
 }
 
 /// What to read. Without a namespace it is cluster-wide, and without a name it is a list.
+#[derive(Clone, Copy)]
 struct Query<'a> {
     kind: &'a str,
     /// They are tried in turn, until one has an object.
@@ -115,6 +35,11 @@ impl<'a> Query<'a> {
             namespace,
             name,
         }
+    }
+
+    fn reads(&self) -> impl Iterator<Item = Read> {
+        let versions = self.api_versions.iter();
+        versions.filter_map(|version| self.read(version))
     }
 
     /// Names come from other objects and go into a URL. So one that no object can have is not asked
@@ -143,18 +68,6 @@ fn is_safe_in_url(part: &str) -> bool {
 }
 
 impl Observations {
-    /// Records an answer.
-    pub fn insert(&mut self, read: Read, answer: Answer) {
-        let observed = match answer {
-            Answer::Objects(objects) if objects.is_empty() => Observed::Absent,
-            Answer::Objects(objects) => {
-                Observed::Found(objects.iter().map(Manifest::from_value).collect())
-            }
-            Answer::Forbidden => Observed::Forbidden(read.clone()),
-        };
-        self.0.insert(read, observed);
-    }
-
     /// An object of a view's kind. A cluster-scoped one has no namespace.
     pub(crate) fn get<V: View>(
         &self,
@@ -171,6 +84,36 @@ impl Observations {
         name: &str,
     ) -> Result<Observed<Manifest>, Stop> {
         self.first(&Query::of(kind, namespace, Some(name)))
+    }
+
+    /// An object that has been read, or is in a list that has. This asks for nothing.
+    pub(super) fn at_hand(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Manifest> {
+        let found = self.answered_get(&Query::of(kind, Some(namespace), Some(name)));
+        found.ok()?.if_readable()
+    }
+
+    /// Those of the objects with these namespaces and names that exist and may be read.
+    ///
+    /// Several in one namespace are listed. If the account may not list them, each is asked for.
+    /// Afterwards, [`get`](Self::get) needs no read for any of them.
+    pub(crate) fn get_all<'a>(
+        &self,
+        kind: Kind,
+        wanted: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Vec<Manifest>, Stop> {
+        let mut by_namespace = BTreeMap::<&str, BTreeSet<&str>>::new();
+        for (namespace, name) in wanted {
+            by_namespace.entry(namespace).or_default().insert(name);
+        }
+        let found = together(by_namespace.into_iter().map(|(namespace, names)| {
+            if names.len() > 1 {
+                self.look_up(&Query::of(kind, Some(namespace), None))?;
+            }
+            let get = |name| self.get_kind(kind, Some(namespace), name);
+            together(names.into_iter().map(get))
+        }))?;
+        let found = found.into_iter().flatten();
+        Ok(found.filter_map(Observed::if_readable).collect())
     }
 
     /// An object under one API version only, to find out whether the server serves that.
@@ -190,7 +133,7 @@ impl Observations {
     /// The objects of a view's kind in one namespace, or in all.
     pub(crate) fn list<V: View>(&self, namespace: Option<&str>) -> Result<Observed<Vec<V>>, Stop> {
         let listed = self.look_up(&Query::of(V::KIND, namespace, None))?;
-        Ok(listed.map(|objects| objects.iter().cloned().map(V::of).collect()))
+        Ok(listed.map(|objects| objects.all.iter().cloned().map(V::of).collect()))
     }
 
     /// The object that one of a Cluster's references names.
@@ -215,43 +158,57 @@ impl Observations {
         })
     }
 
-    /// The objects of these kinds that a release takes values from, as far as they exist and may be
-    /// read.
+    /// The objects of these kinds that the releases take values from, as far as they exist and may
+    /// be read.
     pub(crate) fn values_objects(
         &self,
-        release: &HelmReleaseView,
+        releases: &[&HelmReleaseView],
         kinds: &[ValuesKind],
     ) -> Result<Vec<Manifest>, Stop> {
-        let mut objects = Vec::new();
-        for entry in release.values_from() {
-            if let (Some(kind), Some(name)) = (entry.kind(), entry.name())
-                && kinds.contains(&kind)
-            {
-                objects.extend(
-                    self.get_kind(kind.object_kind(), release.namespace(), name)?
-                        .if_readable(),
-                );
-            }
-        }
-        Ok(objects)
+        let of_kind = |&kind: &ValuesKind| {
+            let wanted = releases.iter().flat_map(|release| {
+                let entries = release.values_from().filter(|it| it.kind() == Some(kind));
+                entries.filter_map(|entry| Some((release.namespace()?, entry.name()?)))
+            });
+            self.get_all(kind.object_kind(), wanted)
+        };
+        Ok(together(kinds.iter().map(of_kind))?.concat())
     }
 
     fn first(&self, query: &Query<'_>) -> Result<Observed<Manifest>, Stop> {
-        Ok(match self.look_up(query)? {
-            Observed::Found([first, ..]) => Observed::Found(first.clone()),
-            Observed::Found([]) | Observed::Absent => Observed::Absent,
-            Observed::Forbidden(read) => Observed::Forbidden(read),
-        })
+        let found = self
+            .answered_get(query)
+            .map_err(|read| self.ask_for(read))?;
+        Ok(found.map(Manifest::clone))
     }
 
-    fn look_up(&self, query: &Query<'_>) -> Result<Observed<&[Manifest]>, Stop> {
-        for read in query
-            .api_versions
-            .iter()
-            .filter_map(|version| query.read(version))
-        {
-            match self.0.get(&read) {
-                None => return Err(Stop::Needs(read)),
+    fn look_up(&self, query: &Query<'_>) -> Result<Observed<&Objects>, Stop> {
+        self.answered(query).map_err(|read| self.ask_for(read))
+    }
+
+    /// The list of the object's namespace answers for it, if that has been read.
+    fn answered_get(&self, query: &Query<'_>) -> Result<Observed<&Manifest>, Read> {
+        let list = Query {
+            name: None,
+            ..*query
+        };
+        let object = match self.answered(&list) {
+            Ok(Observed::Found(list)) => query.name.and_then(|name| list.by_name.get(name)),
+            Ok(Observed::Absent) => None,
+            Ok(Observed::Forbidden(_)) | Err(_) => match self.answered(query)? {
+                Observed::Found(objects) => objects.all.first(),
+                Observed::Absent => None,
+                Observed::Forbidden(read) => return Ok(Observed::Forbidden(read)),
+            },
+        };
+        Ok(object.map_or(Observed::Absent, Observed::Found))
+    }
+
+    /// The error is the read that is missing.
+    fn answered(&self, query: &Query<'_>) -> Result<Observed<&Objects>, Read> {
+        for read in query.reads() {
+            match self.answer_to(&read) {
+                None => return Err(read),
                 Some(Observed::Found(objects)) => return Ok(Observed::Found(objects)),
                 Some(Observed::Forbidden(_)) => return Ok(Observed::Forbidden(read)),
                 Some(Observed::Absent) => {}

@@ -1,15 +1,17 @@
 //! A cluster, and the Flux objects in its namespace.
 
-use super::{Observations, Observed, Stop};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Observations, Observed, Stop, together};
 use crate::contract::{Key, Surroundings};
 use crate::findings::{Code, list};
 use crate::kubernetes::{Kind, labels};
 use crate::live::Target;
 use crate::manifest::{
     AwsClusterView, ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory,
-    Manifest, OciRepositoryView, ReleaseView, View,
+    MachinePoolView, Manifest, OciRepositoryView, ReleaseView, View,
 };
-use crate::names::{ClusterName, KubernetesVersion, Region};
+use crate::names::{ClusterName, KubernetesVersion, PoolName, Region};
 use crate::request::{Companion, Role, ValuesKind};
 
 pub(crate) struct ClusterState<'a> {
@@ -18,17 +20,18 @@ pub(crate) struct ClusterState<'a> {
     pub namespace: String,
     /// `None` if it is gone, or not made yet.
     pub cluster: Option<ClusterView>,
-    /// Its manifests are all Flux objects of the namespace, and what this cluster's releases refer
-    /// to. Its releases are only this cluster's.
+    /// The cluster's pools and companions, and what they refer to.
     pub inventory: Inventory,
+    /// Where each release stands in the inventory.
+    positions: BTreeMap<String, usize>,
 }
 
 impl<'a> ClusterState<'a> {
-    /// `None` if no namespace was named, and none has such a cluster.
-    pub fn find(seen: &'a Observations, target: &Target) -> Result<Option<Self>, Stop> {
+    /// The namespace that is named, or else the one that has such a cluster.
+    pub fn namespace_of(seen: &Observations, target: &Target) -> Result<Option<String>, Stop> {
         let name = &target.cluster;
         if let Some(namespace) = &target.namespace {
-            return Self::read(seen, namespace.as_str(), name).map(Some);
+            return Ok(Some(namespace.to_string()));
         }
         let clusters = seen
             .list::<ClusterView>(None)?
@@ -42,12 +45,19 @@ impl<'a> ClusterState<'a> {
             .collect();
         match namespaces[..] {
             [] => Ok(None),
-            [namespace] => Self::read(seen, namespace, name).map(Some),
+            [namespace] => Ok(Some(namespace.into())),
             _ => {
                 let message = format!("there is a cluster {name} in each of {}", list(namespaces));
                 Err(Stop::refusal(Code::Conflict, message, "name the namespace"))
             }
         }
+    }
+
+    /// `None` if no namespace was named, and none has such a cluster.
+    pub fn find(seen: &'a Observations, target: &Target) -> Result<Option<Self>, Stop> {
+        Self::namespace_of(seen, target)?
+            .map(|namespace| Self::read(seen, &namespace, &target.cluster))
+            .transpose()
     }
 
     /// The state of a cluster that must exist, and its Cluster.
@@ -57,39 +67,74 @@ impl<'a> ClusterState<'a> {
         {
             return Ok((state, cluster));
         }
-        let message = format!("there is no cluster {}", target.cluster);
-        Err(Stop::refusal(
-            Code::NotFound,
-            message,
-            "check the name, the namespace and the context",
-        ))
+        Err(no_such_cluster(target))
     }
 
+    /// With all of the cluster's releases.
     pub fn read(seen: &'a Observations, namespace: &str, name: &ClusterName) -> Result<Self, Stop> {
-        let cluster = seen.get(Some(namespace), name.as_str())?.or_refuse()?;
-        let mut listed = list_manifests::<HelmReleaseView>(seen, namespace)?;
-        listed.extend(list_manifests::<OciRepositoryView>(seen, namespace)?);
+        let cluster = seen.get(Some(namespace), name.as_str());
+        let releases = seen.list(Some(namespace));
+        let sources = seen.list::<OciRepositoryView>(Some(namespace));
+        let cluster = cluster?.or_refuse()?;
+        let releases = releases?.or_refuse()?.unwrap_or_default();
+        sources?.or_refuse()?;
+        Self::with_releases(seen, namespace, name, cluster, releases)
+    }
+
+    /// With only one pool and the companions, which needs no right to list.
+    pub fn read_pool(
+        seen: &'a Observations,
+        namespace: &str,
+        name: &ClusterName,
+        pool: &str,
+    ) -> Result<Self, Stop> {
+        let cluster = seen.get(Some(namespace), name.as_str());
+        let companions = Companion::ALL.iter().map(|it| it.release_name(name));
+        let names: BTreeSet<String> = companions
+            .map(|name| name.to_string())
+            .chain([pool.into()])
+            .collect();
+        let get = |name: &String| seen.get(Some(namespace), name)?.or_refuse();
+        let releases = together(names.iter().map(get));
+        let cluster = cluster?.or_refuse()?;
+        let releases = releases?.into_iter().flatten().collect();
+        Self::with_releases(seen, namespace, name, cluster, releases)
+    }
+
+    fn with_releases(
+        seen: &'a Observations,
+        namespace: &str,
+        name: &ClusterName,
+        cluster: Option<ClusterView>,
+        mut releases: Vec<HelmReleaseView>,
+    ) -> Result<Self, Stop> {
+        releases.retain(|release| may_belong_to(release, name.as_str()));
+        let sources = releases.iter().filter_map(|release| {
+            let (other_namespace, name) = release.oci_repository()?;
+            Some((other_namespace.unwrap_or(namespace), name))
+        });
+        let mut manifests = seen.get_all(Kind::OciRepository, sources)?;
+        manifests.extend(releases.iter().map(|release| Manifest::clone(release)));
+        let mut inventory = Inventory::new(manifests);
+
         // Whose a pool is may stand in values that it refers to. So those are read for every likely
         // one first.
-        let Inventory {
-            mut manifests,
-            releases,
-        } = Inventory::new(listed);
-        for found in releases
-            .iter()
-            .filter(|found| may_belong_to(&found.release, name.as_str()))
-        {
-            manifests.extend(seen.values_objects(&found.release, ValuesKind::ALL)?);
+        let likely: Vec<&HelmReleaseView> =
+            inventory.releases.iter().map(|it| &it.release).collect();
+        let holders = seen.values_objects(&likely, ValuesKind::ALL)?;
+        if !holders.is_empty() {
+            inventory = Inventory::new([inventory.manifests, holders].concat());
         }
-        let mut inventory = Inventory::new(manifests);
         inventory
             .releases
             .retain(|found| found.cluster() == Some(name.as_str()));
+        let names = inventory.releases.iter().map(|found| found.name().into());
         Ok(Self {
             seen,
             name: name.clone(),
             namespace: namespace.into(),
             cluster,
+            positions: names.zip(0..).collect(),
             inventory,
         })
     }
@@ -97,6 +142,30 @@ impl<'a> ClusterState<'a> {
     /// An object in the cluster's namespace.
     pub fn get<V: View>(&self, name: &str) -> Result<Observed<V>, Stop> {
         self.seen.get(Some(&self.namespace), name)
+    }
+
+    /// Reads these objects of the cluster's namespace at once, so that looking one up needs no read.
+    pub fn read_all(
+        &self,
+        kind: Kind,
+        names: impl IntoIterator<Item = String>,
+    ) -> Result<(), Stop> {
+        let names: Vec<String> = names.into_iter().collect();
+        let wanted = names.iter().map(|name| (&*self.namespace, &**name));
+        self.seen.get_all(kind, wanted).map(drop)
+    }
+
+    /// Adds what a check of pools will look at to the next batch of reads. It does not stop.
+    pub fn read_ahead(&self) {
+        let _ = self.infrastructure();
+        let _ = self.platform_release();
+        let _ = self.control_plane_version();
+        let _ = self.lacks(Kind::Secret, self.name.teleport_secret().as_str());
+    }
+
+    /// What the chart has rendered for a pool's nodes.
+    pub fn machines_of(&self, pool: &FoundRelease) -> Result<Observed<MachinePoolView>, Stop> {
+        self.get(&pool.pool_name())
     }
 
     /// Whether an object is known not to exist in the cluster's namespace.
@@ -109,18 +178,20 @@ impl<'a> ClusterState<'a> {
 
     /// A HelmRelease or OCIRepository of the namespace, whichever cluster it is for.
     pub fn flux_object(&self, kind: Kind, name: &str) -> Option<&Manifest> {
-        self.inventory
-            .manifests
-            .iter()
-            .find(|object| object.has_kind(kind) && object.name() == Some(name))
+        self.seen.at_hand(kind, &self.namespace, name)
     }
 
     /// One of this cluster's pools or companions.
     pub fn release(&self, name: &str) -> Option<&FoundRelease> {
-        self.inventory
-            .releases
-            .iter()
-            .find(|found| found.name() == name)
+        self.inventory.releases.get(*self.positions.get(name)?)
+    }
+
+    /// The pool of this name. Its release usually has the pool's full name, but need not.
+    pub fn pool(&self, name: &PoolName) -> Option<&FoundRelease> {
+        let name = name.within(&self.name);
+        let namesake = self.release(name.as_str());
+        let mut pools = self.inventory.pools();
+        namesake.or_else(|| pools.find(|found| found.pool_name() == name.as_str()))
     }
 
     pub fn companion(&self, companion: Companion) -> Option<&FoundRelease> {
@@ -168,8 +239,9 @@ impl<'a> ClusterState<'a> {
             region: self.region()?,
             ..Surroundings::default()
         };
+        let replaced: BTreeSet<&str> = wanted.iter().map(FoundRelease::name).collect();
         let stays = |live: &&FoundRelease| {
-            !live.release.is_being_deleted() && wanted.iter().all(|it| it.name() != live.name())
+            !live.release.is_being_deleted() && !replaced.contains(live.name())
         };
         for found in wanted
             .iter()
@@ -188,15 +260,12 @@ impl<'a> ClusterState<'a> {
     }
 }
 
-fn list_manifests<V: View + std::ops::Deref<Target = Manifest>>(
-    seen: &Observations,
-    namespace: &str,
-) -> Result<Vec<Manifest>, Stop> {
-    let views = seen
-        .list::<V>(Some(namespace))?
-        .or_refuse()?
-        .unwrap_or_default();
-    Ok(views.iter().map(|view| Manifest::clone(view)).collect())
+pub(crate) fn no_such_cluster(target: &Target) -> Stop {
+    Stop::refusal(
+        Code::NotFound,
+        format!("there is no cluster {}", target.cluster),
+        "check the name, the namespace and the context",
+    )
 }
 
 fn may_belong_to(release: &HelmReleaseView, cluster: &str) -> bool {

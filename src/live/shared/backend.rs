@@ -12,14 +12,15 @@ use crate::findings::{Code, Findings, Report};
 use crate::kubernetes::{Kind, labels};
 use crate::live::LiveOptions;
 use crate::manifest::{ConfigMapView, KubeconfigView, SecretView};
-use crate::names::{ClusterName, Namespace};
+use crate::names::{ClusterName, ComputeCapability, Namespace};
 use crate::request::{Cluster, Companion};
-use crate::yaml::{JsonPaths, parse_last, to_value, to_yaml};
+use crate::yaml::{JsonPaths, Node, Span, parse_last, to_value, to_yaml};
 
 /// The key of the ConfigMap that holds the document.
 const KEY: &str = "backend.yaml";
 const SOURCE: &str = "cluster-manager";
 const ORGANIZATION: &str = "spec.kserve.target.organization";
+const SERVING_NAMESPACE: &str = "spec.kserve.target.servingNamespace";
 const INSTANCES_OF_ONLY_POOL: &str = "spec.kserve.gpuPool.instances";
 const SEVERAL_POOLS: &str = "spec.kserve.gpuPools";
 
@@ -81,7 +82,7 @@ pub fn backend(
     access: Option<&ClusterAccess>,
     options: &LiveOptions,
 ) -> Result<Value, Findings> {
-    compose_backend(cluster, pools, access, options)
+    compose_backend(cluster, pools, access, options, None)
         .ok_or_else(|| missing_access(cluster).finish(&[]))
 }
 
@@ -99,24 +100,33 @@ pub(super) fn missing_access(cluster: &Cluster) -> Report {
     report
 }
 
-/// `None` for a workload cluster without `access`.
+/// `None` for a workload cluster without `access`. What only an `existing` document says is kept.
 pub(super) fn compose_backend(
     cluster: &Cluster,
     pools: &[PoolSummary],
     access: Option<&ClusterAccess>,
     options: &LiveOptions,
+    existing: Option<&Backend>,
 ) -> Option<Value> {
     let (remote, access) = if cluster.is_management_cluster() {
         (None, None)
     } else {
         (Some(cluster.name()), Some(access?))
     };
+    let existing = existing.and_then(Backend::parsed).unwrap_or_default();
+    let serving_namespace = match (
+        &options.serving_namespace,
+        existing.text_at(SERVING_NAMESPACE),
+    ) {
+        (None, Some(theirs)) => theirs,
+        _ => options.serving_namespace(),
+    };
     let target = BackendTarget {
         cluster: remote.map_or("local", ClusterName::as_str),
         organization: cluster.organization().as_str(),
         api_server: access.map(|access| &*access.api_server),
         ca_bundle: access.map(|access| &*access.ca_bundle),
-        serving_namespace: options.serving_namespace(),
+        serving_namespace,
     };
     let kserve = KServe {
         target,
@@ -136,6 +146,7 @@ pub(super) fn compose_backend(
             kserve,
         },
     };
+    let document = existing.merged(&Node::from_value(&to_value(&document), Span::NOWHERE));
     let labels = [
         ("agent-platform.giantswarm.io/model-backend", "true"),
         ("agent-platform.giantswarm.io/model-backend-source", SOURCE),
@@ -150,7 +161,7 @@ pub(super) fn compose_backend(
             namespace: options.backend_namespace(),
             labels: labels.into(),
         },
-        data: [(KEY, listing(to_value(&document), pools))].into(),
+        data: [(KEY, listing(document.to_value(), pools))].into(),
     }))
 }
 
@@ -168,24 +179,31 @@ fn document_name(remote: Option<&ClusterName>) -> String {
 
 /// The document as text, with these pools in the place of any that it listed.
 fn listing(mut document: Value, pools: &[PoolSummary]) -> String {
+    let has_capability = has_capability(&document);
     document.take_at(INSTANCES_OF_ONLY_POOL);
     document.take_at(SEVERAL_POOLS);
+    let listed = |pool| ListedPool::of(pool, has_capability);
     match pools {
         [] => {}
-        [only] => document.put(INSTANCES_OF_ONLY_POOL, to_value(&only.instances)),
+        [only] => document.put(INSTANCES_OF_ONLY_POOL, to_value(&listed(only).instances)),
         several => {
-            let entries = several.iter().map(|pool| {
-                (
-                    &pool.name,
-                    to_value(&ListedPool {
-                        instances: &pool.instances,
-                    }),
-                )
-            });
+            let entries = several.iter();
+            let entries = entries.map(|pool| (&pool.name, to_value(&listed(pool))));
             document.put(SEVERAL_POOLS, entries.collect());
         }
     }
     to_yaml(&document)
+}
+
+/// Whether the instances have `computeCapability`. A model-manager before 1.12.0 rejects that key,
+/// and cluster-manager would put it back, so it is written only where it is already.
+fn has_capability(document: &Value) -> bool {
+    let several = document.at(SEVERAL_POOLS).and_then(Value::as_object);
+    let of_several = several.into_iter().flat_map(|pools| pools.values());
+    let lists = of_several.filter_map(|pool| pool.get("instances"));
+    let lists = lists.chain(document.at(INSTANCES_OF_ONLY_POOL));
+    let mut instances = lists.filter_map(Value::as_array).flatten();
+    instances.any(|instance| instance.get("computeCapability").is_some())
 }
 
 /// A backend that exists.
@@ -194,15 +212,20 @@ pub(crate) struct Backend(pub ConfigMapView);
 impl Backend {
     /// `None` if the ConfigMap has no document that parses.
     pub(super) fn document(&self) -> Option<Value> {
-        Some(parse_last(&self.0.content(KEY)?.text)?.to_value())
+        Some(self.parsed()?.to_value())
+    }
+
+    fn parsed(&self) -> Option<Node> {
+        parse_last(&self.0.content(KEY)?.text)
+    }
+
+    pub fn organization(&self) -> Option<String> {
+        Some(self.document()?.at(ORGANIZATION)?.as_str()?.into())
     }
 
     /// False only if the document names another organization.
-    pub(super) fn may_be_for(&self, organization: &str) -> bool {
-        let document = self.document().unwrap_or_default();
-        document
-            .at(ORGANIZATION)
-            .and_then(Value::as_str)
+    pub fn may_be_for(&self, organization: &str) -> bool {
+        self.organization()
             .is_none_or(|theirs| theirs == organization)
     }
 
@@ -274,5 +297,26 @@ struct Discovery {
 
 #[derive(Serialize)]
 struct ListedPool<'a> {
-    instances: &'a [Instance],
+    instances: Vec<ListedInstance<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedInstance<'a> {
+    #[serde(flatten)]
+    instance: &'a Instance,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compute_capability: Option<ComputeCapability>,
+}
+
+impl<'a> ListedPool<'a> {
+    fn of(pool: &'a PoolSummary, has_capability: bool) -> Self {
+        let listed = |instance| ListedInstance {
+            instance,
+            compute_capability: has_capability.then(|| pool.accelerator.compute_capability()),
+        };
+        Self {
+            instances: pool.instances.iter().map(listed).collect(),
+        }
+    }
 }

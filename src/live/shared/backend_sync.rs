@@ -1,36 +1,50 @@
 //! Finds a cluster's backend, and keeps it in line with the cluster's pools.
 
+use serde_json::Value;
+
 use super::backend::{Backend, ClusterAccess, compose_backend, config_map_name, missing_access};
 use crate::contract::PoolSummary;
 use crate::findings::Code;
 use crate::kubernetes::labels;
 use crate::live::LiveOptions;
 use crate::live::guards::Owner;
-use crate::live::observed::{ClusterState, Observations, Stop};
+use crate::live::observed::{ClusterState, Observations, Observed, Stop, together};
 use crate::live::writes::Decision;
 use crate::manifest::{ConfigMapView, FoundRelease, Manifest, SecretView, View};
 use crate::names::ClusterName;
 use crate::request::{Cluster, Companion};
 
-/// The backend of a cluster that may be the management cluster, and may be gone.
+/// The backends of a cluster that may be the management cluster, and may be gone. A workload
+/// cluster may still have one under the name that is now the management cluster's.
 ///
 /// A backend's name has no namespace in it. So only its content tells it from that of a cluster
 /// with the same name in another organization.
-pub(crate) fn find_backend(
+pub(crate) fn find_backends(
     seen: &Observations,
     cluster: &ClusterName,
     organization: Option<&str>,
     options: &LiveOptions,
-) -> Result<Option<Backend>, Stop> {
-    for name in [config_map_name(Some(cluster)), config_map_name(None)] {
-        if let Some(backend) = get_backend(seen, &name, options)?
-            && backend.0.label(labels::CLUSTER) == Some(cluster.as_str())
-            && organization.is_none_or(|organization| backend.may_be_for(organization))
-        {
-            return Ok(Some(backend));
+) -> Result<Observed<Vec<Backend>>, Stop> {
+    let names = [config_map_name(Some(cluster)), config_map_name(None)];
+    let (mut backends, mut forbidden) = (Vec::new(), None);
+    for backend in together(names.iter().map(|name| get_backend(seen, name, options)))? {
+        match backend {
+            Observed::Found(backend) if is_for(&backend, cluster, organization) => {
+                backends.push(backend);
+            }
+            Observed::Found(_) | Observed::Absent => {}
+            Observed::Forbidden(read) => forbidden = forbidden.or(Some(read)),
         }
     }
-    Ok(None)
+    Ok(match forbidden {
+        Some(read) if backends.is_empty() => Observed::Forbidden(read),
+        _ => Observed::Found(backends),
+    })
+}
+
+fn is_for(backend: &Backend, cluster: &ClusterName, organization: Option<&str>) -> bool {
+    backend.0.label(labels::CLUSTER) == Some(cluster.as_str())
+        && organization.is_none_or(|organization| backend.may_be_for(organization))
 }
 
 /// Makes or updates the cluster's backend.
@@ -42,14 +56,18 @@ pub(crate) fn put_backend(
     decision: &mut Decision,
 ) -> Result<(), Stop> {
     let remote = (!cluster.is_management_cluster()).then(|| cluster.name());
-    let live = get_backend(state.seen, &config_map_name(remote), options)?;
+    let owner = Owner::of(state, options);
+    let organization = cluster.organization().as_str();
+    let live = get_backend(state.seen, &config_map_name(remote), options);
+    let under_old_name = remote.map(|_| get_backend(state.seen, &config_map_name(None), options));
+    let live = live?.or_refuse()?;
+    let under_old_name = under_old_name
+        .transpose()?
+        .and_then(Observed::if_readable)
+        .filter(|old| owner.owns(&old.0) && old.may_be_for(organization));
     if let Some(live) = &live {
-        Owner {
-            cluster: cluster.name(),
-            manager: options.manager(),
-        }
-        .check_writable(&live.0, &mut decision.report);
-        if !live.may_be_for(cluster.organization().as_str()) {
+        owner.check_writable(&live.0, &mut decision.report);
+        if !live.may_be_for(organization) {
             let message = format!(
                 "{} is the backend of another organization's cluster of this name",
                 live.0.kind_and_name()
@@ -68,17 +86,17 @@ pub(crate) fn put_backend(
     };
     let access = access.as_ref().and_then(ClusterAccess::in_secret);
     let pools = summaries(pools);
+    let existing = live.as_ref().or(under_old_name.as_ref());
     // Without the kubeconfig, a backend that exists keeps the address that it has.
-    let wanted = compose_backend(cluster, &pools, access.as_ref(), options)
+    let wanted = compose_backend(cluster, &pools, access.as_ref(), options, existing)
         .or_else(|| live.as_ref()?.with_pools(&pools));
     let Some(wanted) = wanted else {
         decision.report.append(missing_access(cluster));
         return Ok(());
     };
-    let wanted_document = Backend(ConfigMapView::of(Manifest::from_value(&wanted))).document();
-    match &live {
-        Some(live) if live.document() == wanted_document => {}
-        live => decision.put(live.as_ref().map(|live| &*live.0), wanted),
+    put_unless_same(live.as_ref(), wanted, decision);
+    if let Some(old) = under_old_name {
+        decision.remove(&old.0);
     }
     Ok(())
 }
@@ -86,7 +104,15 @@ pub(crate) fn put_backend(
 /// Lists these pools in a backend, and changes nothing else in it.
 pub(crate) fn relist_backend(backend: &Backend, pools: &[&FoundRelease], decision: &mut Decision) {
     if let Some(wanted) = backend.with_pools(&summaries(pools)) {
-        decision.put(Some(&backend.0), wanted);
+        put_unless_same(Some(backend), wanted, decision);
+    }
+}
+
+/// cluster-manager lays the same document out differently.
+fn put_unless_same(live: Option<&Backend>, wanted: Value, decision: &mut Decision) {
+    let document = Backend(ConfigMapView::of(Manifest::from_value(&wanted))).document();
+    if live.is_none_or(|live| live.document() != document) {
+        decision.put(live.map(|live| &*live.0), wanted);
     }
 }
 
@@ -94,11 +120,9 @@ fn get_backend(
     seen: &Observations,
     name: &str,
     options: &LiveOptions,
-) -> Result<Option<Backend>, Stop> {
-    Ok(seen
-        .get(Some(options.backend_namespace()), name)?
-        .or_refuse()?
-        .map(Backend))
+) -> Result<Observed<Backend>, Stop> {
+    let config_map = seen.get(Some(options.backend_namespace()), name)?;
+    Ok(config_map.map(Backend))
 }
 
 fn summaries(pools: &[&FoundRelease]) -> Vec<PoolSummary> {

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::findings::Code;
+use crate::companion::slim_runtime;
+use crate::contract::{Accelerator, Key};
+use crate::findings::{Code, Report};
 use crate::live::guards::Owner;
 use crate::live::observed::ClusterState;
-use crate::live::writes::Decision;
-use crate::manifest::{FoundRelease, HelmReleaseView};
-use crate::request::Companion;
+use crate::manifest::{FoundRelease, HelmReleaseView, Manifest, View};
+use crate::request::{Companion, Role};
 use crate::yaml::{JsonPaths, Node, to_value};
 
 #[derive(Serialize)]
@@ -16,44 +17,47 @@ struct Dependency<'a> {
     name: &'a str,
 }
 
-/// Updates a live companion for these pools, and changes nothing else in it.
-pub(crate) fn sync_companion(
+/// A live companion as it must become for these pools, with nothing else changed. `None` if it
+/// stays as it is, or is not ours.
+pub(crate) fn synced(
     state: &ClusterState<'_>,
     companion: Companion,
     pools: &[&FoundRelease],
     owner: Owner<'_>,
-    decision: &mut Decision,
-) {
-    let Some(live) = state.companion(companion).map(|found| &found.release) else {
-        return;
-    };
-    let former: Vec<&str> = state.inventory.pools().map(FoundRelease::name).collect();
-    let wanted = covering(companion, live, pools, &former);
-    if wanted == live.node.to_value() || live.is_being_deleted() {
-        return;
+    report: &mut Report,
+) -> Option<FoundRelease> {
+    let live = state.companion(companion)?;
+    let mut notes = Report::default();
+    let wanted = covering(state, live, pools, &mut notes);
+    if wanted.release.node.to_value() == live.release.node.to_value()
+        || live.release.is_being_deleted()
+    {
+        return None;
     }
-    if owner.owns(live) {
-        decision.put(Some(live), wanted);
-    } else {
+    if !owner.owns(&live.release) {
         let message = format!(
             "{} is not ours to change, and does not match the cluster's pools any more",
-            live.shown_name()
+            live.name()
         );
-        decision
-            .report
+        report
             .warning(Code::MissesPools, companion.key(), message)
             .help("update it where it is managed");
+        return None;
     }
+    report.append(notes);
+    Some(wanted)
 }
 
-/// The companion's HelmRelease as it covers these pools. `former` names the HelmReleases that were
-/// pools until now.
+/// A companion as it covers these pools.
 pub(crate) fn covering(
-    companion: Companion,
-    release: &HelmReleaseView,
+    state: &ClusterState<'_>,
+    found: &FoundRelease,
     pools: &[&FoundRelease],
-    former: &[&str],
-) -> Value {
+    report: &mut Report,
+) -> FoundRelease {
+    let (release, Role::Companion(companion)) = (&found.release, found.role) else {
+        return found.clone();
+    };
     let mut object = release.node.to_value();
     let mut values = release
         .inline_values()
@@ -61,17 +65,36 @@ pub(crate) fn covering(
         .unwrap_or_default();
     let pool_names: Vec<String> = pools.iter().map(|pool| pool.pool_name()).collect();
     companion.cover_pools(&mut values, &pool_names);
+    if companion == Companion::Serving
+        && let Some(pool) = pools.iter().find(|pool| has_t4(pool))
+        && slim_runtime::undo(&mut values)
+    {
+        let message = format!(
+            "the slim runtime does not work on the T4 of {}, so {} does without it",
+            pool.pool_name(),
+            found.name()
+        );
+        report
+            .warning(Code::RuntimeMismatch, companion.key(), message)
+            .help("expect served models to start again, on the full image");
+    }
     if !values.is_null() {
         object.put(HelmReleaseView::VALUES, values);
     }
-    if let Some(dependencies) = dependencies_on(pools, release, former) {
+    let former: Vec<&str> = state.inventory.pools().map(FoundRelease::name).collect();
+    if let Some(dependencies) = dependencies_on(pools, release, &former) {
         object.put(HelmReleaseView::DEPENDS_ON, dependencies.into());
     }
-    object
+    found.with_release(HelmReleaseView::of(Manifest::from_value(&object)))
+}
+
+/// No chart has the T4 as its default.
+fn has_t4(pool: &FoundRelease) -> bool {
+    pool.value_of(Key::Accelerator) == Some(Accelerator::T4.as_str())
 }
 
 /// The new `dependsOn` of a release that waits for pools. Waiting for a pool that is gone would
-/// hold it back for ever.
+/// hold it back for ever. `former` names the HelmReleases that were pools until now.
 fn dependencies_on(
     pools: &[&FoundRelease],
     release: &HelmReleaseView,

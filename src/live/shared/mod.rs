@@ -4,6 +4,7 @@ mod backend;
 mod backend_sync;
 mod companions;
 
+pub(super) use backend::Backend;
 pub use backend::{ClusterAccess, backend};
-pub(super) use backend_sync::{find_backend, put_backend, relist_backend};
-pub(super) use companions::{covering, sync_companion};
+pub(super) use backend_sync::{find_backends, put_backend, relist_backend};
+pub(super) use companions::{covering, synced};

@@ -24,6 +24,9 @@ pub struct Apply {
     /// Allow a change that replaces every node of a pool
     #[arg(long)]
     allow_node_replacement: bool,
+    /// Turn the management cluster's model cache off although it is in use
+    #[arg(long)]
+    force: bool,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
@@ -41,7 +44,10 @@ impl Apply {
         let requests =
             Request::read(&sources[0]).map_err(|findings| report::refusal(&findings, &sources))?;
         let plan = self.connection.run(
-            |options| options.allow_node_replacement = self.allow_node_replacement,
+            |options| {
+                options.allow_node_replacement = self.allow_node_replacement;
+                options.force = self.force;
+            },
             async |cluster| cluster.apply(&requests).await,
         )?;
         self.connection.show(&priced(plan, prices), self.output)

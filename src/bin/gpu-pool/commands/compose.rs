@@ -17,8 +17,11 @@ Registry logins and proxy passwords go into a Secret, which only the outputs yam
 secrets hold. A credential in extraValues or in an annotation is not moved there: it stands in
 clear in every output but secrets, and in a folder. Keep it in a Secret of your own instead.
 
+To put a request on a cluster, use `gpu-pool apply`. kubectl would leave the version range of an
+existing OCIRepository in place, and that beats the tag.
+
 Examples:
-  gpu-pool compose wc1.yaml | kubectl apply --server-side -f -
+  gpu-pool compose wc1.yaml > wc1-pools.yaml
   gpu-pool compose wc1.yaml wc2.yaml --output terraform > pools.tf.json
   gpu-pool compose wc1.yaml --dir clusters/wc1/cluster-manager")]
 pub struct Compose {

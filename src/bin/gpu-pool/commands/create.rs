@@ -48,6 +48,9 @@ pub struct Create {
     /// Allow a change that replaces every node of the pool
     #[arg(long)]
     allow_node_replacement: bool,
+    /// Turn the management cluster's model cache off although it is in use
+    #[arg(long)]
+    force: bool,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
@@ -114,7 +117,10 @@ impl Create {
         pool.client_id = companions.client_id;
         pool.identity_secret = companions.identity_secret;
         let plan = self.connection.run(
-            |options| options.allow_node_replacement = self.allow_node_replacement,
+            |options| {
+                options.allow_node_replacement = self.allow_node_replacement;
+                options.force = self.force;
+            },
             async |cluster| cluster.create(&self.which.target(), &pool).await,
         )?;
         self.connection.show(&priced(plan, prices), self.output)

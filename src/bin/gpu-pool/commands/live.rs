@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::live::{LiveOptions, Target};
-use gpu_pool_composer::names::{ClusterName, LabelValue, Namespace, ObjectName};
+use gpu_pool_composer::names::{ClusterName, LabelValue, Namespace, ObjectName, PoolName};
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::{Code, Findings};
 
@@ -54,6 +54,25 @@ impl Which {
         target.namespace = self.namespace.clone();
         target
     }
+
+    /// Reads `--name`. A full name may be too long for a pool's, and then gets the right one here.
+    pub fn pool(&self, name: Option<&str>) -> Outcome<Option<PoolName>> {
+        let Some(name) = name else {
+            return Ok(None);
+        };
+        let own_part = name.strip_prefix(&format!("{}-", self.cluster));
+        match (name.parse(), own_part.map(str::parse::<PoolName>)) {
+            (Ok(pool), _) => Ok(Some(pool)),
+            (Err(_), Some(Ok(pool))) => {
+                report::note(format_args!(
+                    "error: {name} is the pool's full name, which starts with the cluster's; \
+                     name it {pool}"
+                ));
+                Err(Failure::Refused)
+            }
+            (Err(invalid), _) => Err(Failure::about("invalid value for --name", invalid)),
+        }
+    }
 }
 
 impl Connection {
@@ -78,6 +97,10 @@ impl Connection {
         result.map_err(|findings| -> Failure {
             report::refusal_or_trouble(&findings, &[], &[Code::ClusterUnavailable, Code::Forbidden])
         })
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.dry_run
     }
 
     pub fn show(&self, plan: &Plan, output: TextOrJson) -> Outcome {

@@ -16,3 +16,4 @@ pub mod sizes;
 pub mod snapshot;
 pub mod status;
 pub mod vultr;
+mod waiting;

@@ -16,7 +16,7 @@ use crate::writing::read_for_editing;
 /// Resolve each chart to a version and digest, and check the values against the chart itself
 #[derive(Args)]
 #[command(after_help = "\
-Logins come from Docker's config.json and its credential helpers, and proxies from HTTPS_PROXY.
+Logins come from `helm registry login` and `docker login`, and proxies from HTTPS_PROXY.
 
 Examples:
   gpu-pool pin wc1.yaml --write

@@ -1,26 +1,29 @@
 //! `gpu-pool status`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::Args;
-use gpu_pool_composer::cluster::ManagementCluster;
-use gpu_pool_composer::live::PoolStatus;
-use gpu_pool_composer::wire::StatusReport;
-use gpu_pool_composer::{Findings, printable};
+use gpu_pool_composer::live::{ClusterStatus, PoolStatus};
+use gpu_pool_composer::printable;
 
 use super::live::{Connection, Which};
 use super::shared::{TextOrJson, duration};
-use crate::report::{self, Failure, Outcome};
+use super::waiting::{Awaited, failed, wait_for};
+use crate::report::{self, Outcome};
 
-const POLL: Duration = Duration::from_secs(1);
+type Row = [String; 6];
 
-/// Show a cluster's pools with their pin, readiness, replicas and Flux's message
+/// Show a cluster's pools and companions: the pinned and the running chart, and Flux's word
 #[derive(Args)]
 #[command(after_help = "Example:\n  gpu-pool status --cluster wc1 --wait --timeout 10m")]
 pub struct Status {
     #[command(flatten)]
     which: Which,
-    /// Wait until every pool is ready; exit with 1 if one stalls or the time runs out
+    /// Leave out the other pools. Together with --namespace, this needs no right to list
+    #[arg(long)]
+    name: Option<String>,
+    /// Wait until every pool and companion is ready; exit with 1 if there is no pool, one stalls
+    /// or the time runs out
     #[arg(long)]
     wait: bool,
     /// How long to wait
@@ -35,62 +38,71 @@ pub struct Status {
 
 impl Status {
     pub fn run(self) -> Outcome {
-        let start = Instant::now();
-        let pools = self
-            .connection
-            .run(|_| {}, async |cluster| self.watch(&cluster, start).await)?;
+        let (target, pool) = (self.which.target(), self.which.pool(self.name.as_deref())?);
+        let status = self.connection.run(
+            |_| {},
+            async |cluster| {
+                let read = async || cluster.cluster_status(&target, pool.as_ref()).await;
+                if self.wait {
+                    wait_for(self.timeout, read).await
+                } else {
+                    read().await.map(Some)
+                }
+            },
+        )?;
+        let status = status.ok_or_else(|| failed("timed out waiting for the API server"))?;
         match self.output {
-            TextOrJson::Json => report::json(&StatusReport { pools: &pools })?,
-            TextOrJson::Text => report::coloured(&table(&pools))?,
-        }
-        let unready = pools
-            .iter()
-            .filter(|pool| !pool.ready)
-            .max_by_key(|pool| pool.stalled);
-        if let (true, Some(pool)) = (self.wait, unready) {
-            let why = if pool.stalled {
-                "Flux has given up on"
-            } else {
-                "timed out waiting for"
-            };
-            report::note(format_args!("error: {why} {}", pool.name));
-            return Err(Failure::Refused);
-        }
-        Ok(())
-    }
-
-    /// Reads the status once, or with `--wait` until it is settled or the time is up.
-    async fn watch(
-        &self,
-        cluster: &ManagementCluster,
-        start: Instant,
-    ) -> Result<Vec<PoolStatus>, Findings> {
-        let mut shown = Vec::new();
-        loop {
-            let pools = cluster.status(&self.which.target()).await?;
-            let is_settled =
-                pools.iter().all(|pool| pool.ready) || pools.iter().any(|pool| pool.stalled);
-            if !self.wait || is_settled || start.elapsed() >= self.timeout {
-                return Ok(pools);
+            TextOrJson::Json => report::json(&status)?,
+            TextOrJson::Text => {
+                report::warnings(&status.findings, &[]);
+                report::coloured(&table(&status))?;
             }
-            let seconds = start.elapsed().as_secs();
-            for pool in pools.iter().filter(|pool| !shown.contains(*pool)) {
-                report::note(format_args!(
-                    "{seconds:>4}s {}: {}",
-                    pool.name, pool.message
-                ));
-            }
-            shown = pools;
-            tokio::time::sleep(POLL.min(self.timeout.saturating_sub(start.elapsed()))).await;
+        }
+        if !self.wait {
+            return Ok(());
+        }
+        if status.pools.is_empty() {
+            return Err(failed(format_args!(
+                "cluster {} has no pool",
+                target.cluster
+            )));
+        }
+        let unready = releases(&status).filter(|it| !it.ready);
+        match unready.min_by_key(|it| !it.stalled) {
+            Some(it) if it.stalled => Err(failed(format_args!("Flux has given up on {}", it.name))),
+            Some(it) => Err(failed(format_args!("timed out waiting for {}", it.name))),
+            None => Ok(()),
         }
     }
 }
 
-fn table(pools: &[PoolStatus]) -> String {
-    let mut rows = vec![["POOL", "CHART", "READY", "REPLICAS", "MESSAGE"].map(String::from)];
-    rows.extend(pools.iter().map(row));
+fn releases(status: &ClusterStatus) -> impl Iterator<Item = &PoolStatus> {
+    status.pools.iter().chain(&status.companions)
+}
+
+impl Awaited for ClusterStatus {
+    fn is_settled(&self) -> bool {
+        self.pools.is_empty()
+            || releases(self).all(|it| it.ready)
+            || releases(self).any(|it| it.stalled)
+    }
+
+    fn progress(&self) -> Vec<String> {
+        let line = |it: &PoolStatus| format!("{}: {}", it.name, it.message);
+        releases(self).map(line).collect()
+    }
+}
+
+fn table(status: &ClusterStatus) -> String {
+    let heading = |first| [first, "CHART", "RUNNING", "READY", "REPLICAS", "MESSAGE"];
+    let mut rows: Vec<Row> = vec![heading("POOL").map(String::from)];
+    rows.extend(status.pools.iter().map(row));
+    if !status.companions.is_empty() {
+        rows.push(heading("COMPANION").map(String::from));
+        rows.extend(status.companions.iter().map(row));
+    }
     let widths =
-        [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+        [0, 1, 2, 3, 4].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
     let mut table = String::new();
     for [cells @ .., message] in &rows {
         for (cell, width) in cells.iter().zip(widths) {
@@ -101,11 +113,12 @@ fn table(pools: &[PoolStatus]) -> String {
     table
 }
 
-fn row(pool: &PoolStatus) -> [String; 5] {
+fn row(pool: &PoolStatus) -> Row {
     let short_digest = pool.digest.as_ref().map(|digest| format!("@{digest:.19}"));
     [
         pool.name.clone(),
         format!("{}{}", pool.version, short_digest.unwrap_or_default()),
+        pool.running_version.clone().unwrap_or("-".into()),
         if pool.ready { "True" } else { "False" }.into(),
         pool.replicas
             .map_or("-".into(), |replicas| replicas.to_string()),

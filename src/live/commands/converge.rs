@@ -1,0 +1,230 @@
+//! What `apply` and `create` share: the checks and the writes that make a cluster's objects as
+//! they are wanted.
+
+use std::collections::BTreeSet;
+
+use super::put::put_objects;
+use crate::contract::Surroundings;
+use crate::findings::{Code, Remedy, Report};
+use crate::kubernetes::Kind;
+use crate::live::LiveOptions;
+use crate::live::guards::{
+    Owner, check_cache, check_changes, check_launch, check_request, check_unmentioned_pool,
+    drop_offline_guesses,
+};
+use crate::live::observed::{ClusterState, Stop};
+use crate::live::shared::{covering, put_backend, synced};
+use crate::live::writes::Decision;
+use crate::manifest::{ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View};
+use crate::plan::{Impact, compare_pools};
+use crate::request::{Cluster, Companion, Request, Role, ValuesKind};
+use crate::yaml::Path;
+
+/// Starts a decision with the report of checking the requests, unless that has an error.
+pub(super) fn begin(requests: &[Request], mut checked: Report) -> Result<Decision, Stop> {
+    if checked.has_errors() {
+        return Err(checked.finish(&[]).into());
+    }
+    drop_offline_guesses(&mut checked);
+    // `requests[0]` means nothing to someone who gave one file, or none.
+    if requests
+        .iter()
+        .filter(|request| !request.pools().is_empty())
+        .count()
+        <= 1
+    {
+        for draft in checked.drafts_mut() {
+            draft.request = None;
+        }
+    }
+    let mut decision = Decision::default();
+    decision.report.append(checked);
+    Ok(decision)
+}
+
+/// Checks the requests against their cluster, and gives them its uid and the manager. Returns the
+/// options under which they are applied.
+pub(super) fn bind_to_cluster(
+    state: &ClusterState<'_>,
+    requests: &mut [Request],
+    options: &LiveOptions,
+    report: &mut Report,
+) -> Result<LiveOptions, Stop> {
+    if requests.iter().any(|request| !request.pools().is_empty()) {
+        state.read_ahead();
+    }
+    for request in requests.iter_mut() {
+        check_request(state, request, report)?;
+        if let Some(cluster) = &state.cluster {
+            set_owner(&mut request.cluster.value, cluster, report);
+        }
+        set_manager(request, options);
+    }
+    Ok(match requests.first() {
+        Some(first) => with_manager_of(first, options),
+        None => options.clone(),
+    })
+}
+
+/// Decides the writes of `objects`, which come from `requests`, and of what must follow them.
+/// Returns the releases among the objects.
+pub(super) fn converge(
+    state: &ClusterState<'_>,
+    requests: &[Request],
+    mut objects: Vec<Manifest>,
+    options: &LiveOptions,
+    decision: &mut Decision,
+) -> Result<Vec<FoundRelease>, Stop> {
+    let Some(cluster) = requests.first().map(Request::cluster) else {
+        return Ok(Vec::new());
+    };
+    let owner = Owner::of(state, options);
+    let report = &mut decision.report;
+    let uncovered = joined(state, &objects)?;
+    let names: BTreeSet<&str> = uncovered.iter().map(FoundRelease::name).collect();
+    let is_unmentioned = |found: &&FoundRelease| !names.contains(found.name());
+    let unmentioned: Vec<&FoundRelease> = state.pools().filter(is_unmentioned).collect();
+    let mentioned = uncovered.iter().filter(|it| it.role == Role::Pool);
+    let pools: Vec<&FoundRelease> = unmentioned.iter().copied().chain(mentioned).collect();
+
+    // A composed companion knows only the requests' pools, and the cluster may have more.
+    let cover = |found| covering(state, found, &pools, report);
+    let wanted: Vec<FoundRelease> = uncovered.iter().map(cover).collect();
+    let mut following = Vec::new();
+    for &companion in Companion::ALL {
+        if state.companion(companion).filter(is_unmentioned).is_some() {
+            following.extend(synced(state, companion, &pools, owner, report));
+        }
+    }
+
+    let (before, after) = surroundings(state, requests, &[&*wanted, &following].concat())?;
+    for request in requests {
+        check_launch(state, request, &after, report)?;
+    }
+    for pool in unmentioned.iter().filter(|_| before != after) {
+        report.append(check_unmentioned_pool(pool, &before, &after));
+    }
+    check_changes(state, &wanted, report)?;
+    let may_end_cache = options.force || !cluster.is_management_cluster();
+    check_cache(state, &wanted, may_end_cache, report);
+    plan_pools(state, &wanted, (&before, &after), options, decision);
+
+    for found in wanted.iter().filter(|it| it.role != Role::Pool) {
+        let is_it = |object: &&mut Manifest| object.is_same_object(&found.release);
+        if let Some(object) = objects.iter_mut().find(is_it) {
+            *object = Manifest::clone(&found.release);
+        }
+    }
+    put_objects(state, &objects, owner, decision)?;
+    for found in following {
+        let live = state.flux_object(Kind::HelmRelease, found.name());
+        decision.put(live, found.release.node.to_value());
+    }
+    if serves_models(state, requests, owner) {
+        put_backend(state, cluster, &pools, options, decision)?;
+    }
+    Ok(wanted)
+}
+
+/// The request's own `managedBy` decides which live objects are ours.
+fn with_manager_of(request: &Request, options: &LiveOptions) -> LiveOptions {
+    let managed_by = request.release().and_then(|release| release.managed_by());
+    LiveOptions {
+        managed_by: managed_by.cloned(),
+        ..options.clone()
+    }
+}
+
+fn set_owner(facts: &mut Cluster, cluster: &ClusterView, report: &mut Report) {
+    let Some(uid) = cluster.uid().value() else {
+        let message = "the live Cluster has no valid uid, so it cannot own the objects";
+        report
+            .error(Code::InvalidValue, "cluster.uid", message)
+            .help("read the Cluster whole, with its `metadata.uid`");
+        return;
+    };
+    facts.uid = Some(uid).into();
+    if facts.owner_api_version().is_none() {
+        facts
+            .owner_api_version
+            .update(cluster.served_version().value());
+    }
+}
+
+/// A request's own `managedBy` takes precedence over that of the options.
+fn set_manager(request: &mut Request, options: &LiveOptions) {
+    let mut settings = request.release().cloned().unwrap_or_default();
+    if settings.managed_by().is_none() {
+        settings.managed_by.update(options.managed_by.clone());
+    }
+    request.release = settings.into();
+}
+
+/// The releases among the objects, joined to what they refer to.
+fn joined(state: &ClusterState<'_>, objects: &[Manifest]) -> Result<Vec<FoundRelease>, Stop> {
+    let releases = objects.iter().filter(|it| it.has_kind(Kind::HelmRelease));
+    let releases: Vec<HelmReleaseView> = releases.cloned().map(HelmReleaseView::of).collect();
+    let releases: Vec<&HelmReleaseView> = releases.iter().collect();
+    let mut live = state.seen.values_objects(&releases, ValuesKind::ALL)?;
+    let installed = releases.iter().filter_map(|it| state.release(it.name()?));
+    live.extend(installed.flat_map(FoundRelease::sources).cloned());
+    // The live objects come last, so that a wanted one is found before its live version.
+    let mut seen = BTreeSet::new();
+    let all = objects.iter().chain(&live);
+    let once = all.filter(|it| seen.insert((it.name(), it.kind_name(), it.namespace())));
+    Ok(Inventory::new(once.cloned().collect()).releases)
+}
+
+/// The cluster's surroundings before the change, and after it.
+fn surroundings(
+    state: &ClusterState<'_>,
+    requests: &[Request],
+    wanted: &[FoundRelease],
+) -> Result<(Surroundings, Surroundings), Stop> {
+    let mut before = state.surroundings_with(&[])?;
+    let mut after = state.surroundings_with(wanted)?;
+    let stated = requests.iter().find_map(|it| it.cluster().region());
+    after.region = state.region()?.or(stated.cloned()).or(after.region);
+    before.region = after.region.clone();
+    Ok((before, after))
+}
+
+/// Plans the pools, and refuses a change that replaces their nodes.
+fn plan_pools(
+    state: &ClusterState<'_>,
+    wanted: &[FoundRelease],
+    (before, after): (&Surroundings, &Surroundings),
+    options: &LiveOptions,
+    decision: &mut Decision,
+) {
+    let pools = || wanted.iter().filter(|it| it.role == Role::Pool);
+    let live = pools().filter_map(|new| state.release(new.name()));
+    let live: Vec<FoundRelease> = live.map(|found| found.surrounded_by(before)).collect();
+    let wanted: Vec<FoundRelease> = pools().map(|it| it.surrounded_by(after)).collect();
+    for pool in compare_pools(&live, &wanted) {
+        if let Some(gravest) = pool.reasons.first()
+            && gravest.impact == Impact::ReplacesNodes
+            && !options.allow_node_replacement
+        {
+            let message = format!(
+                "the change replaces the nodes of {}: {}",
+                pool.name, gravest.message
+            );
+            decision
+                .report
+                .error(Code::ReplacesNodes, Path::ROOT, message)
+                .help("if that is meant, allow node replacement")
+                .remedy(Remedy::AllowNodeReplacement);
+        }
+        decision.pools.push(pool);
+    }
+}
+
+/// Whether the cluster will have a slice of ours, and so needs a backend.
+fn serves_models(state: &ClusterState<'_>, requests: &[Request], owner: Owner<'_>) -> bool {
+    let live = state
+        .companion(Companion::Serving)
+        .map(|slice| &slice.release);
+    live.is_some_and(|slice| owner.owns(slice) && !slice.is_being_deleted())
+        || requests.iter().any(|request| request.serving().is_some())
+}

@@ -1,0 +1,180 @@
+//! Holds the releases that are wanted against those that are there.
+
+use std::collections::BTreeMap;
+
+use super::references::check_references;
+use crate::check::check_release;
+use crate::companion::serving::PlatformValues;
+use crate::contract::Key;
+use crate::findings::{Code, Remedy, Report};
+use crate::kubernetes::Kind;
+use crate::live::observed::{ClusterState, Observed, Stop, together};
+use crate::manifest::{FoundRelease, JobView, Manifest};
+use crate::plan::{is_upgrade, possible_rename, uninstall_cause};
+use crate::request::{Companion, Role};
+use crate::yaml::Path;
+
+pub(crate) fn check_changes(
+    state: &ClusterState<'_>,
+    wanted: &[FoundRelease],
+    report: &mut Report,
+) -> Result<(), Stop> {
+    let pools = wanted.iter().filter(|new| new.role == Role::Pool);
+    let (kept, fresh): (Vec<_>, Vec<_>) =
+        pools.partition(|new| state.release(new.name()).is_some());
+    let upgraded: Vec<&FoundRelease> = kept
+        .into_iter()
+        .filter(|new| !new.release.is_suspended())
+        .filter(|new| {
+            state
+                .release(new.name())
+                .is_some_and(|old| is_upgrade(old, new))
+        })
+        .collect();
+    together([
+        check_references(state, wanted, report),
+        check_old_machines(state, &fresh, report),
+        check_prewarm(state, &upgraded, report),
+    ])?;
+
+    let renderers: BTreeMap<String, &str> = state
+        .inventory
+        .pools()
+        .filter(|old| old.pool_name() != old.name())
+        .map(|old| (old.pool_name(), old.name()))
+        .collect();
+    for new in wanted {
+        // The values in referenced Secrets were not known when the request was checked.
+        report.append(check_release(new, &[]).only_errors());
+        if let Some(old) = state.release(new.name()) {
+            check_uninstall(old, new, report);
+            warn_of_resuming(old, new, report);
+        }
+        let pool = new.pool_name();
+        if let Some(rival) = renderers.get(&pool).filter(|it| **it != new.name()) {
+            let message = format!("HelmRelease {rival} renders pool {pool} already");
+            report
+                .error(Code::NameCollision, Path::ROOT, message)
+                .help("choose another name");
+        }
+    }
+    Ok(())
+}
+
+/// Models would lose the cache, and its volume would still be billed. Like cluster-manager, this
+/// refuses only on the management cluster.
+pub(crate) fn check_cache(
+    state: &ClusterState<'_>,
+    wanted: &[FoundRelease],
+    only_warns: bool,
+    report: &mut Report,
+) {
+    let has_cache = |slice: &FoundRelease| PlatformValues(&slice.values).has_cache();
+    if let Some(old) = state.companion(Companion::Serving)
+        && let Some(new) = wanted.iter().find(|new| new.name() == old.name())
+        && has_cache(old)
+        && !has_cache(new)
+    {
+        let message = format!(
+            "the change turns off the model cache of {}: the models of every pool lose it, and its \
+             volume is still billed",
+            old.name()
+        );
+        let finding = report.error(Code::CacheInUse, "serving.cache", message);
+        if only_warns {
+            finding.help("delete the volume's claim").warn_only_if(true);
+        } else {
+            finding
+                .help("keep the cache on, or force the change")
+                .remedy(Remedy::Force);
+        }
+    }
+}
+
+/// Over a terminating MachinePool, Flux up to 2.7 is ready at once and is left without one. Flux
+/// 2.8 waits for its whole timeout.
+fn check_old_machines(
+    state: &ClusterState<'_>,
+    fresh: &[&FoundRelease],
+    report: &mut Report,
+) -> Result<(), Stop> {
+    state.read_all(Kind::MachinePool, fresh.iter().map(|it| it.pool_name()))?;
+    for pool in fresh {
+        let name = pool.pool_name();
+        match state.machines_of(pool)? {
+            Observed::Found(machines) if machines.is_being_deleted() => {
+                let message = format!(
+                    "the old MachinePool {name} is still terminating, so the new pool would be \
+                     left without one"
+                );
+                report
+                    .error(Code::Conflict, Path::ROOT, message)
+                    .help("wait until it is gone");
+            }
+            Observed::Forbidden(_) => {
+                let message = format!(
+                    "the account may not read MachinePool {name}, so no old one is assumed to be \
+                     terminating"
+                );
+                report.warning(Code::Assumed, Path::ROOT, message);
+            }
+            Observed::Found(_) | Observed::Absent => {}
+        }
+    }
+    Ok(())
+}
+
+/// The chart renders the Job only at the first install, so any upgrade removes it.
+fn check_prewarm(
+    state: &ClusterState<'_>,
+    upgraded: &[&FoundRelease],
+    report: &mut Report,
+) -> Result<(), Stop> {
+    let job_of = |pool: &FoundRelease| format!("{}-prewarm", pool.pool_name());
+    state.read_all(Kind::Job, upgraded.iter().map(|it| job_of(it)))?;
+    for old in upgraded.iter().filter_map(|new| state.release(new.name())) {
+        let job = job_of(old);
+        let how = match state.get::<JobView>(&job)? {
+            Observed::Found(job) if !job.has_ended() => "which still runs",
+            Observed::Forbidden(_) if old.value_of(Key::Prewarm) == Some("true") => {
+                "if that still runs; the account may not read it"
+            }
+            _ => continue,
+        };
+        let message = format!("Helm's upgrade removes the prewarm Job {job}, {how}");
+        report
+            .warning(Code::EndsPrewarm, Path::ROOT, message)
+            .help("to keep its node, wait until the Job has ended or a workload runs there");
+    }
+    Ok(())
+}
+
+fn check_uninstall(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
+    if let Some(cause) = uninstall_cause(old, new).or_else(|| possible_rename(old, new)) {
+        let message = format!("{}: {cause}", new.name());
+        report
+            .error(Code::ReplacesNodes, Path::ROOT, message)
+            .help("delete it first, if that is meant");
+    }
+}
+
+fn warn_of_resuming(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
+    let is_resumed = |before: &Manifest| {
+        let mut objects = new.objects();
+        before.is_suspended() && objects.any(|it| it.is_same_object(before) && !it.is_suspended())
+    };
+    for object in old.objects().filter(|it| is_resumed(it)) {
+        let message = format!(
+            "{} is suspended, and the change resumes it",
+            object.kind_and_name()
+        );
+        let help = if object.has_kind(Kind::HelmRelease) {
+            "to keep it suspended, set `release.suspend`"
+        } else {
+            "a request cannot suspend a source, so suspend it again afterwards"
+        };
+        report
+            .warning(Code::Resumes, Path::ROOT, message)
+            .help(help);
+    }
+}

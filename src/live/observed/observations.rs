@@ -1,0 +1,213 @@
+//! The answers to reads, and the reads that a decision has missed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use serde_json::Value;
+
+use super::{Read, Stop};
+use crate::findings::{Code, Findings};
+use crate::kubernetes::{Kind, resource_of};
+use crate::manifest::Manifest;
+
+/// What a [`Read`] gave.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Answer {
+    /// The object, or the items of the list. It is empty if the object, or the kind itself, does
+    /// not exist.
+    Objects(Vec<Value>),
+    /// The account may not read it.
+    Forbidden,
+}
+
+// The objects may be Secrets.
+impl fmt::Debug for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Objects(objects) => write!(f, "{} objects", objects.len()),
+            Self::Forbidden => f.write_str("Forbidden"),
+        }
+    }
+}
+
+/// What is known of an object or a list, once it has been asked for.
+#[derive(Clone)]
+pub(crate) enum Observed<T> {
+    Found(T),
+    /// It does not exist, or the list is empty.
+    Absent,
+    /// The account may not make this read, so it may or may not exist.
+    Forbidden(Read),
+}
+
+impl<T> Observed<T> {
+    /// For a decision that cannot be made without knowing.
+    pub fn or_refuse(self) -> Result<Option<T>, Stop> {
+        match self {
+            Self::Found(found) => Ok(Some(found)),
+            Self::Absent => Ok(None),
+            Self::Forbidden(read) => Err(forbidden(&read)),
+        }
+    }
+
+    /// For a decision that does the same whether the object is absent or unreadable.
+    pub fn if_readable(self) -> Option<T> {
+        match self {
+            Self::Found(found) => Some(found),
+            Self::Absent | Self::Forbidden(_) => None,
+        }
+    }
+
+    /// Whether it is known not to exist.
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::Absent)
+    }
+
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Observed<U> {
+        match self {
+            Self::Found(found) => Observed::Found(convert(found)),
+            Self::Absent => Observed::Absent,
+            Self::Forbidden(read) => Observed::Forbidden(read),
+        }
+    }
+}
+
+fn forbidden(read: &Read) -> Stop {
+    let is_search = read.namespace.is_empty() && read.resource == resource_of(Kind::Cluster.name());
+    let help = if is_search {
+        "name the cluster's namespace, or grant that right"
+    } else {
+        "grant it that right"
+    };
+    Stop::refusal(
+        Code::Forbidden,
+        format!("the account is forbidden to read {read}"),
+        help,
+    )
+}
+
+/// How far a decision has come with the answers so far.
+#[derive(Clone, Debug)]
+pub enum Step<T> {
+    /// It needs the answers to these reads, which may be made in any order or all at once. There is
+    /// at least one.
+    Needs(Vec<Read>),
+    /// It is made.
+    Done(T),
+}
+
+/// The objects of one answer.
+#[derive(Clone)]
+pub(super) struct Objects {
+    pub all: Vec<Manifest>,
+    /// Those in the namespace that was read.
+    pub by_name: BTreeMap<String, Manifest>,
+}
+
+/// The answers so far. They go out of date, so start with new ones for each decision.
+#[derive(Default)]
+pub struct Observations {
+    answers: BTreeMap<Read, Observed<Objects>>,
+    /// What the running decision has looked for in vain. It has only a shared reference.
+    missed: Mutex<BTreeSet<Read>>,
+}
+
+impl Observations {
+    /// Records an answer.
+    pub fn insert(&mut self, read: Read, answer: Answer) {
+        let observed = match answer {
+            Answer::Objects(objects) if objects.is_empty() => Observed::Absent,
+            Answer::Objects(objects) => Observed::Found(Objects::new(&read, objects)),
+            Answer::Forbidden => Observed::Forbidden(read.clone()),
+        };
+        self.answers.insert(read, observed);
+    }
+
+    /// Runs a decision. Where it stops, this gives all the reads that it is known to need, and not
+    /// only the first.
+    ///
+    /// A decision starts over after each stop. With batches it stops a few times, however many
+    /// pools there are, and even for an account that may not list them all.
+    ///
+    /// # Errors
+    ///
+    /// It fails if the decision is refused.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::live::{self, Observations, Step, Target};
+    ///
+    /// let mut target = Target::new("wc1".parse()?);
+    /// target.namespace = Some("org-acme".parse()?);
+    ///
+    /// let step = Observations::default().step(|seen| live::status(&target, seen))?;
+    /// let Step::Needs(reads) = step else { unreachable!("nothing has been read") };
+    /// let resources: Vec<&str> = reads.iter().map(|read| &*read.resource).collect();
+    /// assert_eq!(resources, ["clusters", "helmreleases", "ocirepositories"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn step<T>(
+        &mut self,
+        decision: impl FnOnce(&Self) -> Result<T, Stop>,
+    ) -> Result<Step<T>, Findings> {
+        self.missed = Mutex::default();
+        match decision(self) {
+            Ok(result) => Ok(Step::Done(result)),
+            Err(Stop::Refused(findings)) => Err(findings),
+            Err(Stop::Needs(first)) => {
+                let missed = std::mem::take(&mut self.missed).into_inner();
+                let mut reads = missed.unwrap_or_else(PoisonError::into_inner);
+                reads.insert(first);
+                Ok(Step::Needs(reads.into_iter().collect()))
+            }
+        }
+    }
+
+    pub(super) fn answer_to(&self, read: &Read) -> Option<&Observed<Objects>> {
+        self.answers.get(read)
+    }
+
+    /// Stops for a read, and notes it for the batch even if the caller goes on.
+    pub(super) fn ask_for(&self, read: Read) -> Stop {
+        let mut missed = self.missed.lock().unwrap_or_else(PoisonError::into_inner);
+        missed.insert(read.clone());
+        Stop::Needs(read)
+    }
+}
+
+impl Objects {
+    fn new(read: &Read, mut objects: Vec<Value>) -> Self {
+        // The items in a list of one of Kubernetes' own kinds have neither of these keys.
+        if let Some(kind) = Kind::built_in(&read.resource) {
+            for object in objects.iter_mut().filter_map(Value::as_object_mut) {
+                object.insert("apiVersion".into(), read.api_version.as_str().into());
+                object.insert("kind".into(), kind.name().into());
+            }
+        }
+        let all: Vec<Manifest> = objects.iter().map(Manifest::from_value).collect();
+        let by_name = all
+            .iter()
+            .filter(|object| object.namespace().is_none_or(|it| it == read.namespace))
+            .filter_map(|object| Some((object.name()?.into(), object.clone())))
+            .collect();
+        Self { all, by_name }
+    }
+}
+
+impl Clone for Observations {
+    fn clone(&self) -> Self {
+        Self {
+            answers: self.answers.clone(),
+            missed: Mutex::default(),
+        }
+    }
+}
+
+impl fmt::Debug for Observations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.answers.keys()).finish()
+    }
+}
