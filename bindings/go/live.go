@@ -2,6 +2,7 @@ package gpupool
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 )
 
@@ -16,8 +17,14 @@ var ErrForbidden = errors.New("gpupool: forbidden")
 type Reader func(context.Context, Read) ([]Object, error)
 
 // Snapshot derives the request for a live cluster and its pools. It holds no credential.
+//
+// A faulty pool gets a warning. If one of its values does not fit its field's type, only Content has that value.
 func (c *Composer) Snapshot(ctx context.Context, read Reader, target Target, options LiveOptions) (*Requests, error) {
-	return decide[*Requests](ctx, c, read, "snapshot", arguments{"target": target, "options": options})
+	snapshot, err := decide[*Requests](ctx, c, read, "snapshot", arguments{"target": target, "options": options})
+	if misfit := new(*json.UnmarshalTypeError); snapshot != nil && errors.As(err, misfit) {
+		return snapshot, nil
+	}
+	return snapshot, err
 }
 
 // Status returns the state of a cluster's pools.

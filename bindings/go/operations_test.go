@@ -108,4 +108,10 @@ func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
 	equal(t, len(must(c.PlanApply(ctx, read, snapshot, LiveOptions{})).Writes), 0)
 	equal(t, must(c.Status(ctx, read, target))[0].Version, "0.8.0")
 	equal(t, len(must(c.PlanDelete(ctx, read, target, "gpu-l4", LiveOptions{})).Writes), 4)
+	equal(t, must(c.ClusterStatus(ctx, read, target, "gpu-l4")).Companions[0].Name, "wc1-gpu-operator")
+	equal(t, must(c.Removal(ctx, read, target, "gpu-l4")).Remaining[0].Message, "not deleted")
+
+	at(created.Writes[1].Object, "spec", "values", "pool").(m)["sizes"] = "xlarge"
+	faulty := must(c.Snapshot(ctx, read, target, LiveOptions{}))
+	equal(t, []any{len(faulty.Requests[0].Pools), strings.Contains(string(faulty.Content), "sizes: xlarge")}, []any{1, true})
 }

@@ -167,6 +167,16 @@ type ClusterAccess struct {
 	CABundle string `json:"caBundle"`
 }
 
+// ClusterStatus: The state of a cluster's pools and companions.
+type ClusterStatus struct {
+	// Each pool.
+	Pools []PoolStatus `json:"pools"`
+	// The GPU operator and the serving slice, as far as the cluster has them.
+	Companions []PoolStatus `json:"companions"`
+	// Warnings about what Flux does not report.
+	Findings []Finding `json:"findings"`
+}
+
 // Composition: The objects of requests that passed every check.
 type Composition struct {
 	// For each pool its OCIRepository, its Secret if it has credentials, and its HelmRelease. The companions
@@ -382,7 +392,8 @@ type LiveOptions struct {
 	ServingNamespace string `json:"servingNamespace,omitzero"`
 	// Allows a change that replaces every node of a pool.
 	AllowNodeReplacement bool `json:"allowNodeReplacement"`
-	// Deletes a pool although it has nodes, or Flux would leave them behind.
+	// Deletes a pool although it has nodes, or Flux would not uninstall it or a companion. It also lets a running
+	// model cache be turned off.
 	Force bool `json:"force"`
 }
 
@@ -589,6 +600,8 @@ type Plan struct {
 	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
 	// companion-removed, and that is not allowed.
 	NeedsReview bool `json:"needsReview"`
+	// The pools of the live cluster that apply leaves as they are, since no request has them.
+	LeftAlone []string `json:"leftAlone,omitempty"`
 }
 
 // Pool: One GPU node pool. What is unset takes the default of its chart version.
@@ -651,9 +664,9 @@ type PoolPlan struct {
 	Summary *PoolSummary `json:"summary,omitempty"`
 }
 
-// PoolStatus: The state of one pool.
+// PoolStatus: The state of one pool or companion.
 type PoolStatus struct {
-	// The pool's full name, <cluster>-<pool>.
+	// The pool's full name, <cluster>-<pool>, or the name of the companion's release.
 	Name string `json:"name"`
 	// Its release's namespace.
 	Namespace string `json:"namespace"`
@@ -661,14 +674,16 @@ type PoolStatus struct {
 	Version string `json:"version"`
 	// The chart's digest, if that is pinned.
 	Digest string `json:"digest,omitempty"`
-	// Whether Flux reports the release's present specification as ready.
+	// Whether Flux has fetched the pinned chart and released it with the present specification.
 	Ready bool `json:"ready"`
-	// Whether Flux has given up until something changes.
+	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
 	// The MachinePool's replicas, if it can be read.
 	Replicas *int `json:"replicas,omitempty"`
-	// Flux's message, less the pool's masked values and any login in a URL.
+	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
 	Message string `json:"message"`
+	// The version of the chart that Helm has deployed, if any.
+	RunningVersion string `json:"runningVersion,omitempty"`
 }
 
 // PoolSummary: A summary of what a pool will be, for a form or a confirmation.
@@ -783,6 +798,26 @@ type Release struct {
 	Suspend *bool `json:"suspend,omitzero"`
 	// How long Helm may take for one action.
 	Timeout string `json:"timeout,omitzero"`
+}
+
+// Remnant: An object that has not gone yet.
+type Remnant struct {
+	// HelmRelease or MachinePool.
+	Kind string `json:"kind"`
+	// Its name, in the cluster's namespace.
+	Name string `json:"name"`
+	// Whether Helm has failed to uninstall it. Flux goes on trying.
+	Stuck bool `json:"stuck"`
+	// What it waits for, or Flux's message, less the masked values and any login in a URL.
+	Message string `json:"message"`
+}
+
+// Removal: What is left of a deleted pool.
+type Removal struct {
+	// The objects that are still there. The removal is finished when there is none.
+	Remaining []Remnant `json:"remaining"`
+	// Warnings about what could not be seen.
+	Findings []Finding `json:"findings"`
 }
 
 // Rendered: A composition as text for one tool.

@@ -181,7 +181,7 @@ codes! {
     /// An input that may decide about a pool was not seen. In a plan, it also differs between the
     /// two states.
     CannotTell = "cannot-tell",
-    /// The chart's version changes and its digest does not, so Flux keeps the old chart.
+    /// The chart's version has changed and its digest has not, so Flux keeps the old chart.
     StaleDigest = "stale-digest",
     /// The change uninstalls the GPU operator or the serving slice.
     CompanionRemoved = "companion-removed",

@@ -12,8 +12,8 @@ use crate::yaml::{Node, Path, to_value};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Faulty {
     Skipped,
-    /// It is imported as far as it can be read. A faulty value of the pool goes into `extraValues`,
-    /// so that the request is refused until someone has mended it.
+    /// It is imported with its faulty values, so that the request is refused until someone has
+    /// mended them. Only a faulty entry of a list or map is lost.
     Kept,
 }
 
@@ -34,22 +34,15 @@ pub(crate) fn pool_of(
     faulty: Faulty,
     report: &mut Report,
 ) -> Option<ImportedPool> {
-    let mut open = importable_values(found);
+    let open = importable_values(found);
     let contract = found.contract();
     let (values, faults) = decode_values(&open, &contract);
-    // A proxy's URL that cannot be read may hold a password that cannot be found.
-    if faults
-        .drafts()
-        .iter()
-        .any(|it| it.path.starts_with("cluster"))
-    {
-        open = open.with_keys(|key| key != "cluster");
-    }
-    let is_skipped = faulty == Faulty::Skipped && !faults.is_empty();
-    if faulty == Faulty::Skipped {
+    if faulty == Faulty::Skipped && !faults.is_empty() {
         report.append(found.locate_in_values(faults));
+        return None;
     }
-    let mut values = values.filter(|it| !is_skipped && it.pool().name.is_given())?;
+    let has_name = |values: &Values| values.pool.get().is_some_and(|it| it.name.get().is_some());
+    let mut values = values.filter(has_name)?;
     let extra_values = ExtraValues::left_over(&open.to_value(), &to_value(&values));
 
     let mut references = kept_references(found, report);
@@ -185,12 +178,12 @@ fn cluster_of(release: &HelmReleaseView, values: &Values) -> Cluster {
 }
 
 fn typed_pool(values: PoolValues, chart: Chart, contract: &Contract) -> Pool {
-    let accelerator = values.effective_accelerator(contract);
+    let effective_accelerator = values.effective_accelerator(contract);
     let PoolValues {
         name,
         kubernetes_version: _,
         machine_image,
-        accelerator: _,
+        accelerator,
         sizes,
         zones,
         min_size,
@@ -216,9 +209,12 @@ fn typed_pool(values: PoolValues, chart: Chart, contract: &Contract) -> Pool {
         chart: chart.into(),
         // It follows from the image.
         kubernetes_version: Optional::Unset,
-        accelerator: accelerator.into(),
+        accelerator: effective_accelerator.map_or(accelerator, Optional::Set),
         max_gpus: max_gpus.into(),
-        limits: limits.if_any().into(),
+        limits: match max_size {
+            Optional::Refused(written) => Optional::Refused(written),
+            _ => limits.if_any().into(),
+        },
         values_from: Optional::Unset,
         extra_values: Optional::Unset,
         name,

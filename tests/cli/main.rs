@@ -1,7 +1,10 @@
-//! The `gpu-pool` command as a process, with no server.
+//! The `gpu-pool` command as a process, with no real server.
 
 #[path = "../support/command.rs"]
 mod command;
+#[expect(dead_code, reason = "there is no real server to forward to")]
+#[path = "../support/proxy.rs"]
+mod proxy;
 #[path = "../support/released.rs"]
 mod released;
 #[path = "../support/mod.rs"]
@@ -11,6 +14,7 @@ mod basics;
 mod compatibility;
 mod file_names;
 mod folder;
+mod kubeconfig;
 mod repository;
 mod sizes;
 mod writing;

@@ -4,9 +4,10 @@
 //! record of who wrote a label. The tests in `tests/real` hold the same decisions to a real server.
 
 use gpu_pool_composer::live::{
-    self, Answer, Changes, LiveOptions, Observations, PoolStatus, Read, Stop, Target, Write,
+    self, Answer, Changes, ClusterStatus, LiveOptions, Observations, PoolStatus, Read, Stop,
+    Target, Write,
 };
-use gpu_pool_composer::plan::{Action, Plan};
+use gpu_pool_composer::plan::{Action, ObjectPlan, Plan};
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Findings, Imported};
 use serde_json::{Map, Value, from_value, json};
@@ -15,12 +16,16 @@ use crate::fresh_cluster::{object, objects_of};
 use crate::support::*;
 
 pub const NAMESPACE: &str = "org-acme";
+pub const BACKEND: &str = "model-backend-kserve-wc1";
+pub const A_WHILE_AGO: &str = "2026-01-01T00:00:00Z";
 
 #[derive(Clone)]
 pub struct MemoryCluster {
     pub objects: Vec<Value>,
     /// The plurals of the kinds that the account may not read.
     pub forbidden: Vec<&'static str>,
+    /// The same for the kinds that it may get and not list.
+    pub unlistable: Vec<&'static str>,
     pub options: LiveOptions,
     pub target: Target,
     writes_made: u64,
@@ -47,6 +52,7 @@ impl MemoryCluster {
         let mut cluster = Self {
             objects: Vec::new(),
             forbidden: Vec::new(),
+            unlistable: Vec::new(),
             options: LiveOptions::default(),
             target: Target::new("wc1".parse().unwrap()),
             writes_made: 0,
@@ -60,6 +66,22 @@ impl MemoryCluster {
         cluster
     }
 
+    pub fn with_pools(names: &[&str]) -> Self {
+        let mut cluster = Self::new();
+        for name in names {
+            cluster.create(json!({"name": name})).unwrap();
+        }
+        cluster
+    }
+
+    /// `wc1` as its own management cluster.
+    pub fn managing_itself() -> Self {
+        let mut cluster = Self::new();
+        let values = json!({"data.values": "global: {managementCluster: wc1}"});
+        cluster.edit("ConfigMap", "user-values", values);
+        cluster
+    }
+
     /// Adds or replaces an object, as the API server would store it.
     pub fn store(&mut self, mut object: Value) {
         if let Some(Value::Object(texts)) = object.as_object_mut().unwrap().remove("stringData") {
@@ -69,7 +91,9 @@ impl MemoryCluster {
         }
         self.writes_made += 1;
         object["metadata"]["resourceVersion"] = self.writes_made.to_string().into();
-        object["metadata"]["generation"] = 1.into();
+        if object["metadata"]["generation"].is_null() {
+            object["metadata"]["generation"] = 1.into();
+        }
         self.objects
             .retain(|other| identity(other) != identity(&object));
         self.objects.push(object);
@@ -78,6 +102,29 @@ impl MemoryCluster {
 
     pub fn add(&mut self, api_version: &str, kind: &str, name: &str, rest: Value) {
         self.store(object(api_version, kind, NAMESPACE, name, rest));
+    }
+
+    pub fn add_machine_pool(&mut self, name: &str, rest: Value) {
+        self.add("cluster.x-k8s.io/v1beta2", "MachinePool", name, rest);
+    }
+
+    /// Gives a release and its source the state that Flux's controllers once wrote.
+    pub fn replay(&mut self, release: &str, state: &str) {
+        let recorded = documents(&read(format!("fixtures/flux-states/{state}.yaml")));
+        for kind in ["OCIRepository", "HelmRelease"] {
+            let Some(then) = recorded.iter().find(|object| object["kind"] == kind) else {
+                self.remove(kind, release);
+                continue;
+            };
+            let mut object = self.get(kind, release).clone();
+            object["status"] = then["status"].clone();
+            for part in ["metadata", "spec"] {
+                for (key, value) in then[part].as_object().into_iter().flatten() {
+                    object[part][key] = value.clone();
+                }
+            }
+            self.store(object);
+        }
     }
 
     pub fn get(&self, kind: &str, name: &str) -> &Value {
@@ -91,6 +138,12 @@ impl MemoryCluster {
     pub fn remove(&mut self, kind: &str, name: &str) {
         let gone = self.get(kind, name).clone();
         self.objects.retain(|object| *object != gone);
+    }
+
+    /// The `kserve` block of a backend's document.
+    pub fn backend(&self, name: &str) -> Value {
+        let text = &self.get("ConfigMap", name)["data"]["backend.yaml"];
+        documents(text.as_str().unwrap())[0]["spec"]["kserve"].clone()
     }
 
     pub fn values(&self, release: &str) -> &Value {
@@ -113,8 +166,11 @@ impl MemoryCluster {
         self.objects.iter().map(content).collect()
     }
 
-    fn answer(&self, read: &Read) -> Answer {
-        if self.forbidden.contains(&read.resource.as_str()) {
+    pub fn answer(&self, read: &Read) -> Answer {
+        let resource = read.resource.as_str();
+        if self.forbidden.contains(&resource)
+            || (read.name.is_empty() && self.unlistable.contains(&resource))
+        {
             return Answer::Forbidden;
         }
         let matches = |object: &&Value| {
@@ -124,7 +180,14 @@ impl MemoryCluster {
                 && (read.namespace.is_empty() || read.namespace == namespace)
                 && (read.name.is_empty() || read.name == name)
         };
-        Answer::Objects(self.objects.iter().filter(matches).cloned().collect())
+        // The items in a list of one of Kubernetes' own kinds do not say what they are.
+        let as_sent = |object: &Value| match (&*read.name, &*read.api_version) {
+            ("", "v1" | "batch/v1") => {
+                edited(object.clone(), json!({"kind": null, "apiVersion": null}))
+            }
+            _ => object.clone(),
+        };
+        Answer::Objects(self.objects.iter().filter(matches).map(as_sent).collect())
     }
 
     pub fn decide<T>(
@@ -160,7 +223,7 @@ impl MemoryCluster {
         } else if live["metadata"]["finalizers"].is_array() {
             self.store(edited(
                 live,
-                json!({"metadata.deletionTimestamp": "2026-01-01T00:00:00Z"}),
+                json!({"metadata.deletionTimestamp": A_WHILE_AGO}),
             ));
         } else {
             self.objects.retain(|object| *object != live);
@@ -194,9 +257,18 @@ impl MemoryCluster {
         self.carry_out(self.plan_delete(Some(pool)))
     }
 
-    pub fn apply(&mut self, request: &impl ToString) -> Result<Plan, Findings> {
+    pub fn plan_apply(&self, request: &impl ToString) -> Result<Changes, Findings> {
         let requests = Request::read(&source(request.to_string())[0]).unwrap();
-        self.carry_out(self.decide(|seen| live::apply(&requests, &self.options, seen)))
+        self.decide(|seen| live::apply(&requests, &self.options, seen))
+    }
+
+    pub fn apply(&mut self, request: &impl ToString) -> Result<Plan, Findings> {
+        self.carry_out(self.plan_apply(request))
+    }
+
+    pub fn cluster_status(&self, pool: Option<&str>) -> Result<ClusterStatus, Findings> {
+        let pool = pool.map(|name| name.parse().unwrap());
+        self.decide(|seen| live::cluster_status(&self.target, pool.as_ref(), seen))
     }
 
     pub fn snapshot(&self) -> Result<Imported, Findings> {
@@ -232,6 +304,24 @@ pub fn assert_refused<T: std::fmt::Debug>(result: Result<T, Findings>, code: &st
     let findings = result.unwrap_err();
     let is_it = |finding: &gpu_pool_composer::Finding| {
         finding.is_error() && finding.code.as_str() == code && finding.to_string().contains(words)
+    };
+    assert!(
+        findings.iter().any(is_it),
+        "want {code} with {words:?}, got:\n{findings}"
+    );
+}
+
+/// Each write as `<action> <kind> <name>`.
+pub fn writes_of(plan: &Plan) -> Vec<String> {
+    let line = |it: &ObjectPlan| format!("{} {} {}", it.action, it.kind, it.name);
+    plan.objects.iter().map(line).collect()
+}
+
+/// Requires a warning of this code, whose text has these words.
+#[track_caller]
+pub fn assert_warns(findings: &Findings, code: &str, words: &str) {
+    let is_it = |finding: &gpu_pool_composer::Finding| {
+        !finding.is_error() && finding.code.as_str() == code && finding.to_string().contains(words)
     };
     assert!(
         findings.iter().any(is_it),

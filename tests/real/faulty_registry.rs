@@ -176,3 +176,46 @@ fn a_remote_ref_is_never_followed_and_an_archive_bomb_is_refused() {
     .ok();
     check(&folder.path().join("bomb.tgz")).fails(2, "unpacks to over 100 MiB");
 }
+
+/// A registry that wants a token for each scope, as Azure's does. `grant` answers for a token.
+fn with_scopes(grant: fn(&str) -> Message) -> Proxy {
+    Proxy::start(move |request| {
+        let line = request.line();
+        let action = if line.contains("/tags/list") || line.contains("metadata_read") {
+            "metadata_read"
+        } else {
+            "pull"
+        };
+        let challenge = format!(
+            "WWW-Authenticate: Bearer realm=\"http://{}/token\",scope=\"repository:faults:{action}\"\r\n",
+            request.header("host")?
+        );
+        Some(if line.contains("/token?") {
+            grant(action)
+        } else if request.header("authorization") == Some(&format!("Bearer {action}")) {
+            real(request)
+        } else {
+            Message::answer("401 Unauthorized", &challenge, "")
+        })
+    })
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_token_has_the_scope_that_the_refusal_names() {
+    let proxy = with_scopes(|action| {
+        Message::answer("200 OK", "", json!({"access_token": action}).to_string())
+    });
+    let pinned = pin_through(&proxy, &["--to", "0.x"]).json();
+    assert_eq!(pinned["pools"][0]["chart"]["digest"], *DIGEST);
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_token_servers_refusal_is_final_and_blames_no_missing_file() {
+    let proxy = with_scopes(|_| {
+        Message::answer("403 Forbidden", "", r#"{"errors": [{"code": "DENIED"}]}"#)
+    });
+    pin_through(&proxy, &[]).fails(2, "refuses access to faults");
+    assert_eq!(proxy.count("/token?"), 1);
+}

@@ -89,11 +89,12 @@ impl Installation {
     }
 
     pub fn patch(&self, kind: &str, name: &str, patch: Value) {
-        let subresource = if patch.get("status").is_some() && kind == "helmrelease" {
-            "--subresource=status"
-        } else {
-            "--subresource="
-        };
+        let subresource =
+            if patch.get("status").is_some() && ["helmrelease", "ocirepository"].contains(&kind) {
+                "--subresource=status"
+            } else {
+                "--subresource="
+            };
         self.kubectl(&[
             "patch",
             kind,
@@ -103,6 +104,39 @@ impl Installation {
             "-p",
             &patch.to_string(),
         ]);
+    }
+
+    /// Writes the status that Flux's controllers wrote in a recorded state, as far as its source and
+    /// release are at their first generation.
+    pub fn replay(&self, suffix: &str, state: &str) {
+        for mut object in documents(&read(format!("fixtures/flux-states/{state}.yaml"))) {
+            let status = &mut object["status"];
+            for condition in status["conditions"].as_array_mut().into_iter().flatten() {
+                condition["lastTransitionTime"] = "2026-01-01T00:00:00Z".into();
+            }
+            // The recordings are trimmed of fields that Flux's CRDs require.
+            for attempt in status["history"].as_array_mut().into_iter().flatten() {
+                let required = json!({
+                    "name": "a", "namespace": "a", "version": 1, "chartName": "a", "digest": "a", "configDigest": "a",
+                    "firstDeployed": "2026-01-01T00:00:00Z", "lastDeployed": "2026-01-01T00:00:00Z",
+                });
+                *attempt = edited(attempt.take(), required);
+            }
+            if status["artifact"].is_object() {
+                let required = json!({"digest": "sha256:0", "path": "a", "url": "a", "lastUpdateTime": "2026-01-01T00:00:00Z"});
+                status["artifact"] = edited(status["artifact"].take(), required);
+            }
+            status
+                .as_object_mut()
+                .unwrap()
+                .retain(|_, value| !value.is_null());
+            let kind = object["kind"].as_str().unwrap().to_lowercase();
+            self.patch(
+                &kind,
+                &format!("{}-{suffix}", self.name),
+                json!({"status": object["status"]}),
+            );
+        }
     }
 
     /// Everything that carries the cluster's label, the backend included.

@@ -174,6 +174,10 @@ fn a_pool_of_cluster_managers_is_adopted() {
         .ok();
     it.apply(&it.request(json!({})), &[]).ok();
     let kept = json!({"1.metadata.finalizers": ["finalizers.fluxcd.io"], "1.metadata.labels.team": "theirs", "1.metadata.annotations.note": "theirs"});
+    // The owner moves to the newer of the two versions that are served.
+    let ours = objects(&composed(
+        &it.request(json!({"cluster.ownerApiVersion": "cluster.x-k8s.io/v1beta2"})),
+    ));
     assert_all_stored(&it.owned(), edited(json!(ours), kept).as_array().unwrap());
 }
 
@@ -296,7 +300,7 @@ fn a_snapshot_merges_the_layers_and_holds_no_credential() {
     let expected = json!({
         "cluster.managementCluster": "high", "cluster.cilium.ipamMode": "eni", "cluster.registryMirrors": {"docker.io": ["m.io", "docker.io"]},
         "cluster.proxy": {"enabled": true, "httpsProxy": "http://p.io", "noProxy": no_proxy}, "pools": [],
-        "cluster.region": "eu-central-1",
+        "cluster.region": "eu-central-1", "cluster.ownerApiVersion": "cluster.x-k8s.io/v1beta2",
     });
     assert_eq!(fresh, it.request(expected));
 
@@ -509,46 +513,6 @@ fn delete_refuses_to_orphan_nodes() {
     );
     it.apply(&it.request(json!({})), &[])
         .fails(1, "is being deleted");
-}
-
-#[test]
-#[ignore = "needs .ci/rig"]
-fn status_shows_flux_and_waits_for_it() {
-    let it = Installation::new("waiting");
-    it.apply(&it.request(json!({})), &[]).ok();
-    it.add(
-        "cluster.x-k8s.io/v1beta2",
-        "MachinePool",
-        "waiting-gpu-l4",
-        json!({"spec.replicas": 1}),
-    );
-    let report = |generation: u32| {
-        let ready = json!({"type": "Ready", "status": "True", "reason": "Installed", "message": "all is well", "observedGeneration": generation, "lastTransitionTime": "2026-01-01T00:00:00Z"});
-        it.patch(
-            "helmrelease",
-            "waiting-gpu-l4",
-            json!({"status": {"conditions": [ready]}}),
-        );
-    };
-    report(0);
-    let timed_out = it.run("status", &["--wait", "--timeout", "1500ms"]);
-    assert!(
-        timed_out.status == 1
-            && timed_out
-                .stderr
-                .contains("timed out waiting for waiting-gpu-l4"),
-        "{timed_out:?}"
-    );
-    let table = std::thread::scope(|scope| {
-        let waiting = scope.spawn(|| it.run("status", &["--wait", "--timeout", "60s"]).ok());
-        report(1);
-        waiting.join().unwrap()
-    });
-    assert_eq!(
-        table,
-        "POOL            CHART  READY  REPLICAS  MESSAGE\nwaiting-gpu-l4  0.8.0  True   1         \
-         all is well\n"
-    );
 }
 
 #[test]

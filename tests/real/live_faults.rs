@@ -2,16 +2,88 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering};
+use std::sync::{Arc, Barrier};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::command::isolated;
 use crate::installation::{Installation, object};
-use crate::proxy::Proxy;
+use crate::proxy::{Message, Proxy};
 use crate::rig::*;
+use crate::support::pool;
+
+fn rule<const R: usize, const V: usize>(resources: [&str; R], verbs: [&str; V]) -> Value {
+    json!({"apiGroups": ["*"], "resources": resources[..], "verbs": verbs[..]})
+}
+
+/// Gives a user these rights in a namespace, or with "", everywhere.
+fn grant(user: &str, namespace: &str, rules: Value) {
+    let kind = if namespace.is_empty() {
+        "ClusterRole"
+    } else {
+        "Role"
+    };
+    let binding = json!({"roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": kind, "name": user}, "subjects": [{"kind": "User", "name": user}]});
+    let objects = [
+        (kind.to_owned(), json!({"rules": rules})),
+        (format!("{kind}Binding"), binding),
+    ];
+    apply(&list(&objects.map(|(kind, rest)| {
+        object("rbac.authorization.k8s.io/v1", &kind, namespace, user, rest)
+    })));
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn an_account_that_may_only_get_sees_the_same() {
+    let it = Installation::new("getting");
+    let login = json!({"m.io": {"password": "hunter2"}});
+    let request =
+        it.request(json!({"pools.1": pool("gpu-l4-b"), "cluster.registryCredentials": login}));
+    it.apply(&request, &[]).ok();
+    it.add(
+        "cluster.x-k8s.io/v1beta2",
+        "MachinePool",
+        "getting-gpu-l4",
+        json!({"spec.replicas": 2}),
+    );
+    let reader = state("reader.kubeconfig");
+    let status = |flags: &[&str]| {
+        it.run_as(
+            &reader,
+            "status",
+            &[&["-n", &it.namespace, "-o", "json"], flags].concat(),
+            "",
+        )
+    };
+    let expected = it.run("status", &["-o", "json"]).json();
+    assert_eq!(expected["pools"][0]["replicas"], 2);
+
+    grant("reader", "", json!([rule(["*"], ["get"])]));
+    eventually("one pool can be read", || {
+        status(&["--name", "gpu-l4"]).status == 0
+    });
+    assert_eq!(
+        status(&["--name", "gpu-l4"]).json()["pools"],
+        json!([expected["pools"][0]])
+    );
+    status(&[]).fails(2, "forbidden to read helmreleases in org-getting");
+
+    // Only a list can tell which pools there are.
+    grant(
+        "reader",
+        &it.namespace,
+        json!([rule(["helmreleases", "ocirepositories"], ["list"])]),
+    );
+    eventually("all pools can be read", || status(&[]).status == 0);
+    assert_eq!(status(&[]).json(), expected);
+    assert_eq!(
+        it.run_as(&reader, "apply", &[], &request).ok(),
+        "No changes.\n"
+    );
+}
 
 #[test]
 #[ignore = "needs .ci/rig"]
@@ -27,27 +99,8 @@ fn an_account_without_rights_gets_a_clear_error_and_writes_nothing() {
     };
     create().fails(2, "forbidden to read clusters org-rightless/rightless");
 
-    let grant = |kind: &str, namespace: &str, verbs: Value| {
-        let binding = json!({"roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": kind, "name": "tenant"}, "subjects": [{"kind": "User", "name": "tenant"}]});
-        let rules = json!({"rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": verbs}]});
-        apply(&list(
-            &[
-                (kind.to_owned(), rules),
-                (format!("{kind}Binding"), binding),
-            ]
-            .map(|(kind, rest)| {
-                object(
-                    "rbac.authorization.k8s.io/v1",
-                    &kind,
-                    namespace,
-                    "tenant",
-                    rest,
-                )
-            }),
-        ));
-    };
-    grant("ClusterRole", "", json!(["get", "list"]));
-    grant("Role", &it.namespace, json!(["*"]));
+    grant("tenant", "", json!([rule(["*"], ["get", "list"])]));
+    grant("tenant", &it.namespace, json!([rule(["*"], ["*"])]));
     // Only the last of the seven writes is forbidden now.
     eventually("the backend alone is refused", || {
         create().stderr.contains("cannot create ConfigMap")
@@ -114,49 +167,123 @@ fn concurrent_creates_lose_no_pool() {
     );
 }
 
-struct Stopped(Child);
+/// The API server behind a proxy. `handle` gets each request, and the address to forward it to.
+struct Intercepted {
+    plain: Child,
+    proxy: Proxy,
+    folder: TempDir,
+}
 
-impl Drop for Stopped {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
+impl Intercepted {
+    fn start(handle: impl Fn(&Message, &str) -> Message + Send + Sync + 'static) -> Self {
+        let mut plain = isolated("kubectl")
+            .args(["--kubeconfig", &state("kubeconfig"), "proxy", "--port=0"])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(plain.stdout.take().unwrap()).lines();
+        let banner = lines.next().unwrap().unwrap();
+        let address = banner.rsplit(' ').next().unwrap().to_owned();
+        let proxy = Proxy::start(move |request| {
+            let mut answer = handle(request, &address);
+            answer.head += "Connection: close\r\n";
+            Some(answer)
+        });
+        let folder = TempDir::new().unwrap();
+        std::fs::write(
+            folder.path().join("kubeconfig"),
+            proxy.kubeconfig().to_string(),
+        )
+        .unwrap();
+        Self {
+            plain,
+            proxy,
+            folder,
+        }
     }
+
+    fn kubeconfig(&self) -> String {
+        text(&self.folder.path().join("kubeconfig")).into()
+    }
+}
+
+impl Drop for Intercepted {
+    fn drop(&mut self) {
+        let _ = (self.plain.kill(), self.plain.wait());
+    }
+}
+
+fn is_write(request: &Message) -> bool {
+    let is_trial = request.line().contains("dryRun")
+        || String::from_utf8_lossy(&request.body).contains("\"dryRun\"");
+    !request.line().starts_with("GET") && !is_trial
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn two_deletes_of_the_last_pools_leave_nothing_behind() {
+    let it = &Installation::new("parting");
+    // Neither release goes until both runs have seen the other's pool as one that remains.
+    let both = Barrier::new(2);
+    let server = &Intercepted::start(move |request, address| {
+        if is_write(request) && request.line().contains("/helmreleases/parting-last-") {
+            both.wait();
+        }
+        request.forward(address)
+    });
+    let names = ["last-a", "last-b"];
+    for _ in 0..3 {
+        for name in names {
+            it.run("create", &["--name", name]).ok();
+        }
+        let delete = |name| {
+            it.run_as(&server.kubeconfig(), "delete", &["--name", name], "")
+                .ok()
+        };
+        std::thread::scope(|scope| {
+            let runs = names.map(|name| scope.spawn(move || delete(name)));
+            runs.map(|run| run.join().unwrap())
+        });
+        assert_eq!(it.names(), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_long_list_is_read_in_pages() {
+    let it = Installation::new("paging");
+    it.apply(
+        &it.request(json!({"pools.1": pool("gpu-l4-b"), "pools.2": pool("gpu-l4-c")})),
+        &[],
+    )
+    .ok();
+    let server = Intercepted::start(|request, address| {
+        let head = request.head.replace("limit=500", "limit=1");
+        Message {
+            head,
+            body: request.body.clone(),
+        }
+        .forward(address)
+    });
+    let status = it.run_as(&server.kubeconfig(), "status", &["-n", &it.namespace], "");
+    assert_eq!(status.ok(), it.run("status", &[]).ok());
+    assert_eq!(server.proxy.count("/helmreleases?"), 3);
 }
 
 #[test]
 #[ignore = "needs .ci/rig"]
 fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
     let it = Installation::new("severed");
-    let plain = isolated("kubectl")
-        .args(["--kubeconfig", &state("kubeconfig"), "proxy", "--port=0"])
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut plain = Stopped(plain.unwrap());
-    let banner = BufReader::new(plain.0.stdout.take().unwrap())
-        .lines()
-        .next()
-        .unwrap()
-        .unwrap();
-    let address = banner.rsplit(' ').next().unwrap().to_owned();
     let writes_left = Arc::new(AtomicIsize::new(0));
     let counter = writes_left.clone();
-    let proxy = Proxy::start(move |request| {
-        let is_trial = request.line().contains("dryRun")
-            || String::from_utf8_lossy(&request.body).contains("\"dryRun\"");
-        let mut answer = request.forward(&address);
+    let server = Intercepted::start(move |request, address| {
+        let mut answer = request.forward(address);
         // The write is made, and its answer lost.
-        if !request.line().starts_with("GET")
-            && !is_trial
-            && counter.fetch_sub(1, Ordering::SeqCst) == 1
-        {
+        if is_write(request) && counter.fetch_sub(1, Ordering::SeqCst) == 1 {
             answer.head.clear();
         }
-        answer.head += "Connection: close\r\n";
-        Some(answer)
+        answer
     });
-    let folder = TempDir::new().unwrap();
-    let kubeconfig = folder.path().join("kubeconfig");
-    let config = json!({"clusters": [{"name": "a", "cluster": {"server": format!("http://{}", proxy.address)}}], "contexts": [{"name": "a", "context": {"cluster": "a"}}], "current-context": "a"});
-    std::fs::write(&kubeconfig, config.to_string()).unwrap();
 
     let content = || -> Vec<Value> {
         it.owned()
@@ -172,7 +299,7 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
         for cut in 1..=writes {
             for (command, expected) in [("delete", &without), ("create", &with)] {
                 writes_left.store(cut, Ordering::SeqCst);
-                it.run_as(text(&kubeconfig), command, &["--name", name], "")
+                it.run_as(&server.kubeconfig(), command, &["--name", name], "")
                     .fails(2, "run it again to finish");
                 it.run(command, &["--name", name]).ok();
                 assert_eq!(

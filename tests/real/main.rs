@@ -5,6 +5,8 @@
 mod command;
 #[path = "../support/fresh_cluster.rs"]
 mod fresh_cluster;
+#[path = "../support/proxy.rs"]
+mod proxy;
 #[path = "../support/released.rs"]
 mod released;
 #[path = "../support/mod.rs"]
@@ -22,7 +24,7 @@ mod installation;
 mod launches;
 mod live;
 mod live_faults;
-mod proxy;
+mod live_waiting;
 mod registry;
 mod rig;
 mod shape;

@@ -144,6 +144,38 @@ fn pin_works_over_tls_with_a_password_from_docker_or_its_helper() {
     pin_with(login(&format!("{password}x")), &["--ca-file", &ca]).fails(2, "registry-unauthorized");
     pin_with(json!({}), &["--ca-file", &ca]).fails(2, "registry-unauthorized");
     pin_with(login(&password), &[]).fails(2, "certificate");
+
+    // Helm's own login comes before Docker's.
+    fs::write(
+        folder.path().join("config.json"),
+        login("stale").to_string(),
+    )
+    .unwrap();
+    let helm_home = folder.path().join("helm");
+    let mut helm = crate::command::isolated("helm");
+    helm.args([
+        "registry",
+        "login",
+        &registry,
+        "--ca-file",
+        &ca,
+        "--username",
+        "puller",
+        "--password-stdin",
+    ]);
+    run(
+        helm.env_remove("HELM_REGISTRY_CONFIG")
+            .env("HELM_CONFIG_HOME", &helm_home),
+        &password,
+    )
+    .ok();
+    let mut pin = binary(&["pin", "-", "--ca-file", &ca]);
+    pin.env_remove("HELM_REGISTRY_CONFIG")
+        .env_remove("HELM_CONFIG_HOME");
+    pin.env("XDG_CONFIG_HOME", folder.path())
+        .env("DOCKER_CONFIG", folder.path());
+    let request = request_at(&registry, "tls", json!({"pools.0.chart.insecure": null}));
+    assert!(run(&mut pin, &request.to_string()).ok().contains(&digest));
 }
 
 #[tokio::test]

@@ -15,6 +15,11 @@ pub(super) fn version_to_pin(found: &FoundRelease) -> ChartVersion {
     known.unwrap_or_else(|| found.role.fallback_version().0)
 }
 
+/// Whether Flux may move to another chart by itself. A digest alone is a pin.
+pub(super) fn floats(found: &FoundRelease) -> bool {
+    found.version().is_none() && found.digest().is_none()
+}
+
 /// The chart of a release that exists. Unless a version is mentioned, pinning it gets a warning.
 pub(super) fn installed_chart(
     found: &FoundRelease,
@@ -22,14 +27,24 @@ pub(super) fn installed_chart(
     notes: &mut Report,
 ) -> Chart {
     let version = version_to_pin(found);
-    if !is_mentioned && found.version().is_none() {
+    if !is_mentioned && floats(found) {
         let message = format!(
             "{} pinned no version, and is pinned to {version}",
             found.name()
         );
         notes.warning(Code::Assumed, Path::ROOT, message);
     }
-    chart_of(found, version)
+    let mut chart = chart_of(found, version);
+    // A digest whose version nobody knows is not taken to hold the one that is mentioned.
+    if is_mentioned
+        && found
+            .version()
+            .or_else(|| found.installed_version())
+            .is_none()
+    {
+        chart.digest = Optional::Unset;
+    }
+    chart
 }
 
 /// The chart at the version that is `mentioned`, if any. Its digest holds only for its own.

@@ -110,7 +110,6 @@ fn decide(
         &composed(&before),
         &composed(&requests),
         &always_composed(new),
-        &mut decision.report,
     );
     converge(state, &requests, objects, options, &mut decision)?;
     explain_teleport(&mut decision.report, &state.name);

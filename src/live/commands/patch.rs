@@ -3,9 +3,11 @@
 //! A request cannot hold all that a live release may have. So its request is composed before and
 //! after the change, and only the difference between the two is made to the live objects.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
-use crate::findings::{Code, Report};
+use super::charts::floats;
 use crate::kubernetes::Kind;
 use crate::live::observed::ClusterState;
 use crate::manifest::{
@@ -30,36 +32,59 @@ pub(super) fn patched(
     before: &[Manifest],
     after: &[Manifest],
     mentioned: &[Path],
-    report: &mut Report,
 ) -> Vec<Manifest> {
-    let change = |kind: Kind, name: &str| {
-        let is_it = |it: &&Manifest| it.has_kind(kind) && it.name() == Some(name);
-        let (before, after) = (before.iter().find(is_it)?, after.iter().find(is_it)?);
-        let (mut before, values) = (before.node.to_value(), &state.release(name)?.values);
-        for path in mentioned.iter().filter(|path| values.at(*path).is_none()) {
-            before.take_at(&Path::from(HelmReleaseView::VALUES).join(path));
-        }
-        Some(differences(&before, &after.node.to_value()))
-    };
     let mut objects = Vec::new();
+    let mut done = BTreeSet::new();
     for composed in after {
         let name = composed.shown_name();
-        let (Some(live), Some(of_source), Some(of_release)) = (
+        match (
             state.release(name),
-            change(Kind::OciRepository, name),
-            change(Kind::HelmRelease, name),
-        ) else {
-            objects.push(composed.clone());
-            continue;
-        };
-        let moves_chart = live.version().is_none() || !of_source.is_empty();
-        if composed.has_kind(Kind::OciRepository) {
-            objects.extend(source(live, composed, moves_chart));
-        } else if composed.has_kind(Kind::HelmRelease) {
-            objects.push(release(live, composed, &of_release, moves_chart, report));
+            Pair::named(name, before),
+            Pair::named(name, after),
+        ) {
+            (Some(live), Some(before), Some(after)) => {
+                if done.insert(name) {
+                    objects.extend(patch(live, &before, &after, mentioned));
+                }
+            }
+            _ => objects.push(composed.clone()),
         }
     }
     objects
+}
+
+/// The two composed objects of one release.
+struct Pair {
+    source: OciRepositoryView,
+    release: Manifest,
+}
+
+impl Pair {
+    fn named(name: &str, objects: &[Manifest]) -> Option<Self> {
+        let of_kind = |kind| {
+            let mut objects = objects.iter();
+            objects.find(|it| it.has_kind(kind) && it.name() == Some(name))
+        };
+        Some(Self {
+            source: OciRepositoryView::of(of_kind(Kind::OciRepository)?.clone()),
+            release: of_kind(Kind::HelmRelease)?.clone(),
+        })
+    }
+}
+
+/// The live source, if it is to be written, and the live release.
+fn patch(live: &FoundRelease, before: &Pair, after: &Pair, mentioned: &[Path]) -> Vec<Manifest> {
+    let moves_chart = floats(live)
+        || after.source.tag().text() != before.source.tag().text()
+        || after.source.digest().text() != live.digest();
+    let mut unchanged = before.release.node.to_value();
+    for path in mentioned.iter().filter(|it| live.values.at(*it).is_none()) {
+        unchanged.take_at(&Path::from(HelmReleaseView::VALUES).join(path));
+    }
+    let changes = differences(&unchanged, &after.release.node.to_value());
+    let release = release(live, &after.release, &changes, moves_chart);
+    let source = source(live, &after.source, moves_chart);
+    source.into_iter().chain([release]).collect()
 }
 
 /// Whether the release refers to the OCIRepository that composing gives it.
@@ -88,7 +113,6 @@ fn release(
     composed: &Manifest,
     changes: &[Difference],
     moves_chart: bool,
-    report: &mut Report,
 ) -> Manifest {
     let mut object = live.release.node.to_value();
     for Difference { path, new, .. } in changes {
@@ -101,33 +125,11 @@ fn release(
         object.take_at(HelmReleaseView::CHART_TEMPLATE);
         copy(HelmReleaseView::CHART_REF, composed, &mut object);
     }
-    let patched = Manifest::from_value(&object);
-    let values = live
-        .with_release(HelmReleaseView::of(patched.clone()))
-        .values;
-    check_effect(live, &values.to_value(), changes, report);
-    patched
+    Manifest::from_value(&object)
 }
 
 fn copy(path: &'static str, from: &Manifest, to: &mut Value) {
     if let Some(part) = from.node.at(path) {
         to.put(path, part.to_value());
-    }
-}
-
-/// Inline values cannot remove a value of `valuesFrom`, nor beat one with a target path.
-fn check_effect(live: &FoundRelease, values: &Value, changes: &[Difference], report: &mut Report) {
-    for change in changes {
-        if let Some(path) = change.path.strip_prefix(HelmReleaseView::VALUES)
-            && values.at(&path) != change.new.as_ref().filter(|it| !it.is_null())
-        {
-            let message = format!(
-                "{} takes {path} from its `valuesFrom`, so the change would have no effect",
-                live.name()
-            );
-            report
-                .error(Code::Conflict, Path::ROOT, message)
-                .help("change it in that ConfigMap or Secret");
-        }
     }
 }

@@ -60,7 +60,10 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
         let candidates = releases.into_iter().filter(|release| {
             installs(release, Companion::Serving.chart()) && may_lend_identity(release, state)
         });
-        candidates.min_by_key(is_slice)
+        candidates.min_by_key(|release| {
+            let organization = release.namespace().and_then(organization_of);
+            (is_slice(release), organization.is_some())
+        })
     };
     // Looking in its usual place first spares listing all releases of the installation.
     let usual = pick(listed(state, Serving::NAMESPACE)?).filter(|it| !is_slice(it));
@@ -93,14 +96,13 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
     }))
 }
 
-/// What another organization has installed has that organization's identity.
+/// What another organization has installed into a cluster has that organization's identity.
 fn may_lend_identity(release: &HelmReleaseView, state: &ClusterState<'_>) -> bool {
-    if release.namespace() == Some(&state.namespace) {
-        return true;
-    }
-    let is_an_organizations = release.namespace().and_then(organization_of).is_some()
-        && release.effective_target_namespace() != Some(Serving::NAMESPACE);
-    !is_slice(release) && !release.kubeconfig().is_set() && !is_an_organizations
+    let values = release.inline_values().map(PlatformValues);
+    let is_for_a_cluster = is_slice(release)
+        || release.kubeconfig().is_set()
+        || values.is_some_and(|values| values.target_cluster().is_some());
+    release.namespace() == Some(&state.namespace) || !is_for_a_cluster
 }
 
 /// The objects that may install something into the cluster. For a workload cluster, they lie beside

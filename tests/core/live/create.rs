@@ -6,13 +6,6 @@ use crate::fresh_cluster::{CA, helm_release};
 use crate::memory_cluster::*;
 use crate::support::*;
 
-fn backend(cluster: &MemoryCluster, name: &str) -> Value {
-    let text = cluster.get("ConfigMap", name)["data"]["backend.yaml"]
-        .as_str()
-        .unwrap();
-    documents(text)[0]["spec"]["kserve"].clone()
-}
-
 #[test]
 fn a_first_pool_comes_with_the_operator_serving_and_the_backend() {
     let mut cluster = MemoryCluster::new();
@@ -36,10 +29,7 @@ fn a_first_pool_comes_with_the_operator_serving_and_the_backend() {
         cluster.values("wc1-agent-platform")["global"]["identity"]["clientId"],
         "models"
     );
-    assert_eq!(
-        backend(&cluster, "model-backend-kserve-wc1")["target"]["caBundle"],
-        CA
-    );
+    assert_eq!(cluster.backend(BACKEND)["target"]["caBundle"], CA);
 }
 
 #[test]
@@ -137,7 +127,7 @@ fn a_second_pool_follows_the_first_and_is_covered_by_the_companions() {
         Value::Null
     );
     assert_eq!(
-        backend(&cluster, "model-backend-kserve-wc1")["gpuPools"]
+        cluster.backend(BACKEND)["gpuPools"]
             .as_object()
             .unwrap()
             .len(),
@@ -192,17 +182,12 @@ fn a_companion_that_something_else_provides_is_left_out() {
 
 #[test]
 fn the_management_cluster_serves_through_a_local_backend() {
-    let mut cluster = MemoryCluster::new();
-    cluster.edit(
-        "ConfigMap",
-        "user-values",
-        json!({"data.values": "global: {managementCluster: wc1}"}),
-    );
+    let mut cluster = MemoryCluster::managing_itself();
     cluster
         .create(json!({"name": "gpu-l4", "prewarm": true}))
         .unwrap();
     assert_eq!(
-        backend(&cluster, "model-backend-kserve")["target"]["cluster"],
+        cluster.backend("model-backend-kserve")["target"]["cluster"],
         "local"
     );
 }
@@ -309,4 +294,81 @@ fn the_slices_fallback_version_is_called_the_oldest_and_not_the_newest() {
         message.contains("the oldest that can serve models"),
         "{message}"
     );
+}
+
+#[test]
+fn another_organization_never_lends_its_identity() {
+    let mut cluster = MemoryCluster::new();
+    cluster.remove("HelmRelease", "agent-platform");
+    let identity = json!({"issuerUrl": "https://dex.other.io", "clientId": "theirs"});
+    let slice = json!({"spec.values.global.identity": identity, "spec.values.gitops.target.kubeConfig": {}});
+    for namespace in ["org-other", "elsewhere"] {
+        cluster.store(helm_release(namespace, "wc2-agent-platform", slice.clone()));
+    }
+    let pool = json!({"name": "gpu-l4"});
+    assert_refused(
+        cluster.plan_create(pool.clone()),
+        "missing-key",
+        "needs an identity",
+    );
+
+    cluster.store(helm_release(NAMESPACE, "wc2-agent-platform", slice));
+    cluster.create(pool).unwrap();
+    assert_eq!(
+        cluster.values("wc1-agent-platform")["global"]["identity"],
+        identity
+    );
+}
+
+#[test]
+fn a_pool_is_not_made_over_its_terminating_machine_pool() {
+    let mut cluster = MemoryCluster::new();
+    cluster.add_machine_pool(
+        "wc1-gpu-l4",
+        json!({"metadata.deletionTimestamp": A_WHILE_AGO}),
+    );
+    let pool = json!({"name": "gpu-l4"});
+    assert_refused(
+        cluster.plan_create(pool.clone()),
+        "conflict",
+        "still terminating",
+    );
+    assert_refused(
+        cluster.plan_apply(&request(json!({}))),
+        "conflict",
+        "still terminating",
+    );
+    assert!(cluster.plan_create(json!({"name": "gpu-l4-b"})).is_ok());
+
+    cluster.forbidden.push("machinepools");
+    let blind = cluster.plan_create(pool).unwrap().plan;
+    assert_warns(
+        &blind.findings,
+        "assumed",
+        "may not read MachinePool wc1-gpu-l4",
+    );
+}
+
+#[test]
+fn a_node_gets_no_more_pods_than_it_has_addresses() {
+    for (mask, max_pods) in [
+        (24, json!(null)),
+        (25, json!(null)),
+        (26, json!(62)),
+        (28, json!(14)),
+    ] {
+        let mut cluster = MemoryCluster::new();
+        let values =
+            json!({"global": {"connectivity": {"network": {"pods": {"nodeCidrMaskSize": mask}}}}});
+        cluster.edit(
+            "ConfigMap",
+            "user-values",
+            json!({"data.values": values.to_string()}),
+        );
+        cluster.create(json!({"name": "gpu-l4"})).unwrap();
+        assert_eq!(
+            cluster.values("wc1-gpu-l4")["cluster"]["kubelet"]["maxPods"],
+            max_pods
+        );
+    }
 }

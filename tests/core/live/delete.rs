@@ -1,38 +1,17 @@
 //! Taking a pool away from the cluster in memory.
 
-use serde_json::{Value, json};
+use gpu_pool_composer::live;
+use serde_json::json;
 
 use crate::memory_cluster::*;
 use crate::support::*;
 
-fn with_pools(names: &[&str]) -> MemoryCluster {
-    let mut cluster = MemoryCluster::new();
-    for name in names {
-        cluster.create(json!({"name": name})).unwrap();
-    }
-    cluster
-}
-
-fn add_machine_pool(cluster: &mut MemoryCluster, fields: Value) {
-    cluster.add(
-        "cluster.x-k8s.io/v1beta2",
-        "MachinePool",
-        "wc1-gpu-l4",
-        fields,
-    );
-}
-
 #[test]
 fn delete_touches_only_its_target_and_what_lists_it() {
-    let mut cluster = with_pools(&["gpu-l4", "gpu-l4-b"]);
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4", "gpu-l4-b"]);
     let plan = cluster.delete("gpu-l4").unwrap();
-    let writes: Vec<_> = plan
-        .objects
-        .iter()
-        .map(|it| format!("{} {} {}", it.action, it.kind, it.name))
-        .collect();
     assert_eq!(
-        writes,
+        writes_of(&plan),
         [
             "update ConfigMap model-backend-kserve-wc1",
             "update HelmRelease wc1-agent-platform",
@@ -41,18 +20,21 @@ fn delete_touches_only_its_target_and_what_lists_it() {
             "delete HelmRelease wc1-gpu-l4",
         ]
     );
-    assert_eq!(cluster.content(), with_pools(&["gpu-l4-b"]).content());
+    assert_eq!(
+        cluster.content(),
+        MemoryCluster::with_pools(&["gpu-l4-b"]).content()
+    );
 }
 
 #[test]
 fn the_last_pool_takes_the_companions_along_wherever_the_run_is_cut_off() {
-    let writes = with_pools(&["gpu-l4"])
+    let writes = MemoryCluster::with_pools(&["gpu-l4"])
         .plan_delete(Some("gpu-l4"))
         .unwrap()
         .writes;
     assert_eq!(writes.len(), 7);
     for cut in 0..writes.len() {
-        let mut cluster = with_pools(&["gpu-l4"]);
+        let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
         for write in &writes[..cut] {
             cluster.write(write);
         }
@@ -67,7 +49,7 @@ fn the_last_pool_takes_the_companions_along_wherever_the_run_is_cut_off() {
 
 #[test]
 fn a_slice_that_runs_more_than_serving_stays_with_its_backend() {
-    let mut cluster = with_pools(&["gpu-l4"]);
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
     cluster.edit(
         "HelmRelease",
         "wc1-agent-platform",
@@ -86,9 +68,12 @@ fn a_slice_that_runs_more_than_serving_stays_with_its_backend() {
 
 #[test]
 fn a_pool_that_has_nodes_or_may_have_goes_only_by_force() {
-    let mut busy = with_pools(&["gpu-l4"]);
+    let mut busy = MemoryCluster::with_pools(&["gpu-l4"]);
     let mut blind = busy.clone();
-    add_machine_pool(&mut busy, json!({"spec.replicas": 0, "status.replicas": 2}));
+    busy.add_machine_pool(
+        "wc1-gpu-l4",
+        json!({"spec.replicas": 0, "status.replicas": 2}),
+    );
     blind.forbidden.push("machinepools");
     for (mut cluster, words) in [(busy, "has 2 replicas"), (blind, "may not read")] {
         assert_refused(cluster.delete("gpu-l4"), "pool-in-use", words);
@@ -104,8 +89,8 @@ fn a_pool_that_has_nodes_or_may_have_goes_only_by_force() {
 
 #[test]
 fn delete_refuses_to_orphan_nodes() {
-    let mut cluster = with_pools(&["gpu-l4"]);
-    add_machine_pool(&mut cluster, json!({"spec.replicas": 0}));
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    cluster.add_machine_pool("wc1-gpu-l4", json!({"spec.replicas": 0}));
     assert_refused(
         cluster.delete("gpu-l4"),
         "orphans-nodes",
@@ -142,7 +127,9 @@ fn delete_refuses_to_orphan_nodes() {
 
 #[test]
 fn a_name_that_matches_nothing_is_a_warning() {
-    let plan = with_pools(&["gpu-l4"]).delete("gpu-t4").unwrap();
+    let plan = MemoryCluster::with_pools(&["gpu-l4"])
+        .delete("gpu-t4")
+        .unwrap();
     assert!(
         plan.is_empty() && plan.findings[0].message.contains("wc1-gpu-l4"),
         "{plan:?}"
@@ -151,7 +138,7 @@ fn a_name_that_matches_nothing_is_a_warning() {
 
 #[test]
 fn without_a_name_only_the_backend_of_a_cluster_that_is_gone_is_cleared() {
-    let mut cluster = with_pools(&["gpu-l4"]);
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
     assert_refused(
         cluster.plan_delete(None),
         "missing-key",
@@ -169,4 +156,170 @@ fn without_a_name_only_the_backend_of_a_cluster_that_is_gone_is_cleared() {
         cluster.plan_delete(None).unwrap().writes.is_empty(),
         "it is another organization's"
     );
+}
+
+#[test]
+fn a_mistyped_namespace_is_not_a_cluster_that_is_gone() {
+    for namespace in ["acme", "org-acne", "default"] {
+        for pool in [Some("gpu-l4"), None] {
+            let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+            cluster.target.namespace = Some(namespace.parse().unwrap());
+            assert_refused(
+                cluster.plan_delete(pool),
+                "not-found",
+                "there is one in org-acme",
+            );
+
+            cluster.unlistable.push("clusters");
+            let blind = cluster.plan_delete(pool).unwrap();
+            assert!(blind.writes.is_empty());
+            assert_warns(
+                &blind.plan.findings,
+                "not-found",
+                &format!("no cluster wc1 in {namespace}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_backend_goes_only_if_no_cluster_of_its_organization_is_left() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    cluster.target.namespace = Some(NAMESPACE.parse().unwrap());
+    let moved = edited(
+        cluster.get("Cluster", "wc1").clone(),
+        json!({"metadata.namespace": "unusual"}),
+    );
+    cluster.remove("Cluster", "wc1");
+    cluster.store(moved);
+    assert_refused(
+        cluster.plan_delete(None),
+        "not-found",
+        "there is one in unusual",
+    );
+
+    cluster.edit(
+        "Cluster",
+        "wc1",
+        json!({"metadata.labels.giantswarm~io/organization": "other"}),
+    );
+    let plan = cluster.plan_delete(None).unwrap().plan;
+    assert_eq!(writes_of(&plan), [format!("delete ConfigMap {BACKEND}")]);
+}
+
+#[test]
+fn a_full_name_is_refused_with_the_right_one() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4", "wc1-gpu-l4"]);
+    cluster.delete("wc1-gpu-l4").unwrap();
+    assert_refused(cluster.delete("wc1-gpu-l4"), "not-found", "name it gpu-l4");
+    assert_eq!(
+        cluster.content(),
+        MemoryCluster::with_pools(&["gpu-l4"]).content()
+    );
+}
+
+#[test]
+fn a_pool_is_found_although_its_release_has_another_name() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    let release = cluster.get("HelmRelease", "wc1-gpu-l4").clone();
+    cluster.remove("HelmRelease", "wc1-gpu-l4");
+    cluster.store(edited(release, json!({"metadata.name": "renamed"})));
+    let plan = cluster.delete("gpu-l4").unwrap();
+    assert!(writes_of(&plan).contains(&"delete HelmRelease renamed".into()));
+}
+
+#[test]
+fn a_source_that_another_pool_uses_stays() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4", "gpu-l4-b"]);
+    cluster.edit(
+        "HelmRelease",
+        "wc1-gpu-l4-b",
+        json!({"spec.chartRef.name": "wc1-gpu-l4"}),
+    );
+    cluster.delete("gpu-l4").unwrap();
+    assert!(cluster.owned().contains(&"OCIRepository wc1-gpu-l4".into()));
+}
+
+#[test]
+fn a_suspended_companion_is_guarded_like_a_pool() {
+    for companion in ["wc1-gpu-operator", "wc1-agent-platform"] {
+        let mut cluster = MemoryCluster::with_pools(&["gpu-l4", "gpu-l4-b"]);
+        cluster.edit("HelmRelease", companion, json!({"spec.suspend": true}));
+        cluster.delete("gpu-l4-b").unwrap();
+        assert_refused(cluster.delete("gpu-l4"), "orphans-nodes", companion);
+        cluster.options.force = true;
+        assert_warns(
+            &cluster.delete("gpu-l4").unwrap().findings,
+            "orphans-nodes",
+            "is suspended",
+        );
+        assert!(cluster.owned().is_empty());
+    }
+}
+
+#[test]
+fn a_second_run_clears_what_was_left_with_no_pool() {
+    for lost in [
+        &[][..],
+        &["wc1-agent-platform"],
+        &["wc1-agent-platform", "wc1-gpu-operator"],
+    ] {
+        let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+        cluster.remove("OCIRepository", "wc1-gpu-l4");
+        for release in lost.iter().chain(&["wc1-gpu-l4"]) {
+            cluster.remove("HelmRelease", release);
+        }
+        let plan = cluster.delete("gpu-l4").unwrap();
+        assert_warns(&plan.findings, "not-found", "no pool wc1-gpu-l4");
+        assert!(cluster.owned().is_empty(), "{:?}", cluster.owned());
+    }
+}
+
+#[test]
+fn a_removal_lasts_until_the_release_and_its_machine_pool_are_gone() {
+    let remaining = |cluster: &MemoryCluster| {
+        let pool = "gpu-l4".parse().unwrap();
+        let removal = cluster.decide(|seen| live::removal(&cluster.target, &pool, seen));
+        let remnants = removal.unwrap().remaining.into_iter();
+        remnants
+            .map(|it| format!("{} {} {}", it.kind, it.name, it.stuck))
+            .collect::<Vec<_>>()
+    };
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    let held = json!({"metadata.finalizers": ["finalizers.fluxcd.io"]});
+    cluster.edit("HelmRelease", "wc1-gpu-operator", held);
+    cluster.replay("wc1-gpu-l4", "deleting-uninstall-failed");
+    cluster.add_machine_pool("wc1-gpu-l4", json!({}));
+    let plan = cluster.delete("gpu-l4").unwrap();
+    assert_warns(
+        &plan.findings,
+        "being-deleted",
+        "stuck: Helm uninstall failed",
+    );
+    assert_eq!(
+        remaining(&cluster),
+        [
+            "HelmRelease wc1-gpu-l4 true",
+            "HelmRelease wc1-gpu-operator false",
+            "MachinePool wc1-gpu-l4 false"
+        ]
+    );
+    cluster.remove("HelmRelease", "wc1-gpu-l4");
+    cluster.remove("HelmRelease", "wc1-gpu-operator");
+    assert_eq!(remaining(&cluster), ["MachinePool wc1-gpu-l4 false"]);
+    cluster.remove("MachinePool", "wc1-gpu-l4");
+    assert!(remaining(&cluster).is_empty());
+}
+
+#[test]
+fn argo_cds_label_protects_a_pool_unless_a_request_has_set_it() {
+    let mut cluster = MemoryCluster::new();
+    let ours = request(json!({"release.labels": {"app.kubernetes.io/instance": "mine"}}));
+    cluster.apply(&ours).unwrap();
+    cluster.delete("gpu-l4").unwrap();
+
+    cluster.apply(&request(json!({}))).unwrap();
+    let tracked = json!({"metadata.labels.app~kubernetes~io/instance": "pools"});
+    cluster.edit("HelmRelease", "wc1-gpu-l4", tracked);
+    assert_refused(cluster.delete("gpu-l4"), "not-ours", "Argo CD");
 }

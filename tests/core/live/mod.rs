@@ -1,8 +1,14 @@
 //! The decisions about a live cluster, on one in memory.
 
 mod apply;
+mod batches;
+mod beside_cluster_manager;
 mod create;
+mod create_again;
 mod delete;
+mod flux_states;
 mod launch;
+mod properties;
 mod snapshot;
 mod status;
+mod upgrades;

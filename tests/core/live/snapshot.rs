@@ -111,3 +111,77 @@ fn a_cluster_that_is_not_on_aws_or_is_in_two_namespaces_is_refused() {
     cluster.edit("Cluster", "wc1", json!({"metadata.namespace": "org-other"}));
     assert_refused(cluster.snapshot(), "conflict", "org-acme, org-other");
 }
+
+#[test]
+fn a_faulty_pool_is_in_the_request_and_its_fault_is_kept_or_named_as_lost() {
+    let faults = [
+        json!({"spec.values.pool.sizes": "xlarge"}),
+        json!({"spec.values.pool.accelerator": "nvidia-h100"}),
+        json!({"spec.values.pool.machineImage": "ubuntu"}),
+        json!({"spec.values.pool.machineImage": null}),
+        json!({"spec.values.pool.consolidateAfter": "soon"}),
+        json!({"spec.values.pool.maxSize": 4}),
+        json!({"spec.values.pool.maxSize.nvidia~com/gpu": "many"}),
+        json!({"spec.values.pool.sizes": ["xlarge", "huge"]}),
+    ];
+    for fault in faults {
+        let mut cluster = MemoryCluster::with_pools(&["gpu-l4", "gpu-l4-b"]);
+        cluster.edit("HelmRelease", "wc1-gpu-l4", fault.clone());
+        let snapshot = cluster.snapshot().unwrap();
+        let request = documents(&snapshot.to_yaml()).remove(0);
+        assert_eq!(
+            [&request["pools"][0]["name"], &request["pools"][1]["name"]],
+            ["gpu-l4", "gpu-l4-b"]
+        );
+        assert!(!snapshot.warnings().has_errors());
+        assert!(
+            snapshot.warnings().to_string().contains("spec.values.pool"),
+            "{}",
+            snapshot.warnings()
+        );
+        let is_named = snapshot.warnings().to_string().contains("not-imported");
+        assert!(
+            findings_of(&request).has_errors() || is_named,
+            "{fault} is lost in {request}"
+        );
+    }
+}
+
+#[test]
+fn a_pool_that_cannot_be_read_is_named_and_gives_no_credential_away() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4", "gpu-l4-b"]);
+    cluster.edit(
+        "HelmRelease",
+        "wc1-gpu-l4",
+        json!({"spec.values.pool": "none"}),
+    );
+    let proxy = json!({"enabled": true, "httpProxy": "http:/u:hunter2 @p.io"});
+    cluster.edit(
+        "HelmRelease",
+        "wc1-gpu-l4-b",
+        json!({"spec.values.cluster.proxy": proxy}),
+    );
+    let snapshot = cluster.snapshot().unwrap();
+    assert_eq!(snapshot.requests()[0].pools().len(), 1);
+    assert_warns(
+        snapshot.warnings(),
+        "not-imported",
+        "wc1-gpu-l4 is too faulty",
+    );
+    assert!(!format!("{}{}", snapshot.to_yaml(), snapshot.warnings()).contains("hunter2"));
+}
+
+#[test]
+fn a_half_deleted_pool_is_in_the_request_with_the_version_that_ran() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    let whole = cluster.snapshot().unwrap().to_yaml();
+    cluster.replay("wc1-gpu-l4", "deleting-uninstall-failed");
+    let snapshot = cluster.snapshot().unwrap();
+    assert_eq!(snapshot.to_yaml(), whole);
+    assert_warns(snapshot.warnings(), "being-deleted", "wc1-gpu-l4");
+    assert_warns(
+        snapshot.warnings(),
+        "assumed",
+        "the source of wc1-gpu-l4 is missing",
+    );
+}

@@ -15,39 +15,143 @@ fn verdict(changes: Value) -> Value {
     json!([pool.ready, pool.stalled, pool.message])
 }
 
-fn condition(kind: &str, status: &str, generation: u32) -> Value {
-    json!({"type": kind, "status": status, "observedGeneration": generation, "message": "said"})
+fn in_state(state: &str) -> MemoryCluster {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    cluster.replay("wc1-gpu-l4", state);
+    cluster.add_machine_pool("wc1-gpu-l4", json!({}));
+    cluster
 }
 
 #[test]
-fn a_pool_is_ready_only_when_flux_says_so_of_its_present_generation() {
-    let reporting = |conditions: &[Value]| verdict(json!({"status.conditions": conditions}));
-    assert_eq!(
-        reporting(&[]),
-        json!([false, false, "Flux has not reported yet"])
-    );
-    assert_eq!(
-        reporting(&[condition("Ready", "True", 1)]),
-        json!([true, false, "said"])
-    );
-    assert_eq!(
-        reporting(&[condition("Ready", "True", 0)]),
-        json!([false, false, "said"])
-    );
-    assert_eq!(
-        reporting(&[
-            condition("Ready", "False", 1),
-            condition("Stalled", "True", 1)
-        ]),
-        json!([false, true, "said"])
-    );
+fn the_releases_word_counts_only_for_the_chart_that_the_source_has() {
+    let another_chart = json!({"status.artifact.revision": "0.8.1@sha256:0123"});
+    let moments = [
+        ("OCIRepository", another_chart, "not released it yet"),
+        (
+            "OCIRepository",
+            json!({"status.artifact": null}),
+            "not fetched",
+        ),
+        (
+            "OCIRepository",
+            json!({"status.observedGeneration": 0}),
+            "not fetched",
+        ),
+        (
+            "OCIRepository",
+            json!({"metadata.generation": 2, "spec.suspend": true}),
+            "is suspended",
+        ),
+        (
+            "OCIRepository",
+            json!({"metadata.deletionTimestamp": A_WHILE_AGO}),
+            "being deleted",
+        ),
+        (
+            "HelmRelease",
+            json!({"spec.chartRef.name": "gone"}),
+            "gone is missing",
+        ),
+        (
+            "HelmRelease",
+            json!({"metadata.annotations.reconcile~fluxcd~io/requestedAt": "1"}),
+            "look at it again",
+        ),
+    ];
+    for state in ["ready-tag", "install-stalled"] {
+        for (kind, change, words) in &moments {
+            let mut cluster = in_state(state);
+            cluster.edit(kind, "wc1-gpu-l4", change.clone());
+            let pool = cluster.status().unwrap().remove(0);
+            assert!(
+                !pool.ready && !pool.stalled && pool.message.contains(words),
+                "{pool:?}"
+            );
+        }
+    }
 }
 
 #[test]
-fn suspension_and_deletion_show_in_the_message() {
-    assert_eq!(verdict(json!({"spec.suspend": true}))[2], "suspended");
-    let deleted = json!({"status.conditions": [condition("Ready", "True", 1)], "metadata.deletionTimestamp": "2026-01-01T00:00:00Z"});
-    assert_eq!(verdict(deleted), json!([false, false, "being deleted"]));
+fn a_source_that_has_given_up_stalls_its_pool() {
+    let mut cluster = in_state("source-failed-new");
+    let stalled = json!({"type": "Stalled", "status": "True", "observedGeneration": 1});
+    cluster.edit(
+        "OCIRepository",
+        "wc1-gpu-l4",
+        json!({"status.conditions.0": stalled}),
+    );
+    assert!(cluster.status().unwrap()[0].stalled);
+}
+
+#[test]
+fn a_digest_that_holds_another_chart_than_its_tag_gets_a_warning() {
+    let findings = |state| in_state(state).cluster_status(None).unwrap().findings;
+    let words = "has the tag 0.8.1, but its digest holds chart 0.8.0";
+    assert_warns(&findings("ready-new-tag-old-digest"), "stale-digest", words);
+    for state in [
+        "ready-digest",
+        "bump-not-yet-fetched",
+        "upgrade-failed-retry",
+    ] {
+        assert!(findings(state).is_empty(), "{state}");
+    }
+}
+
+#[test]
+fn a_pool_that_flux_made_over_a_terminating_machine_pool_is_given_away() {
+    let mut cluster = in_state("reinstall-over-terminating-helm3-defaults");
+    cluster.add_machine_pool(
+        "wc1-gpu-l4",
+        json!({"metadata.deletionTimestamp": A_WHILE_AGO}),
+    );
+    let pool = cluster.status().unwrap().remove(0);
+    assert!(
+        !pool.ready && pool.message.contains("is terminating"),
+        "{pool:?}"
+    );
+
+    cluster.remove("MachinePool", "wc1-gpu-l4");
+    let findings = cluster.cluster_status(None).unwrap().findings;
+    assert_warns(&findings, "not-found", "there is no MachinePool");
+}
+
+#[test]
+fn a_source_of_another_kind_is_said_not_to_be_judged() {
+    let mut cluster = in_state("ready-tag");
+    cluster.edit(
+        "HelmRelease",
+        "wc1-gpu-l4",
+        json!({"spec.chartRef.kind": "HelmChart"}),
+    );
+    let findings = cluster.cluster_status(None).unwrap().findings;
+    assert_warns(&findings, "assumed", "only its release is judged");
+}
+
+#[test]
+fn one_pool_is_shown_to_an_account_that_may_list_nothing() {
+    let mut cluster = in_state("ready-tag");
+    cluster.create(json!({"name": "gpu-l4-b"})).unwrap();
+    cluster.target.namespace = Some(NAMESPACE.parse().unwrap());
+    cluster.unlistable = vec![
+        "clusters",
+        "helmreleases",
+        "ocirepositories",
+        "machinepools",
+    ];
+    let status = cluster.cluster_status(Some("gpu-l4")).unwrap();
+    assert_eq!((status.pools.len(), status.companions.len()), (1, 2));
+    assert!(status.pools[0].ready);
+    assert_refused(cluster.cluster_status(None), "forbidden", "helmreleases");
+    assert_refused(
+        cluster.cluster_status(Some("gpu-t4")),
+        "not-found",
+        "no pool wc1-gpu-t4",
+    );
+    assert_refused(
+        cluster.cluster_status(Some("wc1-gpu-l4")),
+        "not-found",
+        "name it gpu-l4",
+    );
 }
 
 #[test]

@@ -104,6 +104,16 @@ impl Proxy {
         proxy
     }
 
+    /// A kubeconfig that takes it for an API server.
+    pub fn kubeconfig(&self) -> serde_json::Value {
+        serde_json::json!({
+            "clusters": [{"name": "a", "cluster": {"server": format!("http://{}", self.address)}}],
+            "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
+            "users": [{"name": "a", "user": {}}],
+            "current-context": "a",
+        })
+    }
+
     /// How many requests so far had this in their first line.
     pub fn count(&self, part: &str) -> usize {
         self.requests
