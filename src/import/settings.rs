@@ -31,7 +31,7 @@ pub(crate) fn settings_of(found: &FoundRelease) -> Release {
         }),
         timeout: release.timeout().value().into(),
         drift_detection: release.drift_mode().value().map(DriftDetection::new).into(),
-        suspend: release.suspend().is_on().then_some(true).into(),
+        suspend: release.is_suspended().then_some(true).into(),
         // Only a companion shows this one.
         depends_on: Optional::Unset,
     }

@@ -1,4 +1,4 @@
-//! The conditions in the status of a Flux object.
+//! The conditions in the status of a Flux object or a Job.
 
 use super::Manifest;
 use crate::kubernetes::flux;
@@ -13,6 +13,10 @@ pub(crate) enum ConditionType {
     Released,
     /// Flux has given up until something changes.
     Stalled,
+    /// A Job has succeeded.
+    Complete,
+    /// A Job has given up.
+    Failed,
 }
 
 impl ConditionType {
@@ -22,6 +26,8 @@ impl ConditionType {
             Self::Reconciling => "Reconciling",
             Self::Released => "Released",
             Self::Stalled => "Stalled",
+            Self::Complete => "Complete",
+            Self::Failed => "Failed",
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Kubernetes' Job.
 
+use super::ConditionType;
 use super::object::view;
 use crate::kubernetes::Kind;
 
@@ -10,10 +11,8 @@ view! {
 
 impl JobView {
     pub fn has_ended(&self) -> bool {
-        let mut conditions = self.node.items_at("status.conditions").iter();
-        conditions.any(|condition| {
-            matches!(condition.text_at("type"), Some("Complete" | "Failed"))
-                && condition.text_at("status") == Some("True")
-        })
+        [ConditionType::Complete, ConditionType::Failed]
+            .into_iter()
+            .any(|end| self.condition(end).is_some_and(|it| it.is_true()))
     }
 }

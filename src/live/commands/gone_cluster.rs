@@ -40,7 +40,7 @@ impl Namesakes {
         let organization = named.and_then(|namespace| organization_of(namespace.as_str()));
         let backends = find_backends(seen, &target.cluster, organization, options)?;
         for backend in backends.or_refuse()?.unwrap_or_default() {
-            if owner.owns(&backend.0) && self.leave_orphaned(&backend, organization) {
+            if owner.owns(&backend.0) && self.is_orphaned(&backend, organization) {
                 decision.remove(&backend.0);
             }
         }
@@ -57,7 +57,7 @@ impl Namesakes {
 
     /// Whether no Cluster is left whose backend this may be. `named` is the organization whose
     /// namespace was found to have none.
-    fn leave_orphaned(&self, backend: &Backend, named: Option<&str>) -> bool {
+    fn is_orphaned(&self, backend: &Backend, named: Option<&str>) -> bool {
         let is_of_named = named.is_some() && backend.organization().as_deref() == named;
         let is_of_another = |cluster: &ClusterView| {
             let organization = cluster.effective_organization();

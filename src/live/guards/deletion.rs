@@ -76,7 +76,7 @@ fn orphaning_cause(
     may_be_installed: bool,
 ) -> Result<Option<String>, Stop> {
     let missing_account = missing_service_account(state, release)?;
-    Ok(if release.suspend().is_on() {
+    Ok(if release.is_suspended() {
         Some("it is suspended".into())
     } else if !may_be_installed {
         None

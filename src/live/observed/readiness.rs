@@ -39,7 +39,7 @@ impl Readiness {
         if release.is_being_deleted() {
             return pending("being deleted");
         }
-        if release.suspend().is_on() {
+        if release.is_suspended() {
             return pending("suspended");
         }
         match (&found.source, release.oci_repository()) {

@@ -220,7 +220,7 @@ impl Backend {
     }
 
     pub fn organization(&self) -> Option<String> {
-        Some(self.document()?.at(ORGANIZATION)?.as_str()?.into())
+        Some(self.parsed()?.text_at(ORGANIZATION)?.into())
     }
 
     /// False only if the document names another organization.
