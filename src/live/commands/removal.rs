@@ -62,7 +62,7 @@ pub struct Remnant {
 /// ```
 pub fn removal(target: &Target, pool: &PoolName, seen: &Observations) -> Result<Removal, Stop> {
     let Some(state) = ClusterState::find(seen, target)? else {
-        return Ok(Removal::default());
+        return Ok(Removal::in_unknown_namespace(target));
     };
     let name = pool.within(&target.cluster);
     let companions = state.inventory.releases.iter();
@@ -83,6 +83,24 @@ pub fn removal(target: &Target, pool: &PoolName, seen: &Observations) -> Result<
         remaining,
         findings: report.finish(&[]),
     })
+}
+
+impl Removal {
+    /// A release can outlast its Cluster, and only that tells the namespace.
+    fn in_unknown_namespace(target: &Target) -> Self {
+        let message = format!(
+            "there is no cluster {}, so no namespace was searched for what is left of its pool",
+            target.cluster
+        );
+        let mut report = Report::default();
+        report
+            .warning(Code::Assumed, Path::ROOT, message)
+            .help("name the namespace");
+        Self {
+            remaining: Vec::new(),
+            findings: report.finish(&[]),
+        }
+    }
 }
 
 impl Remnant {

@@ -199,6 +199,15 @@ fn add_machines(status: &mut PoolStatus, machines: Observed<MachinePoolView>, re
                 .warning(Code::NotFound, Path::ROOT, message)
                 .help("delete the pool, and create it again when it is gone");
         }
+        Observed::Forbidden(_) if status.ready => {
+            let message = format!(
+                "the account may not read MachinePool {}, so only Flux's verdict is known",
+                status.name
+            );
+            report
+                .warning(Code::Assumed, Path::ROOT, message)
+                .help("it may be missing or terminating: let the account get MachinePools");
+        }
         Observed::Absent | Observed::Forbidden(_) => {}
     }
 }

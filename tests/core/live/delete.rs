@@ -312,6 +312,23 @@ fn a_removal_lasts_until_the_release_and_its_machine_pool_are_gone() {
 }
 
 #[test]
+fn a_removal_that_outlasts_its_cluster_is_seen_only_in_a_named_namespace() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    cluster.replay("wc1-gpu-l4", "deleting-uninstall-failed");
+    cluster.remove("Cluster", "wc1");
+    let pool = "gpu-l4".parse().unwrap();
+    let removal = |cluster: &MemoryCluster| {
+        let removal = cluster.decide(|seen| live::removal(&cluster.target, &pool, seen));
+        removal.unwrap()
+    };
+    let unseen = removal(&cluster).findings;
+    assert_warns(&unseen, "assumed", "no namespace was searched");
+
+    cluster.target.namespace = Some(NAMESPACE.parse().unwrap());
+    assert!(removal(&cluster).remaining[0].stuck);
+}
+
+#[test]
 fn argo_cds_label_protects_a_pool_unless_a_request_has_set_it() {
     let mut cluster = MemoryCluster::new();
     let ours = request(json!({"release.labels": {"app.kubernetes.io/instance": "mine"}}));

@@ -116,6 +116,14 @@ fn a_pool_that_flux_made_over_a_terminating_machine_pool_is_given_away() {
 }
 
 #[test]
+fn a_ready_pool_whose_machine_pool_cannot_be_read_gets_a_warning() {
+    let mut cluster = in_state("ready-tag");
+    cluster.forbidden.push("machinepools");
+    let findings = cluster.cluster_status(None).unwrap().findings;
+    assert_warns(&findings, "assumed", "may not read MachinePool wc1-gpu-l4");
+}
+
+#[test]
 fn a_source_of_another_kind_is_said_not_to_be_judged() {
     let mut cluster = in_state("ready-tag");
     cluster.edit(
