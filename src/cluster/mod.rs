@@ -6,6 +6,7 @@
 
 mod api;
 mod connect;
+mod dynamic;
 mod errors;
 mod management;
 mod writing;

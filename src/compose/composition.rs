@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::objects::Object;
+use super::objects::{Object, Pair};
 use crate::contract::{PoolSummary, Prices};
 use crate::findings::Findings;
 use crate::manifest::Manifest;
-use crate::names::{ClusterName, Namespace};
+use crate::names::{ClusterName, Namespace, values_secret_of};
 
 /// The objects of one or more requests that passed every check.
 ///
@@ -27,6 +27,29 @@ impl Composition {
     /// companions follow.
     pub fn objects(&self) -> &[Object] {
         &self.objects
+    }
+
+    /// The objects of the pool or companion with this full name, such as `wc1-gpu-l4`. If clusters
+    /// in several namespaces have one, it is the first.
+    pub fn pair(&self, name: &str) -> Option<Pair<'_>> {
+        let secret_name = values_secret_of(name);
+        let (mut source, mut secret) = (None, None);
+        // A release comes after its source and its Secret.
+        for object in &self.objects {
+            match object {
+                Object::OciRepository(it) if it.metadata.name == name => source = Some(&**it),
+                Object::Secret(it) if it.metadata.name == secret_name => secret = Some(&**it),
+                Object::HelmRelease(release) if release.metadata.name == name => {
+                    return Some(Pair {
+                        source: source?,
+                        release,
+                        secret,
+                    });
+                }
+                _ => {}
+            }
+        }
+        None
     }
 
     /// What each pool will be.

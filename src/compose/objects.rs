@@ -5,16 +5,13 @@
 //! # Examples
 //!
 //! ```
-//! use gpu_pool_composer::objects::Object;
 //! use gpu_pool_composer::{Source, compose};
 //!
 //! let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
 //! let composition = compose(&[source])?;
 //!
-//! let Object::OciRepository(source) = &composition.objects()[0] else {
-//!     unreachable!("a pool's source comes first");
-//! };
-//! assert_eq!(source.spec.reference.tag, "0.8.0");
+//! let pair = composition.pair("wc1-gpu-l4").expect("the request has this pool");
+//! assert_eq!(pair.source.spec.reference.tag, "0.8.0");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -29,6 +26,18 @@ use crate::kubernetes::labels;
 use crate::names::{ChartUrl, Credential, Digest, Interval};
 use crate::request::{DriftMode, LocalReference, RegistryProvider, Role, ValuesReference, Verify};
 use crate::yaml::to_value;
+
+/// The objects of one release. Get it from [`Composition::pair`](crate::Composition::pair).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pair<'a> {
+    /// The pinned chart.
+    pub source: &'a OciRepository,
+    /// The release.
+    pub release: &'a HelmRelease,
+    /// The credentials, if a pool has any.
+    pub secret: Option<&'a Secret>,
+}
 
 /// A composed object.
 #[derive(Clone, Debug, PartialEq, Serialize)]

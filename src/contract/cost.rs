@@ -1,7 +1,7 @@
 //! What a pool costs: each node by the hour, and all of them at most by the month.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::prices::Price;
 use super::{Capacity, Prices, Size};
@@ -27,7 +27,7 @@ const PARTS_OF_A_DOLLAR: f64 = 1e6;
 /// assert!((ceiling - 4.0 * dearest_node * 730.0).abs() < 0.01);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Cost {
@@ -49,7 +49,7 @@ pub struct Cost {
 }
 
 /// What one node costs.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct NodePrice {
@@ -85,8 +85,11 @@ impl Cost {
         cost
     }
 
+    /// A cost that was read from JSON has no capacity, and keeps its prices and their sources.
     pub(crate) fn reprice(&mut self, prices: &Prices) {
-        *self = Self::of(self.capacity.take(), self.region.take(), prices);
+        if let Some(capacity) = self.capacity.take() {
+            *self = Self::of(Some(capacity), self.region.take(), prices);
+        }
     }
 
     /// Lists the nodes' prices. Returns the ceiling, or why there is none.

@@ -1,7 +1,7 @@
 //! The EC2 instance types, as a caller sees them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::families::Shape;
 use super::{Accelerator, Size};
@@ -17,7 +17,7 @@ const RESERVED_MEMORY_SHARE: f64 = 0.05;
 /// One EC2 instance type.
 ///
 /// It serializes as model-manager's backend document lists it.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Instance {

@@ -1,7 +1,7 @@
 //! One size, with all that someone who chooses it wants to know.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Accelerator, Instance, Prices, Size};
 use crate::names::{ComputeCapability, Region};
@@ -10,7 +10,7 @@ use crate::names::{ComputeCapability, Region};
 ///
 /// The backend document takes only the [`instance`](Self::instance), because model-manager refuses
 /// a key that it does not know.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SizeRow {

@@ -1,7 +1,7 @@
 //! What a pool will be, in the terms of someone who runs workloads on it.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::capacity::Resource;
 use super::{
@@ -11,7 +11,7 @@ use super::{
 use crate::kubernetes::Kind;
 
 /// A summary of what a pool will be, for a form or a confirmation.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolSummary {
@@ -40,7 +40,7 @@ pub struct PoolSummary {
 }
 
 /// A label on every node of a pool.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NodeLabel {
     /// The key.
@@ -50,7 +50,7 @@ pub struct NodeLabel {
 }
 
 /// A taint on every node of a pool.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct NodeTaint {
     /// The key.
@@ -73,7 +73,7 @@ impl NodeTaint {
 }
 
 /// An object that the chart renders.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RenderedObject {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::findings::{Code, Draft, Remedy, Report, quoted};
+use crate::findings::{Code, Draft, Finding, Remedy, Report, quoted};
 use crate::yaml::Path;
 
 /// Why a single value cannot be constructed.
@@ -68,6 +68,21 @@ impl InvalidValue {
     /// The code that the same fault has in a document.
     pub fn code(&self) -> Code {
         self.code
+    }
+
+    /// The same fault as an error at `path`, such as the name of your own argument.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::contract::Size;
+    ///
+    /// let finding = "xlage".parse::<Size>().unwrap_err().at("sizes[0]");
+    /// assert_eq!(finding.path, "sizes[0]");
+    /// assert_eq!(finding.help.as_deref(), Some("did you mean `xlarge`?"));
+    /// ```
+    pub fn at(self, path: impl Into<String>) -> Finding {
+        Finding::error(self.code, path, self.message).with_help(self.help)
     }
 
     pub(crate) fn report(self, path: impl Into<Path>, report: &mut Report) -> &mut Draft {

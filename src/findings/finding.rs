@@ -3,12 +3,12 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Code, Remedy, printable};
 
 /// Whether a finding stops the work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -28,7 +28,7 @@ impl fmt::Display for Severity {
 }
 
 /// One error or warning. It never holds a credential.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// The stable name of its kind, such as `size-not-in-family`.
@@ -56,6 +56,50 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// An error of your own, to report beside the library's. The text is taken as it is, so keep
+    /// credentials out of it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::{Code, Finding, Findings};
+    ///
+    /// let over_quota = Finding::error(Code::OutOfRange, "maxGpus", "the team's quota is 8");
+    /// let findings = Findings::from(over_quota.with_help("ask for fewer"));
+    /// assert_eq!(
+    ///     findings.to_string(),
+    ///     "error[out-of-range]: maxGpus: the team's quota is 8 (ask for fewer)",
+    /// );
+    /// ```
+    pub fn error(code: Code, path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: Severity::Error,
+            path: path.into(),
+            message: message.into(),
+            help: None,
+            file: None,
+            line: None,
+            column: None,
+            remedy: None,
+        }
+    }
+
+    /// A warning of your own.
+    pub fn warning(code: Code, path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(code, path, message)
+        }
+    }
+
+    /// Says what to do about it.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
     /// Whether the severity is [`Severity::Error`].
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::findings::{Findings, Report};
@@ -28,7 +28,7 @@ pub struct Changes {
 ///
 /// Make it under the field manager [`Write::FIELD_MANAGER`]. If the server answers with a conflict,
 /// decide again.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Write {
     /// Whether the object is created, updated or deleted.

@@ -88,7 +88,7 @@ impl ControlPlaneView {
         let versions = ["status.version", "spec.version"]
             .into_iter()
             .filter_map(|path| self.version_at(path));
-        versions.min_by_key(KubernetesVersion::triple)
+        versions.min()
     }
 
     fn version_at(&self, path: &'static str) -> Option<KubernetesVersion> {

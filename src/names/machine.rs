@@ -86,6 +86,32 @@ fn machine_image(text: &str) -> Checked {
 }
 
 impl MachineImage {
+    /// The stable image of a Giant Swarm Release, from the versions of its components `flatcar`,
+    /// `kubernetes` and `os-tooling`. A leading `v` is dropped.
+    ///
+    /// # Errors
+    ///
+    /// It fails if a part is no version.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::names::MachineImage;
+    ///
+    /// let image = MachineImage::from_parts("4593.2.4", "v1.34.10", "1.33.1")?;
+    /// assert_eq!(image.as_str(), "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs");
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
+    pub fn from_parts(
+        flatcar: &str,
+        kubernetes: &str,
+        tooling: &str,
+    ) -> Result<Self, InvalidValue> {
+        let [flatcar, kubernetes, tooling] =
+            [flatcar, kubernetes, tooling].map(|part| part.strip_prefix('v').unwrap_or(part));
+        format!("flatcar-stable-{flatcar}-kube-{kubernetes}-tooling-{tooling}-gs").parse()
+    }
+
     /// The version of the kubelet in the image.
     pub fn kubernetes_version(&self) -> KubernetesVersion {
         match image_versions(&self.0) {

@@ -114,7 +114,17 @@ impl PartialOrd for ChartVersion {
     }
 }
 
-/// A Kubernetes release, `1.minor.patch`. A leading `v` is accepted and dropped.
+/// A Kubernetes release, `1.minor.patch`. A leading `v` is accepted and dropped. It orders as a
+/// version.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::names::KubernetesVersion;
+///
+/// assert!("1.34.9".parse::<KubernetesVersion>()? < "v1.34.10".parse()?);
+/// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct KubernetesVersion(Arc<str>);
 
@@ -126,6 +136,18 @@ impl KubernetesVersion {
 
     pub(crate) fn triple(&self) -> Triple {
         Triple::of(&self.0)
+    }
+}
+
+impl Ord for KubernetesVersion {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.triple().cmp(&other.triple())
+    }
+}
+
+impl PartialOrd for KubernetesVersion {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
     }
 }
 

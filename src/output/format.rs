@@ -1,7 +1,7 @@
 //! The forms in which a composition is written as text.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::delivery::{Step, steps};
 use super::secrets::without_secrets;
@@ -36,7 +36,7 @@ choice! {
 }
 
 /// A composition as text for one tool.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Rendered {
     /// The file's content.

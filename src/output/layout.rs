@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::findings::Findings;
 
@@ -20,7 +20,7 @@ pub(super) fn secret_file(secret: &str) -> String {
 }
 
 /// The changes that make a folder hold a composition. Files that are right already do not appear.
-#[derive(Clone, Default, Serialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FolderUpdate {
     /// The content of each file to write, by name.

@@ -8,7 +8,7 @@ use crate::names::{ChartUrl, ChartVersion, Digest, VersionRange};
 use crate::yaml::Path;
 
 /// One thing to ask a registry.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ChartQuery {
     /// The repository.

@@ -22,4 +22,4 @@ pub(crate) use chart_impact::possible_rename;
 pub(crate) use impact::is_upgrade;
 pub(crate) use pools::{compare_pools, uninstall_cause};
 pub use result::{Action, Change, Impact, ObjectPlan, Plan, PoolPlan, Reason};
-pub use states::{plan, plan_repositories};
+pub use states::{plan, plan_repositories, plan_requests};

@@ -1,7 +1,7 @@
 //! A plan, as a caller sees it.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::contract::{Cost, PoolSummary, Prices};
@@ -42,7 +42,7 @@ choice! {
 /// The difference between two states.
 ///
 /// It displays like a diff. With `{:#}`, that has ANSI colours.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Plan {
@@ -51,7 +51,7 @@ pub struct Plan {
     /// Every pool of either state.
     pub pools: Vec<PoolPlan>,
     /// The pools of the live cluster that `apply` leaves as they are, since no request has them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_alone: Vec<String>,
     /// The warnings about the new state, and the faults of the old one as warnings.
     pub findings: Findings,
@@ -63,7 +63,7 @@ pub struct Plan {
 }
 
 /// What happens to one object.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ObjectPlan {
@@ -87,7 +87,7 @@ pub struct ObjectPlan {
 }
 
 /// One value that differs. A list counts as one value.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
     /// Its path in the object. It leads on into a text that holds a document.
@@ -101,7 +101,7 @@ pub struct Change {
 }
 
 /// What happens to one pool.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PoolPlan {
     /// The pool's full name, `<cluster>-<pool>`.
@@ -127,7 +127,7 @@ pub struct PoolPlan {
 }
 
 /// One cause of an impact.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Reason {
     /// What this alone would do.
@@ -164,7 +164,8 @@ impl Plan {
             .any(|finding| finding.code == Code::CannotTell)
     }
 
-    /// Works the pools' costs out again with these prices.
+    /// Works the pools' costs out again with these prices. A plan that was deserialized keeps its
+    /// own.
     ///
     /// # Examples
     ///

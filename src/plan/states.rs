@@ -17,7 +17,7 @@ use crate::contract::Key;
 use crate::findings::{Code, Findings, Report};
 use crate::manifest::{FoundRelease, Manifest};
 use crate::repository::{BlindSpot, Repository, Survey};
-use crate::request::Role;
+use crate::request::{Request, Role};
 use crate::review::{Checked, State, Verdict};
 use crate::yaml::{Path, Source};
 
@@ -47,6 +47,34 @@ use crate::yaml::{Path, Source};
 pub fn plan(old: &[Source], new: &[Source]) -> Result<Plan, Findings> {
     let [old, new] = [old, new].map(|sources| Repository::new(sources.iter().cloned()));
     plan_repositories(&old, &new, &[]).map_err(|verdict| verdict.findings)
+}
+
+/// Compares two typed requests.
+///
+/// # Errors
+///
+/// Returns what [`Request::check`] finds in `new`, if that includes an error.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::Source;
+/// use gpu_pool_composer::contract::Accelerator;
+/// use gpu_pool_composer::plan::{Impact, plan_requests};
+/// use gpu_pool_composer::request::Request;
+///
+/// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+/// let old = Request::read(&source)?.remove(0);
+/// let on_t4 = old.pools()[0].clone().with_accelerator(Accelerator::T4);
+///
+/// let plan = plan_requests(&old, &old.clone().with_pool_replaced(on_t4))?;
+/// assert_eq!(plan.impact(), Impact::ReplacesNodes);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn plan_requests(old: &Request, new: &Request) -> Result<Plan, Findings> {
+    // A source without a name gives its findings no position.
+    let [old, new] = [old, new].map(|request| [Source::new("", request.to_json())]);
+    plan(&old, &new)
 }
 
 /// Compares what Flux applies in two states of a repository.

@@ -71,6 +71,39 @@ impl Request {
         self
     }
 
+    /// The pool of this name.
+    pub fn pool(&self, name: &str) -> Option<&Pool> {
+        self.pools().iter().find(|it| it.name().as_str() == name)
+    }
+
+    /// Puts a pool in the place of the one that has its name. If none has, it is added.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::request::{MaxGpus, Request};
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let request = Request::read(&source)?.remove(0);
+    /// let pool = request.pool("gpu-l4").expect("the file has it").clone();
+    ///
+    /// let larger = request.with_pool_replaced(pool.with_max_gpus(MaxGpus::new(8)?));
+    /// assert_eq!(larger.pools().len(), 1);
+    /// assert_eq!(larger.pools()[0].max_gpus().map(|it| it.get()), Some(8));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_pool_replaced(mut self, pool: Pool) -> Self {
+        let pools = self.pools.get_mut().into_iter();
+        let mut pools = pools.flat_map(|pools| &mut pools.items);
+        match pools.find(|it| it.name() == pool.name()) {
+            Some(namesake) => *namesake = pool,
+            None => self.add_pool(pool),
+        }
+        self
+    }
+
     /// The request as a YAML document, with any credentials that it holds.
     pub fn to_yaml(&self) -> String {
         to_yaml(self)

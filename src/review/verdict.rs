@@ -3,7 +3,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{State, doubts_about, doubts_about_vultr, markdown};
 use crate::findings::{Findings, Report, counted};
@@ -36,7 +36,7 @@ pub fn check(sources: &[Source]) -> Findings {
 }
 
 /// How many pools a verdict or a plan covers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Checked {
@@ -61,7 +61,7 @@ impl fmt::Display for Checked {
 /// What a check has found, and how many pools that is about.
 ///
 /// Where it is the error of a `Result`, at least one finding is an error.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Verdict {
     /// Every error and warning.

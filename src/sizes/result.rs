@@ -1,14 +1,14 @@
 //! Sizes and fits, as a caller sees them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::contract::{Accelerator, Size, SizeRow};
 use crate::findings::Findings;
 use crate::names::Region;
 
 /// The sizes that were asked for, and which of them hosts each model. It displays as tables.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Sizes {
@@ -24,7 +24,7 @@ pub struct Sizes {
 }
 
 /// Where the presets fit.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PresetFit {
     /// One row for each preset, sorted by name.
@@ -35,7 +35,7 @@ pub struct PresetFit {
 }
 
 /// One preset, with the size that hosts it or why none does.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Fit {

@@ -25,7 +25,7 @@ use crate::request::Request;
 /// It stops for a read, or is refused before any write. The reasons for a refusal are a fault in a
 /// request, a stale uid, a pool that is newer than the running control plane, an object that is not
 /// ours, a new pool whose old MachinePool is terminating, and a change that replaces a pool's nodes,
-/// uninstalls a release or turns the management cluster's model cache off.
+/// uninstalls a release or turns a running model cache off.
 ///
 /// # Examples
 ///

@@ -105,8 +105,7 @@ pub(super) fn converge(
         report.append(check_unmentioned_pool(pool, &before, &after));
     }
     check_changes(state, &wanted, report)?;
-    let may_end_cache = options.force || !cluster.is_management_cluster();
-    check_cache(state, &wanted, may_end_cache, report);
+    check_cache(state, &wanted, options.force, report);
     plan_pools(state, &wanted, (&before, &after), options, decision);
 
     for found in wanted.iter().filter(|it| it.role != Role::Pool) {

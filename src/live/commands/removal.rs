@@ -1,7 +1,7 @@
 //! Reports how far Flux has come with a deleted pool.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::findings::{Code, Findings, Report};
 use crate::kubernetes::Kind;
@@ -13,7 +13,7 @@ use crate::request::Role;
 use crate::yaml::Path;
 
 /// What is left of a deleted pool.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Removal {
     /// The objects that are still there. The removal is finished when there is none.
@@ -23,7 +23,7 @@ pub struct Removal {
 }
 
 /// An object that has not gone yet.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Remnant {
     /// `HelmRelease` or `MachinePool`.

@@ -1,7 +1,7 @@
 //! Reports the state of a live cluster's pools.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::findings::{Code, Findings, Report, quoted};
 use crate::kubernetes::Kind;
@@ -16,7 +16,7 @@ use crate::request::Role;
 use crate::yaml::Path;
 
 /// The state of a cluster's pools and companions.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ClusterStatus {
     /// Each pool.
@@ -28,7 +28,7 @@ pub struct ClusterStatus {
 }
 
 /// The state of one pool or companion.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolStatus {

@@ -61,8 +61,7 @@ pub(crate) fn check_changes(
     Ok(())
 }
 
-/// Models would lose the cache, and its volume would still be billed. Like cluster-manager, this
-/// refuses only on the management cluster.
+/// Models would lose the cache, and its volume would still be billed.
 pub(crate) fn check_cache(
     state: &ClusterState<'_>,
     wanted: &[FoundRelease],

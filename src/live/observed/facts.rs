@@ -3,7 +3,7 @@
 use super::cluster_values::{USE_A_REQUEST, cluster_values};
 use super::{ClusterState, Stop};
 use crate::contract::{Cilium, Kubelet, MaxPods, Mirrors, Proxy, RegistryCredential, Switch};
-use crate::decode::{Decode, Decoder, Dialect, Field, InvalidValue, Optional, Required, Table};
+use crate::decode::{Decode, Decoder, Dialect, Field, Optional, Required, Table};
 use crate::findings::{Code, Remedy, Report, quoted};
 use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
@@ -66,8 +66,7 @@ pub(crate) fn machine_image(
         version_of("kubernetes")?,
         version_of("os-tooling")?,
     );
-    let image = format!("flatcar-stable-{flatcar}-kube-{kubernetes}-tooling-{tooling}-gs");
-    image.parse().map_err(|invalid: InvalidValue| {
+    MachineImage::from_parts(flatcar, kubernetes, tooling).map_err(|invalid| {
         Stop::refusal(
             invalid.code(),
             format!("Release {name}: {invalid}"),

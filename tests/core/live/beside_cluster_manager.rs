@@ -156,7 +156,7 @@ fn a_t4_pool_takes_the_slim_runtime_away() {
 }
 
 #[test]
-fn the_management_clusters_cache_goes_off_only_by_force() {
+fn a_running_cache_goes_off_only_by_force() {
     let (on, off) = (
         json!({"name": "gpu-l4", "cache": true}),
         json!({"name": "gpu-l4", "cache": false}),
@@ -176,9 +176,5 @@ fn the_management_clusters_cache_goes_off_only_by_force() {
 
     let mut workload = MemoryCluster::new();
     workload.create(on).unwrap();
-    assert_warns(
-        &workload.create(off).unwrap().findings,
-        "cache-in-use",
-        SLICE,
-    );
+    assert_refused(workload.create(off), "cache-in-use", SLICE);
 }

@@ -24,7 +24,7 @@ pub struct Apply {
     /// Allow a change that replaces every node of a pool
     #[arg(long)]
     allow_node_replacement: bool,
-    /// Turn the management cluster's model cache off although it is in use
+    /// Turn the model cache off although it is in use
     #[arg(long)]
     force: bool,
     /// The form of the result
