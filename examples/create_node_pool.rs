@@ -1,34 +1,49 @@
-//! Adds a pool to a live cluster, with the operator, serving and the backend if it lacks them:
-//! `cargo run --features kube --example create_node_pool -- KUBECONFIG wc1 gpu-l4 nvidia-l4`.
+//! cluster-manager's two node pool tools: arguments in, the whole result or every fault out.
+//!
+//! ```sh
+//! cargo run --features kube --example create_node_pool -- \
+//!     KUBECONFIG create_node_pool '{"cluster": "wc1", "name": "gpu-l4", "dryRun": true}' [CONTEXT]
+//! ```
+//!
+//! `CONTEXT` is that of the workload cluster.
+
+use std::error::Error;
+use std::process::ExitCode;
 
 use gpu_pool_composer::cluster::ManagementCluster;
-use gpu_pool_composer::live::{NewPool, Target};
+use gpu_pool_composer::live::Arguments;
+use gpu_pool_composer::{Code, Finding, Findings};
+use serde_json::{Value, json};
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> std::process::ExitCode {
-    match create_node_pool().await {
-        Ok(()) => std::process::ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("{error}");
-            std::process::ExitCode::FAILURE
-        }
+/// The handler. An MCP server lists `gpu_pool_composer::tool_schemas()` for it.
+async fn call_tool(
+    cluster: &ManagementCluster,
+    tool: &str,
+    call: &Value,
+) -> Result<Value, Findings> {
+    let arguments = Arguments::from(call);
+    match tool {
+        "create_node_pool" => Ok(json!(cluster.create_node_pool(&arguments).await?)),
+        "delete_node_pool" => Ok(json!(cluster.delete_node_pool(&arguments).await?)),
+        _ => Err(Finding::error(Code::NotFound, "", "there is no such tool").into()),
     }
 }
 
-async fn create_node_pool() -> Result<(), Box<dyn std::error::Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [kubeconfig, cluster, name, accelerator] = &arguments[..] else {
-        return Err("usage: create_node_pool KUBECONFIG CLUSTER POOL ACCELERATOR".into());
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let [kubeconfig, tool, call, workload @ ..] = &words[..] else {
+        return Err("usage: create_node_pool KUBECONFIG TOOL ARGUMENTS [CONTEXT]".into());
     };
-    let target = Target::new(cluster.parse()?);
-    let mut pool = NewPool::new(name.parse()?);
-    pool.accelerator = Some(accelerator.parse()?);
-
-    let management = ManagementCluster::connect(Some(kubeconfig.as_ref()), None).await?;
-    let plan = management.create(&target, &pool).await?;
-    for warning in &plan.findings {
-        eprintln!("{warning}");
+    let kubeconfig = Some(kubeconfig.as_ref());
+    let mut cluster = ManagementCluster::connect(kubeconfig, None).await?;
+    if let Some(context) = workload.first() {
+        cluster = cluster.connect_workload(kubeconfig, Some(context)).await?;
     }
-    print!("{plan}");
-    Ok(())
+    let (answer, status) = match call_tool(&cluster, tool, &serde_json::from_str(call)?).await {
+        Ok(result) => (result, ExitCode::SUCCESS),
+        Err(findings) => (json!({"findings": findings}), ExitCode::FAILURE),
+    };
+    println!("{answer:#}");
+    Ok(status)
 }

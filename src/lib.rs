@@ -29,6 +29,7 @@
 //!
 //! | To | Use |
 //! |---|---|
+//! | Stand in for cluster-manager's node pool tools | [`live::create_node_pool`], [`tool_schemas`] |
 //! | Find the size that serves a model, and its price | [`sizes::find_sizes`] |
 //! | Compose typed input | [`request::Request::compose`] |
 //! | Compose request files | [`compose()`] |
@@ -105,15 +106,15 @@ pub mod live;
 
 mod api;
 
-#[cfg(feature = "kube-client")]
-pub mod cluster;
-
 #[cfg(feature = "registry")]
 pub mod registry;
 
-pub use api::api_schema;
+#[cfg(feature = "kube-client")]
+pub mod cluster;
+
 #[doc(hidden)]
 pub use api::wire;
+pub use api::{ToolSchema, api_schema, tool_schemas};
 pub use compose::{Composition, compose, objects};
 pub use decode::InvalidValue;
 #[doc(hidden)]

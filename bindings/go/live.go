@@ -13,6 +13,7 @@ const FieldManager = "gpu-pool-composer"
 var ErrForbidden = errors.New("gpupool: forbidden")
 
 // A Reader answers with the object or the list's items, and with none if the object or the kind does not exist.
+// The methods that take a Reader never ask it for a read of the workload cluster.
 // A list of Secrets may leave out those of the type helm.sh/release.v1, which are large and never needed.
 type Reader func(context.Context, Read) ([]Object, error)
 
@@ -38,10 +39,32 @@ func (c *Composer) ClusterStatus(ctx context.Context, read Reader, target Target
 	return decide[*ClusterStatus](ctx, c, read, "clusterStatus", arguments{"target": target, "pool": orNull(pool)})
 }
 
-// PlanCreate decides the writes that add a pool, with whichever companions the cluster lacks.
+// PlanCreate decides the writes that add a pool, with whichever companions the cluster lacks. CreateNodePool also
+// makes them, and tells more.
+//
+// A *RefusedError has every fault, each at the name of a field. If a field is malformed, the error matches
+// ErrInvalidArgument too.
 func (c *Composer) PlanCreate(ctx context.Context, read Reader, target Target, pool NewPool, options LiveOptions) (*Changes, error) {
-	return decide[*Changes](ctx, c, read, "create", arguments{"target": target, "pool": pool, "options": options})
+	changes, err := decide[*Changes](ctx, c, read, "create", arguments{"target": target, "pool": pool, "options": options})
+	if !errors.Is(err, ErrInvalidArgument) {
+		return changes, err
+	}
+	// That operation stops at the first malformed field, and this one does not.
+	together := struct {
+		Target
+		NewPool
+	}{target, pool}
+	_, all := decide[json.RawMessage](ctx, c, read, "createNodePool", arguments{"arguments": together, "options": options})
+	if refused := new(*RefusedError); errors.As(all, refused) {
+		return nil, malformedError{*refused}
+	}
+	return nil, err
 }
+
+// A malformedError is a refusal that is an invalid argument as well.
+type malformedError struct{ *RefusedError }
+
+func (e malformedError) Unwrap() []error { return []error{e.RefusedError, ErrInvalidArgument} }
 
 // PlanApply decides the writes that bring a request onto the cluster.
 func (c *Composer) PlanApply(ctx context.Context, read Reader, request Request, options LiveOptions) (*Changes, error) {
@@ -60,14 +83,16 @@ func (c *Composer) Removal(ctx context.Context, read Reader, target Target, pool
 	return decide[*Removal](ctx, c, read, "removal", arguments{"target": target, "pool": pool})
 }
 
-// decide repeats a call with the answers to a batch of reads, until it needs no more.
+type observation struct {
+	Read Read `json:"read"`
+	// Nil if it is forbidden or has failed.
+	Objects []Object `json:"objects"`
+	Failure string   `json:"failure,omitempty"`
+}
+
+// decide repeats a call with the answers to a batch of reads, until it needs no more. The answers stay in args.
 func decide[T any](ctx context.Context, c *Composer, read Reader, op string, args arguments) (T, error) {
-	type observation struct {
-		Read Read `json:"read"`
-		// Nil if it is forbidden.
-		Objects []Object `json:"objects"`
-	}
-	var seen []observation
+	seen, _ := args["observations"].([]observation)
 	args["batch"] = true
 	for {
 		args["observations"] = seen
@@ -80,10 +105,13 @@ func decide[T any](ctx context.Context, c *Composer, read Reader, op string, arg
 			switch objects, err := read(ctx, wanted); {
 			case errors.Is(err, ErrForbidden):
 				seen = append(seen, observation{Read: wanted})
+			case err != nil && wanted.Workload && ctx.Err() == nil:
+				// The decision goes on, and says what it could not see.
+				seen = append(seen, observation{Read: wanted, Failure: err.Error()})
 			case err != nil:
 				return result, err
 			default:
-				seen = append(seen, observation{wanted, orEmpty(objects)})
+				seen = append(seen, observation{Read: wanted, Objects: orEmpty(objects)})
 			}
 		}
 	}

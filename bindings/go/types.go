@@ -4,6 +4,14 @@ package gpupool
 
 import "encoding/json"
 
+// The values of Accelerator.
+const (
+	AcceleratorNvidiaL4   = "nvidia-l4"
+	AcceleratorNvidiaA10g = "nvidia-a10g"
+	AcceleratorNvidiaT4   = "nvidia-t4"
+	AcceleratorNvidiaL40s = "nvidia-l40s"
+)
+
 // Accelerator: A GPU model that the chart offers, with its instance types.
 type Accelerator struct {
 	// Its name in a request. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
@@ -56,6 +64,22 @@ type Built struct {
 	Failure string `json:"failure,omitzero"`
 	// What the tool printed.
 	Output []byte `json:"output,omitzero"`
+}
+
+// CacheClaim: A volume that keeps downloaded models.
+type CacheClaim struct {
+	// The claim's name, in the serving namespace.
+	Name string `json:"name"`
+	// Whether it was seen to exist.
+	Exists bool `json:"exists"`
+	// Why there is no price.
+	PriceNote string `json:"priceNote,omitempty"`
+	// What it costs, whether or not a node runs.
+	PricePerMonthUSD *float64 `json:"pricePerMonthUSD,omitempty"`
+	// Its size.
+	SizeGiB *float64 `json:"sizeGiB,omitempty"`
+	// The zone of its volume, once it is bound.
+	Zone string `json:"zone,omitempty"`
 }
 
 // Change: One value that differs. A list counts as one value.
@@ -177,6 +201,116 @@ type ClusterStatus struct {
 	Findings []Finding `json:"findings"`
 }
 
+// The values of Code.
+const (
+	CodeEncoding              = "encoding"
+	CodeSyntax                = "syntax"
+	CodeDuplicateKey          = "duplicate-key"
+	CodeEmptyInput            = "empty-input"
+	CodeInputLimit            = "input-limit"
+	CodeUnknownKey            = "unknown-key"
+	CodeMissingKey            = "missing-key"
+	CodeWrongType             = "wrong-type"
+	CodeInvalidValue          = "invalid-value"
+	CodeOutOfRange            = "out-of-range"
+	CodeUnsafeText            = "unsafe-text"
+	CodeRetypedName           = "retyped-name"
+	CodeDuplicateItem         = "duplicate-item"
+	CodeExplicitNull          = "explicit-null"
+	CodeConflict              = "conflict"
+	CodeDoubtfulValue         = "doubtful-value"
+	CodeNameCollision         = "name-collision"
+	CodeNamespaceMismatch     = "namespace-mismatch"
+	CodeFloatingVersion       = "floating-version"
+	CodeChartTooOld           = "chart-too-old"
+	CodeChartUnknown          = "chart-unknown"
+	CodeKeyNotInChart         = "key-not-in-chart"
+	CodeVersionSkew           = "version-skew"
+	CodeImageMismatch         = "image-mismatch"
+	CodeDriverUnavailable     = "driver-unavailable"
+	CodeSizeNotInFamily       = "size-not-in-family"
+	CodeNoNodeFits            = "no-node-fits"
+	CodeSizeExceedsLimit      = "size-exceeds-limit"
+	CodeLimitUnreachable      = "limit-unreachable"
+	CodeThroughputExceedsIOPS = "throughput-exceeds-iops"
+	CodePrewarmUnavailable    = "prewarm-unavailable"
+	CodeProxyIncomplete       = "proxy-incomplete"
+	CodeCredentialExposed     = "credential-exposed"
+	CodeCredentialsIgnored    = "credentials-ignored"
+	CodeExtraValuesOverride   = "extra-values-override"
+	CodeExtraValuesUnchecked  = "extra-values-unchecked"
+	CodeUnverifiedSigner      = "unverified-signer"
+	CodeOrphansNodes          = "orphans-nodes"
+	CodeMissingSource         = "missing-source"
+	CodeValuesNotAtHand       = "values-not-at-hand"
+	CodeMissingSafeguard      = "missing-safeguard"
+	CodeNotImported           = "not-imported"
+	CodeForeignFile           = "foreign-file"
+	CodeStaleFile             = "stale-file"
+	CodeSecretWithheld        = "secret-withheld"
+	CodeRegistryUnavailable   = "registry-unavailable"
+	CodeRegistryUnauthorized  = "registry-unauthorized"
+	CodeNoSuchRepository      = "no-such-repository"
+	CodeNoSuchVersion         = "no-such-version"
+	CodeNotAChart             = "not-a-chart"
+	CodeCorruptArtifact       = "corrupt-artifact"
+	CodeDigestMoved           = "digest-moved"
+	CodeChartMismatch         = "chart-mismatch"
+	CodeChartSchema           = "chart-schema"
+	CodeCannotEdit            = "cannot-edit"
+	CodeClusterUnavailable    = "cluster-unavailable"
+	CodeForbidden             = "forbidden"
+	CodeNotFound              = "not-found"
+	CodeUnsupportedCluster    = "unsupported-cluster"
+	CodeStaleUID              = "stale-uid"
+	CodeNotOurs               = "not-ours"
+	CodeReplacesNodes         = "replaces-nodes"
+	CodePoolInUse             = "pool-in-use"
+	CodeAlreadyInstalled      = "already-installed"
+	CodeAssumed               = "assumed"
+	CodeNoScaleToZero         = "no-scale-to-zero"
+	CodeCreationOnly          = "creation-only"
+	CodeMigUnsupported        = "mig-unsupported"
+	CodeMissesPools           = "misses-pools"
+	CodeCannotTell            = "cannot-tell"
+	CodeStaleDigest           = "stale-digest"
+	CodeCompanionRemoved      = "companion-removed"
+	CodeUnknownFluxField      = "unknown-flux-field"
+	CodeUnservedAPIVersion    = "unserved-api-version"
+	CodeNotApplied            = "not-applied"
+	CodeOutputDiffers         = "output-differs"
+	CodeReleaseTooOld         = "release-too-old"
+	CodeNotOffered            = "not-offered"
+	CodeSharingUsesLimit      = "sharing-uses-limit"
+	CodeGPUsRenamed           = "gpus-renamed"
+	CodeRuntimeMismatch       = "runtime-mismatch"
+	CodePresetTooLarge        = "preset-too-large"
+	CodeNoPrice               = "no-price"
+	CodeBeingDeleted          = "being-deleted"
+	CodeCacheInUse            = "cache-in-use"
+	CodeEndsPrewarm           = "ends-prewarm"
+	CodeResumes               = "resumes"
+	CodeNotSeen               = "not-seen"
+	CodeModelWaiting          = "model-waiting"
+	CodeLaunchFailed          = "launch-failed"
+	CodeCacheZone             = "cache-zone"
+	CodeIssuerNotTrusted      = "issuer-not-trusted"
+	CodeNoCertificate         = "no-certificate"
+	CodeLeftBehind            = "left-behind"
+)
+
+// CompanionState: The GPU operator or serving, as it was found before the change.
+type CompanionState struct {
+	// Whether the cluster has it.
+	Status Presence `json:"status"`
+	// Up to ten objects that show it.
+	Evidence []string `json:"evidence"`
+	// Who has installed it.
+	Provider Provider `json:"provider,omitempty"`
+	// Why it is unknown.
+	Reason string `json:"reason,omitempty"`
+}
+
 // Composition: The objects of requests that passed every check.
 type Composition struct {
 	// For each pool its OCIRepository, its Secret if it has credentials, and its HelmRelease. The companions
@@ -200,6 +334,182 @@ type Cost struct {
 	CeilingPerMonthUSD *float64 `json:"ceilingPerMonthUSD,omitempty"`
 	// The region, if it is known.
 	Region string `json:"region,omitempty"`
+}
+
+// CreateArguments: Adds a GPU node pool to a cluster, or changes one. In a pool that exists, what is left out
+// stays as it is.
+type CreateArguments struct {
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// The pool's name within the cluster.
+	Name string `json:"name"`
+	// The GPU model; in a new pool by default nvidia-l4. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4",
+	// "nvidia-l40s".
+	Accelerator string `json:"accelerator,omitzero"`
+	// Allows a change that replaces every node of the pool.
+	AllowNodeReplacement *bool `json:"allowNodeReplacement,omitzero"`
+	// Keeps downloaded models on a volume, which is billed. It holds for the whole cluster.
+	Cache *bool `json:"cache,omitzero"`
+	// The exact version of the pool's chart.
+	ChartVersion string `json:"chartVersion,omitzero"`
+	// The OpenID Connect client; by default the platform's.
+	ClientID string `json:"clientId,omitzero"`
+	// Gives the result, and writes nothing.
+	DryRun *bool `json:"dryRun,omitzero"`
+	// The management cluster's Flux version.
+	FluxVersion string `json:"fluxVersion,omitzero"`
+	// Whether the slice brings the Gateway API; by default if the cluster is seen to lack it.
+	GatewayAPICRDs *bool `json:"gatewayApiCrds,omitzero"`
+	// The Secret of that client; by default the platform's.
+	IdentitySecret string `json:"identitySecret,omitzero"`
+	// The OpenID Connect issuer; by default the platform's.
+	IssuerURL string `json:"issuerUrl,omitzero"`
+	// The most GPUs across all nodes; in a new pool by default 4.
+	MaxGPUs *int `json:"maxGpus,omitzero"`
+	// Whether to change the cluster, or to give the files of a GitOps folder. The default is "apply".
+	Mode Mode `json:"mode,omitzero"`
+	// The cluster's namespace. It is needed only if two clusters have the name.
+	Namespace string `json:"namespace,omitzero"`
+	// Whether to add the GPU operator if the cluster has none.
+	Operator *bool `json:"operator,omitzero"`
+	// What the nodes bring themselves. One of "flatcar", "preinstalled".
+	OperatorShape string `json:"operatorShape,omitzero"`
+	// The exact version of the operator's chart.
+	OperatorVersion string `json:"operatorVersion,omitzero"`
+	// Launches a first node at install. It works only on the management cluster itself.
+	Prewarm *bool `json:"prewarm,omitzero"`
+	// Whether to add model serving if the cluster has none.
+	Serving *bool `json:"serving,omitzero"`
+	// The exact version of the serving slice's chart.
+	ServingVersion string `json:"servingVersion,omitzero"`
+	// The instance sizes; in a new pool by default xlarge, 2xlarge and 4xlarge.
+	Sizes []string `json:"sizes,omitzero"`
+	// The availability zones; by default the model cache's, or else all of the cluster's.
+	Zones []string `json:"zones,omitzero"`
+}
+
+// CreateResult: What a pool will be, and what happens to make it so. It holds no credential.
+type CreateResult struct {
+	// The objects that change.
+	Objects []ObjectPlan `json:"objects"`
+	// Every pool of either state.
+	Pools []PoolPlan `json:"pools"`
+	// The warnings about the new state, and the faults of the old one as warnings.
+	Findings []Finding `json:"findings"`
+	// How many pools it covers.
+	Checked Checked `json:"checked"`
+	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
+	// companion-removed, and that is not allowed.
+	NeedsReview bool `json:"needsReview"`
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// Its namespace.
+	Namespace string `json:"namespace"`
+	// The pool's name within the cluster.
+	Pool string `json:"pool"`
+	// Whether the cluster or a GitOps folder changes.
+	Mode Mode `json:"mode"`
+	// Whether nothing is written.
+	DryRun bool `json:"dryRun"`
+	// The version of the pool's chart.
+	ChartVersion string `json:"chartVersion"`
+	// The nodes' Kubernetes version.
+	KubernetesVersion string `json:"kubernetesVersion"`
+	// The control plane's.
+	ControlPlaneVersion string `json:"controlPlaneVersion"`
+	// The image that the nodes boot.
+	MachineImage string `json:"machineImage"`
+	// The zones that the pool is pinned to. It is empty for all of the cluster's.
+	Zones []string `json:"zones"`
+	// The pool's sizes, with their prices.
+	Sizes []SizeRow `json:"sizes"`
+	// Which size hosts each serving preset.
+	PresetFit PresetFit `json:"presetFit"`
+	// The GPU operator, as it was found.
+	GPUOperator CompanionState `json:"gpuOperator"`
+	// Serving, as it was found.
+	Serving CompanionState `json:"serving"`
+	// The images that a node pulls while it boots.
+	PrefetchImages []string `json:"prefetchImages"`
+	// The objects as they will be. What a Secret holds reads <redacted>, and so does any value of an existing
+	// object that is not known to be harmless.
+	Manifests []Object `json:"manifests"`
+	// The request that gives the same pool. It refers to the pool's Secret for credentials, and has the companions
+	// only if there is no other pool.
+	Request Request `json:"request"`
+	// The claim that our slice mounts, if its cache is on.
+	CacheClaim *CacheClaim `json:"cacheClaim,omitempty"`
+	// All claims of the cache, if it is on and they were read. Each is billed.
+	CacheClaims []CacheClaim `json:"cacheClaims,omitempty"`
+	// Its digest, if that is pinned.
+	ChartDigest string `json:"chartDigest,omitempty"`
+	// In commit mode, the files to change.
+	Commit *FolderUpdate `json:"commit,omitempty"`
+	// The pools of the live cluster that apply leaves as they are, since no request has them.
+	LeftAlone []string `json:"leftAlone,omitempty"`
+	// What such a deletion waits for. It is unfinished while this is set.
+	NextStep string `json:"nextStep,omitempty"`
+	// The changes that have to wait, in a deletion that goes in steps.
+	Pending []ObjectPlan `json:"pending,omitempty"`
+	// Why a new pool has none.
+	PrefetchNote string `json:"prefetchNote,omitempty"`
+	// What the model cache has to do with them.
+	ZonesNote string `json:"zonesNote,omitempty"`
+}
+
+// DeleteArguments: Takes a GPU node pool away. The GPU operator and model serving go with the last one.
+type DeleteArguments struct {
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// The pool's name within the cluster.
+	Name string `json:"name"`
+	// Gives the result, and writes nothing.
+	DryRun *bool `json:"dryRun,omitzero"`
+	// Deletes the pool although a node is busy, a model waits, or that cannot be seen.
+	Force *bool `json:"force,omitzero"`
+	// Whether to change the cluster, or to give the files of a GitOps folder. The default is "apply".
+	Mode Mode `json:"mode,omitzero"`
+	// The cluster's namespace. It is needed only if two clusters have the name.
+	Namespace string `json:"namespace,omitzero"`
+}
+
+// DeleteResult: What a deletion does, and whether it is finished. It holds no credential.
+type DeleteResult struct {
+	// The objects that change.
+	Objects []ObjectPlan `json:"objects"`
+	// Every pool of either state.
+	Pools []PoolPlan `json:"pools"`
+	// The warnings about the new state, and the faults of the old one as warnings.
+	Findings []Finding `json:"findings"`
+	// How many pools it covers.
+	Checked Checked `json:"checked"`
+	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
+	// companion-removed, and that is not allowed.
+	NeedsReview bool `json:"needsReview"`
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// The pool's name within the cluster.
+	Pool string `json:"pool"`
+	// Whether the cluster or a GitOps folder changes.
+	Mode Mode `json:"mode"`
+	// Whether nothing is written.
+	DryRun bool `json:"dryRun"`
+	// Whether the cluster is left without a pool.
+	LastPool bool `json:"lastPool"`
+	// Whether the slice stays after the last pool, because it runs more than serving.
+	SliceKept bool `json:"sliceKept"`
+	// Whether the deletion has to wait for what nextStep says. The same call goes on with it.
+	Partial bool `json:"partial"`
+	// Whether the deletion of the pool's own objects is among what has to wait.
+	PoolPending bool `json:"poolPending"`
+	// In commit mode, the files to change.
+	Commit *FolderUpdate `json:"commit,omitempty"`
+	// The pools of the live cluster that apply leaves as they are, since no request has them.
+	LeftAlone []string `json:"leftAlone,omitempty"`
+	// What such a deletion waits for. It is unfinished while this is set.
+	NextStep string `json:"nextStep,omitempty"`
+	// The changes that have to wait, in a deletion that goes in steps.
+	Pending []ObjectPlan `json:"pending,omitempty"`
 }
 
 // Discovery: The block spec.gpuPool of the platform's discovery ConfigMap.
@@ -392,9 +702,14 @@ type LiveOptions struct {
 	ServingNamespace string `json:"servingNamespace,omitzero"`
 	// Allows a change that replaces every node of a pool.
 	AllowNodeReplacement bool `json:"allowNodeReplacement"`
-	// Deletes a pool although it has nodes, or Flux would not uninstall it or a companion. It also lets a running
+	// Deletes a pool although it is in use, or Flux would not uninstall it or a companion. It also lets a running
 	// model cache be turned off.
 	Force bool `json:"force"`
+	// The address below which the charts of new releases lie, such as oci://registry.example.io/charts. By default
+	// a pool takes that of the other pools.
+	ChartRegistry string `json:"chartRegistry,omitzero"`
+	// Whether that registry speaks plain HTTP.
+	PlainHTTP bool `json:"plainHttp,omitzero"`
 }
 
 // LocalReference: A reference to an object in the same namespace.
@@ -402,6 +717,15 @@ type LocalReference struct {
 	// Its name.
 	Name string `json:"name"`
 }
+
+// Mode: Where a tool makes its change.
+type Mode string
+
+// The values of Mode.
+const (
+	ModeApply  Mode = "apply"
+	ModeCommit Mode = "commit"
+)
 
 // ModelNeeds: What a model needs of its node, as a ServingPreset states it.
 type ModelNeeds struct {
@@ -465,6 +789,8 @@ type NewPool struct {
 	ClientID string `json:"clientId,omitzero"`
 	// The Secret of that client; by default the platform's.
 	IdentitySecret string `json:"identitySecret,omitzero"`
+	// Whether the slice brings the Gateway API; by default if the cluster is seen to lack it.
+	GatewayAPICRDs *bool `json:"gatewayApiCrds,omitzero"`
 }
 
 // NewVultrPool: A GPU node pool to add to a VultrCluster. Like a pool on Flux, it has a name, an accelerator
@@ -537,6 +863,8 @@ type ObjectPlan struct {
 	Details []Change `json:"details"`
 	// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
 	Root string `json:"root,omitempty"`
+	// Whether it is on the workload cluster.
+	Workload bool `json:"workload,omitempty"`
 }
 
 // OIDCIdentity: A signer, as two Go regular expressions.
@@ -562,6 +890,19 @@ type Operator struct {
 	// Lets workloads take turns on each GPU.
 	TimeSlicing *Sharing `json:"timeSlicing,omitzero"`
 }
+
+// Phase: A pool's steps in one word.
+type Phase string
+
+// The values of Phase.
+const (
+	PhaseCreating Phase = "creating"
+	PhaseScaling  Phase = "scaling"
+	PhaseReady    Phase = "ready"
+	PhaseFailed   Phase = "failed"
+	PhaseRemoving Phase = "removing"
+	PhaseUnknown  Phase = "unknown"
+)
 
 // PinOptions: The charts that move to another version. By default none does, and only digests are filled in.
 type PinOptions struct {
@@ -602,6 +943,10 @@ type Plan struct {
 	NeedsReview bool `json:"needsReview"`
 	// The pools of the live cluster that apply leaves as they are, since no request has them.
 	LeftAlone []string `json:"leftAlone,omitempty"`
+	// What such a deletion waits for. It is unfinished while this is set.
+	NextStep string `json:"nextStep,omitempty"`
+	// The changes that have to wait, in a deletion that goes in steps.
+	Pending []ObjectPlan `json:"pending,omitempty"`
 }
 
 // Pool: One GPU node pool. What is unset takes the default of its chart version.
@@ -682,8 +1027,26 @@ type PoolStatus struct {
 	Replicas *int `json:"replicas,omitempty"`
 	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
 	Message string `json:"message"`
+	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	Phase Phase `json:"phase,omitempty"`
 	// The version of the chart that Helm has deployed, if any.
 	RunningVersion string `json:"runningVersion,omitempty"`
+	// A pool's steps.
+	Steps []PoolStep `json:"steps,omitempty"`
+}
+
+// PoolStep: One step in a pool's life.
+type PoolStep struct {
+	// What it is about.
+	Name StepName `json:"name"`
+	// How far it has come.
+	State StepState `json:"state"`
+	// What has happened, and for a node that cannot launch, what to try.
+	Message string `json:"message"`
+	// When it was done or failed, if that is known.
+	FinishedAt string `json:"finishedAt,omitempty"`
+	// When it began, if that is known.
+	Since string `json:"since,omitempty"`
 }
 
 // PoolSummary: A summary of what a pool will be, for a form or a confirmation.
@@ -711,13 +1074,36 @@ type PoolSummary struct {
 	Cost Cost `json:"cost"`
 }
 
+// Presence: Whether a cluster has something.
+type Presence string
+
+// The values of Presence.
+const (
+	PresencePresent Presence = "present"
+	PresenceAbsent  Presence = "absent"
+	PresenceUnknown Presence = "unknown"
+)
+
 // PresetFit: Where the presets fit.
 type PresetFit struct {
 	// One row for each preset, sorted by name.
 	Presets []Fit `json:"presets"`
-	// Why there is no row, if files were given.
+	// Why there is no row, or what could not be read.
 	Note string `json:"note,omitempty"`
+	// Where a tool has found the presets.
+	Origin PresetOrigin `json:"origin,omitempty"`
+	// The chart or the ConfigMaps that they are from.
+	Source string `json:"source,omitempty"`
 }
+
+// PresetOrigin: Where presets were found.
+type PresetOrigin string
+
+// The values of PresetOrigin.
+const (
+	PresetOriginPublished PresetOrigin = "published"
+	PresetOriginChart     PresetOrigin = "chart"
+)
 
 // Prewarm: The settings that launch a first node when the pool is installed.
 type Prewarm struct {
@@ -732,6 +1118,16 @@ type Prewarm struct {
 	PriorityClassName string `json:"priorityClassName,omitzero"`
 }
 
+// Provider: Who has installed something. Of several, the first of these counts.
+type Provider string
+
+// The values of Provider.
+const (
+	ProviderChart          Provider = "chart"
+	ProviderClusterManager Provider = "cluster-manager"
+	ProviderManual         Provider = "manual"
+)
+
 // Proxy: The HTTP proxy of a cluster's nodes.
 type Proxy struct {
 	// Sends containerd, the kubelet and the bootstrap through the proxy.
@@ -744,7 +1140,7 @@ type Proxy struct {
 	NoProxy string `json:"noProxy,omitzero"`
 }
 
-// Read: One GET on the management cluster: of an object, or of a list.
+// Read: One GET: of an object, or of a list.
 type Read struct {
 	// The group and version.
 	APIVersion string `json:"apiVersion"`
@@ -754,6 +1150,13 @@ type Read struct {
 	Namespace string `json:"namespace"`
 	// The object's name. It is empty for a list.
 	Name string `json:"name"`
+	// The same, by a field.
+	FieldSelector string `json:"fieldSelector,omitzero"`
+	// Narrows a list on the workload cluster. To ignore it only costs time.
+	LabelSelector string `json:"labelSelector,omitzero"`
+	// Whether it is for the cluster that the pools' nodes join, and not for the management cluster as such. Only a
+	// caller that has offered this access is asked.
+	Workload bool `json:"workload,omitzero"`
 }
 
 // Reason: One cause of an impact.
@@ -940,6 +1343,19 @@ type Sharing struct {
 	RenameByDefault *bool `json:"renameByDefault,omitzero"`
 }
 
+// The values of Size.
+const (
+	SizeXlarge   = "xlarge"
+	Size2xlarge  = "2xlarge"
+	Size4xlarge  = "4xlarge"
+	Size8xlarge  = "8xlarge"
+	Size12xlarge = "12xlarge"
+	Size16xlarge = "16xlarge"
+	Size24xlarge = "24xlarge"
+	Size48xlarge = "48xlarge"
+	SizeMetal    = "metal"
+)
+
 // SizeQuery: Which sizes to look at. The default is every size of every accelerator, without prices.
 type SizeQuery struct {
 	// Only this GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
@@ -1008,6 +1424,29 @@ type Sizes struct {
 	// The region that the prices and offerings are for.
 	Region string `json:"region,omitempty"`
 }
+
+// StepName: What a step is about.
+type StepName string
+
+// The values of StepName.
+const (
+	StepNameRelease     StepName = "release"
+	StepNameMachinePool StepName = "machinePool"
+	StepNameNodes       StepName = "nodes"
+	StepNamePrewarm     StepName = "prewarm"
+)
+
+// StepState: How far a step has come.
+type StepState string
+
+// The values of StepState.
+const (
+	StepStatePending    StepState = "pending"
+	StepStateInProgress StepState = "inProgress"
+	StepStateDone       StepState = "done"
+	StepStateFailed     StepState = "failed"
+	StepStateUnknown    StepState = "unknown"
+)
 
 // Switch: A setting that is on or off.
 type Switch struct {
@@ -1103,7 +1542,9 @@ type Write struct {
 	Action Action `json:"action"`
 	// The kind's plural, as in the URL.
 	Resource string `json:"resource"`
-	// The whole object. For an update or a deletion, it carries the resourceVersion that was read. That of a Secret
-	// holds its credentials.
+	// The whole object. For an update or a deletion, it carries the resourceVersion that was read, unless the write
+	// before it changes the same object. That of a Secret holds its credentials.
 	Object Object `json:"object"`
+	// Whether it is for the workload cluster. Only a caller that has offered this access gets one.
+	Workload bool `json:"workload,omitempty"`
 }

@@ -7,7 +7,10 @@ use serde_json::{Map, Value, json};
 
 use super::wire;
 use crate::import::ImportOptions;
-use crate::live::{ClusterAccess, ClusterStatus, LiveOptions, NewPool, Removal, Target};
+use crate::live::{
+    ClusterAccess, ClusterStatus, CreateArguments, DeleteArguments, LiveOptions, NewPool, Removal,
+    Target, WorkloadAccess,
+};
 use crate::output::{FolderUpdate, Format, Rendered};
 use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
 use crate::plan::Plan;
@@ -46,6 +49,15 @@ pub fn api_schema() -> Value {
         "$defs": definitions,
     });
     schema.put("$defs.Request.required", REQUIRED_KEYS.into());
+    with_titles(schema)
+}
+
+/// Gives each of a schema's definitions its name as a title.
+pub(super) fn with_titles(mut schema: Value) -> Value {
+    let definitions = schema.get_mut("$defs").and_then(Value::as_object_mut);
+    for (name, definition) in definitions.into_iter().flatten() {
+        definition.put("title", name.as_str().into());
+    }
     schema
 }
 
@@ -66,6 +78,10 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<NewPool>();
     generator.subschema_for::<ClusterAccess>();
     generator.subschema_for::<wire::Observation>();
+    generator.subschema_for::<CreateArguments>();
+    generator.subschema_for::<DeleteArguments>();
+    generator.subschema_for::<WorkloadAccess>();
+    generator.subschema_for::<wire::PulledChart>();
     generator.take_definitions(true)
 }
 
@@ -88,10 +104,13 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<wire::StatusReport<'_>>();
     generator.subschema_for::<ClusterStatus>();
     generator.subschema_for::<Removal>();
+    generator.subschema_for::<wire::Creation<'_>>();
+    generator.subschema_for::<wire::Deletion<'_>>();
+    generator.subschema_for::<wire::Refusal<'_>>();
     generator.take_definitions(true)
 }
 
-fn generator(settings: SchemaSettings) -> SchemaGenerator {
+pub(super) fn generator(settings: SchemaSettings) -> SchemaGenerator {
     settings
         .with_transform(RecursiveTransform(keep_summary))
         .into_generator()

@@ -57,6 +57,26 @@ impl Api {
     }
 
     pub async fn read(&self, read: &Read) -> Result<Answer, Findings> {
+        self.try_read(read).await.map_err(|error| {
+            let why = MaskedValues::of_objects([]).removed_from(&error.why);
+            let message = format!("cannot read {read}: {why}");
+            Report::refusal(Code::ClusterUnavailable, message, error.help()).finish(&[])
+        })
+    }
+
+    /// For a read that a decision can do without. `outage` keeps why the server gave no answer, and
+    /// then nothing more is asked.
+    pub async fn read_or_say_why(&self, read: &Read, outage: &mut Option<String>) -> Answer {
+        if let Some(why) = outage {
+            return Answer::Failed(why.clone());
+        }
+        self.try_read(read).await.unwrap_or_else(|error| {
+            *outage = error.status.is_none().then(|| error.why.clone());
+            Answer::Failed(error.why)
+        })
+    }
+
+    async fn try_read(&self, read: &Read) -> Result<Answer, RequestError> {
         let resource = self.resource(&read.api_version, &read.resource, &read.namespace);
         let objects = match &*read.name {
             "" => list(&resource, read).await,
@@ -74,11 +94,7 @@ impl Api {
                 status: Some(FORBIDDEN),
                 ..
             }) => Ok(Answer::Forbidden),
-            Err(error) => {
-                let why = MaskedValues::of_objects([]).removed_from(&error.why);
-                let message = format!("cannot read {read}: {why}");
-                Err(Report::refusal(Code::ClusterUnavailable, message, error.help()).finish(&[]))
-            }
+            Err(error) => Err(error),
         }
     }
 
@@ -153,6 +169,12 @@ async fn list(
     let mut query = ListParams::default().limit(PAGE);
     if read.resource == resource_of(Kind::Secret.name()) {
         query = query.fields(WITHOUT_HELMS_RECORDS);
+    }
+    if !read.label_selector.is_empty() {
+        query = query.labels(&read.label_selector);
+    }
+    if !read.field_selector.is_empty() {
+        query = query.fields(&read.field_selector);
     }
     let mut objects = Vec::new();
     loop {

@@ -1,30 +1,32 @@
 //! Runs the decisions of `live` against an API server.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::api::Api;
 use super::connect;
-use super::writing::Progress;
-use crate::findings::{Code, Finding, Findings, Report};
+use super::connections::{Connections, Decide};
+use super::writing::{Progress, after_deletion};
+use crate::findings::{Finding, Findings};
 use crate::import::Imported;
 use crate::live::{
-    self, Changes, ClusterStatus, LiveOptions, NewPool, Observations, PoolStatus, Removal, Step,
-    Stop, Target,
+    self, Changes, ClusterStatus, LiveOptions, NewPool, Observations, PoolStatus, Removal, Target,
+    ToolInputs,
 };
 use crate::names::PoolName;
 use crate::plan::Plan;
 use crate::request::Request;
-
-/// How often a decision is made again because someone else wrote first.
-const MOST_ATTEMPTS: usize = 8;
-
-type Decide<'a, T> = dyn Fn(&Observations) -> Result<T, Stop> + Sync + 'a;
 
 /// A connection to a management cluster.
 ///
 /// Each change is first tried as a server-side dry run. So a missing right or a refusing webhook
 /// stops it before the first write. The error of each method is a refusal, or a failure to read or
 /// write.
+///
+/// [`create_node_pool`](Self::create_node_pool), [`delete_node_pool`](Self::delete_node_pool) and
+/// [`cluster_status`](Self::cluster_status) also look at the cluster that the pool's nodes join: at
+/// the management cluster itself for its own pools, and at any other through
+/// [`with_workload`](Self::with_workload).
 ///
 /// # Examples
 ///
@@ -46,18 +48,27 @@ type Decide<'a, T> = dyn Fn(&Observations) -> Result<T, Stop> + Sync + 'a;
 /// ```
 #[derive(Clone)]
 pub struct ManagementCluster {
-    api: Api,
-    options: LiveOptions,
-    is_dry_run: bool,
+    pub(super) connections: Connections,
+    pub(super) options: LiveOptions,
+    pub(super) inputs: ToolInputs,
+    pub(super) is_dry_run: bool,
+    pub(super) patience: Duration,
 }
 
 impl ManagementCluster {
+    pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+
     /// Uses a client that you have.
     pub fn new(client: kube::Client) -> Self {
         Self {
-            api: Api(client),
+            connections: Connections {
+                management: Api(client),
+                workload: None,
+            },
             options: LiveOptions::default(),
+            inputs: ToolInputs::default(),
             is_dry_run: false,
+            patience: Self::PATIENCE,
         }
     }
 
@@ -72,6 +83,39 @@ impl ManagementCluster {
         context: Option<&str>,
     ) -> Result<Self, Findings> {
         connect::client(kubeconfig, context).await.map(Self::new)
+    }
+
+    /// Adds a client of the workload cluster that the next calls are about.
+    #[must_use]
+    pub fn with_workload(mut self, client: kube::Client) -> Self {
+        self.connections.workload = Some(Api(client));
+        self
+    }
+
+    /// The same from a kubeconfig, as in [`connect`](Self::connect).
+    ///
+    /// # Errors
+    ///
+    /// It fails if the kubeconfig cannot be read or used.
+    pub async fn connect_workload(
+        self,
+        kubeconfig: Option<&Path>,
+        context: Option<&str>,
+    ) -> Result<Self, Findings> {
+        Ok(self.with_workload(connect::client(kubeconfig, context).await?))
+    }
+
+    /// Gives the two tools their charts, GitOps folder and prices.
+    #[must_use]
+    pub fn with_inputs(self, inputs: ToolInputs) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// Limits how long [`delete_node_pool`](Self::delete_node_pool) waits for Flux between its
+    /// steps, all told. The default is 15 seconds.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     /// Sets the installation's settings, and which guards are lifted. By default none is.
@@ -103,8 +147,9 @@ impl ManagementCluster {
         target: &Target,
         pool: Option<&PoolName>,
     ) -> Result<ClusterStatus, Findings> {
-        self.decide(&|seen| live::cluster_status(target, pool, seen))
-            .await
+        let decision = |seen: &_| live::cluster_status(target, pool, seen);
+        let mut seen = self.connections.observations();
+        self.connections.decide(&mut seen, &decision).await
     }
 
     /// Runs [`live::create()`], makes its writes, and returns their plan.
@@ -146,45 +191,22 @@ impl ManagementCluster {
 
     async fn decide<T>(&self, decision: &Decide<'_, T>) -> Result<T, Findings> {
         let mut seen = Observations::default();
-        loop {
-            let reads = match seen.step(decision)? {
-                Step::Done(result) => return Ok(result),
-                Step::Needs(reads) => reads,
-            };
-            for read in reads {
-                let answer = self.api.read(&read).await?;
-                seen.insert(read, answer);
-            }
-        }
+        self.connections.decide(&mut seen, decision).await
     }
 
     async fn change(&self, decision: &Decide<'_, Changes>) -> Result<Plan, Findings> {
         let mut progress = Progress::default();
-        for _ in 0..MOST_ATTEMPTS {
-            let changes = self.decide(decision).await?;
-            if self.is_dry_run {
-                return Ok(changes.plan);
-            }
-            if let Some(plan) = progress.attempt(&self.api, changes).await? {
+        loop {
+            let Changes { mut plan, writes } = self.decide(decision).await?;
+            if self.is_dry_run
+                || progress
+                    .attempt(&self.connections, &mut plan, &writes)
+                    .await?
+            {
                 return Ok(plan);
             }
         }
-        let message = "someone else keeps changing these objects";
-        Err(
-            Report::refusal(Code::ClusterUnavailable, message, "run it again to finish")
-                .finish(&[]),
-        )
     }
-}
-
-/// A refusal usually means that nothing was written, so this one must say otherwise.
-fn after_deletion(refusal: Findings) -> Findings {
-    let mut report = Report::default();
-    let message = "the pool is deleted, but its companions or its backend may be left";
-    report
-        .warning(Code::BeingDeleted, crate::yaml::Path::ROOT, message)
-        .help("run it again to finish");
-    refusal.followed_by(report.finish(&[]))
 }
 
 impl std::fmt::Debug for ManagementCluster {

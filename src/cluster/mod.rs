@@ -1,4 +1,4 @@
-//! Reads and writes a live management cluster.
+//! Reads and writes a live management cluster, and the cluster that its pools' nodes join.
 //!
 //! It needs the feature `kube` or `kube-client`, and a Tokio runtime with I/O and time enabled.
 //! Every decision is made in [`live`](crate::live). This module only answers its reads and makes
@@ -6,9 +6,13 @@
 
 mod api;
 mod connect;
+mod connections;
 mod dynamic;
 mod errors;
 mod management;
+#[cfg(feature = "registry")]
+mod pulling;
+mod tools;
 mod writing;
 
 /// The version of kube whose client [`ManagementCluster::new`] takes.

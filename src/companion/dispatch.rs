@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{operator, serving};
 use crate::findings::{Remedy, Report};
 use crate::manifest::FoundRelease;
-use crate::names::ChartVersion;
+use crate::names::{ChartVersion, VersionRange};
 use crate::request::{Chart, Companion, ExtraValues, Request, Role};
 use crate::yaml::At;
 
@@ -33,6 +33,20 @@ impl Role {
                 ChartVersion::from_triple(serving::FIRST_CHART),
                 "the oldest that can serve models",
             ),
+        }
+    }
+
+    /// The range that cluster-manager lets a new release float in. A slice is no older than
+    /// `lowest`, which is the platform's own version.
+    pub(crate) fn usual_range(self, lowest: &ChartVersion) -> VersionRange {
+        match self {
+            Self::Pool => VersionRange::constant(">=0.8.0 <1.0.0"),
+            Self::Companion(Companion::Operator) => VersionRange::constant("1.x"),
+            Self::Companion(Companion::Serving) => {
+                let lowest = lowest.max(&self.fallback_version().0).clone();
+                let range = format!(">={lowest} <{}.0.0", lowest.triple().0.saturating_add(1));
+                range.parse().unwrap_or_else(|_| lowest.into())
+            }
         }
     }
 

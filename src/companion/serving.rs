@@ -19,14 +19,16 @@ pub(super) const FIRST_CHART: Triple = Triple(4, 85, 0);
 const FIRST_CHART_WITH_GATEWAY_CRDS: Triple = Triple(4, 117, 0);
 
 /// The component that holds KServe's controller.
-pub(super) const CONTROLLER: &str = "kserve-llmisvc-resources";
+pub(crate) const CONTROLLER: &str = "kserve-llmisvc-resources";
+/// The component that holds KServe's well-known configs.
+pub(crate) const RUNTIME_CONFIGS: &str = "kserve-runtime-configs";
 const MODEL_SERVING: &str = "modelServing";
 const GATEWAY: &str = "agentgateway";
 const GATEWAY_CRDS: &str = "gateway-api-crds";
 const SERVING_COMPONENTS: [&str; 4] = [
     "kserve-llmisvc-crd",
     CONTROLLER,
-    "kserve-runtime-configs",
+    RUNTIME_CONFIGS,
     MODEL_SERVING,
 ];
 const OTHER_COMPONENTS: [&str; 14] = [
@@ -55,6 +57,11 @@ const NODE_LABEL_DOMAINS: [&str; 5] = [
     "nvidia.com",
     "giantswarm.io",
 ];
+
+/// The component came with this release candidate.
+pub(crate) fn first_chart_with_gateway_api() -> ChartVersion {
+    ChartVersion::constant("4.117.0-rc.2")
+}
 
 // Rules
 
@@ -229,6 +236,15 @@ impl<'a> PlatformValues<'a> {
         self.enabled_components().any(|name| name == MODEL_SERVING)
     }
 
+    pub fn brings_gateway_api(self) -> bool {
+        self.enabled_components().any(|name| name == GATEWAY_CRDS)
+    }
+
+    /// Where its components are installed.
+    pub fn target_namespace(self) -> Option<&'a str> {
+        self.0.text_at("gitops.targetNamespace")
+    }
+
     pub fn identity(self) -> Option<Identity> {
         let written = self.0.at(Self::IDENTITY)?;
         let mut identity = Identity::new(
@@ -322,10 +338,7 @@ pub(super) fn read_back(
     if serving.tls_secret_name().is_none() {
         serving.certificate_issuer = written.certificate_issuer().unless_default(Serving::ISSUER);
     }
-    if written
-        .enabled_components()
-        .any(|name| name == GATEWAY_CRDS)
-    {
+    if written.brings_gateway_api() {
         serving.gateway_api_crds = true.into();
     }
     if cluster.is_management_cluster() {

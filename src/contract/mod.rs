@@ -35,6 +35,7 @@ pub(crate) use document::{read_values, read_values_in};
 pub use families::{Accelerator, Size};
 pub use instances::Instance;
 pub(crate) use keys::{Effect, Key, Literal};
+pub(crate) use prices::Gp3Volume;
 pub use prices::Prices;
 pub(crate) use releases::Contract;
 pub use size_row::SizeRow;

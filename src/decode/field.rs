@@ -174,6 +174,16 @@ impl<T> Optional<T> {
         }
     }
 
+    /// Becomes `other` if that was written, sound or not.
+    pub fn take_over(&mut self, other: &Self)
+    where
+        T: Clone,
+    {
+        if !matches!(other, Self::Unset) {
+            *self = other.clone();
+        }
+    }
+
     /// The value, unless it is the text that applies anyway.
     pub fn unless_default(value: Option<T>, default: &str) -> Self
     where

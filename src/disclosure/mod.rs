@@ -8,6 +8,7 @@
 mod changes;
 mod excerpt;
 mod foreign;
+mod objects;
 mod pieces;
 mod places;
 mod screen;
@@ -17,5 +18,6 @@ mod text_set;
 pub(crate) use changes::{ShownChange, shown_changes};
 pub use excerpt::Excerpt;
 pub(crate) use foreign::MaskedValues;
+pub(crate) use objects::shown_object;
 pub(crate) use places::{Document, is_file_name};
 pub(crate) use screen::Screen;

@@ -163,7 +163,7 @@ codes! {
     NotOurs = "not-ours",
     /// The change would replace a pool's nodes, or uninstall a release.
     ReplacesNodes = "replaces-nodes",
-    /// The pool to delete has replicas.
+    /// The pool to delete has a busy node, or has replicas where its nodes were not seen.
     PoolInUse = "pool-in-use",
     /// Something else provides the GPU operator or serving, so none is added.
     AlreadyInstalled = "already-installed",
@@ -215,6 +215,21 @@ codes! {
     EndsPrewarm = "ends-prewarm",
     /// The change lifts the suspension of a release or a source.
     Resumes = "resumes",
+    /// Something on a cluster or in a chart was not read, and the message says what that leaves
+    /// open.
+    NotSeen = "not-seen",
+    /// A served model has no node, and may be waiting for one of the pool to delete.
+    ModelWaiting = "model-waiting",
+    /// Karpenter could not launch a node of the pool.
+    LaunchFailed = "launch-failed",
+    /// The pool's zones do not go with the zone of the model cache's volume.
+    CacheZone = "cache-zone",
+    /// The cluster's API server does not take the tokens of the serving identity.
+    IssuerNotTrusted = "issuer-not-trusted",
+    /// The ClusterIssuer cannot issue the certificate of the models' gateway.
+    NoCertificate = "no-certificate",
+    /// Something stays on the cluster after serving is removed.
+    LeftBehind = "left-behind",
 }
 
 impl Code {

@@ -6,27 +6,49 @@ pub(crate) enum Kind {
     ArtifactGenerator,
     AwsCluster,
     Cluster,
+    ClusterIssuer,
+    ClusterPolicy,
     ConfigMap,
+    CustomResourceDefinition,
+    DaemonSet,
+    Deployment,
+    Event,
     FluxKustomization,
     HelmChart,
     HelmRelease,
+    InferenceService,
     Job,
+    LlmInferenceService,
+    LlmInferenceServiceConfig,
     MachinePool,
+    Namespace,
+    Node,
+    NodeClaim,
     OciRepository,
+    PersistentVolume,
+    PersistentVolumeClaim,
+    Pod,
     Release,
     ResourceSet,
     ResourceSetInputProvider,
     Secret,
     ServiceAccount,
+    StorageClass,
     VultrCluster,
 }
 
 impl Kind {
-    /// The kind with this plural, if it is one of Kubernetes' own rather than a custom one.
+    /// The kind with this plural, if it is one of Kubernetes' own that this library lists.
     pub fn built_in(resource: &str) -> Option<Self> {
         [
             Self::ConfigMap,
+            Self::DaemonSet,
+            Self::Deployment,
+            Self::Event,
             Self::Job,
+            Self::Node,
+            Self::PersistentVolumeClaim,
+            Self::Pod,
             Self::Secret,
             Self::ServiceAccount,
         ]
@@ -41,18 +63,34 @@ impl Kind {
             Self::ArtifactGenerator => "ArtifactGenerator",
             Self::AwsCluster => "AWSCluster",
             Self::Cluster => "Cluster",
+            Self::ClusterIssuer => "ClusterIssuer",
+            Self::ClusterPolicy => "ClusterPolicy",
             Self::ConfigMap => "ConfigMap",
+            Self::CustomResourceDefinition => "CustomResourceDefinition",
+            Self::DaemonSet => "DaemonSet",
+            Self::Deployment => "Deployment",
+            Self::Event => "Event",
             Self::FluxKustomization => "Kustomization",
             Self::HelmChart => "HelmChart",
             Self::HelmRelease => "HelmRelease",
+            Self::InferenceService => "InferenceService",
             Self::Job => "Job",
+            Self::LlmInferenceService => "LLMInferenceService",
+            Self::LlmInferenceServiceConfig => "LLMInferenceServiceConfig",
             Self::MachinePool => "MachinePool",
+            Self::Namespace => "Namespace",
+            Self::Node => "Node",
+            Self::NodeClaim => "NodeClaim",
             Self::OciRepository => "OCIRepository",
+            Self::PersistentVolume => "PersistentVolume",
+            Self::PersistentVolumeClaim => "PersistentVolumeClaim",
+            Self::Pod => "Pod",
             Self::Release => "Release",
             Self::ResourceSet => "ResourceSet",
             Self::ResourceSetInputProvider => "ResourceSetInputProvider",
             Self::Secret => "Secret",
             Self::ServiceAccount => "ServiceAccount",
+            Self::StorageClass => "StorageClass",
             Self::VultrCluster => "VultrCluster",
         }
     }
@@ -68,13 +106,31 @@ impl Kind {
             Self::Cluster | Self::MachinePool => {
                 &["cluster.x-k8s.io/v1beta2", "cluster.x-k8s.io/v1beta1"]
             }
-            Self::ConfigMap | Self::Secret | Self::ServiceAccount => &["v1"],
+            Self::ClusterIssuer => &["cert-manager.io/v1"],
+            Self::ClusterPolicy => &["nvidia.com/v1"],
+            Self::ConfigMap
+            | Self::Event
+            | Self::Namespace
+            | Self::Node
+            | Self::PersistentVolume
+            | Self::PersistentVolumeClaim
+            | Self::Pod
+            | Self::Secret
+            | Self::ServiceAccount => &["v1"],
+            Self::CustomResourceDefinition => &["apiextensions.k8s.io/v1"],
+            Self::DaemonSet | Self::Deployment => &["apps/v1"],
             Self::FluxKustomization => &["kustomize.toolkit.fluxcd.io/v1"],
             Self::HelmRelease => &["helm.toolkit.fluxcd.io/v2"],
             Self::HelmChart | Self::OciRepository => &["source.toolkit.fluxcd.io/v1"],
+            Self::InferenceService => &["serving.kserve.io/v1beta1"],
             Self::Job => &["batch/v1"],
+            Self::LlmInferenceService | Self::LlmInferenceServiceConfig => {
+                &["serving.kserve.io/v1alpha2", "serving.kserve.io/v1alpha1"]
+            }
+            Self::NodeClaim => &["karpenter.sh/v1"],
             Self::Release => &["release.giantswarm.io/v1alpha1"],
             Self::ResourceSet | Self::ResourceSetInputProvider => &["fluxcd.controlplane.io/v1"],
+            Self::StorageClass => &["storage.k8s.io/v1"],
             Self::VultrCluster => &["infrastructure.modelplane.ai/v1alpha1"],
         }
     }
@@ -82,6 +138,12 @@ impl Kind {
     /// The API version that this library writes.
     pub const fn api_version(self) -> &'static str {
         self.api_versions()[0]
+    }
+
+    /// The name of a custom kind's CustomResourceDefinition.
+    pub fn definition(self) -> String {
+        let group = self.group().unwrap_or_default();
+        format!("{}.{group}", resource_of(self.name()))
     }
 
     /// Its API group. The core group has no name.
@@ -106,6 +168,7 @@ pub(crate) fn resource_of(kind: &str) -> String {
     let kind = kind.to_ascii_lowercase();
     match kind.strip_suffix('y') {
         Some(stem) => format!("{stem}ies"),
+        None if kind.ends_with('s') => format!("{kind}es"),
         None => format!("{kind}s"),
     }
 }

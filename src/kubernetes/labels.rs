@@ -11,11 +11,11 @@ pub(crate) const OWN: [&str; 4] = [CHART, MANAGED_BY, CLUSTER, POOL];
 /// The name under which the API server records what this library writes.
 pub(crate) const FIELD_MANAGER: &str = "gpu-pool-composer";
 
+/// Flux names the HelmRelease that installed an object in these labels.
+pub(crate) const RELEASE_NAME: &str = "helm.toolkit.fluxcd.io/name";
+pub(crate) const RELEASE_NAMESPACE: &str = "helm.toolkit.fluxcd.io/namespace";
 /// Flux names the Kustomization or HelmRelease that applied an object in these labels.
-pub(crate) const APPLIED_BY_FLUX: [&str; 2] = [
-    "kustomize.toolkit.fluxcd.io/name",
-    "helm.toolkit.fluxcd.io/name",
-];
+pub(crate) const APPLIED_BY_FLUX: [&str; 2] = ["kustomize.toolkit.fluxcd.io/name", RELEASE_NAME];
 /// Argo CD does the same in this annotation.
 pub(crate) const APPLIED_BY_ARGO_CD: &str = "argocd.argoproj.io/tracking-id";
 /// Before 3.0, Argo CD uses the first of these labels by default, and is often set to the second.

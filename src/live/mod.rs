@@ -6,6 +6,9 @@
 //! saves most of those calls. With the `kube` or `kube-client` feature,
 //! `cluster::ManagementCluster` runs that loop and makes the writes.
 //!
+//! [`create_node_pool`] and [`delete_node_pool`] stand in for cluster-manager's tools of those
+//! names. They take [`Arguments`] as JSON, and give the whole result.
+//!
 //! # Examples
 //!
 //! The loop, with an API server that has nothing:
@@ -36,16 +39,23 @@ mod commands;
 mod guards;
 mod inputs;
 mod observed;
+mod results;
 mod shared;
+mod workload;
 mod writes;
 
 #[cfg(feature = "kube-client")]
 pub(crate) use commands::clear_leftovers;
 pub use commands::{
-    ClusterStatus, PoolStatus, Remnant, Removal, apply, cluster_status, create, delete, removal,
-    snapshot, status,
+    ClusterStatus, PoolStatus, Remnant, Removal, apply, check_create_arguments, cluster_status,
+    create, create_node_pool, delete, delete_node_pool, finish_deletion, removal, snapshot, status,
 };
-pub use inputs::{LiveOptions, NewPool, Target};
-pub use observed::{Answer, Observations, Read, Step, Stop};
+pub use inputs::{Arguments, LiveOptions, Mode, NewPool, PulledChart, Target, ToolInputs};
+pub(crate) use inputs::{CreateArguments, DeleteArguments};
+pub use observed::{Answer, Observations, Read, Step, Stop, WorkloadAccess};
+pub use results::{
+    CacheClaim, CompanionState, CreateResult, Creation, DeleteResult, Phase, PoolStep, Presence,
+    Provider, StepName, StepState,
+};
 pub use shared::{ClusterAccess, backend};
-pub use writes::{Changes, Write};
+pub use writes::{Changes, Decided, Write};

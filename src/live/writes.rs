@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::findings::{Findings, Report};
-use crate::kubernetes::{flux, labels, resource_of};
+use crate::kubernetes::{Kind, flux, labels, resource_of};
 use crate::manifest::{Manifest, MetadataMap, updated};
 use crate::plan::{Action, Change, ObjectPlan, Plan, PoolPlan};
 use crate::review::Checked;
@@ -24,6 +24,16 @@ pub struct Changes {
     pub writes: Vec<Write>,
 }
 
+/// A tool's decision: its result, and the writes that make the result true.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Decided<T> {
+    /// What the tool answers. It holds no credential.
+    pub result: T,
+    /// The writes, in order. A dry run has none.
+    pub writes: Vec<Write>,
+}
+
 /// One POST, PUT or DELETE.
 ///
 /// Make it under the field manager [`Write::FIELD_MANAGER`]. If the server answers with a conflict,
@@ -36,9 +46,13 @@ pub struct Write {
     /// The kind's plural, as in the URL.
     pub resource: String,
     /// The whole object. For an update or a deletion, it carries the `resourceVersion` that was
-    /// read. That of a Secret holds its credentials.
+    /// read, unless the write before it changes the same object. That of a Secret holds its
+    /// credentials.
     #[schemars(with = "Map<String, Value>")]
     pub object: Value,
+    /// Whether it is for the workload cluster. Only a caller that has offered this access gets one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub workload: bool,
 }
 
 impl Write {
@@ -65,8 +79,13 @@ pub(crate) struct Decision {
     pub pools: Vec<PoolPlan>,
     pub left_alone: Vec<String>,
     pub report: Report,
+    /// The objects that were put, changed or not, as they will be.
+    pub wanted: Vec<Manifest>,
     objects: Vec<ObjectPlan>,
     writes: Vec<Write>,
+    /// What must happen before any further write.
+    awaited: Option<String>,
+    pending: Vec<ObjectPlan>,
 }
 
 impl Decision {
@@ -83,10 +102,9 @@ impl Decision {
             Some(live) => updated(live, &Manifest::from_value(&wanted)),
             None => wanted,
         };
-        self.add(
-            ObjectPlan::of(live, Some(&Manifest::from_value(&object))),
-            object,
-        );
+        let wanted = Manifest::from_value(&object);
+        self.add(ObjectPlan::of(live, Some(&wanted)), object);
+        self.wanted.push(wanted);
     }
 
     /// Makes a release as `wanted`, and has Flux render it at once even if it is so already.
@@ -104,6 +122,7 @@ impl Decision {
             new: Some(rotation.into()),
         });
         self.add(Some(plan), object);
+        self.wanted.push(wanted.clone());
     }
 
     pub fn remove(&mut self, live: &Manifest) {
@@ -112,8 +131,55 @@ impl Decision {
         }
     }
 
+    /// Deletes an object of the workload cluster.
+    pub fn remove_from_workload(&mut self, live: &Manifest) {
+        if !live.is_being_deleted() {
+            self.add(
+                Some(on_workload(Action::Delete, live)),
+                live.node.to_value(),
+            );
+        }
+    }
+
+    /// Sets one field of an object of the workload cluster, or with `None`, removes it.
+    pub fn edit_on_workload(&mut self, live: &Manifest, path: &Path, new: Option<Value>) {
+        let mut object = live.node.to_value();
+        let old = object.take_at(path);
+        if let Some(new) = &new {
+            object.put(path, new.clone());
+        }
+        let mut plan = on_workload(Action::Update, live);
+        let path = path.to_string();
+        plan.add_change(Change { path, old, new });
+        self.add(Some(plan), object);
+    }
+
+    /// Puts what happens to committed objects in the place of all writes but the backend's.
+    pub fn commit(&mut self, committed: Vec<ObjectPlan>) {
+        let backend = Kind::ConfigMap.name();
+        self.writes
+            .retain(|write| write.resource == resource_of(backend));
+        self.objects.retain(|plan| plan.kind == backend);
+        self.objects.extend(committed);
+        for wanted in &mut self.wanted {
+            let mut object = wanted.node.to_value();
+            object.take_at(Manifest::OWNERS);
+            *wanted = Manifest::from_value(&object);
+        }
+    }
+
+    /// Makes all later writes pending.
+    pub fn wait_until(&mut self, event: impl fmt::Display) {
+        let next_step = || format!("run it again once {event}");
+        self.awaited.get_or_insert_with(next_step);
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.awaited.is_some()
+    }
+
     pub fn writes_nothing(&self) -> bool {
-        self.writes.is_empty()
+        self.writes.is_empty() && !self.is_waiting()
     }
 
     /// The changes, unless the report has an error.
@@ -128,6 +194,8 @@ impl Decision {
             pools: self.pools,
             left_alone: self.left_alone,
             findings: self.report.conclude(&[])?,
+            pending: self.pending,
+            next_step: self.awaited,
         };
         Ok(Changes {
             plan,
@@ -136,13 +204,25 @@ impl Decision {
     }
 
     fn add(&mut self, plan: Option<ObjectPlan>, object: Value) {
-        if let Some(plan) = plan {
-            self.writes.push(Write {
-                action: plan.action,
-                resource: resource_of(&plan.kind),
-                object,
-            });
-            self.objects.push(plan);
+        match plan {
+            Some(plan) if self.is_waiting() => self.pending.push(plan),
+            Some(plan) => {
+                self.writes.push(Write {
+                    action: plan.action,
+                    resource: resource_of(&plan.kind),
+                    object,
+                    workload: plan.workload,
+                });
+                self.objects.push(plan);
+            }
+            None => {}
         }
+    }
+}
+
+fn on_workload(action: Action, object: &Manifest) -> ObjectPlan {
+    ObjectPlan {
+        workload: true,
+        ..ObjectPlan::without_changes(action, object)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::object::view;
-use super::{Manifest, Property};
+use super::{Condition, ConditionType, Manifest, Property};
 use crate::kubernetes::{Kind, group_of};
 use crate::names::{KubernetesVersion, OwnerApiVersion, Region, organization_of};
 use crate::yaml::Node;
@@ -128,6 +128,19 @@ view! {
 }
 
 impl MachinePoolView {
+    /// The condition that says whether it is ready. Not every version of Cluster API writes one.
+    pub fn readiness(&self) -> Option<Condition<'_>> {
+        let ready = self.condition(ConditionType::Ready);
+        ready.or_else(|| self.condition(ConditionType::Available))
+    }
+
+    pub fn is_ready(&self) -> bool {
+        match self.readiness() {
+            Some(condition) => condition.is_true(),
+            None => self.node.text_at("status.phase") == Some("Running"),
+        }
+    }
+
     /// The larger of how many nodes it asks for and how many it has.
     pub fn replicas(&self) -> Option<u32> {
         let counts = ["spec.replicas", "status.replicas"].map(|path| self.node.text_at(path));

@@ -8,6 +8,7 @@ use crate::yaml::{Entry, Node};
 pub(crate) struct ClusterChartValues(pub Node);
 
 impl ClusterChartValues {
+    pub const OIDC: &str = "global.controlPlane.oidc";
     pub const REGISTRIES: &str = "global.components.containerd.containerRegistries";
 
     pub fn base_domain(&self) -> Property<'_, Domain> {
@@ -58,6 +59,25 @@ impl ClusterChartValues {
             .text_at("global.connectivity.network.pods.nodeCidrMaskSize")?;
         let free_bits = 32_u32.checked_sub(mask.parse().ok()?)?;
         2_u32.checked_pow(free_bits)?.checked_sub(2)
+    }
+
+    /// Whether the API server takes the tokens that this issuer gives to this client.
+    pub fn trusts(&self, issuer_url: &str, client_id: &str) -> bool {
+        let is_it = |issuer: &Node| {
+            let url = issuer
+                .text_at("issuerUrl")
+                .map(|it| it.trim_end_matches('/'));
+            url == Some(issuer_url.trim_end_matches('/'))
+                && issuer.text_at("clientId") == Some(client_id)
+        };
+        self.0.at(Self::OIDC).is_some_and(|oidc| {
+            if oidc.property("structuredAuthentication.enabled").is_on() {
+                let issuers = oidc.items_at("structuredAuthentication.issuers");
+                issuers.iter().any(is_it)
+            } else {
+                is_it(oidc)
+            }
+        })
     }
 
     /// Each registry's host, with the list of its mirrors.

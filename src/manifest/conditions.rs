@@ -1,4 +1,4 @@
-//! The conditions in the status of a Flux object or a Job.
+//! The conditions in the status of an object.
 
 use super::Manifest;
 use crate::kubernetes::flux;
@@ -17,6 +17,14 @@ pub(crate) enum ConditionType {
     Complete,
     /// A Job has given up.
     Failed,
+    /// What Cluster API's v1beta2 has in the place of `Ready`.
+    Available,
+    /// A NodeClaim has an instance.
+    Launched,
+    /// A NodeClaim's node has joined the cluster.
+    Registered,
+    /// A pod was preempted or evicted.
+    DisruptionTarget,
 }
 
 impl ConditionType {
@@ -28,6 +36,10 @@ impl ConditionType {
             Self::Stalled => "Stalled",
             Self::Complete => "Complete",
             Self::Failed => "Failed",
+            Self::Available => "Available",
+            Self::Launched => "Launched",
+            Self::Registered => "Registered",
+            Self::DisruptionTarget => "DisruptionTarget",
         }
     }
 }
@@ -77,6 +89,10 @@ impl<'a> Condition<'a> {
 
     pub fn reason(&self) -> Option<&'a str> {
         self.node.text_at("reason")
+    }
+
+    pub fn since(&self) -> Option<&'a str> {
+        self.node.text_at("lastTransitionTime")
     }
 
     pub fn is_true(&self) -> bool {

@@ -146,6 +146,12 @@ impl FoundRelease {
         self.values.text_at(key.path())
     }
 
+    /// The zones that a pool is pinned to.
+    pub fn zones(&self) -> Vec<&str> {
+        let zones = self.values.items_at(Key::Zones.path());
+        zones.iter().filter_map(Node::text).collect()
+    }
+
     /// `<cluster>-<pool>`, which names what the chart renders.
     pub fn pool_name(&self) -> String {
         match (

@@ -262,6 +262,22 @@ impl HelmReleaseView {
         self.node.text_at("status.lastAttemptedRevisionDigest")
     }
 
+    /// Whether Helm installs or upgrades it at this moment. Flux also calls it progressing while it
+    /// only waits.
+    pub fn is_installing(&self) -> bool {
+        let runs = |wanted| {
+            self.condition(wanted).is_some_and(|it| {
+                !it.is_false()
+                    && it
+                        .message()
+                        .is_some_and(|text| text.starts_with("Running '"))
+            })
+        };
+        !self.is_being_deleted()
+            && !self.is_suspended()
+            && (runs(ConditionType::Ready) || runs(ConditionType::Reconciling))
+    }
+
     /// Flux's message, if the release is being deleted and Helm could not uninstall it.
     pub fn uninstall_failure(&self) -> Option<&str> {
         let ready = self.condition(ConditionType::Ready)?;

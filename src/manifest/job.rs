@@ -10,6 +10,11 @@ view! {
 }
 
 impl JobView {
+    /// Its name, for a pool's full name.
+    pub fn name_for(pool: &str) -> String {
+        format!("{pool}-prewarm")
+    }
+
     pub fn has_ended(&self) -> bool {
         [ConditionType::Complete, ConditionType::Failed]
             .into_iter()

@@ -29,6 +29,7 @@ mod property;
 mod root;
 mod update;
 mod values_from;
+mod workload;
 
 pub(crate) use chart_source::{HelmChartView, SourceReference, chart_in};
 pub(crate) use cluster_api::{
@@ -36,7 +37,7 @@ pub(crate) use cluster_api::{
 };
 pub(crate) use cluster_values::{ClusterChartValues, MirrorView};
 pub(crate) use comparable::{comparable, have_same_content};
-pub(crate) use conditions::ConditionType;
+pub(crate) use conditions::{Condition, ConditionType};
 pub(crate) use config::{ConfigMapView, SecretView, from_base64};
 pub(crate) use diff::{Difference, differences};
 pub(crate) use fingerprint::Fingerprint;
@@ -58,3 +59,7 @@ pub(crate) use property::Property;
 pub(crate) use root::{Applier, Root, RootKind};
 pub(crate) use update::updated;
 pub(crate) use values_from::{MergedValues, ValuesInput};
+pub(crate) use workload::{
+    ClaimView, ClusterIssuerView, DaemonSetView, DefinitionView, DeploymentView, EventView,
+    NodeClaimView, NodeView, PodView, StorageClassView, VolumeTier, VolumeView,
+};

@@ -10,7 +10,7 @@ use crate::decode::Dialect;
 use crate::findings::{Report, nearest};
 use crate::kubernetes::{Kind, flux, group_of, labels};
 use crate::names::{Namespace, ObjectName, OwnerApiVersion, Uid};
-use crate::yaml::{Entry, Node, Path, Span};
+use crate::yaml::{Entry, JsonPaths, Node, Path, Span};
 
 /// The key under which SOPS records how it has encrypted a document.
 pub(crate) const SOPS: &str = "sops";
@@ -79,6 +79,10 @@ impl MetadataMap {
         }
     }
 
+    pub fn key(self, key: &str) -> Path {
+        Path::from(self.path()).key(key)
+    }
+
     /// Where an entry of `managedFields` lists the keys that its manager wrote.
     fn path_in_managed_fields(self) -> &'static str {
         match self {
@@ -93,7 +97,11 @@ pub(crate) struct OwnerView<'a>(pub(super) &'a Node);
 
 impl OwnerView<'_> {
     pub fn is_cluster(&self) -> bool {
-        self.0.text_at("kind") == Some(Kind::Cluster.name())
+        self.has_kind(Kind::Cluster)
+    }
+
+    pub fn has_kind(&self, kind: Kind) -> bool {
+        self.0.text_at("kind") == Some(kind.name())
     }
 
     pub fn uid(&self) -> Property<'_, Uid> {
@@ -108,7 +116,9 @@ impl OwnerView<'_> {
 impl Manifest {
     pub const METADATA: &str = "metadata";
     pub const NAME: &str = "metadata.name";
-    pub(super) const OWNERS: &str = "metadata.ownerReferences";
+    pub const FINALIZERS: &str = "metadata.finalizers";
+    const RESOURCE_VERSION: &str = "metadata.resourceVersion";
+    pub const OWNERS: &str = "metadata.ownerReferences";
     pub(super) const MANAGED_FIELDS: &str = "metadata.managedFields";
 
     /// A whole document.
@@ -232,7 +242,14 @@ impl Manifest {
     }
 
     pub fn resource_version(&self) -> Option<&str> {
-        self.node.text_at("metadata.resourceVersion")
+        self.node.text_at(Self::RESOURCE_VERSION)
+    }
+
+    /// The same without its resource version, so that a write holds whatever that is by then.
+    pub fn of_any_version(&self) -> Self {
+        let mut object = self.node.to_value();
+        object.take_at(Self::RESOURCE_VERSION);
+        Self::from_value(&object)
     }
 
     /// Whether Flux is told to leave it alone, be it a source or a release.
@@ -267,11 +284,26 @@ impl Manifest {
         self.node.items_at(Self::OWNERS).iter().map(OwnerView)
     }
 
+    pub fn finalizers(&self) -> impl Iterator<Item = &str> {
+        let finalizers = self.node.items_at(Self::FINALIZERS);
+        finalizers.iter().filter_map(Node::text)
+    }
+
     pub fn has_finalizer(&self, name: &str) -> bool {
-        self.node
-            .items_at("metadata.finalizers")
-            .iter()
-            .any(|finalizer| finalizer.text() == Some(name))
+        self.finalizers().any(|finalizer| finalizer == name)
+    }
+
+    /// The API server writes times in UTC, so they order as text.
+    pub fn created_at(&self) -> Option<&str> {
+        self.node.text_at("metadata.creationTimestamp")
+    }
+
+    /// Whether Flux has installed it as a part of this HelmRelease.
+    pub fn is_installed_by(&self, namespace: &str, release: &str) -> bool {
+        self.label(labels::RELEASE_NAME) == Some(release)
+            && self
+                .label(labels::RELEASE_NAMESPACE)
+                .is_none_or(|it| it == namespace)
     }
 
     /// The Kustomization, HelmRelease or Argo CD application that applies it from git.
@@ -367,10 +399,13 @@ impl Manifest {
     }
 }
 
-/// `<kind> <namespace>/<name>`.
+/// `<kind> <namespace>/<name>`, or `<kind> <name>` for an object without a namespace.
 impl fmt::Display for Manifest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = self.kind_name().unwrap_or_default();
-        write!(f, "{kind} {}/{}", self.shown_namespace(), self.shown_name())
+        match self.namespace() {
+            Some(namespace) => write!(f, "{kind} {namespace}/{}", self.shown_name()),
+            None => write!(f, "{kind} {}", self.shown_name()),
+        }
     }
 }

@@ -85,6 +85,11 @@ impl ChartUrl {
         )
     }
 
+    /// A chart's repository below this address.
+    pub(crate) fn below(&self, chart: &'static str) -> Self {
+        Self(format!("{}/{chart}", self.0).into())
+    }
+
     /// The registry's `host[:port]`.
     pub fn registry(&self) -> &str {
         self.parts().0

@@ -11,7 +11,7 @@ use crate::findings::{Code, Findings, Remedy, Report, quoted};
 use crate::kubernetes::Kind;
 use crate::manifest::Inventory;
 use crate::manifest::{FoundRelease, Manifest};
-use crate::names::values_secret_of;
+use crate::names::{Credential, values_secret_of};
 use crate::repository::manifests_in;
 use crate::request::Role;
 use crate::yaml::{Path, Source, Span, to_yaml_documents};
@@ -55,14 +55,31 @@ impl Composition {
         existing: &[Source],
         prune: bool,
     ) -> Result<FolderUpdate, Findings> {
+        let options = FolderOptions {
+            prunes: prune,
+            ..FolderOptions::default()
+        };
+        self.update_folder_with(existing, &options)
+    }
+
+    pub(crate) fn update_folder_with(
+        &self,
+        existing: &[Source],
+        options: &FolderOptions,
+    ) -> Result<FolderUpdate, Findings> {
         let present = Inventory::new(manifests_in(existing)).releases;
         let mut folder = Folder::new(existing, &present);
+        if options.keeps_secrets_in_step {
+            folder
+                .resources
+                .extend(self.secret_files(existing).into_keys());
+        }
         let mut objects = without_secrets(&self.objects, &mut folder.report);
         for object in &mut objects {
             object.metadata_mut().owner_references.clear();
         }
-        let kept_pools = folder.settle_present(&present, self, prune);
-        cover_kept_pools(&mut objects, &kept_pools);
+        let kept_pools = folder.settle_present(&present, self, options);
+        cover_kept_pools(&mut objects, &kept_pools, &options.other_pools);
         for release in objects.chunk_by(|a, b| identity(a) == identity(b)) {
             folder.add_release(release);
         }
@@ -76,6 +93,32 @@ impl Composition {
         update.warnings = report.conclude(existing)?;
         Ok(update)
     }
+
+    /// The Secrets that have no file among `existing` yet, by the name that it must get.
+    pub(crate) fn secret_files(&self, existing: &[Source]) -> BTreeMap<String, Credential> {
+        let mut files = BTreeMap::new();
+        for object in self
+            .objects
+            .iter()
+            .filter(|it| matches!(it, Object::Secret(_)))
+        {
+            let (name, mut secret) = (secret_file(&object.metadata().name), object.clone());
+            secret.metadata_mut().owner_references.clear();
+            if existing.iter().all(|file| file.name() != name) {
+                files.insert(name, Credential::of_document(&secret));
+            }
+        }
+        files
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct FolderOptions {
+    pub prunes: bool,
+    /// Lists the file of a new Secret, and removes that of a release which is pruned.
+    pub keeps_secrets_in_step: bool,
+    /// Pools that the companions must cover, although they may be neither composed nor here.
+    pub other_pools: Vec<String>,
 }
 
 fn identity(object: &Object) -> (&str, &str) {
@@ -130,7 +173,7 @@ impl<'a> Folder<'a> {
         &mut self,
         present: &'a [FoundRelease],
         composition: &Composition,
-        prune: bool,
+        options: &FolderOptions,
     ) -> Vec<&'a FoundRelease> {
         let wanted: BTreeSet<_> = composition.objects.iter().map(identity).collect();
         let clusters: BTreeSet<_> = composition
@@ -143,7 +186,7 @@ impl<'a> Folder<'a> {
             if wanted.contains(&(found.release.shown_namespace(), found.name())) {
                 self.refuse_if_in_other_file(found);
             } else if clusters.contains(&cluster_of(found)) {
-                let stays = self.settle_stale(found, prune);
+                let stays = self.settle_stale(found, options);
                 if stays && found.role == Role::Pool {
                     kept_pools.push(found);
                 }
@@ -164,7 +207,8 @@ impl<'a> Folder<'a> {
     }
 
     /// Handles a release of a composed cluster that no request has. Returns whether it stays.
-    fn settle_stale(&mut self, found: &FoundRelease, prune: bool) -> bool {
+    fn settle_stale(&mut self, found: &FoundRelease, options: &FolderOptions) -> bool {
+        let prune = options.prunes;
         let span = found.release.node.span;
         let Some(file) = span
             .file_name(self.existing)
@@ -174,6 +218,10 @@ impl<'a> Folder<'a> {
         };
         if prune {
             self.update.remove.push(file.into());
+            let secret = secret_file(&values_secret_of(found.name()));
+            if options.keeps_secrets_in_step && self.positions.contains_key(secret.as_str()) {
+                self.update.remove.push(secret);
+            }
         } else {
             let message = format!(
                 "the request has no release {} any more; it stays",
@@ -239,7 +287,7 @@ fn is_own_file(file: &Source, found: &FoundRelease) -> bool {
 }
 
 /// Pools that stay in the folder still need the companions.
-fn cover_kept_pools(objects: &mut [Object], kept_pools: &[&FoundRelease]) {
+fn cover_kept_pools(objects: &mut [Object], kept_pools: &[&FoundRelease], others: &[String]) {
     for position in 0..objects.len() {
         let Role::Companion(companion) = objects[position].role() else {
             continue;
@@ -249,6 +297,7 @@ fn cover_kept_pools(objects: &mut [Object], kept_pools: &[&FoundRelease]) {
             .iter()
             .filter(|found| cluster_of(found) == cluster);
         let mut pools: Vec<String> = kept.map(|found| found.pool_name()).collect();
+        pools.extend_from_slice(others);
         if pools.is_empty() {
             continue;
         }

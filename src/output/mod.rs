@@ -11,5 +11,6 @@ mod pulumi;
 mod secrets;
 mod terraform;
 
+pub(crate) use folder::FolderOptions;
 pub use format::{Format, Rendered};
 pub use layout::FolderUpdate;

@@ -33,6 +33,5 @@ mod query;
 pub use options::PinOptions;
 pub use pinned::Pinned;
 pub use pinning::Pinning;
-#[cfg(feature = "registry")]
 pub(crate) use query::check_declared;
 pub use query::{ChartQuery, ResolvedChart};

@@ -34,7 +34,7 @@ impl ChartQuery {
         }
     }
 
-    pub(super) fn is_answered_by(&self, answer: &ResolvedChart) -> bool {
+    pub(crate) fn is_answered_by(&self, answer: &ResolvedChart) -> bool {
         self.version.as_ref() == Some(&answer.version)
             || self
                 .range

@@ -37,6 +37,7 @@ impl ObjectPlan {
             action,
             changes: Vec::new(),
             details: Vec::new(),
+            workload: false,
             root: None,
         }
     }

@@ -60,6 +60,12 @@ pub struct Plan {
     /// Whether a gate must stop it whatever its impact: it has the warning `cannot-tell`,
     /// `stale-digest` or `companion-removed`, and that is not allowed.
     pub needs_review: bool,
+    /// The changes that have to wait, in a deletion that goes in steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<ObjectPlan>,
+    /// What such a deletion waits for. It is unfinished while this is set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_step: Option<String>,
 }
 
 /// What happens to one object.
@@ -81,6 +87,9 @@ pub struct ObjectPlan {
     pub changes: Vec<String>,
     /// The same paths with their values.
     pub details: Vec<Change>,
+    /// Whether it is on the workload cluster.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub workload: bool,
     /// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
@@ -149,7 +158,7 @@ impl Plan {
     /// Whether no object that was seen changes. Before you call that "no changes", look at
     /// [`needs_review`](Self::needs_review).
     pub fn is_empty(&self) -> bool {
-        self.objects.is_empty()
+        self.objects.is_empty() && self.next_step.is_none()
     }
 
     /// Whether nothing that was seen changes, neither an object nor a pool.

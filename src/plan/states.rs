@@ -148,11 +148,11 @@ pub fn plan_repositories(
             pools: pools.len(),
             passed_over: after.pools_passed_over() + hidden_before,
         },
-        left_alone: Vec::new(),
         needs_review: findings.iter().any(|finding| needs_review(&finding.code)),
         objects,
         pools,
         findings,
+        ..Plan::default()
     })
 }
 

@@ -70,6 +70,12 @@ impl Plan {
         for object in &self.objects {
             write_object(f, object)?;
         }
+        if let Some(next_step) = &self.next_step {
+            line(f, Colour::Plain, &format!("Not done yet; {next_step}:"))?;
+        }
+        for object in &self.pending {
+            write_object(f, object)?;
+        }
         for pool in &self.pools {
             write_pool(f, pool)?;
         }
@@ -90,17 +96,13 @@ fn write_object(f: &mut Formatter<'_>, object: &ObjectPlan) -> fmt::Result {
         Action::Update => ('~', Colour::Yellow),
         Action::Delete => ('-', Colour::Red),
     };
-    line(
-        f,
-        colour,
-        &format!(
-            "{sign} {} {}/{}{}",
-            object.kind,
-            object.namespace,
-            object.name,
-            in_root(&object.root)
-        ),
-    )?;
+    let ObjectPlan { kind, name, .. } = object;
+    let text = match (object.workload, &*object.namespace) {
+        (true, "") => format!("{sign} {kind} {name} (on the workload cluster)"),
+        (true, namespace) => format!("{sign} {kind} {namespace}/{name} (on the workload cluster)"),
+        (false, namespace) => format!("{sign} {kind} {namespace}/{name}{}", in_root(&object.root)),
+    };
+    line(f, colour, &text)?;
     for change in &object.details {
         if let Some(old) = &change.old {
             line(f, Colour::Red, &format!("-     {}: {old}", change.path))?;

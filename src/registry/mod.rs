@@ -7,10 +7,14 @@ mod challenge;
 mod login;
 mod package;
 mod repository;
+#[cfg(feature = "kube-client")]
+mod requests;
 mod resolve;
 mod schema;
 mod settings;
 mod transport;
 
 pub use package::ChartPackage;
+#[cfg(feature = "kube-client")]
+pub(crate) use requests::check_requests;
 pub use settings::Registry;

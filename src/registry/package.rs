@@ -1,4 +1,4 @@
-//! The three files of a chart that a check needs, read into memory.
+//! The files of a chart that a check or a creation needs, read into memory.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -10,6 +10,7 @@ use super::schema::{ChartSchema, ValuesSchema, check_against_schemas};
 use crate::check::ValuesToValidate;
 use crate::contract::read_values_file;
 use crate::findings::{Code, Findings, Report};
+use crate::live::PulledChart;
 use crate::names::ChartVersion;
 use crate::pin::check_declared;
 use crate::repository::Repository;
@@ -23,8 +24,12 @@ const MOST_UNPACKED_BYTES: u64 = 100 << 20;
 const MOST_FILE_BYTES: u64 = 5 << 20;
 const FILES: [&str; 3] = ["Chart.yaml", "values.yaml", "values.schema.json"];
 
-/// The content of each of [`FILES`], if the chart has it.
-type Contents = [Option<Vec<u8>>; 3];
+#[derive(Default)]
+struct Contents {
+    /// The content of each of [`FILES`], if the chart has it.
+    main: [Option<Vec<u8>>; 3],
+    presets: Vec<Source>,
+}
 
 /// A Helm chart's name, version, default values and values schema.
 ///
@@ -48,6 +53,7 @@ pub struct ChartPackage {
     name: String,
     version: String,
     pub(super) schema: ChartSchema,
+    files: Vec<Source>,
 }
 
 impl ChartPackage {
@@ -69,7 +75,9 @@ impl ChartPackage {
         package.map_err(|report| report.finish(&[]))
     }
 
-    fn from_contents([chart, values, schema]: Contents) -> Result<Self, Report> {
+    fn from_contents(contents: Contents) -> Result<Self, Report> {
+        let ([chart, values, schema], mut files) = (contents.main, contents.presets);
+        files.extend(values.as_ref().map(|values| Source::new(FILES[1], values)));
         let Some(Ok(chart)) = chart.as_deref().map(first_document) else {
             return Err(not_a_chart("it has no readable Chart.yaml"));
         };
@@ -85,6 +93,7 @@ impl ChartPackage {
             name: name.into(),
             version: version.into(),
             schema,
+            files,
         })
     }
 
@@ -96,6 +105,12 @@ impl ChartPackage {
     /// The version in its Chart.yaml.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// Its `values.yaml`, and the serving presets of an archive, as a
+    /// [`PulledChart`] takes them.
+    pub fn files(&self) -> &[Source] {
+        &self.files
     }
 
     /// Like [`check`](crate::check()), and also checks each release of this chart against its
@@ -187,7 +202,7 @@ fn read_file(file: impl Read) -> io::Result<Vec<u8>> {
 
 fn read_folder(folder: &Path) -> io::Result<Contents> {
     let mut contents = Contents::default();
-    for (name, content) in FILES.iter().zip(&mut contents) {
+    for (name, content) in FILES.iter().zip(&mut contents.main) {
         match File::open(folder.join(name)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             file => *content = Some(read_file(file?)?),
@@ -222,7 +237,9 @@ fn read_archive(archive: &mut tar::Archive<impl Read>) -> io::Result<Contents> {
             .split_once('/')
             .map(|(_, name)| name);
         if let Some(position) = FILES.iter().position(|wanted| Some(*wanted) == name) {
-            contents[position] = Some(read_file(entry)?);
+            contents.main[position] = Some(read_file(entry)?);
+        } else if let Some(name) = name.filter(|name| name.starts_with(PulledChart::PRESETS)) {
+            contents.presets.push(Source::new(name, read_file(entry)?));
         }
     }
     Ok(contents)

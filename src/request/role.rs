@@ -2,6 +2,7 @@
 
 use crate::contract::POOL_CHART;
 use crate::names::{ChartUrl, ClusterName, ObjectName};
+use crate::yaml::Path;
 
 /// The variants are in the order of installation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +57,15 @@ impl Role {
             Self::Pool => POOL_CHART,
             Self::Companion(companion) => companion.chart(),
         }
+    }
+
+    /// Where its chart's version stands in a request for one release.
+    pub fn version_path(self) -> Path {
+        let block = match self {
+            Self::Pool => "pools[0]",
+            Self::Companion(companion) => companion.key(),
+        };
+        Path::from(block).join("chart.version")
     }
 
     pub fn default_url(self) -> ChartUrl {

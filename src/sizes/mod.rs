@@ -9,6 +9,7 @@ mod search;
 mod text;
 
 pub use needs::{ModelGpus, ModelNeeds};
+pub(crate) use presets::PUBLISHED_LABEL;
 pub use query::SizeQuery;
-pub use result::{Fit, PresetFit, Sizes};
+pub use result::{Fit, PresetFit, PresetOrigin, Sizes};
 pub use search::find_sizes;

@@ -8,7 +8,7 @@ use crate::manifest::{ConfigMapView, Manifest, View};
 use crate::yaml::{At, Node, Path, Source, Span, parse};
 
 const KIND: &str = "ServingPreset";
-const PUBLISHED_LABEL: &str = "agent-platform.giantswarm.io/serving-preset";
+pub(crate) const PUBLISHED_LABEL: &str = "agent-platform.giantswarm.io/serving-preset";
 const NAME_LABEL: &str = "agent-platform.giantswarm.io/preset";
 const KEY: &str = "preset.yaml";
 const WEIGHTS: &str = "spec.requirements.weightsGiB";

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::{Accelerator, Size, SizeRow};
+use crate::decode::choice;
 use crate::findings::Findings;
 use crate::names::Region;
 
@@ -29,9 +30,25 @@ pub struct Sizes {
 pub struct PresetFit {
     /// One row for each preset, sorted by name.
     pub presets: Vec<Fit>,
-    /// Why there is no row, if files were given.
+    /// Why there is no row, or what could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Where a tool has found the presets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<PresetOrigin>,
+    /// The chart or the ConfigMaps that they are from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+choice! {
+    /// Where presets were found.
+    pub enum PresetOrigin: "an origin" {
+        /// In ConfigMaps of the cluster.
+        Published = "published",
+        /// In a chart of the serving slice.
+        Chart = "chart",
+    }
 }
 
 /// One preset, with the size that hosts it or why none does.

@@ -74,6 +74,7 @@ pub fn find_sizes(
         preset_fit: PresetFit {
             presets: fits,
             note,
+            ..PresetFit::default()
         },
         findings: report.finish(presets),
         region: query.region.clone(),

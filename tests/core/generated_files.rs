@@ -20,6 +20,8 @@ fn the_schemas_are_current() {
             &format!("{schema:#}\n"),
         );
     }
+    let tools = serde_json::json!(gpu_pool_composer::tool_schemas());
+    assert_current("schemas/tools.json", &format!("{tools:#}\n"));
 }
 
 #[test]

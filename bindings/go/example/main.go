@@ -1,61 +1,60 @@
-// Command createnodepool is cluster-manager's create_node_pool in small, for a made-up cluster:
+// Command createnodepool is cluster-manager's two node pool tools: arguments in, the whole result or every fault out.
 //
-//	go run . '{"name": "gpu-l4", "sizes": ["xlarge", "12xlarge"], "maxGpus": 8}'
+//	go run . KUBECONFIG create_node_pool '{"cluster": "wc1", "name": "gpu-l4", "dryRun": true}' [CONTEXT]
+//
+// CONTEXT is that of the workload cluster.
 package main
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log"
 	"os"
+	"time"
 
 	gpupool "gpu-pool-composer/bindings/go"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/clientcmd"
 )
 
-var facts = Facts{
-	Cluster: gpupool.Cluster{
-		Name:                "wc1",
-		Organization:        "acme",
-		BaseDomain:          "acme.example.io",
-		ManagementCluster:   "gazelle",
-		ControlPlaneVersion: "1.34.10",
-		UID:                 "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33",
-	},
-	MachineImage: "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs",
-	ChartVersion: "0.8.0",
-}
-
 func main() {
-	args := Arguments{Name: "gpu-l4"}
-	if len(os.Args) > 1 {
-		if err := json.Unmarshal([]byte(os.Args[1]), &args); err != nil {
-			log.Fatal(err)
-		}
+	if len(os.Args) < 4 {
+		log.Fatal("usage: createnodepool KUBECONFIG TOOL ARGUMENTS [CONTEXT]")
+	}
+	kubeconfig, tool, call := os.Args[1], os.Args[2], os.Args[3]
+	on := gpupool.Installation{Management: connect(kubeconfig, ""), Patience: 5 * time.Second}
+	if len(os.Args) > 4 {
+		on.Workload = connect(kubeconfig, os.Args[4])
 	}
 	ctx := context.Background()
 	composer, err := gpupool.New(ctx)
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 
-	objects, warnings, err := createNodePool(ctx, composer, facts, args)
-	var refused *gpupool.RefusedError
-	switch {
-	case errors.As(err, &refused):
-		show(map[string]any{"refused": refused})
+	answer, isRefused, err := callTool(ctx, composer, on, tool, json.RawMessage(call))
+	check(err)
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	check(encoder.Encode(answer))
+	if isRefused {
 		os.Exit(1)
-	case err != nil:
-		log.Fatal(err)
-	default:
-		show(map[string]any{"manifests": objects, "warnings": warnings})
 	}
 }
 
-func show(result any) {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(result); err != nil {
+func connect(kubeconfig, context string) gpupool.Client {
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
+		&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig},
+		&clientcmd.ConfigOverrides{CurrentContext: context},
+	).ClientConfig()
+	check(err)
+	// One call makes dozens of requests, and client-go's default allows five a second.
+	config.QPS, config.Burst = 100, 100
+	connection, err := dynamic.NewForConfig(config)
+	check(err)
+	return client{connection}
+}
+
+func check(err error) {
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gpu_pool_composer::contract::Prices;
-use gpu_pool_composer::live::{Answer, Observations, Read, Step, Stop};
+use gpu_pool_composer::live::{self, Observations, Read, Step, Stop, ToolInputs};
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::wire::{self, File, Observation};
 use gpu_pool_composer::{Code, Findings, Source};
@@ -115,14 +115,36 @@ impl<'a> Arguments<'a> {
     }
 
     fn observations(&self) -> Result<Observations, Failure> {
-        let mut seen = Observations::default();
-        for Observation { read, objects } in self
-            .get::<Option<Vec<_>>>("observations")?
+        let access = self.get::<Option<_>>("workloadAccess")?;
+        let mut seen = Observations::with_access(access.unwrap_or_default());
+        let observations: Option<Vec<Observation>> = self.get("observations")?;
+        for (read, answer) in observations
             .into_iter()
             .flatten()
+            .map(Observation::into_parts)
         {
-            seen.insert(read, objects.map_or(Answer::Forbidden, Answer::Objects));
+            seen.insert(read, answer);
         }
         Ok(seen)
+    }
+
+    /// The tool's own arguments, as they came.
+    pub fn of_tool(&self) -> live::Arguments {
+        let text = self.0.get("arguments").map_or("{}", |raw| raw.get());
+        live::Arguments::read(&Source::new("", text))
+    }
+
+    pub fn tool_inputs(&self) -> Result<ToolInputs, Failure> {
+        let mut inputs = ToolInputs::default();
+        inputs.prices = self.prices()?.unwrap_or_default();
+        if self.0.get("folder").is_some_and(|raw| raw.get() != "null") {
+            inputs.folder = Some(self.files("folder")?);
+        }
+        if let Some(charts) = self.get::<Option<Vec<wire::PulledChart>>>("charts")? {
+            let charts: Option<Vec<_>> = charts.into_iter().map(|it| it.into_chart()).collect();
+            let not_base64 = || Failure::Invalid("charts: some content is not base64".into());
+            inputs.charts = Some(charts.ok_or_else(not_base64)?);
+        }
+        Ok(inputs)
     }
 }

@@ -22,12 +22,16 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("apply", apply),
     ("backend", backend),
     ("check", check),
+    ("checkArguments", check_arguments),
     ("checkRepository", check_repository),
     ("checkValues", check_values),
     ("clusterStatus", cluster_status),
     ("compose", compose),
     ("create", create),
+    ("createNodePool", create_node_pool),
     ("delete", delete),
+    ("deleteNodePool", delete_node_pool),
+    ("finishDeletion", finish_deletion),
     ("import", import),
     ("needs", needs),
     ("pin", pin),
@@ -278,4 +282,29 @@ fn delete(call: &Arguments<'_>) -> Outcome {
 fn removal(call: &Arguments<'_>) -> Outcome {
     let (target, pool) = (call.get("target")?, call.get("pool")?);
     done(call.decide(|seen| live::removal(&target, &pool, seen))?)
+}
+
+// cluster-manager's tools
+
+fn check_arguments(call: &Arguments<'_>) -> Outcome {
+    done(live::check_create_arguments(&call.of_tool()))
+}
+
+fn create_node_pool(call: &Arguments<'_>) -> Outcome {
+    let (arguments, options, inputs) = (call.of_tool(), call.get("options")?, call.tool_inputs()?);
+    let creation =
+        call.decide(|seen| live::create_node_pool(&arguments, &options, &inputs, seen))?;
+    done(wire::Creation::from(&creation))
+}
+
+fn delete_node_pool(call: &Arguments<'_>) -> Outcome {
+    let (arguments, options, inputs) = (call.of_tool(), call.get("options")?, call.tool_inputs()?);
+    let round = call.decide(|seen| live::delete_node_pool(&arguments, &options, &inputs, seen))?;
+    done(wire::Deletion::from(&round))
+}
+
+fn finish_deletion(call: &Arguments<'_>) -> Outcome {
+    let (arguments, options) = (call.of_tool(), call.get("options")?);
+    let round = call.decide(|seen| live::finish_deletion(&arguments, &options, seen))?;
+    done(wire::Deletion::from(&round))
 }

@@ -21,6 +21,8 @@ fn spelling(remedy: Remedy) -> &'static str {
         Remedy::Force => "`--force`",
         Remedy::GiveChartVersion => "`--chart-version`",
         Remedy::GiveControlPlaneVersion => "`--control-plane-version`",
+        Remedy::GiveFolder => "`--dir`",
+        Remedy::GiveGatewayApi => "`--gateway-api-crds`",
         Remedy::GiveGpusPerNode => "`--gpus-per-node`",
         Remedy::GiveIdentity => "`--issuer-url` and `--client-id`, or `--no-serving`",
         Remedy::GiveManagementCluster => "`--management-cluster`",
@@ -28,9 +30,11 @@ fn spelling(remedy: Remedy) -> &'static str {
         Remedy::GivePoolName => "`--name`",
         Remedy::GiveServingVersion => "`--serving-version`",
         Remedy::GiveVultrPlan => "`--plan`",
+        Remedy::GiveWorkloadAccess => "`--workload-context`",
         Remedy::Import => "`gpu-pool import`",
         Remedy::Pin => "`gpu-pool pin`",
         Remedy::PinToRange => "`gpu-pool pin --to RANGE`",
         Remedy::Plan => "`gpu-pool plan`",
+        Remedy::Resolve => "`--resolve`",
     }
 }

@@ -9,6 +9,7 @@
 mod builds;
 mod checkout;
 mod commands;
+mod created;
 mod files;
 mod hints;
 mod inert;
@@ -50,7 +51,7 @@ enum Command {
     Import(import::Import),
     Plan(plan::Plan),
     Snapshot(snapshot::Snapshot),
-    Create(create::Create),
+    Create(Box<create::Create>),
     Apply(apply::Apply),
     Status(status::Status),
     Delete(delete::Delete),

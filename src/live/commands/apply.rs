@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::converge::{begin, bind_to_cluster, converge};
+use super::converge::{bind_to_cluster, converge};
 use crate::check::check_together;
 use crate::compose::Composition;
+use crate::findings::Report;
 use crate::kubernetes::Kind;
-use crate::live::guards::Owner;
+use crate::live::guards::{Owner, drop_offline_guesses};
 use crate::live::observed::{ClusterState, Observations, Stop, together};
 use crate::live::writes::Decision;
 use crate::live::{Changes, LiveOptions};
@@ -68,6 +69,28 @@ pub fn apply(
         apply_to_cluster(state, requests, options, &mut decision)?;
     }
     Ok(decision.conclude()?)
+}
+
+/// Starts a decision with the report of checking the requests, unless that has an error.
+fn begin(requests: &[Request], mut checked: Report) -> Result<Decision, Stop> {
+    if checked.has_errors() {
+        return Err(checked.finish(&[]).into());
+    }
+    drop_offline_guesses(&mut checked);
+    // `requests[0]` means nothing to someone who gave one file, or none.
+    if requests
+        .iter()
+        .filter(|request| !request.pools().is_empty())
+        .count()
+        <= 1
+    {
+        for draft in checked.drafts_mut() {
+            draft.request = None;
+        }
+    }
+    let mut decision = Decision::default();
+    decision.report.append(checked);
+    Ok(decision)
 }
 
 fn apply_to_cluster(

@@ -6,7 +6,6 @@ use crate::import::chart_of;
 use crate::manifest::FoundRelease;
 use crate::names::ChartVersion;
 use crate::request::{Chart, Role};
-use crate::yaml::Path;
 
 /// The version that is pinned. For a chart that floats, it is the one that Flux reports, or else
 /// the fallback.
@@ -32,7 +31,7 @@ pub(super) fn installed_chart(
             "{} pinned no version, and is pinned to {version}",
             found.name()
         );
-        notes.warning(Code::Assumed, Path::ROOT, message);
+        notes.warning(Code::Assumed, found.role.version_path(), message);
     }
     let mut chart = chart_of(found, version);
     // A digest whose version nobody knows is not taken to hold the one that is mentioned.
@@ -75,7 +74,7 @@ pub(super) fn pick_chart(
                 "no {} chart is installed or named, so {version} is used, {why}",
                 role.chart()
             );
-            notes.warning(Code::Assumed, Path::ROOT, message);
+            notes.warning(Code::Assumed, role.version_path(), message);
             Chart::new(version)
         }
     }

@@ -10,7 +10,6 @@ use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
 use crate::live::guards::{
     Owner, check_cache, check_changes, check_launch, check_request, check_unmentioned_pool,
-    drop_offline_guesses,
 };
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::{covering, put_backend, synced};
@@ -19,28 +18,6 @@ use crate::manifest::{ClusterView, FoundRelease, HelmReleaseView, Inventory, Man
 use crate::plan::{Impact, compare_pools};
 use crate::request::{Cluster, Companion, Request, Role, ValuesKind};
 use crate::yaml::Path;
-
-/// Starts a decision with the report of checking the requests, unless that has an error.
-pub(super) fn begin(requests: &[Request], mut checked: Report) -> Result<Decision, Stop> {
-    if checked.has_errors() {
-        return Err(checked.finish(&[]).into());
-    }
-    drop_offline_guesses(&mut checked);
-    // `requests[0]` means nothing to someone who gave one file, or none.
-    if requests
-        .iter()
-        .filter(|request| !request.pools().is_empty())
-        .count()
-        <= 1
-    {
-        for draft in checked.drafts_mut() {
-            draft.request = None;
-        }
-    }
-    let mut decision = Decision::default();
-    decision.report.append(checked);
-    Ok(decision)
-}
 
 /// Checks the requests against their cluster, and gives them its uid and the manager. Returns the
 /// options under which they are applied.

@@ -2,22 +2,18 @@
 
 mod apply;
 mod charts;
+mod commit;
 mod converge;
 mod create;
-mod create_companions;
 mod delete;
-mod gone_cluster;
-mod patch;
 mod put;
-mod removal;
 mod snapshot;
 mod status;
 
 pub use apply::apply;
-pub use create::create;
+pub use create::{check_create_arguments, create, create_node_pool};
 #[cfg(feature = "kube-client")]
 pub(crate) use delete::clear_leftovers;
-pub use delete::delete;
-pub use removal::{Remnant, Removal, removal};
+pub use delete::{Remnant, Removal, delete, delete_node_pool, finish_deletion, removal};
 pub use snapshot::snapshot;
 pub use status::{ClusterStatus, PoolStatus, cluster_status, status};

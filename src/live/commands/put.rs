@@ -56,6 +56,9 @@ fn live_version(state: &ClusterState<'_>, wanted: &Manifest) -> Result<Option<Ma
     let Some(kind) = kinds.into_iter().find(|kind| wanted.has_kind(*kind)) else {
         return Ok(None);
     };
+    if let Some(committed) = state.folder_object(kind, wanted.shown_name()) {
+        return Ok(Some(committed.clone()));
+    }
     let live = state
         .seen
         .get_kind(kind, Some(&state.namespace), wanted.shown_name())?;

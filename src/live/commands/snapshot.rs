@@ -152,16 +152,18 @@ fn merge(request: &mut Request, part: &Request) {
     }
 }
 
-fn withhold_credentials(request: &mut Request, report: &mut Report) {
+/// Takes the credentials out, and returns whether there were any. A pool is made to refer to its
+/// Secret for them if it `always` is to, or cannot do without.
+pub(super) fn without_credentials(request: &mut Request, always: bool) -> bool {
     let facts = &mut request.cluster.value;
     let mut values = facts.values();
     if take_credentials(&mut values).is_none() {
-        return;
+        return false;
     }
-    let lost_a_proxy_url = values.proxy != facts.proxy;
+    let needs_secret = always || values.proxy != facts.proxy;
     facts.proxy = values.proxy;
     facts.registry_credentials = Optional::Unset;
-    if lost_a_proxy_url && let Some(pools) = request.pools.get_mut() {
+    if needs_secret && let Some(pools) = request.pools.get_mut() {
         for pool in pools
             .items
             .iter_mut()
@@ -170,6 +172,13 @@ fn withhold_credentials(request: &mut Request, report: &mut Report) {
             let own = ValuesReference::to_credentials(pool.name().values_secret(facts.name()));
             pool.values_from = List::from_iter([own]).into();
         }
+    }
+    true
+}
+
+fn withhold_credentials(request: &mut Request, report: &mut Report) {
+    if !without_credentials(request, false) {
+        return;
     }
     let message =
         "the cluster's credentials are left out; its pools refer to their Secrets for them";

@@ -47,7 +47,7 @@ pub(crate) fn check_changes(
         // The values in referenced Secrets were not known when the request was checked.
         report.append(check_release(new, &[]).only_errors());
         if let Some(old) = state.release(new.name()) {
-            check_uninstall(old, new, report);
+            check_reinstall(old, new, report);
             warn_of_resuming(old, new, report);
         }
         let pool = new.pool_name();
@@ -129,7 +129,7 @@ fn check_prewarm(
     upgraded: &[&FoundRelease],
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let job_of = |pool: &FoundRelease| format!("{}-prewarm", pool.pool_name());
+    let job_of = |pool: &FoundRelease| JobView::name_for(&pool.pool_name());
     state.read_all(Kind::Job, upgraded.iter().map(|it| job_of(it)))?;
     for old in upgraded.iter().filter_map(|new| state.release(new.name())) {
         let job = job_of(old);
@@ -148,7 +148,7 @@ fn check_prewarm(
     Ok(())
 }
 
-fn check_uninstall(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
+fn check_reinstall(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
     if let Some(cause) = uninstall_cause(old, new).or_else(|| possible_rename(old, new)) {
         let message = format!("{}: {cause}", new.name());
         report

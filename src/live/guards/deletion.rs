@@ -1,10 +1,10 @@
-//! What makes it unsafe to delete a pool or a companion.
+//! What keeps a pool or a companion from being deleted, beside its use.
 
 use super::references::missing_service_account;
 use crate::findings::{Code, Remedy, Report};
 use crate::kubernetes::flux;
 use crate::live::observed::{ClusterState, Observed, Stop};
-use crate::manifest::{FoundRelease, HelmReleaseView, MachinePoolView};
+use crate::manifest::{FoundRelease, HelmReleaseView};
 use crate::names::PoolName;
 use crate::request::Role;
 use crate::yaml::Path;
@@ -24,8 +24,8 @@ pub(crate) fn check_full_name(state: &ClusterState<'_>, given: &PoolName) -> Res
     }
 }
 
-/// With `force`, the findings are only warnings.
-pub(crate) fn check_deletion(
+/// Refuses to delete a release that Flux would not uninstall. With `force`, it only warns.
+pub(crate) fn check_uninstall(
     state: &ClusterState<'_>,
     found: &FoundRelease,
     force: bool,
@@ -36,13 +36,6 @@ pub(crate) fn check_deletion(
         Role::Pool => (state.machines_of(found)?, "orphan its nodes"),
         Role::Companion(_) => (Observed::Absent, "leave it running on the cluster"),
     };
-    if let Some(message) = sign_of_use(&name, &machines) {
-        report
-            .error(Code::PoolInUse, Path::ROOT, message)
-            .help("remove its workloads and wait for the nodes to go, or force the deletion")
-            .remedy(Remedy::Force)
-            .warn_only_if(force);
-    }
     let may_be_installed = !machines.is_absent() || found.release.has_history();
     if let Some(cause) = orphaning_cause(state, &found.release, may_be_installed)? {
         let message =
@@ -54,19 +47,6 @@ pub(crate) fn check_deletion(
             .warn_only_if(force);
     }
     Ok(())
-}
-
-fn sign_of_use(name: &str, machines: &Observed<MachinePoolView>) -> Option<String> {
-    match machines {
-        Observed::Found(machines) => match machines.replicas() {
-            Some(count @ 1..) => Some(format!("MachinePool {name} has {count} replicas")),
-            _ => None,
-        },
-        Observed::Absent => None,
-        Observed::Forbidden(_) => Some(format!(
-            "the account may not read MachinePool {name}, which may have replicas"
-        )),
-    }
 }
 
 /// Why Flux would not uninstall the release when its HelmRelease is deleted.

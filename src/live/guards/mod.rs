@@ -6,9 +6,11 @@ mod launch;
 mod ownership;
 mod references;
 mod request;
+mod usage;
 
 pub(super) use change::{check_cache, check_changes};
-pub(super) use deletion::{check_deletion, check_full_name};
+pub(super) use deletion::{check_full_name, check_uninstall};
 pub(super) use launch::{check_launch, check_unmentioned_pool, drop_offline_guesses};
 pub(super) use ownership::{Owner, check_role};
 pub(super) use request::{check_request, explain_teleport};
+pub(super) use usage::{check_models, check_nodes};

@@ -1,7 +1,7 @@
 //! The arguments of `create`.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::contract::{Accelerator, Size};
 use crate::names::{ChartVersion, FluxVersion, FreeText, IssuerUrl, ObjectName, PoolName, Zone};
@@ -9,7 +9,7 @@ use crate::request::{MaxGpus, OperatorShape};
 
 /// The arguments of `create_node_pool`. Whatever is unset stays as it is, or takes its default in a
 /// new pool.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NewPool {
@@ -49,6 +49,8 @@ pub struct NewPool {
     pub client_id: Option<FreeText>,
     /// The Secret of that client; by default the platform's.
     pub identity_secret: Option<ObjectName>,
+    /// Whether the slice brings the Gateway API; by default if the cluster is seen to lack it.
+    pub gateway_api_crds: Option<bool>,
 }
 
 impl NewPool {
@@ -72,6 +74,7 @@ impl NewPool {
             issuer_url: None,
             client_id: None,
             identity_secret: None,
+            gateway_api_crds: None,
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Which cluster a decision is about, and under which settings it is made.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::names::{ClusterName, LabelValue, Namespace, ObjectName};
+use crate::names::{ChartUrl, ClusterName, LabelValue, Namespace, ObjectName};
 use crate::request::{Release, Serving};
 
 /// A cluster, by name.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Target {
@@ -43,9 +43,14 @@ pub struct LiveOptions {
     pub serving_namespace: Option<Namespace>,
     /// Allows a change that replaces every node of a pool.
     pub allow_node_replacement: bool,
-    /// Deletes a pool although it has nodes, or Flux would not uninstall it or a companion. It also
+    /// Deletes a pool although it is in use, or Flux would not uninstall it or a companion. It also
     /// lets a running model cache be turned off.
     pub force: bool,
+    /// The address below which the charts of new releases lie, such as
+    /// `oci://registry.example.io/charts`. By default a pool takes that of the other pools.
+    pub chart_registry: Option<ChartUrl>,
+    /// Whether that registry speaks plain HTTP.
+    pub plain_http: bool,
 }
 
 impl LiveOptions {

@@ -20,7 +20,7 @@ struct Layers {
     has_secrets: bool,
 }
 
-pub(super) fn cluster_values(
+pub(crate) fn cluster_values(
     state: &ClusterState<'_>,
     report: &mut Report,
 ) -> Result<ClusterChartValues, Stop> {

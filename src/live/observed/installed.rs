@@ -1,10 +1,15 @@
 //! What is installed already, as far as the management cluster tells.
 
-use super::cluster_values::release_values;
+use std::ops::Deref;
+
+use super::cluster_values::{cluster_values, release_values};
 use super::{ClusterState, Observed, Stop};
 use crate::companion::serving::PlatformValues;
-use crate::kubernetes::{Kind, labels};
-use crate::manifest::{AppView, HelmReleaseView, OciRepositoryView, View};
+use crate::contract::Key;
+use crate::findings::Report;
+use crate::kubernetes::labels;
+use crate::live::LiveOptions;
+use crate::manifest::{AppView, HelmReleaseView, Manifest, OciRepositoryView, View};
 use crate::names::{ChartVersion, Namespace, organization_of};
 use crate::request::{Cluster, Companion, Serving};
 use crate::yaml::Node;
@@ -18,39 +23,44 @@ pub(crate) struct Platform {
     pub is_slice: bool,
 }
 
-/// Names the object that gives this cluster the companion's function already, if there is one.
-pub(crate) fn provider_of(
+/// The releases and Apps that give this cluster the companion's function, and why there may be
+/// more.
+pub(crate) fn providers_of(
     state: &ClusterState<'_>,
     companion: Companion,
     cluster: &Cluster,
-) -> Result<Option<String>, Stop> {
-    if let Some(namesake) = state.flux_object(
-        Kind::HelmRelease,
-        companion.release_name(&state.name).as_str(),
-    ) {
-        return Ok(Some(namesake.kind_and_name()));
-    }
-    let (releases, apps) = (providers(state, cluster), providers(state, cluster));
-    let (releases, apps): (Vec<HelmReleaseView>, Vec<AppView>) = (releases?, apps?);
-    let platform = match companion {
-        Companion::Operator => None,
-        Companion::Serving => releases
-            .iter()
-            .find(|release| serves_models_on(release, state, cluster)),
-    };
-    if let Some(platform) = platform {
-        return Ok(Some(platform.to_string()));
-    }
+) -> Result<(Vec<Manifest>, Vec<String>), Stop> {
+    let mut gaps = Vec::new();
+    let releases = candidates::<HelmReleaseView>(state, cluster, &mut gaps);
+    let apps = candidates::<AppView>(state, cluster, &mut gaps);
+    let (releases, apps) = (releases?, apps?);
     let chart = companion.telltale_chart();
-    let release = releases
+    let releases = releases.iter().filter(|release| {
+        (companion == Companion::Serving && serves_models_on(release, state, cluster))
+            || (installs(release, chart) && release_is_for(release, state, cluster))
+    });
+    let apps = apps
         .iter()
-        .find(|release| installs(release, chart) && release_is_for(release, state, cluster));
-    let app = apps
-        .iter()
-        .find(|app| app.chart() == Some(chart) && app_is_for(app, state, cluster));
-    Ok(release
-        .map(|release| release.to_string())
-        .or(app.map(|app| app.to_string())))
+        .filter(|app| app.chart() == Some(chart) && app_is_for(app, state, cluster));
+    let found = releases.map(Deref::deref).chain(apps.map(Deref::deref));
+    Ok((found.cloned().collect(), gaps))
+}
+
+/// Whether the cluster is known to be the management cluster itself.
+pub(crate) fn is_management_cluster(
+    state: &ClusterState<'_>,
+    options: &LiveOptions,
+) -> Result<bool, Stop> {
+    let mut pools = state.inventory.pools();
+    if let Some(name) = pools.find_map(|pool| pool.value_of(Key::ManagementCluster)) {
+        return Ok(name == state.name.as_str());
+    }
+    let in_values = match cluster_values(state, &mut Report::default()) {
+        Err(Stop::Refused(_)) => None,
+        values => values?.management_cluster().value(),
+    };
+    let name = in_values.or_else(|| options.management_cluster.clone());
+    Ok(name.is_some_and(|name| name.as_str() == state.name.as_str()))
 }
 
 /// The platform's own release, or else a slice in the cluster's namespace, which has the platform's
@@ -66,10 +76,12 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
         })
     };
     // Looking in its usual place first spares listing all releases of the installation.
-    let usual = pick(listed(state, Serving::NAMESPACE)?).filter(|it| !is_slice(it));
+    // What cannot be listed lends no identity, and the caller is then asked for one.
+    let gaps = &mut Vec::new();
+    let usual = pick(listed(state, Serving::NAMESPACE, gaps)?).filter(|it| !is_slice(it));
     let release = match usual {
         Some(release) => Some(release),
-        None => pick(visible(state)?),
+        None => pick(visible(state, gaps)?),
     };
     let Some(release) = &release else {
         return Ok(None);
@@ -107,29 +119,43 @@ fn may_lend_identity(release: &HelmReleaseView, state: &ClusterState<'_>) -> boo
 
 /// The objects that may install something into the cluster. For a workload cluster, they lie beside
 /// its kubeconfig.
-fn providers<V: View>(state: &ClusterState<'_>, cluster: &Cluster) -> Result<Vec<V>, Stop> {
+fn candidates<V: View>(
+    state: &ClusterState<'_>,
+    cluster: &Cluster,
+    gaps: &mut Vec<String>,
+) -> Result<Vec<V>, Stop> {
     if cluster.is_management_cluster() {
-        visible(state)
+        visible(state, gaps)
     } else {
-        listed(state, &state.namespace)
+        listed(state, &state.namespace, gaps)
     }
 }
 
 /// The objects of all namespaces if the account may list those, and otherwise of the cluster's.
-fn visible<V: View>(state: &ClusterState<'_>) -> Result<Vec<V>, Stop> {
+fn visible<V: View>(state: &ClusterState<'_>, gaps: &mut Vec<String>) -> Result<Vec<V>, Stop> {
     match state.seen.list(None)? {
-        Observed::Forbidden(_) => listed(state, &state.namespace),
+        Observed::Forbidden(read) => {
+            gaps.push(state.seen.why_unread(&read));
+            listed(state, &state.namespace, gaps)
+        }
         everywhere => Ok(everywhere.if_readable().unwrap_or_default()),
     }
 }
 
-fn listed<V: View>(state: &ClusterState<'_>, namespace: &str) -> Result<Vec<V>, Stop> {
+fn listed<V: View>(
+    state: &ClusterState<'_>,
+    namespace: &str,
+    gaps: &mut Vec<String>,
+) -> Result<Vec<V>, Stop> {
     let objects = state.seen.list(Some(namespace))?;
+    if let Observed::Forbidden(read) = &objects {
+        gaps.push(state.seen.why_unread(read));
+    }
     Ok(objects.if_readable().unwrap_or_default())
 }
 
 /// Whether any name that could tell the release's chart is `chart`, or ends with `-<chart>`.
-fn installs(release: &HelmReleaseView, chart: &str) -> bool {
+pub(crate) fn installs(release: &HelmReleaseView, chart: &str) -> bool {
     let names = [
         release.name(),
         release.label(labels::CHART),

@@ -9,10 +9,11 @@ mod reads;
 mod state;
 mod stop;
 
+pub(super) use cluster_values::cluster_values;
 pub(super) use facts::{cluster_facts, machine_image, require_aws};
-pub(super) use installed::{Platform, platform, provider_of};
+pub(super) use installed::{installs, is_management_cluster, platform, providers_of};
 pub(super) use observations::Observed;
-pub use observations::{Answer, Observations, Step};
+pub use observations::{Answer, Observations, Step, WorkloadAccess};
 pub(super) use readiness::{Progress, Readiness};
 pub(super) use reads::together;
 pub(super) use state::{ClusterState, no_such_cluster};

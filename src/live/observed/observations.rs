@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Read, Stop};
+use crate::disclosure::MaskedValues;
 use crate::findings::{Code, Findings};
 use crate::kubernetes::{Kind, resource_of};
 use crate::manifest::Manifest;
@@ -20,6 +23,23 @@ pub enum Answer {
     Objects(Vec<Value>),
     /// The account may not read it.
     Forbidden,
+    /// A read of the [workload](Read::workload) cluster has failed, for this reason. The decision
+    /// goes on, and says what it could not see.
+    Failed(String),
+}
+
+/// Which reads of a [workload](Read::workload) cluster a caller can answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum WorkloadAccess {
+    /// None.
+    #[default]
+    None,
+    /// Those for the management cluster's own pools, since there the two clusters are one.
+    ManagementCluster,
+    /// All: the caller has a connection to the cluster that the decision is about.
+    Connected,
 }
 
 // The objects may be Secrets.
@@ -28,6 +48,7 @@ impl fmt::Debug for Answer {
         match self {
             Self::Objects(objects) => write!(f, "{} objects", objects.len()),
             Self::Forbidden => f.write_str("Forbidden"),
+            Self::Failed(_) => f.write_str("Failed"),
         }
     }
 }
@@ -110,17 +131,34 @@ pub(super) struct Objects {
 #[derive(Default)]
 pub struct Observations {
     answers: BTreeMap<Read, Observed<Objects>>,
+    /// Why reads have failed. Among the answers, those count as forbidden.
+    failures: BTreeMap<Read, String>,
+    pub(crate) access: WorkloadAccess,
     /// What the running decision has looked for in vain. It has only a shared reference.
     missed: Mutex<BTreeSet<Read>>,
 }
 
 impl Observations {
+    /// No answers yet, from a caller that also answers reads of the workload cluster. By default a
+    /// decision asks for none of those, and writes nothing there.
+    pub fn with_access(access: WorkloadAccess) -> Self {
+        Self {
+            access,
+            ..Self::default()
+        }
+    }
+
     /// Records an answer.
     pub fn insert(&mut self, read: Read, answer: Answer) {
         let observed = match answer {
             Answer::Objects(objects) if objects.is_empty() => Observed::Absent,
             Answer::Objects(objects) => Observed::Found(Objects::new(&read, objects)),
             Answer::Forbidden => Observed::Forbidden(read.clone()),
+            Answer::Failed(why) => {
+                let why = MaskedValues::of_objects([]).removed_from(&why);
+                self.failures.insert(read.clone(), why);
+                Observed::Forbidden(read.clone())
+            }
         };
         self.answers.insert(read, observed);
     }
@@ -166,6 +204,14 @@ impl Observations {
         }
     }
 
+    /// Why a read that counts as forbidden has no answer.
+    pub(crate) fn why_unread(&self, read: &Read) -> String {
+        match self.failures.get(read) {
+            Some(why) => format!("{read} cannot be read: {why}"),
+            None => format!("the account may not read {read}"),
+        }
+    }
+
     pub(super) fn answer_to(&self, read: &Read) -> Option<&Observed<Objects>> {
         self.answers.get(read)
     }
@@ -201,6 +247,8 @@ impl Clone for Observations {
     fn clone(&self) -> Self {
         Self {
             answers: self.answers.clone(),
+            failures: self.failures.clone(),
+            access: self.access,
             missed: Mutex::default(),
         }
     }

@@ -42,19 +42,29 @@ impl<'a> Query<'a> {
         versions.filter_map(|version| self.read(version))
     }
 
+    fn read(&self, api_version: &str) -> Option<Read> {
+        let resource = resource_of(self.kind);
+        Read::of(api_version, resource, self.namespace, self.name)
+    }
+}
+
+impl Read {
     /// Names come from other objects and go into a URL. So one that no object can have is not asked
     /// for.
-    fn read(&self, api_version: &str) -> Option<Read> {
-        let mut parts = api_version
-            .splitn(2, '/')
-            .chain([self.kind])
-            .chain(self.namespace)
-            .chain(self.name);
-        parts.all(is_safe_in_url).then(|| Read {
+    pub(crate) fn of(
+        api_version: &str,
+        resource: String,
+        namespace: Option<&str>,
+        name: Option<&str>,
+    ) -> Option<Self> {
+        let parts = api_version.splitn(2, '/').chain([&*resource]);
+        let is_safe = parts.chain(namespace).chain(name).all(is_safe_in_url);
+        is_safe.then(|| Self {
             api_version: api_version.into(),
-            resource: resource_of(self.kind),
-            namespace: self.namespace.unwrap_or_default().into(),
-            name: self.name.unwrap_or_default().into(),
+            resource,
+            namespace: namespace.unwrap_or_default().into(),
+            name: name.unwrap_or_default().into(),
+            ..Self::default()
         })
     }
 }
@@ -173,6 +183,16 @@ impl Observations {
             self.get_all(kind.object_kind(), wanted)
         };
         Ok(together(kinds.iter().map(of_kind))?.concat())
+    }
+
+    /// The objects of exactly this read.
+    pub(crate) fn objects_of(&self, read: Read) -> Result<Observed<&[Manifest]>, Stop> {
+        match self.answer_to(&read) {
+            None => Err(self.ask_for(read)),
+            Some(Observed::Found(objects)) => Ok(Observed::Found(&objects.all)),
+            Some(Observed::Absent) => Ok(Observed::Absent),
+            Some(Observed::Forbidden(_)) => Ok(Observed::Forbidden(read)),
+        }
     }
 
     fn first(&self, query: &Query<'_>) -> Result<Observed<Manifest>, Stop> {

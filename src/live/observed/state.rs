@@ -24,6 +24,8 @@ pub(crate) struct ClusterState<'a> {
     pub inventory: Inventory,
     /// Where each release stands in the inventory.
     positions: BTreeMap<String, usize>,
+    /// The objects of a GitOps folder, which count in the place of their live namesakes.
+    in_folder: Vec<Manifest>,
 }
 
 impl<'a> ClusterState<'a> {
@@ -125,18 +127,38 @@ impl<'a> ClusterState<'a> {
         if !holders.is_empty() {
             inventory = Inventory::new([inventory.manifests, holders].concat());
         }
-        inventory
-            .releases
-            .retain(|found| found.cluster() == Some(name.as_str()));
-        let names = inventory.releases.iter().map(|found| found.name().into());
-        Ok(Self {
+        let state = Self {
             seen,
             name: name.clone(),
             namespace: namespace.into(),
             cluster,
+            inventory: Inventory::new(Vec::new()),
+            positions: BTreeMap::new(),
+            in_folder: Vec::new(),
+        };
+        Ok(state.with_inventory(inventory))
+    }
+
+    fn with_inventory(self, mut inventory: Inventory) -> Self {
+        inventory
+            .releases
+            .retain(|found| found.cluster() == Some(self.name.as_str()));
+        let names = inventory.releases.iter().map(|found| found.name().into());
+        Self {
             positions: names.zip(0..).collect(),
             inventory,
-        })
+            ..self
+        }
+    }
+
+    /// The state once Flux has applied these objects of a GitOps folder.
+    pub fn with_folder(mut self, mut objects: Vec<Manifest>) -> Self {
+        objects.retain(|it| it.namespace() == Some(&self.namespace) && !it.is_encrypted());
+        let mut manifests = std::mem::take(&mut self.inventory.manifests);
+        manifests.retain(|live| !objects.iter().any(|it| it.is_same_object(live)));
+        manifests.extend(objects.iter().cloned());
+        self.in_folder = objects;
+        self.with_inventory(Inventory::new(manifests))
     }
 
     /// An object in the cluster's namespace.
@@ -178,7 +200,13 @@ impl<'a> ClusterState<'a> {
 
     /// A HelmRelease or OCIRepository of the namespace, whichever cluster it is for.
     pub fn flux_object(&self, kind: Kind, name: &str) -> Option<&Manifest> {
-        self.seen.at_hand(kind, &self.namespace, name)
+        let live = || self.seen.at_hand(kind, &self.namespace, name);
+        self.folder_object(kind, name).or_else(live)
+    }
+
+    pub fn folder_object(&self, kind: Kind, name: &str) -> Option<&Manifest> {
+        let mut objects = self.in_folder.iter();
+        objects.find(|it| it.has_kind(kind) && it.name() == Some(name))
     }
 
     /// One of this cluster's pools or companions.

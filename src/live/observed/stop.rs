@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::findings::{Code, Findings, Remedy, Report};
 use crate::yaml::Path;
 
-/// One GET on the management cluster: of an object, or of a list.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+/// One GET: of an object, or of a list.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Read {
@@ -21,11 +23,22 @@ pub struct Read {
     pub namespace: String,
     /// The object's name. It is empty for a list.
     pub name: String,
+    /// Whether it is for the cluster that the pools' nodes join, and not for the management
+    /// cluster as such. Only a caller that has offered this access is asked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub workload: bool,
+    /// Narrows a list on the workload cluster. To ignore it only costs time.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub label_selector: String,
+    /// The same, by a field.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub field_selector: String,
 }
 
 impl fmt::Display for Read {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&*self.namespace, &*self.name) {
+            ("", "") if self.workload => f.write_str(&self.resource),
             ("", "") => write!(f, "{} across namespaces", self.resource),
             (namespace, "") => write!(f, "{} in {namespace}", self.resource),
             ("", name) => write!(f, "{} {name}", self.resource),

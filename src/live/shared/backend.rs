@@ -114,19 +114,12 @@ pub(super) fn compose_backend(
         (Some(cluster.name()), Some(access?))
     };
     let existing = existing.and_then(Backend::parsed).unwrap_or_default();
-    let serving_namespace = match (
-        &options.serving_namespace,
-        existing.text_at(SERVING_NAMESPACE),
-    ) {
-        (None, Some(theirs)) => theirs,
-        _ => options.serving_namespace(),
-    };
     let target = BackendTarget {
         cluster: remote.map_or("local", ClusterName::as_str),
         organization: cluster.organization().as_str(),
         api_server: access.map(|access| &*access.api_server),
         ca_bundle: access.map(|access| &*access.ca_bundle),
-        serving_namespace,
+        serving_namespace: serving_namespace_in(&existing, options),
     };
     let kserve = KServe {
         target,
@@ -163,6 +156,17 @@ pub(super) fn compose_backend(
         },
         data: [(KEY, listing(document.to_value(), pools))].into(),
     }))
+}
+
+/// A backend that exists keeps its serving namespace, unless the options name one.
+pub(super) fn serving_namespace_in<'a>(existing: &'a Node, options: &'a LiveOptions) -> &'a str {
+    match (
+        &options.serving_namespace,
+        existing.text_at(SERVING_NAMESPACE),
+    ) {
+        (None, Some(theirs)) => theirs,
+        _ => options.serving_namespace(),
+    }
 }
 
 /// The ConfigMap's name for a workload cluster, or with `None`, for the management cluster.
@@ -215,7 +219,7 @@ impl Backend {
         Some(self.parsed()?.to_value())
     }
 
-    fn parsed(&self) -> Option<Node> {
+    pub(super) fn parsed(&self) -> Option<Node> {
         parse_last(&self.0.content(KEY)?.text)
     }
 

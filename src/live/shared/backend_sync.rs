@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::backend::{Backend, ClusterAccess, compose_backend, config_map_name, missing_access};
+use super::backend::{
+    Backend, ClusterAccess, compose_backend, config_map_name, missing_access, serving_namespace_in,
+};
 use crate::contract::PoolSummary;
 use crate::findings::Code;
 use crate::kubernetes::labels;
@@ -10,7 +12,7 @@ use crate::live::LiveOptions;
 use crate::live::guards::Owner;
 use crate::live::observed::{ClusterState, Observations, Observed, Stop, together};
 use crate::live::writes::Decision;
-use crate::manifest::{ConfigMapView, FoundRelease, Manifest, SecretView, View};
+use crate::manifest::{ClusterView, ConfigMapView, FoundRelease, Manifest, SecretView, View};
 use crate::names::ClusterName;
 use crate::request::{Cluster, Companion};
 
@@ -45,6 +47,18 @@ pub(crate) fn find_backends(
 fn is_for(backend: &Backend, cluster: &ClusterName, organization: Option<&str>) -> bool {
     backend.0.label(labels::CLUSTER) == Some(cluster.as_str())
         && organization.is_none_or(|organization| backend.may_be_for(organization))
+}
+
+/// Where models run: as the options say, or else the cluster's backend, or else by default.
+pub(crate) fn serving_namespace(
+    state: &ClusterState<'_>,
+    options: &LiveOptions,
+) -> Result<String, Stop> {
+    let cluster = state.cluster.as_ref();
+    let organization = cluster.and_then(ClusterView::effective_organization);
+    let backends = find_backends(state.seen, &state.name, organization, options)?.if_readable();
+    let document = backends.iter().flatten().find_map(Backend::parsed);
+    Ok(serving_namespace_in(&document.unwrap_or_default(), options).into())
 }
 
 /// Makes or updates the cluster's backend.
@@ -111,8 +125,9 @@ pub(crate) fn relist_backend(backend: &Backend, pools: &[&FoundRelease], decisio
 /// cluster-manager lays the same document out differently.
 fn put_unless_same(live: Option<&Backend>, wanted: Value, decision: &mut Decision) {
     let document = Backend(ConfigMapView::of(Manifest::from_value(&wanted))).document();
-    if live.is_none_or(|live| live.document() != document) {
-        decision.put(live.map(|live| &*live.0), wanted);
+    match live {
+        Some(live) if live.document() == document => decision.wanted.push(Manifest::clone(&live.0)),
+        _ => decision.put(live.map(|live| &*live.0), wanted),
     }
 }
 

@@ -89,7 +89,7 @@ pub(crate) fn covering(
 }
 
 /// No chart has the T4 as its default.
-fn has_t4(pool: &FoundRelease) -> bool {
+pub(crate) fn has_t4(pool: &FoundRelease) -> bool {
     pool.value_of(Key::Accelerator) == Some(Accelerator::T4.as_str())
 }
 

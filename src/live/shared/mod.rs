@@ -6,5 +6,5 @@ mod companions;
 
 pub(super) use backend::Backend;
 pub use backend::{ClusterAccess, backend};
-pub(super) use backend_sync::{find_backends, put_backend, relist_backend};
-pub(super) use companions::{covering, synced};
+pub(super) use backend_sync::{find_backends, put_backend, relist_backend, serving_namespace};
+pub(super) use companions::{covering, has_t4, synced};

@@ -154,7 +154,7 @@ fn a_floating_pool_is_pinned_to_the_version_that_runs() {
         cluster.get("OCIRepository", "wc1-gpu-l4")["spec"]["ref"],
         json!({"tag": "0.7.9"})
     );
-    assert_eq!(brief(&plan.findings), ["warning assumed"]);
+    assert_eq!(brief(&plan.findings), ["warning assumed chartVersion"]);
 }
 
 #[test]

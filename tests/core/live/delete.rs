@@ -81,7 +81,11 @@ fn a_pool_that_has_nodes_or_may_have_goes_only_by_force() {
         let plan = cluster.delete("gpu-l4").unwrap();
         assert_eq!(
             brief(&plan.findings),
-            ["warning pool-in-use", "warning orphans-nodes"]
+            [
+                "warning pool-in-use",
+                "warning orphans-nodes",
+                "warning not-seen"
+            ]
         );
         assert!(cluster.owned().is_empty());
     }

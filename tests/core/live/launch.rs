@@ -19,7 +19,7 @@ fn the_aws_cluster_tells_the_region() {
     assert_eq!(
         brief(&created.findings)
             .iter()
-            .filter(|it| **it == expected)
+            .filter(|it| *it == "warning not-offered accelerator")
             .count(),
         1
     );

@@ -10,10 +10,16 @@ var typeNamesInGo = map[string]string{
 }
 
 // notInGo are the results of the command alone, and what only the package's own code sends.
-var notInGo = []string{"Observation", "Plan", "StatusReport"}
+var notInGo = []string{"Creation", "Deletion", "Observation", "Plan", "PulledChart", "Refusal", "StatusReport"}
 
 // namedChoices become types with constants. Any other choice is a plain string.
-var namedChoices = []string{"Action", "Format", "Impact", "Severity"}
+var namedChoices = []string{
+	"Action", "Format", "Impact", "Mode", "Phase", "Presence", "PresetOrigin", "Provider", "Severity", "StepName",
+	"StepState",
+}
+
+// plainChoices get constants without a type, since their fields were released as plain strings.
+var plainChoices = []string{"Accelerator", "Code", "Size"}
 
 // secretTexts become the type Credential, which hides itself from fmt.
 var secretTexts = []string{"Credential", "ProxyUrl"}
@@ -44,6 +50,10 @@ var fieldForms = map[string]form{
 	"LiveOptions.force":                {"bool", ""},
 	"ChartQuery.range":                 {"string", ""},
 	"ChartQuery.version":               {"string", ""},
+	"LiveOptions.plainHttp":            {"bool", "omitzero"},
+	"ObjectPlan.workload":              {"bool", "omitempty"},
+	"Read.workload":                    {"bool", "omitzero"},
+	"Write.workload":                   {"bool", "omitempty"},
 	// These have the form that Kubernetes gives them.
 	"Scheduling.nodeSelector":      {"map[string]string", "omitempty"},
 	"Scheduling.tolerations":       {"[]Toleration", "omitempty"},
@@ -58,7 +68,7 @@ var firstKeys = map[string][]string{
 	"Discovery":     {"taint"},
 	"Finding":       {"code", "severity", "path", "message", "help", "file", "line", "column"},
 	"ImportOptions": {"controlPlaneVersion"},
-	"LiveOptions":   {"managedBy", "managementCluster", "modelManagerNamespace", "servingNamespace"},
+	"LiveOptions":   {"managedBy", "managementCluster", "modelManagerNamespace", "servingNamespace", "allowNodeReplacement", "force"},
 	"NewPool": {
 		"name", "accelerator", "sizes", "maxGpus", "zones", "prewarm", "chartVersion", "fluxVersion",
 		"operator", "operatorVersion", "operatorShape", "serving", "servingVersion", "cache",
@@ -68,6 +78,7 @@ var firstKeys = map[string][]string{
 	"PlanResult":   {"objects", "pools", "findings", "impact", "text"},
 	"PinOptions":   {"to"},
 	"PoolStatus":   {"name", "namespace", "version", "digest", "ready", "stalled", "replicas"},
+	"Read":         {"apiVersion", "resource", "namespace", "name"},
 	"Scheduling":   {"tolerations"},
 	"Toleration":   {"key", "operator", "value", "effect"},
 }

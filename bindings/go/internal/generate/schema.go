@@ -20,7 +20,7 @@ type schema struct {
 	AdditionalProperties *schema
 	Items                *schema
 	AnyOf, OneOf         []schema
-	Enum                 []string
+	Enum, Examples       []string
 	Const                string
 	ContentEncoding      string
 }

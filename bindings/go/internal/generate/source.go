@@ -28,6 +28,8 @@ func (d definitions) goSource() ([]byte, error) {
 		switch {
 		case slices.Contains(namedChoices, name):
 			writeChoice(out, name, d[name])
+		case slices.Contains(plainChoices, name):
+			writeConstants(out, name, "", slices.Concat(d[name].choices(), d[name].Examples))
 		case d[name].Properties != nil && !slices.Contains(notInGo, name):
 			d.writeStruct(out, name)
 		}
@@ -38,9 +40,14 @@ func (d definitions) goSource() ([]byte, error) {
 func writeChoice(out *bytes.Buffer, name string, choice schema) {
 	out.WriteString("\n")
 	writeComment(out, name+": "+choice.Description)
-	fmt.Fprintf(out, "type %s string\n\n// The values of %s.\nconst (\n", name, name)
-	for _, value := range choice.choices() {
-		fmt.Fprintf(out, "%s%s %s = %q\n", name, exported(value), name, value)
+	fmt.Fprintf(out, "type %s string\n", name)
+	writeConstants(out, name, name, choice.choices())
+}
+
+func writeConstants(out *bytes.Buffer, name, goType string, values []string) {
+	fmt.Fprintf(out, "\n// The values of %s.\nconst (\n", name)
+	for _, value := range values {
+		fmt.Fprintf(out, "%s%s %s = %q\n", name, exported(value), goType, value)
 	}
 	out.WriteString(")\n")
 }

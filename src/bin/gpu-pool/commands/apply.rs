@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use gpu_pool_composer::request::Request;
 
-use super::live::Connection;
+use super::live::{Connection, Refusal};
 use super::shared::{OwnPrices, TextOrJson, priced};
 use crate::files;
-use crate::report::{self, Outcome};
+use crate::report::Outcome;
 
 /// Bring a request onto a live management cluster: plan everything, then write what differs
 #[derive(Args)]
@@ -41,9 +41,10 @@ impl Apply {
         files::refuse_stdin_twice(self.prices.path().into_iter().chain([&self.file]))?;
         let prices = self.prices.read()?;
         let sources = [files::read(&self.file)?];
-        let requests =
-            Request::read(&sources[0]).map_err(|findings| report::refusal(&findings, &sources))?;
+        let requests = Request::read(&sources[0])
+            .map_err(|findings| Refusal::new(self.output, &sources).show(&findings))?;
         let plan = self.connection.run(
+            self.output,
             |options| {
                 options.allow_node_replacement = self.allow_node_replacement;
                 options.force = self.force;

@@ -63,13 +63,6 @@ impl Compose {
             .update_folder(&existing, self.prune)
             .map_err(|findings| report::refusal(&findings, &existing))?;
         report::warnings(&update.warnings, &[]);
-        locked.write(&update)?;
-        for name in update.write.keys() {
-            report::note(format_args!("wrote {}", folder.join(name).display()));
-        }
-        for name in &update.remove {
-            report::note(format_args!("removed {}", folder.join(name).display()));
-        }
-        Ok(())
+        super::folder::write(locked, folder, &update)
     }
 }

@@ -1,16 +1,19 @@
 //! `gpu-pool create`.
 
-use clap::Args;
-use gpu_pool_composer::contract::{Accelerator, Size};
-use gpu_pool_composer::live::NewPool;
-use gpu_pool_composer::names::{
-    ChartVersion, FluxVersion, FreeText, IssuerUrl, ObjectName, PoolName, Zone,
-};
-use gpu_pool_composer::request::{MaxGpus, OperatorShape};
+use std::path::PathBuf;
 
-use super::live::{Connection, Which};
-use super::shared::{OwnPrices, TextOrJson, accelerators, priced};
-use crate::report::Outcome;
+use clap::Args;
+use gpu_pool_composer::live::{self, Arguments, CreateResult, ToolInputs};
+use gpu_pool_composer::names::ChartUrl;
+use gpu_pool_composer::{Code, Source};
+
+use super::create_flags::Flags;
+use super::folder::Folder;
+use super::live::{Connection, Refusal, WorkloadConnection};
+use super::shared::{OwnPrices, TextOrJson, registry_with};
+use crate::created;
+use crate::files;
+use crate::report::{self, Outcome};
 
 /// Add a pool to a live cluster, with the GPU operator and serving if it lacks them
 #[derive(Args)]
@@ -19,110 +22,110 @@ Run again for the same name, it changes what is mentioned and keeps the rest.
 
 Examples:
   gpu-pool create --cluster wc1 --name gpu-l4 --accelerator nvidia-l4 --dry-run
-  gpu-pool create --cluster wc1 --name gpu-l4 --max-gpus 8 --sizes xlarge,12xlarge")]
+  gpu-pool create --cluster wc1 --name gpu-l4 --resolve --workload-context wc1
+  gpu-pool create --arguments call.json --output json")]
 pub struct Create {
+    /// A file with the arguments of cluster-manager's create_node_pool, as JSON. Flags take
+    /// precedence over it
+    #[arg(long, value_name = "FILE")]
+    arguments: Option<PathBuf>,
     #[command(flatten)]
-    which: Which,
-    /// The pool's name
-    #[arg(long)]
-    name: PoolName,
-    #[arg(long, help = format!("One of {} [default: {}]", accelerators(), Accelerator::default()))]
-    accelerator: Option<Accelerator>,
-    /// The instance sizes [default: xlarge,2xlarge,4xlarge]
-    #[arg(long, value_delimiter = ',')]
-    sizes: Option<Vec<Size>>,
-    #[arg(long, help = format!("The most GPUs across all nodes [default: {}]", MaxGpus::default()))]
-    max_gpus: Option<MaxGpus>,
-    /// The availability zones [default: all of the cluster's]
-    #[arg(long, value_delimiter = ',')]
-    zones: Option<Vec<Zone>>,
-    /// Launch a first node at install; only on the management cluster itself
-    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
-    prewarm: Option<bool>,
-    /// The pool chart's version [default: the other pools', else the newest known]
-    #[arg(long, value_name = "VERSION")]
-    chart_version: Option<ChartVersion>,
-    /// The management cluster's Flux version [default: as in the other pools, else 2.6]
-    #[arg(long, value_name = "VERSION")]
-    flux_version: Option<FluxVersion>,
-    /// Allow a change that replaces every node of the pool
-    #[arg(long)]
-    allow_node_replacement: bool,
-    /// Turn the management cluster's model cache off although it is in use
-    #[arg(long)]
+    flags: Flags,
+    /// Turn the model cache off although it is in use
+    #[arg(long, help_heading = "Options")]
     force: bool,
     /// The form of the result
-    #[arg(short, long, default_value = "text")]
+    #[arg(short, long, default_value = "text", help_heading = "Options")]
     output: TextOrJson,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Options")]
     prices: OwnPrices,
     #[command(flatten)]
-    companions: Companions,
+    folder: Folder,
+    #[command(flatten)]
+    charts: Charts,
     #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    workload: WorkloadConnection,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Companions")]
-struct Companions {
-    /// Add no GPU operator
-    #[arg(long, conflicts_with_all = ["operator_version", "operator_shape"])]
-    no_operator: bool,
-    /// The operator chart's version [default: the newest known]
-    #[arg(long, value_name = "VERSION")]
-    operator_version: Option<ChartVersion>,
-    /// flatcar or preinstalled [default: flatcar]
-    #[arg(long, value_name = "SHAPE")]
-    operator_shape: Option<OperatorShape>,
-    /// Add no serving slice and no backend
-    #[arg(long, conflicts_with_all = [
-        "serving_version", "cache", "issuer_url", "client_id", "identity_secret"
-    ])]
-    no_serving: bool,
-    /// The slice's chart version [default: the platform's, else the oldest that can serve models]
-    #[arg(long, value_name = "VERSION")]
-    serving_version: Option<ChartVersion>,
-    /// Keep downloaded models on a volume, which is billed
-    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
-    cache: Option<bool>,
-    /// The OpenID Connect issuer [default: the platform's]
+#[command(next_help_heading = "Charts")]
+struct Charts {
+    /// Pull the charts: take the newest in range, pin it by digest, check the values against it,
+    /// and read the presets, the images to prefetch and the slim runtime
+    #[arg(long)]
+    resolve: bool,
+    /// Where the charts of new releases lie, such as oci://registry.example.io/charts [default: as
+    /// in the other pools, else Giant Swarm's]
     #[arg(long, value_name = "URL")]
-    issuer_url: Option<IssuerUrl>,
-    /// The OpenID Connect client [default: the platform's]
-    #[arg(long, value_name = "ID")]
-    client_id: Option<FreeText>,
-    /// The Secret of that client [default: the platform's]
-    #[arg(long, value_name = "NAME")]
-    identity_secret: Option<ObjectName>,
+    chart_registry: Option<ChartUrl>,
+    /// That registry speaks plain HTTP
+    #[arg(long, requires = "chart_registry")]
+    plain_http: bool,
+    /// Also trust the certificates in this PEM file
+    #[arg(long, value_name = "FILE", requires = "resolve")]
+    ca_file: Option<PathBuf>,
 }
 
 impl Create {
     pub fn run(self) -> Outcome {
-        let prices = self.prices.read()?;
-        let (mut pool, companions) = (NewPool::new(self.name), self.companions);
-        pool.accelerator = self.accelerator;
-        pool.sizes = self.sizes;
-        pool.max_gpus = self.max_gpus;
-        pool.zones = self.zones;
-        pool.prewarm = self.prewarm;
-        pool.chart_version = self.chart_version;
-        pool.flux_version = self.flux_version;
-        pool.operator = Some(!companions.no_operator);
-        pool.operator_version = companions.operator_version;
-        pool.operator_shape = companions.operator_shape;
-        pool.serving = Some(!companions.no_serving);
-        pool.serving_version = companions.serving_version;
-        pool.cache = companions.cache;
-        pool.issuer_url = companions.issuer_url;
-        pool.client_id = companions.client_id;
-        pool.identity_secret = companions.identity_secret;
-        let plan = self.connection.run(
+        files::refuse_stdin_twice(self.prices.path().into_iter().chain(&self.arguments))?;
+        let sources = files::read_each(self.arguments.as_slice())?;
+        let flags = self.flags.to_json();
+        let arguments = match sources.first() {
+            Some(file) => Arguments::read(file).with(&flags),
+            None => Arguments::from(&flags),
+        };
+        let arguments = self.folder.set_mode(arguments);
+        let mut inputs = ToolInputs::default();
+        inputs.prices = self.prices.read()?.unwrap_or_default();
+        let locked = self.folder.open(&mut inputs)?;
+        let registry = registry_with(self.charts.ca_file.as_deref())?;
+
+        let outcome = self.connection.try_run(
             |options| {
-                options.allow_node_replacement = self.allow_node_replacement;
                 options.force = self.force;
+                options.chart_registry = self.charts.chart_registry.clone();
+                options.plain_http = self.charts.plain_http;
             },
-            async |cluster| cluster.create(&self.which.target(), &pool).await,
+            async |cluster| {
+                let cluster = self.workload.add_to(cluster, &self.connection).await?;
+                let cluster = cluster.with_inputs(inputs);
+                Ok(if self.charts.resolve {
+                    cluster
+                        .resolve_and_create_node_pool(&registry, &arguments)
+                        .await
+                } else {
+                    cluster.create_node_pool(&arguments).await
+                })
+            },
         )?;
-        self.connection.show(&priced(plan, prices), self.output)
+        // The arguments' own faults need no connection.
+        let outcome = outcome.unwrap_or_else(|unconnected| {
+            let mut faults = live::check_create_arguments(&arguments);
+            if !faults.has_errors() {
+                return Err(unconnected);
+            }
+            faults.extend(unconnected.allowing(&[Code::ClusterUnavailable]));
+            Err(faults)
+        });
+        let refusal = Refusal::new(self.output, &sources);
+        let result = outcome.map_err(|findings| refusal.show(&findings))?;
+        self.show(&result, &sources)?;
+        self.folder
+            .finish(locked, result.commit.as_ref(), result.dry_run, self.output)
+    }
+
+    fn show(&self, result: &CreateResult, sources: &[Source]) -> Outcome {
+        match self.output {
+            TextOrJson::Json => report::json(result),
+            TextOrJson::Text => {
+                report::warnings(&result.plan.findings, sources);
+                report::coloured(&format!("{:#}", result.plan))?;
+                created::summary(result).iter().for_each(report::note);
+                Ok(())
+            }
+        }
     }
 }

@@ -1,24 +1,27 @@
 //! `gpu-pool delete`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
-use gpu_pool_composer::live::{Remnant, Removal};
+use gpu_pool_composer::live::{Arguments, DeleteResult, Remnant, Removal, ToolInputs};
 use gpu_pool_composer::names::PoolName;
 use gpu_pool_composer::plan::Action;
+use serde_json::json;
 
-use super::live::{Connection, Which};
-use super::shared::{OwnPrices, TextOrJson, duration, priced};
+use super::folder::Folder;
+use super::live::{Connection, Which, WorkloadConnection};
+use super::shared::{OwnPrices, TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
-use crate::report::{self, Outcome};
+use crate::report::{self, Failure, Outcome};
 
 /// Take a pool away; the GPU operator, serving and the backend go with the last one
 #[derive(Args)]
 #[command(after_help = "\
-Remove served models first: finalizers on the workload cluster are not stripped.
+With access to the workload cluster, idle nodes go, and serving is taken down in order. If that
+has to wait for Flux too long, the exit status is 1, and the next run goes on with it.
 
 Examples:
-  gpu-pool delete --cluster wc1 --name gpu-l4 --wait
+  gpu-pool delete --cluster wc1 --name gpu-l4 --workload-context wc1 --wait
   gpu-pool delete --cluster wc1    # clears the backend of a cluster that is gone")]
 pub struct Delete {
     #[command(flatten)]
@@ -26,12 +29,12 @@ pub struct Delete {
     /// The pool's name, without the cluster's; not needed if the cluster is gone
     #[arg(long)]
     name: Option<String>,
-    /// Delete although the pool has nodes, or Flux would not uninstall it or a companion
+    /// Delete although a node is busy, a model waits, or Flux would not uninstall it or a companion
     #[arg(long)]
     force: bool,
     /// Wait until the releases and the MachinePool are gone; exit with 1 if an uninstall fails or
     /// the time runs out
-    #[arg(long)]
+    #[arg(long, conflicts_with = "dir")]
     wait: bool,
     /// How long to wait
     #[arg(long, default_value = "5m", value_parser = duration, requires = "wait")]
@@ -42,24 +45,40 @@ pub struct Delete {
     #[command(flatten)]
     prices: OwnPrices,
     #[command(flatten)]
+    folder: Folder,
+    #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    workload: WorkloadConnection,
 }
 
 impl Delete {
     pub fn run(self) -> Outcome {
-        let prices = self.prices.read()?;
-        let (target, pool) = (self.which.target(), self.which.pool(self.name.as_deref())?);
-        let plan = self.connection.run(
-            |options| options.force = self.force,
-            async |cluster| cluster.delete(&target, pool.as_ref()).await,
-        )?;
-        let plan = priced(plan, prices);
-        self.connection.show(&plan, self.output)?;
-        let Some(pool) = pool.filter(|_| !self.connection.is_dry_run()) else {
-            return Ok(());
+        let mut inputs = ToolInputs::default();
+        inputs.prices = self.prices.read()?.unwrap_or_default();
+        let Some(pool) = self.which.pool(self.name.as_deref())? else {
+            return self.clear_gone_cluster();
         };
-        if self.wait {
-            return self.wait_until_gone(&pool);
+        let (start, locked) = (Instant::now(), self.folder.open(&mut inputs)?);
+        let result = self.delete(&pool, inputs)?;
+        match self.output {
+            TextOrJson::Json => report::json(&result)?,
+            TextOrJson::Text => {
+                report::warnings(&result.plan.findings, &[]);
+                report::coloured(&format!("{:#}", result.plan))?;
+            }
+        }
+        let (plan, commit) = (&result.plan, result.commit.as_ref());
+        self.folder
+            .finish(locked, commit, result.dry_run, self.output)?;
+        if let Some(next_step) = &plan.next_step {
+            return Err(failed(format_args!(
+                "the deletion is not finished; {next_step}"
+            )));
+        } else if result.dry_run || commit.is_some() {
+            return Ok(());
+        } else if self.wait {
+            return self.wait_until_gone(&pool, self.timeout.saturating_sub(start.elapsed()));
         }
         let mut deleted = plan.objects.iter().filter(|it| it.action == Action::Delete);
         if deleted.any(|it| it.kind == "HelmRelease") {
@@ -70,19 +89,55 @@ impl Delete {
         Ok(())
     }
 
-    fn wait_until_gone(&self, pool: &PoolName) -> Outcome {
+    fn delete(&self, pool: &PoolName, inputs: ToolInputs) -> Outcome<DeleteResult> {
         let target = self.which.target();
-        let removal = self.connection.run(
-            |_| {},
+        let arguments = Arguments::from(&json!(target)).with(&json!({"name": pool}));
+        let arguments = self.folder.set_mode(arguments);
+        self.connection.run(
+            self.output,
+            |options| options.force = self.force,
             async |cluster| {
-                wait_for(self.timeout, async || cluster.removal(&target, pool).await).await
+                let mut cluster = self.workload.add_to(cluster, &self.connection).await?;
+                if self.wait {
+                    cluster = cluster.with_patience(self.timeout);
+                }
+                cluster
+                    .with_inputs(inputs)
+                    .delete_node_pool(&arguments)
+                    .await
             },
+        )
+    }
+
+    fn clear_gone_cluster(&self) -> Outcome {
+        if self.folder.is_given() {
+            return Err(Failure::Trouble("--dir needs the pool's --name".into()));
+        }
+        let plan = self.connection.run(
+            self.output,
+            |options| options.force = self.force,
+            async |cluster| cluster.delete(&self.which.target(), None).await,
+        )?;
+        self.connection.show(&plan, self.output)
+    }
+
+    fn wait_until_gone(&self, pool: &PoolName, timeout: Duration) -> Outcome {
+        let target = self.which.target();
+        // The result is on standard output already.
+        let removal = self.connection.run(
+            TextOrJson::Text,
+            |_| {},
+            async |cluster| wait_for(timeout, async || cluster.removal(&target, pool).await).await,
         )?;
         let removal = removal.ok_or_else(|| failed("timed out waiting for the API server"))?;
         report::warnings(&removal.findings, &[]);
         match removal.remaining.iter().min_by_key(|it| !it.stuck) {
             Some(it) if it.stuck => Err(failed(line(it))),
             Some(it) => Err(failed(format_args!("timed out waiting for {}", line(it)))),
+            None if !removal.findings.is_empty() => {
+                report::note("nothing is left where it could be seen");
+                Ok(())
+            }
             None => {
                 report::note("the removal is finished");
                 Ok(())

@@ -7,9 +7,9 @@ use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::live::{LiveOptions, Target};
 use gpu_pool_composer::names::{ClusterName, LabelValue, Namespace, ObjectName, PoolName};
 use gpu_pool_composer::plan::Plan;
-use gpu_pool_composer::{Code, Findings};
+use gpu_pool_composer::{Code, Findings, Source, wire};
 
-use super::shared::{TextOrJson, block_on};
+use super::shared::{REGISTRY_TROUBLE, TextOrJson, block_on};
 use crate::report::{self, Failure, Outcome};
 
 #[derive(Args)]
@@ -75,32 +75,92 @@ impl Which {
     }
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Workload cluster")]
+pub struct WorkloadConnection {
+    /// The context of the cluster that the nodes join. The management cluster's own pools need none
+    #[arg(long, value_name = "CONTEXT")]
+    workload_context: Option<String>,
+    /// Its kubeconfig [default: the management cluster's]
+    #[arg(long, value_name = "FILE")]
+    workload_kubeconfig: Option<PathBuf>,
+}
+
+impl WorkloadConnection {
+    pub async fn add_to(
+        &self,
+        cluster: ManagementCluster,
+        management: &Connection,
+    ) -> Result<ManagementCluster, Findings> {
+        let (file, context) = (
+            self.workload_kubeconfig.as_deref(),
+            self.workload_context.as_deref(),
+        );
+        if file.is_none() && context.is_none() {
+            return Ok(cluster);
+        }
+        let file = file.or(management.kubeconfig.as_deref());
+        cluster.connect_workload(file, context).await
+    }
+}
+
+/// How a command shows that it is refused.
+pub struct Refusal<'a> {
+    output: TextOrJson,
+    sources: &'a [Source],
+}
+
+impl<'a> Refusal<'a> {
+    pub fn new(output: TextOrJson, sources: &'a [Source]) -> Self {
+        Self { output, sources }
+    }
+
+    pub fn show(&self, findings: &Findings) -> Failure {
+        let trouble = [
+            &[Code::ClusterUnavailable, Code::Forbidden],
+            &REGISTRY_TROUBLE[..],
+        ]
+        .concat();
+        let failure = report::refusal_or_trouble(findings, self.sources, &trouble);
+        match self.output {
+            TextOrJson::Json => report::json(&wire::Refusal { findings })
+                .err()
+                .unwrap_or(failure),
+            TextOrJson::Text => failure,
+        }
+    }
+}
+
 impl Connection {
-    /// Connects and does `work`. `lift` may lift guards.
+    /// Connects and does `work`, and shows a refusal. `lift` may lift guards.
     pub fn run<T>(
         &self,
+        output: TextOrJson,
         lift: impl FnOnce(&mut LiveOptions),
         work: impl AsyncFnOnce(ManagementCluster) -> Result<T, Findings>,
     ) -> Outcome<T> {
+        let outcome = self.try_run(lift, work)?;
+        outcome.map_err(|findings| Refusal::new(output, &[]).show(&findings))
+    }
+
+    /// The same, but it leaves a refusal to the caller.
+    pub fn try_run<T>(
+        &self,
+        lift: impl FnOnce(&mut LiveOptions),
+        work: impl AsyncFnOnce(ManagementCluster) -> Result<T, Findings>,
+    ) -> Outcome<Result<T, Findings>> {
         let mut options = LiveOptions::default();
         options.managed_by = self.managed_by.clone();
         options.management_cluster = self.management_cluster.clone();
         options.model_manager_namespace = self.model_manager_namespace.clone();
         options.serving_namespace = self.serving_namespace.clone();
         lift(&mut options);
-        let result = block_on(async {
+        block_on(async {
             let cluster =
                 ManagementCluster::connect(self.kubeconfig.as_deref(), self.context.as_deref())
                     .await?;
             work(cluster.with_options(options).with_dry_run(self.dry_run)).await
-        })?;
-        result.map_err(|findings| -> Failure {
-            report::refusal_or_trouble(&findings, &[], &[Code::ClusterUnavailable, Code::Forbidden])
         })
-    }
-
-    pub fn is_dry_run(&self) -> bool {
-        self.dry_run
     }
 
     pub fn show(&self, plan: &Plan, output: TextOrJson) -> Outcome {

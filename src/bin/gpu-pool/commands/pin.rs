@@ -4,13 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use gpu_pool_composer::Code;
 use gpu_pool_composer::names::VersionRange;
 use gpu_pool_composer::pin::PinOptions;
-use gpu_pool_composer::registry::Registry;
 
-use super::shared::{YamlOrJson, block_on, duration};
-use crate::report::{self, Failure, Outcome};
+use super::shared::{REGISTRY_TROUBLE, YamlOrJson, block_on, duration, registry_with};
+use crate::report::{self, Outcome};
 use crate::writing::read_for_editing;
 
 /// Resolve each chart to a version and digest, and check the values against the chart itself
@@ -50,26 +48,13 @@ impl Pin {
     pub fn run(self) -> Outcome {
         let (source, locked) = read_for_editing(&self.file, self.write)?;
         let sources = [source];
-        let mut registry = Registry::default().with_timeout(self.timeout);
-        if let Some(file) = &self.ca_file {
-            registry = registry.with_ca_bundle(std::fs::read(file).map_err(|error| {
-                Failure::about(format_args!("cannot read {}", file.display()), error)
-            })?);
-        }
+        let registry = registry_with(self.ca_file.as_deref())?.with_timeout(self.timeout);
         let mut options = PinOptions::default();
         options.to = self.to;
         options.only = self.only;
 
         let pinned = block_on(registry.pin(&sources[0], &options))?.map_err(|findings| {
-            report::refusal_or_trouble(
-                &findings,
-                &sources,
-                &[
-                    Code::RegistryUnavailable,
-                    Code::RegistryUnauthorized,
-                    Code::CorruptArtifact,
-                ],
-            )
+            report::refusal_or_trouble(&findings, &sources, &REGISTRY_TROUBLE)
         })?;
         report::warnings(pinned.warnings(), &sources);
         if let Some(file) = locked {

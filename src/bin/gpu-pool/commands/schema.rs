@@ -1,9 +1,9 @@
 //! `gpu-pool schema`.
 
 use clap::{Args, ValueEnum};
-use gpu_pool_composer::api_schema;
 use gpu_pool_composer::names::ChartVersion;
 use gpu_pool_composer::request::{request_schema, values_schema};
+use gpu_pool_composer::{api_schema, tool_schemas};
 
 use crate::report::{self, Failure, Outcome};
 
@@ -30,13 +30,16 @@ enum Document {
     Values,
     /// Every request, argument and result type, to generate types from
     Api,
+    /// create_node_pool and delete_node_pool, as an MCP server lists them
+    Tools,
 }
 
 impl Schema {
     pub fn run(self) -> Outcome {
-        if matches!(self.document, Document::Api) && self.chart_version.is_some() {
+        if matches!(self.document, Document::Api | Document::Tools) && self.chart_version.is_some()
+        {
             return Err(Failure::Trouble(
-                "the api schema is the same for every chart version, so it takes no \
+                "this schema is the same for every chart version, so it takes no \
                  --chart-version"
                     .into(),
             ));
@@ -44,10 +47,11 @@ impl Schema {
         let version = self
             .chart_version
             .unwrap_or_else(ChartVersion::newest_known);
-        report::json(&match self.document {
-            Document::Request => request_schema(&version),
-            Document::Values => values_schema(&version),
-            Document::Api => api_schema(),
-        })
+        match self.document {
+            Document::Request => report::json(&request_schema(&version)),
+            Document::Values => report::json(&values_schema(&version)),
+            Document::Api => report::json(&api_schema()),
+            Document::Tools => report::json(&tool_schemas()),
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! The argument types and helpers that several commands use.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpu_pool_composer::contract::{Accelerator, Prices};
 use gpu_pool_composer::names::Interval;
 use gpu_pool_composer::plan::Plan;
+use gpu_pool_composer::registry::Registry;
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Code, Findings, InvalidValue};
 
@@ -95,6 +96,22 @@ pub fn priced(plan: Plan, own: Option<Prices>) -> Plan {
         Some(prices) => plan.with_prices(&prices),
         None => plan,
     }
+}
+
+/// The findings of a registry that are I/O failures, and no refusals.
+pub const REGISTRY_TROUBLE: [Code; 3] = [
+    Code::RegistryUnavailable,
+    Code::RegistryUnauthorized,
+    Code::CorruptArtifact,
+];
+
+pub fn registry_with(ca_file: Option<&Path>) -> Outcome<Registry> {
+    let Some(file) = ca_file else {
+        return Ok(Registry::default());
+    };
+    let pem = std::fs::read(file)
+        .map_err(|error| Failure::about(format_args!("cannot read {}", file.display()), error))?;
+    Ok(Registry::default().with_ca_bundle(pem))
 }
 
 fn codes() -> impl TypedValueParser<Value = Code> {

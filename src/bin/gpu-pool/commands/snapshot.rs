@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::live::{Connection, Which};
-use super::shared::YamlOrJson;
+use super::shared::{TextOrJson, YamlOrJson};
 use crate::report::{self, Outcome};
 
 /// Derive the request for a live cluster and its pools
@@ -21,7 +21,12 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(self) -> Outcome {
+        let output = match self.output {
+            YamlOrJson::Json => TextOrJson::Json,
+            YamlOrJson::Yaml => TextOrJson::Text,
+        };
         let snapshot = self.connection.run(
+            output,
             |_| {},
             async |cluster| cluster.snapshot(&self.which.target()).await,
         )?;

@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use clap::Args;
-use gpu_pool_composer::live::{ClusterStatus, PoolStatus};
+use gpu_pool_composer::live::{ClusterStatus, PoolStatus, StepName, StepState};
 use gpu_pool_composer::printable;
 
-use super::live::{Connection, Which};
+use super::live::{Connection, Which, WorkloadConnection};
 use super::shared::{TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
 use crate::report::{self, Outcome};
 
 type Row = [String; 6];
 
-/// Show a cluster's pools and companions: the pinned and the running chart, and Flux's word
+/// Show a cluster's pools and companions: the pinned and the running chart, Flux's word, and
+/// each pool's phase
 #[derive(Args)]
 #[command(after_help = "Example:\n  gpu-pool status --cluster wc1 --wait --timeout 10m")]
 pub struct Status {
@@ -34,14 +35,18 @@ pub struct Status {
     output: TextOrJson,
     #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    workload: WorkloadConnection,
 }
 
 impl Status {
     pub fn run(self) -> Outcome {
         let (target, pool) = (self.which.target(), self.which.pool(self.name.as_deref())?);
         let status = self.connection.run(
+            self.output,
             |_| {},
             async |cluster| {
+                let cluster = self.workload.add_to(cluster, &self.connection).await?;
                 let read = async || cluster.cluster_status(&target, pool.as_ref()).await;
                 if self.wait {
                     wait_for(self.timeout, read).await
@@ -56,6 +61,7 @@ impl Status {
             TextOrJson::Text => {
                 report::warnings(&status.findings, &[]);
                 report::coloured(&table(&status))?;
+                status.pools.iter().filter_map(phase).for_each(report::note);
             }
         }
         if !self.wait {
@@ -91,6 +97,16 @@ impl Awaited for ClusterStatus {
         let line = |it: &PoolStatus| format!("{}: {}", it.name, it.message);
         releases(self).map(line).collect()
     }
+}
+
+/// The pool's phase, with its unfinished steps beyond the release, which the table has.
+fn phase(pool: &PoolStatus) -> Option<String> {
+    let steps = pool.steps.iter().filter(|it| it.name != StepName::Release);
+    let unfinished = steps.filter(|it| it.state != StepState::Done);
+    let lines: String = unfinished
+        .map(|it| format!("; {}: {}", it.name, it.message))
+        .collect();
+    Some(format!("{}: phase {}{lines}", pool.name, pool.phase?))
 }
 
 fn table(status: &ClusterStatus) -> String {

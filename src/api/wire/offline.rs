@@ -1,7 +1,4 @@
-//! The JSON forms of those arguments and results whose Rust types have none of their own.
-//!
-//! The WebAssembly module and the `gpu-pool` command share these. Their JSON is stable, and
-//! [`api_schema`](crate::api_schema) describes it. The Rust types here are not.
+//! The forms for files, requests and repositories.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +12,6 @@ use crate::compose::objects::Object;
 use crate::contract::{Accelerator, Instance, PoolSummary};
 use crate::findings::Findings;
 use crate::import::Imported;
-use crate::live::{self, PoolStatus, Read, Write};
 use crate::pin::Pinned;
 use crate::plan::{Impact, Plan};
 use crate::repository;
@@ -165,16 +161,6 @@ impl From<repository::Needs> for Needs {
     }
 }
 
-/// A read that a live decision asked for, with its answer.
-#[derive(Deserialize, JsonSchema)]
-pub struct Observation {
-    /// What was asked.
-    pub read: Read,
-    /// The object, or the items of the list. It is empty if there are none, and null if the read is
-    /// forbidden.
-    pub objects: Option<Vec<Value>>,
-}
-
 /// The objects of requests that passed every check.
 #[derive(Serialize, JsonSchema)]
 pub struct Composition<'a> {
@@ -316,29 +302,4 @@ impl<'a> From<&'a Plan> for PlanResult<'a> {
             text: plan.to_string(),
         }
     }
-}
-
-/// A decision: the plan to show, and the writes to make.
-#[derive(Serialize, JsonSchema)]
-pub struct Changes<'a> {
-    /// What the writes do.
-    plan: PlanResult<'a>,
-    /// The writes, in order. After a cut at any point, or a conflict, the same call gives the rest.
-    writes: &'a [Write],
-}
-
-impl<'a> From<&'a live::Changes> for Changes<'a> {
-    fn from(changes: &'a live::Changes) -> Self {
-        Self {
-            plan: (&changes.plan).into(),
-            writes: &changes.writes,
-        }
-    }
-}
-
-/// The state of a cluster's pools, without the rest of a `ClusterStatus`.
-#[derive(Serialize, JsonSchema)]
-pub struct StatusReport<'a> {
-    /// Each pool.
-    pub pools: &'a [PoolStatus],
 }

@@ -1,16 +1,18 @@
-//! Reports the state of a live cluster's pools.
+//! Each pool's and companion's chart, and Flux's word on it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::steps::{Lifecycle, prewarms};
 use crate::findings::{Code, Findings, Report, quoted};
 use crate::kubernetes::Kind;
-use crate::live::Target;
 use crate::live::guards::check_full_name;
 use crate::live::observed::{
-    ClusterState, Observations, Observed, Progress, Readiness, Stop, no_such_cluster,
+    ClusterState, Observations, Observed, Progress, Readiness, Stop, no_such_cluster, together,
 };
-use crate::manifest::{FoundRelease, MachinePoolView};
+use crate::live::workload::Workload;
+use crate::live::{LiveOptions, Phase, PoolStep, Target};
+use crate::manifest::{FoundRelease, JobView, MachinePoolView};
 use crate::names::PoolName;
 use crate::request::Role;
 use crate::yaml::Path;
@@ -53,6 +55,12 @@ pub struct PoolStatus {
     pub replicas: Option<u32>,
     /// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
     pub message: String,
+    /// A pool's steps in one word. Unlike `ready`, it takes the nodes into account.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<Phase>,
+    /// A pool's steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<PoolStep>,
 }
 
 /// The state of a cluster's pools, whoever manages them. [`cluster_status`] tells more.
@@ -88,8 +96,9 @@ pub fn status(target: &Target, seen: &Observations) -> Result<Vec<PoolStatus>, S
 
 /// The state of a cluster's pools and companions, whoever manages them.
 ///
-/// With `pool`, the other pools are left out. If the target has a namespace too, nothing is listed,
-/// so the account needs only the right to get.
+/// With `pool`, the other pools are left out. If the target has a namespace too, nothing is listed
+/// on the management cluster, so the account needs only the right to get. A pool's nodes are seen
+/// only with [access](Observations::with_access) to the workload cluster.
 ///
 /// # Errors
 ///
@@ -117,16 +126,33 @@ pub fn cluster_status(
 ) -> Result<ClusterStatus, Stop> {
     let state = read(target, pool, seen)?;
     let pool_names = state.inventory.pools().map(FoundRelease::pool_name);
-    state.read_all(Kind::MachinePool, pool_names)?;
+    let prewarmed = state.inventory.pools().filter(|it| prewarms(it));
+    let jobs = prewarmed.map(|it| JobView::name_for(&it.pool_name()));
+    together([
+        state.read_all(Kind::MachinePool, pool_names),
+        state.read_all(Kind::Job, jobs),
+    ])?;
+    let workload = Workload::of(&state, &LiveOptions::default())?;
 
     let (mut pools, mut companions) = (Vec::new(), Vec::new());
     let mut report = Report::in_order();
     for found in &state.inventory.releases {
-        let mut status = status_of(found);
+        let readiness = Readiness::of(found);
+        let mut status = status_of(found, &readiness);
         warn_of_stale_digest(found, &mut report);
         warn_of_unjudged_source(found, &mut report);
         if found.role == Role::Pool {
-            add_machines(&mut status, state.machines_of(found)?, &mut report);
+            let machines = state.machines_of(found)?;
+            let lifecycle = Lifecycle {
+                state: &state,
+                workload,
+                pool: found,
+                readiness: &readiness,
+                machines: &machines,
+            };
+            let (phase, steps) = lifecycle.phase_and_steps(&mut report)?;
+            (status.phase, status.steps) = (Some(phase), steps);
+            add_machines(&mut status, machines, &mut report);
             pools.push(status);
         } else {
             companions.push(status);
@@ -164,8 +190,8 @@ fn read<'a>(
     Ok(state)
 }
 
-fn status_of(found: &FoundRelease) -> PoolStatus {
-    let Readiness { progress, message } = Readiness::of(found);
+fn status_of(found: &FoundRelease, readiness: &Readiness) -> PoolStatus {
+    let progress = readiness.progress;
     PoolStatus {
         name: found.pool_name(),
         namespace: found.release.shown_namespace().into(),
@@ -175,7 +201,9 @@ fn status_of(found: &FoundRelease) -> PoolStatus {
         ready: progress == Progress::Ready,
         stalled: progress == Progress::Stalled,
         replicas: None,
-        message,
+        message: readiness.message.clone(),
+        phase: None,
+        steps: Vec::new(),
     }
 }
 

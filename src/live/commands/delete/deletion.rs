@@ -1,146 +1,76 @@
-//! Takes a pool away from a live cluster.
+//! The guards and the writes of one deletion, in their order.
 
-use super::gone_cluster::Namesakes;
+use super::remains::Remains;
+use super::teardown::Teardown;
 use crate::contract::Key;
-use crate::findings::{Code, Remedy, Report, list};
+use crate::findings::{Code, Report};
 use crate::kubernetes::Kind;
-use crate::live::guards::{Owner, check_deletion, check_full_name, check_role};
-use crate::live::observed::{ClusterState, Observations, Readiness, Stop};
+use crate::live::LiveOptions;
+use crate::live::guards::{
+    Owner, check_full_name, check_models, check_nodes, check_role, check_uninstall,
+};
+use crate::live::observed::{ClusterState, Readiness, Stop};
 use crate::live::shared::{find_backends, relist_backend, synced};
+use crate::live::workload::Workload;
 use crate::live::writes::Decision;
-use crate::live::{Changes, LiveOptions, Target};
-use crate::manifest::{FoundRelease, Manifest};
+use crate::manifest::{FoundRelease, Manifest, NodeClaimView};
 use crate::names::PoolName;
 use crate::plan::compare_pools;
 use crate::request::{Companion, Role};
 use crate::yaml::Path;
 
-/// Decides the writes that take a pool away. Flux uninstalls it afterwards, and
-/// [`removal`](crate::live::removal()) tells how far that has come.
-///
-/// The companions and the backend are brought in line with the remaining pools. If they are ours,
-/// they go with the last pool. Two runs that delete the last two pools at once may each leave them
-/// to the other, so after the writes, decide again until there are none.
-///
-/// For a cluster that is gone, it clears the backend, which has no owner. `pool` may then be
-/// `None`.
-///
-/// # Errors
-///
-/// It stops for a read, or is refused before any write because the pool is not ours, the cluster
-/// is in another namespace, or `pool` is a full name. Without [`LiveOptions::force`], it is also
-/// refused if the pool has replicas, or if Flux would not uninstall the pool or a companion.
-///
-/// # Examples
-///
-/// ```
-/// use gpu_pool_composer::Code;
-/// use gpu_pool_composer::live::{self, Answer, LiveOptions, Observations, Stop, Target};
-///
-/// let (target, pool) = (Target::new("wc1".parse()?), "gpu-l4".parse()?);
-/// let mut seen = Observations::default();
-/// let changes = loop {
-///     match live::delete(&target, Some(&pool), &LiveOptions::default(), &seen) {
-///         // Here the API server has nothing.
-///         Err(Stop::Needs(read)) => seen.insert(read, Answer::Objects(Vec::new())),
-///         decided => break decided?,
-///     }
-/// };
-/// assert!(changes.writes.is_empty());
-/// assert_eq!(changes.plan.findings[0].code, Code::NotFound);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn delete(
-    target: &Target,
-    pool: Option<&PoolName>,
-    options: &LiveOptions,
-    seen: &Observations,
-) -> Result<Changes, Stop> {
-    let state = ClusterState::find(seen, target)?;
-    let mut decision = Decision::with_report(Report::in_order());
-    if let Some(state) = state.as_ref().filter(|state| state.cluster.is_some()) {
-        let Some(pool) = pool else {
-            let message = format!("cluster {} exists, so a pool must be named", target.cluster);
-            return Err(Stop::refusal_with_remedy(
-                Code::MissingKey,
-                message,
-                "name the pool",
-                Remedy::GivePoolName,
-            ));
-        };
-        let deletion = Deletion::new(state, options);
-        if !deletion.remove_pool(pool, &mut decision)? {
-            let message = format!(
-                "there is no pool {} to delete; the cluster's pools are: [{}]",
-                pool.within(&target.cluster),
-                list(state.pools().map(FoundRelease::pool_name))
-            );
-            decision.report.warning(Code::NotFound, Path::ROOT, message);
-        }
-        return Ok(decision.conclude()?);
-    }
-
-    let namesakes = Namesakes::of(target, seen)?;
-    namesakes.remove_orphaned_backends(target, options, seen, &mut decision)?;
-    let has_pool = match (&state, pool) {
-        (Some(state), Some(pool)) => {
-            Deletion::new(state, options).remove_pool(pool, &mut decision)?
-        }
-        _ => false,
-    };
-    if !has_pool && decision.writes_nothing() {
-        namesakes.refuse_if_any(target)?;
-        let place = target.namespace.as_ref().map(|it| format!(" in {it}"));
-        let message = format!(
-            "there is nothing to delete; there is no cluster {}{}",
-            target.cluster,
-            place.unwrap_or_default()
-        );
-        decision.report.warning(Code::NotFound, Path::ROOT, message);
-    }
-    Ok(decision.conclude()?)
-}
-
-/// Decides only what follows from pools that are gone. Unlike a second [`delete`], it spares a pool
-/// that someone has made again meanwhile.
-#[cfg(feature = "kube-client")]
-pub(crate) fn clear_leftovers(
-    target: &Target,
-    options: &LiveOptions,
-    seen: &Observations,
-) -> Result<Changes, Stop> {
-    let mut decision = Decision::with_report(Report::in_order());
-    if let Some(state) = ClusterState::find(seen, target)? {
-        Deletion::new(&state, options).update_shared(None, &mut decision)?;
-    }
-    Ok(decision.conclude()?)
-}
-
-struct Deletion<'a> {
+pub(super) struct Deletion<'a> {
     state: &'a ClusterState<'a>,
+    workload: Workload<'a>,
     options: &'a LiveOptions,
     owner: Owner<'a>,
 }
 
 impl<'a> Deletion<'a> {
-    fn new(state: &'a ClusterState<'a>, options: &'a LiveOptions) -> Self {
-        Self {
+    pub fn new(state: &'a ClusterState<'a>, options: &'a LiveOptions) -> Result<Self, Stop> {
+        Ok(Self {
             state,
+            workload: Workload::of(state, options)?,
             options,
             owner: Owner::of(state, options),
-        }
+        })
+    }
+
+    /// Reports what speaks against deleting the pool, and returns the claims of its idle nodes.
+    pub fn guard(
+        &self,
+        pool: &FoundRelease,
+        is_last: bool,
+        decision: &mut Decision,
+    ) -> Result<Vec<NodeClaimView>, Stop> {
+        let (state, workload, force) = (self.state, self.workload, self.options.force);
+        let surroundings = state.surroundings_with(&[])?;
+        decision.pools = compare_pools([&pool.surrounded_by(&surroundings)], []);
+        let (name, report) = (pool.pool_name(), &mut decision.report);
+        let idle = check_nodes(state, workload, pool, force, report);
+        check_models(
+            state,
+            workload,
+            (!is_last).then_some(&name),
+            self.options,
+            report,
+        )?;
+        check_uninstall(state, pool, force, report)?;
+        idle
     }
 
     /// Returns whether there is anything of the pool.
-    fn remove_pool(&self, name: &PoolName, decision: &mut Decision) -> Result<bool, Stop> {
+    pub fn remove_pool(&self, name: &PoolName, decision: &mut Decision) -> Result<bool, Stop> {
         let state = self.state;
         let pool = state.pool(name);
         match pool {
             Some(pool) if pool.release.is_being_deleted() => {}
             Some(pool) => {
-                check_deletion(state, pool, self.options.force, &mut decision.report)?;
-                let surroundings = state.surroundings_with(&[])?;
-                decision.pools = compare_pools([&pool.surrounded_by(&surroundings)], []);
+                let idle = self.guard(pool, self.remaining(Some(pool)).is_empty(), decision)?;
+                // The pool's uninstall takes all nodes, so force needs no right to delete claims.
+                for claim in idle.iter().filter(|_| !self.options.force) {
+                    decision.remove_from_workload(claim);
+                }
             }
             None => check_full_name(state, name)?,
         }
@@ -157,6 +87,7 @@ impl<'a> Deletion<'a> {
             check_role(object, Role::Pool, &mut decision.report);
             decision.remove(object);
         }
+        self.clear_remains(pool, decision)?;
         Ok(!objects.is_empty())
     }
 
@@ -178,19 +109,70 @@ impl<'a> Deletion<'a> {
         Ok(own.cloned().collect())
     }
 
+    fn remaining(&self, deleted: Option<&FoundRelease>) -> Vec<&'a FoundRelease> {
+        let stays = |pool: &&FoundRelease| deleted.is_none_or(|it| it.name() != pool.name());
+        self.state.pools().filter(stays).collect()
+    }
+
+    /// `None` if the cluster keeps a slice, or is gone itself.
+    fn remains(&self, remaining: &[&FoundRelease]) -> Option<Remains<'a>> {
+        let slice = self.state.companion(Companion::Serving);
+        let keeps_slice = self.is_still_needed(Companion::Serving, remaining)
+            || slice.is_some_and(|it| !self.owner.owns(&it.release));
+        (self.state.cluster.is_some() && !keeps_slice).then_some(Remains {
+            state: self.state,
+            workload: self.workload,
+            options: self.options,
+            slice,
+        })
+    }
+
     /// Brings the backend and the companions in line with all pools but `deleted`.
-    fn update_shared(
+    pub fn update_shared(
         &self,
         deleted: Option<&FoundRelease>,
         decision: &mut Decision,
     ) -> Result<(), Stop> {
-        let stays = |pool: &&FoundRelease| deleted.is_none_or(|it| it.name() != pool.name());
-        let remaining: Vec<&FoundRelease> = self.state.pools().filter(stays).collect();
+        let (state, workload, options) = (self.state, self.workload, self.options);
+        let remaining = self.remaining(deleted);
+        let remains = self.remains(&remaining);
+        let going = remains.as_ref().and_then(|it| Some((it, it.slice?)));
+        if let Some((remains, slice)) = going {
+            if deleted.is_none_or(|pool| pool.release.is_being_deleted()) {
+                check_models(state, workload, None, options, &mut decision.report)?;
+            }
+            let teardown = Teardown {
+                state,
+                workload,
+                options,
+                slice,
+            };
+            teardown.decide(decision)?;
+            remains.mark_gateway_api(decision)?;
+        }
+        // Once the slice is empty, it goes last, since it tells a later run where to go on.
+        let is_emptied = going.is_some() && workload.has_access();
+        if is_emptied {
+            self.update_companion(Companion::Operator, &remaining, decision)?;
+        }
         self.update_backends(deleted, &remaining, decision)?;
-        for &companion in Companion::ALL.iter().rev() {
-            self.update_companion(companion, &remaining, decision)?;
+        self.update_companion(Companion::Serving, &remaining, decision)?;
+        if !is_emptied {
+            self.update_companion(Companion::Operator, &remaining, decision)?;
         }
         Ok(())
+    }
+
+    /// Clears what the slice leaves on the workload cluster, if no pool but `deleted` is left.
+    pub fn clear_remains(
+        &self,
+        deleted: Option<&FoundRelease>,
+        decision: &mut Decision,
+    ) -> Result<(), Stop> {
+        match self.remains(&self.remaining(deleted)) {
+            Some(remains) => remains.clear(decision),
+            None => Ok(()),
+        }
     }
 
     fn update_backends(
@@ -254,9 +236,13 @@ impl<'a> Deletion<'a> {
         if let Some(found) = state.companion(companion)
             && !found.release.is_being_deleted()
         {
-            check_deletion(state, found, self.options.force, &mut decision.report)?;
+            check_uninstall(state, found, self.options.force, &mut decision.report)?;
         }
-        for object in [release, source].into_iter().flatten() {
+        let objects = match companion {
+            Companion::Serving if self.workload.has_access() => [source, release],
+            _ => [release, source],
+        };
+        for object in objects.into_iter().flatten() {
             if self.owner.owns(object) {
                 decision.remove(object);
             }

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::charts::floats;
 use crate::kubernetes::Kind;
+use crate::live::commands::charts::floats;
 use crate::live::observed::ClusterState;
 use crate::manifest::{
     Difference, FoundRelease, HelmReleaseView, Manifest, OciRepositoryView, View, differences,

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	gpupool "gpu-pool-composer/bindings/go"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+)
+
+// A client is a gpupool.Client over client-go's dynamic one, which cluster-manager has already.
+type client struct{ dynamic.Interface }
+
+func (c client) resource(apiVersion, plural, namespace string) dynamic.ResourceInterface {
+	version := schema.FromAPIVersionAndKind(apiVersion, "").GroupVersion()
+	return c.Resource(version.WithResource(plural)).Namespace(namespace)
+}
+
+func (c client) Read(ctx context.Context, read gpupool.Read) ([]gpupool.Object, error) {
+	objects, err := fetch(ctx, c.resource(read.APIVersion, read.Resource, read.Namespace), read)
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case apierrors.IsForbidden(err):
+		return nil, gpupool.ErrForbidden
+	}
+	return objects, err
+}
+
+func fetch(ctx context.Context, resource dynamic.ResourceInterface, read gpupool.Read) ([]gpupool.Object, error) {
+	if read.Name != "" {
+		object, err := resource.Get(ctx, read.Name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return []gpupool.Object{object.Object}, nil
+	}
+	list, err := resource.List(ctx, metav1.ListOptions{LabelSelector: read.LabelSelector, FieldSelector: read.FieldSelector})
+	if err != nil {
+		return nil, err
+	}
+	var objects []gpupool.Object
+	for _, item := range list.Items {
+		objects = append(objects, item.Object)
+	}
+	return objects, nil
+}
+
+func (c client) Write(ctx context.Context, write gpupool.Write, dryRun bool) (err error) {
+	object := &unstructured.Unstructured{Object: write.Object}
+	resource := c.resource(object.GetAPIVersion(), write.Resource, object.GetNamespace())
+	var onlyTry []string
+	if dryRun {
+		onlyTry = []string{metav1.DryRunAll}
+	}
+	switch write.Action {
+	case gpupool.ActionCreate:
+		_, err = resource.Create(ctx, object, metav1.CreateOptions{DryRun: onlyTry, FieldManager: gpupool.FieldManager})
+	case gpupool.ActionUpdate:
+		_, err = resource.Update(ctx, object, metav1.UpdateOptions{DryRun: onlyTry, FieldManager: gpupool.FieldManager})
+	case gpupool.ActionDelete:
+		asRead := metav1.NewUIDPreconditions(string(object.GetUID()))
+		if version := object.GetResourceVersion(); version != "" {
+			asRead.ResourceVersion = &version
+		}
+		err = resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{DryRun: onlyTry, Preconditions: asRead})
+	}
+	isGone := apierrors.IsNotFound(err) && write.Action != gpupool.ActionCreate
+	if isGone || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("%w: %w", gpupool.ErrConflict, err)
+	}
+	return err
+}

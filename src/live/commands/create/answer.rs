@@ -1,0 +1,189 @@
+//! Makes the tool's whole result out of a creation that has no fault.
+
+use super::call::Call;
+use super::draft::Draft;
+use super::pulled::ChartFiles;
+use crate::compose::Composition;
+use crate::contract::{Capacity, SizeRow};
+use crate::disclosure::shown_object;
+use crate::findings::{Code, Findings, Remedy, Report};
+use crate::live::commands::commit::commit_creation;
+use crate::live::commands::snapshot::without_credentials;
+use crate::live::observed::Stop;
+use crate::live::workload::Selector;
+use crate::live::writes::Decision;
+use crate::live::{CreateResult, Decided, Mode};
+use crate::manifest::{ConfigMapView, Manifest};
+use crate::names::Region;
+use crate::request::{Companion, Pool, Request};
+use crate::sizes::{PUBLISHED_LABEL, PresetFit, PresetOrigin, SizeQuery, find_sizes};
+use crate::yaml::{Source, to_json};
+
+pub(super) fn answer(
+    call: &Call<'_>,
+    draft: Draft,
+    mut decision: Decision,
+) -> Result<(Decided<CreateResult>, Findings), Stop> {
+    let (new, state) = (call.new, call.state);
+    let request = same_pool(call, &draft);
+    let pool = request.pools()[0].clone();
+    let (sizes, preset_fit) = fit(call, &draft, &pool, state.region()?, &mut decision.report)?;
+    say_what_is_left_out(call, &draft, &mut decision.report);
+    let (commit, secrets) = if new.is_commit() {
+        let composition = Composition::unchecked(&draft.requests);
+        let (files, secrets) =
+            commit_creation(state, call.charts.inputs, &composition, &mut decision)?;
+        (Some(files), secrets)
+    } else {
+        Default::default()
+    };
+    let manifests = decision.wanted.iter().map(shown_object).collect();
+    let mut changes = decision.conclude()?;
+    let warnings = std::mem::take(&mut changes.plan.findings);
+    if new.dry_run.is_on() {
+        changes.writes.clear();
+    }
+    let result = CreateResult {
+        plan: changes.plan.with_prices(&call.charts.inputs.prices),
+        cluster: state.name.clone(),
+        namespace: request.cluster().effective_namespace(),
+        pool: pool.name().clone(),
+        mode: new.mode().copied().unwrap_or(Mode::Apply),
+        dry_run: new.dry_run.is_on(),
+        chart_version: pool.chart().version().clone(),
+        chart_digest: pool.chart().digest().cloned(),
+        kubernetes_version: pool.machine_image().kubernetes_version(),
+        control_plane_version: request.cluster().control_plane_version().clone(),
+        machine_image: pool.machine_image().clone(),
+        zones: pool.zones().to_vec(),
+        zones_note: draft.cache.zones_note,
+        sizes,
+        preset_fit,
+        gpu_operator: draft.operator,
+        serving: draft.serving,
+        cache_claim: draft.cache.mounted,
+        cache_claims: draft.cache.claims,
+        prefetch_images: pool.prefetch_images().to_vec(),
+        prefetch_note: draft.prefetch_note,
+        manifests,
+        request,
+        commit,
+        secrets,
+        #[cfg(all(feature = "kube-client", feature = "registry"))]
+        requests: draft.requests,
+    };
+    let writes = changes.writes;
+    Ok((Decided { result, writes }, warnings))
+}
+
+/// Composed beside this pool alone, the companions would lose the cluster's other pools.
+fn same_pool(call: &Call<'_>, draft: &Draft) -> Request {
+    let mut request = draft.request().clone();
+    let names = request.pool_names();
+    if call.state.pools().all(|it| names.contains(&it.pool_name())) {
+        for other in draft
+            .requests
+            .iter()
+            .filter(|it| it.release == draft.request().release)
+        {
+            for &companion in Companion::ALL {
+                request.adopt(companion, other);
+            }
+        }
+    }
+    without_credentials(&mut request, true);
+    request
+}
+
+/// The pool's sizes, and which of them hosts each preset.
+fn fit(
+    call: &Call<'_>,
+    draft: &Draft,
+    pool: &Pool,
+    region: Option<Region>,
+    report: &mut Report,
+) -> Result<(Vec<SizeRow>, PresetFit), Stop> {
+    let (values, contract) = (pool.values(draft.request().cluster()), pool.contract());
+    let Some(capacity) = Capacity::of(&values, &contract) else {
+        return Ok(Default::default());
+    };
+    let region = region.or_else(|| pool.zones().first()?.region().parse().ok());
+    let prices = &call.charts.inputs.prices;
+    let row = |(_, size)| prices.size_row(capacity.accelerator, size, region.as_ref());
+    let sizes = values.pool().effective_sizes(&contract).into_iter();
+    let rows = sizes.filter_map(row).collect();
+
+    let (presets, mut preset_fit) = presets(call, &draft.presets_chart)?;
+    let query = SizeQuery {
+        accelerator: Some(capacity.accelerator),
+        // A size that the limits do not admit hosts nothing.
+        sizes: Some(capacity.launchable().collect()),
+        region,
+        ..SizeQuery::default()
+    };
+    let found = find_sizes(&query, &presets, prices)?;
+    for warning in found
+        .findings
+        .iter()
+        .filter(|it| it.code == Code::PresetTooLarge)
+    {
+        report
+            .warning(warning.code, "pools[0].sizes", &warning.message)
+            .help = warning.help.clone();
+    }
+    preset_fit.presets = found.preset_fit.presets;
+    Ok((rows, preset_fit))
+}
+
+/// Those that the cluster publishes, or else those of the slice's chart; and where they are from.
+fn presets(
+    call: &Call<'_>,
+    chart: &Result<ChartFiles, String>,
+) -> Result<(Vec<Source>, PresetFit), Stop> {
+    let selector = Selector::Label(PUBLISHED_LABEL, "true");
+    let published = call.workload.list::<ConfigMapView>(None, selector)?;
+    let mut fit = PresetFit::default();
+    let why_not_published = match published {
+        Ok(config_maps) if config_maps.is_empty() => "the cluster publishes no preset".into(),
+        Ok(config_maps) => {
+            fit.origin = Some(PresetOrigin::Published);
+            fit.source = Some(format!("the ConfigMaps labelled {PUBLISHED_LABEL}"));
+            let as_file = |it: &Manifest| Source::new("", to_json(&it.node.to_value()));
+            return Ok((config_maps.iter().map(|it| as_file(it)).collect(), fit));
+        }
+        Err(unread) => {
+            fit.note = Some(unread.0.clone());
+            unread.0
+        }
+    };
+    match chart {
+        Ok(chart) if !chart.presets.is_empty() => {
+            (fit.origin, fit.source) = (Some(PresetOrigin::Chart), Some(chart.name.clone()));
+            return Ok((chart.presets.clone(), fit));
+        }
+        Ok(chart) => fit.note = Some(format!("{why_not_published}, and {} has none", chart.name)),
+        Err(why) => fit.note = Some(format!("{why_not_published}, and {why}")),
+    }
+    Ok((Vec::new(), fit))
+}
+
+fn say_what_is_left_out(call: &Call<'_>, draft: &Draft, report: &mut Report) {
+    let writes = |companion| draft.requests.iter().any(|it| it.mentions(companion));
+    let has_cache = draft.cache.mounted.is_some();
+    if !call.workload.has_access() && (has_cache || Companion::ALL.iter().copied().any(writes)) {
+        let message = "the workload cluster was not read, so what is installed there, its Gateway \
+                       API, its ClusterIssuer and the zone of its model cache are unchecked";
+        report
+            .warning(Code::NotSeen, "cluster", message)
+            .help("give access to it")
+            .remedy(Remedy::GiveWorkloadAccess);
+    }
+    if !call.charts.are_given() {
+        let message = "no chart was read, so this call pins no digest, and leaves out the chart's \
+                       presets, the images to prefetch and the slim runtime";
+        report
+            .warning(Code::NotSeen, "pools[0].chart", message)
+            .help("have the charts resolved")
+            .remedy(Remedy::Resolve);
+    }
+}

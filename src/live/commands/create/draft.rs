@@ -1,0 +1,67 @@
+//! Puts together the requests for the pool and for the companions that change with it.
+
+use super::cache::Cache;
+use super::call::Call;
+use super::companions::{Standing, look_for, operator_change};
+use super::pool::pool_parts;
+use super::prefetch::prefetch;
+use super::pulled::ChartFiles;
+use super::slice::slice_change;
+use crate::findings::Report;
+use crate::live::CompanionState;
+use crate::live::observed::Stop;
+use crate::manifest::ClusterView;
+use crate::request::{Companion, Request};
+
+pub(super) struct Draft {
+    /// One for each release, with the pool's first.
+    pub requests: Vec<Request>,
+    /// The same for those that exist, as they are installed.
+    pub before: Vec<Request>,
+    pub operator: CompanionState,
+    pub serving: CompanionState,
+    /// The chart with our slice's presets, or why there is none.
+    pub presets_chart: Result<ChartFiles, String>,
+    pub cache: Cache,
+    pub prefetch_note: Option<String>,
+}
+
+impl Draft {
+    /// The pool's request.
+    pub fn request(&self) -> &Request {
+        &self.requests[0]
+    }
+}
+
+pub(super) fn draft(
+    call: &Call<'_>,
+    cluster: &ClusterView,
+    report: &mut Report,
+) -> Result<Draft, Stop> {
+    let (mut parts, before) = pool_parts(call, cluster, report)?;
+    let operator = look_for(call, Companion::Operator, &parts, report);
+    let serving = look_for(call, Companion::Serving, &parts, report);
+    let ((operator, operator_standing), (serving, serving_standing)) = (operator?, serving?);
+
+    let of_operator = operator_change(call, &operator_standing, &parts, report);
+    let slice = slice_change(call, &serving_standing, &mut parts, report)?;
+    let prefetch_note = match (&before, serving_standing) {
+        (Some(_), _) | (None, Standing::Declined) => None,
+        (None, standing) => prefetch(call, &standing, slice.prepulled, &mut parts.pool)?,
+    };
+
+    let (mut requests, mut before) = (vec![parts.request()], Vec::from_iter(before));
+    for amendment in [of_operator, slice.amendment].into_iter().flatten() {
+        before.extend(amendment.before);
+        requests.push(amendment.after);
+    }
+    Ok(Draft {
+        requests,
+        before,
+        operator,
+        serving,
+        presets_chart: slice.connectivity,
+        cache: slice.cache,
+        prefetch_note,
+    })
+}

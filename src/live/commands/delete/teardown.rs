@@ -1,0 +1,215 @@
+//! Empties the slice in order, before it goes.
+//!
+//! KServe's controller puts a finalizer on each model and config, and its webhook denies the
+//! deletion of a well-known config. If both of their releases go at once, the objects are left
+//! terminating for ever. So the controller goes first, and then the objects, without the finalizer.
+
+use crate::companion::serving::{CONTROLLER, PlatformValues, RUNTIME_CONFIGS};
+use crate::findings::{Code, Remedy, list};
+use crate::kubernetes::Kind;
+use crate::live::LiveOptions;
+use crate::live::observed::{ClusterState, Stop};
+use crate::live::shared::serving_namespace;
+use crate::live::workload::{Lookup, Selector, Workload, controllers, is_model_managers};
+use crate::live::writes::Decision;
+use crate::manifest::{DeploymentView, FoundRelease, HelmReleaseView, Manifest};
+use crate::request::{Companion, Serving};
+use crate::yaml::Path;
+
+const KSERVE_FINALIZERS: &str = "serving.kserve.io/";
+
+/// The HelmReleases that the slice's chart has rendered, one for each component.
+pub(super) fn children(state: &ClusterState<'_>) -> Result<Vec<HelmReleaseView>, Stop> {
+    let slice = Companion::Serving.release_name(&state.name);
+    let releases = state.seen.list::<HelmReleaseView>(Some(&state.namespace))?;
+    let mut releases = releases.or_refuse()?.unwrap_or_default();
+    releases.retain(|it| it.is_installed_by(&state.namespace, slice.as_str()));
+    Ok(releases)
+}
+
+pub(super) struct Teardown<'a> {
+    pub state: &'a ClusterState<'a>,
+    pub workload: Workload<'a>,
+    pub options: &'a LiveOptions,
+    pub slice: &'a FoundRelease,
+}
+
+/// What KServe has on the cluster.
+struct KServe {
+    controllers: Vec<DeploymentView>,
+    /// The models and configs that go with the slice.
+    ours: Vec<Manifest>,
+    others_models: Vec<Manifest>,
+}
+
+impl Teardown<'_> {
+    pub fn decide(&self, decision: &mut Decision) -> Result<(), Stop> {
+        let kserve = match self.kserve()? {
+            Ok(kserve) => kserve,
+            Err(unread) => {
+                let consequence = "KServe's objects may be left there with a finalizer that \
+                                   nothing clears";
+                let (force, report) = (self.options.force, &mut decision.report);
+                self.workload
+                    .refuse_deletion(&unread, consequence, force, report);
+                return Ok(());
+            }
+        };
+        let children = children(self.state)?;
+        let child = |component| {
+            let name = self.child_name(component);
+            children.iter().find(|it| it.name() == Some(&name))
+        };
+        self.wait_for_installs(&children, decision);
+        let controller = child(CONTROLLER);
+        if let Some(controller) = controller {
+            self.remove_child(controller, decision);
+        }
+        if self.may_purge(&kserve, controller, decision) {
+            purge(&kserve, decision);
+        }
+        if let Some(configs) = child(RUNTIME_CONFIGS) {
+            self.remove_child(configs, decision);
+        }
+        Ok(())
+    }
+
+    fn child_name(&self, component: &str) -> String {
+        format!("{}-{component}", self.state.name)
+    }
+
+    /// Whether some release other than this component's has installed an object.
+    fn is_anothers(&self, object: &Manifest, component: &str) -> bool {
+        let applier = object.applier();
+        applier.is_some_and(|it| it != self.child_name(component))
+    }
+
+    fn kserve(&self) -> Lookup<KServe> {
+        let list = |kind, namespace| self.workload.list_kind(kind, namespace, Selector::All);
+        let target = PlatformValues(&self.slice.values).target_namespace();
+        let target = target.unwrap_or(Serving::NAMESPACE);
+        let configs = list(Kind::LlmInferenceServiceConfig, Some(target));
+        let models = list(Kind::LlmInferenceService, None);
+        let (controllers, configs, models) = (controllers(self.workload)?, configs?, models?);
+        let (controllers, mut configs, models) = match (controllers, configs, models) {
+            (Ok(controllers), Ok(configs), Ok(models)) => (controllers, configs, models),
+            (Err(unread), ..) | (_, Err(unread), _) | (.., Err(unread)) => return Ok(Err(unread)),
+        };
+        let namespace = serving_namespace(self.state, self.options)?;
+        let (mut ours, others_models): (Vec<_>, _) = models
+            .into_iter()
+            .partition(|it| is_model_managers(it) && it.namespace() == Some(&namespace));
+        configs.retain(|config| !self.is_anothers(config, RUNTIME_CONFIGS));
+        ours.extend(configs);
+        // One that is terminating without KServe's finalizer needs nothing more from here.
+        ours.retain(|it| !it.is_being_deleted() || it.finalizers().any(is_kserves));
+        Ok(Ok(KServe {
+            controllers,
+            ours,
+            others_models,
+        }))
+    }
+
+    /// An uninstall that races an install fails.
+    fn wait_for_installs(&self, children: &[HelmReleaseView], decision: &mut Decision) {
+        let releases = children.iter().chain([&self.slice.release]);
+        let installing = list(
+            releases
+                .filter(|it| it.is_installing())
+                .map(|it| it.shown_name()),
+        );
+        if installing.is_empty() {
+        } else if self.options.force {
+            let message = format!("Helm still installs {installing}, so the uninstall may fail");
+            decision.report.warning(Code::Conflict, Path::ROOT, message);
+        } else {
+            decision.wait_until(format_args!("Helm has finished installing {installing}"));
+        }
+    }
+
+    fn remove_child(&self, child: &HelmReleaseView, decision: &mut Decision) {
+        if child.is_suspended() && !child.is_being_deleted() {
+            let message = format!(
+                "Flux would drop {} without uninstalling it: it is suspended",
+                child.shown_name()
+            );
+            decision
+                .report
+                .error(Code::OrphansNodes, Path::ROOT, message)
+                .help("resume it, or force the deletion")
+                .remedy(Remedy::Force)
+                .warn_only_if(self.options.force);
+        }
+        decision.remove(child);
+    }
+
+    /// Has the decision wait for the controller to go. False if that would be in vain.
+    fn may_purge(
+        &self,
+        kserve: &KServe,
+        release: Option<&HelmReleaseView>,
+        decision: &mut Decision,
+    ) -> bool {
+        let running: Vec<_> = kserve.controllers.iter().filter(|it| it.runs()).collect();
+        let failure = release.and_then(HelmReleaseView::uninstall_failure);
+        let is_stuck = failure.is_some() || release.is_some_and(|it| it.is_suspended());
+        let stays = |it: &&&DeploymentView| {
+            self.is_anothers(it, CONTROLLER) || (is_stuck && self.options.force)
+        };
+        if let Some(controller) = running.iter().find(stays) {
+            let message = format!(
+                "{} stays, and KServe's objects are left to it",
+                ***controller
+            );
+            decision
+                .report
+                .warning(Code::LeftBehind, Path::ROOT, message);
+            return false;
+        }
+        let is_going_now = release.is_some_and(|it| !it.is_being_deleted());
+        if !kserve.ours.is_empty() && (is_going_now || !running.is_empty()) {
+            let stuck = if is_stuck {
+                ", whose uninstall is stuck,"
+            } else {
+                ""
+            };
+            let name = self.child_name(CONTROLLER);
+            decision.wait_until(format_args!("KServe's controller of {name}{stuck} is gone"));
+        }
+        true
+    }
+}
+
+fn is_kserves(finalizer: &str) -> bool {
+    finalizer.starts_with(KSERVE_FINALIZERS)
+}
+
+fn purge(kserve: &KServe, decision: &mut Decision) {
+    for object in &kserve.ours {
+        if is_model_managers(object) {
+            let message = format!("{object} is served, and goes with the last pool");
+            decision
+                .report
+                .warning(Code::CompanionRemoved, Path::ROOT, message);
+        }
+        if object.finalizers().any(is_kserves) {
+            let others: Vec<&str> = object.finalizers().filter(|it| !is_kserves(it)).collect();
+            let others = (!others.is_empty()).then(|| others.into());
+            decision.edit_on_workload(object, &Manifest::FINALIZERS.into(), others);
+            decision.remove_from_workload(&object.of_any_version());
+        } else {
+            decision.remove_from_workload(object);
+        }
+    }
+    if !kserve.ours.is_empty() {
+        // A controller on its way out may yet put a finalizer back.
+        decision.wait_until("KServe's models and configs are gone");
+    }
+    for model in &kserve.others_models {
+        let message = format!("{model} is not model-manager's, and stays without a controller");
+        decision
+            .report
+            .warning(Code::LeftBehind, Path::ROOT, message)
+            .help("delete it where it was made, and take its finalizer off");
+    }
+}

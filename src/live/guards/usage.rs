@@ -1,0 +1,110 @@
+//! Whether a pool is in use: by its nodes and models where those can be seen, and else by its
+//! replicas.
+
+use crate::findings::{Code, Remedy, Report};
+use crate::kubernetes::Kind;
+use crate::live::LiveOptions;
+use crate::live::observed::{ClusterState, Observed, Stop, together};
+use crate::live::shared::serving_namespace;
+use crate::live::workload::{Usage, Workload, pool_nodes, waiting_models};
+use crate::manifest::{DefinitionView, FoundRelease, MachinePoolView, NodeClaimView};
+use crate::yaml::Path;
+
+/// Reports each busy node, and returns the claims of the idle ones. With `force`, the findings are
+/// only warnings.
+pub(crate) fn check_nodes(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    pool: &FoundRelease,
+    force: bool,
+    report: &mut Report,
+) -> Result<Vec<NodeClaimView>, Stop> {
+    let name = pool.pool_name();
+    let (machines, nodes) = (state.machines_of(pool), pool_nodes(workload, &name));
+    let (by_replicas, nodes) = (sign_of_use(&name, &machines?), nodes?);
+    let mut refuse = |message: String, help: &str| {
+        report
+            .error(Code::PoolInUse, Path::ROOT, message)
+            .help(format!("{help}, or force the deletion"))
+            .remedy(Remedy::Force)
+            .warn_only_if(force);
+    };
+    if let Some(sign) = by_replicas.filter(|_| nodes.nodes.is_empty()) {
+        let wait = "remove its workloads and wait for the nodes to go";
+        match nodes.unread_nodes.as_ref().or(nodes.unread_claims.as_ref()) {
+            Some(unread) => refuse(
+                format!("{sign}, and {unread}"),
+                &format!("to let idle nodes go, give access to that cluster; else {wait}"),
+            ),
+            None if lacks_karpenter(workload)? => refuse(
+                format!("{sign}, and the workload cluster has no Karpenter to tell more"),
+                wait,
+            ),
+            // The replicas lag by minutes.
+            None => {}
+        }
+    }
+    let mut idle = Vec::new();
+    for usage in together(nodes.nodes.iter().map(|it| nodes.usage(it, workload)))? {
+        match usage {
+            Usage::Busy(why) => refuse(why, "remove its workloads"),
+            Usage::Idle(claim) => idle.push(claim.clone()),
+            Usage::Leaving => {}
+        }
+    }
+    if let Some(unread) = nodes.unread_claims.as_ref().or(nodes.unread_nodes.as_ref())
+        && nodes.nodes.is_empty()
+    {
+        let consequence = "only the MachinePool's replicas tell whether the pool is in use";
+        workload.warn(unread, Path::ROOT, consequence, report);
+    }
+    Ok(idle)
+}
+
+fn lacks_karpenter(workload: Workload<'_>) -> Result<bool, Stop> {
+    let definition = workload.get::<DefinitionView>(&Kind::NodeClaim.definition())?;
+    Ok(matches!(definition, Ok(None)))
+}
+
+fn sign_of_use(name: &str, machines: &Observed<MachinePoolView>) -> Option<String> {
+    match machines {
+        Observed::Found(machines) => match machines.replicas() {
+            Some(count @ 1..) => Some(format!("MachinePool {name} has {count} replicas")),
+            _ => None,
+        },
+        Observed::Absent => None,
+        Observed::Forbidden(_) => Some(format!(
+            "the account may not read MachinePool {name}, which may have replicas"
+        )),
+    }
+}
+
+/// Reports each model that may be waiting for the pool with this full name. With `None`, no pool
+/// is left, and every model without a node counts.
+pub(crate) fn check_models(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    pool: Option<&str>,
+    options: &LiveOptions,
+    report: &mut Report,
+) -> Result<(), Stop> {
+    if !workload.has_access() {
+        return Ok(());
+    }
+    match waiting_models(workload, &serving_namespace(state, options)?, pool)? {
+        Ok(waiting) => {
+            for message in waiting {
+                report
+                    .error(Code::ModelWaiting, Path::ROOT, message)
+                    .help("unload the model, or force the deletion")
+                    .remedy(Remedy::Force)
+                    .warn_only_if(options.force);
+            }
+        }
+        Err(unread) => {
+            let consequence = "a model may be waiting for a node";
+            workload.refuse_deletion(&unread, consequence, options.force, report);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! The result of `create_node_pool`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::CompanionState;
+use crate::contract::SizeRow;
+use crate::live::{Decided, Mode};
+use crate::names::{
+    ChartVersion, ClusterName, Credential, Digest, ImageReference, KubernetesVersion, MachineImage,
+    Namespace, PoolName, Zone,
+};
+use crate::output::FolderUpdate;
+use crate::pin::ChartQuery;
+use crate::plan::Plan;
+use crate::request::Request;
+use crate::sizes::PresetFit;
+
+/// How far [`create_node_pool`](crate::live::create_node_pool) has come.
+#[derive(Clone, Debug)]
+pub enum Creation {
+    /// It needs these charts. Add them to the [inputs](crate::live::ToolInputs::charts), and decide
+    /// again. This comes only to a caller that gives charts.
+    NeedsCharts(Vec<ChartQuery>),
+    /// It is decided.
+    Decided(Box<Decided<CreateResult>>),
+}
+
+/// What a pool will be, and what happens to make it so. It holds no credential.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CreateResult {
+    /// What happens to each object and to the pool's nodes, and the warnings.
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// The cluster's name.
+    pub cluster: ClusterName,
+    /// Its namespace.
+    pub namespace: Namespace,
+    /// The pool's name within the cluster.
+    pub pool: PoolName,
+    /// Whether the cluster or a GitOps folder changes.
+    pub mode: Mode,
+    /// Whether nothing is written.
+    pub dry_run: bool,
+    /// The version of the pool's chart.
+    pub chart_version: ChartVersion,
+    /// Its digest, if that is pinned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chart_digest: Option<Digest>,
+    /// The nodes' Kubernetes version.
+    pub kubernetes_version: KubernetesVersion,
+    /// The control plane's.
+    pub control_plane_version: KubernetesVersion,
+    /// The image that the nodes boot.
+    pub machine_image: MachineImage,
+    /// The zones that the pool is pinned to. It is empty for all of the cluster's.
+    pub zones: Vec<Zone>,
+    /// What the model cache has to do with them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zones_note: Option<String>,
+    /// The pool's sizes, with their prices.
+    pub sizes: Vec<SizeRow>,
+    /// Which size hosts each serving preset.
+    pub preset_fit: PresetFit,
+    /// The GPU operator, as it was found.
+    pub gpu_operator: CompanionState,
+    /// Serving, as it was found.
+    pub serving: CompanionState,
+    /// The claim that our slice mounts, if its cache is on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache_claim: Option<CacheClaim>,
+    /// All claims of the cache, if it is on and they were read. Each is billed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cache_claims: Vec<CacheClaim>,
+    /// The images that a node pulls while it boots.
+    pub prefetch_images: Vec<ImageReference>,
+    /// Why a new pool has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prefetch_note: Option<String>,
+    /// The objects as they will be. What a Secret holds reads `<redacted>`, and so does any value
+    /// of an existing object that is not known to be harmless.
+    #[schemars(with = "Vec<Map<String, Value>>")]
+    pub manifests: Vec<Value>,
+    /// The request that gives the same pool. It refers to the pool's Secret for credentials, and
+    /// has the companions only if there is no other pool.
+    pub request: Request,
+    /// In commit mode, the files to change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<FolderUpdate>,
+    /// In commit mode, the Secrets that the folder lacks, by file name. Encrypt each, and commit it
+    /// with the rest. They are no part of the JSON.
+    #[serde(skip)]
+    pub secrets: BTreeMap<String, Credential>,
+    /// One for each release that is written, for the check against its chart's own schema.
+    #[serde(skip)]
+    #[cfg(all(feature = "kube-client", feature = "registry"))]
+    pub(crate) requests: Vec<Request>,
+}
+
+/// A volume that keeps downloaded models.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CacheClaim {
+    /// The claim's name, in the serving namespace.
+    pub name: String,
+    /// Whether it was seen to exist.
+    pub exists: bool,
+    /// The zone of its volume, once it is bound.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone: Option<Zone>,
+    /// Its size.
+    #[serde(rename = "sizeGiB", skip_serializing_if = "Option::is_none")]
+    pub size_gib: Option<f64>,
+    /// What it costs, whether or not a node runs.
+    #[serde(rename = "pricePerMonthUSD", skip_serializing_if = "Option::is_none")]
+    pub price_per_month_usd: Option<f64>,
+    /// Why there is no price.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub price_note: Option<String>,
+}

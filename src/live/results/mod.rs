@@ -1,0 +1,11 @@
+//! What the tools answer, in cluster-manager's field names.
+
+mod companion;
+mod created;
+mod deleted;
+mod lifecycle;
+
+pub use companion::{CompanionState, Presence, Provider};
+pub use created::{CacheClaim, CreateResult, Creation};
+pub use deleted::DeleteResult;
+pub use lifecycle::{Phase, PoolStep, StepName, StepState};

@@ -1,0 +1,211 @@
+//! Looks objects up on the workload cluster. What cannot be read comes back as [`Unread`], never
+//! as an empty list.
+
+use std::fmt;
+
+use crate::findings::{Code, Remedy, Report, quoted};
+use crate::kubernetes::{Kind, resource_of};
+use crate::live::observed::{ClusterState, Observations, Observed, Stop, is_management_cluster};
+use crate::live::{LiveOptions, Read, WorkloadAccess};
+use crate::manifest::{DefinitionView, Manifest, NodeView, View};
+use crate::yaml::Path;
+
+/// Why something was not read.
+#[derive(Clone)]
+pub(crate) struct Unread(pub String);
+
+impl fmt::Display for Unread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The outer error stops the decision. With the inner one it goes on.
+pub(crate) type Lookup<T> = Result<Result<T, Unread>, Stop>;
+
+/// Narrows a list.
+#[derive(Clone, Copy)]
+pub(crate) enum Selector<'a> {
+    All,
+    Label(&'a str, &'a str),
+    Field(&'static str, &'a str),
+}
+
+impl Selector<'_> {
+    fn matches(self, object: &Manifest) -> bool {
+        match self {
+            Self::All => true,
+            Self::Label(key, value) => object.label(key) == Some(value),
+            Self::Field(path, value) => object.node.text_at(path) == Some(value),
+        }
+    }
+
+    fn narrow(self, mut read: Read) -> Read {
+        match self {
+            Self::All => {}
+            Self::Label(key, value) => read.label_selector = format!("{key}={value}"),
+            Self::Field(path, value) => read.field_selector = format!("{path}={value}"),
+        }
+        read
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Workload<'a> {
+    seen: &'a Observations,
+    /// `ManagementCluster` only if that is this cluster.
+    access: WorkloadAccess,
+}
+
+impl<'a> Workload<'a> {
+    pub fn of(state: &ClusterState<'a>, options: &LiveOptions) -> Result<Self, Stop> {
+        let access = match state.seen.access {
+            WorkloadAccess::ManagementCluster if !is_management_cluster(state, options)? => {
+                WorkloadAccess::None
+            }
+            offered => offered,
+        };
+        let workload = Self {
+            seen: state.seen,
+            access,
+        };
+        if workload.is_connected() {
+            workload.refuse_another_cluster(state)?;
+        }
+        Ok(workload)
+    }
+
+    /// In the wrong cluster, every pool would seem idle.
+    fn refuse_another_cluster(&self, state: &ClusterState<'_>) -> Result<(), Stop> {
+        let nodes = self.all::<NodeView>()?.unwrap_or_default();
+        let clusters: Vec<&str> = nodes.iter().filter_map(NodeView::cluster).collect();
+        match clusters.first() {
+            Some(other) if !clusters.contains(&state.name.as_str()) => Err(Stop::refusal(
+                Code::Conflict,
+                format!(
+                    "the workload cluster's nodes belong to {}, not to {}",
+                    quoted(other),
+                    state.name
+                ),
+                "connect to the cluster that is named",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn has_access(&self) -> bool {
+        self.access != WorkloadAccess::None
+    }
+
+    /// Whether the caller has connected to it on purpose. Then a gap in a guard is an error.
+    pub fn is_connected(&self) -> bool {
+        self.access == WorkloadAccess::Connected
+    }
+
+    /// Warns that something was not read, and of what follows. Without any access the command says
+    /// so once, and this says nothing.
+    pub fn warn(&self, unread: &Unread, path: impl Into<Path>, so: &str, report: &mut Report) {
+        if self.has_access() {
+            report.warning(Code::NotSeen, path, format!("{unread}, so {so}"));
+        }
+    }
+
+    /// The same for a guard of a deletion, which refuses where the caller has connected to the
+    /// cluster, and is never silent.
+    pub fn refuse_deletion(&self, unread: &Unread, so: &str, force: bool, report: &mut Report) {
+        let finding = report.error(Code::NotSeen, Path::ROOT, format!("{unread}, so {so}"));
+        if self.is_connected() && !force {
+            finding
+                .help("mend that, or force the deletion")
+                .remedy(Remedy::Force);
+        } else if self.has_access() {
+            finding.warn_only_if(true);
+        } else {
+            finding
+                .help("give access to it")
+                .remedy(Remedy::GiveWorkloadAccess)
+                .warn_only_if(true);
+        }
+    }
+
+    /// A cluster-scoped object.
+    pub fn get<V: View>(&self, name: &str) -> Lookup<Option<V>> {
+        Ok(self.get_kind(V::KIND, name)?.map(|it| it.map(V::of)))
+    }
+
+    pub fn get_kind(&self, kind: Kind, name: &str) -> Lookup<Option<Manifest>> {
+        let read = Read::of(
+            kind.api_version(),
+            resource_of(kind.name()),
+            None,
+            Some(name),
+        );
+        let found = self.look_up(read, Selector::All)?;
+        Ok(found.map(|objects| objects.into_iter().next()))
+    }
+
+    pub fn all<V: View>(&self) -> Lookup<Vec<V>> {
+        self.list(None, Selector::All)
+    }
+
+    pub fn list<V: View>(&self, namespace: Option<&str>, selector: Selector<'_>) -> Lookup<Vec<V>> {
+        let found = self.list_kind(V::KIND, namespace, selector)?;
+        Ok(found.map(|objects| objects.into_iter().map(V::of).collect()))
+    }
+
+    pub fn list_kind(
+        &self,
+        kind: Kind,
+        namespace: Option<&str>,
+        selector: Selector<'_>,
+    ) -> Lookup<Vec<Manifest>> {
+        // A kind of several versions converts through its controller, which may be gone.
+        if kind.api_versions().len() > 1
+            && let Ok(Some(definition)) = self.get(&kind.definition())?
+        {
+            return self.list_defined(&definition, namespace);
+        }
+        let mut found = Ok(Vec::new());
+        for version in kind.api_versions() {
+            if found.as_ref().is_ok_and(Vec::is_empty) {
+                let read = Read::of(version, resource_of(kind.name()), namespace, None);
+                found = self.look_up(read, selector)?;
+            }
+        }
+        Ok(found)
+    }
+
+    /// The objects of a custom kind, in the version in which they are stored.
+    pub fn list_defined(
+        &self,
+        definition: &DefinitionView,
+        namespace: Option<&str>,
+    ) -> Lookup<Vec<Manifest>> {
+        let version = definition.stored_api_version().unwrap_or_default();
+        let read = Read::of(&version, definition.plural().into(), namespace, None);
+        self.look_up(read, Selector::All)
+    }
+
+    fn look_up(&self, read: Option<Read>, selector: Selector<'_>) -> Lookup<Vec<Manifest>> {
+        if !self.has_access() {
+            return Ok(Err(Unread("the workload cluster was not read".into())));
+        }
+        let Some(mut read) = read else {
+            return Ok(Err(Unread(
+                "an object has a name that cannot be read".into(),
+            )));
+        };
+        read.workload = true;
+        Ok(match self.seen.objects_of(selector.narrow(read))? {
+            Observed::Found(objects) => {
+                let selected = objects.iter().filter(|it| selector.matches(it));
+                Ok(selected.cloned().collect())
+            }
+            Observed::Absent => Ok(Vec::new()),
+            Observed::Forbidden(read) => Err(Unread(format!(
+                "on the workload cluster, {}",
+                self.seen.why_unread(&read)
+            ))),
+        })
+    }
+}

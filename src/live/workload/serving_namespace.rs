@@ -1,0 +1,127 @@
+//! The namespace in which models run. The slice makes it, and Helm keeps it for the cache's sake.
+
+use super::access::{Selector, Workload};
+use super::models::served_models;
+use crate::findings::{Code, list};
+use crate::kubernetes::Kind;
+use crate::live::LiveOptions;
+use crate::live::observed::{ClusterState, Stop};
+use crate::live::shared::serving_namespace;
+use crate::live::writes::Decision;
+use crate::manifest::{ClaimView, Manifest, MetadataMap, PodView};
+use crate::yaml::Path;
+
+/// cluster-manager's mark on a namespace that its slice has left.
+const RETIRED: &str = "cluster-manager.giantswarm.io/retired";
+
+/// What becomes of the namespace once the slice is gone.
+pub(crate) enum Retirement {
+    Delete(Manifest),
+    /// With what it still holds.
+    Mark(Manifest, String),
+}
+
+/// `None` unless the slice has made it.
+fn of_slice(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    options: &LiveOptions,
+    decision: &mut Decision,
+) -> Result<Option<Manifest>, Stop> {
+    if !workload.has_access() {
+        return Ok(None);
+    }
+    let name = serving_namespace(state, options)?;
+    let maker = format!("{}-agent-platform-connectivity", state.name);
+    Ok(match workload.get_kind(Kind::Namespace, &name)? {
+        Ok(found) => found.filter(|it| it.is_installed_by(&state.namespace, &maker)),
+        Err(unread) => {
+            let consequence = "that namespace is left as it is";
+            workload.warn(&unread, Path::ROOT, consequence, &mut decision.report);
+            None
+        }
+    })
+}
+
+/// Readies a namespace that an earlier slice has left for a new one.
+pub(crate) fn reclaim_namespace(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    options: &LiveOptions,
+    decision: &mut Decision,
+) -> Result<(), Stop> {
+    match of_slice(state, workload, options, decision)? {
+        Some(namespace) if namespace.is_being_deleted() => {
+            let message = format!("{namespace} is being deleted, so serving cannot be installed");
+            decision
+                .report
+                .error(Code::Conflict, "serving", message)
+                .help("wait until it is gone");
+        }
+        Some(namespace) if namespace.annotation(RETIRED).is_some() => {
+            decision.edit_on_workload(&namespace, &MetadataMap::Annotations.key(RETIRED), None);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// `None` if there is nothing to do.
+pub(crate) fn retirement(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    options: &LiveOptions,
+    decision: &mut Decision,
+) -> Result<Option<Retirement>, Stop> {
+    let namespace = of_slice(state, workload, options, decision)?;
+    let Some(namespace) = namespace.filter(|it| !it.is_being_deleted()) else {
+        return Ok(None);
+    };
+    let name = namespace.shown_name();
+    let claims = workload.list::<ClaimView>(Some(name), Selector::All);
+    let pods = workload.list::<PodView>(Some(name), Selector::All);
+    let (models, claims, pods) = (served_models(workload, name)?, claims?, pods?);
+    let (models, claims, pods) = match (models, claims, pods) {
+        (Ok(models), Ok(claims), Ok(pods)) => (models, claims, pods),
+        (Err(unread), ..) | (_, Err(unread), _) | (.., Err(unread)) => {
+            let consequence = format!("{namespace} is left as it is");
+            workload.warn(&unread, Path::ROOT, &consequence, &mut decision.report);
+            return Ok(None);
+        }
+    };
+    let running = pods
+        .iter()
+        .filter(|it| !it.has_finished() && !it.is_being_deleted());
+    let held = claims
+        .iter()
+        .map(|it| &**it)
+        .chain(&models)
+        .chain(running.map(|it| &**it));
+    let held = list(held.map(Manifest::kind_and_name));
+    Ok(match namespace.annotation(RETIRED) {
+        _ if held.is_empty() => Some(Retirement::Delete(namespace)),
+        None => Some(Retirement::Mark(namespace, held)),
+        Some(_) => None,
+    })
+}
+
+impl Retirement {
+    pub fn decide(&self, decision: &mut Decision) {
+        match self {
+            Self::Delete(namespace) => decision.remove_from_workload(namespace),
+            Self::Mark(namespace, held) => {
+                // Until the slice is gone, it is not known what will be left.
+                if !decision.is_waiting() {
+                    let message = format!("{namespace} stays, since it holds {held}");
+                    decision
+                        .report
+                        .warning(Code::LeftBehind, Path::ROOT, message)
+                        .help("a claim is billed until it is deleted");
+                }
+                let mark = format!("model serving is off, and this still holds {held}");
+                let path = MetadataMap::Annotations.key(RETIRED);
+                decision.edit_on_workload(namespace, &path, Some(mark.into()));
+            }
+        }
+    }
+}
