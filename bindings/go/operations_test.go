@@ -71,12 +71,11 @@ func TestABackendNeedsTheClustersAddress(t *testing.T) {
 	equal(t, refusal(t, err), []string{"error not-found serving"})
 }
 
-// The Rust tests make these decisions on a real API server. This one shows that they cross into Go.
-func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
-	ctx, c, target := t.Context(), shared(), Target{Cluster: "wc1", Namespace: "org-acme"}
+// freshCluster has the objects of a cluster without pools, by their plural.
+func freshCluster() map[string][]Object {
 	type m = map[string]any
 	component := func(name, version string) m { return m{"name": name, "version": version} }
-	stored := map[string][]Object{
+	return map[string][]Object{
 		"clusters": {{"apiVersion": "cluster.x-k8s.io/v1beta1", "metadata": m{
 			"name": "wc1", "uid": "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33", "labels": m{"release.giantswarm.io/version": "34.5.0"},
 		}}},
@@ -86,7 +85,14 @@ func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
 		"helmreleases": {{"kind": "HelmRelease", "metadata": m{"name": "wc1"}, "spec": m{"values": m{
 			"global": m{"managementCluster": "gazelle", "connectivity": m{"baseDomain": "acme.example.io"}},
 		}}}},
+		"secrets": {{"kind": "Secret", "metadata": m{"name": "wc1-teleport-join-token"}}},
 	}
+}
+
+// The Rust tests make these decisions on a real API server. This one shows that they cross into Go.
+func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
+	ctx, c, target := t.Context(), shared(), Target{Cluster: "wc1", Namespace: "org-acme"}
+	stored := freshCluster()
 	read := func(_ context.Context, read Read) (found []Object, _ error) {
 		if read.Resource == "secrets" {
 			return nil, ErrForbidden
@@ -111,7 +117,7 @@ func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
 	equal(t, must(c.ClusterStatus(ctx, read, target, "gpu-l4")).Companions[0].Name, "wc1-gpu-operator")
 	equal(t, must(c.Removal(ctx, read, target, "gpu-l4")).Remaining[0].Message, "not deleted")
 
-	at(created.Writes[1].Object, "spec", "values", "pool").(m)["sizes"] = "xlarge"
+	at(created.Writes[1].Object, "spec", "values", "pool").(map[string]any)["sizes"] = "xlarge"
 	faulty := must(c.Snapshot(ctx, read, target, LiveOptions{}))
 	equal(t, []any{len(faulty.Requests[0].Pools), strings.Contains(string(faulty.Content), "sizes: xlarge")}, []any{1, true})
 }

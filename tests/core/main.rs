@@ -4,6 +4,8 @@
 mod fresh_cluster;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/workload_objects.rs"]
+mod workload_objects;
 
 mod accelerators;
 mod architecture;
@@ -34,6 +36,7 @@ mod repository;
 mod rules;
 mod sizes;
 mod surroundings;
+mod tools;
 mod typed_input;
 mod values_files;
 mod vultr;

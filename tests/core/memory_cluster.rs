@@ -32,7 +32,11 @@ pub struct MemoryCluster {
 }
 
 fn plural(kind: &str) -> String {
-    format!("{}s", kind.to_lowercase()).replace("repositorys", "repositories")
+    let regular = format!("{}s", kind.to_lowercase());
+    let plural = regular
+        .replace("torys", "tories")
+        .replace("policys", "policies");
+    plural.replace("classs", "classes")
 }
 
 fn identity(object: &Value) -> [&str; 3] {
@@ -49,14 +53,7 @@ fn is_served(object: &Value, api_version: &str) -> bool {
 impl MemoryCluster {
     /// The cluster `wc1` of the organization `acme`, with no pool yet.
     pub fn new() -> Self {
-        let mut cluster = Self {
-            objects: Vec::new(),
-            forbidden: Vec::new(),
-            unlistable: Vec::new(),
-            options: LiveOptions::default(),
-            target: Target::new("wc1".parse().unwrap()),
-            writes_made: 0,
-        };
+        let mut cluster = Self::empty();
         for object in objects_of("wc1", NAMESPACE, "agent-platform") {
             cluster.store(object);
         }
@@ -64,6 +61,17 @@ impl MemoryCluster {
             json!({"metadata.uid": UID, "metadata.labels.giantswarm~io/organization": "acme"});
         cluster.edit("Cluster", "wc1", changes);
         cluster
+    }
+
+    pub fn empty() -> Self {
+        Self {
+            objects: Vec::new(),
+            forbidden: Vec::new(),
+            unlistable: Vec::new(),
+            options: LiveOptions::default(),
+            target: Target::new("wc1".parse().unwrap()),
+            writes_made: 0,
+        }
     }
 
     pub fn with_pools(names: &[&str]) -> Self {
@@ -182,7 +190,7 @@ impl MemoryCluster {
         };
         // The items in a list of one of Kubernetes' own kinds do not say what they are.
         let as_sent = |object: &Value| match (&*read.name, &*read.api_version) {
-            ("", "v1" | "batch/v1") => {
+            ("", "v1" | "batch/v1" | "apps/v1") => {
                 edited(object.clone(), json!({"kind": null, "apiVersion": null}))
             }
             _ => object.clone(),
@@ -199,7 +207,14 @@ impl MemoryCluster {
             match decision(&seen) {
                 Ok(result) => return Ok(result),
                 Err(Stop::Refused(findings)) => return Err(findings),
-                Err(Stop::Needs(read)) => seen.insert(read.clone(), self.answer(&read)),
+                Err(Stop::Needs(read)) => {
+                    let has_selector = read.label_selector.len() + read.field_selector.len() > 0;
+                    assert!(
+                        !read.workload && !has_selector,
+                        "a released reader is asked for {read}"
+                    );
+                    seen.insert(read.clone(), self.answer(&read));
+                }
             }
         }
     }
@@ -216,8 +231,15 @@ impl MemoryCluster {
         assert_eq!(write.resource, plural(identity(&object)[0]));
         assert_eq!(live.is_none(), write.action == Action::Create, "{write}");
         let live = live.unwrap_or_default();
-        assert_eq!(version(&object), version(&live), "{write}");
-        if write.action != Action::Delete {
+        let is_unconditional = write.action == Action::Delete && version(&object).is_null();
+        assert!(
+            is_unconditional || version(&object) == version(&live),
+            "{write}"
+        );
+        let metadata = &object["metadata"];
+        if metadata["deletionTimestamp"].is_string() && metadata["finalizers"].is_null() {
+            self.objects.retain(|object| *object != live);
+        } else if write.action != Action::Delete {
             object["metadata"]["managedFields"] = managed_fields(&live, &object);
             self.store(object);
         } else if live["metadata"]["finalizers"].is_array() {

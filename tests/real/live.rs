@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::command::{isolated, run};
 use crate::installation::{CA, Installation, helm_release, object};
 use crate::rig::*;
 use crate::support::*;
@@ -513,37 +512,4 @@ fn delete_refuses_to_orphan_nodes() {
     );
     it.apply(&it.request(json!({})), &[])
         .fails(1, "is being deleted");
-}
-
-#[test]
-#[ignore = "needs .ci/rig"]
-fn the_rust_example_creates_a_pool_through_the_library() {
-    let it = Installation::new("example");
-    apply(&object("v1", "Namespace", "", "agent-platform", json!({})).to_string());
-    let cargo = [
-        "run",
-        "--quiet",
-        "--features",
-        "cli",
-        "--example",
-        "create_node_pool",
-        "--",
-    ];
-    run(
-        isolated(env!("CARGO")).args(cargo).args([
-            &state("kubeconfig"),
-            it.name,
-            "gpu-t4",
-            "nvidia-t4",
-        ]),
-        "",
-    )
-    .ok();
-    assert_eq!(
-        (
-            it.names().len(),
-            &it.release("gpu-t4")["spec"]["values"]["pool"]["accelerator"]
-        ),
-        (7, &json!("nvidia-t4"))
-    );
 }

@@ -1,16 +1,13 @@
 //! The live commands without rights, against each other, and cut off.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicIsize, Ordering};
 use std::sync::{Arc, Barrier};
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use crate::command::isolated;
 use crate::installation::{Installation, object};
-use crate::proxy::{Message, Proxy};
+use crate::intercepted::{Intercepted, is_write};
+use crate::proxy::Message;
 use crate::rig::*;
 use crate::support::pool;
 
@@ -165,58 +162,6 @@ fn concurrent_creates_lose_no_pool() {
             .keys()
             .eq(&pools)
     );
-}
-
-/// The API server behind a proxy. `handle` gets each request, and the address to forward it to.
-struct Intercepted {
-    plain: Child,
-    proxy: Proxy,
-    folder: TempDir,
-}
-
-impl Intercepted {
-    fn start(handle: impl Fn(&Message, &str) -> Message + Send + Sync + 'static) -> Self {
-        let mut plain = isolated("kubectl")
-            .args(["--kubeconfig", &state("kubeconfig"), "proxy", "--port=0"])
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut lines = BufReader::new(plain.stdout.take().unwrap()).lines();
-        let banner = lines.next().unwrap().unwrap();
-        let address = banner.rsplit(' ').next().unwrap().to_owned();
-        let proxy = Proxy::start(move |request| {
-            let mut answer = handle(request, &address);
-            answer.head += "Connection: close\r\n";
-            Some(answer)
-        });
-        let folder = TempDir::new().unwrap();
-        std::fs::write(
-            folder.path().join("kubeconfig"),
-            proxy.kubeconfig().to_string(),
-        )
-        .unwrap();
-        Self {
-            plain,
-            proxy,
-            folder,
-        }
-    }
-
-    fn kubeconfig(&self) -> String {
-        text(&self.folder.path().join("kubeconfig")).into()
-    }
-}
-
-impl Drop for Intercepted {
-    fn drop(&mut self) {
-        let _ = (self.plain.kill(), self.plain.wait());
-    }
-}
-
-fn is_write(request: &Message) -> bool {
-    let is_trial = request.line().contains("dryRun")
-        || String::from_utf8_lossy(&request.body).contains("\"dryRun\"");
-    !request.line().starts_with("GET") && !is_trial
 }
 
 #[test]

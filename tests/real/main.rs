@@ -11,6 +11,8 @@ mod proxy;
 mod released;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/workload_objects.rs"]
+mod workload_objects;
 
 mod api_server;
 mod builds;
@@ -21,6 +23,7 @@ mod differential;
 mod faulty_registry;
 mod fleet;
 mod installation;
+mod intercepted;
 mod launches;
 mod live;
 mod live_faults;
@@ -28,5 +31,6 @@ mod live_waiting;
 mod registry;
 mod rig;
 mod shape;
+mod tools;
 mod upstream;
 mod vultr;

@@ -129,9 +129,8 @@ impl<'a> Arguments<'a> {
     }
 
     /// The tool's own arguments, as they came.
-    pub fn of_tool(&self) -> live::Arguments {
-        let text = self.0.get("arguments").map_or("{}", |raw| raw.get());
-        live::Arguments::read(&Source::new("", text))
+    pub fn of_tool(&self) -> Result<live::Arguments, Failure> {
+        Ok(live::Arguments::from(&self.get("arguments")?))
     }
 
     pub fn tool_inputs(&self) -> Result<ToolInputs, Failure> {

@@ -287,24 +287,24 @@ fn removal(call: &Arguments<'_>) -> Outcome {
 // cluster-manager's tools
 
 fn check_arguments(call: &Arguments<'_>) -> Outcome {
-    done(live::check_create_arguments(&call.of_tool()))
+    done(live::check_create_arguments(&call.of_tool()?))
 }
 
 fn create_node_pool(call: &Arguments<'_>) -> Outcome {
-    let (arguments, options, inputs) = (call.of_tool(), call.get("options")?, call.tool_inputs()?);
+    let (arguments, options, inputs) = (call.of_tool()?, call.get("options")?, call.tool_inputs()?);
     let creation =
         call.decide(|seen| live::create_node_pool(&arguments, &options, &inputs, seen))?;
     done(wire::Creation::from(&creation))
 }
 
 fn delete_node_pool(call: &Arguments<'_>) -> Outcome {
-    let (arguments, options, inputs) = (call.of_tool(), call.get("options")?, call.tool_inputs()?);
+    let (arguments, options, inputs) = (call.of_tool()?, call.get("options")?, call.tool_inputs()?);
     let round = call.decide(|seen| live::delete_node_pool(&arguments, &options, &inputs, seen))?;
     done(wire::Deletion::from(&round))
 }
 
 fn finish_deletion(call: &Arguments<'_>) -> Outcome {
-    let (arguments, options) = (call.of_tool(), call.get("options")?);
+    let (arguments, options) = (call.of_tool()?, call.get("options")?);
     let round = call.decide(|seen| live::finish_deletion(&arguments, &options, seen))?;
     done(wire::Deletion::from(&round))
 }

@@ -146,6 +146,19 @@ fn planned(update: FolderUpdate, files: &[Source], decision: &mut Decision) -> F
         .filter(|old| after.iter().all(|new| !new.is_same_object(old)));
     let plans = put.chain(gone.filter_map(|old| ObjectPlan::of(Some(old), None)));
     let is_object = |plan: &ObjectPlan| plan.kind != Kind::FluxKustomization.name();
+    // The other warnings are for someone who has composed a whole request.
+    for warning in update
+        .warnings
+        .iter()
+        .filter(|it| it.code == Code::ForeignFile)
+    {
+        let message = format!(
+            "{}: {}",
+            warning.file.as_deref().unwrap_or_default(),
+            warning.message
+        );
+        decision.report.warning(warning.code, MODE, message).help = warning.help.clone();
+    }
     decision.commit(plans.filter(is_object).collect());
     FolderUpdate {
         warnings: Default::default(),

@@ -29,18 +29,18 @@ pub struct Create {
     /// precedence over it
     #[arg(long, value_name = "FILE")]
     arguments: Option<PathBuf>,
-    #[command(flatten)]
-    flags: Flags,
     /// Turn the model cache off although it is in use
-    #[arg(long, help_heading = "Options")]
+    #[arg(long)]
     force: bool,
     /// The form of the result
-    #[arg(short, long, default_value = "text", help_heading = "Options")]
+    #[arg(short, long, default_value = "text")]
     output: TextOrJson,
-    #[command(flatten, next_help_heading = "Options")]
+    #[command(flatten)]
     prices: OwnPrices,
     #[command(flatten)]
     folder: Folder,
+    #[command(flatten)]
+    flags: Flags,
     #[command(flatten)]
     charts: Charts,
     #[command(flatten)]

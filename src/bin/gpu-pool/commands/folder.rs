@@ -14,7 +14,7 @@ use crate::writing::LockedFolder;
 #[derive(Args)]
 pub struct Folder {
     /// Make the change in this GitOps folder instead of on the cluster, as in commit mode
-    #[arg(long, value_name = "FOLDER", help_heading = "Options")]
+    #[arg(long, value_name = "FOLDER")]
     dir: Option<PathBuf>,
 }
 

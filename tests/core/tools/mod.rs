@@ -1,0 +1,12 @@
+//! cluster-manager's tools, on a management and a workload cluster in memory.
+
+mod arguments;
+mod cache;
+mod charts;
+mod commit;
+mod guards;
+mod installation;
+mod phases;
+mod result;
+mod serving;
+mod teardown;

@@ -1,0 +1,131 @@
+//! `create --resolve`, with charts that Helm has pushed to the rig's registry.
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::installation::Installation;
+use crate::rig::*;
+use crate::workload_objects::*;
+
+/// Pushes a chart of these files, and returns its digest.
+fn push_chart(project: &str, name: &str, version: &str, files: &[(&str, String)]) -> String {
+    let folder = TempDir::new().unwrap();
+    let chart = (
+        "Chart.yaml",
+        json!({"apiVersion": "v2", "name": name, "version": version}).to_string(),
+    );
+    for (path, content) in files.iter().chain([&chart]) {
+        let path = folder.path().join(name).join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+    tool(
+        "helm",
+        &[
+            "package",
+            text(&folder.path().join(name)),
+            "-d",
+            text(folder.path()),
+        ],
+        "",
+    )
+    .ok();
+    let archive = folder.path().join(format!("{name}-{version}.tgz"));
+    push_archive(
+        &archive,
+        &setting("RIG_REGISTRY"),
+        project,
+        &["--plain-http"],
+    )
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn the_newest_charts_are_pinned_checked_and_read() {
+    let it = Installation::new("resolved");
+    let registry = format!("oci://{}/resolved", setting("RIG_REGISTRY"));
+    let push = |name, version, values: Value, more: Option<(&str, String)>| {
+        let schema = json!({"properties": {"pool": {"properties": {"accelerator": {"enum": ["nvidia-l4"]}}}}});
+        let files = [
+            ("values.yaml", values.to_string()),
+            ("values.schema.json", schema.to_string()),
+        ];
+        push_chart(
+            "resolved",
+            name,
+            version,
+            &files.into_iter().chain(more).collect::<Vec<_>>(),
+        )
+    };
+    let create = |flags: &[&str]| {
+        let resolve = [
+            "--resolve",
+            "--chart-registry",
+            &registry,
+            "--plain-http",
+            "-o",
+            "json",
+        ];
+        it.run("create", &[flags, &resolve].concat())
+    };
+    let [_, newest, _] =
+        ["0.8.0", "0.9.1", "1.0.0"].map(|version| push("gpu-node-pool", version, json!({}), None));
+    let refused = create(&["--name", "gpu-l4"]);
+    assert_eq!(
+        super::two_clusters::errors(&refused.json()),
+        [
+            "no-such-repository operatorVersion",
+            "no-such-repository servingVersion"
+        ]
+    );
+
+    push("gpu-operator", "1.4.0", json!({}), None);
+    push(
+        "agent-platform",
+        "4.120.0",
+        slice_chart_values(&registry),
+        None,
+    );
+    let small = (
+        "files/model-serving/presets/small.yaml",
+        preset("small", 13, 2),
+    );
+    push(
+        "agent-platform-connectivity",
+        "4.120.0",
+        connectivity_chart_values(),
+        Some(small),
+    );
+    let refused = create(&["--name", "gpu-t4", "--accelerator", "nvidia-t4"]);
+    assert_eq!(
+        super::two_clusters::errors(&refused.json()),
+        ["chart-schema accelerator"]
+    );
+    assert!(it.owned().is_empty());
+
+    let result = create(&["--name", "gpu-l4"]).json();
+    let source = crate::support::find(&it.owned(), "OCIRepository", "resolved-gpu-l4").clone();
+    assert_eq!(
+        source["spec"]["ref"],
+        json!({"tag": "0.9.1", "digest": newest})
+    );
+    assert_eq!(
+        json!([
+            result["presetFit"]["origin"],
+            result["presetFit"]["presets"][0]["size"]
+        ]),
+        json!(["chart", "xlarge"])
+    );
+    let prefetched = &it.release("gpu-l4")["spec"]["values"]["pool"]["prefetchImages"];
+    assert_eq!(
+        *prefetched,
+        it.release("agent-platform")["spec"]["values"]["modelServing"]["prepull"]["images"]
+    );
+    assert!(prefetched[1].as_str().unwrap().contains("llm-d-slim"));
+    assert!(
+        !result["findings"].to_string().contains("chart-unknown"),
+        "{}",
+        result["findings"]
+    );
+    assert_eq!(create(&["--name", "gpu-l4"]).json()["objects"], json!([]));
+}
