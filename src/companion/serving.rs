@@ -236,6 +236,10 @@ impl<'a> PlatformValues<'a> {
         self.enabled_components().any(|name| name == MODEL_SERVING)
     }
 
+    pub fn has_controller(self) -> bool {
+        self.enabled_components().any(|name| name == CONTROLLER)
+    }
+
     pub fn brings_gateway_api(self) -> bool {
         self.enabled_components().any(|name| name == GATEWAY_CRDS)
     }

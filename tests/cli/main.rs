@@ -17,4 +17,5 @@ mod folder;
 mod kubeconfig;
 mod repository;
 mod sizes;
+mod tools;
 mod writing;

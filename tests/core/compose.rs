@@ -41,6 +41,22 @@ fn the_builder_and_a_document_give_the_same_objects() {
 }
 
 #[test]
+fn a_pair_has_its_own_source_and_secret_and_no_others() {
+    let login = json!({"docker.io": {"username": "acme", "password": "hunter2"}});
+    let composition = composed(&request(json!({
+        "cluster.registryCredentials": login,
+        "operator": {"chart": {"version": "1.3.0"}},
+    })));
+    let pool = composition.pair("wc1-gpu-l4").unwrap();
+    assert_eq!(pool.source.metadata.name, "wc1-gpu-l4");
+    assert_eq!(pool.secret.unwrap().metadata.name, "wc1-gpu-l4-values");
+    let operator = composition.pair("wc1-gpu-operator").unwrap();
+    assert_eq!(operator.source.metadata.name, "wc1-gpu-operator");
+    assert!(operator.secret.is_none());
+    assert!(composition.pair("gpu-l4").is_none());
+}
+
+#[test]
 fn the_builder_is_held_to_the_rules_across_fields() {
     let refused = typed(|pool| pool.with_sizes([Size::Metal]))
         .unwrap()

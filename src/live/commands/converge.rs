@@ -10,6 +10,7 @@ use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
 use crate::live::guards::{
     Owner, check_cache, check_changes, check_launch, check_request, check_unmentioned_pool,
+    warn_of_begun_teardown,
 };
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::{covering, put_backend, synced};
@@ -83,6 +84,7 @@ pub(super) fn converge(
     }
     check_changes(state, &wanted, report)?;
     check_cache(state, &wanted, options.force, report);
+    warn_of_begun_teardown(state, report)?;
     plan_pools(state, &wanted, (&before, &after), options, decision);
 
     for found in wanted.iter().filter(|it| it.role != Role::Pool) {

@@ -6,6 +6,7 @@ mod launch;
 mod ownership;
 mod references;
 mod request;
+mod slice;
 mod usage;
 
 pub(super) use change::{check_cache, check_changes};
@@ -13,4 +14,5 @@ pub(super) use deletion::{check_full_name, check_uninstall};
 pub(super) use launch::{check_launch, check_unmentioned_pool, drop_offline_guesses};
 pub(super) use ownership::{Owner, check_role};
 pub(super) use request::{check_request, explain_teleport};
+pub(super) use slice::warn_of_begun_teardown;
 pub(super) use usage::{check_models, check_nodes};

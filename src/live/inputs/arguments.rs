@@ -160,7 +160,10 @@ fn at_argument(finding: Finding) -> Draft {
     match index.and_then(|index| index.parse().ok()) {
         Some(index) if ["sizes", "zones"].contains(&argument) => path = path.index(index),
         // A path into the cluster's values or an object says more than the argument does.
-        _ if is_unspecific && !rest.is_empty() => message = format!("{}: {message}", finding.path),
+        _ if is_unspecific && !rest.is_empty() => {
+            let place = finding.path.strip_prefix(&format!("{argument}."));
+            message = format!("{}: {message}", place.unwrap_or(&finding.path));
+        }
         _ => {}
     }
     Draft {

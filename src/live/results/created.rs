@@ -29,7 +29,8 @@ pub enum Creation {
     Decided(Box<Decided<CreateResult>>),
 }
 
-/// What a pool will be, and what happens to make it so. It holds no credential.
+/// What a pool will be, and what happens to make it so. Its JSON has no Secret's values, but
+/// `request` and `commit` have what stands in clear in a release.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

@@ -8,7 +8,7 @@ use crate::names::{ClusterName, PoolName};
 use crate::output::FolderUpdate;
 use crate::plan::Plan;
 
-/// What a deletion does, and whether it is finished. It holds no credential.
+/// What a deletion does, and whether it is finished. It has no Secret's values.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

@@ -1,5 +1,6 @@
 //! The last pool's serving goes in order, and wherever that is cut off, the next run goes on.
 
+use gpu_pool_composer::Finding;
 use gpu_pool_composer::live::WorkloadAccess;
 use gpu_pool_composer::plan::Action;
 use serde_json::{Value, json};
@@ -285,4 +286,21 @@ fn a_cluster_that_is_not_read_is_never_taken_to_be_empty() {
                 .any(|it| it.name == POOL && it.action == Action::Delete)
         );
     }
+}
+
+#[test]
+fn after_a_teardown_has_begun_neither_create_nor_status_calls_serving_fine() {
+    let mut it = serving();
+    let deployed = json!({"status.history": [{"status": "deployed", "chartVersion": "4.117.0"}]});
+    it.management.edit("HelmRelease", SLICE, deployed);
+    let is_said = |findings: &[Finding]| findings.iter().any(|it| it.message.contains(CONTROLLER));
+    assert!(!is_said(&it.status().findings));
+    assert!(!is_said(&it.create(json!({})).unwrap().plan.findings));
+
+    it.delete(json!({})).unwrap();
+    assert_warns(&it.status().findings, "being-deleted", CONTROLLER);
+    let_flux_work(&mut it);
+    assert_warns(&it.status().findings, "not-found", CONTROLLER);
+    let created = it.create(json!({})).unwrap();
+    assert_warns(&created.plan.findings, "not-found", CONTROLLER);
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::steps::{Lifecycle, prewarms};
 use crate::findings::{Code, Findings, Report, quoted};
 use crate::kubernetes::Kind;
-use crate::live::guards::check_full_name;
+use crate::live::guards::{check_full_name, warn_of_begun_teardown};
 use crate::live::observed::{
     ClusterState, Observations, Observed, Progress, Readiness, Stop, no_such_cluster, together,
 };
@@ -158,6 +158,7 @@ pub fn cluster_status(
             companions.push(status);
         }
     }
+    warn_of_begun_teardown(&state, &mut report)?;
     Ok(ClusterStatus {
         pools,
         companions,
