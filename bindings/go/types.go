@@ -388,7 +388,8 @@ type CreateArguments struct {
 	Zones []string `json:"zones,omitzero"`
 }
 
-// CreateResult: What a pool will be, and what happens to make it so. It holds no credential.
+// CreateResult: What a pool will be, and what happens to make it so. Its JSON has no Secret's values, but
+// request and commit have what stands in clear in a release.
 type CreateResult struct {
 	// The objects that change.
 	Objects []ObjectPlan `json:"objects"`
@@ -473,7 +474,7 @@ type DeleteArguments struct {
 	Namespace string `json:"namespace,omitzero"`
 }
 
-// DeleteResult: What a deletion does, and whether it is finished. It holds no credential.
+// DeleteResult: What a deletion does, and whether it is finished. It has no Secret's values.
 type DeleteResult struct {
 	// The objects that change.
 	Objects []ObjectPlan `json:"objects"`
