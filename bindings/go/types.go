@@ -1151,10 +1151,8 @@ type Read struct {
 	Namespace string `json:"namespace"`
 	// The object's name. It is empty for a list.
 	Name string `json:"name"`
-	// The same, by a field.
-	FieldSelector string `json:"fieldSelector,omitzero"`
-	// Narrows a list on the workload cluster. To ignore it only costs time.
-	LabelSelector string `json:"labelSelector,omitzero"`
+	// They narrow a list on the workload cluster. To ignore them only costs time.
+	Selectors Selectors `json:"selectors,omitzero"`
 	// Whether it is for the cluster that the pools' nodes join, and not for the management cluster as such. Only a
 	// caller that has offered this access is asked.
 	Workload bool `json:"workload,omitzero"`
@@ -1296,6 +1294,14 @@ type Scheduling struct {
 	Tolerations []Toleration `json:"tolerations,omitempty"`
 	// The labels that its node must have.
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+}
+
+// Selectors: The selectors of a list, as the API server takes them. One that is empty selects everything.
+type Selectors struct {
+	// The label selector.
+	Label string `json:"label"`
+	// The field selector.
+	Field string `json:"field"`
 }
 
 // Serving: The serving slice of the agent platform: KServe and a gateway for models.

@@ -170,11 +170,11 @@ async fn list(
     if read.resource == resource_of(Kind::Secret.name()) {
         query = query.fields(WITHOUT_HELMS_RECORDS);
     }
-    if !read.label_selector.is_empty() {
-        query = query.labels(&read.label_selector);
+    if !read.selectors.label.is_empty() {
+        query = query.labels(&read.selectors.label);
     }
-    if !read.field_selector.is_empty() {
-        query = query.fields(&read.field_selector);
+    if !read.selectors.field.is_empty() {
+        query = query.fields(&read.selectors.field);
     }
     let mut objects = Vec::new();
     loop {

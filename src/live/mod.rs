@@ -52,7 +52,7 @@ pub use commands::{
 };
 pub use inputs::{Arguments, LiveOptions, Mode, NewPool, PulledChart, Target, ToolInputs};
 pub(crate) use inputs::{CreateArguments, DeleteArguments};
-pub use observed::{Answer, Observations, Read, Step, Stop, WorkloadAccess};
+pub use observed::{Answer, Observations, Read, Selectors, Step, Stop, WorkloadAccess};
 pub use results::{
     CacheClaim, CompanionState, CreateResult, Creation, DeleteResult, Phase, PoolStep, Presence,
     Provider, StepName, StepState,

@@ -208,7 +208,7 @@ impl MemoryCluster {
                 Ok(result) => return Ok(result),
                 Err(Stop::Refused(findings)) => return Err(findings),
                 Err(Stop::Needs(read)) => {
-                    let has_selector = read.label_selector.len() + read.field_selector.len() > 0;
+                    let has_selector = read.selectors.label.len() + read.selectors.field.len() > 0;
                     assert!(
                         !read.workload && !has_selector,
                         "a released reader is asked for {read}"

@@ -39,7 +39,7 @@ func fetch(ctx context.Context, resource dynamic.ResourceInterface, read gpupool
 		}
 		return []gpupool.Object{object.Object}, nil
 	}
-	list, err := resource.List(ctx, metav1.ListOptions{LabelSelector: read.LabelSelector, FieldSelector: read.FieldSelector})
+	list, err := resource.List(ctx, metav1.ListOptions{LabelSelector: read.Selectors.Label, FieldSelector: read.Selectors.Field})
 	if err != nil {
 		return nil, err
 	}

@@ -17,4 +17,4 @@ pub use observations::{Answer, Observations, Step, WorkloadAccess};
 pub(super) use readiness::{Progress, Readiness};
 pub(super) use reads::together;
 pub(super) use state::{ClusterState, no_such_cluster};
-pub use stop::{Read, Stop};
+pub use stop::{Read, Selectors, Stop};

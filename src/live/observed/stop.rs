@@ -27,12 +27,29 @@ pub struct Read {
     /// cluster as such. Only a caller that has offered this access is asked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub workload: bool,
-    /// Narrows a list on the workload cluster. To ignore it only costs time.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub label_selector: String,
-    /// The same, by a field.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub field_selector: String,
+    /// They narrow a list on the workload cluster. To ignore them only costs time.
+    // The box keeps a `Stop` small enough to be an error.
+    #[serde(default, skip_serializing_if = "Selectors::are_empty")]
+    pub selectors: Box<Selectors>,
+}
+
+/// The selectors of a list, as the API server takes them. One that is empty selects everything.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Selectors {
+    /// The label selector.
+    pub label: String,
+    /// The field selector.
+    pub field: String,
+}
+
+impl Selectors {
+    fn are_empty(&self) -> bool {
+        self.label.is_empty() && self.field.is_empty()
+    }
 }
 
 impl fmt::Display for Read {

@@ -43,8 +43,8 @@ impl Selector<'_> {
     fn narrow(self, mut read: Read) -> Read {
         match self {
             Self::All => {}
-            Self::Label(key, value) => read.label_selector = format!("{key}={value}"),
-            Self::Field(path, value) => read.field_selector = format!("{path}={value}"),
+            Self::Label(key, value) => read.selectors.label = format!("{key}={value}"),
+            Self::Field(path, value) => read.selectors.field = format!("{path}={value}"),
         }
         read
     }

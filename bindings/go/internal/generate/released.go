@@ -52,6 +52,7 @@ var fieldForms = map[string]form{
 	"ChartQuery.version":               {"string", ""},
 	"LiveOptions.plainHttp":            {"bool", "omitzero"},
 	"ObjectPlan.workload":              {"bool", "omitempty"},
+	"Read.selectors":                   {"Selectors", "omitzero"},
 	"Read.workload":                    {"bool", "omitzero"},
 	"Write.workload":                   {"bool", "omitempty"},
 	// These have the form that Kubernetes gives them.
