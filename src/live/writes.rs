@@ -28,7 +28,7 @@ pub struct Changes {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Decided<T> {
-    /// What the tool answers. It holds no credential.
+    /// What the tool answers.
     pub result: T,
     /// The writes, in order. A dry run has none.
     pub writes: Vec<Write>,
