@@ -33,6 +33,12 @@ func (c *Composer) Status(ctx context.Context, read Reader, target Target) ([]Po
 	return decide[[]PoolStatus](ctx, c, read, "status", arguments{"target": target})
 }
 
+// A NodePool is a pool's state, with the steps that its phase comes from.
+type NodePool struct {
+	PoolStatus
+	Steps []PoolStep `json:"steps,omitempty"`
+}
+
 // ClusterStatus returns the state of a cluster's pools and companions, with warnings. If pool is not "", the
 // other pools are left out, and nothing is listed.
 func (c *Composer) ClusterStatus(ctx context.Context, read Reader, target Target, pool string) (*ClusterStatus, error) {

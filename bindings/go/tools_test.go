@@ -81,7 +81,7 @@ func TestAReleasedReaderIsNeverAskedForTheWorkloadCluster(t *testing.T) {
 	must(shared().CreateNodePool(t.Context(), Installation{Management: server}, withoutServing))
 	must(shared().PlanCreate(t.Context(), read, target, NewPool{Name: "gpu-t4", Serving: Ptr(false)}, LiveOptions{}))
 	must(shared().PlanDelete(t.Context(), read, target, "gpu-l4", LiveOptions{}))
-	equal(t, must(shared().Status(t.Context(), read, target))[0].Steps[2].State, StepStateUnknown)
+	equal(t, must(shared().ClusterStatus(t.Context(), read, target, "")).Pools[0].Steps[2].State, StepStateUnknown)
 	equal(t, asked, 0)
 	listed := must(shared().ListNodePools(t.Context(), Installation{Management: server}, target))
 	equal(t, listed.Pools[0].Steps[2].State, StepStateDone)

@@ -194,7 +194,7 @@ type ClusterAccess struct {
 // ClusterStatus: The state of a cluster's pools and companions.
 type ClusterStatus struct {
 	// Each pool.
-	Pools []PoolStatus `json:"pools"`
+	Pools []NodePool `json:"pools"`
 	// The GPU operator and the serving slice, as far as the cluster has them.
 	Companions []PoolStatus `json:"companions"`
 	// Warnings about what Flux does not report.
@@ -1032,8 +1032,6 @@ type PoolStatus struct {
 	Phase Phase `json:"phase,omitempty"`
 	// The version of the chart that Helm has deployed, if any.
 	RunningVersion string `json:"runningVersion,omitempty"`
-	// A pool's steps.
-	Steps []PoolStep `json:"steps,omitempty"`
 }
 
 // PoolStep: One step in a pool's life.

@@ -10,7 +10,7 @@ import (
 func orderedKeys(name string, object schema) []string {
 	var keys []string
 	for _, key := range slices.Concat(firstKeys[name], object.Required, slices.Sorted(maps.Keys(object.Properties))) {
-		if !slices.Contains(keys, key) {
+		if !slices.Contains(keys, key) && !slices.Contains(keysNotInGo, name+"."+key) {
 			keys = append(keys, key)
 		}
 	}

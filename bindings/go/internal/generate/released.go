@@ -12,6 +12,9 @@ var typeNamesInGo = map[string]string{
 // notInGo are the results of the command alone, and what only the package's own code sends.
 var notInGo = []string{"Creation", "Deletion", "Observation", "Plan", "PulledChart", "Refusal", "StatusReport"}
 
+// keysNotInGo would make a released struct incomparable. A struct that embeds it has them.
+var keysNotInGo = []string{"PoolStatus.steps"}
+
 // namedChoices become types with constants. Any other choice is a plain string.
 var namedChoices = []string{
 	"Action", "Format", "Impact", "Mode", "Phase", "Presence", "PresetOrigin", "Provider", "Severity", "StepName",
@@ -55,6 +58,8 @@ var fieldForms = map[string]form{
 	"Read.selectors":                   {"Selectors", "omitzero"},
 	"Read.workload":                    {"bool", "omitzero"},
 	"Write.workload":                   {"bool", "omitempty"},
+	// This has the steps that PoolStatus lacks.
+	"ClusterStatus.pools": {"[]NodePool", ""},
 	// These have the form that Kubernetes gives them.
 	"Scheduling.nodeSelector":      {"map[string]string", "omitempty"},
 	"Scheduling.tolerations":       {"[]Toleration", "omitempty"},
