@@ -30,7 +30,15 @@ func (c *Composer) Snapshot(ctx context.Context, read Reader, target Target, opt
 
 // Status returns the state of a cluster's pools.
 func (c *Composer) Status(ctx context.Context, read Reader, target Target) ([]PoolStatus, error) {
-	return decide[[]PoolStatus](ctx, c, read, "status", arguments{"target": target})
+	pools, err := decide[[]NodePool](ctx, c, read, "status", arguments{"target": target})
+	if err != nil {
+		return nil, err
+	}
+	states := make([]PoolStatus, len(pools))
+	for i, pool := range pools {
+		states[i] = pool.PoolStatus
+	}
+	return states, nil
 }
 
 // A NodePool is a pool's state, with the steps that its phase comes from.

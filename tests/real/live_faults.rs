@@ -66,7 +66,12 @@ fn an_account_that_may_only_get_sees_the_same() {
         status(&["--name", "gpu-l4"]).json()["pools"],
         json!([expected["pools"][0]])
     );
-    status(&[]).fails(2, "forbidden to read helmreleases in org-getting");
+    let refused = status(&[]);
+    assert_eq!(refused.status, 2);
+    assert_eq!(
+        refused.json()["findings"][0]["message"],
+        "the account is forbidden to read helmreleases in org-getting"
+    );
 
     // Only a list can tell which pools there are.
     grant(
