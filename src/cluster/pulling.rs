@@ -39,8 +39,7 @@ impl ManagementCluster {
             .findings(Report::default(), verdicts)
             .into_result()?;
 
-        let with_charts = self.clone().with_inputs(inputs);
-        let mut result = with_charts.create_node_pool(arguments).await?;
+        let mut result = self.create_from(arguments, &inputs, seen).await?;
         let still_holds = |it: &Finding| {
             !(are_all_checked && matches!(it.code, Code::ExtraValuesUnchecked | Code::ChartUnknown))
         };

@@ -34,13 +34,21 @@ impl ManagementCluster {
     /// # }
     /// ```
     pub async fn create_node_pool(&self, arguments: &Arguments) -> Result<CreateResult, Findings> {
+        let seen = self.connections.observations();
+        self.create_from(arguments, &self.inputs, seen).await
+    }
+
+    /// Starts from what has been `seen`, and reads again only after a conflict.
+    pub(super) async fn create_from(
+        &self,
+        arguments: &Arguments,
+        inputs: &ToolInputs,
+        mut seen: Observations,
+    ) -> Result<CreateResult, Findings> {
         let arguments = &self.as_dry_run_if_set(arguments);
         let mut progress = Progress::default();
         loop {
-            let mut seen = self.connections.observations();
-            let decided = self
-                .decide_creation(arguments, &self.inputs, &mut seen)
-                .await?;
+            let decided = self.decide_creation(arguments, inputs, &mut seen).await?;
             let Decided { mut result, writes } = match decided {
                 Creation::Decided(decided) => *decided,
                 Creation::NeedsCharts(queries) => {
@@ -54,6 +62,7 @@ impl ManagementCluster {
             {
                 return Ok(result);
             }
+            seen = self.connections.observations();
         }
     }
 

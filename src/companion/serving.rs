@@ -9,19 +9,20 @@ use crate::contract::{GPU, POOL_NODE_LABEL, Switch};
 use crate::decode::{Decoder, Dialect, Field, Optional, UnknownKeys};
 use crate::findings::{Code, Report, list};
 use crate::manifest::{FoundRelease, Property};
-use crate::names::{ChartVersion, Domain, Namespace, ObjectName, Triple};
+use crate::names::{ChartVersion, ClusterName, Domain, Namespace, ObjectName, Triple};
 use crate::request::{
     Chart, Cluster, ExtraValues, GpuPool, Identity, Jwks, LocalReference, Port, Request, Serving,
 };
 use crate::yaml::{At, Entry, JsonPaths, Node, Path, Span, to_value};
 
 pub(super) const FIRST_CHART: Triple = Triple(4, 85, 0);
-const FIRST_CHART_WITH_GATEWAY_CRDS: Triple = Triple(4, 117, 0);
 
 /// The component that holds KServe's controller.
 pub(crate) const CONTROLLER: &str = "kserve-llmisvc-resources";
 /// The component that holds KServe's well-known configs.
 pub(crate) const RUNTIME_CONFIGS: &str = "kserve-runtime-configs";
+/// The component that makes the serving namespace, and has the presets.
+pub(crate) const CONNECTIVITY: &str = "agent-platform-connectivity";
 const MODEL_SERVING: &str = "modelServing";
 const GATEWAY: &str = "agentgateway";
 const GATEWAY_CRDS: &str = "gateway-api-crds";
@@ -63,6 +64,11 @@ pub(crate) fn first_chart_with_gateway_api() -> ChartVersion {
     ChartVersion::constant("4.117.0-rc.2")
 }
 
+/// The HelmRelease that the slice's chart renders for one of its components.
+pub(crate) fn component_release(cluster: &ClusterName, component: &str) -> String {
+    format!("{cluster}-{component}")
+}
+
 // Rules
 
 pub(super) fn check(request: &Request, report: &mut Report) {
@@ -71,10 +77,9 @@ pub(super) fn check(request: &Request, report: &mut Report) {
     };
     if let Some(version) = serving.chart().version.get() {
         check_version(version, &At::Start("serving.chart.version"), report);
-        if serving.gateway_api_crds.is_on() && version.triple() < FIRST_CHART_WITH_GATEWAY_CRDS {
-            let message = format!(
-                "the chart has the Gateway API's CRDs from {FIRST_CHART_WITH_GATEWAY_CRDS} on"
-            );
+        let first = first_chart_with_gateway_api().triple();
+        if serving.gateway_api_crds.is_on() && version.triple() < first {
+            let message = format!("the chart has the Gateway API's CRDs from {first} on");
             report
                 .error(Code::KeyNotInChart, "serving.gatewayApiCrds", message)
                 .help("pin a newer chart");

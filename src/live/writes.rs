@@ -83,8 +83,8 @@ pub(crate) struct Decision {
     pub wanted: Vec<Manifest>,
     objects: Vec<ObjectPlan>,
     writes: Vec<Write>,
-    /// What must happen before any further write.
-    awaited: Option<String>,
+    /// Says what must happen before any further write.
+    next_step: Option<String>,
     pending: Vec<ObjectPlan>,
 }
 
@@ -171,11 +171,11 @@ impl Decision {
     /// Makes all later writes pending.
     pub fn wait_until(&mut self, event: impl fmt::Display) {
         let next_step = || format!("run it again once {event}");
-        self.awaited.get_or_insert_with(next_step);
+        self.next_step.get_or_insert_with(next_step);
     }
 
     pub fn is_waiting(&self) -> bool {
-        self.awaited.is_some()
+        self.next_step.is_some()
     }
 
     pub fn writes_nothing(&self) -> bool {
@@ -195,7 +195,7 @@ impl Decision {
             left_alone: self.left_alone,
             findings: self.report.conclude(&[])?,
             pending: self.pending,
-            next_step: self.awaited,
+            next_step: self.next_step,
         };
         Ok(Changes {
             plan,

@@ -152,15 +152,15 @@ fn merge(request: &mut Request, part: &Request) {
     }
 }
 
-/// Takes the credentials out, and returns whether there were any. A pool is made to refer to its
-/// Secret for them if it `always` is to, or cannot do without.
-pub(super) fn without_credentials(request: &mut Request, always: bool) -> bool {
+/// Takes the credentials out, and returns whether there were any. Each pool then refers to its
+/// Secret for them: with `always_refers` in any case, and otherwise only if a proxy URL was taken.
+pub(super) fn without_credentials(request: &mut Request, always_refers: bool) -> bool {
     let facts = &mut request.cluster.value;
     let mut values = facts.values();
     if take_credentials(&mut values).is_none() {
         return false;
     }
-    let needs_secret = always || values.proxy != facts.proxy;
+    let needs_secret = always_refers || values.proxy != facts.proxy;
     facts.proxy = values.proxy;
     facts.registry_credentials = Optional::Unset;
     if needs_secret && let Some(pools) = request.pools.get_mut() {

@@ -1,6 +1,6 @@
 //! Notices a slice whose teardown has begun. Flux goes on calling it ready.
 
-use crate::companion::serving::{CONTROLLER, PlatformValues};
+use crate::companion::serving::{CONTROLLER, PlatformValues, component_release};
 use crate::findings::{Code, Report};
 use crate::live::observed::{ClusterState, Observed, Stop};
 use crate::manifest::HelmReleaseView;
@@ -21,7 +21,7 @@ pub(crate) fn warn_of_begun_teardown(
     if !is_installed || !values.has_controller() || values.target_cluster().is_none() {
         return Ok(());
     }
-    let name = format!("{}-{CONTROLLER}", state.name);
+    let name = component_release(&state.name, CONTROLLER);
     let (code, fault) = match state.get::<HelmReleaseView>(&name)? {
         Observed::Found(it) if !it.is_being_deleted() => return Ok(()),
         Observed::Found(_) => (Code::BeingDeleted, "is being deleted"),

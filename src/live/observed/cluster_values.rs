@@ -20,7 +20,18 @@ struct Layers {
     has_secrets: bool,
 }
 
-pub(crate) fn cluster_values(
+/// Like [`cluster_values`], but values that cannot be read are `None`, and no refusal.
+pub(crate) fn cluster_values_if_readable(
+    state: &ClusterState<'_>,
+    report: &mut Report,
+) -> Result<Option<ClusterChartValues>, Stop> {
+    match cluster_values(state, report) {
+        Err(Stop::Refused(_)) => Ok(None),
+        values => values.map(Some),
+    }
+}
+
+pub(super) fn cluster_values(
     state: &ClusterState<'_>,
     report: &mut Report,
 ) -> Result<ClusterChartValues, Stop> {

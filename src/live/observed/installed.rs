@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::cluster_values::{cluster_values, release_values};
+use super::cluster_values::{cluster_values_if_readable, release_values};
 use super::{ClusterState, Observed, Stop};
 use crate::companion::serving::PlatformValues;
 use crate::contract::Key;
@@ -55,10 +55,8 @@ pub(crate) fn is_management_cluster(
     if let Some(name) = pools.find_map(|pool| pool.value_of(Key::ManagementCluster)) {
         return Ok(name == state.name.as_str());
     }
-    let in_values = match cluster_values(state, &mut Report::default()) {
-        Err(Stop::Refused(_)) => None,
-        values => values?.management_cluster().value(),
-    };
+    let values = cluster_values_if_readable(state, &mut Report::default())?;
+    let in_values = values.and_then(|it| it.management_cluster().value());
     let name = in_values.or_else(|| options.management_cluster.clone());
     Ok(name.is_some_and(|name| name.as_str() == state.name.as_str()))
 }

@@ -9,7 +9,7 @@ mod reads;
 mod state;
 mod stop;
 
-pub(super) use cluster_values::cluster_values;
+pub(super) use cluster_values::cluster_values_if_readable;
 pub(super) use facts::{cluster_facts, machine_image, require_aws};
 pub(super) use installed::{installs, is_management_cluster, platform, providers_of};
 pub(super) use observations::Observed;

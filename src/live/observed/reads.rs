@@ -64,7 +64,8 @@ impl Read {
             resource,
             namespace: namespace.unwrap_or_default().into(),
             name: name.unwrap_or_default().into(),
-            ..Self::default()
+            workload: false,
+            selectors: Box::default(),
         })
     }
 }

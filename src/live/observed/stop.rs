@@ -9,9 +9,7 @@ use crate::findings::{Code, Findings, Remedy, Report};
 use crate::yaml::Path;
 
 /// One GET: of an object, or of a list.
-#[derive(
-    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Read {

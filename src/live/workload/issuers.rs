@@ -4,7 +4,7 @@ use super::access::Workload;
 use crate::decode::Field;
 use crate::findings::{Code, Report};
 use crate::kubernetes::Kind;
-use crate::live::observed::{ClusterState, Stop, cluster_values};
+use crate::live::observed::{ClusterState, Stop, cluster_values_if_readable};
 use crate::manifest::{ClusterChartValues, ClusterIssuerView, DefinitionView};
 use crate::request::{Cluster, Identity, Serving};
 
@@ -15,10 +15,7 @@ pub(crate) fn check_trust(
     report: &mut Report,
 ) -> Result<(), Stop> {
     let mut doubts = Report::default();
-    let values = match cluster_values(state, &mut doubts) {
-        Err(Stop::Refused(_)) => None,
-        values => Some(values?),
-    };
+    let values = cluster_values_if_readable(state, &mut doubts)?;
     let (issuer, client) = (identity.issuer_url(), identity.client_id());
     if values
         .as_ref()

@@ -2,6 +2,7 @@
 
 use super::access::{Selector, Workload};
 use super::models::served_models;
+use crate::companion::serving::{CONNECTIVITY, component_release};
 use crate::findings::{Code, list};
 use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
@@ -32,7 +33,7 @@ fn of_slice(
         return Ok(None);
     }
     let name = serving_namespace(state, options)?;
-    let maker = format!("{}-agent-platform-connectivity", state.name);
+    let maker = component_release(&state.name, CONNECTIVITY);
     Ok(match workload.get_kind(Kind::Namespace, &name)? {
         Ok(found) => found.filter(|it| it.is_installed_by(&state.namespace, &maker)),
         Err(unread) => {

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gpu_pool_composer::live::{self, Arguments, CreateResult, ToolInputs};
+use gpu_pool_composer::Code;
+use gpu_pool_composer::live::{self, Arguments, ToolInputs};
 use gpu_pool_composer::names::ChartUrl;
-use gpu_pool_composer::{Code, Source};
 
 use super::create_flags::Flags;
 use super::folder::Folder;
-use super::live::{Connection, Refusal, WorkloadConnection};
+use super::live::{Connection, Refusal, WorkloadConnection, show_result};
 use super::shared::{OwnPrices, TextOrJson, registry_with};
 use crate::created;
 use crate::files;
@@ -112,20 +112,11 @@ impl Create {
         });
         let refusal = Refusal::new(self.output, &sources);
         let result = outcome.map_err(|findings| refusal.show(&findings))?;
-        self.show(&result, &sources)?;
+        show_result(&result, &result.plan, &sources, self.output)?;
+        if matches!(self.output, TextOrJson::Text) {
+            created::summary(&result).iter().for_each(report::note);
+        }
         self.folder
             .finish(locked, result.commit.as_ref(), result.dry_run, self.output)
-    }
-
-    fn show(&self, result: &CreateResult, sources: &[Source]) -> Outcome {
-        match self.output {
-            TextOrJson::Json => report::json(result),
-            TextOrJson::Text => {
-                report::warnings(&result.plan.findings, sources);
-                report::coloured(&format!("{:#}", result.plan))?;
-                created::summary(result).iter().for_each(report::note);
-                Ok(())
-            }
-        }
     }
 }

@@ -9,7 +9,7 @@ use gpu_pool_composer::plan::Action;
 use serde_json::json;
 
 use super::folder::Folder;
-use super::live::{Connection, Which, WorkloadConnection};
+use super::live::{Connection, Which, WorkloadConnection, show_result};
 use super::shared::{OwnPrices, TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
 use crate::report::{self, Failure, Outcome};
@@ -61,13 +61,7 @@ impl Delete {
         };
         let (start, locked) = (Instant::now(), self.folder.open(&mut inputs)?);
         let result = self.delete(&pool, inputs)?;
-        match self.output {
-            TextOrJson::Json => report::json(&result)?,
-            TextOrJson::Text => {
-                report::warnings(&result.plan.findings, &[]);
-                report::coloured(&format!("{:#}", result.plan))?;
-            }
-        }
+        show_result(&result, &result.plan, &[], self.output)?;
         let (plan, commit) = (&result.plan, result.commit.as_ref());
         self.folder
             .finish(locked, commit, result.dry_run, self.output)?;

@@ -8,6 +8,7 @@ use gpu_pool_composer::live::{LiveOptions, Target};
 use gpu_pool_composer::names::{ClusterName, LabelValue, Namespace, ObjectName, PoolName};
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::{Code, Findings, Source, wire};
+use serde::Serialize;
 
 use super::shared::{REGISTRY_TROUBLE, TextOrJson, block_on};
 use crate::report::{self, Failure, Outcome};
@@ -131,6 +132,22 @@ impl<'a> Refusal<'a> {
     }
 }
 
+/// Prints the whole result as JSON, or its plan as text.
+pub fn show_result(
+    result: &impl Serialize,
+    plan: &Plan,
+    sources: &[Source],
+    output: TextOrJson,
+) -> Outcome {
+    match output {
+        TextOrJson::Json => report::json(result),
+        TextOrJson::Text => {
+            report::warnings(&plan.findings, sources);
+            report::coloured(&format!("{plan:#}"))
+        }
+    }
+}
+
 impl Connection {
     /// Connects and does `work`, and shows a refusal. `lift` may lift guards.
     pub fn run<T>(
@@ -164,13 +181,7 @@ impl Connection {
     }
 
     pub fn show(&self, plan: &Plan, output: TextOrJson) -> Outcome {
-        match output {
-            TextOrJson::Json => report::json(plan)?,
-            TextOrJson::Text => {
-                report::warnings(&plan.findings, &[]);
-                report::coloured(&format!("{plan:#}"))?;
-            }
-        }
+        show_result(plan, plan, &[], output)?;
         if self.dry_run {
             report::note("dry run: nothing was written");
         }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use crate::companion::serving::CONNECTIVITY;
 use crate::findings::{Code, Findings, Report};
 use crate::live::commands::charts::pick_chart;
 use crate::live::{LiveOptions, PulledChart, ToolInputs};
@@ -10,8 +11,6 @@ use crate::names::{ChartUrl, ChartVersion, Quantity, VersionRange};
 use crate::pin::{ChartQuery, ResolvedChart, check_declared};
 use crate::request::{Chart, Role};
 use crate::yaml::{Node, Source, parse_last};
-
-const CONNECTIVITY: &str = "components.agent-platform-connectivity";
 
 pub(super) struct Charts<'a> {
     pub inputs: &'a ToolInputs,
@@ -170,7 +169,8 @@ impl<'a> Charts<'a> {
 }
 
 fn connectivity_query(values: &Node, slice: &Chart) -> Result<ChartQuery, String> {
-    let component = values.at(CONNECTIVITY).cloned().unwrap_or_default();
+    let component = values.at("components").and_then(|it| it.get(CONNECTIVITY));
+    let component = component.cloned().unwrap_or_default();
     let text = |key| component.property::<String>(key).non_empty();
     let address = text("repository").zip(text("chart"));
     let url: ChartUrl = address

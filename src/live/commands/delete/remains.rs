@@ -9,7 +9,7 @@ use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop, together};
 use crate::live::workload::{GATEWAY_DEFINITION, Lookup, Workload, retirement};
 use crate::live::writes::Decision;
-use crate::manifest::{DefinitionView, FoundRelease, Manifest, MetadataMap};
+use crate::manifest::{DefinitionView, FoundRelease, HelmReleaseView, Manifest, MetadataMap};
 use crate::request::Companion;
 use crate::yaml::Path;
 
@@ -112,8 +112,10 @@ impl Remains<'_> {
             .iter()
             .map(|it| self.workload.list_defined(it, None));
         let lists: Result<Vec<_>, _> = together(lists)?.into_iter().collect();
+        let children = children(self.state)?;
         Ok(lists.map(|lists| {
-            let Some(user) = lists.iter().flatten().find(|it| !self.goes_with_slice(it)) else {
+            let stays = |object: &&Manifest| !self.goes_with_slice(object, &children);
+            let Some(user) = lists.iter().flatten().find(stays) else {
                 return definitions;
             };
             let message = format!("the Gateway API that the slice has brought stays for {user}");
@@ -126,8 +128,7 @@ impl Remains<'_> {
 
     /// Until the slice is gone, its objects and those of its models are still there. After that,
     /// whatever is left is someone else's.
-    fn goes_with_slice(&self, object: &Manifest) -> bool {
-        let children = children(self.state).unwrap_or_default();
+    fn goes_with_slice(&self, object: &Manifest, children: &[HelmReleaseView]) -> bool {
         let is_a_models = || {
             object
                 .owners()

@@ -4,7 +4,7 @@
 //! deletion of a well-known config. If both of their releases go at once, the objects are left
 //! terminating for ever. So the controller goes first, and then the objects, without the finalizer.
 
-use crate::companion::serving::{CONTROLLER, PlatformValues, RUNTIME_CONFIGS};
+use crate::companion::serving::{CONTROLLER, PlatformValues, RUNTIME_CONFIGS, component_release};
 use crate::findings::{Code, Remedy, list};
 use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
@@ -57,7 +57,7 @@ impl Teardown<'_> {
         };
         let children = children(self.state)?;
         let child = |component| {
-            let name = self.child_name(component);
+            let name = component_release(&self.state.name, component);
             children.iter().find(|it| it.name() == Some(&name))
         };
         self.wait_for_installs(&children, decision);
@@ -74,14 +74,10 @@ impl Teardown<'_> {
         Ok(())
     }
 
-    fn child_name(&self, component: &str) -> String {
-        format!("{}-{component}", self.state.name)
-    }
-
     /// Whether some release other than this component's has installed an object.
     fn is_anothers(&self, object: &Manifest, component: &str) -> bool {
         let applier = object.applier();
-        applier.is_some_and(|it| it != self.child_name(component))
+        applier.is_some_and(|it| it != component_release(&self.state.name, component))
     }
 
     fn kserve(&self) -> Lookup<KServe> {
@@ -119,7 +115,9 @@ impl Teardown<'_> {
                 .map(|it| it.shown_name()),
         );
         if installing.is_empty() {
-        } else if self.options.force {
+            return;
+        }
+        if self.options.force {
             let message = format!("Helm still installs {installing}, so the uninstall may fail");
             decision.report.warning(Code::Conflict, Path::ROOT, message);
         } else {
@@ -173,7 +171,7 @@ impl Teardown<'_> {
             } else {
                 ""
             };
-            let name = self.child_name(CONTROLLER);
+            let name = component_release(&self.state.name, CONTROLLER);
             decision.wait_until(format_args!("KServe's controller of {name}{stuck} is gone"));
         }
         true
