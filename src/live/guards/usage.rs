@@ -5,7 +5,7 @@ use crate::findings::{Code, Remedy, Report};
 use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Observed, Stop, together};
-use crate::live::shared::serving_namespace;
+use crate::live::shared::{is_serving_namespace_assumed, serving_namespace};
 use crate::live::workload::{Usage, Workload, pool_nodes, waiting_models};
 use crate::manifest::{DefinitionView, FoundRelease, MachinePoolView, NodeClaimView};
 use crate::yaml::Path;
@@ -91,7 +91,17 @@ pub(crate) fn check_models(
     if !workload.has_access() {
         return Ok(());
     }
-    match waiting_models(workload, &serving_namespace(state, options)?, pool)? {
+    let namespace = serving_namespace(state, options)?;
+    if is_serving_namespace_assumed(state, options)? {
+        let message = format!(
+            "the account may not read the backend, so waiting models are looked for only in \
+             {namespace}"
+        );
+        report
+            .warning(Code::Assumed, Path::ROOT, message)
+            .help("name the serving namespace, if it is another");
+    }
+    match waiting_models(workload, &namespace, pool)? {
         Ok(waiting) => {
             for message in waiting {
                 report

@@ -54,11 +54,27 @@ pub(crate) fn serving_namespace(
     state: &ClusterState<'_>,
     options: &LiveOptions,
 ) -> Result<String, Stop> {
-    let cluster = state.cluster.as_ref();
-    let organization = cluster.and_then(ClusterView::effective_organization);
-    let backends = find_backends(state.seen, &state.name, organization, options)?.if_readable();
+    let backends = backends_of(state, options)?.if_readable();
     let document = backends.iter().flatten().find_map(Backend::parsed);
     Ok(serving_namespace_in(&document.unwrap_or_default(), options).into())
+}
+
+/// Whether [`serving_namespace`] gives the default only because the backend may not be read.
+pub(crate) fn is_serving_namespace_assumed(
+    state: &ClusterState<'_>,
+    options: &LiveOptions,
+) -> Result<bool, Stop> {
+    let is_unread = matches!(backends_of(state, options)?, Observed::Forbidden(_));
+    Ok(is_unread && options.serving_namespace.is_none())
+}
+
+fn backends_of(
+    state: &ClusterState<'_>,
+    options: &LiveOptions,
+) -> Result<Observed<Vec<Backend>>, Stop> {
+    let cluster = state.cluster.as_ref();
+    let organization = cluster.and_then(ClusterView::effective_organization);
+    find_backends(state.seen, &state.name, organization, options)
 }
 
 /// Makes or updates the cluster's backend.

@@ -6,5 +6,7 @@ mod companions;
 
 pub(super) use backend::Backend;
 pub use backend::{ClusterAccess, backend};
-pub(super) use backend_sync::{find_backends, put_backend, relist_backend, serving_namespace};
+pub(super) use backend_sync::{
+    find_backends, is_serving_namespace_assumed, put_backend, relist_backend, serving_namespace,
+};
 pub(super) use companions::{covering, has_t4, synced};

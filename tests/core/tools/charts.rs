@@ -17,6 +17,8 @@ struct Registry {
     slice_values: Value,
     /// The name of a chart that cannot be had.
     lacks: &'static str,
+    /// The content of each chart's preset file, if it is not to be a preset.
+    not_a_preset: Option<&'static str>,
     asked: Vec<String>,
 }
 
@@ -29,6 +31,7 @@ impl Registry {
         Self {
             slice_values: slice_chart_values("oci://example.io/charts"),
             lacks: "",
+            not_a_preset: None,
             asked: Vec::new(),
         }
     }
@@ -55,7 +58,7 @@ impl Registry {
             Source::new("values.yaml", values.to_string()),
             Source::new(
                 format!("{}{name}.yaml", PulledChart::PRESETS),
-                preset(name, 13, 2),
+                self.not_a_preset.map_or(preset(name, 13, 2), String::from),
             ),
         ];
         let resolved = ResolvedChart::new(
@@ -231,4 +234,18 @@ fn a_chart_that_cannot_be_had_refuses_unless_only_presets_and_images_depend_on_i
     for note in [result.preset_fit.note, result.prefetch_note] {
         assert!(note.unwrap().contains("cannot be read: it is down"));
     }
+}
+
+#[test]
+fn a_charts_preset_file_that_is_not_understood_is_said() {
+    let fit_of = |content| {
+        let mut registry = Registry::new();
+        registry.not_a_preset = Some(content);
+        let created = registry.create(&mut Installation::new(), json!({}));
+        created.unwrap().preset_fit
+    };
+    let of_another_kind = fit_of("kind: Recipe");
+    assert_eq!(of_another_kind.note.unwrap(), "the files hold no preset");
+    let broken = fit_of("spec: [");
+    assert!(broken.presets[0].size.is_none() && broken.presets[0].reason.is_some());
 }

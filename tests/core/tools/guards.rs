@@ -221,3 +221,13 @@ fn for_the_last_pool_every_model_without_a_node_counts_but_only_model_managers()
     it.workload.forbidden.push("pods");
     assert_refused(it.delete(json!({})), "not-seen", "a model may be waiting");
 }
+
+#[test]
+fn a_serving_namespace_that_is_only_assumed_is_said() {
+    let mut it = Installation::new();
+    it.create(json!({"serving": false})).unwrap();
+    let warnings = |it: &Installation| it.plan_delete(json!({})).unwrap().result.plan.findings;
+    assert!(warnings(&it).is_empty());
+    it.management.forbidden.push("configmaps");
+    assert_warns(&warnings(&it), "assumed", "only in model-serving");
+}

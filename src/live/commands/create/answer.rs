@@ -132,6 +132,7 @@ fn fit(
             .help = warning.help.clone();
     }
     preset_fit.presets = found.preset_fit.presets;
+    preset_fit.note = preset_fit.note.or(found.preset_fit.note);
     Ok((rows, preset_fit))
 }
 
