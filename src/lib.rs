@@ -36,6 +36,8 @@
 //! | Write for GitOps, Argo CD, Terraform, Pulumi or Crossplane | [`Composition`] |
 //! | Check requests, manifests or values | [`check()`], [`contract::check_values`] |
 //! | See what a change does to nodes | [`plan::plan`] |
+//! | Take that from the charts themselves | [`plan::render_jobs`] |
+//! | Move pools to a new image or chart | [`upgrade`], [`live::plan_upgrade`] |
 //! | Check or plan overlays and variables | [`repository::Repository`] |
 //! | Turn manifests into a request | [`import()`] |
 //! | Pin charts by digest | [`pin`] |
@@ -100,6 +102,8 @@ mod import;
 
 pub mod plan;
 
+pub mod upgrade;
+
 mod output;
 
 pub mod live;
@@ -121,7 +125,7 @@ pub use decode::InvalidValue;
 pub use disclosure::Excerpt;
 pub use findings::{Code, Finding, Findings, Severity};
 #[doc(hidden)]
-pub use findings::{Remedy, printable};
+pub use findings::{IMAGE_ORIGIN, Remedy, counted, dollars, printable};
 pub use import::{ImportOptions, Imported, import};
 pub use output::{FolderUpdate, Format, Rendered};
 pub use review::{Checked, Verdict, check};

@@ -37,3 +37,8 @@ func (c *Composer) Render(ctx context.Context, format Format, requests ...File) 
 func (c *Composer) UpdateFolder(ctx context.Context, existing []File, prune bool, requests ...File) (*FolderUpdate, error) {
 	return call[*FolderUpdate](ctx, c, "updateFolder", arguments{"files": requests, "existing": existing, "prune": prune})
 }
+
+// AdoptFolder is like UpdateFolder, and takes over cluster-manager's own files if the requests give the same pools.
+func (c *Composer) AdoptFolder(ctx context.Context, existing []File, prune bool, requests ...File) (*FolderUpdate, error) {
+	return call[*FolderUpdate](ctx, c, "updateFolder", arguments{"files": requests, "existing": existing, "prune": prune, "adopt": true})
+}

@@ -53,6 +53,12 @@ func (c *Composer) ClusterStatus(ctx context.Context, read Reader, target Target
 	return decide[*ClusterStatus](ctx, c, read, "clusterStatus", arguments{"target": target, "pool": orNull(pool)})
 }
 
+// FleetStatus returns the pools and companions of every cluster, with their skew and cost. If namespace is not "", it
+// looks only there.
+func (c *Composer) FleetStatus(ctx context.Context, read Reader, namespace string) (*FleetStatus, error) {
+	return decide[*FleetStatus](ctx, c, read, "fleetStatus", arguments{"namespace": orNull(namespace)})
+}
+
 // PlanCreate decides the writes that add a pool, with whichever companions the cluster lacks. CreateNodePool also
 // makes them, and tells more.
 //

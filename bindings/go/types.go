@@ -42,6 +42,15 @@ type AddedVultrPool struct {
 	Warnings []Finding `json:"warnings"`
 }
 
+// BootstrapChange: A part of the bootstrap that differs.
+type BootstrapChange struct {
+	// Such as file /etc/teleport.yaml or preKubeadmCommands.
+	Part string `json:"part"`
+	// The lines that go, after - , and those that come, after + . They are decoded, and lack the pool's masked
+	// values. A remark stands in brackets.
+	Lines []string `json:"lines"`
+}
+
 // Build: A folder to build. Write its files into an empty folder, and run the tool there.
 type Build struct {
 	// Builds with one id have the same output, in whichever repository.
@@ -119,6 +128,20 @@ type Chart struct {
 	URL string `json:"url,omitzero"`
 	// Has Flux verify the chart's signature.
 	Verify *Verify `json:"verify,omitzero"`
+}
+
+// ChartPin: A chart, as a release names it.
+type ChartPin struct {
+	// Whether to use plain HTTP.
+	Insecure bool `json:"insecure"`
+	// The manifest's digest. Flux goes by it, whatever the version.
+	Digest string `json:"digest,omitempty"`
+	// The range that the chart floats in, if no version is known.
+	Range string `json:"range,omitempty"`
+	// The repository. A chart that comes from no OCIRepository has none, and must be at hand.
+	URL string `json:"url,omitempty"`
+	// The version that is pinned, or that Flux reports.
+	Version string `json:"version,omitempty"`
 }
 
 // ChartQuery: One thing to ask a registry.
@@ -297,6 +320,10 @@ const (
 	CodeIssuerNotTrusted      = "issuer-not-trusted"
 	CodeNoCertificate         = "no-certificate"
 	CodeLeftBehind            = "left-behind"
+	CodeRenderFailed          = "render-failed"
+	CodeAddedByComposing      = "added-by-composing"
+	CodeImageOutdated         = "image-outdated"
+	CodeNotReady              = "not-ready"
 )
 
 // CompanionState: The GPU operator or serving, as it was found before the change.
@@ -587,6 +614,92 @@ type Fit struct {
 	// it is the cheapest, or without prices the smallest. One of "xlarge", "2xlarge", "4xlarge", "8xlarge",
 	// "12xlarge", "16xlarge", "24xlarge", "48xlarge", "metal".
 	Size string `json:"size,omitempty"`
+}
+
+// FleetCompanion: One companion of the fleet.
+type FleetCompanion struct {
+	// The pool's full name, <cluster>-<pool>, or the name of the companion's release.
+	Name string `json:"name"`
+	// Its release's namespace.
+	Namespace string `json:"namespace"`
+	// The chart's tag, or the range that it floats in.
+	Version string `json:"version"`
+	// Whether Flux has fetched the pinned chart and released it with the present specification.
+	Ready bool `json:"ready"`
+	// Whether Flux has given up on that chart and specification, until something changes.
+	Stalled bool `json:"stalled"`
+	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
+	Message string `json:"message"`
+	// Whether Flux may move it to another chart by itself.
+	Floating bool `json:"floating"`
+	// The cluster that it is for.
+	Cluster string `json:"cluster,omitempty"`
+	// The chart's digest, if that is pinned.
+	Digest string `json:"digest,omitempty"`
+	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	Phase Phase `json:"phase,omitempty"`
+	// The MachinePool's replicas, if it can be read.
+	Replicas *int `json:"replicas,omitempty"`
+	// The version of the chart that Helm has deployed, if any.
+	RunningVersion string `json:"runningVersion,omitempty"`
+	// A pool's steps.
+	Steps []PoolStep `json:"steps,omitempty"`
+}
+
+// FleetPool: One pool of the fleet. What is not known is left out, and so are its phase and steps.
+type FleetPool struct {
+	// The pool's full name, <cluster>-<pool>, or the name of the companion's release.
+	Name string `json:"name"`
+	// Its release's namespace.
+	Namespace string `json:"namespace"`
+	// The chart's tag, or the range that it floats in.
+	Version string `json:"version"`
+	// Whether Flux has fetched the pinned chart and released it with the present specification.
+	Ready bool `json:"ready"`
+	// Whether Flux has given up on that chart and specification, until something changes.
+	Stalled bool `json:"stalled"`
+	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
+	Message string `json:"message"`
+	// Whether Flux may move it to another chart by itself.
+	Floating bool `json:"floating"`
+	// Its cluster's companions: operator, serving, both or none.
+	Companions []string `json:"companions"`
+	// What it costs.
+	Cost Cost `json:"cost"`
+	// The GPU model.
+	Accelerator string `json:"accelerator,omitempty"`
+	// The cluster that its nodes join.
+	Cluster string `json:"cluster,omitempty"`
+	// The version that the control plane runs.
+	ControlPlaneVersion string `json:"controlPlaneVersion,omitempty"`
+	// The image of the cluster's Release.
+	CurrentImage string `json:"currentImage,omitempty"`
+	// The chart's digest, if that is pinned.
+	Digest string `json:"digest,omitempty"`
+	// The Kubernetes version of its nodes.
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+	// The image that its nodes boot.
+	MachineImage string `json:"machineImage,omitempty"`
+	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	Phase Phase `json:"phase,omitempty"`
+	// The MachinePool's replicas, if it can be read.
+	Replicas *int `json:"replicas,omitempty"`
+	// The version of the chart that Helm has deployed, if any.
+	RunningVersion string `json:"runningVersion,omitempty"`
+	// How far its version is from the control plane's.
+	Skew *Skew `json:"skew,omitempty"`
+	// A pool's steps.
+	Steps []PoolStep `json:"steps,omitempty"`
+}
+
+// FleetStatus: The pools and companions of every cluster.
+type FleetStatus struct {
+	// Each pool, by namespace and cluster.
+	Pools []FleetPool `json:"pools"`
+	// Each GPU operator and serving slice.
+	Companions []FleetCompanion `json:"companions"`
+	// Which pools have fallen behind, and what was not seen.
+	Findings []Finding `json:"findings"`
 }
 
 // FolderUpdate: The changes that make a folder hold a composition. Files that are right already do not appear.
@@ -1008,6 +1121,10 @@ type PoolPlan struct {
 	Root string `json:"root,omitempty"`
 	// What a new pool will be.
 	Summary *PoolSummary `json:"summary,omitempty"`
+	// What differs in the bootstrap, as far as that was rendered.
+	Bootstrap []BootstrapChange `json:"bootstrap,omitempty"`
+	// Whether its chart was rendered with all of its values, so that the contract has no part in the impact.
+	Rendered bool `json:"rendered,omitempty"`
 }
 
 // PoolStatus: The state of one pool or companion.
@@ -1220,12 +1337,48 @@ type Removal struct {
 	Findings []Finding `json:"findings"`
 }
 
+// RenderJob: One run of helm template, as Flux would make it.
+type RenderJob struct {
+	// Jobs with one id have the same output.
+	ID string `json:"id"`
+	// The chart.
+	Chart ChartPin `json:"chart"`
+	// Whether the pool has had another chart of the same version, so that the version alone does not tell the two
+	// apart.
+	ReplacesSameVersion bool `json:"replacesSameVersion"`
+	// Helm's name for the release.
+	ReleaseName string `json:"releaseName"`
+	// The namespace that it is installed into.
+	Namespace string `json:"namespace"`
+	// Whether to render an upgrade, rather than a first install.
+	IsUpgrade bool `json:"isUpgrade"`
+	// The values as YAML, with their credentials.
+	Values Credential `json:"values"`
+	// The kustomization.yaml of each post-renderer. Build them in turn, each beside a file rendered.yaml that holds
+	// the output so far.
+	PostRenderers []string `json:"postRenderers"`
+}
+
 // Rendered: A composition as text for one tool.
 type Rendered struct {
 	// The file's content.
 	Text string `json:"text"`
 	// The Secrets that were left out, and how to supply them.
 	Warnings []Finding `json:"warnings"`
+}
+
+// RenderedChart: What a render job gave.
+type RenderedChart struct {
+	// The job's id.
+	ID string `json:"id"`
+	// The name in the chart's Chart.yaml. The default is "".
+	ChartName string `json:"chartName,omitzero"`
+	// Why there is no output.
+	Failure string `json:"failure,omitzero"`
+	// Whether the chart has a values.schema.json.
+	HasSchema bool `json:"hasSchema"`
+	// What Helm and the post-renderers printed.
+	Output []byte `json:"output,omitzero"`
 }
 
 // RenderedObject: An object that the chart renders.
@@ -1250,6 +1403,8 @@ type Repository struct {
 	Links map[string]string `json:"links,omitzero"`
 	// The needed paths that were dealt with, and whether each exists.
 	Searched map[string]bool `json:"searched,omitzero"`
+	// The version that each named cluster's control plane runs. Its pools are held to that.
+	ControlPlanes map[string]string `json:"controlPlanes,omitzero"`
 }
 
 // Request: One cluster and its GPU pools.
@@ -1428,6 +1583,14 @@ type Sizes struct {
 	Findings []Finding `json:"findings"`
 	// The region that the prices and offerings are for.
 	Region string `json:"region,omitempty"`
+}
+
+// Skew: How a pool's Kubernetes version relates to its control plane's.
+type Skew struct {
+	// By how many minors the pool is older.
+	MinorsBehind int `json:"minorsBehind"`
+	// Whether the pool is newer, be it by a patch. Its controller then stops updating it.
+	Ahead bool `json:"ahead"`
 }
 
 // StepName: What a step is about.

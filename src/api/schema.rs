@@ -8,12 +8,12 @@ use serde_json::{Map, Value, json};
 use super::wire;
 use crate::import::ImportOptions;
 use crate::live::{
-    ClusterAccess, ClusterStatus, CreateArguments, DeleteArguments, LiveOptions, NewPool, Removal,
-    Target, WorkloadAccess,
+    ClusterAccess, ClusterStatus, CreateArguments, DeleteArguments, FleetStatus, LiveOptions,
+    NewPool, Removal, Target, WorkloadAccess,
 };
 use crate::output::{FolderUpdate, Format, Rendered};
 use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
-use crate::plan::Plan;
+use crate::plan::{Plan, RenderJob};
 use crate::request::{REQUIRED_KEYS, Request, Scheduling};
 use crate::review::Verdict;
 use crate::sizes::{SizeQuery, Sizes};
@@ -66,6 +66,7 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<Request>();
     generator.subschema_for::<wire::File>();
     generator.subschema_for::<wire::Repository>();
+    generator.subschema_for::<wire::RenderedChart>();
     generator.subschema_for::<Format>();
     generator.subschema_for::<ImportOptions>();
     generator.subschema_for::<PinOptions>();
@@ -95,6 +96,7 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<Verdict>();
     generator.subschema_for::<Plan>();
     generator.subschema_for::<wire::PlanResult<'_>>();
+    generator.subschema_for::<RenderJob>();
     generator.subschema_for::<ChartQuery>();
     generator.subschema_for::<wire::AcceleratorOffer>();
     generator.subschema_for::<Sizes>();
@@ -103,6 +105,7 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<wire::Changes<'_>>();
     generator.subschema_for::<wire::StatusReport<'_>>();
     generator.subschema_for::<ClusterStatus>();
+    generator.subschema_for::<FleetStatus>();
     generator.subschema_for::<Removal>();
     generator.subschema_for::<wire::Creation<'_>>();
     generator.subschema_for::<wire::Deletion<'_>>();

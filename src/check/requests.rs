@@ -4,7 +4,8 @@ use super::claims::{Claim, Claimant, Claims, Scope};
 use crate::contract::rules::{WithUnseenValues, check_release_of_cluster};
 use crate::decode::{Decoder, Dialect, Field, List};
 use crate::disclosure::{Document, Screen};
-use crate::findings::{Code, Findings, Report};
+use crate::findings::{Code, Findings, Remedy, Report, quoted};
+use crate::manifest::Manifest;
 use crate::names::ObjectName;
 use crate::request::{Companion, Request};
 use crate::yaml::{At, Node, Path, Source};
@@ -107,6 +108,9 @@ pub(crate) fn read_requests_with<T>(
 
 /// Decodes and checks one document. If the report has an error, the request may hold placeholders.
 pub(crate) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<Request>, Report) {
+    if let Some(refusal) = refuse_manifest(document) {
+        return (None, refusal);
+    }
     let mut decoder = Decoder::new(Dialect::REQUEST);
     let request: Option<Request> = decoder.decode(document, &At::ROOT);
     let mut report = decoder.report;
@@ -115,6 +119,24 @@ pub(crate) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<
     }
     let screen = || Screen::of([(Document::Request, document)]);
     (request, Screen::apply(report.located(document), screen))
+}
+
+/// One finding says more than one for each of a manifest's keys would.
+fn refuse_manifest(document: &Node) -> Option<Report> {
+    let object = Manifest::new(document.clone());
+    let kind = object
+        .kind_name()
+        .filter(|_| document.get("pools").is_none())?;
+    let message = format!(
+        "this is a manifest of kind {}, and not a request",
+        quoted(kind)
+    );
+    let mut report = Report::default();
+    report
+        .error(Code::UnknownKey, Path::ROOT, message)
+        .help("import the manifests, and work on the request that this gives")
+        .remedy(Remedy::Import);
+    Some(report.located(document))
 }
 
 fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims<'_>) -> Report {

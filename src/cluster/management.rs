@@ -189,12 +189,12 @@ impl ManagementCluster {
         self.decide(&|seen| live::removal(target, pool, seen)).await
     }
 
-    async fn decide<T>(&self, decision: &Decide<'_, T>) -> Result<T, Findings> {
+    pub(super) async fn decide<T>(&self, decision: &Decide<'_, T>) -> Result<T, Findings> {
         let mut seen = Observations::default();
         self.connections.decide(&mut seen, decision).await
     }
 
-    async fn change(&self, decision: &Decide<'_, Changes>) -> Result<Plan, Findings> {
+    pub(super) async fn change(&self, decision: &Decide<'_, Changes>) -> Result<Plan, Findings> {
         let mut progress = Progress::default();
         loop {
             let Changes { mut plan, writes } = self.decide(decision).await?;

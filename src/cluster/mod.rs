@@ -9,6 +9,7 @@ mod connect;
 mod connections;
 mod dynamic;
 mod errors;
+mod fleet;
 mod management;
 #[cfg(feature = "registry")]
 mod pulling;

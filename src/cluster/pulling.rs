@@ -1,7 +1,7 @@
 //! A creation whose charts come from their registry.
 
 use super::ManagementCluster;
-use crate::findings::{Code, Finding, Findings, Report};
+use crate::findings::{Finding, Findings, Report};
 use crate::live::{Arguments, CreateResult, Creation, PulledChart};
 use crate::registry::{Registry, check_requests};
 
@@ -40,9 +40,7 @@ impl ManagementCluster {
             .into_result()?;
 
         let mut result = self.create_from(arguments, &inputs, seen).await?;
-        let still_holds = |it: &Finding| {
-            !(are_all_checked && matches!(it.code, Code::ExtraValuesUnchecked | Code::ChartUnknown))
-        };
+        let still_holds = |it: &Finding| !(are_all_checked && it.code.is_settled_by_schema());
         let warnings = result.plan.findings.into_iter().filter(still_holds);
         result.plan.findings = warnings.chain(verdicts).collect();
         Ok(result)

@@ -18,6 +18,11 @@ pub(crate) trait Decode: Sized {
     /// checked. A record with a placeholder has an error, and so never reaches a caller.
     fn placeholder(as_written: &str) -> Self;
 
+    /// Adds what is particular to this type to the error of a required key that is absent.
+    fn explain_absence(plain: InvalidValue) -> InvalidValue {
+        plain
+    }
+
     /// Whether a null is decoded like any other value, instead of leaving the field unset.
     fn decodes_null(_null: &Node, _dialect: &Dialect) -> bool {
         false

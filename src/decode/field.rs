@@ -5,7 +5,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Decode, Decoder, List, Table};
+use super::{Decode, Decoder, InvalidValue, List, Table};
 use crate::findings::Code;
 use crate::yaml::{At, Node};
 
@@ -85,7 +85,7 @@ impl<T: Decode> Field for Required<T> {
     fn decode_entry(map: &Node, key: &str, parent: &At<'_>, decoder: &mut Decoder) -> Self {
         let at = parent.key(key);
         let Some(node) = written::<T>(map, key, decoder) else {
-            report_missing(key, &at, decoder);
+            report_missing::<T>(key, &at, decoder);
             return Self::unset();
         };
         match decoder.decode::<T>(node, &at) {
@@ -107,12 +107,11 @@ impl<T: Decode> Field for Required<T> {
     }
 }
 
-pub(crate) fn report_missing(key: &str, at: &At<'_>, decoder: &mut Decoder) {
+pub(crate) fn report_missing<T: Decode>(key: &str, at: &At<'_>, decoder: &mut Decoder) {
     if !decoder.dialect.is_partial {
-        decoder
-            .report
-            .error(Code::MissingKey, at, format!("`{key}` is required"))
-            .help(format!("add `{key}`"));
+        let (message, help) = (format!("`{key}` is required"), format!("add `{key}`"));
+        let plain = InvalidValue::new(Code::MissingKey, message, help);
+        T::explain_absence(plain).report(at, &mut decoder.report);
     }
 }
 

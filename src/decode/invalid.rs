@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::findings::{Code, Draft, Finding, Remedy, Report, quoted};
+use crate::findings::{Code, Draft, Finding, IMAGE_ORIGIN, Remedy, Report, quoted};
 use crate::yaml::Path;
 
 /// Why a single value cannot be constructed.
@@ -63,6 +63,12 @@ impl InvalidValue {
             remedy: Some(remedy),
             ..self
         }
+    }
+
+    /// Says how to get the right machine image.
+    pub(crate) fn with_image_origin(mut self) -> Self {
+        self.help = format!("{}; {IMAGE_ORIGIN}", self.help);
+        self.with_remedy(Remedy::LookUpImage)
     }
 
     /// The code that the same fault has in a document.

@@ -26,6 +26,7 @@ macro_rules! text_type {
         $(check_in_document = $milder:expr;)?
         schema = {$($schema:tt)*};
         $(outline = $outline:expr;)?
+        $(if_missing = $missing:expr;)?
     ) => {
         $crate::decode::text_type! {
             $(#[$attribute])*
@@ -34,6 +35,7 @@ macro_rules! text_type {
             $(check_in_document = $milder;)?
             schema = {$($schema)*};
             $(outline = $outline;)?
+            $(if_missing = $missing;)?
             read = text;
         }
     };
@@ -44,6 +46,7 @@ macro_rules! text_type {
         $(check_in_document = $milder:expr;)?
         schema = {$($schema:tt)*};
         $(outline = $outline:expr;)?
+        $(if_missing = $missing:expr;)?
         read = $read:ident;
     ) => {
         $(#[$attribute])*
@@ -92,6 +95,10 @@ macro_rules! text_type {
             fn placeholder(as_written: &str) -> Self {
                 Self(as_written.into())
             }
+
+            $(fn explain_absence(plain: $crate::decode::InvalidValue) -> $crate::decode::InvalidValue {
+                $missing(plain)
+            })?
         }
 
         /// Hides free or malformed text, and the user and password of a URL.

@@ -6,8 +6,8 @@ use super::Document;
 use super::pieces::{Piece, Verdict, pieces_in, pieces_of};
 use super::text_set::TextSet;
 use crate::findings::{printable, redact};
-use crate::manifest::{Manifest, from_base64};
-use crate::yaml::Source;
+use crate::manifest::{FoundRelease, Manifest, from_base64};
+use crate::yaml::{Node, Source};
 
 /// Go's YAML reader quotes this many characters of a long value, and then `...`.
 const QUOTED_BY_GO: usize = 7;
@@ -17,10 +17,22 @@ pub(crate) struct MaskedValues(TextSet);
 
 impl MaskedValues {
     pub fn of_objects<'a>(objects: impl IntoIterator<Item = &'a Manifest>) -> Self {
-        // A status is no input, and holds the very message that is to be shown.
-        let without_status =
-            |it: &Manifest| (Document::of(it), it.node.with_keys(|key| key != "status"));
-        let trees: Vec<_> = objects.into_iter().map(without_status).collect();
+        Self::of_trees(&Vec::from_iter(objects.into_iter().map(without_status)))
+    }
+
+    /// With the merged values, which have each value of a Secret by itself.
+    pub fn of_releases(releases: &[&FoundRelease]) -> Self {
+        let objects = releases.iter().flat_map(|it| it.objects());
+        let mut trees: Vec<_> = objects.map(without_status).collect();
+        trees.extend(
+            releases
+                .iter()
+                .map(|it| (Document::Values, it.values.clone())),
+        );
+        Self::of_trees(&trees)
+    }
+
+    fn of_trees(trees: &[(Document, Node)]) -> Self {
         Self::of(
             &pieces_of(trees.iter().map(|(kind, tree)| (*kind, tree))),
             &[],
@@ -64,6 +76,31 @@ impl MaskedValues {
         let words: Vec<_> = message.split_whitespace().map(without_login).collect();
         printable(&self.0.removed_from(&words.join(" "))).into()
     }
+
+    /// The same for what a template has written. It may have encoded a value, as containerd's
+    /// `auth` has a user and a password in base64.
+    pub fn removed_from_rendered(&self, text: &str) -> String {
+        let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/".contains(c);
+        let mut shown = String::new();
+        for piece in text.split_inclusive(|c| !is_base64(c)) {
+            let run = piece.trim_end_matches(|c| !is_base64(c));
+            let hides_value = from_base64(&format!("{run:=<0$}", run.len().next_multiple_of(4)))
+                .is_some_and(|decoded| self.is_any_in(&decoded));
+            shown += if hides_value { redact::REDACTED } else { run };
+            shown += &piece[run.len()..];
+        }
+        self.removed_from(&shown)
+    }
+
+    fn is_any_in(&self, text: &str) -> bool {
+        self.removed_from(text).contains(redact::REDACTED)
+    }
+}
+
+/// A status is no input, and holds the very message that is to be shown.
+fn without_status(object: &Manifest) -> (Document, Node) {
+    let tree = object.node.with_keys(|key| key != "status");
+    (Document::of(object), tree)
 }
 
 /// A login has a scheme or a password before its `@`. So `gpu-node-pool@0.8.0` is none.

@@ -230,12 +230,25 @@ codes! {
     NoCertificate = "no-certificate",
     /// Something stays on the cluster after serving is removed.
     LeftBehind = "left-behind",
+    /// Helm or a post-renderer fails on the chart with these values.
+    RenderFailed = "render-failed",
+    /// Composing the imported request adds something that the manifests lack.
+    AddedByComposing = "added-by-composing",
+    /// The pool does not boot its cluster's current image.
+    ImageOutdated = "image-outdated",
+    /// An upgraded pool has not become ready, so the upgrade has stopped there.
+    NotReady = "not-ready",
 }
 
 impl Code {
     /// The warnings which mean that a plan's impact is not the whole story.
     pub(crate) const NEED_REVIEW: [Self; 3] =
         [Self::CannotTell, Self::StaleDigest, Self::CompanionRemoved];
+
+    /// Whether it only says that the values were not checked against the chart itself.
+    pub(crate) fn is_settled_by_schema(self) -> bool {
+        matches!(self, Self::ExtraValuesUnchecked | Self::ChartUnknown)
+    }
 }
 
 impl fmt::Display for Code {

@@ -7,6 +7,7 @@
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
+    Adopt,
     AllowNodeReplacement,
     CheckValues,
     ComposeFolder,
@@ -26,8 +27,16 @@ pub enum Remedy {
     GiveVultrPlan,
     GiveWorkloadAccess,
     Import,
+    LookUpImage,
     Pin,
     PinToRange,
     Plan,
     Resolve,
+    Snapshot,
+    UpgradeImage,
 }
+
+/// The end of the help that goes with [`Remedy::LookUpImage`].
+#[doc(hidden)]
+pub const IMAGE_ORIGIN: &str = "the cluster's image is named after the versions of flatcar, \
+                                       kubernetes and os-tooling in its Release";

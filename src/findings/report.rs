@@ -1,6 +1,6 @@
 //! Collects findings while an input is checked, and turns them into what a caller sees.
 
-use super::{Code, Finding, Findings, Remedy, Severity, printable, redact};
+use super::{Code, Finding, Findings, IMAGE_ORIGIN, Remedy, Severity, printable, redact};
 use crate::yaml::{Node, Origin, Path, Source, Span};
 
 /// A finding that can still be moved to another path, lowered to a warning, or dropped.
@@ -45,6 +45,21 @@ impl Draft {
     pub fn remedy(&mut self, remedy: Remedy) -> &mut Self {
         self.remedy = Some(remedy);
         self
+    }
+
+    /// Gives help that goes on to say how to get the right machine image.
+    pub fn help_with_image(&mut self, advice: impl std::fmt::Display) -> &mut Self {
+        self.help(format!("{advice}; {IMAGE_ORIGIN}"))
+            .remedy(Remedy::LookUpImage)
+    }
+
+    /// Puts the image's name in the place of the advice on how to get it.
+    pub fn name_image(&mut self, image: &str) {
+        if self.remedy == Some(Remedy::LookUpImage) {
+            let named = format!("the cluster's current image is {image}");
+            self.reword(|text| text.replace(IMAGE_ORIGIN, &named));
+            self.remedy = (self.code == Code::VersionSkew).then_some(Remedy::UpgradeImage);
+        }
     }
 
     pub fn at(&mut self, span: Span) -> &mut Self {

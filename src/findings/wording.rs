@@ -96,7 +96,8 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// Whole dollars, such as `$2,939`.
-pub(crate) fn dollars(amount: f64) -> String {
+#[doc(hidden)]
+pub fn dollars(amount: f64) -> String {
     let mut text = (amount.round() as u64).to_string();
     for position in (1..text.len()).rev().skip(2).step_by(3) {
         text.insert(position, ',');
@@ -111,6 +112,7 @@ pub(crate) fn hourly(amount: f64) -> String {
 }
 
 /// Such as `1 pool` or `2 pools`.
-pub(crate) fn counted(number: usize, noun: &str) -> String {
+#[doc(hidden)]
+pub fn counted(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,5 +1,5 @@
-//! Names what an import could not carry over, by composing its result and comparing that with the
-//! original.
+//! Names what an import could not carry over, and what composing adds, by composing its result and
+//! comparing that with the original.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::compose::Composition;
 use crate::contract::Key;
 use crate::disclosure::{Document, Screen};
-use crate::findings::{Code, Remedy, Report};
+use crate::findings::{Code, Remedy, Report, list};
 use crate::manifest::{
     Difference, FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView, comparable,
     differences,
@@ -69,10 +69,18 @@ fn compare_releases(old: &FoundRelease, new: &FoundRelease, report: &mut Report)
     let in_values = differences(&old.values.to_value(), &new.values.to_value());
     let screen = LazyCell::new(|| Screen::of_releases(&[old, new]));
     let show = |document, path: &Path, value: &Value| screen.value(document, path, value);
+    let inline = Path::from(HelmReleaseView::VALUES);
+    let added_values = added(&in_values).map(|path| inline.join(&path)).collect();
     report.append(old.locate_in_values(losses(in_values, Document::Values, &show)));
-    report.append(compare_objects(&old.release, &new.release, &show));
+    let mut compare = |old: &Manifest, new: &Manifest, also_added: Vec<Path>| {
+        let changed = object_differences(old, new);
+        let paths = added(&changed).chain(also_added).map(|it| screen.path(&it));
+        report.append(name_additions(old, paths.collect()));
+        report.append(old.locate(losses(changed, Document::of(old), &show)));
+    };
+    compare(&old.release, &new.release, added_values);
     if let (Some(old), Some(new)) = (&old.source, &new.source) {
-        report.append(compare_objects(old, new, &show));
+        compare(old, new, Vec::new());
     }
     if old.name() != new.name()
         || old.release.effective_release_name() != new.release.effective_release_name()
@@ -90,14 +98,35 @@ fn compare_releases(old: &FoundRelease, new: &FoundRelease, report: &mut Report)
     }
 }
 
-fn compare_objects(old: &Manifest, new: &Manifest, show: Show<'_>) -> Report {
+fn object_differences(old: &Manifest, new: &Manifest) -> Vec<Difference> {
     let mut changed = differences(&comparable(old), &comparable(new));
     changed.retain(|difference| {
         !NOT_COMPARED
             .iter()
             .any(|part| difference.path.starts_with(*part))
     });
-    old.locate(losses(changed, Document::of(old), show))
+    changed
+}
+
+fn added(differences: &[Difference]) -> impl Iterator<Item = Path> {
+    let added = differences.iter().filter(|it| it.old.is_none());
+    added.map(|it| it.path.clone())
+}
+
+fn name_additions(object: &Manifest, paths: Vec<String>) -> Report {
+    let mut report = Report::default();
+    if !paths.is_empty() {
+        let message = format!(
+            "composing adds this to {}: {}",
+            object.kind_and_name(),
+            list(paths)
+        );
+        report
+            .warning(Code::AddedByComposing, Path::ROOT, message)
+            .help("to see the values, plan the manifests against the request")
+            .remedy(Remedy::Plan);
+    }
+    object.locate(report)
 }
 
 fn losses(differences: Vec<Difference>, document: Document, show: Show<'_>) -> Report {

@@ -18,6 +18,9 @@ pub(crate) enum Kind {
     HelmRelease,
     InferenceService,
     Job,
+    KarpenterMachinePool,
+    KubeadmConfig,
+    KubeadmControlPlane,
     LlmInferenceService,
     LlmInferenceServiceConfig,
     MachinePool,
@@ -75,6 +78,9 @@ impl Kind {
             Self::HelmRelease => "HelmRelease",
             Self::InferenceService => "InferenceService",
             Self::Job => "Job",
+            Self::KarpenterMachinePool => "KarpenterMachinePool",
+            Self::KubeadmConfig => "KubeadmConfig",
+            Self::KubeadmControlPlane => "KubeadmControlPlane",
             Self::LlmInferenceService => "LLMInferenceService",
             Self::LlmInferenceServiceConfig => "LLMInferenceServiceConfig",
             Self::MachinePool => "MachinePool",
@@ -124,6 +130,9 @@ impl Kind {
             Self::HelmChart | Self::OciRepository => &["source.toolkit.fluxcd.io/v1"],
             Self::InferenceService => &["serving.kserve.io/v1beta1"],
             Self::Job => &["batch/v1"],
+            Self::KarpenterMachinePool => &["infrastructure.cluster.x-k8s.io/v1alpha1"],
+            Self::KubeadmConfig => &["bootstrap.cluster.x-k8s.io/v1beta2"],
+            Self::KubeadmControlPlane => &["controlplane.cluster.x-k8s.io/v1beta2"],
             Self::LlmInferenceService | Self::LlmInferenceServiceConfig => {
                 &["serving.kserve.io/v1alpha2", "serving.kserve.io/v1alpha1"]
             }

@@ -8,6 +8,14 @@ pub(crate) const POOL: &str = "giantswarm.io/node-pool";
 /// The labels that this library always sets.
 pub(crate) const OWN: [&str; 4] = [CHART, MANAGED_BY, CLUSTER, POOL];
 
+/// The labels in which a chart writes its own version on what it renders.
+pub(crate) const CHART_VERSIONS: [&str; 2] = ["helm.sh/chart", "app.kubernetes.io/version"];
+/// The labels that say whose an object is. No controller acts on them.
+pub(crate) const OWNERSHIP: [&str; 2] = [
+    "giantswarm.io/organization",
+    "application.giantswarm.io/team",
+];
+
 /// The name under which the API server records what this library writes.
 pub(crate) const FIELD_MANAGER: &str = "gpu-pool-composer";
 

@@ -47,8 +47,11 @@ mod writes;
 #[cfg(feature = "kube-client")]
 pub(crate) use commands::clear_leftovers;
 pub use commands::{
-    ClusterStatus, PoolStatus, Remnant, Removal, apply, check_create_arguments, cluster_status,
-    create, create_node_pool, delete, delete_node_pool, finish_deletion, removal, snapshot, status,
+    ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, PoolUpgrade, Remnant,
+    Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading, apply, check_create_arguments,
+    cluster_status, create, create_node_pool, current_images, delete, delete_node_pool,
+    finish_deletion, first_request, fleet_status, plan_upgrade, read_requests, removal, snapshot,
+    status, upgrade_pool,
 };
 pub use inputs::{Arguments, LiveOptions, Mode, NewPool, PulledChart, Target, ToolInputs};
 pub(crate) use inputs::{CreateArguments, DeleteArguments};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::object::view;
 use super::{Condition, ConditionType, Manifest, Property};
-use crate::kubernetes::{Kind, group_of};
+use crate::kubernetes::{Kind, group_of, labels};
 use crate::names::{KubernetesVersion, OwnerApiVersion, Region, organization_of};
 use crate::yaml::Node;
 
@@ -35,6 +35,11 @@ impl ClusterView {
 
     pub fn control_plane(&self) -> Option<ObjectReference<'_>> {
         self.node.at("spec.controlPlaneRef").map(ObjectReference)
+    }
+
+    /// The version that a Cluster with a ClusterClass gives its control plane.
+    pub fn topology_version(&self) -> Option<KubernetesVersion> {
+        version_at(self, "spec.topology.version")
     }
 
     pub fn infrastructure(&self) -> Option<ObjectReference<'_>> {
@@ -87,14 +92,24 @@ impl ControlPlaneView {
     pub fn running_version(&self) -> Option<KubernetesVersion> {
         let versions = ["status.version", "spec.version"]
             .into_iter()
-            .filter_map(|path| self.version_at(path));
+            .filter_map(|path| version_at(&self.0, path));
         versions.min()
     }
 
-    fn version_at(&self, path: &'static str) -> Option<KubernetesVersion> {
-        let without_suffix = self.0.node.text_at(path)?.split(['-', '+']).next()?;
-        without_suffix.parse().ok()
+    /// The cluster that it is labelled for, or else named after.
+    pub fn cluster_name(&self) -> Option<&str> {
+        let label = self.0.label("cluster.x-k8s.io/cluster-name");
+        let name = self
+            .0
+            .name()
+            .map(|it| it.strip_suffix("-control-plane").unwrap_or(it));
+        label.or(self.0.label(labels::CLUSTER)).or(name)
     }
+}
+
+fn version_at(object: &Manifest, path: &'static str) -> Option<KubernetesVersion> {
+    let without_suffix = object.node.text_at(path)?.split(['-', '+']).next()?;
+    without_suffix.parse().ok()
 }
 
 view! {
@@ -128,6 +143,14 @@ view! {
 }
 
 impl MachinePoolView {
+    pub const VERSION: &str = "spec.template.spec.version";
+    pub const BOOTSTRAP_NAME: &str = "spec.template.spec.bootstrap.configRef.name";
+
+    /// The name of the KubeadmConfig that its nodes boot with.
+    pub fn bootstrap_name(&self) -> Option<&str> {
+        self.node.text_at(Self::BOOTSTRAP_NAME)
+    }
+
     /// The condition that says whether it is ready. Not every version of Cluster API writes one.
     pub fn readiness(&self) -> Option<Condition<'_>> {
         let ready = self.condition(ConditionType::Ready);

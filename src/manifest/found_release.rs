@@ -10,7 +10,7 @@ use crate::contract::{Contract, Key, PoolSummary, Surroundings, read_values};
 use crate::decode::Dialect;
 use crate::findings::Report;
 use crate::kubernetes::{Kind, labels};
-use crate::names::{ChartVersion, VersionRange};
+use crate::names::{ChartVersion, KubernetesVersion, VersionRange};
 use crate::request::Role;
 use crate::yaml::{Node, Origin};
 
@@ -146,6 +146,17 @@ impl FoundRelease {
         self.values.text_at(key.path())
     }
 
+    /// The same, unless it comes from a Secret.
+    pub fn open_value_of(&self, key: Key) -> Option<&str> {
+        let value = self.values.at(key.path());
+        value.filter(|it| it.span.origin != Origin::Secret)?.text()
+    }
+
+    /// The Kubernetes version of a pool's nodes, if that is sound.
+    pub fn kubernetes_version(&self) -> Option<KubernetesVersion> {
+        self.value_of(Key::KubernetesVersion)?.parse().ok()
+    }
+
     /// The zones that a pool is pinned to.
     pub fn zones(&self) -> Vec<&str> {
         let zones = self.values.items_at(Key::Zones.path());
@@ -266,6 +277,22 @@ impl FoundRelease {
     pub fn may_override_defaults(&self) -> bool {
         self.unseen_inputs()
             .any(|input| input.reference.may_override_defaults(self.name()))
+    }
+
+    /// Whether it takes other values files from its chart than `values.yaml`.
+    pub fn has_values_files(&self) -> bool {
+        let of_chart = self.helm_chart();
+        let of_chart = of_chart
+            .as_ref()
+            .map(|it| it.node.items_at("spec.valuesFiles"));
+        let of_template = self.release.node.items_at("spec.chart.spec.valuesFiles");
+        !of_chart.unwrap_or(of_template).is_empty()
+    }
+
+    /// The digest of the chart that Flux has fetched, or else of the one that it has tried.
+    pub fn fetched_digest(&self) -> Option<&str> {
+        let of_source = self.source.as_ref().and_then(|it| it.fetched_digest());
+        of_source.or(self.release.attempted_digest())
     }
 
     /// Changes what was seen of one entry of `valuesFrom`.

@@ -4,9 +4,14 @@ use super::object::view;
 use super::{ConditionType, Property, SourceReference};
 use crate::contract::AnyMap;
 use crate::kubernetes::{Kind, flux};
-use crate::names::{ChartVersion, Interval, Namespace, ObjectName, OptionalName, VersionRange};
+use crate::names::{
+    ChartVersion, Digest, Interval, Namespace, ObjectName, OptionalName, VersionRange,
+};
 use crate::request::{DriftMode, ValuesKind};
 use crate::yaml::Node;
+
+const LONGEST_RELEASE_NAME: usize = 53;
+const KEPT_OF_LONG_NAME: usize = 40;
 
 view! {
     /// A release of any chart.
@@ -54,6 +59,7 @@ impl HelmReleaseView {
     pub const VALUES: &str = "spec.values";
     pub const VALUES_FROM: &str = "spec.valuesFrom";
     pub const DEPENDS_ON: &str = "spec.dependsOn";
+    pub const POST_RENDERERS: &str = "spec.postRenderers";
 
     /// A kustomize patch has none of the fields that every whole release has.
     pub fn is_patch(&self) -> bool {
@@ -132,6 +138,28 @@ impl HelmReleaseView {
             (None, Some(namespace)) => format!("{namespace}-{}", self.shown_name()),
             (None, None) => self.shown_name().into(),
         }
+    }
+
+    /// The same after Flux has shortened it.
+    pub fn helm_name(&self) -> String {
+        let name = self.effective_release_name();
+        match name.get(..KEPT_OF_LONG_NAME) {
+            Some(start) if name.len() > LONGEST_RELEASE_NAME => {
+                format!("{start}-{}", Digest::of(name.as_bytes()).short())
+            }
+            _ => name,
+        }
+    }
+
+    /// The `kustomize` block of each post-renderer, in order.
+    pub fn post_renderers(&self) -> impl Iterator<Item = &Node> {
+        let renderers = self.node.items_at(Self::POST_RENDERERS).iter();
+        renderers.filter_map(|renderer| renderer.at("kustomize"))
+    }
+
+    /// Whether Helm also takes the values of the revision before.
+    pub fn preserves_values(&self) -> bool {
+        self.node.property("spec.upgrade.preserveValues").is_on()
     }
 
     pub fn target_namespace(&self) -> Property<'_, Namespace> {

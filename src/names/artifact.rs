@@ -41,10 +41,16 @@ fn digest(text: &str) -> Checked {
 }
 
 impl Digest {
-    #[cfg(feature = "registry")]
-    pub(crate) fn from_sha256(hash: [u8; 32]) -> Self {
+    pub(crate) fn of(content: &[u8]) -> Self {
+        let hash = <sha2::Sha256 as sha2::Digest>::digest(content);
         let hex: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
         Self(format!("sha256:{hex}").into())
+    }
+
+    /// The twelve digits that Flux puts into versions and names.
+    pub(crate) fn short(&self) -> &str {
+        let (_, hex) = self.0.split_once(':').unwrap_or_default();
+        hex.get(..12).unwrap_or(hex)
     }
 }
 

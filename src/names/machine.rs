@@ -12,6 +12,7 @@ text_type! {
     pub struct MachineImage;
     check = machine_image;
     schema = {"pattern": "^flatcar-[a-z]+-[.0-9]+-kube-[.0-9]+-tooling-[.0-9]+(-[-.A-Za-z0-9]+)?-gs$"};
+    if_missing = InvalidValue::with_image_origin;
 }
 
 text_type! {
@@ -83,6 +84,7 @@ fn machine_image(text: &str) -> Checked {
         "a machine image name",
         help,
     )
+    .map_err(InvalidValue::with_image_origin)
 }
 
 impl MachineImage {

@@ -89,6 +89,18 @@ impl ChartVersion {
         tag.replace('_', "+").parse()
     }
 
+    /// The version in a Chart.yaml, which may start with a `v`.
+    pub(crate) fn from_declared(declared: &str) -> Option<Self> {
+        declared.strip_prefix('v').unwrap_or(declared).parse().ok()
+    }
+
+    /// Whether Flux takes a chart that calls itself so for this version. Build metadata does not
+    /// count.
+    pub(crate) fn is_declared_as(&self, declared: &str) -> bool {
+        Self::from_declared(declared)
+            .is_some_and(|declared| declared.semver().cmp_precedence(&self.semver()).is_eq())
+    }
+
     pub(crate) fn from_triple(triple: Triple) -> Self {
         Self(triple.to_string().into())
     }
@@ -129,6 +141,10 @@ impl PartialOrd for ChartVersion {
 pub struct KubernetesVersion(Arc<str>);
 
 impl KubernetesVersion {
+    pub(crate) fn minors_behind(&self, other: &Self) -> u64 {
+        other.triple().1.saturating_sub(self.triple().1)
+    }
+
     /// The version without a `v`.
     pub fn as_str(&self) -> &str {
         &self.0

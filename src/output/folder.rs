@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::adoption::check_adoption;
 use super::layout::{MARKER, release_file, secret_file};
 use super::secrets::without_secrets;
 use super::{FolderUpdate, kustomization};
@@ -62,12 +63,45 @@ impl Composition {
         self.update_folder_with(existing, &options)
     }
 
+    /// Like [`update_folder`](Self::update_folder), and takes over the files that cluster-manager has
+    /// written for these releases. A chart that floats is pinned on the way.
+    ///
+    /// # Errors
+    ///
+    /// It is also refused if a request does not give a pool as its file has it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::{Source, compose};
+    ///
+    /// let request = std::fs::read_to_string("fixtures/requests/minimal.yaml")?;
+    /// let theirs = std::fs::read_to_string("fixtures/expected/minimal.yaml")?;
+    /// let folder = [Source::new("wc1-gpu-l4.yaml", theirs.replace("tag: 0.8.0", "semver: 0.x"))];
+    /// let adopt = |text: &str| compose(&[Source::new("", text)])?.adopt_folder(&folder, false);
+    ///
+    /// assert!(adopt(&request)?.write.contains_key("wc1-gpu-l4.yaml"));
+    /// assert!(adopt(&format!("{request}    maxGpus: 8\n")).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn adopt_folder(&self, existing: &[Source], prune: bool) -> Result<FolderUpdate, Findings> {
+        let options = FolderOptions {
+            prunes: prune,
+            adopts: true,
+            ..FolderOptions::default()
+        };
+        self.update_folder_with(existing, &options)
+    }
+
     pub(crate) fn update_folder_with(
         &self,
         existing: &[Source],
         options: &FolderOptions,
     ) -> Result<FolderUpdate, Findings> {
-        let present = Inventory::new(manifests_in(existing)).releases;
+        let Inventory {
+            manifests,
+            releases: present,
+        } = Inventory::new(manifests_in(existing));
         let mut folder = Folder::new(existing, &present);
         if options.keeps_secrets_in_step {
             folder
@@ -80,6 +114,9 @@ impl Composition {
         }
         let kept_pools = folder.settle_present(&present, self, options);
         cover_kept_pools(&mut objects, &kept_pools, &options.other_pools);
+        if options.adopts {
+            folder.adopt(&objects, &manifests);
+        }
         for release in objects.chunk_by(|a, b| identity(a) == identity(b)) {
             folder.add_release(release);
         }
@@ -115,6 +152,8 @@ impl Composition {
 #[derive(Default)]
 pub(crate) struct FolderOptions {
     pub prunes: bool,
+    /// Takes over a file that lacks only the marker, if it holds what is composed.
+    pub adopts: bool,
     /// Lists the file of a new Secret, and removes that of a release which is pruned.
     pub keeps_secrets_in_step: bool,
     /// Pools that the companions must cover, although they may be neither composed nor here.
@@ -137,6 +176,8 @@ struct Folder<'a> {
     positions: BTreeMap<&'a str, usize>,
     /// The release in each file that is ours.
     own: BTreeMap<&'a str, &'a FoundRelease>,
+    /// The release in each file that lacks only the marker to be ours.
+    unmarked: BTreeMap<&'a str, &'a FoundRelease>,
     /// What the kustomization must list.
     resources: BTreeSet<String>,
     update: FolderUpdate,
@@ -145,12 +186,17 @@ struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     fn new(existing: &'a [Source], present: &'a [FoundRelease]) -> Self {
-        let mut own = BTreeMap::new();
+        let (mut own, mut unmarked) = (BTreeMap::new(), BTreeMap::new());
         for found in present {
             if let Some(file) = existing.get(found.release.node.span.file as usize)
-                && is_own_file(file, found)
+                && holds_only(file, found)
             {
-                own.insert(file.name(), found);
+                let files = if file.text().starts_with(MARKER) {
+                    &mut own
+                } else {
+                    &mut unmarked
+                };
+                files.insert(file.name(), found);
             }
         }
         Self {
@@ -161,6 +207,7 @@ impl<'a> Folder<'a> {
                 .map(|(position, file)| (file.name(), position))
                 .collect(),
             own,
+            unmarked,
             resources: BTreeSet::new(),
             update: FolderUpdate::default(),
             report: Report::default(),
@@ -193,6 +240,34 @@ impl<'a> Folder<'a> {
             }
         }
         kept_pools
+    }
+
+    /// Makes each unmarked file of a composed release ours. `present` are the folder's objects.
+    fn adopt(&mut self, composed: &[Object], present: &[Manifest]) {
+        let composed = composed
+            .iter()
+            .map(|it| Manifest::from_value(&it.to_value()));
+        let holders = present.iter().filter(|it| it.holds_values()).cloned();
+        for wanted in Inventory::new(composed.chain(holders).collect()).releases {
+            if let Some((file, found)) = self
+                .unmarked
+                .remove_entry(release_file(wanted.name()).as_str())
+                && cluster_of(found) == cluster_of(&wanted)
+            {
+                check_adoption(found, &wanted, &mut self.report);
+                self.own.insert(file, found);
+            }
+        }
+        for found in self.unmarked.values() {
+            let message = format!(
+                "the request has no release {}, so its file is not adopted",
+                quoted(found.name())
+            );
+            self.report
+                .warning(Code::StaleFile, Path::ROOT, message)
+                .help("to adopt it too, add it to the request")
+                .at(found.release.node.span);
+        }
     }
 
     fn refuse_if_in_other_file(&mut self, found: &FoundRelease) {
@@ -263,24 +338,34 @@ impl<'a> Folder<'a> {
     }
 
     fn refuse_foreign_file(&mut self, position: usize) {
+        let is_unmarked = self.unmarked.contains_key(self.existing[position].name());
+        let (help, remedy) = match is_unmarked {
+            true => (
+                "if the request gives the same release, adopt the file",
+                Remedy::Adopt,
+            ),
+            false => (
+                "move it away; to keep a pool that it holds, import it first",
+                Remedy::Import,
+            ),
+        };
         let message =
             "this file is in the way, and holds something that was not written for this release";
         self.report
             .error(Code::ForeignFile, Path::ROOT, message)
-            .help("move it away; to keep a pool that it holds, import it first")
-            .remedy(Remedy::Import)
+            .help(help)
+            .remedy(remedy)
             .at(Span::of_file(position));
     }
 }
 
-/// A file is ours if it has the marker, and nothing but the release that it is named after.
-fn is_own_file(file: &Source, found: &FoundRelease) -> bool {
+/// Whether it has nothing but the release that it is named after.
+fn holds_only(file: &Source, found: &FoundRelease) -> bool {
     let is_of_release = |object: Manifest| {
         (object.has_kind(Kind::OciRepository) || object.has_kind(Kind::HelmRelease))
             && object.name() == Some(found.name())
     };
-    file.text().starts_with(MARKER)
-        && file.name() == release_file(found.name())
+    file.name() == release_file(found.name())
         && file
             .documents(0)
             .is_ok_and(|documents| documents.into_iter().map(Manifest::new).all(is_of_release))

@@ -1,5 +1,6 @@
 //! Writes a composition for the tool that delivers it.
 
+mod adoption;
 mod argocd;
 mod crossplane;
 mod delivery;

@@ -1,4 +1,4 @@
-//! Writes versions and digests into a request file, and changes nothing else.
+//! Writes single values into a request file, and changes nothing else.
 
 use serde_json::Value;
 
@@ -7,12 +7,36 @@ use super::chart_block::ChartBlock;
 use crate::findings::{Code, Report};
 use crate::yaml::{Editor, JsonPaths, Node, Path, Source};
 
-pub(super) struct Pin<'a> {
-    pub block: &'a ChartBlock,
-    pub answer: &'a ResolvedChart,
+/// The text that one key is to have.
+pub(crate) struct Setting<'a> {
+    /// The position of its document in the file.
+    pub document: usize,
+    /// The map that holds the key.
+    pub map: Path,
+    pub key: &'static str,
+    pub text: &'a str,
+    /// The key after which it is added, if the map lacks it.
+    pub after: &'static str,
 }
 
-/// What to do about a version or digest that is an alias.
+impl<'a> Setting<'a> {
+    /// The version and the digest of the `chart` block at this path.
+    pub fn of_chart(document: usize, block: &Path, chart: &'a ResolvedChart) -> [Self; 2] {
+        let pin = [
+            (ChartBlock::VERSION, chart.version.as_str()),
+            (ChartBlock::DIGEST, chart.digest.as_str()),
+        ];
+        pin.map(|(key, text)| Self {
+            document,
+            map: block.clone(),
+            key,
+            text,
+            after: ChartBlock::VERSION,
+        })
+    }
+}
+
+/// What to do about a value that is an alias.
 #[derive(Clone, Copy, PartialEq)]
 enum Aliases {
     /// Leave it, in the hope that its anchor gets the same value.
@@ -20,20 +44,19 @@ enum Aliases {
     Replace,
 }
 
-/// The source's text with the pins written in.
-pub(super) fn write_pins(
+/// The source's text with the settings written in.
+pub(crate) fn write_settings(
     source: &Source,
     documents: &[Node],
-    pins: &[Pin<'_>],
+    settings: &[Setting<'_>],
 ) -> Result<String, Report> {
     let mut expected: Vec<Value> = documents.iter().map(Node::to_value).collect();
-    for Pin { block, answer } in pins {
-        expected[block.document].put(&block.version_path(), answer.version.as_str().into());
-        expected[block.document].put(&block.digest_path(), answer.digest.as_str().into());
+    for setting in settings {
+        expected[setting.document].put(&setting.map.key(setting.key), setting.text.into());
     }
     for aliases in [Aliases::Keep, Aliases::Replace] {
         if let Some(text) =
-            edit(source, documents, pins, aliases).and_then(|editor| editor.finish(&expected))
+            edit(source, documents, settings, aliases).and_then(|editor| editor.finish(&expected))
         {
             return Ok(text);
         }
@@ -42,10 +65,10 @@ pub(super) fn write_pins(
         .first()
         .map(|document| document.locate("pools"))
         .unwrap_or_default();
-    let message = "the pins cannot be written without changing something else, such as a chart \
-                   that shares an anchor";
-    let help = "give each chart that is to differ a `chart` block of its own, with the version on \
-                one line";
+    let message = "the change cannot be written without changing something else, such as a chart \
+                   or an image that shares an anchor";
+    let help = "give each pool that is to differ a `chart` block and an image of its own, with \
+                each value on one line";
     let mut report = Report::default();
     report
         .error(Code::CannotEdit, Path::ROOT, message)
@@ -57,24 +80,19 @@ pub(super) fn write_pins(
 fn edit<'a>(
     source: &'a Source,
     documents: &[Node],
-    pins: &[Pin<'_>],
+    settings: &[Setting<'_>],
     aliases: Aliases,
 ) -> Option<Editor<'a>> {
     let mut editor = Editor::new(source.text());
-    for Pin { block, answer } in pins {
-        let chart = documents[block.document].at(&block.path)?;
-        for (key, text) in [
-            (ChartBlock::VERSION, answer.version.as_str()),
-            (ChartBlock::DIGEST, answer.digest.as_str()),
-        ] {
-            let Some(entry) = chart.entry(key) else {
-                editor.insert_after(chart.entry(ChartBlock::VERSION)?, key, text)?;
-                continue;
-            };
-            let may_stay = entry.value.text() == Some(text) || editor.is_alias(&entry.value);
-            if aliases == Aliases::Replace || !may_stay {
-                editor.replace(entry, text)?;
-            }
+    for setting in settings {
+        let map = documents[setting.document].at(&setting.map)?;
+        let Some(entry) = map.entry(setting.key) else {
+            editor.insert_after(map.entry(setting.after)?, setting.key, setting.text)?;
+            continue;
+        };
+        let may_stay = entry.value.text() == Some(setting.text) || editor.is_alias(&entry.value);
+        if aliases == Aliases::Replace || !may_stay {
+            editor.replace(entry, setting.text)?;
         }
     }
     Some(editor)

@@ -30,6 +30,7 @@ mod pinned;
 mod pinning;
 mod query;
 
+pub(crate) use edit::{Setting, write_settings};
 pub use options::PinOptions;
 pub use pinned::Pinned;
 pub use pinning::Pinning;

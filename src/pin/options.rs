@@ -70,7 +70,7 @@ impl<'a> Selection<'a> {
         for name in &self.options.only {
             if !self.members.iter().any(|member| self.means(name, *member)) {
                 let known: Vec<&str> = self.members.iter().copied().map(name_of).collect();
-                let message = format!("the file has no {} to move", quoted(name));
+                let message = format!("there is no {} to move", quoted(name));
                 report
                     .error(Code::InvalidValue, Path::ROOT, message)
                     .help(suggestion(name, &known));

@@ -1,7 +1,7 @@
 //! From a request file to queries, and from their answers to the pinned file.
 
 use super::chart_block::ChartBlock;
-use super::edit::{Pin, write_pins};
+use super::edit::{Setting, write_settings};
 use super::options::Selection;
 use super::query::check_declared;
 use super::{ChartQuery, PinOptions, Pinned, ResolvedChart};
@@ -30,6 +30,28 @@ impl Pinning {
     /// Returns the file's findings if a chart in it cannot be understood, or if a name in
     /// [`PinOptions::only`] is not there.
     pub fn new(source: &Source, options: &PinOptions) -> Result<Self, Findings> {
+        Self::read(source, options, true)
+    }
+
+    /// One for each file. A name need be in only one of them.
+    #[cfg(feature = "registry")]
+    pub(crate) fn of_each(sources: &[Source], options: &PinOptions) -> Result<Vec<Self>, Findings> {
+        let (mut all, mut refusals) = (Vec::new(), Findings::default());
+        for source in sources {
+            match Self::read(source, options, false) {
+                Ok(pinning) => all.push(pinning),
+                Err(findings) => refusals.extend(findings),
+            }
+        }
+        refusals.into_result()?;
+        let (read, _) = read_requests(sources);
+        let requests: Vec<&Request> = read.iter().map(|(request, _)| request).collect();
+        let mut unknown = Report::default();
+        Selection::new(options, &requests).check_names(&mut unknown);
+        unknown.conclude(&[]).map(|_| all)
+    }
+
+    fn read(source: &Source, options: &PinOptions, has_all_names: bool) -> Result<Self, Findings> {
         let sources = std::slice::from_ref(source);
         let (read, mut report) = read_requests(sources);
         let requests: Vec<&Request> = read.iter().map(|(request, _)| request).collect();
@@ -53,7 +75,7 @@ impl Pinning {
             }
         }
         if !requests.is_empty()
-            && selection.check_names(&mut report)
+            && (!has_all_names || selection.check_names(&mut report))
             && pinning.is_understood(&report)
         {
             Ok(pinning)
@@ -84,14 +106,15 @@ impl Pinning {
     pub(crate) fn write(&self, answers: &[ResolvedChart]) -> Result<(Pinned, Report), Findings> {
         let sources = std::slice::from_ref(&self.source);
         let mut faults = Report::default();
-        let pins: Vec<Pin<'_>> = self
+        let settings: Vec<Setting<'_>> = self
             .blocks
             .iter()
             .filter_map(|block| self.accept(block, answers, &mut faults))
+            .flatten()
             .collect();
         faults.conclude(sources)?;
 
-        let text = write_pins(&self.source, &self.documents, &pins)
+        let text = write_settings(&self.source, &self.documents, &settings)
             .map_err(|report| report.finish(sources))?;
         let (edited, mut report) = read_requests(&[Source::new(self.source.name(), &text)]);
         self.move_to_original(&mut report, &edited);
@@ -148,7 +171,7 @@ impl Pinning {
         block: &'a ChartBlock,
         answers: &'a [ResolvedChart],
         report: &mut Report,
-    ) -> Option<Pin<'a>> {
+    ) -> Option<[Setting<'a>; 2]> {
         let document = &self.documents[block.document];
         let answer = answers
             .get(block.query)
@@ -170,10 +193,7 @@ impl Pinning {
             );
         }
         report.append(faults.located(document));
-        Some(Pin {
-            block,
-            answer: answer?,
-        })
+        Some(Setting::of_chart(block.document, &block.path, answer?))
     }
 
     /// The edit moves lines, and the user needs positions in the file as it is on disk.

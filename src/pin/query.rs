@@ -65,23 +65,28 @@ impl ResolvedChart {
             declared_version,
         }
     }
+
+    /// The error of a chart that disagrees with its tag, if it does.
+    pub(crate) fn mismatch(&self) -> Report {
+        let mut report = Report::default();
+        check_declared(
+            &self.version,
+            &self.declared_version,
+            &Path::ROOT,
+            &mut report,
+        );
+        report
+    }
 }
 
-/// Flux refuses a chart whose own version differs from its tag, apart from a `v` and build
-/// metadata.
+/// Flux refuses a chart whose own version differs from its tag.
 pub(crate) fn check_declared(
     version: &ChartVersion,
     declared: &str,
     path: &Path,
     report: &mut Report,
 ) {
-    let declared_version = declared
-        .strip_prefix('v')
-        .unwrap_or(declared)
-        .parse::<ChartVersion>();
-    if !declared_version
-        .is_ok_and(|declared| declared.semver().cmp_precedence(&version.semver()).is_eq())
-    {
+    if !version.is_declared_as(declared) {
         let message = format!(
             "the chart for version {version} calls itself {} in its Chart.yaml",
             quoted(declared)

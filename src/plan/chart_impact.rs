@@ -56,7 +56,7 @@ pub(super) fn chart_reason(old: &FoundRelease, new: &FoundRelease) -> Option<Rea
         (None, _) if url(old) != url(new) || old.chart_name() != new.chart_name() => {
             "the chart comes from another repository".into()
         }
-        (None, Some(pinned)) if fetched_digest(old).is_some_and(|it| it != pinned) => {
+        (None, Some(pinned)) if old.fetched_digest().is_some_and(|it| it != pinned) => {
             "the new digest is not that of the chart which Flux has fetched".into()
         }
         // Flux was following this very tag, so a new digest only records what runs.
@@ -86,11 +86,6 @@ fn describe(version: Option<ChartVersion>, found: &FoundRelease) -> String {
         (None, Some(written)) => quoted(&written),
         (None, None) => "an unknown version".into(),
     }
-}
-
-fn fetched_digest(found: &FoundRelease) -> Option<&str> {
-    let of_source = found.source.as_ref().and_then(|it| it.fetched_digest());
-    of_source.or(found.release.attempted_digest())
 }
 
 fn url(found: &FoundRelease) -> Option<&str> {

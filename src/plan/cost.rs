@@ -17,7 +17,7 @@ pub(super) fn in_one_region(
     (before, after)
 }
 
-pub(super) fn cost_of(pool: &FoundRelease, summary: Option<&PoolSummary>) -> Cost {
+pub(crate) fn cost_of(pool: &FoundRelease, summary: Option<&PoolSummary>) -> Cost {
     match summary {
         Some(summary) => summary.cost.clone(),
         None => Cost::of(None, pool.surroundings.region.clone(), &Prices::default()),

@@ -97,9 +97,14 @@ const NEUTRAL: &[(&str, &str)] = &[
     ("spec.upgrade.serverSideApply", "auto"),
 ];
 
-pub(super) fn field_reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
+/// `rated` are more fields of the release that have been dealt with.
+pub(super) fn field_reasons(
+    old: &FoundRelease,
+    new: &FoundRelease,
+    rated: &[&'static str],
+) -> Vec<Reason> {
     let mut changes = changes_in(&old.release, &new.release, |change| {
-        is_among(change, &[HARMLESS_IN_RELEASE, RATED_IN_RELEASE])
+        is_among(change, &[HARMLESS_IN_RELEASE, RATED_IN_RELEASE, rated])
             || (change.path.starts_with("spec.driftDetection") && !may_undo_scaling(new))
     });
     for (before, after) in old.sources().zip(new.sources()) {

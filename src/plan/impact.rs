@@ -5,6 +5,9 @@ use std::cell::LazyCell;
 use serde_json::Value;
 
 use super::chart_impact::{chart_reason, has_stale_digest, running_version};
+use super::effects::{
+    BOOTSTRAP, NODE_CLASS, NODES_STAY, Rated, impact_of_limits, impact_of_requirement,
+};
 use super::fields::field_reasons;
 use super::moves::route_reason;
 use super::side::Side;
@@ -12,24 +15,50 @@ use super::{Impact, Reason};
 use crate::contract::{Contract, Effect, Key};
 use crate::disclosure::Screen;
 use crate::manifest::{FoundRelease, ValuesInput, differences};
-use crate::names::Quantity;
 use crate::yaml::Path;
 
-const UNKNOWN_USE: (Impact, &str) = (
+const UNKNOWN_USE: Rated = (
     Impact::MayReplaceNodes,
     "what this chart does with it is not known",
 );
-const RESTS_ON_UNSEEN: (Impact, &str) = (
+const RESTS_ON_UNSEEN: Rated = (
     Impact::MayReplaceNodes,
     "what that does depends on a value that was not seen",
 );
-const EVICTS: (Impact, &str) = (
-    Impact::MayReplaceNodes,
-    "Karpenter may now evict workloads, and replace or remove their nodes",
-);
-const NO_USE: (Impact, &str) = (Impact::None, "no template reads it");
+const NO_USE: Rated = (Impact::None, "no template reads it");
 
+/// Every reason, going by the contract.
 pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
+    let mut reasons = value_reasons(old, new);
+    reasons.extend(chart_reason(old, new));
+    reasons.extend(delivery_reasons(old, new, &[]));
+    reasons
+}
+
+/// The reasons that lie in how Flux delivers the release, less the fields that are `rated` already.
+pub(super) fn delivery_reasons(
+    old: &FoundRelease,
+    new: &FoundRelease,
+    rated: &[&'static str],
+) -> Vec<Reason> {
+    let mut reasons = field_reasons(old, new, rated);
+    reasons.extend(route_reason(old.release.root(), new.release.root()));
+    reasons
+}
+
+/// Why `new` is another pool than `old`, if it is. Pinning a chart within its range makes none.
+pub(crate) fn what_differs(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
+    let url = |it: &FoundRelease| Some(it.source.as_ref()?.url().text()?.to_owned());
+    let is_only_pinned =
+        is_being_pinned(old, new) && old.digest().is_none() && url(old) == url(new);
+    let mut reasons = value_reasons(old, new);
+    reasons.extend(chart_reason(old, new).filter(|_| !is_only_pinned));
+    reasons.extend(field_reasons(old, new, &[]));
+    reasons.retain(|reason| reason.impact != Impact::None);
+    reasons
+}
+
+fn value_reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
     let before = Side::new(
         old,
         if is_being_pinned(old, new) {
@@ -51,9 +80,6 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
             &after,
         ));
     }
-    reasons.extend(chart_reason(old, new));
-    reasons.extend(field_reasons(old, new));
-    reasons.extend(route_reason(old.release.root(), new.release.root()));
     let screen = LazyCell::new(|| Screen::of_releases(&[old, new]));
     for difference in differences(&before.values, &after.values) {
         if !concerns_known_key(&difference.path) {
@@ -93,14 +119,17 @@ fn reasons_in_between(before: &Side<'_>, between: &Side<'_>, after: &Side<'_>) -
         .filter(|key| replacing(**key, after).is_none());
     let passing = spared
         .filter_map(|key| replacing(*key, between))
-        .map(|reason| {
-            let moment = "Flux may run the new chart with the old values for a moment, in which";
-            Reason::new(
-                Impact::MayReplaceNodes,
-                format!("{moment} {}", reason.message),
-            )
-        });
+        .map(for_a_moment);
     passing.collect()
+}
+
+/// A reason that holds only until Flux has seen both the source and the release.
+pub(super) fn for_a_moment(reason: Reason) -> Reason {
+    let moment = "Flux may run the new chart with the old values for a moment, in which";
+    Reason::new(
+        Impact::MayReplaceNodes,
+        format!("{moment} {}", reason.message),
+    )
 }
 
 /// With a range and no word from Flux, the best guess for what runs is the version that is being
@@ -150,7 +179,9 @@ fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
                 {
                     RESTS_ON_UNSEEN
                 }
-                (Impact::InPlace, _) if lets_busy_nodes_go(key, old, new) => EVICTS,
+                _ if matches!(key, Key::ConsolidationPolicy | Key::ConsolidateAfter) => {
+                    old.consolidation().impact_of_change_to(new.consolidation())
+                }
                 rated => rated,
             };
             (impact, why.into())
@@ -195,12 +226,6 @@ fn overriding_default(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason
     })
 }
 
-fn lets_busy_nodes_go(key: Key, old: &Side<'_>, new: &Side<'_>) -> bool {
-    matches!(key, Key::ConsolidationPolicy | Key::ConsolidateAfter)
-        && new.consolidates_busy_nodes()
-        && !old.consolidates_busy_nodes()
-}
-
 /// What is the matter with the setting that a key needs in order to count.
 enum Condition {
     /// A side lacks it, and this says so.
@@ -227,70 +252,20 @@ fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Condition
     })
 }
 
-fn impact_of(
-    effect: Effect,
-    before: &Value,
-    after: &Value,
-    contract: &Contract,
-) -> (Impact, &'static str) {
+fn impact_of(effect: Effect, before: &Value, after: &Value, contract: &Contract) -> Rated {
     match effect {
         Effect::Identity => (Impact::DeletesPool, "it names every object of the pool"),
-        Effect::Bootstrap => (
-            Impact::MayReplaceNodes,
-            "the bootstrap changes; new nodes get it, and running ones may be rolled",
-        ),
-        Effect::NodeClass => (
-            Impact::ReplacesNodes,
-            "the node class changes, so every node drifts",
-        ),
+        Effect::Bootstrap => BOOTSTRAP,
+        Effect::NodeClass => NODE_CLASS,
         Effect::Family => (
             Impact::ReplacesNodes,
             "no running node is of the new instance family",
         ),
         Effect::Requirement => impact_of_requirement(before, after),
-        Effect::Limits if is_lowered(before, after) => (
-            Impact::InPlace,
-            "a lower limit only stops growth, and removes no node",
-        ),
-        Effect::Limits | Effect::InPlace => (Impact::InPlace, "running nodes stay"),
+        Effect::Limits => impact_of_limits(before, after),
+        Effect::InPlace => NODES_STAY,
         Effect::Install => (Impact::None, "prewarm counts only at the first install"),
         Effect::Nothing if contract.is_unknown() => UNKNOWN_USE,
         Effect::Nothing => NO_USE,
-    }
-}
-
-/// An empty list allows everything.
-fn impact_of_requirement(before: &Value, after: &Value) -> (Impact, &'static str) {
-    let [before, after] =
-        [before, after].map(|list| list.as_array().map_or(&[][..], Vec::as_slice));
-    let kept = before.iter().filter(|item| after.contains(item)).count();
-    if after.is_empty() || (!before.is_empty() && kept == before.len()) {
-        (Impact::InPlace, "every running node still matches")
-    } else if !before.is_empty() && kept == 0 {
-        (Impact::ReplacesNodes, "no running node matches any more")
-    } else {
-        (
-            Impact::MayReplaceNodes,
-            "nodes that no longer match are replaced",
-        )
-    }
-}
-
-/// Whether any limit is lower, or new.
-fn is_lowered(before: &Value, after: &Value) -> bool {
-    let Value::Object(limits) = after else {
-        return false;
-    };
-    limits.iter().any(|(resource, limit)| {
-        before
-            .get(resource)
-            .is_none_or(|earlier| amount(limit) < amount(earlier))
-    })
-}
-
-fn amount(limit: &Value) -> Option<f64> {
-    match limit {
-        Value::String(text) => Some(text.parse::<Quantity>().ok()?.amount()),
-        number => number.as_f64(),
     }
 }

@@ -6,22 +6,39 @@ use std::collections::BTreeMap;
 use super::chart_impact::certain_rename;
 use super::cost::{cost_of, in_one_region};
 use super::pairing::{Pair, pair_up};
-use super::{Impact, PoolPlan, Reason, impact};
-use crate::findings::quoted;
+use super::rendering::{Judge, Judgement};
+use super::{Impact, PoolPlan, Reason};
+use crate::findings::{Report, quoted};
 use crate::manifest::FoundRelease;
 
-/// Plans the pools of one cluster.
+/// Plans the pools of one cluster, by the contract.
 pub(crate) fn compare_pools<'a>(
     old: impl IntoIterator<Item = &'a FoundRelease>,
     new: impl IntoIterator<Item = &'a FoundRelease>,
 ) -> Vec<PoolPlan> {
-    sorted(plan_pools(pair_up(old, new, |_, _| true), |_| None))
+    judge_pools(old, new, &mut Judge::default(), &mut Report::default())
+}
+
+/// The same with any judge. What that finds goes into the report.
+pub(crate) fn judge_pools<'a>(
+    old: impl IntoIterator<Item = &'a FoundRelease>,
+    new: impl IntoIterator<Item = &'a FoundRelease>,
+    judge: &mut Judge<'_>,
+    report: &mut Report,
+) -> Vec<PoolPlan> {
+    let judge = |old: Option<&FoundRelease>, new: &FoundRelease| {
+        let mut judgement = judge.judge(old, new);
+        report.append(std::mem::take(&mut judgement.report));
+        judgement
+    };
+    sorted(plan_pools(pair_up(old, new, |_, _| true), |_| None, judge))
 }
 
 /// `cause_of_deletion` may know more about a pool that goes than that its HelmRelease does.
 pub(super) fn plan_pools<'a>(
     pairs: impl IntoIterator<Item = Pair<&'a FoundRelease>>,
     cause_of_deletion: impl Fn(&FoundRelease) -> Option<String>,
+    mut judge: impl FnMut(Option<&'a FoundRelease>, &'a FoundRelease) -> Judgement,
 ) -> Vec<PoolPlan> {
     let (mut plans, mut created, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
     for pair in pairs {
@@ -40,10 +57,13 @@ pub(super) fn plan_pools<'a>(
             pair.new.map(|new| cost_of(new, summary.as_ref())),
         );
         if let (Some(old), Some(new), None) = (pair.old, pair.new, &cause) {
+            let judgement = judge(Some(old), new);
             plans.push(PoolPlan {
                 previous_cost,
                 cost,
-                ..plan(new, impact::reasons(old, new))
+                rendered: judgement.is_rendered,
+                bootstrap: judgement.bootstrap,
+                ..plan(new, judgement.reasons)
             });
             continue;
         }
@@ -54,6 +74,7 @@ pub(super) fn plan_pools<'a>(
         created.extend(pair.new.map(|new| PoolPlan {
             summary,
             cost,
+            rendered: judge(None, new).is_rendered,
             ..plan(
                 new,
                 vec![Reason::new(Impact::CreatesPool, "the release is new")],
@@ -108,6 +129,8 @@ impl PoolPlan {
             cost: None,
             previous_cost: None,
             root: None,
+            rendered: false,
+            bootstrap: Vec::new(),
         }
     }
 }

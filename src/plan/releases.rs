@@ -126,16 +126,6 @@ pub(super) fn note_doubts(
             new.release.node.locate(HelmReleaseView::VALUES_FROM),
         );
     }
-    if let Some(cause) = possible_rename(old, new) {
-        let help = "keep the digest, or from Flux 2.9 on, set \
-                    `upgrade.chartNameChangeStrategy: InPlaceUpdate`";
-        notes.cannot_tell(
-            new,
-            &cause,
-            help,
-            new.sources().next().map_or(start, |it| it.node.span),
-        );
-    }
     if old.source.is_none()
         && new.source.is_none()
         && old.sources().count() != new.sources().count()
@@ -154,6 +144,16 @@ pub(super) fn note_doubts(
             "list the right one in the pool's kustomization",
             other.node.span,
         );
+    }
+}
+
+/// Only the two charts themselves tell whether their names differ.
+pub(super) fn note_possible_rename(old: &FoundRelease, new: &FoundRelease, notes: &mut Notes) {
+    if let Some(cause) = possible_rename(old, new) {
+        let help = "keep the digest, or from Flux 2.9 on, set \
+                    `upgrade.chartNameChangeStrategy: InPlaceUpdate`";
+        let place = new.sources().next().unwrap_or(&new.release);
+        notes.cannot_tell(new, &cause, help, place.node.span);
     }
 }
 

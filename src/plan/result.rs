@@ -133,6 +133,24 @@ pub struct PoolPlan {
     /// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
+    /// Whether its chart was rendered with all of its values, so that the contract has no part in
+    /// the impact.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rendered: bool,
+    /// What differs in the bootstrap, as far as that was rendered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bootstrap: Vec<BootstrapChange>,
+}
+
+/// A part of the bootstrap that differs.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct BootstrapChange {
+    /// Such as `file /etc/teleport.yaml` or `preKubeadmCommands`.
+    pub part: String,
+    /// The lines that go, after `- `, and those that come, after `+ `. They are decoded, and lack
+    /// the pool's masked values. A remark stands in brackets.
+    pub lines: Vec<String>,
 }
 
 /// One cause of an impact.

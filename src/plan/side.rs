@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::contract::{ConsolidationPolicy, Contract, Key};
+use super::effects::Consolidation;
+use crate::contract::{Contract, Key};
 use crate::disclosure::{Document, Screen};
 use crate::findings::redact::REDACTED;
 use crate::manifest::FoundRelease;
@@ -59,10 +60,13 @@ impl<'a> Side<'a> {
             .any(|it| dialect.is_variable(it))
     }
 
-    pub fn consolidates_busy_nodes(&self) -> bool {
-        let policy = ConsolidationPolicy::WhenEmptyOrUnderutilized.as_str();
-        self.effective(Key::ConsolidationPolicy) == Some(policy.into())
-            && self.effective(Key::ConsolidateAfter) != Some("Never".into())
+    pub fn consolidation(&self) -> Consolidation {
+        let [policy, after] =
+            [Key::ConsolidationPolicy, Key::ConsolidateAfter].map(|key| self.effective(key));
+        Consolidation::new(
+            policy.as_ref().and_then(Value::as_str),
+            after.as_ref().and_then(Value::as_str),
+        )
     }
 
     pub fn relies_on_assumed_default(&self, key: Key) -> bool {

@@ -8,8 +8,10 @@ use super::objects::plan_objects;
 use super::pairing::{Pair, pair_up};
 use super::pools::{plan_pools, sorted};
 use super::releases::{
-    EarlierObjects, ReleasePair, aligned, note_doubts, note_removed_companions, note_stale_digest,
+    EarlierObjects, ReleasePair, aligned, note_doubts, note_possible_rename,
+    note_removed_companions, note_stale_digest,
 };
+use super::rendering::{Judge, Judgement};
 use super::unseen::{ChangedSpots, Notes};
 use super::vultr::{note_vultr_doubts, plan_gpu_pools};
 use super::{ObjectPlan, Plan, PoolPlan};
@@ -17,100 +19,15 @@ use crate::contract::Key;
 use crate::findings::{Code, Findings, Report};
 use crate::manifest::{FoundRelease, Manifest};
 use crate::repository::{BlindSpot, Repository, Survey};
-use crate::request::{Request, Role};
+use crate::request::Role;
 use crate::review::{Checked, State, Verdict};
-use crate::yaml::{Path, Source};
+use crate::yaml::Path;
 
-/// Compares two states, each given as requests, manifests or both.
-///
-/// Faults in `old` never stand in the way. They come back as warnings. To have overlays built, use
-/// [`plan_repositories`]. Here a change in one gives the warning `cannot-tell`.
-///
-/// # Errors
-///
-/// Returns what [`check`](crate::check()) finds in `new`, if that includes an error.
-///
-/// # Examples
-///
-/// ```
-/// use gpu_pool_composer::Source;
-/// use gpu_pool_composer::plan::{Impact, plan};
-///
-/// let old = std::fs::read_to_string("fixtures/requests/minimal.yaml")?;
-/// let new = format!("{old}    accelerator: nvidia-t4\n");
-///
-/// let plan = plan(&[Source::new("old.yaml", old)], &[Source::new("new.yaml", new)])?;
-/// assert_eq!(plan.impact(), Impact::ReplacesNodes);
-/// assert_eq!(plan.objects[0].changes, ["spec.values.pool.accelerator"]);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn plan(old: &[Source], new: &[Source]) -> Result<Plan, Findings> {
-    let [old, new] = [old, new].map(|sources| Repository::new(sources.iter().cloned()));
-    plan_repositories(&old, &new, &[]).map_err(|verdict| verdict.findings)
-}
-
-/// Compares two typed requests.
-///
-/// # Errors
-///
-/// Returns what [`Request::check`] finds in `new`, if that includes an error.
-///
-/// # Examples
-///
-/// ```
-/// use gpu_pool_composer::Source;
-/// use gpu_pool_composer::contract::Accelerator;
-/// use gpu_pool_composer::plan::{Impact, plan_requests};
-/// use gpu_pool_composer::request::Request;
-///
-/// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
-/// let old = Request::read(&source)?.remove(0);
-/// let on_t4 = old.pools()[0].clone().with_accelerator(Accelerator::T4);
-///
-/// let plan = plan_requests(&old, &old.clone().with_pool_replaced(on_t4))?;
-/// assert_eq!(plan.impact(), Impact::ReplacesNodes);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn plan_requests(old: &Request, new: &Request) -> Result<Plan, Findings> {
-    // A source without a name gives its findings no position.
-    let [old, new] = [old, new].map(|request| [Source::new("", request.to_json())]);
-    plan(&old, &new)
-}
-
-/// Compares what Flux applies in two states of a repository.
-///
-/// A finding with one of the `allowed` codes is only a warning, and does not make the plan
-/// [need a review](Plan::needs_review).
-///
-/// # Errors
-///
-/// Returns what [`Repository::check`] finds in `new`, if that includes an error.
-///
-/// # Examples
-///
-/// ```
-/// use gpu_pool_composer::Source;
-/// use gpu_pool_composer::plan::{Impact, plan_repositories};
-/// use gpu_pool_composer::repository::Repository;
-///
-/// let pool = std::fs::read_to_string("fixtures/expected/minimal.yaml")?;
-/// let with = |kustomization: &str| {
-///     let files = [("pool.yaml", pool.as_str()), ("kustomization.yaml", kustomization)];
-///     Repository::new(files.map(|(name, text)| Source::new(name, text).discovered()))
-/// };
-/// let listed = with("resources: [pool.yaml]");
-///
-/// let unlisting = plan_repositories(&listed, &with("resources: []"), &[])?;
-/// assert_eq!(unlisting.impact(), Impact::DeletesPool);
-///
-/// let unbuilt = with("{resources: [pool.yaml], namePrefix: new-}");
-/// assert!(plan_repositories(&listed, &unbuilt, &[])?.needs_review);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn plan_repositories(
+pub(super) fn compare_states(
     old: &Repository,
     new: &Repository,
     allowed: &[Code],
+    judge: &mut Judge<'_>,
 ) -> Result<Plan, Verdict> {
     let (mut old_survey, mut new_survey) = (old.survey(), new.survey());
     Survey::drop_stranded(&mut old_survey, &mut new_survey);
@@ -125,22 +42,31 @@ pub fn plan_repositories(
         Moves::between(&before, &after),
     );
     unseen.report(&mut notes);
-    let faults = after.report.clone().finish(new.sources()).allowing(allowed);
+    let faults = |report: Report| report.finish(new.sources()).allowing(allowed);
     let with_notes = |faults: Findings, notes: Notes| {
         faults
             .followed_by(notes.on_new.finish(new.sources()))
             .followed_by(about_old_state(notes.on_old, old).finish(old.sources()))
     };
-    if faults.has_errors() {
-        return Err(Verdict {
-            findings: with_notes(faults, notes),
-            checked: after.checked(),
-        });
+    let refusal = |findings| Verdict {
+        findings,
+        checked: after.checked(),
+    };
+    if after.report.has_errors() {
+        let faults = faults(after.report.clone());
+        if faults.has_errors() {
+            return Err(refusal(with_notes(faults, notes)));
+        }
     }
 
-    let (objects, pools) = compare(&before, &after, &unseen, &mut notes);
+    let mut of_charts = OfCharts {
+        judge,
+        report: after.report.clone(),
+    };
+    let (objects, pools) = compare(&before, &after, &unseen, &mut of_charts, &mut notes);
     notes.on_old.append(as_warnings(before.report.clone()));
-    let findings = with_notes(faults, notes);
+    let findings = with_notes(faults(of_charts.report), notes);
+    let findings = findings.into_result().map_err(refusal)?;
     let needs_review = |code: &Code| Code::NEED_REVIEW.contains(code) && !allowed.contains(code);
     let hidden_before: usize = unseen.removed().map(BlindSpot::pool_count).sum();
     Ok(Plan {
@@ -156,10 +82,42 @@ pub fn plan_repositories(
     })
 }
 
+/// The findings about the new state, as the pools' own charts add to them or settle them.
+struct OfCharts<'a, 'b> {
+    judge: &'a mut Judge<'b>,
+    report: Report,
+}
+
+impl OfCharts<'_, '_> {
+    fn judge(
+        &mut self,
+        old: Option<&FoundRelease>,
+        new: &FoundRelease,
+        after: &State,
+    ) -> Judgement {
+        let mut judgement = self.judge.judge(old, new);
+        if judgement.is_validated {
+            let places = after.places_of_chart(new);
+            self.report.retain(|it| {
+                !(it.code.is_settled_by_schema() && it.span.is_some_and(|it| places.contains(&it)))
+            });
+        }
+        let found = std::mem::take(&mut judgement.report);
+        if !found.is_empty() {
+            self.report.append(match after.block_of(new) {
+                Some((request, block)) => found.rebased(|_| block.clone()).located(request),
+                None => new.release.locate(found),
+            });
+        }
+        judgement
+    }
+}
+
 fn compare(
     before: &State,
     after: &State,
     unseen: &ChangedSpots<'_>,
+    of_charts: &mut OfCharts<'_, '_>,
     notes: &mut Notes,
 ) -> (Vec<ObjectPlan>, Vec<PoolPlan>) {
     let moves = Moves::between(before, after);
@@ -181,7 +139,14 @@ fn compare(
     let of_pools = pairs.iter().map(ReleasePair::borrowed);
     let of_pools =
         of_pools.filter(|it| it.old.iter().chain(&it.new).any(|it| it.role == Role::Pool));
-    let mut pools = plan_pools(of_pools, |old| moves.cause_of_deletion(old.release.root()));
+    let cause_of_deletion = |old: &FoundRelease| moves.cause_of_deletion(old.release.root());
+    let mut pools = plan_pools(of_pools, cause_of_deletion, |old, new| {
+        let judgement = of_charts.judge(old, new, after);
+        if let Some(old) = old.filter(|_| !judgement.is_rendered) {
+            note_possible_rename(old, new, notes);
+        }
+        judgement
+    });
     let mut clusters = vultr_clusters(before, after, moves);
     clusters.retain(|pair| !unseen.may_explain(pair));
     for pair in &clusters {

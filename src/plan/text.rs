@@ -130,6 +130,17 @@ fn write_pool(f: &mut Formatter<'_>, pool: &PoolPlan) -> fmt::Result {
     for reason in &pool.reasons {
         line(f, Colour::Plain, &format!("  {}", reason.message))?;
     }
+    for change in &pool.bootstrap {
+        line(f, Colour::Plain, &format!("  {}", change.part))?;
+        for text in &change.lines {
+            let colour = match text.chars().next() {
+                Some('-') => Colour::Red,
+                Some('+') => Colour::Green,
+                _ => Colour::Plain,
+            };
+            line(f, colour, &format!("    {text}"))?;
+        }
+    }
     let summary = pool.summary.iter().flat_map(summary_rows);
     for (name, text) in summary.chain(cost_rows(pool)) {
         line(f, Colour::Plain, &format!("  {name:<10} {text}"))?;

@@ -4,6 +4,8 @@
 //! time enabled.
 
 mod challenge;
+mod download;
+mod downloaded_schemas;
 mod login;
 mod package;
 mod repository;
@@ -14,6 +16,7 @@ mod schema;
 mod settings;
 mod transport;
 
+pub use download::{ChartArchive, Downloads};
 pub use package::ChartPackage;
 #[cfg(feature = "kube-client")]
 pub(crate) use requests::check_requests;

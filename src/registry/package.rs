@@ -53,6 +53,7 @@ pub struct ChartPackage {
     name: String,
     version: String,
     pub(super) schema: ChartSchema,
+    has_schema: bool,
     files: Vec<Source>,
 }
 
@@ -84,6 +85,7 @@ impl ChartPackage {
         let (Some(name), Some(version)) = (chart.text_at("name"), chart.text_at("version")) else {
             return Err(not_a_chart("its Chart.yaml lacks a name or version"));
         };
+        let has_schema = schema.is_some();
         let schema = match (first_document(&values.unwrap_or_default()), schema) {
             (Err(error), _) => Err(format!("its values.yaml cannot be read: {}", error.message)),
             (Ok(_), None) => Err("it has no values.schema.json".into()),
@@ -93,6 +95,7 @@ impl ChartPackage {
             name: name.into(),
             version: version.into(),
             schema,
+            has_schema,
             files,
         })
     }
@@ -105,6 +108,11 @@ impl ChartPackage {
     /// The version in its Chart.yaml.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// Whether it has a `values.schema.json`, against which Helm checks the values.
+    pub fn has_schema(&self) -> bool {
+        self.has_schema
     }
 
     /// Its `values.yaml`, and the serving presets of an archive, as a
@@ -161,11 +169,8 @@ impl ChartPackage {
     /// Like [`check_values`](crate::contract::check_values) at this chart's version, and also
     /// checks against its schema.
     pub fn check_values(&self, source: &Source) -> Findings {
-        let version = self
-            .version
-            .trim_start_matches('v')
-            .parse()
-            .unwrap_or_else(|_| ChartVersion::newest_known());
+        let version = ChartVersion::from_declared(&self.version);
+        let version = version.unwrap_or_else(ChartVersion::newest_known);
         let (document, report) = read_values_file(source, &version);
         let with_schema = document
             .as_ref()

@@ -5,7 +5,6 @@ use oci_distribution::manifest::{
 };
 use reqwest::header::{HeaderMap, LINK};
 use serde::Deserialize;
-use sha2::{Digest as _, Sha256};
 
 use super::Registry;
 use super::package::MOST_ARCHIVE_BYTES;
@@ -47,7 +46,7 @@ impl<'a> Repository<'a> {
         query: &ChartQuery,
     ) -> Result<(ChartVersion, OciManifest), Report> {
         if let Some(version) = &query.version
-            && let Some(manifest) = self.manifest(version).await?
+            && let Some(manifest) = self.manifest(&version.tag()).await?
         {
             return Ok((version.clone(), manifest));
         }
@@ -58,7 +57,7 @@ impl<'a> Repository<'a> {
             .range
             .as_ref()
             .and_then(|range| range.select(tags.iter().map(String::as_str)))
-            && let Some(manifest) = self.manifest(&version).await?
+            && let Some(manifest) = self.manifest(&version.tag()).await?
         {
             return Ok((version, manifest));
         }
@@ -114,10 +113,21 @@ impl<'a> Repository<'a> {
             .unavailable("its tag list does not end, or goes on at another host"))
     }
 
-    async fn manifest(&mut self, version: &ChartVersion) -> Result<Option<OciManifest>, Report> {
-        let url = self
-            .transport
-            .url(&format!("manifests/{}", version.tag()))?;
+    pub async fn find_digest(&mut self, digest: &Digest) -> Result<OciManifest, Report> {
+        match self.manifest(digest.as_str()).await? {
+            Some(manifest) if manifest.digest == *digest => Ok(manifest),
+            Some(_) => Err(self.corrupt("manifest")),
+            None => {
+                let message = format!("{} has no chart with the digest {digest}", self.url);
+                let help = "check the address, or remove the digest and pin again";
+                Err(Report::refusal(Code::NoSuchVersion, message, help))
+            }
+        }
+    }
+
+    /// `reference` is a tag or a digest.
+    async fn manifest(&mut self, reference: &str) -> Result<Option<OciManifest>, Report> {
+        let url = self.transport.url(&format!("manifests/{reference}"))?;
         // Asking for images too lets the error say that this is no chart, rather than that it is
         // missing.
         let accept = list([
@@ -128,7 +138,7 @@ impl<'a> Repository<'a> {
         let Some(answer) = self.transport.get(&url, &accept, MOST_JSON_BYTES).await? else {
             return Ok(None);
         };
-        let digest = digest_of(&answer.body);
+        let digest = Digest::of(&answer.body);
         let announced = answer
             .headers
             .get("docker-content-digest")
@@ -161,7 +171,7 @@ impl<'a> Repository<'a> {
             .get(&url, "*/*", size)
             .await?
             .map(|answer| answer.body);
-        blob.filter(|blob| digest_of(blob) == digest)
+        blob.filter(|blob| Digest::of(blob) == digest)
             .ok_or_else(|| self.corrupt("chart blob"))
     }
 
@@ -194,10 +204,6 @@ fn next_page(headers: &HeaderMap) -> Option<&str> {
     links
         .find(|(_, relation)| relation.contains("next"))
         .map(|(url, _)| url)
-}
-
-fn digest_of(bytes: &[u8]) -> Digest {
-    Digest::from_sha256(Sha256::digest(bytes).into())
 }
 
 /// Names the versions on either side of the wanted one.

@@ -1,15 +1,15 @@
 //! Resolves one chart, or all charts of a request file.
 
-use super::package::unpack;
-use super::repository::Repository;
+use std::sync::Arc;
+
 use super::schema::check_against_schemas;
-use super::{ChartPackage, Registry};
+use super::{ChartArchive, ChartPackage, Downloads, Registry};
 use crate::check::ValuesToValidate;
 use crate::findings::{Code, Findings, Report};
-use crate::pin::{ChartQuery, PinOptions, Pinned, Pinning, ResolvedChart, check_declared};
-use crate::yaml::{Path, Source};
+use crate::pin::{ChartQuery, PinOptions, Pinned, Pinning, ResolvedChart};
+use crate::yaml::Source;
 
-type Pulled = (ResolvedChart, ChartPackage);
+type Pulled = (ResolvedChart, Arc<ChartArchive>);
 
 impl Registry {
     /// Resolves a version or a range to one version and digest, and pulls that chart.
@@ -36,19 +36,31 @@ impl Registry {
         &self,
         query: &ChartQuery,
     ) -> Result<(ResolvedChart, ChartPackage), Findings> {
-        let (resolved, package) = self
-            .pull(query, &[])
-            .await
-            .map_err(|report| report.finish(&[]))?;
-        let mut report = Report::default();
-        check_declared(
-            &resolved.version,
-            &resolved.declared_version,
-            &Path::ROOT,
-            &mut report,
-        );
-        report.conclude(&[])?;
-        Ok((resolved, package))
+        let (resolved, archive) = self
+            .pull_as_tagged(query, &mut Downloads::default())
+            .await?;
+        Ok((resolved, archive.package.clone()))
+    }
+
+    /// Answers each query, in order, and keeps the charts among the downloads.
+    ///
+    /// # Errors
+    ///
+    /// Returns the finding of the first chart that cannot be resolved.
+    ///
+    /// # Examples
+    ///
+    /// [`Downloads::check`] has one.
+    pub async fn resolve_all(
+        &self,
+        queries: &[ChartQuery],
+        downloads: &mut Downloads,
+    ) -> Result<Vec<ResolvedChart>, Findings> {
+        let mut answers = Vec::new();
+        for query in queries {
+            answers.push(self.pull_as_tagged(query, downloads).await?.0);
+        }
+        Ok(answers)
     }
 
     /// Pins every chart of a request file, and checks the values against each chart's own schema.
@@ -73,13 +85,62 @@ impl Registry {
     /// # }
     /// ```
     pub async fn pin(&self, source: &Source, options: &PinOptions) -> Result<Pinned, Findings> {
-        let sources = std::slice::from_ref(source);
         let pinning = Pinning::new(source, options)?;
-        let pulled = self
-            .pull_all(&pinning)
+        self.finish(source, &pinning, &mut Downloads::default())
             .await
-            .map_err(|report| report.finish(sources))?;
-        let (answers, packages): (Vec<_>, Vec<_>) = pulled.into_iter().unzip();
+    }
+
+    /// Pins several files. A name in [`PinOptions::only`] need be in only one of them.
+    ///
+    /// # Errors
+    ///
+    /// Returns what [`pin`](Self::pin) refuses in any of them.
+    ///
+    /// # Examples
+    ///
+    /// ```no_run
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::registry::Registry;
+    ///
+    /// # async fn run(files: Vec<Source>) -> Result<(), Box<dyn std::error::Error>> {
+    /// let pinned = Registry::default().pin_all(&files, &Default::default()).await?;
+    /// assert_eq!(pinned.len(), files.len());
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub async fn pin_all(
+        &self,
+        sources: &[Source],
+        options: &PinOptions,
+    ) -> Result<Vec<Pinned>, Findings> {
+        let (mut all, mut refusals) = (Vec::new(), Findings::default());
+        let mut downloads = Downloads::default();
+        for (source, pinning) in sources.iter().zip(Pinning::of_each(sources, options)?) {
+            match self.finish(source, &pinning, &mut downloads).await {
+                Ok(pinned) => all.push(pinned),
+                Err(findings) => refusals.extend(findings),
+            }
+            // Each further file would wait for the same timeout.
+            if refusals
+                .iter()
+                .any(|it| it.code == Code::RegistryUnavailable)
+            {
+                break;
+            }
+        }
+        refusals.into_result().map(|_| all)
+    }
+
+    async fn finish(
+        &self,
+        source: &Source,
+        pinning: &Pinning,
+        downloads: &mut Downloads,
+    ) -> Result<Pinned, Findings> {
+        let sources = std::slice::from_ref(source);
+        let pulled = self.pull_all(pinning, downloads).await;
+        let pulled = pulled.map_err(|report| report.finish(sources))?;
+        let (answers, archives): (Vec<_>, Vec<_>) = pulled.into_iter().unzip();
         let (mut pinned, report) = pinning.write(&answers)?;
         if report.has_errors() {
             return Err(report.finish(sources));
@@ -91,18 +152,22 @@ impl Registry {
         let schemas = pinning
             .blocks
             .iter()
-            .map(|block| &packages[block.query].schema);
+            .map(|block| &archives[block.query].package.schema);
         let findings = check_against_schemas(releases.into_iter().zip(schemas), report, sources);
         pinned.warnings = findings.into_result()?;
         Ok(pinned)
     }
 
     /// One chart for each query, or a failure at the first block that asks it.
-    async fn pull_all(&self, pinning: &Pinning) -> Result<Vec<Pulled>, Report> {
+    async fn pull_all(
+        &self,
+        pinning: &Pinning,
+        downloads: &mut Downloads,
+    ) -> Result<Vec<Pulled>, Report> {
         let mut pulled = Vec::new();
         let mut failures = Report::default();
         for (position, query) in pinning.queries().iter().enumerate() {
-            match self.pull(query, &pulled).await {
+            match self.pull(query, downloads).await {
                 Ok(chart) => pulled.push(chart),
                 Err(failure) => failures.append(locate_failure(failure, pinning, position)),
             }
@@ -112,23 +177,6 @@ impl Registry {
         } else {
             Err(failures)
         }
-    }
-
-    /// A chart that is among those `pulled` already is not downloaded again.
-    async fn pull(&self, query: &ChartQuery, pulled: &[Pulled]) -> Result<Pulled, Report> {
-        let mut repository = Repository::open(self, query)?;
-        let (version, manifest) = repository.find(query).await?;
-        let package = match pulled
-            .iter()
-            .find(|(known, _)| known.digest == manifest.digest)
-        {
-            Some((_, package)) => package.clone(),
-            None => unpack(&repository.chart_layer(&manifest).await?[..])?,
-        };
-        Ok((
-            ResolvedChart::new(version, manifest.digest, package.version().into()),
-            package,
-        ))
     }
 }
 

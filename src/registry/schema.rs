@@ -169,9 +169,8 @@ pub(super) fn check_against_schemas<'a>(
         }
     }
     report.retain(|draft| {
-        let is_about_checking =
-            matches!(draft.code, Code::ExtraValuesUnchecked | Code::ChartUnknown);
-        !is_about_checking || !checked_places.contains(&(draft.span, draft.path.clone()))
+        !draft.code.is_settled_by_schema()
+            || !checked_places.contains(&(draft.span, draft.path.clone()))
     });
     report.finish(sources).followed_by(verdicts.finish(sources))
 }

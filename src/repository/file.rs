@@ -28,6 +28,8 @@ pub(super) struct File {
     /// It is set if that can be read.
     pub kustomization: Option<KustomizationView>,
     pub has_manifest: bool,
+    /// Whether a document has `cluster` and `pools`, whatever is in them.
+    has_keys_of_request: bool,
     pub is_blank: bool,
     /// Why it has no documents.
     pub fault: Option<ParseError>,
@@ -57,6 +59,8 @@ impl File {
             requests: Vec::new(),
             kustomization: None,
             has_manifest: false,
+            has_keys_of_request: (documents.iter())
+                .any(|it| it.get("cluster").is_some() && it.get("pools").is_some()),
             is_blank: documents.is_empty() && fault.is_none(),
             fault,
         };
@@ -90,6 +94,19 @@ impl File {
         file
     }
 
+    /// A request that is broken or encrypted must not be passed over in silence.
+    pub fn may_have_request(&self, source: &Source) -> bool {
+        let has_key = |key: &str| {
+            let text = source.searchable_text();
+            let mut starts = text.match_indices(key).map(|(start, _)| &text[..start]);
+            starts.any(|before| before.is_empty() || before.ends_with(['\n', '"']))
+        };
+        let is_broken = || {
+            self.fault.is_some() && has_key("pools") && source.searchable_text().contains("cluster")
+        };
+        !self.requests.is_empty() || self.has_keys_of_request || is_broken()
+    }
+
     /// Whether it may give an object that matters.
     pub fn has_content(&self) -> bool {
         !self.manifests.is_empty() || self.fault.is_some()
@@ -118,6 +135,8 @@ fn is_manifest(document: &Manifest) -> bool {
 fn may_matter(object: &Manifest) -> bool {
     KINDS.iter().any(|kind| object.has_kind(*kind))
         || object.is(Kind::FluxKustomization)
+        || object.is(Kind::Cluster)
+        || object.is(Kind::KubeadmControlPlane)
         || object.stands_for(Kind::HelmRelease)
         || object.is_flux_source()
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::file::File;
 use crate::manifest::{KustomizationView, Location, Manifest};
+use crate::names::{ClusterName, KubernetesVersion};
 use crate::yaml::Source;
 
 /// The files of a GitOps repository, or of a part of one, to check, plan or import.
@@ -51,6 +52,8 @@ pub struct Repository {
     searched: BTreeMap<Location, bool>,
     /// By the id of the build: its objects, or why there are none.
     pub(super) builds: BTreeMap<String, Result<Vec<Manifest>, NoOutput>>,
+    /// What the caller says that control planes run. Without a name, it holds for every cluster.
+    pub(crate) control_planes: BTreeMap<Option<String>, KubernetesVersion>,
 }
 
 /// Why a build has given no objects.
@@ -97,6 +100,26 @@ impl Repository {
             .insert(Location::new(path), Location::new(target));
     }
 
+    /// Says which version a cluster's control plane runs, or without a name, that of all others. The
+    /// pools are held to it, and not to a control plane among the files.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::repository::Repository;
+    /// use gpu_pool_composer::{Code, Source};
+    ///
+    /// let pool = Source::new("pool.yaml", std::fs::read("fixtures/expected/minimal.yaml")?);
+    /// let mut repository = Repository::new([pool]);
+    /// repository.set_control_plane(None, "1.33.5".parse()?);
+    /// assert_eq!(repository.check().findings[0].code, Code::VersionSkew);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn set_control_plane(&mut self, cluster: Option<&ClusterName>, version: KubernetesVersion) {
+        self.control_planes
+            .insert(cluster.map(ToString::to_string), version);
+    }
+
     /// Says that one of the [needed paths](super::Needs::paths) has been dealt with.
     pub fn mark_searched(&mut self, path: &str, exists: bool) {
         // It must be the very location that was asked for, or that would be asked for again.
@@ -131,6 +154,27 @@ impl Repository {
     /// Every file that was added, as [`Findings::excerpts`](crate::Findings::excerpts) takes them.
     pub fn sources(&self) -> &[Source] {
         &self.sources
+    }
+
+    /// The files that hold requests, or would if they could be read.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::repository::Repository;
+    ///
+    /// let read = |path| std::fs::read(path).map(|it| Source::new(path, it).discovered());
+    /// let request = read("fixtures/requests/minimal.yaml")?;
+    /// let repository = Repository::new([read("fixtures/expected/minimal.yaml")?, request]);
+    /// let names: Vec<&str> = repository.request_files().map(Source::name).collect();
+    /// assert_eq!(names, ["fixtures/requests/minimal.yaml"]);
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    pub fn request_files(&self) -> impl Iterator<Item = &Source> {
+        let files = self.sources.iter().zip(&self.files);
+        let with_requests = files.filter(|(source, file)| file.may_have_request(source));
+        with_requests.map(|(source, _)| source)
     }
 
     /// Whether there is no request and no manifest at all.

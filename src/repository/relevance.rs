@@ -169,9 +169,16 @@ impl<'a> Relevance<'a> {
         let mut manifests = contents.resources().flat_map(|file| &files[file].manifests);
         let has_release =
             manifests.any(|it| it.stands_for(Kind::HelmRelease) || it.is_flux_source());
+        // The pools are held to their control plane's version, which a patch may change.
+        let patches_control_plane = || {
+            let mut manifests = contents.resources().flat_map(|file| &files[file].manifests);
+            manifests.any(|it| it.is(Kind::KubeadmControlPlane))
+                && any_input(|text| text.contains(Kind::KubeadmControlPlane.name()))
+        };
         contents
             .files()
             .any(|file| self.is_relevant(file, is_renamed))
+            || (self.has_any() && patches_control_plane())
             || generated.any(|name| self.is_referred_to(name, is_renamed))
             || ((has_release || kustomizations().any(|it| it.generates_anything()))
                 && any_input(mentions_pool))

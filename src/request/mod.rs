@@ -7,6 +7,7 @@
 
 mod chart;
 mod cluster;
+mod commented;
 mod document;
 mod exposure;
 mod extra;

@@ -3,6 +3,7 @@
 mod doubts;
 pub(crate) mod markdown;
 mod outputs;
+mod skew;
 mod state;
 mod verdict;
 

@@ -43,6 +43,13 @@ impl Requested {
         releases.collect()
     }
 
+    /// Its document, and the path of the block that asks for this release.
+    pub fn block_of(&self, found: &FoundRelease) -> Option<(&Node, Path)> {
+        let mut names = self.release_names().into_iter();
+        let (_, path) = names.find(|(name, _)| name == found.name())?;
+        Some((&self.document, path))
+    }
+
     /// Gives its region to the releases that were composed from it, wherever they lie.
     pub fn tell_outputs(&self, releases: &mut [FoundRelease]) {
         if let Some(region) = self.request.cluster().region() {

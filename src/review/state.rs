@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs, tell_regions};
+use super::skew::check_skews;
 use crate::check::{Claims, check_inventory, read_request, surround};
 use crate::findings::{Code, Report};
 use crate::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind};
 use crate::repository::{BlindSpot, Repository, Survey};
 use crate::vultr;
-use crate::yaml::{Node, Path};
+use crate::yaml::{Node, Path, Span};
 
 pub(crate) struct State {
     pub requests: Vec<Requested>,
@@ -51,6 +52,7 @@ impl State {
         }
         surround(&mut inventory.releases);
         report.append(check_inventory(&inventory, &mut claims));
+        report.append(check_skews(repository, &requests, &inventory));
         link_hidden_inputs(&inventory, &mut blind_spots, &mut report);
         report.append(check_outputs(&requests, &inventory, &blind_spots));
         Self {
@@ -102,13 +104,38 @@ impl State {
         let requests = self.requests.iter();
         let mut requests =
             requests.filter(|it| root.kind == RootKind::Requested && it.root.name == root.name);
-        requests.find_map(|requested| {
-            let (_, path) = requested
-                .release_names()
-                .into_iter()
-                .find(|(name, _)| name == found.name())?;
-            Some((&requested.document, path))
-        })
+        requests.find_map(|requested| requested.block_of(found))
+    }
+
+    /// Where a release's chart version and extra values are written: in its manifests, and in the
+    /// request that it was composed from.
+    pub fn places_of_chart(&self, found: &FoundRelease) -> Vec<Span> {
+        let mut places = vec![
+            found
+                .release
+                .node
+                .locate(found.release.template_version().path()),
+        ];
+        if let Some(source) = &found.source {
+            let written = [
+                source.tag().path(),
+                source.range().path(),
+                source.digest().path(),
+            ];
+            places.extend(written.map(|path| source.node.locate(path)));
+        }
+        let is_found =
+            |it: &usize| self.inventory.releases[*it].release.node.span == found.release.node.span;
+        let beside = self
+            .requests
+            .iter()
+            .find(|it| it.outputs.iter().any(is_found));
+        let beside = beside.and_then(|it| it.block_of(found));
+        if let Some((request, block)) = self.block_of(found).or(beside) {
+            let written = ["chart.version", "extraValues"];
+            places.extend(written.map(|path| request.locate(&block.join(path))));
+        }
+        places
     }
 
     pub fn pools_seen(&self) -> usize {

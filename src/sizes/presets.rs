@@ -148,7 +148,7 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
     };
     check_blocks(document, &mut decoder);
     if !weights.is_set() {
-        report_missing("weightsGiB", &weights.at(), &mut decoder);
+        report_missing::<String>("weightsGiB", &weights.at(), &mut decoder);
     } else if let (true, Err(invalid)) = (decoder.report.is_empty(), needs.check()) {
         invalid.report(weights.path(), &mut decoder.report);
     }

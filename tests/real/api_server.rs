@@ -59,6 +59,10 @@ fn generated_requests_read_back_equal_directly_and_through_kustomize() {
 #[test]
 #[ignore = "needs .ci/rig"]
 fn flux_merges_the_values_that_were_validated() {
+    let echo = tempfile::TempDir::new().unwrap();
+    files::file("Chart.yaml", "{apiVersion: v2, name: echo, version: 1.0.0}")
+        .with("templates/values.yaml", "kind: ConfigMap\ndata:\n  values.json: {{ toJson .Values | quote }}")
+        .write(echo.path());
     let mut with_secret = 0;
     for request in generated("merged", 25).lines() {
         let composition = composed(&request);
@@ -96,16 +100,10 @@ fn flux_merges_the_values_that_were_validated() {
         if let Some(proxy) = asked["cluster"].get("proxy") {
             expected["cluster"]["proxy"]["httpProxy"] = proxy["httpProxy"].clone();
         }
-        // Flux's own YAML is read back by Helm's reader, which the stand-in chart shows as JSON.
+        // Flux's own YAML is read back by Helm's reader, which this chart shows as JSON.
         let rendered = tool(
             "helm",
-            &[
-                "template",
-                "fixtures/stand-in-chart",
-                "--skip-schema-validation",
-                "-f",
-                "-",
-            ],
+            &["template", text(echo.path()), "-f", "-"],
             &shown,
         )
         .ok();
@@ -115,17 +113,7 @@ fn flux_merges_the_values_that_were_validated() {
                 .unwrap(),
         )
         .unwrap();
-        let sizes = expected["pool"]
-            .get("sizes")
-            .cloned()
-            .unwrap_or(json!(["xlarge"]));
-        assert_eq!(
-            values,
-            edited(
-                expected,
-                json!({"pool.capacityType": "on-demand", "pool.sizes": sizes})
-            )
-        );
+        assert_eq!(values, expected);
     }
     assert!(with_secret > 3);
 }

@@ -408,7 +408,7 @@ fn the_charts_schema_decides_as_it_does_for_helm() {
             Some("pools[0].sizes[1]"),
         ),
         (json!({"pools.0.maxGpus": 100}), Some("pools[0].maxGpus")),
-        (json!({"pools.0.zones": []}), Some("pools[0].zones")),
+        (json!({"pools.0.minSize": 0}), Some("pools[0].minSize")),
     ];
     for (changes, refused_at) in cases {
         let request = open("schema", changes);

@@ -1,7 +1,7 @@
 //! One function for each operation of the core.
 
 use gpu_pool_composer::contract::{self, Accelerator};
-use gpu_pool_composer::names::{ChartVersion, PoolName, VersionRange};
+use gpu_pool_composer::names::{ChartVersion, Namespace, PoolName, VersionRange};
 use gpu_pool_composer::pin::{Pinning, ResolvedChart};
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::request::{self, Request};
@@ -32,15 +32,18 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("delete", delete),
     ("deleteNodePool", delete_node_pool),
     ("finishDeletion", finish_deletion),
+    ("fleetStatus", fleet_status),
     ("import", import),
     ("needs", needs),
     ("pin", pin),
     ("pinQueries", pin_queries),
     ("place", place),
     ("plan", plan),
+    ("planRendered", plan_rendered),
     ("planRepositories", plan_repositories),
     ("removal", removal),
     ("render", render),
+    ("renderJobs", render_jobs),
     ("requestSchema", request_schema),
     ("selectVersion", select_version),
     ("sizes", sizes),
@@ -128,7 +131,11 @@ fn render(call: &Arguments<'_>) -> Outcome {
 
 fn update_folder(call: &Arguments<'_>) -> Outcome {
     let composition = composition(call)?;
-    let mut update = composition.update_folder(&call.files("existing")?, call.get("prune")?)?;
+    let (existing, prune) = (call.files("existing")?, call.get("prune")?);
+    let mut update = match call.get("adopt")? {
+        Some(true) => composition.adopt_folder(&existing, prune)?,
+        _ => composition.update_folder(&existing, prune)?,
+    };
     update.warnings = all_warnings(&composition, update.warnings);
     done(update)
 }
@@ -171,6 +178,22 @@ fn check_repository(call: &Arguments<'_>) -> Outcome {
 fn plan_repositories(call: &Arguments<'_>) -> Outcome {
     let (old, new) = (call.repository("old")?, call.repository("new")?);
     let plan = gpu_pool_composer::plan::plan_repositories(&old, &new, &call.allowed()?);
+    let plan = priced(plan.map_err(|verdict| verdict.findings)?, call)?;
+    done(wire::PlanResult::from(&plan))
+}
+
+fn render_jobs(call: &Arguments<'_>) -> Outcome {
+    let (old, new) = (call.repository("old")?, call.repository("new")?);
+    let jobs = gpu_pool_composer::plan::render_jobs(&old, &new, &call.allowed()?);
+    done(jobs.map_err(|verdict| verdict.findings)?)
+}
+
+fn plan_rendered(call: &Arguments<'_>) -> Outcome {
+    let (old, new) = (call.repository("old")?, call.repository("new")?);
+    let outputs = wire::RenderedChart::into_outputs(call.get("rendered")?);
+    let outputs =
+        outputs.ok_or_else(|| Failure::Invalid("rendered: some output is not base64".into()))?;
+    let plan = gpu_pool_composer::plan::plan_rendered(&old, &new, &call.allowed()?, &outputs);
     let plan = priced(plan.map_err(|verdict| verdict.findings)?, call)?;
     done(wire::PlanResult::from(&plan))
 }
@@ -254,6 +277,15 @@ fn status(call: &Arguments<'_>) -> Outcome {
 fn cluster_status(call: &Arguments<'_>) -> Outcome {
     let (target, pool): (_, Option<PoolName>) = (call.get("target")?, call.get("pool")?);
     done(call.decide(|seen| live::cluster_status(&target, pool.as_ref(), seen))?)
+}
+
+fn fleet_status(call: &Arguments<'_>) -> Outcome {
+    let namespace: Option<Namespace> = call.get("namespace")?;
+    let fleet = call.decide(|seen| live::fleet_status(namespace.as_ref(), seen))?;
+    done(match call.prices()? {
+        Some(prices) => fleet.with_prices(&prices),
+        None => fleet,
+    })
 }
 
 fn create(call: &Arguments<'_>) -> Outcome {

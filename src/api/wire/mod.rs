@@ -9,5 +9,5 @@ mod offline;
 pub use live::{Changes, Creation, Deletion, Observation, PulledChart, Refusal, StatusReport};
 pub use offline::{
     AcceleratorOffer, AddedVultrPool, Build, Built, Composition, File, Needs, Placement,
-    PlanResult, Repository, Requests,
+    PlanResult, RenderedChart, Repository, Requests,
 };

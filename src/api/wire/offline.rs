@@ -12,8 +12,9 @@ use crate::compose::objects::Object;
 use crate::contract::{Accelerator, Instance, PoolSummary};
 use crate::findings::Findings;
 use crate::import::Imported;
+use crate::names::KubernetesVersion;
 use crate::pin::Pinned;
-use crate::plan::{Impact, Plan};
+use crate::plan::{Impact, Plan, RenderOutput, RenderOutputs};
 use crate::repository;
 use crate::request::{Discovery, GpuPool, Request, Scheduling, Toleration};
 use crate::vultr::AddedPool;
@@ -61,6 +62,9 @@ pub struct Repository {
     pub searched: BTreeMap<String, bool>,
     /// What the needed builds gave.
     pub built: Vec<Built>,
+    /// The version that each named cluster's control plane runs. Its pools are held to that.
+    #[serde(rename = "controlPlanes")]
+    pub control_planes: BTreeMap<String, KubernetesVersion>,
 }
 
 /// What a build gave.
@@ -97,6 +101,9 @@ impl Repository {
         self.searched
             .iter()
             .for_each(|(path, exists)| repository.mark_searched(path, *exists));
+        for (cluster, version) in self.control_planes {
+            repository.control_planes.insert(Some(cluster), version);
+        }
         for built in self.built {
             let output = built
                 .output
@@ -111,6 +118,47 @@ impl Repository {
             repository.add_build(&built.id, outcome);
         }
         Some(repository)
+    }
+}
+
+/// What a render job gave.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RenderedChart {
+    /// The job's id.
+    pub id: String,
+    /// What Helm and the post-renderers printed.
+    #[schemars(extend("contentEncoding" = "base64"))]
+    pub output: Option<String>,
+    /// The name in the chart's Chart.yaml.
+    #[serde(default)]
+    pub chart_name: String,
+    /// Whether the chart has a `values.schema.json`.
+    #[serde(default)]
+    pub has_schema: bool,
+    /// Why there is no output.
+    pub failure: Option<String>,
+}
+
+impl RenderedChart {
+    /// `None` if some output is not base64.
+    pub fn into_outputs(all: Vec<Self>) -> Option<RenderOutputs> {
+        let mut outputs = RenderOutputs::default();
+        for answer in all {
+            let printed = STANDARD.decode(answer.output.unwrap_or_default()).ok()?;
+            let output = match answer.failure.as_deref() {
+                Some(why) => Err(why),
+                // Without the name, a chart that is renamed would pass for the same.
+                None if answer.chart_name.is_empty() => Err("the chart's name was not given"),
+                None => Ok(RenderOutput::new(
+                    &answer.chart_name,
+                    answer.has_schema,
+                    &printed,
+                )),
+            };
+            outputs.add(&answer.id, output);
+        }
+        Some(outputs)
     }
 }
 

@@ -1,24 +1,18 @@
 //! Runs kustomize and Flux on copies of the folders that need it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, io};
 
 use gpu_pool_composer::repository::{Build, Repository};
-use tempfile::TempDir;
 
-use crate::files::content_of;
+use crate::programs::{Answer, Program, Scratch, in_parallel};
 
 /// The folder that holds the copied files.
 const COPY: &str = "copy";
+const FLUX: &str = "flux";
 
-/// How a tool has ended: with its output, or with its message.
-type Answer = Result<Vec<u8>, String>;
 /// The tool's answer, or why there is none.
 type Output = Result<Answer, String>;
 
@@ -27,13 +21,6 @@ pub struct Builder {
     timeout: Option<Duration>,
     /// By id, so that what two states have in common is built once.
     outputs: BTreeMap<String, Output>,
-}
-
-#[derive(Clone, Copy)]
-enum Tool {
-    Kustomize,
-    Kubectl,
-    Flux,
 }
 
 impl Builder {
@@ -49,9 +36,9 @@ impl Builder {
         let open = builds
             .iter()
             .filter(|build| !self.outputs.contains_key(&build.id));
-        let outputs = in_parallel(open.collect(), |build| match self.timeout {
-            Some(timeout) => run(build, timeout),
-            None => Err("--no-build is set".into()),
+        let outputs = in_parallel(open.collect(), |build| {
+            let timeout = self.timeout.ok_or_else(|| "--no-build is set".into());
+            (build.id.clone(), timeout.and_then(|it| run(build, it)))
         });
         self.outputs.extend(outputs);
         for build in builds {
@@ -66,151 +53,39 @@ impl Builder {
     }
 }
 
-fn in_parallel(
-    builds: Vec<&Build>,
-    run: impl Fn(&Build) -> Output + Sync,
-) -> Vec<(String, Output)> {
-    let workers = thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(builds.len());
-    let open = Mutex::new(builds.into_iter());
-    let next = || open.lock().ok()?.next();
-    let work = || -> Vec<_> {
-        std::iter::from_fn(next)
-            .map(|it| (it.id.clone(), run(it)))
-            .collect()
-    };
-    thread::scope(|scope| {
-        let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .flat_map(|it| it.join().unwrap_or_default())
-            .collect()
-    })
-}
-
 fn run(build: &Build, timeout: Duration) -> Output {
-    let (tools, missing): (&[Tool], _) = match build.needs_flux {
-        true => (&[Tool::Flux], "flux is not on the PATH"),
-        false => (
-            &[Tool::Kustomize, Tool::Kubectl, Tool::Flux],
-            "none of kustomize, kubectl and flux is on the PATH",
-        ),
+    let program = match build.needs_flux {
+        true => Program::on_path(FLUX).ok_or("flux is not on the PATH")?,
+        false => Program::kustomize()
+            .or_else(|| Program::on_path(FLUX))
+            .ok_or("none of kustomize, kubectl and flux is on the PATH")?,
     };
-    let (tool, program) = tools
-        .iter()
-        .find_map(|tool| Some((*tool, tool.on_path()?)))
-        .ok_or(missing)?;
-    let attempt = || -> io::Result<Output> {
-        let scratch = private_folder()?;
-        let scratch = &fs::canonicalize(scratch.path())?;
-        let mut command = tool.command(&program, build, scratch)?;
-        let (out, err) = (scratch.join("output"), scratch.join("messages"));
+    let cannot_run = |error| program.cannot_run(error);
+    let scratch = Scratch::new().map_err(cannot_run)?;
+    let mut command = command(&program, build, &scratch).map_err(cannot_run)?;
+    program.run(&mut command, &scratch, &scratch.path.join(COPY), timeout)
+}
+
+/// Writes the copy. Plugins and Helm are off unless a flag turns them on, and none is given.
+fn command(program: &Program, build: &Build, scratch: &Scratch) -> io::Result<Command> {
+    let (copy, flux_file) = (scratch.path.join(COPY), scratch.path.join("flux.yaml"));
+    for (name, content) in &build.files {
+        let path = copy.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&copy))?;
+        fs::write(path, content)?;
+    }
+    let mut command = program.command(scratch);
+    if program.name == FLUX {
+        fs::write(&flux_file, &build.flux_kustomization)?;
         command
-            .stdin(Stdio::null())
-            .stdout(File::create(&out)?)
-            .stderr(File::create(&err)?);
-        Ok(match wait(command.spawn()?, timeout)? {
-            Some(status) if status.success() => Ok(Ok(content_of(&out)?)),
-            Some(status) => Ok(Err(format!(
-                "{} fails: {}",
-                tool.name(),
-                reason(&content_of(&err)?, status, scratch)
-            ))),
-            None => Err(format!("{} did not end within {timeout:?}", tool.name())),
-        })
-    };
-    attempt().map_err(|error| format!("{} cannot be run: {error}", tool.name()))?
-}
-
-impl Tool {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Kustomize => "kustomize",
-            Self::Kubectl => "kubectl",
-            Self::Flux => "flux",
-        }
-    }
-
-    /// An empty or relative entry of the PATH could lead to a program from the pull request.
-    fn on_path(self) -> Option<PathBuf> {
-        let name = format!("{}{}", self.name(), env::consts::EXE_SUFFIX);
-        let path = env::var_os("PATH")?;
-        let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
-        folders
-            .map(|folder| folder.join(&name))
-            .find(|program| program.is_file())
-    }
-
-    /// Writes the copy. Plugins and Helm are off unless a flag turns them on, and none is given.
-    fn command(self, program: &Path, build: &Build, scratch: &Path) -> io::Result<Command> {
-        let (copy, flux_file) = (scratch.join(COPY), scratch.join("flux.yaml"));
-        for (name, content) in &build.files {
-            let path = copy.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(&copy))?;
-            fs::write(path, content)?;
-        }
-        let mut command = Command::new(program);
-        // Like Flux, let a kustomization read files above its own folder.
-        let anywhere = ["--load-restrictor", "LoadRestrictionsNone"];
-        match self {
-            Self::Kustomize => command.arg("build").args(anywhere),
-            Self::Kubectl => command.arg("kustomize").args(anywhere),
-            Self::Flux => {
-                fs::write(&flux_file, &build.flux_kustomization)?;
-                command.args([
-                    "build",
-                    "kustomization",
-                    Build::NAME,
-                    "--dry-run",
-                    "--strict-substitute",
-                ]);
-                command
-                    .arg("--kustomization-file")
-                    .arg(flux_file)
-                    .arg("--path")
-            }
-        };
-        command.arg(copy.join(&build.folder));
-        command
-            .env("KUBECONFIG", scratch.join("no-cluster"))
-            .env("GIT_ALLOW_PROTOCOL", "none");
-        Ok(command)
-    }
-}
-
-/// The copy may hold Secrets.
-fn private_folder() -> io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.tempdir()
-}
-
-/// `None` if the time ran out, and the program was ended.
-fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
-    let start = Instant::now();
-    while start.elapsed() < timeout {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        thread::sleep(Duration::from_millis(2));
-    }
-    child.kill()?;
-    child.wait().map(|_| None)
-}
-
-/// What the tool has said, without its notes on deprecated keys and the place of the copy.
-fn reason(messages: &[u8], status: ExitStatus, scratch: &Path) -> String {
-    let copy = format!("{}/", scratch.join(COPY).display());
-    let messages = String::from_utf8_lossy(messages).replace(&copy, "");
-    let lines: Vec<&str> = messages
-        .lines()
-        .filter(|line| !line.starts_with("# Warning"))
-        .collect();
-    if lines.is_empty() {
-        status.to_string()
+            .args(["build", "kustomization", Build::NAME])
+            .args(["--dry-run", "--strict-substitute", "--kustomization-file"])
+            .arg(flux_file)
+            .arg("--path");
     } else {
-        lines.join("\n")
+        // Like Flux, let a kustomization read files above its own folder.
+        command.args(["--load-restrictor", "LoadRestrictionsNone"]);
     }
+    command.arg(copy.join(&build.folder));
+    Ok(command)
 }

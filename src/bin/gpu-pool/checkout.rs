@@ -8,7 +8,7 @@ use gpu_pool_composer::repository::Repository;
 
 use crate::builds::Builder;
 use crate::files::{self, is_document, is_stdin};
-use crate::report::{Failure, Outcome};
+use crate::report::{self, Failure, Outcome};
 
 /// The one hidden file that is always read, because it tells Flux what to leave out.
 pub const IGNORE_FILE: &str = ".sourceignore";
@@ -16,7 +16,7 @@ pub const IGNORE_FILE: &str = ".sourceignore";
 const NEVER_APPLIED: [&str; 3] = [".git", ".github", ".circleci"];
 
 /// Reads the paths, and has every folder built that needs it.
-pub fn read(paths: &[PathBuf], builder: &mut Builder) -> Outcome<&'static Repository> {
+pub fn read(paths: &[PathBuf], builder: &mut Builder) -> Outcome<&'static mut Repository> {
     let mut checkout = Checkout::open(paths)?;
     loop {
         let needs = checkout.repository.needs();
@@ -34,8 +34,38 @@ pub fn read(paths: &[PathBuf], builder: &mut Builder) -> Outcome<&'static Reposi
 }
 
 /// Reads the paths, and nothing that they lead to.
-pub fn read_as_given(paths: &[PathBuf]) -> Outcome<&'static Repository> {
+pub fn read_as_given(paths: &[PathBuf]) -> Outcome<&'static mut Repository> {
     Ok(Checkout::open(paths)?.into_repository())
+}
+
+/// The given files, and the request files at any depth of the given folders, each once.
+pub fn request_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
+    files::refuse_stdin_twice(paths)?;
+    let mut found = Vec::new();
+    for path in paths {
+        if is_stdin(path) || !path.is_dir() {
+            found.push(path.clone());
+            continue;
+        }
+        let checkout = Checkout::open(std::slice::from_ref(path))?;
+        let count = found.len();
+        found.extend(
+            checkout
+                .repository
+                .request_files()
+                .map(|it| it.name().into()),
+        );
+        if found.len() == count {
+            report::note(format_args!(
+                "error: there is no request in {}; to get one from manifests, run `gpu-pool import`",
+                path.display()
+            ));
+            return Err(Failure::Refused);
+        }
+    }
+    let mut seen = BTreeSet::new();
+    found.retain(|path| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.clone())));
+    Ok(found)
 }
 
 struct Checkout {
@@ -86,7 +116,7 @@ impl Checkout {
     }
 
     /// It is needed until the command ends, and freeing a large one would only delay that.
-    fn into_repository(self) -> &'static Repository {
+    fn into_repository(self) -> &'static mut Repository {
         Box::leak(Box::new(self.repository))
     }
 

@@ -13,6 +13,7 @@ pub fn help_with_hint(finding: &Finding) -> Option<String> {
 
 fn spelling(remedy: Remedy) -> &'static str {
     match remedy {
+        Remedy::Adopt => "`gpu-pool compose --dir --adopt`",
         Remedy::AllowNodeReplacement => "`--allow-node-replacement`",
         Remedy::CheckValues => "`gpu-pool check --values`",
         Remedy::ComposeFolder => "`gpu-pool compose --dir`",
@@ -32,9 +33,15 @@ fn spelling(remedy: Remedy) -> &'static str {
         Remedy::GiveVultrPlan => "`--plan`",
         Remedy::GiveWorkloadAccess => "`--workload-context`",
         Remedy::Import => "`gpu-pool import`",
+        Remedy::LookUpImage => {
+            "`gpu-pool init --cluster NAME` shows it, and `gpu-pool upgrade --image` moves a pool \
+             to it"
+        }
         Remedy::Pin => "`gpu-pool pin`",
         Remedy::PinToRange => "`gpu-pool pin --to RANGE`",
         Remedy::Plan => "`gpu-pool plan`",
         Remedy::Resolve => "`--resolve`",
+        Remedy::Snapshot => "`gpu-pool snapshot`",
+        Remedy::UpgradeImage => "`gpu-pool upgrade --image`",
     }
 }

@@ -13,7 +13,10 @@ mod created;
 mod files;
 mod hints;
 mod inert;
+mod programs;
+mod rendering;
 mod report;
+mod table;
 mod writing;
 
 use std::process::ExitCode;
@@ -21,8 +24,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    apply, check, compose, create, delete, import, pin, plan, schema, sizes, snapshot, status,
-    vultr,
+    apply, check, compose, create, delete, import, init, pin, plan, schema, sizes, snapshot,
+    status, upgrade, vultr,
 };
 use report::Failure;
 
@@ -44,12 +47,14 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    Init(Box<init::Init>),
     Sizes(sizes::Sizes),
     Compose(compose::Compose),
     Check(check::Check),
     Pin(pin::Pin),
     Import(import::Import),
     Plan(plan::Plan),
+    Upgrade(Box<upgrade::Upgrade>),
     Snapshot(snapshot::Snapshot),
     Create(Box<create::Create>),
     Apply(apply::Apply),
@@ -79,12 +84,14 @@ fn arguments() -> Arguments {
 
 fn main() -> ExitCode {
     let outcome = match arguments().command {
+        Command::Init(command) => command.run(),
         Command::Sizes(command) => command.run(),
         Command::Compose(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Pin(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Plan(command) => command.run(),
+        Command::Upgrade(command) => command.run(),
         Command::Snapshot(command) => command.run(),
         Command::Create(command) => command.run(),
         Command::Apply(command) => command.run(),

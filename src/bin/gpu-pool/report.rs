@@ -15,6 +15,13 @@ use crate::inert;
 const MOST_IN_FULL: usize = 200;
 const LONGEST_EXCERPT: usize = 2000;
 
+/// The findings of a registry that are I/O failures, and no refusals.
+pub const REGISTRY_TROUBLE: [Code; 3] = [
+    Code::RegistryUnavailable,
+    Code::RegistryUnauthorized,
+    Code::CorruptArtifact,
+];
+
 pub enum Failure {
     /// The reasons have been printed.
     Refused,

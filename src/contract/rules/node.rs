@@ -20,7 +20,7 @@ pub(super) fn check(pool: &PoolValues, contract: &Contract, report: &mut Report)
             let message = format!("the image has Kubernetes {kubelet}, not {version}");
             report
                 .error(Code::ImageMismatch, Key::KubernetesVersion.path(), message)
-                .help(format!("write {kubelet}, or use an image for {version}"));
+                .help_with_image(format!("write {kubelet}, or use an image for {version}"));
         }
     }
     check_driver(pool, contract, report);
@@ -45,7 +45,7 @@ fn check_driver(pool: &PoolValues, contract: &Contract, report: &mut Report) {
             format!("Flatcar {flatcar} has no NVIDIA driver extension, so the node cannot boot");
         report
             .error(Code::DriverUnavailable, Key::MachineImage.path(), message)
-            .help(format!(
+            .help_with_image(format!(
                 "use Flatcar {FIRST_FLATCAR_WITH_DRIVER} or later, or set `nvidiaDriver.source: \
                  image-build`"
             ));

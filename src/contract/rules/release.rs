@@ -58,6 +58,6 @@ pub(crate) fn check_release_of_pool(pool: &PoolValues, report: &mut Report) {
         );
         report
             .warning(Code::ReleaseTooOld, Key::KubernetesVersion.path(), message)
-            .help(format!("{UPGRADE}, and use that Release's image"));
+            .help_with_image(format!("{UPGRADE}, and use that Release's image"));
     }
 }

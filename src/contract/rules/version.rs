@@ -95,14 +95,16 @@ pub(crate) fn check_skew(
     at: &At<'_>,
     report: &mut Report,
 ) {
-    let behind = control_plane.triple().1.saturating_sub(pool.triple().1);
+    let behind = pool.minors_behind(control_plane);
     if pool.triple() > control_plane.triple() {
         let message = format!(
             "the pool's Kubernetes {pool} is newer than the control plane's {control_plane}"
         );
-        report.error(Code::VersionSkew, at, message).help(format!(
-            "upgrade the control plane first, or use an image for {control_plane}"
-        ));
+        report
+            .error(Code::VersionSkew, at, message)
+            .help_with_image(format!(
+                "upgrade the control plane first, or use an image for {control_plane}"
+            ));
         return;
     }
     let (distance, consequence) = match behind {
@@ -124,6 +126,6 @@ pub(crate) fn check_skew(
     );
     report
         .error(Code::VersionSkew, at, message)
-        .help(format!("use an image for {control_plane}"))
+        .help_with_image(format!("use an image for {control_plane}"))
         .warn_only_if(behind <= MOST_MINORS_BEHIND);
 }

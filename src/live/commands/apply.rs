@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::converge::{bind_to_cluster, converge};
-use crate::check::check_together;
+use crate::check::{self, check_together};
 use crate::compose::Composition;
-use crate::findings::Report;
+use crate::findings::{Draft, Remedy, Report};
 use crate::kubernetes::Kind;
 use crate::live::guards::{Owner, drop_offline_guesses};
-use crate::live::observed::{ClusterState, Observations, Stop, together};
+use crate::live::observed::{ClusterState, Observations, Stop, name_current_image, together};
 use crate::live::writes::Decision;
 use crate::live::{Changes, LiveOptions};
 use crate::manifest::FoundRelease;
 use crate::names::values_secret_of;
 use crate::request::Request;
+use crate::yaml::Source;
 
 /// Decides the writes that bring the requests onto the cluster. Pools that they do not mention
 /// stay, and the plan names them.
@@ -54,7 +55,13 @@ pub fn apply(
     options: &LiveOptions,
     seen: &Observations,
 ) -> Result<Changes, Stop> {
-    let mut decision = begin(requests, check_together(requests))?;
+    let mut checked = check_together(requests);
+    if checked.has_errors() {
+        let is_about = |draft: &Draft, position| draft.request == Some(position);
+        name_images(requests.iter(), &mut checked, is_about, seen)?;
+        return Err(checked.finish(&[]).into());
+    }
+    let mut decision = begin(requests, checked);
     let mut by_cluster = BTreeMap::<_, Vec<Request>>::new();
     for request in requests {
         let cluster = request.cluster();
@@ -71,11 +78,67 @@ pub fn apply(
     Ok(decision.conclude()?)
 }
 
-/// Starts a decision with the report of checking the requests, unless that has an error.
-fn begin(requests: &[Request], mut checked: Report) -> Result<Decision, Stop> {
-    if checked.has_errors() {
-        return Err(checked.finish(&[]).into());
+/// Like [`Request::read`], and a finding about a missing or outdated image names the current one of
+/// its cluster. Only such a finding takes any read.
+///
+/// # Errors
+///
+/// It stops for a read, or is refused with the file's faults.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::Source;
+/// use gpu_pool_composer::live::{self, Observations, Stop};
+///
+/// let sound = std::fs::read_to_string("fixtures/requests/minimal.yaml")?;
+/// let read = |text: &str| live::read_requests(&Source::new("", text), &Observations::default());
+///
+/// assert_eq!(read(&sound)?.len(), 1);
+/// assert!(matches!(read(&sound.replace("flatcar-", "")), Err(Stop::Needs(_))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_requests(source: &Source, seen: &Observations) -> Result<Vec<Request>, Stop> {
+    let sources = std::slice::from_ref(source);
+    let (read, mut report) = check::read_requests(sources);
+    if report.has_errors() {
+        let is_about = |draft: &Draft, position: usize| {
+            read.partition_point(|(_, document)| Some(document.span) <= draft.span) == position + 1
+        };
+        name_images(
+            read.iter().map(|(request, _)| request),
+            &mut report,
+            is_about,
+            seen,
+        )?;
     }
+    report.conclude(sources)?;
+    Ok(read.into_iter().map(|(request, _)| request).collect())
+}
+
+/// `is_about` tells whether a draft is about the request at a position.
+fn name_images<'a>(
+    requests: impl Iterator<Item = &'a Request>,
+    report: &mut Report,
+    is_about: impl Fn(&Draft, usize) -> bool,
+    seen: &Observations,
+) -> Result<(), Stop> {
+    for (position, request) in requests.enumerate() {
+        let drafts = report.drafts_mut().iter_mut();
+        let is_wanted =
+            |it: &&mut Draft| it.remedy == Some(Remedy::LookUpImage) && is_about(it, position);
+        let drafts: Vec<&mut Draft> = drafts.filter(is_wanted).collect();
+        if !drafts.is_empty() {
+            let (namespace, name, _) = request.cluster().identity();
+            let cluster = seen.get(Some(namespace.as_str()), name.as_str())?;
+            name_current_image(seen, cluster.if_readable().as_ref(), drafts)?;
+        }
+    }
+    Ok(())
+}
+
+/// Starts a decision with the warnings of checking the requests.
+fn begin(requests: &[Request], mut checked: Report) -> Decision {
     drop_offline_guesses(&mut checked);
     // `requests[0]` means nothing to someone who gave one file, or none.
     if requests
@@ -90,7 +153,7 @@ fn begin(requests: &[Request], mut checked: Report) -> Result<Decision, Stop> {
     }
     let mut decision = Decision::default();
     decision.report.append(checked);
-    Ok(decision)
+    decision
 }
 
 fn apply_to_cluster(

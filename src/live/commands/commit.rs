@@ -58,6 +58,7 @@ pub(super) fn commit_creation(
     let files = inputs.folder.as_deref().unwrap_or_default();
     let options = FolderOptions {
         prunes: false,
+        adopts: false,
         keeps_secrets_in_step: true,
         other_pools: state.pools().map(FoundRelease::pool_name).collect(),
     };
@@ -120,6 +121,7 @@ pub(super) fn commit_deletion(
     }
     let options = FolderOptions {
         prunes: true,
+        adopts: false,
         keeps_secrets_in_step: true,
         other_pools,
     };

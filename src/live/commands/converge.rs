@@ -12,7 +12,7 @@ use crate::live::guards::{
     Owner, check_cache, check_changes, check_launch, check_request, check_unmentioned_pool,
     warn_of_begun_teardown,
 };
-use crate::live::observed::{ClusterState, Stop};
+use crate::live::observed::{ClusterState, Stop, name_current_image};
 use crate::live::shared::{covering, put_backend, synced};
 use crate::live::writes::Decision;
 use crate::manifest::{ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View};
@@ -85,6 +85,7 @@ pub(super) fn converge(
     check_changes(state, &wanted, report)?;
     check_cache(state, &wanted, options.force, report);
     warn_of_begun_teardown(state, report)?;
+    name_current_image(state.seen, state.cluster.as_ref(), report.drafts_mut())?;
     plan_pools(state, &wanted, (&before, &after), options, decision);
 
     for found in wanted.iter().filter(|it| it.role != Role::Pool) {
@@ -139,7 +140,10 @@ fn set_manager(request: &mut Request, options: &LiveOptions) {
 }
 
 /// The releases among the objects, joined to what they refer to.
-fn joined(state: &ClusterState<'_>, objects: &[Manifest]) -> Result<Vec<FoundRelease>, Stop> {
+pub(super) fn joined(
+    state: &ClusterState<'_>,
+    objects: &[Manifest],
+) -> Result<Vec<FoundRelease>, Stop> {
     let releases = objects.iter().filter(|it| it.has_kind(Kind::HelmRelease));
     let releases: Vec<HelmReleaseView> = releases.cloned().map(HelmReleaseView::of).collect();
     let releases: Vec<&HelmReleaseView> = releases.iter().collect();

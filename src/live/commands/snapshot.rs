@@ -9,7 +9,7 @@ use crate::decode::{Field, List, Optional};
 use crate::findings::{Code, Remedy, Report};
 use crate::import::{Faulty, Imported, name_losses, requests_of};
 use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
-use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts};
+use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts, name_current_image};
 use crate::live::{LiveOptions, Target};
 use crate::manifest::FoundRelease;
 use crate::request::{Companion, Request, ValuesReference};
@@ -81,6 +81,7 @@ pub fn snapshot(
     explain_teleport(&mut of_request, &state.name);
     report.append(of_request.sorted());
     report.append(of_objects.sorted());
+    name_current_image(seen, Some(&cluster), report.drafts_mut())?;
     for draft in report.drafts_mut() {
         draft.warn_only_if(true);
     }
@@ -176,7 +177,7 @@ pub(super) fn without_credentials(request: &mut Request, always_refers: bool) ->
     true
 }
 
-fn withhold_credentials(request: &mut Request, report: &mut Report) {
+pub(super) fn withhold_credentials(request: &mut Request, report: &mut Report) {
     if !without_credentials(request, false) {
         return;
     }

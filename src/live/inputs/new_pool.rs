@@ -3,9 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::contract::{Accelerator, Size};
-use crate::names::{ChartVersion, FluxVersion, FreeText, IssuerUrl, ObjectName, PoolName, Zone};
-use crate::request::{MaxGpus, OperatorShape};
+use crate::contract::{Accelerator, Prewarm, Size};
+use crate::decode::List;
+use crate::names::{
+    ChartVersion, FluxVersion, FreeText, IssuerUrl, MachineImage, ObjectName, PoolName, Zone,
+};
+use crate::request::{Chart, MaxGpus, OperatorShape, Pool};
 
 /// The arguments of `create_node_pool`. Whatever is unset stays as it is, or takes its default in a
 /// new pool.
@@ -75,6 +78,35 @@ impl NewPool {
             client_id: None,
             identity_secret: None,
             gateway_api_crds: None,
+        }
+    }
+
+    /// The pool that these arguments ask for, on this image and chart. The accelerator and the GPU
+    /// limit are spelt out, and the chart's version and the companions are not looked at.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::contract::Accelerator;
+    /// use gpu_pool_composer::live::NewPool;
+    /// use gpu_pool_composer::request::Chart;
+    ///
+    /// let image = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs".parse()?;
+    /// let pool = NewPool::new("gpu-l4".parse()?).to_pool(image, Chart::new("0.8.0".parse()?));
+    /// assert_eq!(pool.accelerator(), Some(&Accelerator::L4));
+    /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
+    /// ```
+    pub fn to_pool(&self, image: MachineImage, chart: Chart) -> Pool {
+        Pool {
+            accelerator: self.accelerator.unwrap_or_default().into(),
+            max_gpus: self.max_gpus.unwrap_or_default().into(),
+            sizes: self.sizes.clone().map(List::from_iter).into(),
+            zones: self.zones.clone().map(List::from_iter).into(),
+            prewarm: self
+                .prewarm
+                .map(|it| Prewarm::default().with_enabled(it))
+                .into(),
+            ..Pool::new(self.name.clone(), image, chart)
         }
     }
 }

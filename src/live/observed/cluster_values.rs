@@ -25,10 +25,7 @@ pub(crate) fn cluster_values_if_readable(
     state: &ClusterState<'_>,
     report: &mut Report,
 ) -> Result<Option<ClusterChartValues>, Stop> {
-    match cluster_values(state, report) {
-        Err(Stop::Refused(_)) => Ok(None),
-        values => values.map(Some),
-    }
+    Stop::if_known(cluster_values(state, report))
 }
 
 pub(super) fn cluster_values(

@@ -1,16 +1,16 @@
-//! Derives a request's `cluster` block and machine image from the live objects.
+//! Derives a request's `cluster` block from the live objects.
 
-use super::cluster_values::{USE_A_REQUEST, cluster_values};
-use super::{ClusterState, Stop};
+use super::cluster_values::cluster_values;
+use super::{ClusterState, Stop, machine_image};
 use crate::contract::{Cilium, Kubelet, MaxPods, Mirrors, Proxy, RegistryCredential, Switch};
 use crate::decode::{Decode, Decoder, Dialect, Field, Optional, Required, Table};
 use crate::findings::{Code, Remedy, Report, quoted};
 use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
-use crate::manifest::{ClusterChartValues, ClusterView, MirrorView, ReleaseView};
+use crate::manifest::{ClusterChartValues, ClusterView, MirrorView};
 use crate::names::{
-    Credential, Domain, KubernetesVersion, MachineImage, Namespace, ObjectName, Organization,
-    RegistryEndpoint, RegistryHost,
+    Credential, Domain, KubernetesVersion, Namespace, ObjectName, Organization, RegistryEndpoint,
+    RegistryHost,
 };
 use crate::request::Cluster;
 use crate::yaml::{At, Node, Span};
@@ -36,51 +36,6 @@ pub(crate) fn require_aws(cluster: &ClusterView) -> Result<(), Stop> {
         }
         _ => Ok(()),
     }
-}
-
-/// The image of the cluster's current Release.
-pub(crate) fn machine_image(
-    state: &ClusterState<'_>,
-    cluster: &ClusterView,
-) -> Result<MachineImage, Stop> {
-    let Some(version) = cluster.release_version() else {
-        return Err(without_image(&format!(
-            "the Cluster has no label {}",
-            ClusterView::RELEASE_LABEL
-        )));
-    };
-    let name = ReleaseView::name_on_aws(version);
-    let Some(release) = state.platform_release()?.or_refuse()? else {
-        return Err(without_image(&format!(
-            "there is no Release {}",
-            quoted(&name)
-        )));
-    };
-    let version_of = |component| {
-        release
-            .component_version(component)
-            .ok_or_else(|| without_image(&format!("Release {name} has no component {component}")))
-    };
-    let (flatcar, kubernetes, tooling) = (
-        version_of("flatcar")?,
-        version_of("kubernetes")?,
-        version_of("os-tooling")?,
-    );
-    MachineImage::from_parts(flatcar, kubernetes, tooling).map_err(|invalid| {
-        Stop::refusal(
-            invalid.code(),
-            format!("Release {name}: {invalid}"),
-            USE_A_REQUEST,
-        )
-    })
-}
-
-fn without_image(cause: &str) -> Stop {
-    Stop::refusal(
-        Code::NotFound,
-        format!("{cause}, so the machine image is not known"),
-        USE_A_REQUEST,
-    )
 }
 
 /// The cluster's facts, credentials included.
@@ -138,7 +93,7 @@ fn control_plane_version(
     if let Some(running) = state.control_plane_version()? {
         return Ok(running);
     }
-    let version = machine_image(state, cluster)?.kubernetes_version();
+    let version = machine_image(state.seen, cluster)?.kubernetes_version();
     let message =
         format!("the control plane cannot be read, so its Release's {version} is assumed");
     report.warning(Code::Assumed, "cluster.controlPlaneVersion", message);

@@ -2,6 +2,7 @@
 
 mod cluster_values;
 mod facts;
+mod image;
 mod installed;
 mod observations;
 mod readiness;
@@ -10,7 +11,8 @@ mod state;
 mod stop;
 
 pub(super) use cluster_values::cluster_values_if_readable;
-pub(super) use facts::{cluster_facts, machine_image, require_aws};
+pub(super) use facts::{cluster_facts, require_aws};
+pub(super) use image::{machine_image, machine_image_if_known, name_current_image};
 pub(super) use installed::{installs, is_management_cluster, platform, providers_of};
 pub(super) use observations::Observed;
 pub use observations::{Answer, Observations, Step, WorkloadAccess};

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Read, Stop};
 use crate::disclosure::MaskedValues;
 use crate::findings::{Code, Findings};
-use crate::kubernetes::{Kind, resource_of};
+use crate::kubernetes::Kind;
 use crate::manifest::Manifest;
 
 /// What a [`Read`] gave.
@@ -96,7 +96,7 @@ impl<T> Observed<T> {
 }
 
 fn forbidden(read: &Read) -> Stop {
-    let is_search = read.namespace.is_empty() && read.resource == resource_of(Kind::Cluster.name());
+    let is_search = read.namespace.is_empty() && read.name.is_empty() && !read.workload;
     let help = if is_search {
         "name the cluster's namespace, or grant that right"
     } else {
@@ -123,8 +123,8 @@ pub enum Step<T> {
 #[derive(Clone)]
 pub(super) struct Objects {
     pub all: Vec<Manifest>,
-    /// Those in the namespace that was read.
-    pub by_name: BTreeMap<String, Manifest>,
+    /// Where each stands among them, by namespace and name.
+    positions: BTreeMap<String, usize>,
 }
 
 /// The answers so far. They go out of date, so start with new ones for each decision.
@@ -234,12 +234,21 @@ impl Objects {
             }
         }
         let all: Vec<Manifest> = objects.iter().map(Manifest::from_value).collect();
-        let by_name = all
-            .iter()
-            .filter(|object| object.namespace().is_none_or(|it| it == read.namespace))
-            .filter_map(|object| Some((object.name()?.into(), object.clone())))
-            .collect();
-        Self { all, by_name }
+        let key = |object: &Manifest| {
+            format!(
+                "{}/{}",
+                object.namespace().unwrap_or(&read.namespace),
+                object.shown_name()
+            )
+        };
+        let positions = all.iter().map(key).zip(0..).collect();
+        Self { all, positions }
+    }
+
+    /// The namespace of a cluster-scoped object is empty.
+    pub fn named(&self, namespace: &str, name: &str) -> Option<&Manifest> {
+        self.all
+            .get(*self.positions.get(&format!("{namespace}/{name}"))?)
     }
 }
 

@@ -169,6 +169,56 @@ impl Observations {
         })
     }
 
+    /// Like [`follow`](Self::follow), from the list of all such objects in one namespace or in all.
+    /// So a fleet takes one read for each kind.
+    pub(crate) fn follow_in_list(
+        &self,
+        scope: Option<&str>,
+        namespace: &str,
+        reference: Option<ObjectReference<'_>>,
+    ) -> Result<Observed<Manifest>, Stop> {
+        let Some((kind, name, versions)) =
+            reference.and_then(|it| Some((it.kind()?, it.name()?, it.api_versions())))
+        else {
+            return Ok(Observed::Absent);
+        };
+        let api_versions: Vec<&str> = versions.iter().map(String::as_str).collect();
+        let list = Query {
+            kind,
+            api_versions: &api_versions,
+            namespace: scope,
+            name: None,
+        };
+        self.find_in_list(&list, namespace, name)
+    }
+
+    /// Like [`get`](Self::get), from such a list.
+    pub(crate) fn get_in_list<V: View>(
+        &self,
+        scope: Option<&str>,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Observed<V>, Stop> {
+        let found = self.find_in_list(&Query::of(V::KIND, scope, None), namespace, name)?;
+        Ok(found.map(V::of))
+    }
+
+    fn find_in_list(
+        &self,
+        list: &Query<'_>,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Observed<Manifest>, Stop> {
+        Ok(match self.look_up(list)? {
+            Observed::Found(objects) => {
+                let object = objects.named(namespace, name).cloned();
+                object.map_or(Observed::Absent, Observed::Found)
+            }
+            Observed::Absent => Observed::Absent,
+            Observed::Forbidden(read) => Observed::Forbidden(read),
+        })
+    }
+
     /// The objects of these kinds that the releases take values from, as far as they exist and may
     /// be read.
     pub(crate) fn values_objects(
@@ -214,7 +264,10 @@ impl Observations {
             ..*query
         };
         let object = match self.answered(&list) {
-            Ok(Observed::Found(list)) => query.name.and_then(|name| list.by_name.get(name)),
+            Ok(Observed::Found(list)) => {
+                let namespace = query.namespace.unwrap_or_default();
+                query.name.and_then(|name| list.named(namespace, name))
+            }
             Ok(Observed::Absent) => None,
             Ok(Observed::Forbidden(_)) | Err(_) => match self.answered(query)? {
                 Observed::Found(objects) => objects.all.first(),

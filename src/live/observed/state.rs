@@ -117,16 +117,7 @@ impl<'a> ClusterState<'a> {
         });
         let mut manifests = seen.get_all(Kind::OciRepository, sources)?;
         manifests.extend(releases.iter().map(|release| Manifest::clone(release)));
-        let mut inventory = Inventory::new(manifests);
-
-        // Whose a pool is may stand in values that it refers to. So those are read for every likely
-        // one first.
-        let likely: Vec<&HelmReleaseView> =
-            inventory.releases.iter().map(|it| &it.release).collect();
-        let holders = seen.values_objects(&likely, ValuesKind::ALL)?;
-        if !holders.is_empty() {
-            inventory = Inventory::new([inventory.manifests, holders].concat());
-        }
+        let inventory = Inventory::new(manifests).with_live_values(seen)?;
         let state = Self {
             seen,
             name: name.clone(),
@@ -285,6 +276,18 @@ impl<'a> ClusterState<'a> {
         let reference = self.cluster.as_ref().and_then(ClusterView::control_plane);
         let control_plane = self.seen.follow(&self.namespace, reference)?.if_readable();
         Ok(control_plane.and_then(|object| ControlPlaneView(object).running_version()))
+    }
+}
+
+impl Inventory {
+    /// Reads the values that its releases refer to. Whose a pool is may stand in those.
+    pub(in crate::live) fn with_live_values(self, seen: &Observations) -> Result<Self, Stop> {
+        let releases: Vec<&HelmReleaseView> = self.releases.iter().map(|it| &it.release).collect();
+        let holders = seen.values_objects(&releases, ValuesKind::ALL)?;
+        Ok(match holders.is_empty() {
+            true => self,
+            false => Self::new([self.manifests, holders].concat()),
+        })
     }
 }
 

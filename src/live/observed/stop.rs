@@ -72,6 +72,15 @@ pub enum Stop {
 }
 
 impl Stop {
+    /// Takes a refusal to mean that the result is not known. A missing read still stops.
+    pub(crate) fn if_known<T>(result: Result<T, Self>) -> Result<Option<T>, Self> {
+        match result {
+            Ok(known) => Ok(Some(known)),
+            Err(Self::Refused(_)) => Ok(None),
+            Err(needs) => Err(needs),
+        }
+    }
+
     pub(crate) fn refusal(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Refused(Report::refusal(code, message, help).finish(&[]))
     }

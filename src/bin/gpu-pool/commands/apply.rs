@@ -3,24 +3,27 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::request::Request;
+use gpu_pool_composer::{Finding, Findings, Remedy, Source};
 
 use super::live::{Connection, Refusal};
 use super::shared::{OwnPrices, TextOrJson, priced};
-use crate::files;
 use crate::report::Outcome;
+use crate::{checkout, files};
 
-/// Bring a request onto a live management cluster: plan everything, then write what differs
+/// Bring requests onto a live management cluster: plan everything, then write what differs
 #[derive(Args)]
 #[command(after_help = "\
-Pools that the request does not mention stay. A run that was cut off is finished by the next.
+Pools that no request mentions stay. A run that was cut off is finished by the next.
 
 Examples:
   gpu-pool apply wc1.yaml --dry-run
-  gpu-pool apply wc1.yaml --context gazelle")]
+  gpu-pool apply requests/ --context gazelle")]
 pub struct Apply {
-    /// The request file
-    file: PathBuf,
+    /// Request files, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// Allow a change that replaces every node of a pool
     #[arg(long)]
     allow_node_replacement: bool,
@@ -38,19 +41,64 @@ pub struct Apply {
 
 impl Apply {
     pub fn run(self) -> Outcome {
-        files::refuse_stdin_twice(self.prices.path().into_iter().chain([&self.file]))?;
+        files::refuse_stdin_twice(self.prices.path().into_iter().chain(&self.paths))?;
         let prices = self.prices.read()?;
-        let sources = [files::read(&self.file)?];
-        let requests = Request::read(&sources[0])
-            .map_err(|findings| Refusal::new(self.output, &sources).show(&findings))?;
-        let plan = self.connection.run(
-            self.output,
+        let sources = files::read_each(&checkout::request_files(&self.paths)?)?;
+        let (mut requests, mut origins, mut faults) = (Vec::new(), Vec::new(), Findings::default());
+        for source in &sources {
+            match self.read(source)? {
+                Ok(read) => requests.extend(read),
+                Err(findings) => faults.extend(findings),
+            }
+            origins.resize(requests.len(), source.name());
+        }
+        if faults.has_errors() {
+            return Err(Refusal::new(self.output, &sources).show(&faults));
+        }
+        let named = |findings| match sources.len() {
+            1 => findings,
+            _ => with_file_names(findings, &origins),
+        };
+        let applied = self.connection.try_run(
             |options| {
                 options.allow_node_replacement = self.allow_node_replacement;
                 options.force = self.force;
             },
             async |cluster| cluster.apply(&requests).await,
         )?;
+        let mut plan = applied.map_err(|it| Refusal::new(self.output, &[]).show(&named(it)))?;
+        plan.findings = named(plan.findings);
         self.connection.show(&priced(plan, prices), self.output)
     }
+
+    /// Where an image is at fault, the cluster can tell the right one. If it does not answer, the
+    /// file's faults are still what the user needs.
+    fn read(&self, source: &Source) -> Outcome<Result<Vec<Request>, Findings>> {
+        let is_about_image = |it: &Finding| it.remedy() == Some(Remedy::LookUpImage);
+        Ok(match Request::read(source) {
+            Err(faults) if faults.iter().any(is_about_image) => {
+                let named = async |cluster: ManagementCluster| cluster.read_requests(source).await;
+                match self.connection.try_run(|_| {}, named)? {
+                    Err(named) if named.iter().all(|it| it.file.is_some()) => Err(named),
+                    _ => Err(faults),
+                }
+            }
+            read => read,
+        })
+    }
+}
+
+/// The library knows a typed request only by its position. `origins` has the file of each.
+fn with_file_names(findings: Findings, origins: &[&str]) -> Findings {
+    let origin = |label: &str| {
+        let position = label.strip_prefix("requests[")?.strip_suffix(']')?;
+        origins.get(position.parse::<usize>().ok()?)
+    };
+    let named = findings.into_iter().map(|mut finding| {
+        if let Some(name) = finding.file.as_deref().and_then(origin) {
+            finding.file = Some((*name).into());
+        }
+        finding
+    });
+    named.collect()
 }

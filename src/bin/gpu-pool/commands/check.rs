@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use gpu_pool_composer::contract::check_values;
-use gpu_pool_composer::names::ChartVersion;
+use gpu_pool_composer::names::{ChartVersion, ClusterName, KubernetesVersion};
 use gpu_pool_composer::registry::ChartPackage;
-use gpu_pool_composer::{Code, Finding, Findings, Source, Verdict, printable};
+use gpu_pool_composer::{Code, Finding, Findings, InvalidValue, Source, Verdict, printable};
 
 use super::shared::{Allowed, Building};
 use crate::checkout::{self, IGNORE_FILE};
@@ -20,6 +20,7 @@ use crate::report::{self, Failure, Outcome};
 Examples:
   gpu-pool check wc1.yaml
   gpu-pool check clusters/ --output github
+  gpu-pool check clusters/ --control-plane-version wc1=1.35.1
   kubectl get helmreleases,ocirepositories -A -o yaml | gpu-pool check -
   gpu-pool check --values --chart-version 0.8.0 values.yaml
   gpu-pool check wc1.yaml --chart gpu-node-pool-0.9.0.tgz")]
@@ -36,6 +37,11 @@ pub struct Check {
     /// Also check against the schema of this chart, a folder or a .tgz
     #[arg(long, group = "for_chart", value_name = "PATH")]
     chart: Option<PathBuf>,
+    /// Hold the pools to a control plane of this version; `CLUSTER=VERSION` means one cluster's, and
+    /// may be repeated [default: that of a KubeadmControlPlane among the files]
+    #[arg(long, value_name = "[CLUSTER=]VERSION", value_parser = control_plane)]
+    #[arg(conflicts_with = "values")]
+    control_plane_version: Vec<(Option<ClusterName>, KubernetesVersion)>,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: Output,
@@ -63,6 +69,9 @@ impl Check {
             true => checkout::read_as_given(&self.paths)?,
             false => checkout::read(&self.paths, &mut self.building.builder())?,
         };
+        for (cluster, version) in &self.control_plane_version {
+            repository.set_control_plane(cluster.as_ref(), version.clone());
+        }
         let chart = self.chart.as_deref().map(ChartPackage::open).transpose();
         let chart = chart
             .map_err(|findings| report::refusal_or_trouble(&findings, &[], &[Code::NotAChart]))?;
@@ -94,6 +103,14 @@ impl Check {
             Ok(())
         }
     }
+}
+
+fn control_plane(text: &str) -> Result<(Option<ClusterName>, KubernetesVersion), InvalidValue> {
+    let (cluster, version) = text.split_once('=').unzip();
+    Ok((
+        cluster.map(str::parse).transpose()?,
+        version.unwrap_or(text).parse()?,
+    ))
 }
 
 /// Each file is the values of one pool.

@@ -6,9 +6,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpu_pool_composer::Format;
 
-use crate::files;
 use crate::report::{self, Outcome};
 use crate::writing::LockedFolder;
+use crate::{checkout, files};
 
 /// Turn requests into Flux objects, or print every fault and nothing else
 #[derive(Args)]
@@ -25,9 +25,9 @@ Examples:
   gpu-pool compose wc1.yaml wc2.yaml --output terraform > pools.tf.json
   gpu-pool compose wc1.yaml --dir clusters/wc1/cluster-manager")]
 pub struct Compose {
-    /// Request files, in YAML or JSON
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    /// Request files in YAML or JSON, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// The form of the result
     #[arg(short, long, default_value = "yaml", value_parser = formats())]
     output: Format,
@@ -37,6 +37,9 @@ pub struct Compose {
     /// Remove the files of releases that these clusters no longer have
     #[arg(long, requires = "dir")]
     prune: bool,
+    /// Take over the files that cluster-manager has written, if the requests give the same pools
+    #[arg(long, requires = "dir")]
+    adopt: bool,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -46,7 +49,7 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl Compose {
     pub fn run(self) -> Outcome {
-        let sources = files::read_each(&self.files)?;
+        let sources = files::read_each(&checkout::request_files(&self.paths)?)?;
         let composition = gpu_pool_composer::compose(&sources)
             .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(composition.warnings(), &sources);
@@ -59,9 +62,11 @@ impl Compose {
         };
         let mut locked = LockedFolder::open(folder)?;
         let existing = locked.read()?;
-        let update = composition
-            .update_folder(&existing, self.prune)
-            .map_err(|findings| report::refusal(&findings, &existing))?;
+        let update = match self.adopt {
+            true => composition.adopt_folder(&existing, self.prune),
+            false => composition.update_folder(&existing, self.prune),
+        };
+        let update = update.map_err(|findings| report::refusal(&findings, &existing))?;
         report::warnings(&update.warnings, &[]);
         super::folder::write(locked, folder, &update)
     }

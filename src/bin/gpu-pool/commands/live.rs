@@ -10,8 +10,8 @@ use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::{Code, Findings, Source, wire};
 use serde::Serialize;
 
-use super::shared::{REGISTRY_TROUBLE, TextOrJson, block_on};
-use crate::report::{self, Failure, Outcome};
+use super::shared::{TextOrJson, block_on};
+use crate::report::{self, Failure, Outcome, REGISTRY_TROUBLE};
 
 #[derive(Args)]
 #[command(next_help_heading = "Management cluster")]
@@ -50,6 +50,10 @@ pub struct Which {
 }
 
 impl Which {
+    pub fn new(cluster: ClusterName, namespace: Option<Namespace>) -> Self {
+        Self { cluster, namespace }
+    }
+
     pub fn target(&self) -> Target {
         let mut target = Target::new(self.cluster.clone());
         target.namespace = self.namespace.clone();
@@ -178,6 +182,14 @@ impl Connection {
                     .await?;
             work(cluster.with_options(options).with_dry_run(self.dry_run)).await
         })
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
+    pub fn management_cluster(&self) -> Option<&ObjectName> {
+        self.management_cluster.as_ref()
     }
 
     pub fn show(&self, plan: &Plan, output: TextOrJson) -> Outcome {

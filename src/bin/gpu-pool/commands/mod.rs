@@ -1,6 +1,7 @@
 //! One file for each command: its arguments, and the calls into the library.
 
 mod live;
+mod planning;
 mod shared;
 
 pub mod apply;
@@ -9,13 +10,16 @@ pub mod compose;
 pub mod create;
 mod create_flags;
 pub mod delete;
+mod fleet;
 mod folder;
 pub mod import;
+pub mod init;
 pub mod pin;
 pub mod plan;
 pub mod schema;
 pub mod sizes;
 pub mod snapshot;
 pub mod status;
+pub mod upgrade;
 pub mod vultr;
 mod waiting;

@@ -5,10 +5,12 @@ use std::slice;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use gpu_pool_composer::plan::{Impact, plan_repositories};
+use gpu_pool_composer::plan::Impact;
+use gpu_pool_composer::registry::Downloads;
 use gpu_pool_composer::{Source, Verdict};
 
-use super::shared::{Allowed, Building, OwnPrices, priced};
+use super::planning::{self, Rendering};
+use super::shared::{Allowed, Building, OwnPrices, priced, registry_with};
 use crate::report::{self, Failure, Outcome};
 use crate::{checkout, files};
 
@@ -18,6 +20,8 @@ use crate::{checkout, files};
 Examples:
   gpu-pool plan old.yaml new.yaml
   git show main:wc1.yaml | gpu-pool plan - wc1.yaml --fail-on may-replace-nodes
+  gpu-pool plan old.yaml new.yaml --render
+  gpu-pool plan old.yaml new.yaml --render --chart chart-0.8.0.tgz --chart chart-0.9.0.tgz
   gpu-pool plan clusters/wc1/ wc1.yaml --output json
   gpu-pool plan ../main/clusters clusters --fail-on replaces-nodes --output markdown")]
 pub struct Plan {
@@ -38,6 +42,11 @@ pub struct Plan {
     building: Building,
     #[command(flatten)]
     prices: OwnPrices,
+    #[command(flatten)]
+    rendering: Rendering,
+    /// Also trust the certificates in this PEM file, for a registry
+    #[arg(long, value_name = "FILE", requires = "render")]
+    ca_file: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,27 +75,27 @@ impl Plan {
                 return self.refuse(verdict, &[]);
             }
         };
+        let mut renderer = self
+            .rendering
+            .renderer(&registry_with(self.ca_file.as_deref())?)?;
         let mut builder = self.building.builder();
         let old = checkout::read(slice::from_ref(&self.old), &mut builder)?;
         let new = checkout::read(slice::from_ref(&self.new), &mut builder)?;
         let sources = [old.sources(), new.sources()].concat();
-        let plan = match plan_repositories(old, new, &self.allowed.codes) {
+        let plan = match planning::plan(
+            old,
+            new,
+            &self.allowed.codes,
+            renderer.as_mut(),
+            &mut Downloads::default(),
+        )? {
             Ok(plan) => priced(plan, prices),
             Err(verdict) => return self.refuse(verdict, &sources),
         };
         match self.output {
             Output::Json => report::json(&plan)?,
             Output::Markdown => report::result(plan.to_markdown())?,
-            Output::Text => {
-                report::warnings(&plan.findings, &sources);
-                let diff = format!("{plan:#}");
-                let gap = if diff.trim_end().contains('\n') {
-                    "\n\n"
-                } else {
-                    " "
-                };
-                report::coloured(&format!("{}{gap}{}.\n", diff.trim_end(), plan.checked))?;
-            }
+            Output::Text => planning::show(&plan, &sources)?,
         }
         let why = match self.fail_on {
             Some(least) if plan.impact() >= least => {

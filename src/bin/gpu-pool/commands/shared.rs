@@ -98,13 +98,6 @@ pub fn priced(plan: Plan, own: Option<Prices>) -> Plan {
     }
 }
 
-/// The findings of a registry that are I/O failures, and no refusals.
-pub const REGISTRY_TROUBLE: [Code; 3] = [
-    Code::RegistryUnavailable,
-    Code::RegistryUnauthorized,
-    Code::CorruptArtifact,
-];
-
 pub fn registry_with(ca_file: Option<&Path>) -> Outcome<Registry> {
     let Some(file) = ca_file else {
         return Ok(Registry::default());

@@ -3,29 +3,42 @@
 use std::time::Duration;
 
 use clap::Args;
+use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::live::{ClusterStatus, PoolStatus, StepName, StepState};
-use gpu_pool_composer::printable;
+use gpu_pool_composer::names::{ClusterName, Namespace};
 
+use super::fleet;
 use super::live::{Connection, Which, WorkloadConnection};
-use super::shared::{TextOrJson, duration};
+use super::shared::{OwnPrices, TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
 use crate::report::{self, Outcome};
+use crate::table::table;
 
 type Row = [String; 6];
 
 /// Show a cluster's pools and companions: the pinned and the running chart, Flux's word, and
-/// each pool's phase
+/// each pool's phase. Without a cluster, show the whole fleet, and which pools have fallen behind
 #[derive(Args)]
-#[command(after_help = "Example:\n  gpu-pool status --cluster wc1 --wait --timeout 10m")]
+#[command(after_help = "\
+Examples:
+  gpu-pool status
+  gpu-pool status --cluster wc1 --wait --timeout 10m")]
+#[command(mut_arg("workload_context", |it| it.requires("cluster")))]
+#[command(mut_arg("workload_kubeconfig", |it| it.requires("cluster")))]
+#[command(mut_arg("prices", |it| it.conflicts_with("cluster")))]
 pub struct Status {
-    #[command(flatten)]
-    which: Which,
+    /// The cluster's name [default: every cluster]
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<ClusterName>,
+    /// Its namespace [default: all are searched]
+    #[arg(short, long)]
+    namespace: Option<Namespace>,
     /// Leave out the other pools. Together with --namespace, this needs no right to list
-    #[arg(long)]
+    #[arg(long, requires = "cluster")]
     name: Option<String>,
     /// Wait until every pool and companion is ready; exit with 1 if there is no pool, one stalls
     /// or the time runs out
-    #[arg(long)]
+    #[arg(long, requires = "cluster")]
     wait: bool,
     /// How long to wait
     #[arg(long, default_value = "5m", value_parser = duration, requires = "wait")]
@@ -34,6 +47,8 @@ pub struct Status {
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
     #[command(flatten)]
+    prices: OwnPrices,
+    #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
     workload: WorkloadConnection,
@@ -41,7 +56,28 @@ pub struct Status {
 
 impl Status {
     pub fn run(self) -> Outcome {
-        let (target, pool) = (self.which.target(), self.which.pool(self.name.as_deref())?);
+        match self.cluster.clone() {
+            Some(cluster) => self.of_cluster(&Which::new(cluster, self.namespace.clone())),
+            None => self.of_fleet(),
+        }
+    }
+
+    fn of_fleet(&self) -> Outcome {
+        let prices = self.prices.read()?;
+        let read =
+            async |cluster: ManagementCluster| cluster.fleet_status(self.namespace.as_ref()).await;
+        let mut fleet = self.connection.run(self.output, |_| {}, read)?;
+        if let Some(prices) = prices {
+            fleet = fleet.with_prices(&prices);
+        }
+        match self.output {
+            TextOrJson::Json => report::json(&fleet),
+            TextOrJson::Text => fleet::show(&fleet),
+        }
+    }
+
+    fn of_cluster(&self, which: &Which) -> Outcome {
+        let (target, pool) = (which.target(), which.pool(self.name.as_deref())?);
         let status = self.connection.run(
             self.output,
             |_| {},
@@ -60,7 +96,7 @@ impl Status {
             TextOrJson::Json => report::json(&status)?,
             TextOrJson::Text => {
                 report::warnings(&status.findings, &[]);
-                report::coloured(&table(&status))?;
+                report::coloured(&releases_table(&status))?;
                 status.pools.iter().filter_map(phase).for_each(report::note);
             }
         }
@@ -109,7 +145,7 @@ fn phase(pool: &PoolStatus) -> Option<String> {
     Some(format!("{}: phase {}{lines}", pool.name, pool.phase?))
 }
 
-fn table(status: &ClusterStatus) -> String {
+fn releases_table(status: &ClusterStatus) -> String {
     let heading = |first| [first, "CHART", "RUNNING", "READY", "REPLICAS", "MESSAGE"];
     let mut rows: Vec<Row> = vec![heading("POOL").map(String::from)];
     rows.extend(status.pools.iter().map(row));
@@ -117,16 +153,7 @@ fn table(status: &ClusterStatus) -> String {
         rows.push(heading("COMPANION").map(String::from));
         rows.extend(status.companions.iter().map(row));
     }
-    let widths =
-        [0, 1, 2, 3, 4].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    let mut table = String::new();
-    for [cells @ .., message] in &rows {
-        for (cell, width) in cells.iter().zip(widths) {
-            table += &format!("{cell:width$}  ");
-        }
-        table += &format!("{message}\n");
-    }
-    table
+    table(rows)
 }
 
 fn row(pool: &PoolStatus) -> Row {
@@ -140,5 +167,4 @@ fn row(pool: &PoolStatus) -> Row {
             .map_or("-".into(), |replicas| replicas.to_string()),
         pool.message.clone(),
     ]
-    .map(|cell| printable(&cell).into())
 }

@@ -47,8 +47,7 @@ pub struct Add {
 impl Vultr {
     pub fn run(self) -> Outcome {
         let Self::Add(add) = self;
-        let (source, locked) = read_for_editing(&add.file, add.write)?;
-        let sources = [source];
+        let (sources, locked) = read_for_editing(&[add.file], add.write)?;
         let mut pool = NewVultrPool::new(add.name, add.accelerator, add.max_gpus);
         pool.plan = add.plan;
         pool.gpus_per_node = add.gpus_per_node;
@@ -56,7 +55,7 @@ impl Vultr {
             .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(&added.warnings, &sources);
         match locked {
-            Some(file) => file.replace(&added.content)?,
+            Some(file) => file.replace([&added.content[..]])?,
             None => report::result(added.text)?,
         }
         report::note("");

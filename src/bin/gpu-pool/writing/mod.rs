@@ -5,5 +5,5 @@ mod folder;
 mod locks;
 mod staging;
 
-pub use file::read_for_editing;
+pub use file::{create_file, read_for_editing};
 pub use folder::LockedFolder;

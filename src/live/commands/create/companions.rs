@@ -1,12 +1,12 @@
 //! Whether `create` adds a companion, changes it or leaves it alone; and the operator's request.
 
 use super::call::Call;
-use super::patch::Amendment;
 use super::pool::RequestParts;
 use crate::decode::Optional;
 use crate::findings::{Code, Report, list};
 use crate::import::settings_of;
 use crate::live::commands::charts::{installed_chart, moved};
+use crate::live::commands::patch::Amendment;
 use crate::live::guards::Owner;
 use crate::live::observed::Stop;
 use crate::live::workload::detect;

@@ -2,13 +2,13 @@
 
 use super::call::Call;
 use super::draft::Draft;
-use super::patch::patched;
 use crate::check::check_together;
 use crate::compose::Composition;
 use crate::contract::Key;
 use crate::decode::Field;
 use crate::findings::{Code, Report};
 use crate::live::commands::converge::{bind_to_cluster, converge};
+use crate::live::commands::patch::patched;
 use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
 use crate::live::inputs::CreateArguments;
 use crate::live::observed::Stop;

@@ -11,7 +11,6 @@ mod companions;
 mod decide;
 mod draft;
 mod entry;
-mod patch;
 mod pool;
 mod prefetch;
 mod pulled;

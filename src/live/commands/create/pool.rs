@@ -3,11 +3,12 @@
 use super::call::Call;
 use crate::decode::{Field, Optional};
 use crate::findings::{Code, Findings, Report};
-use crate::import::{Faulty, ImportedPool, chart_of, pool_of, settings_of};
+use crate::import::{Faulty, ImportedPool, pool_of, settings_of};
 use crate::live::commands::charts::{installed_chart, moved};
+use crate::live::commands::siblings::{inherited_settings, newest_chart_in_use};
 use crate::live::guards::Owner;
 use crate::live::inputs::CreateArguments;
-use crate::live::observed::{ClusterState, Stop, cluster_facts, machine_image, require_aws};
+use crate::live::observed::{Stop, cluster_facts, machine_image, require_aws};
 use crate::manifest::{ClusterView, FoundRelease};
 use crate::names::ChartVersion;
 use crate::request::{Chart, Cluster, Pool, Release, Request, Role};
@@ -94,38 +95,17 @@ fn fresh_pool(
     let chart = call
         .charts
         .fresh(Role::Pool, new.chart_version(), in_use, notes);
-    // These two are facts of the management cluster, which the other pools tell.
-    let theirs = state
-        .pools()
-        .map(settings_of)
-        .find(|settings| *settings != Release::default())
-        .unwrap_or_default();
-    let settings = Release {
-        flux_version: theirs.flux_version,
-        service_account_name: theirs.service_account_name,
-        ..Release::default()
-    };
     let pool = Pool {
         name: new.name.clone(),
-        machine_image: machine_image(state, cluster)?.into(),
+        machine_image: machine_image(state.seen, cluster)?.into(),
         chart: chart.into(),
         ..Pool::unset()
     };
     Ok(RequestParts {
         cluster: facts,
         pool,
-        settings,
+        settings: inherited_settings(state),
     })
-}
-
-fn newest_chart_in_use(state: &ClusterState<'_>) -> Option<Chart> {
-    let charts = state.pools().filter_map(|found| {
-        Some(chart_of(
-            found,
-            found.version().or_else(|| found.installed_version())?,
-        ))
-    });
-    charts.max_by_key(|chart| chart.version().clone())
 }
 
 fn existing_pool(

@@ -3,7 +3,6 @@
 use super::cache::{Cache, place_cache};
 use super::call::Call;
 use super::companions::{Standing, Start};
-use super::patch::Amendment;
 use super::pool::RequestParts;
 use super::pulled::ChartFiles;
 use crate::companion::serving::{PlatformValues, first_chart_with_gateway_api};
@@ -11,6 +10,7 @@ use crate::companion::slim_runtime;
 use crate::contract::Accelerator;
 use crate::findings::{Code, Remedy, Report};
 use crate::live::commands::charts::moved;
+use crate::live::commands::patch::Amendment;
 use crate::live::observed::{Stop, platform};
 use crate::live::shared::has_t4;
 use crate::live::workload::{check_certificate_issuer, check_trust, needs_gateway_api};

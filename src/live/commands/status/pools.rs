@@ -138,9 +138,7 @@ pub fn cluster_status(
     let mut report = Report::in_order();
     for found in &state.inventory.releases {
         let readiness = Readiness::of(found);
-        let mut status = status_of(found, &readiness);
-        warn_of_stale_digest(found, &mut report);
-        warn_of_unjudged_source(found, &mut report);
+        let mut status = status_of(found, &readiness, &mut report);
         if found.role == Role::Pool {
             let machines = state.machines_of(found)?;
             let lifecycle = Lifecycle {
@@ -191,7 +189,13 @@ fn read<'a>(
     Ok(state)
 }
 
-fn status_of(found: &FoundRelease, readiness: &Readiness) -> PoolStatus {
+pub(super) fn status_of(
+    found: &FoundRelease,
+    readiness: &Readiness,
+    report: &mut Report,
+) -> PoolStatus {
+    warn_of_stale_digest(found, report);
+    warn_of_unjudged_source(found, report);
     let progress = readiness.progress;
     PoolStatus {
         name: found.pool_name(),
@@ -210,7 +214,11 @@ fn status_of(found: &FoundRelease, readiness: &Readiness) -> PoolStatus {
 
 /// Before Flux 2.8, a pool that is made again over its terminating MachinePool is ready at once,
 /// and stays so when that is gone.
-fn add_machines(status: &mut PoolStatus, machines: Observed<MachinePoolView>, report: &mut Report) {
+pub(super) fn add_machines(
+    status: &mut PoolStatus,
+    machines: Observed<MachinePoolView>,
+    report: &mut Report,
+) {
     match machines {
         Observed::Found(machines) => {
             status.replicas = machines.replicas();

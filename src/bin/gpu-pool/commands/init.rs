@@ -1,0 +1,206 @@
+//! `gpu-pool init`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, Args};
+use gpu_pool_composer::IMAGE_ORIGIN;
+use gpu_pool_composer::cluster::ManagementCluster;
+use gpu_pool_composer::contract::{Accelerator, Size};
+use gpu_pool_composer::live::NewPool;
+use gpu_pool_composer::names::{
+    ChartVersion, Domain, KubernetesVersion, MachineImage, Organization, PoolName, Region, Zone,
+};
+use gpu_pool_composer::request::{Chart, Cluster, MaxGpus, Request, request_schema};
+
+use super::live::{Connection, Which};
+use super::shared::{TextOrJson, accelerators};
+use crate::files::is_stdin;
+use crate::report::{self, Failure, Outcome};
+use crate::writing::create_file;
+
+const SCHEMA_FILE: &str = "request.schema.json";
+
+/// Write a first request, with comments: from a live cluster, or from flags
+#[derive(Args)]
+#[command(after_help = "\
+With any of the cluster's facts as a flag, no cluster is asked.
+
+Examples:
+  gpu-pool init wc1.yaml --cluster wc1 --accelerator nvidia-l40s
+  gpu-pool init --cluster wc1 --organization acme --base-domain acme.example.io \\
+    --management-cluster gazelle \\
+    --machine-image flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs")]
+#[command(group(ArgGroup::new("offline").multiple(true).conflicts_with_all(["kubeconfig", "context"])))]
+pub struct Init {
+    /// The file to make, with the editor's schema beside it [default: standard output]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    which: Which,
+    /// The pool's name [default: after the accelerator, such as gpu-l4]
+    #[arg(long)]
+    name: Option<PoolName>,
+    #[arg(long, help = format!("One of {} [default: {}]", accelerators(), Accelerator::default()))]
+    accelerator: Option<Accelerator>,
+    /// The instance sizes [default: xlarge,2xlarge,4xlarge]
+    #[arg(long, value_delimiter = ',')]
+    sizes: Option<Vec<Size>>,
+    #[arg(long, help = format!("The most GPUs across all nodes [default: {}]", MaxGpus::default()))]
+    max_gpus: Option<MaxGpus>,
+    /// The availability zones [default: all of the cluster's]
+    #[arg(long, value_delimiter = ',')]
+    zones: Option<Vec<Zone>>,
+    /// The chart's version [default: that of the cluster's other pools, else the newest known]
+    #[arg(long, value_name = "VERSION")]
+    chart_version: Option<ChartVersion>,
+    #[command(flatten)]
+    facts: Facts,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The cluster's facts")]
+#[group(skip)]
+struct Facts {
+    /// The organization that owns the cluster
+    #[arg(long, value_name = "NAME", group = "offline")]
+    organization: Option<Organization>,
+    /// The installation's base domain
+    #[arg(long, value_name = "DOMAIN", group = "offline")]
+    base_domain: Option<Domain>,
+    /// The image that the nodes boot
+    #[arg(long, value_name = "NAME", group = "offline")]
+    machine_image: Option<MachineImage>,
+    /// The control plane's Kubernetes version [default: the image's]
+    #[arg(long, value_name = "VERSION", group = "offline")]
+    control_plane_version: Option<KubernetesVersion>,
+    /// The cluster's AWS region
+    #[arg(long, group = "offline")]
+    region: Option<Region>,
+}
+
+impl Facts {
+    fn are_given(&self) -> bool {
+        self.organization.is_some()
+            || self.base_domain.is_some()
+            || self.machine_image.is_some()
+            || self.control_plane_version.is_some()
+            || self.region.is_some()
+    }
+}
+
+impl Init {
+    pub fn run(self) -> Outcome {
+        let pool = self.pool()?;
+        let request = match self.facts.are_given() {
+            true => self.request_from_flags(&pool)?,
+            false => self.request_from_cluster(&pool)?,
+        };
+        let text = request.to_commented_yaml(SCHEMA_FILE);
+        let file = self.file.as_deref().filter(|it| !is_stdin(it));
+        match file.filter(|_| !self.connection.is_dry_run()) {
+            Some(file) => write(file, &text, &request),
+            None => {
+                report::result(text)?;
+                report::note(format_args!(
+                    "for your editor: gpu-pool schema request > {SCHEMA_FILE}"
+                ));
+                Ok(())
+            }
+        }
+    }
+
+    fn pool(&self) -> Outcome<NewPool> {
+        let after_accelerator = || {
+            let name = self
+                .accelerator
+                .unwrap_or_default()
+                .as_str()
+                .replace("nvidia", "gpu");
+            name.parse().map_err(|it| Failure::about("give --name", it))
+        };
+        let mut pool = NewPool::new(self.name.clone().map_or_else(after_accelerator, Ok)?);
+        (pool.accelerator, pool.max_gpus) = (self.accelerator, self.max_gpus);
+        (pool.sizes, pool.zones) = (self.sizes.clone(), self.zones.clone());
+        pool.chart_version = self.chart_version.clone();
+        Ok(pool)
+    }
+
+    fn request_from_cluster(&self, pool: &NewPool) -> Outcome<Request> {
+        let target = self.which.target();
+        let read = async |cluster: ManagementCluster| cluster.first_request(&target, pool).await;
+        let first = self
+            .connection
+            .run(TextOrJson::Text, |_| {}, read)
+            .inspect_err(|failure| {
+                if matches!(failure, Failure::Reported) {
+                    report::note(
+                        "without a cluster at hand, give its facts: see `gpu-pool init --help`",
+                    );
+                }
+            })?;
+        report::warnings(first.warnings(), &[]);
+        first.requests().first().cloned().ok_or(Failure::Refused)
+    }
+
+    fn request_from_flags(&self, pool: &NewPool) -> Outcome<Request> {
+        let (facts, target) = (&self.facts, self.which.target());
+        let (Some(organization), Some(domain), Some(management), Some(image)) = (
+            facts.organization.clone(),
+            facts.base_domain.clone(),
+            self.connection.management_cluster().cloned(),
+            facts.machine_image.clone(),
+        ) else {
+            return Err(Failure::Trouble(format!(
+                "without a live cluster, give all of --organization, --base-domain, \
+                 --management-cluster and --machine-image; {IMAGE_ORIGIN}, such as \
+                 flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs"
+            )));
+        };
+        let version = facts.control_plane_version.clone();
+        let version = version.unwrap_or_else(|| image.kubernetes_version());
+        let mut cluster = Cluster::new(target.cluster, organization, domain, management, version);
+        if let Some(namespace) = target.namespace {
+            cluster = cluster.with_namespace(namespace);
+        }
+        if let Some(region) = facts.region.clone() {
+            cluster = cluster.with_region(region);
+        }
+        let chart = Chart::new(
+            self.chart_version
+                .clone()
+                .unwrap_or_else(ChartVersion::newest_known),
+        );
+        let request = Request::new(cluster).with_pool(pool.to_pool(image, chart));
+        let findings = request.check();
+        if findings.has_errors() {
+            return Err(report::refusal(&findings, &[]));
+        }
+        report::warnings(&findings, &[]);
+        Ok(request)
+    }
+}
+
+/// A schema that is there already may serve other requests, and stays.
+fn write(file: &Path, text: &str, request: &Request) -> Outcome {
+    let newest = ChartVersion::newest_known();
+    let version = request
+        .pools()
+        .first()
+        .map_or(&newest, |it| it.chart().version());
+    let schema = format!("{:#}\n", request_schema(version));
+    for (path, content) in [(file, text), (&file.with_file_name(SCHEMA_FILE), &schema)] {
+        match create_file(path, content.as_bytes()) {
+            Ok(()) => report::note(format_args!("wrote {}", path.display())),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && path != file => {}
+            Err(error) => {
+                return Err(Failure::about(
+                    format_args!("cannot write {}", path.display()),
+                    error,
+                ));
+            }
+        }
+    }
+    Ok(())
+}

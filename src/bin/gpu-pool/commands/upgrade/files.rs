@@ -1,0 +1,79 @@
+//! `upgrade` in request files.
+
+use gpu_pool_composer::cluster::ManagementCluster;
+use gpu_pool_composer::registry::Downloads;
+use gpu_pool_composer::repository::Repository;
+use gpu_pool_composer::upgrade::{CurrentImage, FileUpgrade};
+use gpu_pool_composer::{Findings, Source};
+
+use super::Upgrade;
+use crate::checkout;
+use crate::commands::planning;
+use crate::commands::shared::{block_on, registry_with};
+use crate::report::{self, Outcome};
+use crate::writing::read_for_editing;
+
+pub fn run(command: &Upgrade) -> Outcome {
+    let registry = registry_with(command.ca_file.as_deref())?;
+    let mut renderer = command.rendering.renderer(&registry)?;
+    let paths = checkout::request_files(&command.paths)?;
+    let (old, locked) = read_for_editing(&paths, command.write)?;
+    let refuse = |findings| command.refuse(&findings, &old);
+
+    let upgrade = FileUpgrade::new(&old, &command.options()).map_err(refuse)?;
+    let (images, warnings) = current_images(command, &upgrade)?;
+    let mut downloads = Downloads::default();
+    let charts =
+        block_on(registry.resolve_all(upgrade.queries(), &mut downloads))?.map_err(refuse)?;
+    let upgraded = upgrade.finish(&images, &charts).map_err(refuse)?;
+    let files = old.iter().zip(&upgraded.contents);
+    let new: Vec<Source> = files
+        .map(|(it, content)| Source::new(it.name(), content))
+        .collect();
+
+    let [before, after] = [&old, &new].map(|it| Repository::new(it.iter().cloned()));
+    let mut plan = planning::plan(&before, &after, &[], renderer.as_mut(), &mut downloads)?
+        .map_err(|verdict| command.refuse(&verdict.findings, &new))?;
+    plan.findings = downloads.check(&new, plan.findings);
+    plan.findings
+        .extend(warnings.into_iter().chain(upgraded.warnings));
+    let changed: Vec<String> = upgraded
+        .changed
+        .iter()
+        .map(|it| old[*it].name().into())
+        .collect();
+    command.present(&plan, &changed, &new)?;
+
+    let Some(locked) = locked else {
+        if !changed.is_empty() {
+            report::note(format_args!(
+                "nothing was written; --write changes {}",
+                changed.join(", ")
+            ));
+        }
+        return command.conclude(&plan, &[], &changed);
+    };
+    locked.replace(upgraded.contents.iter().map(Vec::as_slice))?;
+    for name in &changed {
+        report::note(format_args!("wrote {name}"));
+    }
+    if !plan.is_empty() {
+        report::note("no pool changes until the files are composed or applied");
+    }
+    command.conclude(&plan, &changed, &[])
+}
+
+fn current_images(
+    command: &Upgrade,
+    upgrade: &FileUpgrade,
+) -> Outcome<(Vec<CurrentImage>, Findings)> {
+    let clusters = upgrade.clusters();
+    if let Some(image) = &command.machine_image {
+        let given = CurrentImage::new(image.clone(), command.control_plane_version.clone());
+        return Ok((vec![given; clusters.len()], Findings::default()));
+    } else if clusters.is_empty() {
+        return Ok(Default::default());
+    }
+    let read = async |cluster: ManagementCluster| cluster.current_images(clusters).await;
+    command.connection.run(command.output, |_| {}, read)
+}

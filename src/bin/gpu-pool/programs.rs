@@ -1,0 +1,149 @@
+//! Finds other programs, and runs them in a private folder with a limit on their time.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use tempfile::TempDir;
+
+use crate::files::content_of;
+
+/// How a program has ended: with its output, or with its message.
+pub type Answer = Result<Vec<u8>, String>;
+
+pub struct Program {
+    pub name: &'static str,
+    path: PathBuf,
+}
+
+/// A folder that only the user can read, since what goes into it may hold Secrets.
+pub struct Scratch {
+    pub path: PathBuf,
+    _folder: TempDir,
+}
+
+impl Program {
+    /// An empty or relative entry of the PATH could lead to a program from the pull request.
+    pub fn on_path(name: &'static str) -> Option<Self> {
+        let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+        let folders = env::var_os("PATH")?;
+        let path = env::split_paths(&folders)
+            .filter(|folder| folder.is_absolute())
+            .map(|folder| folder.join(&file))
+            .find(|program| program.is_file())?;
+        Some(Self { name, path })
+    }
+
+    /// kustomize, or else the one in kubectl.
+    pub fn kustomize() -> Option<Self> {
+        Self::on_path("kustomize").or_else(|| Self::on_path("kubectl"))
+    }
+
+    /// A command that reaches no cluster and no git server. That of kustomize is to build a folder.
+    pub fn command(&self, scratch: &Scratch) -> Command {
+        let mut command = Command::new(&self.path);
+        command
+            .env("KUBECONFIG", scratch.path.join("no-cluster"))
+            .env("GIT_ALLOW_PROTOCOL", "none");
+        match self.name {
+            "kustomize" => command.arg("build"),
+            "kubectl" => command.arg("kustomize"),
+            _ => &mut command,
+        };
+        command
+    }
+
+    /// The answer, or why there is none. Its message names files from `place` on.
+    pub fn run(
+        &self,
+        command: &mut Command,
+        scratch: &Scratch,
+        place: &Path,
+        timeout: Duration,
+    ) -> Result<Answer, String> {
+        let (out, err) = (scratch.path.join("output"), scratch.path.join("messages"));
+        let mut attempt = || -> io::Result<Option<Answer>> {
+            command
+                .stdin(Stdio::null())
+                .stdout(File::create(&out)?)
+                .stderr(File::create(&err)?);
+            Ok(match wait(command.spawn()?, timeout)? {
+                Some(status) if status.success() => Some(Ok(content_of(&out)?)),
+                Some(status) => {
+                    let why = reason(&content_of(&err)?, status, place);
+                    Some(Err(format!("{} fails: {why}", self.name)))
+                }
+                None => None,
+            })
+        };
+        let answer = attempt().map_err(|error| self.cannot_run(error))?;
+        answer.ok_or_else(|| format!("{} did not end within {timeout:?}", self.name))
+    }
+
+    pub fn cannot_run(&self, error: io::Error) -> String {
+        format!("{} cannot be run: {error}", self.name)
+    }
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.tempdir()?;
+        Ok(Self {
+            path: fs::canonicalize(folder.path())?,
+            _folder: folder,
+        })
+    }
+}
+
+/// Does the work for each item on as many threads as there are cores. The results have any order.
+pub fn in_parallel<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let workers = thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(items.len());
+    let open = Mutex::new(items.into_iter());
+    let next = || open.lock().ok()?.next();
+    let work_through = || -> Vec<R> { std::iter::from_fn(next).map(&work).collect() };
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work_through)).collect();
+        workers
+            .into_iter()
+            .flat_map(|it| it.join().unwrap_or_default())
+            .collect()
+    })
+}
+
+/// `None` if the time ran out, and the program was ended.
+fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    while start.elapsed() < timeout {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}
+
+/// What a program has said, without its notes on deprecated keys, its advice on its own flags, and
+/// the place of the files.
+fn reason(messages: &[u8], status: ExitStatus, place: &Path) -> String {
+    let place = format!("{}/", place.display());
+    let messages = String::from_utf8_lossy(messages).replace(&place, "");
+    let lines: Vec<&str> = messages
+        .lines()
+        .filter(|line| !line.starts_with("# Warning") && !line.starts_with("Use --debug"))
+        .collect();
+    if lines.is_empty() {
+        status.to_string()
+    } else {
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,72 @@
+//! Gives each render job its answer.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use gpu_pool_composer::plan::{RenderJob, RenderOutput, RenderOutputs};
+use gpu_pool_composer::registry::{Downloads, Registry};
+
+use super::charts::{Chart, Charts};
+use super::helm::{Helm, Packed};
+use crate::programs::in_parallel;
+use crate::report::Outcome;
+
+pub struct Renderer {
+    helm: Helm,
+    charts: Charts,
+    /// By the chart's identity and Flux's version of it.
+    packed: BTreeMap<(String, String), Result<Packed, String>>,
+}
+
+impl Renderer {
+    pub fn new(given: &[PathBuf], registry: Registry, timeout: Duration) -> Outcome<Self> {
+        Ok(Self {
+            helm: Helm::find(timeout)?,
+            charts: Charts::new(given, registry)?,
+            packed: BTreeMap::new(),
+        })
+    }
+
+    pub async fn render(
+        &mut self,
+        jobs: &[RenderJob],
+        downloads: &mut Downloads,
+    ) -> Outcome<RenderOutputs> {
+        self.charts.require_use_of_given(jobs)?;
+        let (mut outputs, mut ready) = (RenderOutputs::default(), Vec::new());
+        for job in jobs {
+            match self.charts.find(job, downloads).await? {
+                Some(Ok(chart)) => ready.push((job, self.pack(&chart, job)?, chart)),
+                Some(Err(why)) => outputs.add_missing_chart(&job.id, why),
+                None => {}
+            }
+        }
+        let answers = in_parallel(ready, |(job, key, chart)| {
+            let answer = match &self.packed[&key] {
+                Ok(packed) => self.helm.render(job, packed),
+                Err(message) => Ok(Err(message.clone())),
+            };
+            (job, chart, answer)
+        });
+        for (job, chart, answer) in answers {
+            let (package, answer) = (chart.package(), answer?);
+            let output = |printed| RenderOutput::new(package.name(), package.has_schema(), printed);
+            outputs.add(
+                &job.id,
+                answer.as_deref().map(output).map_err(String::as_str),
+            );
+        }
+        Ok(outputs)
+    }
+
+    /// Returns the key under which the chart is packed.
+    fn pack(&mut self, chart: &Chart, job: &RenderJob) -> Outcome<(String, String)> {
+        let key = (chart.identity(), chart.version_for(job));
+        if !self.packed.contains_key(&key) {
+            let packed = self.helm.pack(chart, &key.1)?;
+            self.packed.insert(key.clone(), packed);
+        }
+        Ok(key)
+    }
+}

@@ -1,0 +1,29 @@
+//! What a new pool takes over from the cluster's other pools.
+
+use crate::import::{chart_of, settings_of};
+use crate::live::observed::ClusterState;
+use crate::request::{Chart, Release};
+
+pub(super) fn newest_chart_in_use(state: &ClusterState<'_>) -> Option<Chart> {
+    let charts = state.pools().filter_map(|found| {
+        Some(chart_of(
+            found,
+            found.version().or_else(|| found.installed_version())?,
+        ))
+    });
+    charts.max_by_key(|chart| chart.version().clone())
+}
+
+/// These two settings are facts of the management cluster.
+pub(super) fn inherited_settings(state: &ClusterState<'_>) -> Release {
+    let theirs = state
+        .pools()
+        .map(settings_of)
+        .find(|settings| *settings != Release::default())
+        .unwrap_or_default();
+    Release {
+        flux_version: theirs.flux_version,
+        service_account_name: theirs.service_account_name,
+        ..Release::default()
+    }
+}

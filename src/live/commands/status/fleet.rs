@@ -1,0 +1,243 @@
+//! Every pool of an installation, from one list of each kind.
+
+use std::collections::BTreeMap;
+
+use super::fleet_result::{FleetCompanion, FleetPool, FleetStatus, Skew};
+use super::pools::{add_machines, status_of};
+use crate::contract::rules::check_skew;
+use crate::contract::{Key, Surroundings};
+use crate::findings::{Code, Remedy, Report};
+use crate::kubernetes::Kind;
+use crate::live::commands::charts::floats;
+use crate::live::observed::{
+    Observations, Observed, Readiness, Stop, machine_image_if_known, name_current_image, together,
+};
+use crate::manifest::{
+    AwsClusterView, ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory,
+    Manifest, OciRepositoryView, View,
+};
+use crate::names::{KubernetesVersion, MachineImage, Namespace};
+use crate::plan::cost_of;
+use crate::request::Role;
+use crate::yaml::{At, Path};
+
+/// The state of all pools and companions in one namespace, or in all, whoever manages them.
+///
+/// A pool whose Cluster is gone is among them. No workload cluster is looked at.
+///
+/// # Errors
+///
+/// It stops for a read, and is refused if the account may not list HelmReleases or OCIRepositories.
+/// Whatever else it may not read is left out, with a warning.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::live::{self, Answer, Observations, Stop};
+///
+/// let mut seen = Observations::default();
+/// let fleet = loop {
+///     match live::fleet_status(None, &seen) {
+///         Err(Stop::Needs(read)) => seen.insert(read, Answer::Objects(Vec::new())),
+///         decided => break decided?,
+///     }
+/// };
+/// assert!(fleet.pools.is_empty());
+/// # Ok::<(), Stop>(())
+/// ```
+pub fn fleet_status(
+    namespace: Option<&Namespace>,
+    seen: &Observations,
+) -> Result<FleetStatus, Stop> {
+    let scope = namespace.map(Namespace::as_str);
+    let inventory = installed(scope, seen)?;
+    let mut by_cluster = BTreeMap::<_, Vec<&FoundRelease>>::new();
+    for found in &inventory.releases {
+        let key = (found.release.shown_namespace(), found.cluster());
+        by_cluster.entry(key).or_default().push(found);
+    }
+    let members = by_cluster
+        .into_iter()
+        .map(|((namespace, name), releases)| Member::read(seen, scope, namespace, name, releases));
+    let (mut pools, mut companions, mut report) = (Vec::new(), Vec::new(), Report::in_order());
+    for member in together(members)? {
+        member.warn_of_gaps(&mut report);
+        for found in &member.releases {
+            match found.role {
+                Role::Pool => pools.push(member.pool(found, &mut report)?),
+                Role::Companion(_) => companions.push(FleetCompanion {
+                    status: status_of(found, &Readiness::of(found), &mut report),
+                    cluster: found.cluster().map(String::from),
+                    floating: floats(found),
+                }),
+            }
+        }
+    }
+    Ok(FleetStatus {
+        pools,
+        companions,
+        findings: report.finish(&[]),
+    })
+}
+
+/// The pools and companions, with their sources and values.
+fn installed(scope: Option<&str>, seen: &Observations) -> Result<Inventory, Stop> {
+    let (releases, sources) = (
+        seen.list::<HelmReleaseView>(scope),
+        seen.list::<OciRepositoryView>(scope),
+    );
+    let releases = releases?.or_refuse()?.unwrap_or_default();
+    let sources = sources?.or_refuse()?.unwrap_or_default();
+    let mut manifests: Vec<Manifest> = sources.iter().map(|it| Manifest::clone(it)).collect();
+    let elsewhere = releases.iter().filter_map(|release| {
+        let (namespace, name) = release.oci_repository()?;
+        namespace
+            .filter(|it| scope.is_some_and(|scope| scope != *it))
+            .zip(Some(name))
+    });
+    manifests.extend(seen.get_all(Kind::OciRepository, elsewhere)?);
+    manifests.extend(releases.iter().map(|it| Manifest::clone(it)));
+    Inventory::new(manifests).with_live_values(seen)
+}
+
+/// One cluster of the fleet.
+struct Member<'a> {
+    seen: &'a Observations,
+    scope: Option<&'a str>,
+    namespace: &'a str,
+    name: Option<&'a str>,
+    releases: Vec<&'a FoundRelease>,
+    cluster: Observed<ClusterView>,
+    control_plane: Option<KubernetesVersion>,
+    image: Option<MachineImage>,
+    surroundings: Surroundings,
+}
+
+impl<'a> Member<'a> {
+    fn read(
+        seen: &'a Observations,
+        scope: Option<&'a str>,
+        namespace: &'a str,
+        name: Option<&'a str>,
+        releases: Vec<&'a FoundRelease>,
+    ) -> Result<Self, Stop> {
+        let cluster =
+            seen.get_in_list::<ClusterView>(scope, namespace, name.unwrap_or_default())?;
+        let known = cluster.clone().if_readable();
+        let follow = |reference| seen.follow_in_list(scope, namespace, reference);
+        let control_plane = follow(known.as_ref().and_then(ClusterView::control_plane));
+        let infrastructure = follow(known.as_ref().and_then(ClusterView::infrastructure));
+        let image = known.as_ref().map(|it| machine_image_if_known(seen, it));
+
+        let infrastructure = infrastructure?.if_readable().map(AwsClusterView::of);
+        let mut surroundings = Surroundings {
+            region: infrastructure.and_then(|it| it.region().value()),
+            ..Surroundings::default()
+        };
+        for found in releases.iter().filter(|it| !it.release.is_being_deleted()) {
+            surroundings.complete_from(&found.told_surroundings());
+        }
+        let control_plane = control_plane?.if_readable().map(ControlPlaneView);
+        Ok(Self {
+            seen,
+            scope,
+            namespace,
+            name,
+            releases,
+            cluster,
+            control_plane: control_plane.and_then(|it| it.running_version()),
+            image: image.transpose()?.flatten(),
+            surroundings,
+        })
+    }
+
+    fn warn_of_gaps(&self, report: &mut Report) {
+        let gap = match (&self.cluster, &self.control_plane, &self.image) {
+            (Observed::Absent, ..) => "does not exist, although there are releases for it",
+            (Observed::Forbidden(_), ..) => "may not be listed, so skew and image are not known",
+            (_, None, None) => "has no control plane and no Release that can be read",
+            (_, None, _) => "has no control plane that can be read, so the skew is not known",
+            (_, _, None) => "has no Release that can be read, so its current image is not known",
+            _ => return,
+        };
+        let code = if self.cluster.is_absent() {
+            Code::NotFound
+        } else {
+            Code::NotSeen
+        };
+        let name = self.name.unwrap_or("without a name");
+        report.warning(
+            code,
+            Path::ROOT,
+            format!("cluster {name} in {} {gap}", self.namespace),
+        );
+    }
+
+    fn pool(&self, found: &FoundRelease, report: &mut Report) -> Result<FleetPool, Stop> {
+        let mut status = status_of(found, &Readiness::of(found), report);
+        let machines = self
+            .seen
+            .get_in_list(self.scope, self.namespace, &status.name)?;
+        add_machines(&mut status, machines, report);
+        self.warn_of_lag(found, report)?;
+
+        let surrounded = found.surrounded_by(&self.surroundings);
+        let summary = surrounded.summary();
+        let version = found.kubernetes_version();
+        let default = summary.as_ref().filter(|_| !found.may_override_defaults());
+        let accelerator = found.open_value_of(Key::Accelerator);
+        let companions = self.releases.iter().filter_map(|it| match it.role {
+            Role::Companion(companion) => Some(companion.key().to_owned()),
+            Role::Pool => None,
+        });
+        Ok(FleetPool {
+            status,
+            cluster: self.name.map(String::from),
+            accelerator: accelerator
+                .or(default.map(|it| it.accelerator.as_str()))
+                .map(String::from),
+            skew: version.as_ref().zip(self.control_plane.as_ref()).map(skew),
+            kubernetes_version: version.map(|it| it.to_string()),
+            control_plane_version: self.control_plane.as_ref().map(ToString::to_string),
+            machine_image: found.open_value_of(Key::MachineImage).map(String::from),
+            current_image: self.image.as_ref().map(ToString::to_string),
+            floating: floats(found),
+            companions: companions.collect(),
+            cost: cost_of(&surrounded, summary.as_ref()),
+        })
+    }
+
+    /// Skew says more than an outdated image does, and takes its place.
+    fn warn_of_lag(&self, found: &FoundRelease, report: &mut Report) -> Result<(), Stop> {
+        let mut lag = Report::default();
+        if let (Some(version), Some(control_plane)) =
+            (found.kubernetes_version(), &self.control_plane)
+        {
+            check_skew(&version, control_plane, &At::ROOT, &mut lag);
+        }
+        if lag.is_empty()
+            && let (Some(own), Some(current)) = (found.value_of(Key::MachineImage), &self.image)
+            && own != current.as_str()
+        {
+            let message = format!("its cluster's current image is {current}, and it boots another");
+            lag.warning(Code::ImageOutdated, Path::ROOT, message)
+                .help("move it to that image")
+                .remedy(Remedy::UpgradeImage);
+        }
+        let cluster = self.cluster.clone().if_readable();
+        name_current_image(self.seen, cluster.as_ref(), lag.drafts_mut())?;
+        for draft in lag.drafts_mut() {
+            draft.message = format!("{}: {}", found.pool_name(), draft.message);
+            draft.warn_only_if(true);
+        }
+        report.append(lag);
+        Ok(())
+    }
+}
+
+fn skew((pool, control_plane): (&KubernetesVersion, &KubernetesVersion)) -> Skew {
+    Skew {
+        minors_behind: pool.minors_behind(control_plane),
+        ahead: pool > control_plane,
+    }
+}

@@ -1,0 +1,193 @@
+//! Chooses the pools of an upgrade, and puts them in order.
+
+use super::pool::{Outcome, Upgrade};
+use super::result::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
+use crate::findings::{Code, Findings, Report};
+use crate::live::observed::{ClusterState, Observations, Progress, Readiness, Stop, together};
+use crate::live::{Changes, LiveOptions, Target};
+use crate::manifest::ClusterView;
+use crate::names::Namespace;
+use crate::plan::{ObjectPlan, Plan};
+use crate::upgrade::{Unmatched, UpgradeOptions};
+
+/// Plans the upgrade of live pools. It writes nothing: show the plan, heed
+/// [the objections](UpgradeOptions::objections_to), and then make each pool's
+/// [`upgrade_pool`] and wait until that pool is ready.
+///
+/// A pool that is not ours, is suspended or is being deleted is passed over with a warning, unless
+/// the options name it. A chart that floats is pinned if anything else of its pool changes.
+///
+/// # Errors
+///
+/// It stops for a read. It is refused if a name means no pool, or if a pool would not work.
+///
+/// # Examples
+///
+/// The [module](crate::live) shows the loop that answers the reads.
+///
+/// ```
+/// use gpu_pool_composer::live::{self, LiveOptions, Observations, UpgradeInputs};
+/// use gpu_pool_composer::upgrade::UpgradeOptions;
+///
+/// let mut options = UpgradeOptions::default();
+/// options.image = true;
+/// let (inputs, seen) = (UpgradeInputs::default(), Observations::default());
+/// let stop = live::plan_upgrade(&options, &inputs, &LiveOptions::default(), &seen).unwrap_err();
+/// assert_eq!(stop.to_string(), "the decision needs to read clusters across namespaces");
+/// ```
+pub fn plan_upgrade(
+    options: &UpgradeOptions,
+    inputs: &UpgradeInputs,
+    live: &LiveOptions,
+    seen: &Observations,
+) -> Result<Upgrading, Stop> {
+    let states = together(targets(options, seen)?.into_iter().map(|target| {
+        let (state, _) = ClusterState::require(seen, &target)?;
+        if state.inventory.pools().next().is_some() {
+            state.read_ahead();
+        }
+        Ok((target, state))
+    }))?;
+    let mut unmatched = Unmatched::of(options);
+    let mut taken = Vec::new();
+    for (target, state) in &states {
+        let pools = state.inventory.pools();
+        let pools = pools.filter(|it| unmatched.takes(state.name.as_str(), &it.pool_name()));
+        taken.extend(pools.map(|found| (target, state, found)));
+    }
+    let mut report = Report::in_order();
+    unmatched.refuse(&mut report);
+
+    let mut upgrade = Upgrade::new(options, inputs, live);
+    let outcomes = together(
+        taken
+            .iter()
+            .map(|(_, state, found)| upgrade.decide(state, found)),
+    )?;
+    if !upgrade.queries.is_empty() {
+        return Ok(Upgrading::NeedsCharts(upgrade.queries));
+    }
+    let (mut whole, mut findings) = (UpgradePlan::default(), Findings::default());
+    for ((target, _, found), outcome) in taken.into_iter().zip(outcomes) {
+        match outcome {
+            Outcome::PassedOver(mut obstacle) => {
+                obstacle.message = format!("a pool is not upgraded: {}", obstacle.message);
+                report.push(obstacle).warn_only_if(options.pools.is_empty());
+                whole.plan.checked.passed_over += 1;
+            }
+            Outcome::NeedsChart => {}
+            Outcome::Decided(decided) => match decided.1.conclude() {
+                Err(refusal) => findings.extend(refusal),
+                Ok(Changes { plan, .. }) => {
+                    if !plan.is_empty() || Readiness::of(found).progress != Progress::Ready {
+                        whole.pools.push(PoolUpgrade {
+                            target: target.clone(),
+                            name: found.pool_name(),
+                            request: decided.0,
+                            objects: plan.objects.clone(),
+                        });
+                    }
+                    findings.extend(plan.findings.clone());
+                    add_to(&mut whole.plan, plan);
+                }
+            },
+        }
+    }
+    whole.plan.findings = report.finish(&[]).followed_by(findings).into_result()?;
+    whole.pools.sort_by_key(|it| !it.objects.is_empty());
+    whole.unrendered = upgrade.judge.into_jobs();
+    Ok(Upgrading::Planned(Box::new(whole)))
+}
+
+/// Decides the writes of one pool of a [plan](plan_upgrade), from the same options and inputs and
+/// from new observations.
+///
+/// # Errors
+///
+/// It stops for a read. It is refused if the options object to the change, or if that is no longer
+/// the one that was planned.
+///
+/// # Examples
+///
+/// With the feature `kube`, `cluster::ManagementCluster::upgrade_pool` has one.
+pub fn upgrade_pool(
+    planned: &PoolUpgrade,
+    options: &UpgradeOptions,
+    inputs: &UpgradeInputs,
+    live: &LiveOptions,
+    seen: &Observations,
+) -> Result<Changes, Stop> {
+    let has_moved_on = || {
+        let message = format!(
+            "{} or its cluster has changed since the plan was made",
+            planned.name
+        );
+        Stop::refusal(Code::Conflict, message, "plan the upgrade again")
+    };
+    let (state, _) = ClusterState::require(seen, &planned.target)?;
+    state.read_ahead();
+    let found = state.release(&planned.name).ok_or_else(has_moved_on)?;
+    let Outcome::Decided(decided) = Upgrade::new(options, inputs, live).decide(&state, found)?
+    else {
+        return Err(has_moved_on());
+    };
+    let changes = decided.1.conclude()?;
+    let is_planned = |object: &ObjectPlan| {
+        let mut namesakes = planned.objects.iter().filter(|it| it.kind == object.kind);
+        namesakes.any(|it| {
+            object
+                .details
+                .iter()
+                .all(|change| it.details.contains(change))
+        })
+    };
+    if !changes.plan.objects.iter().all(is_planned) {
+        return Err(has_moved_on());
+    }
+    options.objections_to(&changes.plan).into_result()?;
+    Ok(changes)
+}
+
+/// With a namespace and names, this needs no right to list Clusters.
+fn targets(options: &UpgradeOptions, seen: &Observations) -> Result<Vec<Target>, Stop> {
+    let target = |cluster, namespace| Target { cluster, namespace };
+    let mut targets: Vec<Target> = if options.namespace.is_some() && !options.clusters.is_empty() {
+        let named = options.clusters.iter().cloned();
+        named
+            .map(|it| target(it, options.namespace.clone()))
+            .collect()
+    } else {
+        let scope = options.namespace.as_ref().map(Namespace::as_str);
+        let all = seen
+            .list::<ClusterView>(scope)?
+            .or_refuse()?
+            .unwrap_or_default();
+        let taken = all
+            .iter()
+            .filter(|it| options.takes_cluster(it.shown_namespace(), it.shown_name()));
+        // A cluster whose name the chart refuses has no pool.
+        taken
+            .filter_map(|it| {
+                Some(target(
+                    it.name()?.parse().ok()?,
+                    it.checked_namespace().value(),
+                ))
+            })
+            .collect()
+    };
+    let key = |it: &Target| {
+        (
+            it.namespace.as_ref().map(ToString::to_string),
+            it.cluster.to_string(),
+        )
+    };
+    targets.sort_by_key(key);
+    targets.dedup_by_key(|it| key(it));
+    Ok(targets)
+}
+
+fn add_to(whole: &mut Plan, part: Plan) {
+    whole.checked.pools += part.pools.len();
+    whole.objects.extend(part.objects);
+    whole.pools.extend(part.pools);
+}

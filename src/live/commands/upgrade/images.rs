@@ -1,0 +1,73 @@
+//! Reads the current images of the clusters that request files are for.
+
+use crate::findings::{Code, Findings, Report};
+use crate::live::Target;
+use crate::live::observed::{
+    ClusterState, Observations, Stop, cluster_values_if_readable, machine_image, together,
+};
+use crate::request::Cluster;
+use crate::upgrade::CurrentImage;
+
+/// The current image of each cluster, in order, and the warnings about them.
+///
+/// # Errors
+///
+/// It stops for a read. It is refused if a cluster does not exist, belongs to another management
+/// cluster than its facts say, or has no Release that names an image.
+///
+/// # Examples
+///
+/// The [module](crate::live) shows the loop that answers the reads.
+///
+/// ```
+/// use gpu_pool_composer::Source;
+/// use gpu_pool_composer::live::{self, Observations, Stop};
+/// use gpu_pool_composer::request::Request;
+///
+/// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+/// let clusters = [Request::read(&source)?[0].cluster().clone()];
+/// assert!(matches!(live::current_images(&clusters, &Observations::default()), Err(Stop::Needs(_))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn current_images(
+    clusters: &[Cluster],
+    seen: &Observations,
+) -> Result<(Vec<CurrentImage>, Findings), Stop> {
+    let mut report = Report::in_order();
+    let images = together(
+        clusters
+            .iter()
+            .map(|it| current_image(it, seen, &mut report)),
+    )?;
+    Ok((images, report.conclude(&[])?))
+}
+
+fn current_image(
+    facts: &Cluster,
+    seen: &Observations,
+    report: &mut Report,
+) -> Result<CurrentImage, Stop> {
+    let (namespace, name, stated) = facts.identity();
+    let mut target = Target::new(name.clone());
+    target.namespace = Some(namespace);
+    let (state, cluster) = ClusterState::require(seen, &target)?;
+    state.read_ahead();
+    let values = cluster_values_if_readable(&state, &mut Report::default())?;
+    let live = values.and_then(|it| it.management_cluster().value());
+    if let Some(live) = live.filter(|it| *it != stated) {
+        let message = format!("the request's {name} belongs to {stated}, and this one to {live}");
+        report
+            .error(Code::Conflict, "cluster.managementCluster", message)
+            .help("connect to that management cluster, or leave this cluster out");
+    }
+    let control_plane = state.control_plane_version()?;
+    if control_plane.is_none() {
+        let message =
+            format!("the control plane of {name} cannot be read, so the request's version stays");
+        report.warning(Code::Assumed, "cluster.controlPlaneVersion", message);
+    }
+    Ok(CurrentImage::new(
+        machine_image(seen, &cluster)?,
+        control_plane,
+    ))
+}

@@ -1,0 +1,197 @@
+//! Decides the upgrade of one live pool. Like `create`, it changes only what it means to.
+
+use super::result::UpgradeInputs;
+use crate::compose::Composition;
+use crate::decode::Optional;
+use crate::findings::{Code, Draft, Report};
+use crate::import::{Faulty, pool_of, settings_of};
+use crate::live::LiveOptions;
+use crate::live::commands::charts::{floats, installed_chart};
+use crate::live::commands::converge::joined;
+use crate::live::commands::patch::patched;
+use crate::live::commands::put::put_objects;
+use crate::live::guards::{Owner, check_changes, check_launch, drop_offline_guesses};
+use crate::live::observed::{ClusterState, Stop, machine_image, name_current_image};
+use crate::live::writes::Decision;
+use crate::manifest::FoundRelease;
+use crate::pin::ChartQuery;
+use crate::plan::{Judge, compare_pools, judge_pools};
+use crate::request::{Pool, Request};
+use crate::upgrade::{UpgradeOptions, chart_query, newer_chart};
+use crate::yaml::Path;
+
+/// What the pools of one upgrade share.
+pub(super) struct Upgrade<'a> {
+    pub options: &'a UpgradeOptions,
+    pub inputs: &'a UpgradeInputs,
+    pub live: &'a LiveOptions,
+    pub judge: Judge<'a>,
+    /// The queries that have no answer yet.
+    pub queries: Vec<ChartQuery>,
+}
+
+pub(super) enum Outcome {
+    /// It cannot be upgraded here, for this reason.
+    PassedOver(Draft),
+    NeedsChart,
+    /// The request that it will have, and the writes. There are none if it is up to date.
+    Decided(Box<(Request, Decision)>),
+}
+
+impl<'a> Upgrade<'a> {
+    pub fn new(
+        options: &'a UpgradeOptions,
+        inputs: &'a UpgradeInputs,
+        live: &'a LiveOptions,
+    ) -> Self {
+        Self {
+            options,
+            inputs,
+            live,
+            judge: Judge::new(inputs.rendered.as_ref()),
+            queries: Vec::new(),
+        }
+    }
+
+    pub fn decide(
+        &mut self,
+        state: &ClusterState<'_>,
+        found: &FoundRelease,
+    ) -> Result<Outcome, Stop> {
+        let owner = Owner::of(state, self.live);
+        if let Some(obstacle) = obstacle(found, owner) {
+            return Ok(Outcome::PassedOver(obstacle));
+        }
+        let mut pinning = Report::default();
+        let chart = installed_chart(found, self.options.to.is_some(), &mut pinning);
+        let Some(installed) = pool_of(found, chart, Faulty::Kept, &mut Report::default()) else {
+            let message = format!("{} is too faulty to be read", found.name());
+            return Ok(Outcome::PassedOver(Draft::error(
+                Code::NotImported,
+                Path::ROOT,
+                message,
+            )));
+        };
+        let mut facts = installed.cluster;
+        facts.uid = Optional::Unset;
+        if let Some(version) = state.control_plane_version()? {
+            facts.control_plane_version = version.into();
+        }
+        let request = |pool| {
+            Request::new(facts.clone())
+                .with_pool(pool)
+                .with_release(settings_of(found))
+        };
+
+        let mut decision = Decision::default();
+        let Some(pool) = self.moved(state, found, installed.pool.clone(), &mut decision.report)?
+        else {
+            return Ok(Outcome::NeedsChart);
+        };
+        let (before, after) = (request(installed.pool), request(pool));
+        if before == after {
+            let unchanged = found.surrounded_by(&state.surroundings_with(&[])?);
+            decision.pools = compare_pools([&unchanged], [&unchanged]);
+        } else {
+            let mut report = self.change(state, found, &before, &after, &mut decision)?;
+            report.append(pinning);
+            // The paths lead into a request that the user has never seen.
+            for draft in report.drafts_mut() {
+                draft.path = Path::ROOT;
+                draft.message = format!("{}: {}", found.name(), draft.message);
+            }
+            decision.report.append(report);
+        }
+        Ok(Outcome::Decided(Box::new((after, decision))))
+    }
+
+    /// `None` until the registry has answered.
+    fn moved(
+        &mut self,
+        state: &ClusterState<'_>,
+        found: &FoundRelease,
+        mut pool: Pool,
+        report: &mut Report,
+    ) -> Result<Option<Pool>, Stop> {
+        if let Some(cluster) = state.cluster.as_ref().filter(|_| self.options.image) {
+            pool = pool.with_machine_image(machine_image(state.seen, cluster)?);
+        }
+        let Some(range) = &self.options.to else {
+            return Ok(Some(pool));
+        };
+        let query = chart_query(pool.chart(), range);
+        let mut answers = self.inputs.charts.iter();
+        let Some((_, chart)) =
+            answers.find(|(it, chart)| *it == query && query.is_answered_by(chart))
+        else {
+            if !self.queries.contains(&query) {
+                self.queries.push(query);
+            }
+            return Ok(None);
+        };
+        let own = pool.chart().version();
+        if newer_chart(found.name(), own, chart, report) || (floats(found) && *own == chart.version)
+        {
+            report.append(chart.mismatch());
+            pool.chart.value.version = chart.version.clone().into();
+            pool.chart.value.digest = chart.digest.clone().into();
+        }
+        Ok(Some(pool))
+    }
+
+    /// Adds the writes and the pool's plan to the decision, and returns what the guards find.
+    fn change(
+        &mut self,
+        state: &ClusterState<'_>,
+        found: &FoundRelease,
+        before: &Request,
+        after: &Request,
+        decision: &mut Decision,
+    ) -> Result<Report, Stop> {
+        let composed = |request| Composition::unchecked([request]).manifests();
+        let objects = patched(state, &composed(before), &composed(after), &[]);
+        let wanted = joined(state, &objects)?;
+        let surroundings = state.surroundings_with(&[])?;
+
+        let mut report = after.report();
+        drop_offline_guesses(&mut report);
+        check_launch(state, after, &surroundings, &mut report)?;
+        // The objects of a faulty request have its faults once more.
+        if !report.has_errors() {
+            check_changes(state, &wanted, &mut report)?;
+        }
+        name_current_image(state.seen, state.cluster.as_ref(), report.drafts_mut())?;
+
+        let wanted: Vec<_> = wanted
+            .iter()
+            .map(|it| it.surrounded_by(&surroundings))
+            .collect();
+        let installed = found.surrounded_by(&surroundings);
+        decision.pools = judge_pools([&installed], &wanted, &mut self.judge, &mut decision.report);
+        put_objects(state, &objects, Owner::of(state, self.live), decision)?;
+        Ok(report)
+    }
+}
+
+/// Why a pool cannot be upgraded on the cluster, or would never become ready.
+fn obstacle(found: &FoundRelease, owner: Owner<'_>) -> Option<Draft> {
+    let mut report = Report::default();
+    owner.check_writable(&found.release, &mut report);
+    if let Some(suspended) = found.objects().find(|it| it.is_suspended()) {
+        let message = format!("{suspended} is suspended");
+        report
+            .error(Code::Conflict, Path::ROOT, message)
+            .help("resume it first");
+    }
+    if found.name() != found.pool_name() {
+        let message = format!(
+            "{} is not named after its pool, {}",
+            *found.release,
+            found.pool_name()
+        );
+        report
+            .error(Code::NotOurs, Path::ROOT, message)
+            .help("change it where it is managed");
+    }
+    report.drafts().first().cloned()
+}

@@ -1,0 +1,80 @@
+//! The machine image that a cluster's Release names.
+
+use super::cluster_values::USE_A_REQUEST;
+use super::{Observations, Stop};
+use crate::findings::{Code, Draft, IMAGE_ORIGIN, Remedy, quoted};
+use crate::manifest::{ClusterView, ReleaseView};
+use crate::names::MachineImage;
+
+/// The image of the cluster's current Release.
+pub(crate) fn machine_image(
+    seen: &Observations,
+    cluster: &ClusterView,
+) -> Result<MachineImage, Stop> {
+    let Some(version) = cluster.release_version() else {
+        return Err(without_image(&format!(
+            "the Cluster has no label {}",
+            ClusterView::RELEASE_LABEL
+        )));
+    };
+    let name = ReleaseView::name_on_aws(version);
+    let Some(release) = seen.get::<ReleaseView>(None, &name)?.or_refuse()? else {
+        return Err(without_image(&format!(
+            "there is no Release {}",
+            quoted(&name)
+        )));
+    };
+    let version_of = |component| {
+        release
+            .component_version(component)
+            .ok_or_else(|| without_image(&format!("Release {name} has no component {component}")))
+    };
+    let (flatcar, kubernetes, tooling) = (
+        version_of("flatcar")?,
+        version_of("kubernetes")?,
+        version_of("os-tooling")?,
+    );
+    MachineImage::from_parts(flatcar, kubernetes, tooling).map_err(|invalid| {
+        Stop::refusal(
+            invalid.code(),
+            format!("Release {name}: {invalid}"),
+            USE_A_REQUEST,
+        )
+    })
+}
+
+/// The same for a decision that can do without it.
+pub(crate) fn machine_image_if_known(
+    seen: &Observations,
+    cluster: &ClusterView,
+) -> Result<Option<MachineImage>, Stop> {
+    Stop::if_known(machine_image(seen, cluster))
+}
+
+/// Has each finding about a missing or outdated image name the cluster's current one.
+pub(crate) fn name_current_image<'a>(
+    seen: &Observations,
+    cluster: Option<&ClusterView>,
+    drafts: impl IntoIterator<Item = &'a mut Draft>,
+) -> Result<(), Stop> {
+    let about_image = |it: &&mut Draft| it.remedy == Some(Remedy::LookUpImage);
+    for draft in drafts.into_iter().filter(about_image) {
+        let image = cluster
+            .map(|it| machine_image_if_known(seen, it))
+            .transpose()?;
+        match image.flatten() {
+            Some(image) => draft.name_image(image.as_str()),
+            // No command would find it either.
+            None => draft.remedy = None,
+        }
+    }
+    Ok(())
+}
+
+fn without_image(cause: &str) -> Stop {
+    Stop::refusal(
+        Code::NotFound,
+        format!("{cause}, so the machine image is not known"),
+        format!("{USE_A_REQUEST}; {IMAGE_ORIGIN}"),
+    )
+}

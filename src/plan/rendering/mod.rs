@@ -1,0 +1,12 @@
+//! A pool's impact, taken from what its charts really render. An edge runs Helm, and this judges.
+
+mod bootstrap;
+mod job;
+mod judge;
+mod objects;
+mod outputs;
+mod requirements;
+
+pub use job::{ChartPin, RenderJob};
+pub(crate) use judge::{Judge, Judgement};
+pub use outputs::{RenderOutput, RenderOutputs};

@@ -1,0 +1,147 @@
+//! Which pools an upgrade moves, where to, and what it may do to their nodes.
+
+use std::collections::BTreeSet;
+
+use crate::findings::{Code, Findings, Remedy, Report, quoted};
+use crate::names::{ChartVersion, ClusterName, Namespace, VersionRange};
+use crate::pin::{ChartQuery, ResolvedChart};
+use crate::plan::{Impact, Plan};
+use crate::request::{Chart, Role};
+use crate::yaml::Path;
+
+/// What to upgrade. By default that is every pool, and nothing of it moves.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct UpgradeOptions {
+    /// Moves each pool to its cluster's current image.
+    pub image: bool,
+    /// Moves each pool to the highest chart in this range, if that is newer than its own.
+    pub to: Option<VersionRange>,
+    /// Only the clusters in this namespace.
+    pub namespace: Option<Namespace>,
+    /// Only these clusters.
+    pub clusters: Vec<ClusterName>,
+    /// Only these pools, each by its own name or its full one.
+    pub pools: Vec<String>,
+    /// Allows a change that replaces nodes, or may do so.
+    pub allow_node_replacement: bool,
+}
+
+impl UpgradeOptions {
+    /// An error for each pool whose nodes the plan may replace without leave. No option allows it to
+    /// delete one.
+    ///
+    /// # Examples
+    ///
+    /// The [module](super) has one.
+    pub fn objections_to(&self, plan: &Plan) -> Findings {
+        let mut report = Report::in_order();
+        for pool in &plan.pools {
+            let verb = match pool.impact {
+                Impact::DeletesPool => "uninstalls",
+                _ if self.allow_node_replacement => continue,
+                Impact::ReplacesNodes => "replaces the nodes of",
+                Impact::MayReplaceNodes => "may replace the nodes of",
+                Impact::None | Impact::InPlace | Impact::CreatesPool => continue,
+            };
+            let message = format!("the upgrade {verb} {}", pool.name);
+            let error = report.error(Code::ReplacesNodes, Path::ROOT, message);
+            if pool.impact == Impact::DeletesPool {
+                error.help("add a pool with the new chart, and then delete this one");
+            } else {
+                error
+                    .help("if that is meant, allow node replacement")
+                    .remedy(Remedy::AllowNodeReplacement);
+            }
+        }
+        report.finish(&[])
+    }
+
+    pub(crate) fn takes_cluster(&self, namespace: &str, cluster: &str) -> bool {
+        self.namespace
+            .as_ref()
+            .is_none_or(|it| it.as_str() == namespace)
+            && (self.clusters.is_empty() || self.clusters.iter().any(|it| it.as_str() == cluster))
+    }
+}
+
+/// The names in the options that have meant no pool so far.
+pub(crate) struct Unmatched<'a> {
+    options: &'a UpgradeOptions,
+    clusters: BTreeSet<&'a str>,
+    pools: BTreeSet<&'a str>,
+    has_any: bool,
+}
+
+impl<'a> Unmatched<'a> {
+    pub fn of(options: &'a UpgradeOptions) -> Self {
+        Self {
+            options,
+            clusters: options.clusters.iter().map(ClusterName::as_str).collect(),
+            pools: options.pools.iter().map(String::as_str).collect(),
+            has_any: false,
+        }
+    }
+
+    /// Whether the options mean this pool of a cluster that they take.
+    pub fn takes(&mut self, cluster: &str, full_name: &str) -> bool {
+        let own_name = full_name
+            .strip_prefix(&format!("{cluster}-"))
+            .unwrap_or(full_name);
+        let names = &self.options.pools;
+        let is_taken = names.is_empty() || names.iter().any(|it| it == own_name || it == full_name);
+        if is_taken {
+            self.has_any = true;
+            self.clusters.remove(cluster);
+            self.pools.retain(|it| *it != own_name && *it != full_name);
+        }
+        is_taken
+    }
+
+    /// An upgrade of nothing must not pass for one that is done.
+    pub fn refuse(self, report: &mut Report) {
+        let clusters = self
+            .clusters
+            .iter()
+            .map(|it| format!("of cluster {}", quoted(it)));
+        let pools = self.pools.iter().map(|it| format!("named {}", quoted(it)));
+        let mut missing: Vec<String> = clusters.chain(pools).collect();
+        if missing.is_empty() && !self.has_any {
+            missing.push("at all".into());
+        }
+        for which in missing {
+            report
+                .error(
+                    Code::NotFound,
+                    Path::ROOT,
+                    format!("there is no pool {which} to upgrade"),
+                )
+                .help("check the names, and where they are looked for");
+        }
+    }
+}
+
+/// What to ask for a pool that has this chart.
+pub(crate) fn chart_query(chart: &Chart, range: &VersionRange) -> ChartQuery {
+    ChartQuery {
+        insecure: chart.insecure.is_on(),
+        ..ChartQuery::new(chart.effective_url(Role::Pool), range.clone())
+    }
+}
+
+/// Whether the pool moves to the chart that was `found`. It never moves back, and is told so.
+pub(crate) fn newer_chart(
+    pool: &str,
+    own: &ChartVersion,
+    found: &ResolvedChart,
+    report: &mut Report,
+) -> bool {
+    if *own > found.version {
+        let message = format!(
+            "{pool} stays on chart {own}, which is newer than {}",
+            found.version
+        );
+        report.warning(Code::DoubtfulValue, Path::ROOT, message);
+    }
+    found.version > *own
+}
