@@ -236,7 +236,7 @@ codes! {
     AddedByComposing = "added-by-composing",
     /// The pool does not boot its cluster's current image.
     ImageOutdated = "image-outdated",
-    /// An upgraded pool has not become ready, so the upgrade has stopped there.
+    /// A pool of an upgrade is not ready, and the upgrade does not go past it.
     NotReady = "not-ready",
 }
 

@@ -8,20 +8,20 @@ use crate::findings::{Code, Report};
 use crate::yaml::{Editor, JsonPaths, Node, Path, Source};
 
 /// The text that one key is to have.
-pub(crate) struct Setting<'a> {
+pub(crate) struct Setting {
     /// The position of its document in the file.
     pub document: usize,
     /// The map that holds the key.
     pub map: Path,
     pub key: &'static str,
-    pub text: &'a str,
+    pub text: String,
     /// The key after which it is added, if the map lacks it.
     pub after: &'static str,
 }
 
-impl<'a> Setting<'a> {
+impl Setting {
     /// The version and the digest of the `chart` block at this path.
-    pub fn of_chart(document: usize, block: &Path, chart: &'a ResolvedChart) -> [Self; 2] {
+    pub fn of_chart(document: usize, block: &Path, chart: &ResolvedChart) -> [Self; 2] {
         let pin = [
             (ChartBlock::VERSION, chart.version.as_str()),
             (ChartBlock::DIGEST, chart.digest.as_str()),
@@ -30,7 +30,7 @@ impl<'a> Setting<'a> {
             document,
             map: block.clone(),
             key,
-            text,
+            text: text.into(),
             after: ChartBlock::VERSION,
         })
     }
@@ -48,11 +48,11 @@ enum Aliases {
 pub(crate) fn write_settings(
     source: &Source,
     documents: &[Node],
-    settings: &[Setting<'_>],
+    settings: &[Setting],
 ) -> Result<String, Report> {
     let mut expected: Vec<Value> = documents.iter().map(Node::to_value).collect();
     for setting in settings {
-        expected[setting.document].put(&setting.map.key(setting.key), setting.text.into());
+        expected[setting.document].put(&setting.map.key(setting.key), setting.text.as_str().into());
     }
     for aliases in [Aliases::Keep, Aliases::Replace] {
         if let Some(text) =
@@ -80,19 +80,19 @@ pub(crate) fn write_settings(
 fn edit<'a>(
     source: &'a Source,
     documents: &[Node],
-    settings: &[Setting<'_>],
+    settings: &[Setting],
     aliases: Aliases,
 ) -> Option<Editor<'a>> {
     let mut editor = Editor::new(source.text());
     for setting in settings {
         let map = documents[setting.document].at(&setting.map)?;
         let Some(entry) = map.entry(setting.key) else {
-            editor.insert_after(map.entry(setting.after)?, setting.key, setting.text)?;
+            editor.insert_after(map.entry(setting.after)?, setting.key, &setting.text)?;
             continue;
         };
-        let may_stay = entry.value.text() == Some(setting.text) || editor.is_alias(&entry.value);
+        let may_stay = entry.value.text() == Some(&setting.text) || editor.is_alias(&entry.value);
         if aliases == Aliases::Replace || !may_stay {
-            editor.replace(entry, setting.text)?;
+            editor.replace(entry, &setting.text)?;
         }
     }
     Some(editor)

@@ -106,7 +106,7 @@ impl Pinning {
     pub(crate) fn write(&self, answers: &[ResolvedChart]) -> Result<(Pinned, Report), Findings> {
         let sources = std::slice::from_ref(&self.source);
         let mut faults = Report::default();
-        let settings: Vec<Setting<'_>> = self
+        let settings: Vec<Setting> = self
             .blocks
             .iter()
             .filter_map(|block| self.accept(block, answers, &mut faults))
@@ -166,12 +166,12 @@ impl Pinning {
         fault.path.is_root() || self.blocks.iter().any(is_in)
     }
 
-    fn accept<'a>(
+    fn accept(
         &self,
-        block: &'a ChartBlock,
-        answers: &'a [ResolvedChart],
+        block: &ChartBlock,
+        answers: &[ResolvedChart],
         report: &mut Report,
-    ) -> Option<[Setting<'a>; 2]> {
+    ) -> Option<[Setting; 2]> {
         let document = &self.documents[block.document];
         let answer = answers
             .get(block.query)

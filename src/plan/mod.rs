@@ -1,5 +1,6 @@
 //! What a change does: to each object, and to each pool's nodes. Start with [`plan`].
 
+mod chart_findings;
 mod chart_impact;
 mod cost;
 mod cut_off;

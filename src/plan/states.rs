@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::chart_findings::ChartFindings;
 use super::cut_off::hide_what_is_cut_off;
 use super::moves::Moves;
 use super::objects::plan_objects;
@@ -11,7 +12,7 @@ use super::releases::{
     EarlierObjects, ReleasePair, aligned, note_doubts, note_possible_rename,
     note_removed_companions, note_stale_digest,
 };
-use super::rendering::{Judge, Judgement};
+use super::rendering::Judge;
 use super::unseen::{ChangedSpots, Notes};
 use super::vultr::{note_vultr_doubts, plan_gpu_pools};
 use super::{ObjectPlan, Plan, PoolPlan};
@@ -59,7 +60,7 @@ pub(super) fn compare_states(
         }
     }
 
-    let mut of_charts = OfCharts {
+    let mut of_charts = ChartFindings {
         judge,
         report: after.report.clone(),
     };
@@ -82,42 +83,11 @@ pub(super) fn compare_states(
     })
 }
 
-/// The findings about the new state, as the pools' own charts add to them or settle them.
-struct OfCharts<'a, 'b> {
-    judge: &'a mut Judge<'b>,
-    report: Report,
-}
-
-impl OfCharts<'_, '_> {
-    fn judge(
-        &mut self,
-        old: Option<&FoundRelease>,
-        new: &FoundRelease,
-        after: &State,
-    ) -> Judgement {
-        let mut judgement = self.judge.judge(old, new);
-        if judgement.is_validated {
-            let places = after.places_of_chart(new);
-            self.report.retain(|it| {
-                !(it.code.is_settled_by_schema() && it.span.is_some_and(|it| places.contains(&it)))
-            });
-        }
-        let found = std::mem::take(&mut judgement.report);
-        if !found.is_empty() {
-            self.report.append(match after.block_of(new) {
-                Some((request, block)) => found.rebased(|_| block.clone()).located(request),
-                None => new.release.locate(found),
-            });
-        }
-        judgement
-    }
-}
-
 fn compare(
     before: &State,
     after: &State,
     unseen: &ChangedSpots<'_>,
-    of_charts: &mut OfCharts<'_, '_>,
+    of_charts: &mut ChartFindings<'_, '_>,
     notes: &mut Notes,
 ) -> (Vec<ObjectPlan>, Vec<PoolPlan>) {
     let moves = Moves::between(before, after);

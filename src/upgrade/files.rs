@@ -1,12 +1,13 @@
 //! An upgrade of request files.
 
-use super::options::{Unmatched, UpgradeOptions, chart_query, newer_chart};
+use super::CurrentImage;
+use super::edits::{File, Move};
+use super::options::{Unmatched, UpgradeOptions, chart_query};
 use crate::check::read_requests;
 use crate::findings::{Code, Draft, Findings, Report};
-use crate::names::{KubernetesVersion, MachineImage};
-use crate::pin::{ChartQuery, ResolvedChart, Setting, write_settings};
+use crate::pin::{ChartQuery, ResolvedChart};
 use crate::request::{Cluster, Request};
-use crate::yaml::{Node, Path, Source};
+use crate::yaml::Source;
 
 /// The keys that say whom to ask. With a fault there, the answer would be about something else.
 const ADDRESS_KEYS: [&str; 4] = [
@@ -16,49 +17,12 @@ const ADDRESS_KEYS: [&str; 4] = [
     "cluster.managementCluster",
 ];
 
-/// What a cluster's pools should boot now.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CurrentImage {
-    /// The image of its Release.
-    pub image: MachineImage,
-    /// The version that its control plane runs. Without it, the request's stays.
-    pub control_plane_version: Option<KubernetesVersion>,
-}
-
-impl CurrentImage {
-    /// This image, on a control plane of this version.
-    pub fn new(image: MachineImage, control_plane_version: Option<KubernetesVersion>) -> Self {
-        Self {
-            image,
-            control_plane_version,
-        }
-    }
-}
-
 /// Request files whose pools are being upgraded. The [module](super) has an example.
 #[derive(Debug)]
 pub struct FileUpgrade {
     files: Vec<File>,
     clusters: Vec<Cluster>,
     queries: Vec<ChartQuery>,
-}
-
-#[derive(Debug)]
-struct File {
-    source: Source,
-    requests: Vec<Request>,
-    documents: Vec<Node>,
-    moves: Vec<Move>,
-}
-
-/// One pool that is taken. All of these are positions.
-#[derive(Debug)]
-struct Move {
-    document: usize,
-    pool: usize,
-    cluster: Option<usize>,
-    query: Option<usize>,
 }
 
 impl FileUpgrade {
@@ -133,36 +97,17 @@ impl FileUpgrade {
         }
         let mut report = Report::in_order();
         charts.iter().for_each(|it| report.append(it.mismatch()));
-        let versions: Vec<_> = images
-            .iter()
-            .map(|it| it.image.kubernetes_version())
-            .collect();
         let (mut contents, mut changed) = (Vec::new(), Vec::new());
         for file in &self.files {
-            let mut settings = Vec::new();
-            for step in &file.moves {
-                if let Some(position) = step.cluster {
-                    settings.extend(file.image_settings(
-                        step,
-                        &images[position],
-                        &versions[position],
-                    ));
-                }
-                if let Some(position) = step.query {
-                    settings.extend(
-                        file.chart_settings(step, &charts[position], &mut report)
-                            .into_iter()
-                            .flatten(),
-                    );
-                }
-            }
-            let text = write_settings(&file.source, &file.documents, &settings)
-                .map_err(|it| it.finish(std::slice::from_ref(&file.source)))?;
+            let text = file.edited(images, charts, &mut report)?;
             changed.extend((text != file.source.text()).then_some(contents.len()));
             contents.push(file.source.encode(&text));
         }
         Ok(Upgraded {
             contents,
+            chosen: (0..self.files.len())
+                .filter(|it| !self.files[*it].moves.is_empty())
+                .collect(),
             changed,
             warnings: report.conclude(&[])?,
         })
@@ -211,7 +156,9 @@ pub struct Upgraded {
     /// The content of each file, in the order in which they were given. It holds any credentials
     /// that the file held.
     pub contents: Vec<Vec<u8>>,
-    /// The positions of the files whose content has changed.
+    /// The positions of the files that have a pool which was meant.
+    pub chosen: Vec<usize>,
+    /// The positions of those whose content has changed.
     pub changed: Vec<usize>,
     /// The pools that stay as they are, although they were meant.
     pub warnings: Findings,
@@ -222,62 +169,6 @@ impl std::fmt::Debug for Upgraded {
         f.debug_struct("Upgraded")
             .field("warnings", &self.warnings)
             .finish_non_exhaustive()
-    }
-}
-
-impl File {
-    fn image_settings<'a>(
-        &self,
-        step: &Move,
-        current: &'a CurrentImage,
-        version: &'a KubernetesVersion,
-    ) -> Vec<Setting<'a>> {
-        let pool = Path::from("pools").index(step.pool);
-        let setting = |map: &Path, key, text| Setting {
-            document: step.document,
-            map: map.clone(),
-            key,
-            text,
-            after: "name",
-        };
-        let written = |path: &Path| self.documents[step.document].text_at(path);
-        let mut settings = vec![setting(&pool, "machineImage", current.image.as_str())];
-        if written(&pool.key("kubernetesVersion")).is_some() {
-            settings.push(setting(&pool, "kubernetesVersion", version.as_str()));
-        }
-        // The same version may be written with a `v`, and stays so.
-        let stated = self.requests[step.document]
-            .cluster()
-            .control_plane_version();
-        if let Some(running) = current
-            .control_plane_version
-            .as_ref()
-            .filter(|it| *it != stated)
-        {
-            settings.push(setting(
-                &"cluster".into(),
-                "controlPlaneVersion",
-                running.as_str(),
-            ));
-        }
-        settings
-    }
-
-    fn chart_settings<'a>(
-        &self,
-        step: &Move,
-        found: &'a ResolvedChart,
-        report: &mut Report,
-    ) -> Option<[Setting<'a>; 2]> {
-        let request = &self.requests[step.document];
-        let (_, pool) = request
-            .pools
-            .indexed()
-            .find(|(index, _)| *index == step.pool)?;
-        let name = pool.name().within(request.cluster().name());
-        let block = Path::from("pools").index(step.pool).key("chart");
-        newer_chart(name.as_str(), pool.chart().version(), found, report)
-            .then(|| Setting::of_chart(step.document, &block, found))
     }
 }
 

@@ -25,9 +25,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod edits;
 mod files;
+mod image;
 mod options;
 
-pub use files::{CurrentImage, FileUpgrade, Upgraded};
+pub use files::{FileUpgrade, Upgraded};
+pub use image::CurrentImage;
 pub use options::UpgradeOptions;
 pub(crate) use options::{Unmatched, chart_query, newer_chart};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::findings::{Code, Findings, Remedy, Report, quoted};
-use crate::names::{ChartVersion, ClusterName, Namespace, VersionRange};
+use crate::names::{ClusterName, Namespace, VersionRange};
 use crate::pin::{ChartQuery, ResolvedChart};
 use crate::plan::{Impact, Plan};
 use crate::request::{Chart, Role};
@@ -129,19 +129,28 @@ pub(crate) fn chart_query(chart: &Chart, range: &VersionRange) -> ChartQuery {
     }
 }
 
-/// Whether the pool moves to the chart that was `found`. It never moves back, and is told so.
+/// Whether the pool moves from its `own` chart to the one that was `found`. It never moves back.
 pub(crate) fn newer_chart(
     pool: &str,
-    own: &ChartVersion,
+    own: &Chart,
     found: &ResolvedChart,
     report: &mut Report,
 ) -> bool {
-    if *own > found.version {
+    let version = own.version();
+    if *version > found.version {
         let message = format!(
-            "{pool} stays on chart {own}, which is newer than {}",
+            "{pool} stays on chart {version}, which is newer than {}",
             found.version
         );
         report.warning(Code::DoubtfulValue, Path::ROOT, message);
+    } else if *version == found.version && own.digest().is_some_and(|it| *it != found.digest) {
+        let message = format!(
+            "{pool} names chart {version} with another digest than the registry's, {}",
+            found.digest
+        );
+        report
+            .error(Code::DigestMoved, Path::ROOT, message)
+            .help("find out why; to take the registry's chart, remove the pool's digest");
     }
-    found.version > *own
+    found.version > *version
 }

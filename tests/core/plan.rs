@@ -121,6 +121,12 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
         ("pools.0.maxGpus", none(), json!(1), InPlace),
         ("pools.0.consolidateAfter", none(), json!("1h"), InPlace),
         (
+            "pools.0.consolidateAfter",
+            json!({"pools.0.consolidationPolicy": "WhenEmptyOrUnderutilized"}),
+            json!("5m"),
+            May,
+        ),
+        (
             "pools.0.consolidationPolicy",
             none(),
             json!("WhenEmptyOrUnderutilized"),

@@ -61,7 +61,10 @@ fn generated_requests_read_back_equal_directly_and_through_kustomize() {
 fn flux_merges_the_values_that_were_validated() {
     let echo = tempfile::TempDir::new().unwrap();
     files::file("Chart.yaml", "{apiVersion: v2, name: echo, version: 1.0.0}")
-        .with("templates/values.yaml", "kind: ConfigMap\ndata:\n  values.json: {{ toJson .Values | quote }}")
+        .with(
+            "templates/values.yaml",
+            "kind: ConfigMap\ndata:\n  values.json: {{ toJson .Values | quote }}",
+        )
         .write(echo.path());
     let mut with_secret = 0;
     for request in generated("merged", 25).lines() {
@@ -101,12 +104,7 @@ fn flux_merges_the_values_that_were_validated() {
             expected["cluster"]["proxy"]["httpProxy"] = proxy["httpProxy"].clone();
         }
         // Flux's own YAML is read back by Helm's reader, which this chart shows as JSON.
-        let rendered = tool(
-            "helm",
-            &["template", text(echo.path()), "-f", "-"],
-            &shown,
-        )
-        .ok();
+        let rendered = tool("helm", &["template", text(echo.path()), "-f", "-"], &shown).ok();
         let values: Value = serde_json::from_str(
             documents(&rendered)[0]["data"]["values.json"]
                 .as_str()

@@ -109,9 +109,28 @@ impl Installation {
     /// Writes the status that Flux's controllers wrote in a recorded state, as far as its source and
     /// release are at their first generation.
     pub fn replay(&self, suffix: &str, state: &str) {
+        self.replay_at(suffix, state, |_| None);
+    }
+
+    /// The same as Flux's answer to whatever the source and the release say now.
+    pub fn reconcile(&self, suffix: &str, state: &str) {
+        let (owned, name) = (self.owned(), format!("{}-{suffix}", self.name));
+        self.replay_at(suffix, state, |kind| {
+            find(&owned, kind, &name)["metadata"]["generation"].as_u64()
+        });
+    }
+
+    fn replay_at(&self, suffix: &str, state: &str, generation_of: impl Fn(&str) -> Option<u64>) {
         for mut object in documents(&read(format!("fixtures/flux-states/{state}.yaml"))) {
+            let generation = generation_of(object["kind"].as_str().unwrap());
             let status = &mut object["status"];
+            if let Some(generation) = generation {
+                status["observedGeneration"] = generation.into();
+            }
             for condition in status["conditions"].as_array_mut().into_iter().flatten() {
+                if let Some(generation) = generation {
+                    condition["observedGeneration"] = generation.into();
+                }
                 condition["lastTransitionTime"] = "2026-01-01T00:00:00Z".into();
             }
             // The recordings are trimmed of fields that Flux's CRDs require.

@@ -91,6 +91,36 @@ fn pin_writes_the_registrys_own_digest_and_nothing_else() {
 
 #[test]
 #[ignore = "needs .ci/rig"]
+fn a_folder_is_pinned_whole_or_not_at_all_with_one_download() {
+    let digest = push("several", "0.9.0");
+    let registry = Proxy::start(|request| Some(request.forward(&setting("RIG_REGISTRY"))));
+    let of = |name: &str, version: &str| {
+        let changes = json!({"pools.0.name": name, "pools.0.chart.version": version});
+        request_at(&registry.address, "several", changes)
+    };
+    let folder = TempDir::new().unwrap();
+    let requests = files::file("a.json", of("gpu-a", "0.9.0")).with("b.json", of("gpu-b", "0.8.0"));
+    requests.write(folder.path());
+    let pin = |flags: &[&str]| gpu_pool(&[&["pin", text(folder.path())], flags].concat(), "");
+    let pinned = || ["a.json", "b.json"].map(|it| read(folder.path().join(it)).contains(&digest));
+
+    pin(&["--write"]).fails(1, "no-such-version");
+    pin(&["--write", "--to", "0.9.x", "--only", "gpu-c"]).fails(1, "there is no \"gpu-c\"");
+    assert_eq!(pinned(), [false; 2]);
+    assert_eq!(
+        documents(&pin(&["--to", "0.9.x", "-o", "yaml"]).ok()).len(),
+        2
+    );
+    let downloads = registry.count("/blobs/");
+    pin(&["--write", "--to", "0.9.x", "--only", "gpu-b"]).ok();
+    assert_eq!(
+        (pinned(), registry.count("/blobs/") - downloads),
+        ([true; 2], 1)
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
 fn pin_works_over_tls_with_a_password_from_docker_or_its_helper() {
     let (registry, password, ca) = (
         setting("RIG_PRIVATE_REGISTRY"),

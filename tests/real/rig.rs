@@ -160,6 +160,13 @@ pub fn generated(organization_name: &str, count: usize) -> String {
 
 /// The stand-in chart as an archive of this version. The folder holds a copy of it too, as `chart`.
 pub fn package(version: &str) -> (TempDir, PathBuf) {
+    package_with(version, &[])
+}
+
+/// In this file of the chart, the first text is replaced by the second. A new file starts empty.
+pub type ChartEdit<'a> = (&'a str, &'a str, &'a str);
+
+pub fn package_with(version: &str, edits: &[ChartEdit<'_>]) -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
     let chart = folder.path().join("chart");
     run(
@@ -167,6 +174,11 @@ pub fn package(version: &str) -> (TempDir, PathBuf) {
         "",
     )
     .ok();
+    for (file, old, new) in edits {
+        let content = std::fs::read_to_string(chart.join(file)).unwrap_or_default();
+        assert!(content.contains(old), "{file} has no {old}");
+        std::fs::write(chart.join(file), content.replacen(old, new, 1)).unwrap();
+    }
     tool(
         "helm",
         &[
@@ -180,9 +192,12 @@ pub fn package(version: &str) -> (TempDir, PathBuf) {
         "",
     )
     .ok();
-    let archive = folder
+    let mut entries = folder
         .path()
-        .join(format!("gpu-node-pool-stand-in-{version}.tgz"));
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let archive = entries.find(|it| it.is_file()).unwrap();
     (folder, archive)
 }
 
@@ -214,8 +229,12 @@ pub fn push_archive(archive: &Path, registry: &str, project: &str, flags: &[&str
 }
 
 pub fn push(project: &str, version: &str) -> String {
+    push_with(project, version, &[])
+}
+
+pub fn push_with(project: &str, version: &str, edits: &[ChartEdit<'_>]) -> String {
     push_archive(
-        &package(version).1,
+        &package_with(version, edits).1,
         &setting("RIG_REGISTRY"),
         project,
         &["--plain-http"],

@@ -76,12 +76,15 @@ fn label_word() -> impl Strategy<Value = &'static str> {
     )
 }
 
-fn without_nulls(mut value: Value) -> Value {
+pub fn without_nulls(mut value: Value) -> Value {
     if let Value::Object(map) = &mut value {
         map.retain(|_, value| !value.is_null());
         for value in map.values_mut() {
             *value = without_nulls(value.take());
         }
+    }
+    for item in value.as_array_mut().into_iter().flatten() {
+        *item = without_nulls(item.take());
     }
     value
 }

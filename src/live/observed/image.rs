@@ -13,7 +13,8 @@ pub(crate) fn machine_image(
 ) -> Result<MachineImage, Stop> {
     let Some(version) = cluster.release_version() else {
         return Err(without_image(&format!(
-            "the Cluster has no label {}",
+            "Cluster {} has no label {}",
+            cluster.shown_name(),
             ClusterView::RELEASE_LABEL
         )));
     };

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use similar::algorithms::{Capture, myers};
 
 use crate::disclosure::MaskedValues;
 use crate::findings::counted;
@@ -11,8 +10,8 @@ use crate::manifest::{BootFile, Difference, KubeadmConfigView, differences};
 use crate::plan::BootstrapChange;
 use crate::yaml::{Path, to_yaml};
 
-/// A comparison takes time by the square of this. A node's whole user data is smaller.
-const MOST_LINES_COMPARED: usize = 5000;
+/// A comparison takes time and memory by the square of this.
+const MOST_LINES_COMPARED: usize = 4000;
 const MOST_LINES_SHOWN: usize = 60;
 const LONGEST_LINE: usize = 400;
 
@@ -83,18 +82,14 @@ fn changed_lines(before: &[String], after: &[String], masked: &MaskedValues) -> 
     if before.len() + after.len() > MOST_LINES_COMPARED {
         return vec!["(too long to compare)".into()];
     }
-    let mut capture = Capture::new();
-    let Ok(()) = myers::diff(&mut capture, before, 0..before.len(), after, 0..after.len());
-    let mut changed: Vec<(char, &String)> = Vec::new();
-    for step in capture.into_ops() {
-        let (tag, removed, added) = step.as_tag_tuple();
-        if tag != similar::DiffTag::Equal {
-            let removed = before.get(removed).unwrap_or_default();
-            changed.extend(removed.iter().map(|line| ('-', line)));
-            let added = after.get(added).unwrap_or_default();
-            changed.extend(added.iter().map(|line| ('+', line)));
-        }
-    }
+    let changed = diff::slice(before, after)
+        .into_iter()
+        .filter_map(|line| match line {
+            diff::Result::Left(removed) => Some(('-', removed)),
+            diff::Result::Right(added) => Some(('+', added)),
+            diff::Result::Both(..) => None,
+        });
+    let changed: Vec<(char, &String)> = changed.collect();
     let show = |(sign, line): &(char, &String)| {
         let indent = &line[..line.len() - line.trim_start_matches(' ').len()];
         let shown = format!("{sign} {indent}{}", masked.removed_from_rendered(line));

@@ -61,7 +61,7 @@ pub struct ChartPin {
 
 #[derive(Serialize)]
 struct Kustomization {
-    resources: [&'static str; 1],
+    resources: Vec<&'static str>,
     patches: Vec<Value>,
     images: Vec<Value>,
 }
@@ -161,7 +161,7 @@ pub(super) fn post_renderers_of(found: &FoundRelease) -> Vec<String> {
         let patches = block.items_at("patches").iter();
         let patches = patches.map(|it| it.with_keys(|key| key == "patch" || key == "target"));
         to_yaml(&Kustomization {
-            resources: [RenderJob::POST_RENDERER_INPUT],
+            resources: vec![RenderJob::POST_RENDERER_INPUT],
             patches: patches.map(|it| it.to_value()).collect(),
             images: block
                 .items_at("images")

@@ -118,7 +118,9 @@ impl<'a> Comparison<'a> {
     fn compare_requirements(&mut self, old: &Manifest, new: &Manifest) {
         let [old, new] = [old, new].map(|it| KarpenterPoolView::of(it.clone()));
         let reasons = requirement_reasons(&old, &new, self.masked);
-        if reasons.is_empty() {
+        if reasons.is_empty() && new.requirements().next().is_none() {
+            self.add(&new, "has requirements that are no list", UNRECOGNISED);
+        } else if reasons.is_empty() {
             self.add(
                 &new,
                 "lists the same requirements in another way",

@@ -2,20 +2,22 @@
 
 use super::pool::{Outcome, Upgrade};
 use super::result::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
-use crate::findings::{Code, Findings, Report};
+use crate::findings::{Code, Finding, Findings, Report, Severity};
 use crate::live::observed::{ClusterState, Observations, Progress, Readiness, Stop, together};
 use crate::live::{Changes, LiveOptions, Target};
-use crate::manifest::ClusterView;
+use crate::manifest::{ClusterView, FoundRelease};
 use crate::names::Namespace;
 use crate::plan::{ObjectPlan, Plan};
+use crate::request::Request;
 use crate::upgrade::{Unmatched, UpgradeOptions};
 
 /// Plans the upgrade of live pools. It writes nothing: show the plan, heed
 /// [the objections](UpgradeOptions::objections_to), and then make each pool's
 /// [`upgrade_pool`] and wait until that pool is ready.
 ///
-/// A pool that is not ours, is suspended or is being deleted is passed over with a warning, unless
-/// the options name it. A chart that floats is pinned if anything else of its pool changes.
+/// A pool that is not ours, is suspended, is being deleted or has no current image is passed over
+/// with a warning, unless the options name it or no other is left. A chart that floats is pinned if
+/// anything else of its pool changes.
 ///
 /// # Errors
 ///
@@ -67,33 +69,24 @@ pub fn plan_upgrade(
     if !upgrade.queries.is_empty() {
         return Ok(Upgrading::NeedsCharts(upgrade.queries));
     }
-    let (mut whole, mut findings) = (UpgradePlan::default(), Findings::default());
+    // To pass over a pool that is named, or over all, would look like success.
+    let is_decided = |it: &Outcome| matches!(it, Outcome::Decided(_));
+    let may_pass_over = options.pools.is_empty() && outcomes.iter().any(is_decided);
+    let mut whole = UpgradePlan::default();
+    whole.plan.findings = report.finish(&[]);
     for ((target, _, found), outcome) in taken.into_iter().zip(outcomes) {
         match outcome {
-            Outcome::PassedOver(mut obstacle) => {
-                obstacle.message = format!("a pool is not upgraded: {}", obstacle.message);
-                report.push(obstacle).warn_only_if(options.pools.is_empty());
-                whole.plan.checked.passed_over += 1;
+            Outcome::PassedOver(obstacles) => {
+                pass_over(&mut whole.plan, found, obstacles, may_pass_over)
             }
             Outcome::NeedsChart => {}
             Outcome::Decided(decided) => match decided.1.conclude() {
-                Err(refusal) => findings.extend(refusal),
-                Ok(Changes { plan, .. }) => {
-                    if !plan.is_empty() || Readiness::of(found).progress != Progress::Ready {
-                        whole.pools.push(PoolUpgrade {
-                            target: target.clone(),
-                            name: found.pool_name(),
-                            request: decided.0,
-                            objects: plan.objects.clone(),
-                        });
-                    }
-                    findings.extend(plan.findings.clone());
-                    add_to(&mut whole.plan, plan);
-                }
+                Err(refusal) => whole.plan.findings.extend(refusal),
+                Ok(changes) => add(&mut whole, target, found, decided.0, changes.plan),
             },
         }
     }
-    whole.plan.findings = report.finish(&[]).followed_by(findings).into_result()?;
+    whole.plan.findings = whole.plan.findings.into_result()?;
     whole.pools.sort_by_key(|it| !it.objects.is_empty());
     whole.unrendered = upgrade.judge.into_jobs();
     Ok(Upgrading::Planned(Box::new(whole)))
@@ -186,8 +179,49 @@ fn targets(options: &UpgradeOptions, seen: &Observations) -> Result<Vec<Target>,
     Ok(targets)
 }
 
-fn add_to(whole: &mut Plan, part: Plan) {
-    whole.checked.pools += part.pools.len();
-    whole.objects.extend(part.objects);
-    whole.pools.extend(part.pools);
+fn pass_over(plan: &mut Plan, found: &FoundRelease, obstacles: Findings, only_warns: bool) {
+    plan.checked.passed_over += 1;
+    plan.findings
+        .extend(obstacles.into_iter().map(|mut finding| {
+            finding.message = format!("{} is not upgraded: {}", found.pool_name(), finding.message);
+            if only_warns {
+                finding.severity = Severity::Warning;
+            }
+            finding
+        }));
+}
+
+fn add(
+    whole: &mut UpgradePlan,
+    target: &Target,
+    found: &FoundRelease,
+    request: Request,
+    part: Plan,
+) {
+    let (name, readiness) = (found.pool_name(), Readiness::of(found));
+    let is_awaited = part.is_empty() && readiness.progress != Progress::Ready;
+    if is_awaited {
+        let message = format!(
+            "{name} needs no change, and is not ready: {}",
+            readiness.message
+        );
+        let warning = Finding::warning(Code::NotReady, "", message);
+        whole
+            .plan
+            .findings
+            .extend([warning.with_help("the upgrade waits for it first")]);
+    }
+    if is_awaited || !part.is_empty() {
+        whole.pools.push(PoolUpgrade {
+            target: target.clone(),
+            name,
+            request,
+            objects: part.objects.clone(),
+        });
+    }
+    let plan = &mut whole.plan;
+    plan.checked.pools += part.pools.len();
+    plan.objects.extend(part.objects);
+    plan.pools.extend(part.pools);
+    plan.findings.extend(part.findings);
 }

@@ -3,7 +3,7 @@
 use super::result::UpgradeInputs;
 use crate::compose::Composition;
 use crate::decode::Optional;
-use crate::findings::{Code, Draft, Report};
+use crate::findings::{Code, Finding, Findings, Report};
 use crate::import::{Faulty, pool_of, settings_of};
 use crate::live::LiveOptions;
 use crate::live::commands::charts::{floats, installed_chart};
@@ -31,8 +31,8 @@ pub(super) struct Upgrade<'a> {
 }
 
 pub(super) enum Outcome {
-    /// It cannot be upgraded here, for this reason.
-    PassedOver(Draft),
+    /// It cannot be upgraded here, for these reasons.
+    PassedOver(Findings),
     NeedsChart,
     /// The request that it will have, and the writes. There are none if it is up to date.
     Decided(Box<(Request, Decision)>),
@@ -59,18 +59,26 @@ impl<'a> Upgrade<'a> {
         found: &FoundRelease,
     ) -> Result<Outcome, Stop> {
         let owner = Owner::of(state, self.live);
-        if let Some(obstacle) = obstacle(found, owner) {
-            return Ok(Outcome::PassedOver(obstacle));
+        let image = match state.cluster.as_ref().filter(|_| self.options.image) {
+            Some(cluster) => match machine_image(state.seen, cluster) {
+                Err(Stop::Refused(why)) => return Ok(Outcome::PassedOver(why)),
+                image => Some(image?),
+            },
+            None => None,
+        };
+        let obstacles = obstacles(found, owner);
+        if !obstacles.is_empty() {
+            return Ok(Outcome::PassedOver(obstacles));
         }
         let mut pinning = Report::default();
         let chart = installed_chart(found, self.options.to.is_some(), &mut pinning);
         let Some(installed) = pool_of(found, chart, Faulty::Kept, &mut Report::default()) else {
-            let message = format!("{} is too faulty to be read", found.name());
-            return Ok(Outcome::PassedOver(Draft::error(
+            let unread = Finding::error(
                 Code::NotImported,
-                Path::ROOT,
-                message,
-            )));
+                "",
+                "its values are too faulty to be read",
+            );
+            return Ok(Outcome::PassedOver(unread.into()));
         };
         let mut facts = installed.cluster;
         facts.uid = Optional::Unset;
@@ -84,8 +92,11 @@ impl<'a> Upgrade<'a> {
         };
 
         let mut decision = Decision::default();
-        let Some(pool) = self.moved(state, found, installed.pool.clone(), &mut decision.report)?
-        else {
+        let mut pool = installed.pool.clone();
+        if let Some(image) = image {
+            pool = pool.with_machine_image(image);
+        }
+        let Some(pool) = self.with_chart(found, pool, &mut decision.report) else {
             return Ok(Outcome::NeedsChart);
         };
         let (before, after) = (request(installed.pool), request(pool));
@@ -106,18 +117,14 @@ impl<'a> Upgrade<'a> {
     }
 
     /// `None` until the registry has answered.
-    fn moved(
+    fn with_chart(
         &mut self,
-        state: &ClusterState<'_>,
         found: &FoundRelease,
         mut pool: Pool,
         report: &mut Report,
-    ) -> Result<Option<Pool>, Stop> {
-        if let Some(cluster) = state.cluster.as_ref().filter(|_| self.options.image) {
-            pool = pool.with_machine_image(machine_image(state.seen, cluster)?);
-        }
+    ) -> Option<Pool> {
         let Some(range) = &self.options.to else {
-            return Ok(Some(pool));
+            return Some(pool);
         };
         let query = chart_query(pool.chart(), range);
         let mut answers = self.inputs.charts.iter();
@@ -127,16 +134,21 @@ impl<'a> Upgrade<'a> {
             if !self.queries.contains(&query) {
                 self.queries.push(query);
             }
-            return Ok(None);
+            return None;
         };
-        let own = pool.chart().version();
-        if newer_chart(found.name(), own, chart, report) || (floats(found) && *own == chart.version)
+        // Where no version is known, the pool's own is only a guess.
+        let is_unknown = found
+            .version()
+            .or_else(|| found.installed_version())
+            .is_none();
+        let is_only_unpinned = floats(found) && *pool.chart().version() == chart.version;
+        if is_unknown || is_only_unpinned || newer_chart(found.name(), pool.chart(), chart, report)
         {
             report.append(chart.mismatch());
             pool.chart.value.version = chart.version.clone().into();
             pool.chart.value.digest = chart.digest.clone().into();
         }
-        Ok(Some(pool))
+        Some(pool)
     }
 
     /// Adds the writes and the pool's plan to the decision, and returns what the guards find.
@@ -174,7 +186,7 @@ impl<'a> Upgrade<'a> {
 }
 
 /// Why a pool cannot be upgraded on the cluster, or would never become ready.
-fn obstacle(found: &FoundRelease, owner: Owner<'_>) -> Option<Draft> {
+fn obstacles(found: &FoundRelease, owner: Owner<'_>) -> Findings {
     let mut report = Report::default();
     owner.check_writable(&found.release, &mut report);
     if let Some(suspended) = found.objects().find(|it| it.is_suspended()) {
@@ -193,5 +205,5 @@ fn obstacle(found: &FoundRelease, owner: Owner<'_>) -> Option<Draft> {
             .error(Code::NotOurs, Path::ROOT, message)
             .help("change it where it is managed");
     }
-    report.drafts().first().cloned()
+    report.finish(&[])
 }

@@ -26,12 +26,19 @@ pub fn run(command: &Upgrade) -> Outcome {
     let charts =
         block_on(registry.resolve_all(upgrade.queries(), &mut downloads))?.map_err(refuse)?;
     let upgraded = upgrade.finish(&images, &charts).map_err(refuse)?;
-    let files = old.iter().zip(&upgraded.contents);
-    let new: Vec<Source> = files
+    // A fault in a file that is not meant must not stand in the way.
+    let chosen = || {
+        upgraded
+            .chosen
+            .iter()
+            .map(|it| (&old[*it], &upgraded.contents[*it]))
+    };
+    let new: Vec<Source> = chosen()
         .map(|(it, content)| Source::new(it.name(), content))
         .collect();
+    let before = Repository::new(chosen().map(|(it, _)| it.clone()));
+    let after = Repository::new(new.iter().cloned());
 
-    let [before, after] = [&old, &new].map(|it| Repository::new(it.iter().cloned()));
     let mut plan = planning::plan(&before, &after, &[], renderer.as_mut(), &mut downloads)?
         .map_err(|verdict| command.refuse(&verdict.findings, &new))?;
     plan.findings = downloads.check(&new, plan.findings);

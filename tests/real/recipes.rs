@@ -1,0 +1,497 @@
+//! Each recipe of `docs/recipes.md`, step by step. The tests write what Flux's controllers would.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::command::{Run, gpu_pool};
+use crate::installation::Installation;
+use crate::rig::*;
+use crate::support::files::{Files, stream};
+use crate::support::*;
+
+const NEXT_IMAGE: &str = "flatcar-stable-4593.2.4-kube-1.35.1-tooling-1.33.1-gs";
+const ALLOW: &str = "--allow-node-replacement";
+
+/// A folder in which to work.
+struct Desk(TempDir);
+
+impl Desk {
+    fn with(files: Files) -> Self {
+        let folder = TempDir::new().unwrap();
+        files.write(folder.path());
+        Self(folder)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Runs a command line of the docs.
+    fn run(&self, line: &str) -> Run {
+        let mut command = crate::command::binary(&line.split(' ').collect::<Vec<_>>());
+        command
+            .current_dir(self.0.path())
+            .env("KUBECONFIG", state("kubeconfig"));
+        crate::command::run(&mut command, "")
+    }
+}
+
+impl Installation {
+    /// Moves the cluster to Release 35.
+    fn upgrade_cluster(&self) {
+        let label = json!({"metadata": {"labels": {"release.giantswarm.io/version": "35.0.0"}}});
+        self.patch("cluster", self.name, label);
+        self.patch(
+            "kubeadmcontrolplane",
+            self.name,
+            json!({"spec": {"version": "v1.35.1"}}),
+        );
+    }
+
+    fn with_ready_pools(name: &'static str, pools: &[&str], chart: Value) -> Self {
+        let it = Self::new(name);
+        let pool = |name: &&str| edited(pool(name), json!({"chart": chart}));
+        it.apply(
+            &it.request(json!({"pools": pools.iter().map(pool).collect::<Vec<_>>()})),
+            &[],
+        )
+        .ok();
+        for pool in pools {
+            let machines = json!({"spec.replicas": 1});
+            it.add(
+                "cluster.x-k8s.io/v1beta2",
+                "MachinePool",
+                &format!("{name}-{pool}"),
+                machines,
+            );
+            it.reconcile(pool, "ready-tag");
+        }
+        it
+    }
+
+    fn image_of(&self, pool: &str) -> Value {
+        self.release(pool)["spec"]["values"]["pool"]["machineImage"].clone()
+    }
+
+    fn upgrade(&self, flags: &[&str]) -> Run {
+        let kubeconfig = state("kubeconfig");
+        let start = [
+            "upgrade",
+            "--live",
+            "--kubeconfig",
+            &kubeconfig,
+            "--cluster",
+            self.name,
+        ];
+        gpu_pool(&[&start, flags].concat(), "")
+    }
+
+    /// Plays Flux for a pool, once that has the next image.
+    fn answer_upgrade(&self, pool: &str, state: &str) {
+        eventually("the pool is written", || self.image_of(pool) == NEXT_IMAGE);
+        self.reconcile(pool, state);
+    }
+}
+
+fn stand_in(project: &str) -> Value {
+    json!({"version": "0.8.0", "url": chart_url(&setting("RIG_REGISTRY"), project), "insecure": true})
+}
+
+#[track_caller]
+fn assert_says(run: &Run, status: i32, words: &[&str]) {
+    let all = format!("{}{}", run.stdout, run.stderr);
+    assert!(
+        run.status == status && words.iter().all(|it| all.contains(it)),
+        "{run:#?}"
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_first_request_is_written_from_the_cluster_checked_and_applied() {
+    let (it, desk) = (Installation::new("first"), Desk::with(Files::default()));
+    desk.run("init first.yaml --cluster first --accelerator nvidia-l40s")
+        .ok();
+    let request = documents(&desk.read("first.yaml")).remove(0);
+    assert_eq!(request["cluster"]["region"], "eu-central-1");
+    assert_eq!(request["pools"][0]["machineImage"], IMAGE);
+    let schema = serde_json::from_str(&desk.read("request.schema.json")).unwrap();
+    assert!(jsonschema::is_valid(&schema, &request));
+
+    assert_says(
+        &desk.run("check ."),
+        0,
+        &["0 errors, 0 warnings; 1 pool seen"],
+    );
+    desk.run("apply .").ok();
+    assert_eq!(it.image_of("gpu-l40s"), IMAGE);
+    assert_says(
+        &desk.run("init --cluster first"),
+        0,
+        &["has first-gpu-l40s already"],
+    );
+    desk.run("init --cluster first --zones eu-central-1b")
+        .fails(1, "no node subnet");
+
+    let without_image = desk
+        .read("first.yaml")
+        .replace("machineImage:", "# machineImage:");
+    fs::write(desk.path("first.yaml"), without_image).unwrap();
+    desk.run("apply first.yaml")
+        .fails(1, &format!("the cluster's current image is {IMAGE}"));
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn the_fleet_shows_which_pools_have_fallen_behind() {
+    let behind =
+        Installation::with_ready_pools("lagging", &["gpu-l4"], json!({"version": "0.8.0"}));
+    let current = Installation::new("keeping");
+    current
+        .run(
+            "create",
+            &[
+                "--name",
+                "gpu-t4",
+                "--accelerator",
+                "nvidia-t4",
+                "--no-serving",
+            ],
+        )
+        .ok();
+    current.patch(
+        "ocirepository",
+        "keeping-gpu-t4",
+        json!({"spec": {"ref": {"tag": null, "semver": "0.x"}}}),
+    );
+    behind.upgrade_cluster();
+
+    let desk = Desk::with(Files::default());
+    let fleet = desk.run("status");
+    assert_says(
+        &fleet,
+        0,
+        &[&format!("the cluster's current image is {NEXT_IMAGE}")],
+    );
+    let row = |namespace| {
+        let line = fleet
+            .stdout
+            .lines()
+            .find(|it| it.starts_with(namespace))
+            .unwrap();
+        line.split_whitespace()
+            .skip(1)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        row("org-lagging "),
+        "lagging-gpu-l4 nvidia-l4 1.34.10 1 minor outdated 0.8.0 0.8.0 True 1 $4,832 -"
+    );
+    assert_eq!(
+        row("org-keeping "),
+        "keeping-gpu-t4 nvidia-t4 1.34.10 none current 0.x (floats) - False ? $4,395 operator"
+    );
+
+    let in_json = desk.run("status -n org-lagging -o json").json();
+    assert_eq!(in_json["pools"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        in_json["pools"][0]["skew"],
+        json!({"minorsBehind": 1, "ahead": false})
+    );
+
+    let dump = tool(
+        "kubectl",
+        &[
+            "get",
+            "helmreleases,ocirepositories,kubeadmcontrolplanes",
+            "-n",
+            "org-lagging",
+            "-o",
+            "yaml",
+        ],
+        "",
+    );
+    assert_says(
+        &gpu_pool(&["check", "-"], dump.ok()),
+        0,
+        &["1 minor behind the control plane's 1.35.1"],
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn request_files_move_to_the_current_image_and_a_newer_chart_with_their_comments() {
+    let it = Installation::new("files");
+    push("files", "0.8.0");
+    let digest = push("files", "0.8.1");
+    let url = chart_url(&setting("RIG_REGISTRY"), "files");
+    let before = read("fixtures/requests/minimal.yaml")
+        .replace("wc1", "files")
+        .replace("organization: acme", "organization: files # ours")
+        .replace(
+            "0.8.0\n",
+            &format!("0.8.0 # why\n      url: {url}\n      insecure: true\n"),
+        );
+    let desk = Desk::with(files::file("requests/files.yaml", &before));
+    desk.run("compose requests --dir clusters/files").ok();
+
+    let by_contract = desk.run("upgrade requests --to 0.8.x --write");
+    assert_says(
+        &by_contract,
+        1,
+        &[
+            "may replace the nodes of files-gpu-l4",
+            "--render would tell",
+        ],
+    );
+    assert_says(
+        &desk.run("upgrade requests --to 0.8.x --render"),
+        0,
+        &["files-gpu-l4: none", "nothing was written"],
+    );
+    assert_eq!(desk.read("requests/files.yaml"), before);
+    let bumped = desk.run("upgrade requests --to 0.8.x --render --write");
+    assert!(
+        bumped.status == 0 && !bumped.stderr.contains("warning"),
+        "{bumped:?}"
+    );
+    let bumped = before.replace(
+        "0.8.0 # why\n",
+        &format!("0.8.1 # why\n      digest: {digest}\n"),
+    );
+    assert_eq!(desk.read("requests/files.yaml"), bumped);
+
+    it.upgrade_cluster();
+    assert_says(
+        &desk.run("upgrade requests --image --write"),
+        1,
+        &[NEXT_IMAGE, ALLOW],
+    );
+    desk.run(&format!("upgrade requests --image --write {ALLOW}"))
+        .ok();
+    assert_eq!(
+        desk.read("requests/files.yaml"),
+        bumped.replace("1.34.10", "1.35.1")
+    );
+    assert_says(
+        &desk.run("upgrade requests --image --to 0.8.x --write"),
+        0,
+        &["No changes. 1 pool seen"],
+    );
+    desk.run("compose requests --dir clusters/files").ok();
+    assert!(
+        desk.read("clusters/files/files-gpu-l4.yaml")
+            .contains(NEXT_IMAGE)
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_live_upgrade_stops_at_the_pool_that_fails_and_goes_on_from_there() {
+    let pools = ["gpu-a", "gpu-b", "gpu-c"];
+    let it = Installation::with_ready_pools("halfway", &pools, json!({"version": "0.8.0"}));
+    it.upgrade_cluster();
+    let images = || pools.map(|pool| it.image_of(pool));
+    assert_says(
+        &it.upgrade(&["--image"]),
+        1,
+        &["pool halfway-gpu-c: replaces-nodes", ALLOW],
+    );
+    assert_says(
+        &it.upgrade(&["--image", ALLOW, "--dry-run"]),
+        0,
+        &["3 pools seen", "nothing was written"],
+    );
+    assert_eq!(images(), [IMAGE; 3]);
+
+    let stopped = std::thread::scope(|scope| {
+        let upgrade = scope.spawn(|| it.upgrade(&["--image", ALLOW, "-o", "json"]));
+        eventually("the first pool is written", || {
+            it.image_of("gpu-a") == NEXT_IMAGE
+        });
+        assert_eq!(
+            images(),
+            [NEXT_IMAGE, IMAGE, IMAGE],
+            "Flux's word on the old values is no answer"
+        );
+        it.reconcile("gpu-a", "ready-tag");
+        it.answer_upgrade("gpu-b", "upgrade-stalled");
+        upgrade.join().unwrap()
+    });
+    assert_says(
+        &stopped,
+        1,
+        &["halfway-gpu-b has not become ready; Flux has given up"],
+    );
+    assert_eq!(stopped.json()["done"], json!(["halfway-gpu-a"]));
+    assert_eq!(
+        stopped.json()["remaining"],
+        json!(["halfway-gpu-b", "halfway-gpu-c"])
+    );
+
+    assert_says(
+        &it.upgrade(&["--image", ALLOW]),
+        1,
+        &["waiting for halfway-gpu-b (1 of 2)"],
+    );
+    it.reconcile("gpu-b", "reconciling-upgrade");
+    assert_says(
+        &it.upgrade(&["--image", ALLOW, "--timeout", "1s"]),
+        1,
+        &["the time has run out"],
+    );
+    assert_eq!(images(), [NEXT_IMAGE, NEXT_IMAGE, IMAGE]);
+
+    it.reconcile("gpu-b", "ready-tag");
+    let resumed = std::thread::scope(|scope| {
+        let upgrade = scope.spawn(|| it.upgrade(&["--image", ALLOW]));
+        it.answer_upgrade("gpu-c", "ready-tag");
+        upgrade.join().unwrap()
+    });
+    assert_says(
+        &resumed,
+        0,
+        &[
+            "upgrading halfway-gpu-c (1 of 1)",
+            "Flux has released halfway-gpu-c",
+        ],
+    );
+    assert_says(&it.upgrade(&["--image"]), 0, &["No changes. 3 pools seen"]);
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_live_bump_needs_no_leave_if_the_rendered_chart_spares_the_nodes() {
+    let first = push("bumped", "0.8.0");
+    let digest = push("bumped", "0.8.1");
+    push_with(
+        "bumped",
+        "0.8.2",
+        &[("values.schema.json", r#""nvidia-l4", "#, "")],
+    );
+    let chart = edited(stand_in("bumped"), json!({"digest": first}));
+    let it = Installation::with_ready_pools("bumped", &["gpu-a", "gpu-b"], chart);
+    let pin_of =
+        |pool| find(&it.owned(), "OCIRepository", &format!("bumped-{pool}"))["spec"]["ref"].clone();
+
+    it.upgrade(&["--to", "0.8.2", ALLOW])
+        .fails(1, "error[chart-schema]: pools[0].accelerator");
+    assert_says(
+        &it.upgrade(&["--to", "0.8.1"]),
+        1,
+        &["may replace the nodes"],
+    );
+    let upgraded = std::thread::scope(|scope| {
+        let upgrade = scope.spawn(|| it.upgrade(&["--to", "0.8.1", "--render", "--pool", "gpu-b"]));
+        eventually("the source is written", || {
+            pin_of("gpu-b")["tag"] == "0.8.1"
+        });
+        it.reconcile("gpu-b", "ready-upgraded");
+        upgrade.join().unwrap()
+    });
+    assert_says(&upgraded, 0, &["pool bumped-gpu-b: none"]);
+    assert!(!upgraded.stderr.contains("warning"), "{upgraded:?}");
+    assert_eq!(pin_of("gpu-b"), json!({"tag": "0.8.1", "digest": digest}));
+    assert_eq!(pin_of("gpu-a")["tag"], "0.8.0");
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn cluster_managers_folder_is_imported_pinned_and_adopted() {
+    organization("adopted");
+    let digest = push("adopted", "0.8.0");
+    let request =
+        request(json!({"cluster.organization": "adopted", "pools.0.chart": stand_in("adopted")}));
+    let as_theirs =
+        json!({"0.spec.ref": {"semver": ">=0.8.0 <1.0.0"}, "0.spec.layerSelector": null});
+    let theirs = edited(json!(objects(&composed(&request))), as_theirs);
+    let folder = files::file("wc1/wc1-gpu-l4.yaml", stream(theirs.as_array().unwrap()));
+    let desk = Desk::with(folder.with("wc1/kustomization.yaml", "resources:\n- wc1-gpu-l4.yaml\n"));
+
+    desk.run("pin wc1/wc1-gpu-l4.yaml")
+        .fails(1, "`gpu-pool import`");
+    let imported = desk.run("import wc1 --chart-version 0.8.0 --control-plane-version 1.34.10");
+    assert_says(
+        &imported,
+        0,
+        &["composing adds this to OCIRepository wc1-gpu-l4: spec.layerSelector"],
+    );
+    fs::write(desk.path("wc1.yaml"), imported.stdout).unwrap();
+    desk.run("pin wc1.yaml --write").ok();
+    assert_says(
+        &desk.run("plan wc1 wc1.yaml --render"),
+        0,
+        &["pool wc1-gpu-l4: none"],
+    );
+
+    desk.run("compose wc1.yaml --dir wc1").fails(1, "--adopt");
+    desk.run("compose wc1.yaml --dir wc1 --adopt").ok();
+    let built = tool("kubectl", &["kustomize", text(&desk.path("wc1"))], "").ok();
+    let stored = apply(&built);
+    assert_eq!(
+        find(&stored, "OCIRepository", "wc1-gpu-l4")["spec"]["ref"],
+        json!({"tag": "0.8.0", "digest": digest})
+    );
+    let again = desk.run("compose wc1.yaml --dir wc1");
+    assert_eq!((again.status, again.stderr.as_str()), (0, ""));
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_pool_is_replaced_blue_green_and_the_slice_never_selects_one_that_is_gone() {
+    let it = Installation::new("colours");
+    let blue = it.request(json!({"pools.0.name": "gpu-blue", "operator.chart.version": "1.3.0", "serving": serving()}));
+    it.apply(&blue, &[]).ok();
+    let selected = || {
+        let values = it.release("agent-platform")["spec"]["values"].clone();
+        values["modelServing"]["gpuPool"]["nodeSelector"]["giantswarm.io/machine-pool"].clone()
+    };
+    assert_eq!(selected(), "colours-gpu-blue");
+    let machines = |replicas| {
+        it.add(
+            "cluster.x-k8s.io/v1beta2",
+            "MachinePool",
+            "colours-gpu-blue",
+            json!({"spec.replicas": replicas}),
+        )
+    };
+    machines(1);
+    let finalizer = json!({"metadata": {"finalizers": ["finalizers.fluxcd.io"]}});
+    it.patch("helmrelease", "colours-gpu-blue", finalizer);
+    let untouched = it.release("gpu-blue");
+
+    it.upgrade_cluster();
+    let green = edited(pool("gpu-green"), json!({"machineImage": NEXT_IMAGE}));
+    let both = edited(
+        blue,
+        json!({"cluster.controlPlaneVersion": "1.35.1", "pools.1": green}),
+    );
+    it.apply(&both, &[]).ok();
+    assert_eq!(selected(), Value::Null);
+    assert_eq!(
+        it.covered(),
+        json!(["colours-gpu-blue", "colours-gpu-green"])
+    );
+    assert_eq!(it.release("gpu-blue"), untouched);
+    for suffix in ["gpu-green", "gpu-operator", "agent-platform"] {
+        it.reconcile(suffix, "ready-tag");
+    }
+    it.run("status", &["--name", "gpu-green", "--wait"]).ok();
+
+    it.run("delete", &["--name", "gpu-blue"])
+        .fails(1, "pool-in-use");
+    machines(0);
+    it.run("delete", &["--name", "gpu-blue"]).ok();
+    assert_eq!(selected(), "colours-gpu-green");
+    assert_eq!(it.covered(), json!(["colours-gpu-green"]));
+    let only_green = edited(both, json!({"pools": [green]}));
+    assert_eq!(it.apply(&only_green, &[]).ok(), "No changes.\n");
+}
