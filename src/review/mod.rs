@@ -1,5 +1,6 @@
 //! Checks one state of a repository: its requests, what Flux applies, and how the two agree.
 
+mod control_planes;
 mod doubts;
 pub(crate) mod markdown;
 mod outputs;

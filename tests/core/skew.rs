@@ -47,6 +47,10 @@ fn the_control_plane_is_found_by_name_label_reference_or_topology() {
         cluster(json!({"controlPlaneRef": {"kind": "KubeadmControlPlane", "name": "cp"}}));
     let cases = [
         (
+            vec![control_plane("wc1", "${VERSION}", none.clone())],
+            Some("warning not-seen"),
+        ),
+        (
             vec![control_plane("wc1", "v1.34.9", none.clone())],
             Some(TOO_NEW),
         ),

@@ -486,6 +486,14 @@ fn a_pool_is_replaced_blue_green_and_the_slice_never_selects_one_that_is_gone() 
     }
     it.run("status", &["--name", "gpu-green", "--wait"]).ok();
 
+    let label = json!({"giantswarm.io/machine-pool": "colours-gpu-green"});
+    it.apply(
+        &edited(both.clone(), json!({"serving.gpuPool.nodeSelector": label})),
+        &[],
+    )
+    .ok();
+    assert_eq!(selected(), "colours-gpu-green");
+
     it.run("delete", &["--name", "gpu-blue"])
         .fails(1, "pool-in-use");
     machines(0);
@@ -493,5 +501,10 @@ fn a_pool_is_replaced_blue_green_and_the_slice_never_selects_one_that_is_gone() 
     assert_eq!(selected(), "colours-gpu-green");
     assert_eq!(it.covered(), json!(["colours-gpu-green"]));
     let only_green = edited(both, json!({"pools": [green]}));
-    assert_eq!(it.apply(&only_green, &[]).ok(), "No changes.\n");
+    assert!(
+        it.apply(&only_green, &[])
+            .ok()
+            .contains("pool colours-gpu-green: none")
+    );
+    assert_eq!(selected(), "colours-gpu-green");
 }
