@@ -72,6 +72,14 @@ fn a_request_that_is_broken_or_bare_is_not_passed_over() {
 }
 
 #[test]
+fn two_installations_requests_are_not_applied_to_one() {
+    let mixed = fleet().with("fleet/wc4.yaml", of("wc4").replace("gazelle", "gaggle"));
+    within(&mixed, "apply fleet")
+        .0
+        .fails(1, "fleet/wc4.yaml for gaggle");
+}
+
+#[test]
 fn manifests_where_requests_are_wanted_lead_to_import() {
     for command in ["compose", "pin", "apply", "upgrade --image"] {
         for path in ["fleet/out", "fleet/out/pool.yaml"] {

@@ -471,6 +471,23 @@ fn charts_from_disk_are_matched_by_version_and_never_stand_in_for_another() {
     with(&old, &old, &[plain, repushed]).fails(2, "no pool moves from one to the other");
 }
 
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_range_stands_for_its_newest_chart_and_not_for_the_one_that_is_pinned() {
+    push_with(
+        "floating",
+        "0.8.9",
+        &[("values.yaml", "root: 15Gi", "root: 20Gi")],
+    );
+    let pinned = on("floating", "0.8.0", json!({}));
+    let floating = composed(&pinned)
+        .to_yaml()
+        .replace("tag: 0.8.0", "semver: 0.8.x");
+    let (_folder, archive) = package("0.8.0");
+    let shown = plan(floating, pinned, &["--render", "--chart", text(&archive)]).ok();
+    assert!(shown.contains("wc1-gpu-l4: replaces-nodes"), "{shown}");
+}
+
 /// Each key with the values that it takes here. A null leaves it unset.
 fn choices() -> Vec<(&'static str, Value)> {
     let proxy = |on, port| json!({"enabled": on, "httpProxy": format!("http://p.io:{port}"), "httpsProxy": "http://p.io"});

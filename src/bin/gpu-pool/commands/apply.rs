@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::request::Request;
-use gpu_pool_composer::{Finding, Findings, Remedy, Source};
+use gpu_pool_composer::{Code, Finding, Findings, Remedy, Source, printable};
 
 use super::live::{Connection, Refusal};
 use super::shared::{OwnPrices, TextOrJson, priced};
@@ -55,6 +55,10 @@ impl Apply {
         if faults.has_errors() {
             return Err(Refusal::new(self.output, &sources).show(&faults));
         }
+        if sources.len() > 1 {
+            refuse_other_installations(&requests, &origins)
+                .map_err(|it| Refusal::new(self.output, &[]).show(&it))?;
+        }
         let named = |findings| match sources.len() {
             1 => findings,
             _ => with_file_names(findings, &origins),
@@ -86,6 +90,29 @@ impl Apply {
             read => read,
         })
     }
+}
+
+/// A folder may well hold several installations' requests, and all would land on the one cluster.
+fn refuse_other_installations(requests: &[Request], origins: &[&str]) -> Result<(), Findings> {
+    let mut named = requests
+        .iter()
+        .map(|it| it.cluster().management_cluster())
+        .zip(origins);
+    let first = named.next();
+    let other = named.find(|(name, _)| Some(*name) != first.map(|(name, _)| name));
+    let Some(((one, its_file), (other, other_file))) = first.zip(other) else {
+        return Ok(());
+    };
+    let message =
+        format!("{its_file} is for the management cluster {one}, and {other_file} for {other}");
+    let finding = Finding::error(
+        Code::Conflict,
+        "cluster.managementCluster",
+        printable(&message),
+    );
+    Err(finding
+        .with_help("apply each one's requests by themselves")
+        .into())
 }
 
 /// The library knows a typed request only by its position. `origins` has the file of each.

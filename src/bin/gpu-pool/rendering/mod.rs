@@ -1,6 +1,7 @@
 //! Answers the library's render jobs: finds each chart, and runs Helm and kustomize.
 
 mod charts;
+mod given;
 mod helm;
 mod renderer;
 

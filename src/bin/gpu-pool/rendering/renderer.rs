@@ -7,14 +7,16 @@ use std::time::Duration;
 use gpu_pool_composer::plan::{RenderJob, RenderOutput, RenderOutputs};
 use gpu_pool_composer::registry::{Downloads, Registry};
 
-use super::charts::{Chart, Charts};
+use super::charts::{Chart, Puller};
+use super::given::GivenCharts;
 use super::helm::{Helm, Packed};
 use crate::programs::in_parallel;
 use crate::report::Outcome;
 
 pub struct Renderer {
     helm: Helm,
-    charts: Charts,
+    given: GivenCharts,
+    puller: Puller,
     /// By the chart's identity and Flux's version of it.
     packed: BTreeMap<(String, String), Result<Packed, String>>,
 }
@@ -23,7 +25,8 @@ impl Renderer {
     pub fn new(given: &[PathBuf], registry: Registry, timeout: Duration) -> Outcome<Self> {
         Ok(Self {
             helm: Helm::find(timeout)?,
-            charts: Charts::new(given, registry)?,
+            given: GivenCharts::open(given)?,
+            puller: Puller::new(registry),
             packed: BTreeMap::new(),
         })
     }
@@ -33,13 +36,16 @@ impl Renderer {
         jobs: &[RenderJob],
         downloads: &mut Downloads,
     ) -> Outcome<RenderOutputs> {
-        self.charts.require_use_of_given(jobs)?;
         let (mut outputs, mut ready) = (RenderOutputs::default(), Vec::new());
-        for job in jobs {
-            match self.charts.find(job, downloads).await? {
-                Some(Ok(chart)) => ready.push((job, self.pack(&chart, job)?, chart)),
-                Some(Err(why)) => outputs.add_missing_chart(&job.id, why),
-                None => {}
+        for (job, given) in jobs.iter().zip(self.given.assign(jobs)?) {
+            let chart = match given {
+                Some(given) => Ok(Chart::Given(given)),
+                None if job.chart.url.is_none() => continue,
+                None => self.puller.pull(&job.chart, downloads).await?,
+            };
+            match chart {
+                Ok(chart) => ready.push((job, self.pack(&chart, job)?, chart)),
+                Err(why) => outputs.add_missing_chart(&job.id, why),
             }
         }
         let answers = in_parallel(ready, |(job, key, chart)| {
