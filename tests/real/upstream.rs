@@ -4,7 +4,7 @@
 use std::fs;
 
 use gpu_pool_composer::request::values_schema;
-use gpu_pool_composer::{ImportOptions, check, import};
+use gpu_pool_composer::{Findings, ImportOptions, check, import};
 use serde_json::{Value, json};
 
 use crate::rig::upstream;
@@ -86,6 +86,18 @@ fn the_contract_has_upstreams_keys_and_defaults() {
     }
 }
 
+/// cluster-manager's sources select no layer. Nothing else is added, and nothing is lost.
+fn assert_only_the_layer_selector_is_added(warnings: &Findings) {
+    assert!(!warnings.is_empty());
+    for line in warnings.to_string().lines() {
+        assert!(
+            line.contains("warning[added-by-composing]")
+                && line.contains(": spec.layerSelector.mediaType, spec.layerSelector.operation ("),
+            "{line}"
+        );
+    }
+}
+
 #[test]
 #[ignore = "needs ../shared"]
 fn cluster_managers_pools_are_checked_and_imported() {
@@ -119,11 +131,8 @@ fn cluster_managers_pools_are_checked_and_imported() {
         assert_eq!(import(&sources, &options).is_err(), floats);
         options.chart_version = "0.8.0".parse().ok();
         let imported = import(&sources, &options).unwrap();
-        assert!(
-            imported.warnings().is_empty() && !imported.to_yaml().contains("s3cret"),
-            "{}",
-            imported.warnings()
-        );
+        assert_only_the_layer_selector_is_added(imported.warnings());
+        assert!(!imported.to_yaml().contains("s3cret"));
         assert_eq!(
             objects(&composed(&imported.to_yaml())).last(),
             documents(&text).last()
@@ -148,8 +157,9 @@ fn cluster_managers_companions_are_imported_whole() {
             &serde_json::from_value(options).unwrap(),
         )
         .unwrap();
+        assert_only_the_layer_selector_is_added(imported.warnings());
         assert!(
-            imported.warnings().is_empty() && !imported.to_yaml().contains("extraValues"),
+            !imported.to_yaml().contains("extraValues"),
             "{}",
             imported.to_yaml()
         );
