@@ -88,6 +88,21 @@ fn equal_renders_prove_nothing_where_flux_has_other_values() {
 }
 
 #[test]
+fn equal_renders_prove_nothing_if_a_part_of_a_post_renderer_was_left_out() {
+    let renderers = [
+        json!({"kustomize": {"patchesStrategicMerge": [{"kind": "Job"}]}}),
+        json!({"kustomize": {"patches": [{"patch": "[]", "options": {}}]}}),
+        json!({"script": "a"}),
+    ];
+    for renderer in renderers {
+        let old = json!({"1.spec.postRenderers": [renderer]});
+        let plan = planned(old, bumped(json!({})), [Ok(JOB); 2]).unwrap();
+        assert_eq!(plan.impact(), Impact::MayReplaceNodes, "{renderer}");
+        assert_warns(&plan.findings, "not-seen", "a post-renderer has a key");
+    }
+}
+
+#[test]
 fn a_field_that_no_render_shows_keeps_its_impact() {
     let forced = bumped(json!({"1.spec.upgrade.force": true}));
     assert_eq!(

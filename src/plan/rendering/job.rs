@@ -6,10 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::manifest::{Fingerprint, FoundRelease};
+use crate::manifest::{Fingerprint, FoundRelease, HelmReleaseView};
 use crate::names::{ChartUrl, ChartVersion, Digest, VersionRange};
 use crate::plan::chart_impact::running_version;
 use crate::yaml::{Node, to_value, to_yaml};
+
+const PATCH_KEYS: [&str; 2] = ["patch", "target"];
 
 /// One run of `helm template`, as Flux would make it.
 ///
@@ -159,7 +161,7 @@ impl RenderJob {
 pub(super) fn post_renderers_of(found: &FoundRelease) -> Vec<String> {
     let kustomization = |block: &Node| {
         let patches = block.items_at("patches").iter();
-        let patches = patches.map(|it| it.with_keys(|key| key == "patch" || key == "target"));
+        let patches = patches.map(|it| it.with_keys(|key| PATCH_KEYS.contains(&key)));
         to_yaml(&Kustomization {
             resources: vec![RenderJob::POST_RENDERER_INPUT],
             patches: patches.map(|it| it.to_value()).collect(),
@@ -171,6 +173,25 @@ pub(super) fn post_renderers_of(found: &FoundRelease) -> Vec<String> {
         })
     };
     found.release.post_renderers().map(kustomization).collect()
+}
+
+/// Whether a post-renderer has a key that is not passed on. Another Flux may act on it.
+pub(super) fn has_unknown_post_rendering(release: &HelmReleaseView) -> bool {
+    let has_other_key = |map: &Node, known: &[&str]| {
+        !map.with_keys(|key| !known.contains(&key))
+            .entries()
+            .is_empty()
+    };
+    let mut renderers = release
+        .node
+        .items_at(HelmReleaseView::POST_RENDERERS)
+        .iter();
+    renderers.any(|it| has_other_key(it, &["kustomize"]))
+        || release.post_renderers().any(|block| {
+            let mut patches = block.items_at("patches").iter();
+            has_other_key(block, &["patches", "images"])
+                || patches.any(|it| has_other_key(it, &PATCH_KEYS))
+        })
 }
 
 // The values and the patches may hold credentials.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::job::post_renderers_of;
+use super::job::{has_unknown_post_rendering, post_renderers_of};
 use super::objects::Comparison;
 use super::{ChartPin, RenderJob, RenderOutput, RenderOutputs};
 use crate::disclosure::MaskedValues;
@@ -249,6 +249,8 @@ fn doubt_about(found: &FoundRelease) -> Option<&'static str> {
         Some("it takes other values files from its chart")
     } else if found.release.preserves_values() {
         Some("Helm keeps the values of its earlier revisions")
+    } else if has_unknown_post_rendering(&found.release) {
+        Some("a post-renderer has a key that is not known, and was rendered without that")
     } else {
         None
     }
