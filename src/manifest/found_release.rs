@@ -209,6 +209,11 @@ impl FoundRelease {
         self.release.reported_version(self.source.as_ref())
     }
 
+    /// The version that runs, as far as the release tells.
+    pub fn running_version(&self) -> Option<ChartVersion> {
+        self.version().or_else(|| self.installed_version())
+    }
+
     pub fn range(&self) -> Option<VersionRange> {
         match &self.source {
             Some(source) => source.range().non_empty()?.parse().ok(),
@@ -218,10 +223,7 @@ impl FoundRelease {
 
     /// The contract of the pinned version, or else of the running one, or else of one in the range.
     pub fn contract(&self) -> Contract {
-        let version = self
-            .version()
-            .or_else(|| self.installed_version())
-            .or_else(|| self.version_in_range());
+        let version = self.running_version().or_else(|| self.version_in_range());
         let mut contract = Contract::of(version.as_ref());
         if let Some(source) = &self.source {
             contract.may_be_fork = source.url().text() != Some(self.role.default_url().as_str());

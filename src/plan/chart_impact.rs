@@ -5,11 +5,6 @@ use crate::findings::quoted;
 use crate::manifest::FoundRelease;
 use crate::names::ChartVersion;
 
-/// The version that runs, as far as the release tells.
-pub(super) fn running_version(found: &FoundRelease) -> Option<ChartVersion> {
-    found.version().or_else(|| found.installed_version())
-}
-
 /// Whether the version moves and the digest stays, so that Flux keeps the old chart.
 pub(super) fn has_stale_digest(old: &FoundRelease, new: &FoundRelease) -> bool {
     let written = old.range_or_tag().zip(new.range_or_tag());
@@ -69,7 +64,7 @@ pub(super) fn chart_reason(old: &FoundRelease, new: &FoundRelease) -> Option<Rea
 }
 
 fn version_change(old: &FoundRelease, new: &FoundRelease) -> Option<String> {
-    let (before, after) = (running_version(old), new.version());
+    let (before, after) = (old.running_version(), new.version());
     let is_same = before == after && (before.is_some() || old.range_or_tag() == new.range_or_tag());
     (!is_same).then(|| {
         format!(
@@ -88,6 +83,6 @@ fn describe(version: Option<ChartVersion>, found: &FoundRelease) -> String {
     }
 }
 
-fn url(found: &FoundRelease) -> Option<&str> {
+pub(super) fn url(found: &FoundRelease) -> Option<&str> {
     found.source.as_ref()?.url().text()
 }

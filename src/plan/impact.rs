@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use serde_json::Value;
 
-use super::chart_impact::{chart_reason, has_stale_digest, running_version};
+use super::chart_impact::{chart_reason, has_stale_digest, url};
 use super::effects::{
     BOOTSTRAP, NODE_CLASS, NODES_STAY, Rated, impact_of_limits, impact_of_requirement,
 };
@@ -48,7 +48,6 @@ pub(super) fn delivery_reasons(
 
 /// Why `new` is another pool than `old`, if it is. Pinning a chart within its range makes none.
 pub(crate) fn what_differs(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
-    let url = |it: &FoundRelease| Some(it.source.as_ref()?.url().text()?.to_owned());
     let is_only_pinned =
         is_being_pinned(old, new) && old.digest().is_none() && url(old) == url(new);
     let mut reasons = value_reasons(old, new);
@@ -135,7 +134,7 @@ pub(super) fn for_a_moment(reason: Reason) -> Reason {
 /// With a range and no word from Flux, the best guess for what runs is the version that is being
 /// pinned.
 fn is_being_pinned(old: &FoundRelease, new: &FoundRelease) -> bool {
-    match (running_version(old), old.range(), new.version()) {
+    match (old.running_version(), old.range(), new.version()) {
         (None, Some(range), Some(version)) => range.matches(&version),
         _ => false,
     }

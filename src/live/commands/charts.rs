@@ -10,7 +10,7 @@ use crate::request::{Chart, Role};
 /// The version that is pinned. For a chart that floats, it is the one that Flux reports, or else
 /// the fallback.
 pub(super) fn version_to_pin(found: &FoundRelease) -> ChartVersion {
-    let known = found.version().or_else(|| found.installed_version());
+    let known = found.running_version();
     known.unwrap_or_else(|| found.role.fallback_version().0)
 }
 
@@ -35,12 +35,7 @@ pub(super) fn installed_chart(
     }
     let mut chart = chart_of(found, version);
     // A digest whose version nobody knows is not taken to hold the one that is mentioned.
-    if is_mentioned
-        && found
-            .version()
-            .or_else(|| found.installed_version())
-            .is_none()
-    {
+    if is_mentioned && found.running_version().is_none() {
         chart.digest = Optional::Unset;
     }
     chart

@@ -5,7 +5,7 @@ use super::siblings::{inherited_settings, newest_chart_in_use};
 use super::snapshot::withhold_credentials;
 use crate::findings::{Code, Remedy, Report, list};
 use crate::import::Imported;
-use crate::live::guards::{check_launch, check_request, drop_offline_guesses, explain_teleport};
+use crate::live::guards::{check_on_cluster, check_request, explain_teleport};
 use crate::live::observed::{
     ClusterState, Observations, Stop, cluster_facts, machine_image, name_current_image,
 };
@@ -56,15 +56,8 @@ pub fn first_request(
     withhold_credentials(&mut request, &mut report);
     warn_of_other_pools(&state, &mut report);
 
-    let mut faults = request.report();
-    drop_offline_guesses(&mut faults);
+    let mut faults = check_on_cluster(&state, &request, &state.surroundings_with(&[])?)?;
     check_request(&state, &request, &mut faults)?;
-    check_launch(
-        &state,
-        &request,
-        &state.surroundings_with(&[])?,
-        &mut faults,
-    )?;
     explain_teleport(&mut faults, &state.name);
     name_current_image(seen, Some(&cluster), faults.drafts_mut())?;
     report.append(faults.sorted());

@@ -5,12 +5,9 @@ use crate::live::observed::ClusterState;
 use crate::request::{Chart, Release};
 
 pub(super) fn newest_chart_in_use(state: &ClusterState<'_>) -> Option<Chart> {
-    let charts = state.pools().filter_map(|found| {
-        Some(chart_of(
-            found,
-            found.version().or_else(|| found.installed_version())?,
-        ))
-    });
+    let charts = state
+        .pools()
+        .filter_map(|found| Some(chart_of(found, found.running_version()?)));
     charts.max_by_key(|chart| chart.version().clone())
 }
 

@@ -8,7 +8,7 @@ use crate::contract::Key;
 use crate::decode::{Field, List, Optional};
 use crate::findings::{Code, Remedy, Report};
 use crate::import::{Faulty, Imported, name_losses, requests_of};
-use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
+use crate::live::guards::{check_on_cluster, explain_teleport};
 use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts, name_current_image};
 use crate::live::{LiveOptions, Target};
 use crate::manifest::FoundRelease;
@@ -70,14 +70,7 @@ pub fn snapshot(
         std::slice::from_ref(&request),
     ));
 
-    let mut of_request = request.report();
-    drop_offline_guesses(&mut of_request);
-    check_launch(
-        &state,
-        &request,
-        &state.surroundings_with(&[])?,
-        &mut of_request,
-    )?;
+    let mut of_request = check_on_cluster(&state, &request, &state.surroundings_with(&[])?)?;
     explain_teleport(&mut of_request, &state.name);
     report.append(of_request.sorted());
     report.append(of_objects.sorted());

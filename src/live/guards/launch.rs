@@ -27,6 +27,18 @@ pub(crate) fn drop_offline_guesses(report: &mut Report) {
     report.retain(|draft| draft.is_error() || !guesses.contains(&draft.code));
 }
 
+/// The request's own faults, and whether its pools can launch on this cluster.
+pub(crate) fn check_on_cluster(
+    state: &ClusterState<'_>,
+    request: &Request,
+    surroundings: &Surroundings,
+) -> Result<Report, Stop> {
+    let mut report = request.report();
+    drop_offline_guesses(&mut report);
+    check_launch(state, request, surroundings, &mut report)?;
+    Ok(report)
+}
+
 pub(crate) fn check_launch(
     state: &ClusterState<'_>,
     request: &Request,

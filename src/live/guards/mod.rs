@@ -11,7 +11,9 @@ mod usage;
 
 pub(super) use change::{check_cache, check_changes};
 pub(super) use deletion::{check_full_name, check_uninstall};
-pub(super) use launch::{check_launch, check_unmentioned_pool, drop_offline_guesses};
+pub(super) use launch::{
+    check_launch, check_on_cluster, check_unmentioned_pool, drop_offline_guesses,
+};
 pub(super) use ownership::{Owner, check_role};
 pub(super) use request::{check_request, explain_teleport};
 pub(super) use slice::warn_of_begun_teardown;

@@ -153,20 +153,7 @@ impl Observations {
         namespace: &str,
         reference: Option<ObjectReference<'_>>,
     ) -> Result<Observed<Manifest>, Stop> {
-        let Some(reference) = reference else {
-            return Ok(Observed::Absent);
-        };
-        let (Some(kind), Some(name)) = (reference.kind(), reference.name()) else {
-            return Ok(Observed::Absent);
-        };
-        let api_versions = reference.api_versions();
-        let api_versions: Vec<&str> = api_versions.iter().map(String::as_str).collect();
-        self.first(&Query {
-            kind,
-            api_versions: &api_versions,
-            namespace: Some(namespace),
-            name: Some(name),
-        })
+        with_query_for(reference, Some(namespace), |query| self.first(&query))
     }
 
     /// Like [`follow`](Self::follow), from the list of all such objects in one namespace or in all.
@@ -177,19 +164,13 @@ impl Observations {
         namespace: &str,
         reference: Option<ObjectReference<'_>>,
     ) -> Result<Observed<Manifest>, Stop> {
-        let Some((kind, name, versions)) =
-            reference.and_then(|it| Some((it.kind()?, it.name()?, it.api_versions())))
-        else {
-            return Ok(Observed::Absent);
-        };
-        let api_versions: Vec<&str> = versions.iter().map(String::as_str).collect();
-        let list = Query {
-            kind,
-            api_versions: &api_versions,
-            namespace: scope,
-            name: None,
-        };
-        self.find_in_list(&list, namespace, name)
+        with_query_for(reference, scope, |query| {
+            let list = Query {
+                name: None,
+                ..query
+            };
+            self.find_in_list(&list, namespace, query.name.unwrap_or_default())
+        })
     }
 
     /// Like [`get`](Self::get), from such a list.
@@ -290,4 +271,26 @@ impl Observations {
         }
         Ok(Observed::Absent)
     }
+}
+
+/// Calls `read` with the query for what a reference names. An incomplete one names nothing.
+fn with_query_for(
+    reference: Option<ObjectReference<'_>>,
+    namespace: Option<&str>,
+    read: impl FnOnce(Query<'_>) -> Result<Observed<Manifest>, Stop>,
+) -> Result<Observed<Manifest>, Stop> {
+    let Some(reference) = reference else {
+        return Ok(Observed::Absent);
+    };
+    let (Some(kind), Some(name)) = (reference.kind(), reference.name()) else {
+        return Ok(Observed::Absent);
+    };
+    let api_versions = reference.api_versions();
+    let api_versions: Vec<&str> = api_versions.iter().map(String::as_str).collect();
+    read(Query {
+        kind,
+        api_versions: &api_versions,
+        namespace,
+        name: Some(name),
+    })
 }

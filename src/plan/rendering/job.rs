@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use crate::manifest::{Fingerprint, FoundRelease, HelmReleaseView};
 use crate::names::{ChartUrl, ChartVersion, Digest, VersionRange};
-use crate::plan::chart_impact::running_version;
 use crate::yaml::{Node, to_value, to_yaml};
 
 const PATCH_KEYS: [&str; 2] = ["patch", "target"];
@@ -77,7 +76,7 @@ impl ChartPin {
     /// The chart that a release has, going by Flux's word where the release leaves that open.
     pub(super) fn run_by(found: &FoundRelease) -> Option<Self> {
         let digest = found.digest().or(found.fetched_digest());
-        Self::new(found, digest, running_version(found))
+        Self::new(found, digest, found.running_version())
     }
 
     fn new(

@@ -98,12 +98,14 @@ impl<'a> Judge<'a> {
         // The source and the release are two objects, so Flux may see the new chart first.
         let between = is_other_chart.then(|| output(old, chart, is_namesake));
 
-        let after = case.take_new(after, judgement)?;
-        let before = case.take_old(before, judgement)?;
-        let mut comparison = Comparison::of(before.1, after.1, case.namespace, &case.masked);
-        comparison.reasons.extend(rename(before.0, after.0, new));
+        let (new_output, after) = case.take_new(after, judgement)?;
+        let (old_output, before) = case.take_old(before, judgement)?;
+        let mut comparison = Comparison::of(before, after, case.namespace, &case.masked);
+        comparison
+            .reasons
+            .extend(rename(old_output, new_output, new));
         match between {
-            Some(Ok(between)) => case.add_passing(before.1, between.1, &mut comparison.reasons),
+            Some(Ok((_, between))) => case.add_passing(before, between, &mut comparison.reasons),
             Some(Err(Gap::Unanswered)) => return None,
             // A release that fails to render changes nothing.
             Some(Err(Gap::Failed(_))) | None => {}

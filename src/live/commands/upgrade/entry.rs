@@ -70,7 +70,7 @@ pub fn plan_upgrade(
         return Ok(Upgrading::NeedsCharts(upgrade.queries));
     }
     // To pass over a pool that is named, or over all, would look like success.
-    let is_decided = |it: &Outcome| matches!(it, Outcome::Decided(_));
+    let is_decided = |it: &Outcome| matches!(it, Outcome::Decided { .. });
     let may_pass_over = options.pools.is_empty() && outcomes.iter().any(is_decided);
     let mut whole = UpgradePlan::default();
     whole.plan.findings = report.finish(&[]);
@@ -80,9 +80,9 @@ pub fn plan_upgrade(
                 pass_over(&mut whole.plan, found, obstacles, may_pass_over)
             }
             Outcome::NeedsChart => {}
-            Outcome::Decided(decided) => match decided.1.conclude() {
+            Outcome::Decided { request, decision } => match decision.conclude() {
                 Err(refusal) => whole.plan.findings.extend(refusal),
-                Ok(changes) => add(&mut whole, target, found, decided.0, changes.plan),
+                Ok(changes) => add(&mut whole, target, found, *request, changes.plan),
             },
         }
     }
@@ -120,11 +120,12 @@ pub fn upgrade_pool(
     let (state, _) = ClusterState::require(seen, &planned.target)?;
     state.read_ahead();
     let found = state.release(&planned.name).ok_or_else(has_moved_on)?;
-    let Outcome::Decided(decided) = Upgrade::new(options, inputs, live).decide(&state, found)?
+    let Outcome::Decided { decision, .. } =
+        Upgrade::new(options, inputs, live).decide(&state, found)?
     else {
         return Err(has_moved_on());
     };
-    let changes = decided.1.conclude()?;
+    let changes = decision.conclude()?;
     let is_planned = |object: &ObjectPlan| {
         let mut namesakes = planned.objects.iter().filter(|it| it.kind == object.kind);
         namesakes.any(|it| {

@@ -10,7 +10,7 @@ use crate::live::commands::charts::{floats, installed_chart};
 use crate::live::commands::converge::joined;
 use crate::live::commands::patch::patched;
 use crate::live::commands::put::put_objects;
-use crate::live::guards::{Owner, check_changes, check_launch, drop_offline_guesses};
+use crate::live::guards::{Owner, check_changes, check_on_cluster};
 use crate::live::observed::{ClusterState, Stop, machine_image, name_current_image};
 use crate::live::writes::Decision;
 use crate::manifest::FoundRelease;
@@ -34,8 +34,12 @@ pub(super) enum Outcome {
     /// It cannot be upgraded here, for these reasons.
     PassedOver(Findings),
     NeedsChart,
-    /// The request that it will have, and the writes. There are none if it is up to date.
-    Decided(Box<(Request, Decision)>),
+    Decided {
+        /// The request that it will have.
+        request: Box<Request>,
+        /// It has no writes if the pool is up to date.
+        decision: Decision,
+    },
 }
 
 impl<'a> Upgrade<'a> {
@@ -113,7 +117,10 @@ impl<'a> Upgrade<'a> {
             }
             decision.report.append(report);
         }
-        Ok(Outcome::Decided(Box::new((after, decision))))
+        Ok(Outcome::Decided {
+            request: Box::new(after),
+            decision,
+        })
     }
 
     /// `None` until the registry has answered.
@@ -137,10 +144,7 @@ impl<'a> Upgrade<'a> {
             return None;
         };
         // Where no version is known, the pool's own is only a guess.
-        let is_unknown = found
-            .version()
-            .or_else(|| found.installed_version())
-            .is_none();
+        let is_unknown = found.running_version().is_none();
         let is_only_unpinned = floats(found) && *pool.chart().version() == chart.version;
         if is_unknown || is_only_unpinned || newer_chart(found.name(), pool.chart(), chart, report)
         {
@@ -165,9 +169,7 @@ impl<'a> Upgrade<'a> {
         let wanted = joined(state, &objects)?;
         let surroundings = state.surroundings_with(&[])?;
 
-        let mut report = after.report();
-        drop_offline_guesses(&mut report);
-        check_launch(state, after, &surroundings, &mut report)?;
+        let mut report = check_on_cluster(state, after, &surroundings)?;
         // The objects of a faulty request have its faults once more.
         if !report.has_errors() {
             check_changes(state, &wanted, &mut report)?;
