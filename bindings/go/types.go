@@ -214,6 +214,26 @@ type ClusterAccess struct {
 	CABundle string `json:"caBundle"`
 }
 
+// ClusterFacts: What is known of a cluster without reading it: the request that a snapshot gives, and the image
+// for new nodes.
+type ClusterFacts struct {
+	// The cluster itself.
+	Cluster Cluster `json:"cluster"`
+	// Whether the cluster has credentials, which each pool takes from a Secret of its own; by default if one of the
+	// pools does.
+	HasCredentials *bool `json:"hasCredentials,omitzero"`
+	// The image that a new pool boots; by default the newest among the pools.
+	MachineImage string `json:"machineImage,omitzero"`
+	// Its GPU operator.
+	Operator *Operator `json:"operator,omitzero"`
+	// The GPU pools that it has.
+	Pools []Pool `json:"pools,omitzero"`
+	// How Flux handles their releases.
+	Release *Release `json:"release,omitzero"`
+	// Its model serving.
+	Serving *Serving `json:"serving,omitzero"`
+}
+
 // ClusterStatus: The state of a cluster's pools and companions.
 type ClusterStatus struct {
 	// Each pool.
@@ -1127,6 +1147,22 @@ type PoolPlan struct {
 	Rendered bool `json:"rendered,omitempty"`
 }
 
+// PoolPreview: A pool against which the facts have nothing.
+type PoolPreview struct {
+	// What it will be, and what it can cost.
+	Summary PoolSummary `json:"summary"`
+	// The version of its chart.
+	ChartVersion string `json:"chartVersion"`
+	// The image that its nodes boot.
+	MachineImage string `json:"machineImage"`
+	// Its OCIRepository and HelmRelease, and never a Secret.
+	Manifests []Object `json:"manifests"`
+	// The same as YAML.
+	YAML string `json:"yaml"`
+	// The chart's digest, if a pool of the facts pins one for this version.
+	ChartDigest string `json:"chartDigest,omitempty"`
+}
+
 // PoolStatus: The state of one pool or companion.
 type PoolStatus struct {
 	// The pool's full name, <cluster>-<pool>, or the name of the companion's release.
@@ -1220,6 +1256,22 @@ const (
 	PresetOriginPublished PresetOrigin = "published"
 	PresetOriginChart     PresetOrigin = "chart"
 )
+
+// Preview: What can be told of a call of create_node_pool without its cluster.
+type Preview struct {
+	// Every error and warning. A path starts with the name of an argument, or with facts.
+	Findings []Finding `json:"findings"`
+	// What it does not cover, and only the tool's dry run can tell.
+	Note string `json:"note"`
+	// The pool's sizes, with their prices.
+	Sizes []SizeRow `json:"sizes"`
+	// Which of them hosts each preset. It has no rows while no node can launch.
+	PresetFit PresetFit `json:"presetFit"`
+	// The pool. It is absent if a finding is an error, or if no image is known.
+	Pool *PoolPreview `json:"pool,omitempty"`
+	// The cluster's region, if the facts or the zones tell it.
+	Region string `json:"region,omitempty"`
+}
 
 // Prewarm: The settings that launch a first node when the pool is installed.
 type Prewarm struct {

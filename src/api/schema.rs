@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use super::wire;
 use crate::import::ImportOptions;
 use crate::live::{
-    ClusterAccess, ClusterStatus, CreateArguments, DeleteArguments, FleetStatus, LiveOptions,
-    NewPool, Removal, Target, WorkloadAccess,
+    ClusterAccess, ClusterFacts, ClusterStatus, CreateArguments, DeleteArguments, FleetStatus,
+    LiveOptions, NewPool, Preview, Removal, Target, WorkloadAccess,
 };
 use crate::output::{FolderUpdate, Format, Rendered};
 use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
@@ -22,8 +22,8 @@ use crate::yaml::JsonPaths;
 
 /// One JSON Schema whose `$defs` hold every request, argument and result type.
 ///
-/// The Go package's types are generated from it. A type that occurs only in results is marked
-/// `readOnly`. For the keys and defaults of one chart version, see
+/// The types for Go and TypeScript are generated from it. A type that occurs only in results is
+/// marked `readOnly`. For the keys and defaults of one chart version, see
 /// [`request_schema`](crate::request::request_schema).
 ///
 /// # Examples
@@ -81,6 +81,7 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<wire::Observation>();
     generator.subschema_for::<CreateArguments>();
     generator.subschema_for::<DeleteArguments>();
+    generator.subschema_for::<ClusterFacts>();
     generator.subschema_for::<WorkloadAccess>();
     generator.subschema_for::<wire::PulledChart>();
     generator.take_definitions(true)
@@ -107,6 +108,7 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<ClusterStatus>();
     generator.subschema_for::<FleetStatus>();
     generator.subschema_for::<Removal>();
+    generator.subschema_for::<Preview>();
     generator.subschema_for::<wire::Creation<'_>>();
     generator.subschema_for::<wire::Deletion<'_>>();
     generator.subschema_for::<wire::Refusal<'_>>();

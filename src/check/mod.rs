@@ -19,4 +19,6 @@ pub(crate) use claims::Claims;
 pub(crate) use neighbour_releases::surround;
 pub(crate) use neighbour_requests::consequences;
 pub(crate) use releases::{check_inventory, check_release};
-pub(crate) use requests::{check_together, read_request, read_requests, read_requests_with};
+pub(crate) use requests::{
+    check_together, decode_request, read_request, read_requests, read_requests_with,
+};

@@ -108,6 +108,16 @@ pub(crate) fn read_requests_with<T>(
 
 /// Decodes and checks one document. If the report has an error, the request may hold placeholders.
 pub(crate) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<Request>, Report) {
+    decode_request(document, |request| {
+        check_request(request, Some(document), claims)
+    })
+}
+
+/// The same, with other `rules` across fields.
+pub(crate) fn decode_request(
+    document: &Node,
+    rules: impl FnOnce(&Request) -> Report,
+) -> (Option<Request>, Report) {
     if let Some(refusal) = refuse_manifest(document) {
         return (None, refusal);
     }
@@ -115,7 +125,7 @@ pub(crate) fn read_request(document: &Node, claims: &mut Claims<'_>) -> (Option<
     let request: Option<Request> = decoder.decode(document, &At::ROOT);
     let mut report = decoder.report;
     if let Some(request) = &request {
-        report.append(check_request(request, Some(document), claims));
+        report.append(rules(request));
     }
     let screen = || Screen::of([(Document::Request, document)]);
     (request, Screen::apply(report.located(document), screen))

@@ -7,7 +7,8 @@
 //! `cluster::ManagementCluster` runs that loop and makes the writes.
 //!
 //! [`create_node_pool`] and [`delete_node_pool`] stand in for cluster-manager's tools of those
-//! names. They take [`Arguments`] as JSON, and give the whole result.
+//! names. They take [`Arguments`] as JSON, and give the whole result. For a form,
+//! [`preview_node_pool`] applies the same rules to given [`Facts`], and reads nothing.
 //!
 //! # Examples
 //!
@@ -50,15 +51,15 @@ pub use commands::{
     ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, PoolUpgrade, Remnant,
     Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading, apply, check_create_arguments,
     cluster_status, create, create_node_pool, current_images, delete, delete_node_pool,
-    finish_deletion, first_request, fleet_status, plan_upgrade, read_requests, removal, snapshot,
-    status, upgrade_pool,
+    finish_deletion, first_request, fleet_status, plan_upgrade, preview_node_pool, read_facts,
+    read_requests, removal, snapshot, status, upgrade_pool,
 };
-pub use inputs::{Arguments, LiveOptions, Mode, NewPool, PulledChart, Target, ToolInputs};
-pub(crate) use inputs::{CreateArguments, DeleteArguments};
+pub use inputs::{Arguments, Facts, LiveOptions, Mode, NewPool, PulledChart, Target, ToolInputs};
+pub(crate) use inputs::{ClusterFacts, CreateArguments, DeleteArguments};
 pub use observed::{Answer, Observations, Read, Selectors, Step, Stop, WorkloadAccess};
 pub use results::{
-    CacheClaim, CompanionState, CreateResult, Creation, DeleteResult, Phase, PoolStep, Presence,
-    Provider, StepName, StepState,
+    CacheClaim, CompanionState, CreateResult, Creation, DeleteResult, Phase, PoolPreview, PoolStep,
+    Presence, Preview, Provider, StepName, StepState,
 };
 pub use shared::{ClusterAccess, backend};
 pub use writes::{Changes, Decided, Write};

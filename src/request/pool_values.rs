@@ -53,6 +53,13 @@ impl Pool {
         references.any(|it| it.may_override_defaults(release().as_str()))
     }
 
+    /// Whether it takes values from the Secret that composing makes for credentials.
+    pub(crate) fn refers_to_own_secret(&self, cluster: &Cluster) -> bool {
+        let release = self.name().within(cluster.name());
+        let mut references = self.values_from().iter();
+        references.any(|it| !it.may_override_defaults(release.as_str()))
+    }
+
     /// `values` as JSON, with the extra values added.
     pub(crate) fn all_values(&self, values: &Values) -> Value {
         let mut all = to_value(values);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use gpu_pool_composer::contract::check_values;
+use gpu_pool_composer::live::{Arguments, preview_node_pool, read_facts};
 use gpu_pool_composer::pin::{PinOptions, Pinning};
 use gpu_pool_composer::plan::plan;
 use gpu_pool_composer::repository::Repository;
@@ -254,6 +255,13 @@ impl Said {
             self.result(&composition.update_folder(&[], false), new);
         }
         self.result(&Request::read(&new[0]), new);
+        let facts = read_facts(&new[0]);
+        self.result(&facts, new);
+        if let Ok(facts) = facts {
+            let call = Arguments::from(&json!({"cluster": "wc1", "name": "gpu-new"}));
+            let preview = preview_node_pool(&call, &facts, &[], &Default::default());
+            self.text += &json!(preview).to_string();
+        }
         self.result(&Pinning::new(&new[0], &PinOptions::default()), new);
         self.result(&VultrCluster::read(&new[0]), new);
         self.result(&import(new, &ImportOptions::default()), new);

@@ -1,7 +1,7 @@
 //! Which size hosts which model.
 
 use gpu_pool_composer::contract::{Accelerator, Prices};
-use gpu_pool_composer::sizes::{Fit, Sizes, find_sizes};
+use gpu_pool_composer::sizes::{Fit, SizeQuery, Sizes, find_sizes};
 use gpu_pool_composer::{Findings, Source};
 use serde_json::{Value, from_value, json};
 
@@ -307,4 +307,33 @@ fn a_block_that_is_misspelt_or_no_map_is_not_taken_for_no_demand() {
             "{reason}"
         );
     }
+}
+
+#[test]
+fn a_query_from_a_form_has_every_fault_at_its_key() {
+    let faulty = json!({"accelerator": "h100", "region": "Frankfurt", "sizes": ["xlarge", "big"]});
+    let findings = SizeQuery::try_from(&faulty).unwrap_err();
+    let paths: Vec<&str> = findings.iter().map(|it| &*it.path).collect();
+    assert_eq!(paths, ["accelerator", "region", "sizes[1]"]);
+
+    let sound = json!({
+        "accelerator": "nvidia-l4", "sizes": ["xlarge"], "region": "eu-central-1",
+        "maxPricePerHourUSD": 2.5, "model": {"weightsGiB": 9},
+    });
+    let keys = |object: &Value| {
+        object
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    let schema = gpu_pool_composer::api_schema();
+    assert_eq!(
+        keys(&sound),
+        keys(&schema["$defs"]["SizeQuery"]["properties"])
+    );
+    let by_serde: SizeQuery = serde_json::from_value(sound.clone()).unwrap();
+    let by_form = SizeQuery::try_from(&sound).unwrap();
+    assert_eq!(format!("{by_form:?}"), format!("{by_serde:?}"));
 }

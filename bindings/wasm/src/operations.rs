@@ -5,7 +5,7 @@ use gpu_pool_composer::names::{ChartVersion, Namespace, PoolName, VersionRange};
 use gpu_pool_composer::pin::{Pinning, ResolvedChart};
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::request::{self, Request};
-use gpu_pool_composer::sizes::find_sizes;
+use gpu_pool_composer::sizes::{SizeQuery, find_sizes};
 use gpu_pool_composer::{Composition, Findings, live, vultr, wire};
 use serde::Serialize;
 
@@ -41,6 +41,8 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("plan", plan),
     ("planRendered", plan_rendered),
     ("planRepositories", plan_repositories),
+    ("previewNodePool", preview_node_pool),
+    ("readFacts", read_facts),
     ("removal", removal),
     ("render", render),
     ("renderJobs", render_jobs),
@@ -217,8 +219,11 @@ fn accelerators(_: &Arguments<'_>) -> Outcome {
 }
 
 fn sizes(call: &Arguments<'_>) -> Outcome {
-    let (query, prices) = (call.get::<Option<_>>("query")?, call.prices()?);
-    let (query, prices) = (query.unwrap_or_default(), prices.unwrap_or_default());
+    let query = match call.get("query")? {
+        Some(query) => SizeQuery::try_from(&query)?,
+        None => SizeQuery::default(),
+    };
+    let prices = call.prices()?.unwrap_or_default();
     done(find_sizes(&query, &call.files("presets")?, &prices)?)
 }
 
@@ -320,6 +325,18 @@ fn removal(call: &Arguments<'_>) -> Outcome {
 
 fn check_arguments(call: &Arguments<'_>) -> Outcome {
     done(live::check_create_arguments(&call.of_tool()?))
+}
+
+fn read_facts(call: &Arguments<'_>) -> Outcome {
+    done(live::read_facts(&call.file()?)?)
+}
+
+fn preview_node_pool(call: &Arguments<'_>) -> Outcome {
+    let (arguments, facts) = (call.of_tool()?, live::Facts::from(&call.get("facts")?));
+    let (presets, prices) = (call.files("presets")?, call.prices()?.unwrap_or_default());
+    done(live::preview_node_pool(
+        &arguments, &facts, &presets, &prices,
+    ))
 }
 
 fn create_node_pool(call: &Arguments<'_>) -> Outcome {

@@ -16,7 +16,7 @@ use crate::live::observed::{ClusterState, Stop, name_current_image};
 use crate::live::shared::{covering, put_backend, synced};
 use crate::live::writes::Decision;
 use crate::manifest::{ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View};
-use crate::plan::{Impact, compare_pools};
+use crate::plan::{Impact, PoolPlan, compare_pools};
 use crate::request::{Cluster, Companion, Request, Role, ValuesKind};
 use crate::yaml::Path;
 
@@ -184,21 +184,25 @@ fn plan_pools(
     let live: Vec<FoundRelease> = live.map(|found| found.surrounded_by(before)).collect();
     let wanted: Vec<FoundRelease> = pools().map(|it| it.surrounded_by(after)).collect();
     for pool in compare_pools(&live, &wanted) {
-        if let Some(gravest) = pool.reasons.first()
-            && gravest.impact == Impact::ReplacesNodes
-            && !options.allow_node_replacement
-        {
-            let message = format!(
-                "the change replaces the nodes of {}: {}",
-                pool.name, gravest.message
-            );
-            decision
-                .report
-                .error(Code::ReplacesNodes, Path::ROOT, message)
-                .help("if that is meant, allow node replacement")
-                .remedy(Remedy::AllowNodeReplacement);
+        if !options.allow_node_replacement {
+            refuse_node_replacement(&pool, &mut decision.report);
         }
         decision.pools.push(pool);
+    }
+}
+
+pub(super) fn refuse_node_replacement(pool: &PoolPlan, report: &mut Report) {
+    if let Some(gravest) = pool.reasons.first()
+        && gravest.impact == Impact::ReplacesNodes
+    {
+        let message = format!(
+            "the change replaces the nodes of {}: {}",
+            pool.name, gravest.message
+        );
+        report
+            .error(Code::ReplacesNodes, Path::ROOT, message)
+            .help("if that is meant, allow node replacement")
+            .remedy(Remedy::AllowNodeReplacement);
     }
 }
 

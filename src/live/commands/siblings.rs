@@ -11,13 +11,14 @@ pub(super) fn newest_chart_in_use(state: &ClusterState<'_>) -> Option<Chart> {
     charts.max_by_key(|chart| chart.version().clone())
 }
 
-/// These two settings are facts of the management cluster.
 pub(super) fn inherited_settings(state: &ClusterState<'_>) -> Release {
-    let theirs = state
-        .pools()
-        .map(settings_of)
-        .find(|settings| *settings != Release::default())
-        .unwrap_or_default();
+    let mut theirs = state.pools().map(settings_of);
+    let theirs = theirs.find(|settings| *settings != Release::default());
+    settings_for_a_sibling(theirs.unwrap_or_default())
+}
+
+/// These two settings are facts of the management cluster.
+pub(super) fn settings_for_a_sibling(theirs: Release) -> Release {
     Release {
         flux_version: theirs.flux_version,
         service_account_name: theirs.service_account_name,

@@ -12,7 +12,7 @@ use crate::live::guards::{check_on_cluster, explain_teleport};
 use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts, name_current_image};
 use crate::live::{LiveOptions, Target};
 use crate::manifest::FoundRelease;
-use crate::request::{Companion, Request, ValuesReference};
+use crate::request::{Companion, Pool, Request, ValuesReference};
 use crate::yaml::Path;
 
 /// The request for a live cluster: its present facts, and its pools and companions as they are
@@ -126,7 +126,7 @@ fn name_missing_pools(state: &ClusterState<'_>, request: &Request, report: &mut 
 }
 
 /// Adds the pools of `part`, and whatever else it has that the request still lacks.
-fn merge(request: &mut Request, part: &Request) {
+pub(super) fn merge(request: &mut Request, part: &Request) {
     for pool in part.pools() {
         request.add_pool(pool.clone());
     }
@@ -158,13 +158,15 @@ pub(super) fn without_credentials(request: &mut Request, always_refers: bool) ->
     facts.proxy = values.proxy;
     facts.registry_credentials = Optional::Unset;
     if needs_secret && let Some(pools) = request.pools.get_mut() {
-        for pool in pools
-            .items
-            .iter_mut()
-            .filter(|pool| pool.values_from().is_empty())
-        {
+        let lacks_it = |pool: &&mut Pool| match always_refers {
+            true => !pool.refers_to_own_secret(facts),
+            // Whatever else it refers to may hold them.
+            false => pool.values_from().is_empty(),
+        };
+        for pool in pools.items.iter_mut().filter(lacks_it) {
             let own = ValuesReference::to_credentials(pool.name().values_secret(facts.name()));
-            pool.values_from = List::from_iter([own]).into();
+            let others = pool.values_from().iter().cloned();
+            pool.values_from = List::from_iter(others.chain([own])).into();
         }
     }
     true

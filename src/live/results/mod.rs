@@ -4,8 +4,10 @@ mod companion;
 mod created;
 mod deleted;
 mod lifecycle;
+mod preview;
 
 pub use companion::{CompanionState, Presence, Provider};
 pub use created::{CacheClaim, CreateResult, Creation};
 pub use deleted::DeleteResult;
 pub use lifecycle::{Phase, PoolStep, StepName, StepState};
+pub use preview::{PoolPreview, Preview};

@@ -7,6 +7,7 @@ mod commit;
 mod guards;
 mod installation;
 mod phases;
+mod preview;
 mod result;
 mod serving;
 mod teardown;

@@ -2,9 +2,10 @@
 
 use super::call::Call;
 use super::draft::Draft;
+use super::fit::{Market, sizes_and_fit};
 use super::pulled::ChartFiles;
 use crate::compose::Composition;
-use crate::contract::{Capacity, SizeRow};
+use crate::contract::SizeRow;
 use crate::disclosure::shown_object;
 use crate::findings::{Code, Findings, Remedy, Report};
 use crate::live::commands::commit::commit_creation;
@@ -16,7 +17,7 @@ use crate::live::{CreateResult, Decided, Mode};
 use crate::manifest::{ConfigMapView, Manifest};
 use crate::names::Region;
 use crate::request::{Companion, Pool, Request};
-use crate::sizes::{PUBLISHED_LABEL, PresetFit, PresetOrigin, SizeQuery, find_sizes};
+use crate::sizes::{PUBLISHED_LABEL, PresetFit, PresetOrigin};
 use crate::yaml::{Source, to_json};
 
 pub(super) fn answer(
@@ -103,36 +104,18 @@ fn fit(
     region: Option<Region>,
     report: &mut Report,
 ) -> Result<(Vec<SizeRow>, PresetFit), Stop> {
-    let (values, contract) = (pool.values(draft.request().cluster()), pool.contract());
-    let Some(capacity) = Capacity::of(&values, &contract) else {
-        return Ok(Default::default());
+    let (presets, found_in) = presets(call, &draft.presets_chart)?;
+    let market = Market {
+        region: region.or_else(|| pool.zones().first().map(Region::from)),
+        prices: &call.charts.inputs.prices,
+        presets: &presets,
     };
-    let region = region.or_else(|| pool.zones().first()?.region().parse().ok());
-    let prices = &call.charts.inputs.prices;
-    let row = |(_, size)| prices.size_row(capacity.accelerator, size, region.as_ref());
-    let sizes = values.pool().effective_sizes(&contract).into_iter();
-    let rows = sizes.filter_map(row).collect();
-
-    let (presets, mut preset_fit) = presets(call, &draft.presets_chart)?;
-    let query = SizeQuery {
-        accelerator: Some(capacity.accelerator),
-        // A size that the limits do not admit hosts nothing.
-        sizes: Some(capacity.launchable().collect()),
-        region,
-        ..SizeQuery::default()
+    let (rows, fit) = sizes_and_fit(pool, draft.request().cluster(), market, report);
+    let preset_fit = PresetFit {
+        presets: fit.presets,
+        note: found_in.note.or(fit.note),
+        ..found_in
     };
-    let found = find_sizes(&query, &presets, prices)?;
-    for warning in found
-        .findings
-        .iter()
-        .filter(|it| it.code == Code::PresetTooLarge)
-    {
-        report
-            .warning(warning.code, "pools[0].sizes", &warning.message)
-            .help = warning.help.clone();
-    }
-    preset_fit.presets = found.preset_fit.presets;
-    preset_fit.note = preset_fit.note.or(found.preset_fit.note);
     Ok((rows, preset_fit))
 }
 

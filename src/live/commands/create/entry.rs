@@ -119,7 +119,7 @@ pub fn check_create_arguments(arguments: &Arguments) -> Findings {
     arguments.findings(faults, across_fields.unwrap_or_default())
 }
 
-fn decode(arguments: &Arguments) -> (Option<CreateArguments>, Report) {
+pub(super) fn decode(arguments: &Arguments) -> (Option<CreateArguments>, Report) {
     let (new, mut faults) = arguments.decode::<CreateArguments>();
     if let Some(new) = &new {
         new.check(&mut faults);

@@ -70,7 +70,7 @@ pub(super) fn check_without_cluster(new: &CreateArguments) -> Findings {
 }
 
 /// A faulty argument goes in too, so that no rule blames the default in its place.
-fn change_as_mentioned(pool: &mut Pool, new: &CreateArguments) {
+pub(super) fn change_as_mentioned(pool: &mut Pool, new: &CreateArguments) {
     pool.accelerator.take_over(&new.accelerator);
     pool.max_gpus.take_over(&new.max_gpus);
     pool.sizes.take_over(&new.sizes);

@@ -1,0 +1,239 @@
+//! A creation as far as it can be told from given facts, for a form that answers at once.
+
+use super::entry::decode;
+use super::fit::{Market, sizes_and_fit};
+use super::pool::{RequestParts, change_as_mentioned};
+use crate::compose::Composition;
+use crate::contract::{Prices, Surroundings};
+use crate::decode::{Field, List, Required};
+use crate::findings::{Code, Report};
+use crate::live::commands::charts::{moved, pick_chart};
+use crate::live::commands::converge::refuse_node_replacement;
+use crate::live::commands::siblings::settings_for_a_sibling;
+use crate::live::commands::snapshot::without_credentials;
+use crate::live::inputs::{ClusterFacts, CreateArguments, FACTS};
+use crate::live::{Arguments, Facts, PoolPreview, Preview};
+use crate::manifest::Inventory;
+use crate::names::Region;
+use crate::plan::compare_pools;
+use crate::request::{Pool, Request, Role, ValuesReference};
+use crate::yaml::{Path, Source};
+
+const NOTE: &str = "this covers the pool alone, and goes by the facts that were given; only the \
+                    tool's dry run sees the cluster's current image, subnets and objects, its \
+                    operator, serving and model cache, the chart's newest version and digest, and \
+                    the images to prefetch";
+
+/// Applies the rules of [`create_node_pool`](crate::live::create_node_pool) to given facts instead
+/// of a live cluster, and composes the pool's pair.
+///
+/// It is for a form that answers as the user types. The tool's dry run stays the authority, and
+/// the result's [`note`](Preview::note) says what only that can see. `presets` are as for
+/// [`find_sizes`](crate::sizes::find_sizes).
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::live::{Arguments, preview_node_pool, read_facts};
+/// use gpu_pool_composer::{Code, Source};
+/// use serde_json::json;
+///
+/// let file = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+/// let facts = read_facts(&file)?;
+/// let call = json!({"cluster": "wc1", "name": "gpu-chat", "zones": ["us-east-1a"]});
+///
+/// let preview = preview_node_pool(&Arguments::from(&call), &facts, &[], &Default::default());
+/// assert_eq!(preview.findings[0].path, "zones[0]");
+/// assert!(preview.pool.is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn preview_node_pool(
+    arguments: &Arguments,
+    facts: &Facts,
+    presets: &[Source],
+    prices: &Prices,
+) -> Preview {
+    let (new, mut faults) = decode(arguments);
+    let new = &new.unwrap_or_else(CreateArguments::unset);
+    faults.append(facts.faults.clone());
+    let facts = &facts.known;
+    check_target(new, facts, &mut faults);
+
+    let mut report = Report::default();
+    let (mut request, before) = draft(new, facts, &mut report);
+    let surroundings = surroundings(facts, &request);
+    let (cluster, pool) = (request.cluster(), &request.pools()[0]);
+    report.append(request.report());
+    report.append(pool.check_surroundings(0, cluster, &surroundings));
+    let region = surroundings.region.clone();
+    let market = Market {
+        region: region.clone(),
+        prices,
+        presets,
+    };
+    let (sizes, preset_fit) = sizes_and_fit(pool, cluster, market, &mut report);
+
+    let has_image = pool.machine_image.get().is_some();
+    let is_sound = |report: &Report| has_image && !faults.has_errors() && !report.has_errors();
+    if let Some(before) = before.as_ref().filter(|_| is_sound(&report)) {
+        check_change(new, before, &request, &mut report);
+    }
+    withhold_secret(&mut request, &mut report);
+    let pool = is_sound(&report).then(|| composed(&request, &surroundings, prices));
+
+    move_to_facts(&mut report, before.is_none(), &mut faults);
+    Preview {
+        findings: arguments.findings(faults, report.finish(&[])),
+        note: NOTE.into(),
+        region,
+        sizes,
+        preset_fit,
+        pool: pool.flatten(),
+    }
+}
+
+/// The facts of another cluster would give a verdict on the wrong one.
+fn check_target(new: &CreateArguments, facts: &ClusterFacts, faults: &mut Report) {
+    let cluster = facts.cluster();
+    let mut compare = |argument: &'static str, asked: Option<&str>, known: Option<&str>| {
+        if let (Some(asked), Some(known)) = (asked, known)
+            && asked != known
+        {
+            let message = format!("the facts are for {argument} {known}, not for {asked}");
+            faults
+                .error(Code::Conflict, argument, message)
+                .help("give the facts of the cluster that is meant");
+        }
+    };
+    compare("cluster", new.cluster.text(), cluster.name.text());
+    let namespace = cluster.organization.get();
+    let namespace = namespace.map(|_| cluster.effective_namespace());
+    let namespace = namespace.as_ref().map(AsRef::as_ref);
+    compare("namespace", new.namespace.text(), namespace);
+}
+
+/// The pool's request as it is to be, and the present one if the cluster has the pool.
+fn draft(
+    new: &CreateArguments,
+    facts: &ClusterFacts,
+    report: &mut Report,
+) -> (Request, Option<Request>) {
+    let is_namesake = |pool: &&Pool| new.name.get() == Some(pool.name());
+    let (mut parts, before) = match facts.pools().iter().find(is_namesake) {
+        Some(pool) => {
+            let message = "the cluster has a pool of this name, so the call changes that one";
+            report
+                .warning(Code::AlreadyInstalled, "pools[0].name", message)
+                .help("to add a pool, choose another name");
+            let mut parts = RequestParts {
+                cluster: facts.cluster().clone(),
+                pool: pool.clone(),
+                settings: facts.release().cloned().unwrap_or_default(),
+            };
+            let before = parts.request();
+            parts.pool.chart = moved(pool.chart(), new.chart_version()).into();
+            (parts, Some(before))
+        }
+        None => (fresh_pool(new, facts, report), None),
+    };
+    change_as_mentioned(&mut parts.pool, new);
+    let settings = &mut parts.settings;
+    settings.flux_version.update(new.flux_version().cloned());
+    // The cluster's other pools tell its region, before this one's zones do.
+    if !parts.cluster.region.is_given() {
+        parts.cluster.region = facts.installed().surroundings().region.into();
+    }
+    (parts.request(), before)
+}
+
+fn fresh_pool(new: &CreateArguments, facts: &ClusterFacts, report: &mut Report) -> RequestParts {
+    let image = facts.image_for_new_pools().cloned();
+    if image.is_none() && !facts.machine_image.is_given() {
+        let message = "the facts name no machine image, so the pool cannot be composed";
+        report
+            .warning(Code::NotSeen, "pools[0].machineImage", message)
+            .help_with_image("add `machineImage`");
+    }
+    let charts = facts.pools().iter().map(Pool::chart);
+    let in_use = charts.max_by_key(|chart| chart.version().clone()).cloned();
+    let mut pool = Pool {
+        name: new.name.clone(),
+        machine_image: Required::or_unset(image),
+        chart: pick_chart(Role::Pool, new.chart_version(), in_use, report).into(),
+        ..Pool::unset()
+    };
+    if facts.pools_have_secrets() {
+        let secret = pool.name().values_secret(facts.cluster().name());
+        pool.values_from = List::from_iter([ValuesReference::to_credentials(secret)]).into();
+    }
+    RequestParts {
+        cluster: facts.cluster().clone(),
+        pool,
+        settings: settings_for_a_sibling(facts.release().cloned().unwrap_or_default()),
+    }
+}
+
+fn surroundings(facts: &ClusterFacts, request: &Request) -> Surroundings {
+    let of_zones = || request.pools()[0].zones().first().map(Region::from);
+    Surroundings {
+        region: request.cluster().region().cloned().or_else(of_zones),
+        replicas: facts.installed().surroundings().replicas,
+        // The tool takes the slim runtime away from a cluster that gets T4s.
+        has_slim_runtime: false,
+    }
+}
+
+fn check_change(new: &CreateArguments, before: &Request, after: &Request, report: &mut Report) {
+    if new.allow_node_replacement.is_on() {
+        return;
+    }
+    let releases = |request| Inventory::new(Composition::unchecked([request]).manifests()).releases;
+    for pool in compare_pools(&releases(before), &releases(after)) {
+        refuse_node_replacement(&pool, report);
+    }
+}
+
+fn withhold_secret(request: &mut Request, report: &mut Report) {
+    let had_credentials = without_credentials(request, true);
+    if had_credentials || request.pools()[0].refers_to_own_secret(request.cluster()) {
+        let message = "the pair takes the cluster's credentials from a Secret, which is left out";
+        report
+            .warning(Code::SecretWithheld, "cluster", message)
+            .help("the tool writes it; without the tool, compose a request that holds them");
+    }
+}
+
+fn composed(request: &Request, around: &Surroundings, prices: &Prices) -> Option<PoolPreview> {
+    let composition = Composition::unchecked([request]);
+    let (pool, mut summary) = (
+        request.pools().first()?,
+        composition.pools().first()?.clone(),
+    );
+    summary.update(around);
+    summary.cost.reprice(prices);
+    Some(PoolPreview {
+        summary,
+        chart_version: pool.chart().version().clone(),
+        chart_digest: pool.chart().digest().cloned(),
+        machine_image: pool.machine_image().clone(),
+        yaml: composition.to_yaml(),
+        manifests: composition.objects,
+    })
+}
+
+/// The tool puts these findings at `cluster`. A form has a field for each fact.
+fn move_to_facts(report: &mut Report, is_new: bool, faults: &mut Report) {
+    let in_facts = |path: &Path| match path.starts_with("cluster") {
+        true => Some(Path::from(FACTS).join(path)),
+        false if is_new && path.ends_with("machineImage") => {
+            Some(Path::from(FACTS).key("machineImage"))
+        }
+        false => None,
+    };
+    for draft in report.drafts() {
+        if let Some(path) = in_facts(&draft.path) {
+            faults.push(draft.clone()).path = path;
+        }
+    }
+    report.retain(|draft| in_facts(&draft.path).is_none());
+}
