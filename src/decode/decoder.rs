@@ -106,7 +106,11 @@ impl Decoder {
         expected: &str,
         help: &str,
     ) -> Option<T> {
-        let message = format!("expected {expected}, found {}", type_name(node));
+        let found = match node.data {
+            Data::Text(_) if self.dialect.scalars == Scalars::Parsed => "text",
+            _ => type_name(node),
+        };
+        let message = format!("expected {expected}, found {found}");
         self.refuse(
             InvalidValue::new(Code::WrongType, message, help),
             at,
@@ -160,12 +164,14 @@ impl Decoder {
             }
             Typed::Integer(value) => Some(value),
             Typed::Float(value) if value.fract() == 0.0 => Some(value as i64),
-            _ => self.wrong_type(
-                node,
-                at,
-                "a whole number",
-                "write digits only, without quotes",
-            ),
+            _ => {
+                // Whoever types into a form has written no quotes.
+                let help = match node.text().map(str::parse::<i64>) {
+                    Some(Ok(_)) => "write it without quotes",
+                    _ => "write digits only",
+                };
+                self.wrong_type(node, at, "a whole number", help)
+            }
         }
     }
 

@@ -171,6 +171,26 @@ fn without_an_image_the_arguments_are_checked_and_no_pair_is_made_up() {
 }
 
 #[test]
+fn text_for_a_number_is_told_of_quotes_only_if_they_are_the_fault() {
+    let said = |typed: &str| {
+        let seen = preview(another(json!({"maxGpus": typed})), &facts(json!({})));
+        format!(
+            "{}; {}",
+            seen.findings[0].message,
+            seen.findings[0].help.as_ref().unwrap()
+        )
+    };
+    assert_eq!(
+        said("four"),
+        "expected a whole number, found text; write digits only"
+    );
+    assert_eq!(
+        said("4"),
+        "expected a whole number, found text; write it without quotes"
+    );
+}
+
+#[test]
 fn a_name_that_is_taken_is_said_to_change_that_pool() {
     let seen = preview(json!({}), &facts(json!({})));
     assert_eq!(brief(&seen.findings), ["warning already-installed name"]);

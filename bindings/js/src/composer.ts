@@ -1,0 +1,164 @@
+import type { Core, Outcome } from "./core.js";
+import { encodeFile, type EncodedFile, type SourceFile } from "./files.js";
+import { toJson } from "./json.js";
+import type * as api from "./types.js";
+
+/** One request, or files of YAML or JSON. */
+export type Input = api.Request | readonly SourceFile[];
+
+/** A record as a form holds it: any value may be missing or wrong, and then gets a finding. */
+export type Unchecked<T> = T | { [Key in keyof T]?: unknown };
+
+/** A JSON Schema. */
+export type JsonSchema = Record<string, unknown>;
+
+/** The options of `check` and `plan`. */
+export interface ReviewOptions {
+  /** Lets the findings with these codes through, as warnings. */
+  allow?: readonly api.Code[];
+}
+
+/**
+ * The library's pure operations. Get one from `load`, and share it.
+ *
+ * Each call is synchronous. A fault of the input is a finding. Only a wrong call throws
+ * `InvalidArgumentError`, and only a trap `AbortedError`.
+ */
+export class Composer {
+  readonly #core: Core;
+  readonly #prices: EncodedFile | undefined;
+
+  /** @internal */
+  constructor(core: Core, prices?: EncodedFile) {
+    this.#core = core;
+    this.#prices = prices;
+  }
+
+  /**
+   * The findings about the arguments of `create_node_pool`. Without facts, they are those that
+   * hold on any cluster.
+   *
+   * @example
+   * composer.checkArguments({ cluster: "wc1", name: "gpu-l4", maxGpus: 0 })[0].path; // "maxGpus"
+   */
+  checkArguments(
+    toolArguments: Unchecked<api.CreateArguments>,
+    facts?: Unchecked<api.ClusterFacts>,
+  ): api.Findings {
+    if (facts) return this.previewNodePool(toolArguments, facts).findings;
+    return this.#core.run("checkArguments", { arguments: toolArguments }) as api.Findings;
+  }
+
+  /**
+   * Takes the facts of one cluster from its request file, without the credentials.
+   *
+   * @example
+   * const facts = composer.readFacts({ name: "wc1.yaml", content: snapshot });
+   */
+  readFacts(file: SourceFile): Outcome<api.ClusterFacts> {
+    return this.#core.attempt("readFacts", { files: [encodeFile(file)] });
+  }
+
+  /**
+   * All that the facts tell of a call of `create_node_pool`: its findings, sizes and fit, and
+   * without an error its cost and pair. The tool's dry run stays the authority.
+   *
+   * @example
+   * const { findings, pool } = composer.previewNodePool({ cluster: "wc1", name: "gpu-l4" }, facts);
+   */
+  previewNodePool(
+    toolArguments: Unchecked<api.CreateArguments>,
+    facts: Unchecked<api.ClusterFacts>,
+    presets: readonly SourceFile[] = [],
+  ): api.Preview {
+    return this.#core.run("previewNodePool", {
+      arguments: toolArguments,
+      facts,
+      presets: presets.map(encodeFile),
+      prices: this.#prices,
+    }) as api.Preview;
+  }
+
+  /** Every GPU model that the chart offers, with its instance types. */
+  accelerators(): api.AcceleratorOffer[] {
+    return this.#core.run("accelerators", {}) as api.AcceleratorOffer[];
+  }
+
+  /**
+   * Lists sizes with their prices, and finds the one that hosts each preset. The files hold
+   * ServingPresets, or the ConfigMaps that publish them.
+   *
+   * @example
+   * composer.sizes({ region: "eu-central-1", model: { weightsGiB: 9, overheadGiB: 6 } });
+   */
+  sizes(query: api.SizeQuery = {}, presets: readonly SourceFile[] = []): Outcome<api.Sizes> {
+    const args = { query, presets: presets.map(encodeFile), prices: this.#prices };
+    return this.#core.attempt("sizes", args);
+  }
+
+  /**
+   * A composer that lays these prices over the compiled-in ones. The file is CSV with the columns
+   * `region`, `instanceType` and `usdPerHour`.
+   */
+  withPrices(prices: SourceFile): Outcome<Composer> {
+    const priced = new Composer(this.#core, encodeFile(prices));
+    const trial = priced.sizes();
+    return trial.ok ? { ok: true, result: priced } : trial;
+  }
+
+  /**
+   * Checks requests together, and composes their objects. A Secret among them holds credentials.
+   *
+   * @example
+   * const outcome = composer.compose([{ name: "wc1.yaml", content: text }]);
+   * if (outcome.ok) console.log(outcome.result.objects);
+   */
+  compose(input: Input): Outcome<api.Composition> {
+    return this.#core.attempt("compose", { files: filesOf(input), prices: this.#prices });
+  }
+
+  /** The same objects as text: YAML, JSON, or the form that a delivery tool takes. */
+  render(input: Input, format: api.Format = "yaml"): Outcome<api.Rendered> {
+    return this.#core.attempt("render", { files: filesOf(input), format });
+  }
+
+  /**
+   * Finds every fault in requests or manifests, and says how many pools it has seen. A pool that
+   * needs a build by kustomize or Flux is `cannot-tell`.
+   */
+  check(input: Input, { allow }: ReviewOptions = {}): api.Verdict {
+    const repository = { files: filesOf(input) };
+    return this.#core.run("checkRepository", { repository, allow }) as api.Verdict;
+  }
+
+  /**
+   * Says what a change does to each object, to the nodes and to the monthly ceiling. A gate must
+   * look at `needsReview` as well as `impact`.
+   *
+   * @example
+   * composer.plan([], request); // A plan from nothing.
+   */
+  plan(before: Input, after: Input, { allow }: ReviewOptions = {}): Outcome<api.PlanResult> {
+    return this.#core.attempt("planRepositories", {
+      old: { files: filesOf(before) },
+      new: { files: filesOf(after) },
+      allow,
+      prices: this.#prices,
+    });
+  }
+
+  /** A request's schema, with the keys and defaults of this chart or of the newest known. */
+  requestSchema(chartVersion?: api.ChartVersion): JsonSchema {
+    return this.#core.run("requestSchema", { chartVersion }) as JsonSchema;
+  }
+
+  /** The schema of the values of this chart, or of the newest known. */
+  valuesSchema(chartVersion?: api.ChartVersion): JsonSchema {
+    return this.#core.run("valuesSchema", { chartVersion }) as JsonSchema;
+  }
+}
+
+function filesOf(input: Input): EncodedFile[] {
+  if (Array.isArray(input)) return input.map(encodeFile);
+  return [encodeFile({ name: "", content: toJson(input) })];
+}

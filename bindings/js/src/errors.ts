@@ -1,0 +1,9 @@
+/** The call itself is wrong, as with a file that is no text. A faulty request is refused instead. */
+export class InvalidArgumentError extends Error {
+  override readonly name = "InvalidArgumentError";
+}
+
+/** The module has trapped, perhaps for want of memory. The next call starts afresh. */
+export class AbortedError extends Error {
+  override readonly name = "AbortedError";
+}

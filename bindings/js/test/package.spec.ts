@@ -1,0 +1,165 @@
+// The tarball, installed outside the checkout, in Node.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { expect, test } from "@playwright/test";
+import type { Composer, Findings, Outcome, Request } from "../src/index.js";
+import { installed, outside } from "./support/installed.js";
+import { composedByRust, FAULTY, fixture, FIXTURES } from "./support/rust.js";
+import { gpuPool, gpuPoolJson } from "./support/rust.js";
+
+const MINIMAL = fixture("minimal.yaml");
+let composer: Composer;
+
+test.beforeAll(async () => {
+  composer = await (await installed()).load();
+});
+
+function resultOf<T>(outcome: Outcome<T>): T {
+  if (!outcome.ok) throw new Error(JSON.stringify(outcome.findings));
+  return outcome.result;
+}
+
+function brief(found: Findings | Outcome<unknown>): string[] {
+  const findings = Array.isArray(found) ? found : found.ok ? [] : found.findings;
+  return findings.map((it) => `${it.code} ${it.path}`);
+}
+
+for (const file of [...FIXTURES, ...FAULTY]) {
+  test(`${file.name} gives the objects and findings of Rust`, () => {
+    const outcome = composer.compose([file]);
+    expect(outcome).toEqual(composedByRust(file));
+    expect(outcome.ok).toBe(FIXTURES.includes(file));
+    expect(composer.check([file])).toEqual(gpuPoolJson(["check", file.name], file));
+    if (outcome.ok) {
+      expect(resultOf(composer.render([file])).text).toBe(gpuPool(["compose", file.name], file));
+    }
+  });
+}
+
+test("a request as an object gives what its file does", () => {
+  const file = fixture("lab.json");
+  const request = JSON.parse(file.content) as Request;
+  const { objects } = resultOf(composer.compose([file]));
+  expect(resultOf(composer.compose(request)).objects).toEqual(objects);
+  expect(composer.check(request).checked.pools).toBe(request.pools.length);
+});
+
+test("a file's bytes give the same in any encoding that an editor saves", () => {
+  const windows = `\ufeff${MINIMAL.content.replaceAll("\n", "\r\n")}# ${"é".repeat(20_000)}\r\n`;
+  for (const content of [windows, Buffer.from(windows), Buffer.from(windows, "utf16le")]) {
+    expect(composer.compose([{ ...MINIMAL, content }])).toEqual(composer.compose([MINIMAL]));
+  }
+});
+
+test("a plan and the sizes are those of Rust", () => {
+  const next = { name: "next.yaml", content: `${MINIMAL.content}    accelerator: nvidia-t4\n` };
+  const { text, impact, ...plan } = resultOf(composer.plan([MINIMAL], [next]));
+  expect(plan).toEqual(gpuPoolJson(["plan", MINIMAL.name, next.name], MINIMAL, next));
+  expect([impact, text]).toEqual(["replaces-nodes", expect.stringContaining("nvidia-t4")]);
+
+  const content = readFileSync("example/src/samples/coder-32b-fp8.yaml", "utf8");
+  const preset = { name: "preset.yaml", content };
+  const sizes = resultOf(composer.sizes({ region: "eu-west-2" }, [preset]));
+  const flags = ["--region", "eu-west-2", "--presets", preset.name];
+  expect(sizes).toEqual(gpuPoolJson(["sizes", ...flags], preset));
+});
+
+test("a check says what it could not see, and lets allowed findings through", () => {
+  const manifests = resultOf(composer.render([MINIMAL])).text;
+  const overlay = "resources: [pool.yaml]\nnamePrefix: eu-\n";
+  const files = [
+    { name: "wc1/pool.yaml", content: manifests, discovered: true },
+    { name: "wc1/kustomization.yaml", content: overlay, discovered: true },
+  ];
+  expect(composer.check(files).findings.map((it) => it.code)).toContain("cannot-tell");
+
+  const tooFew = { ...MINIMAL, content: `${MINIMAL.content}    sizes: [48xlarge]\n` };
+  const { findings } = composer.check([tooFew], { allow: ["no-node-fits"] });
+  expect(findings).toMatchObject([{ code: "no-node-fits", severity: "warning" }]);
+});
+
+test("with a cluster's facts, the arguments show faults that they hide without", () => {
+  const call = { cluster: "wc1", name: "gpu-chat", zones: ["us-east-1a"], maxGpus: 0 };
+  const facts = resultOf(composer.readFacts(MINIMAL));
+  expect(brief(composer.checkArguments(call))).toEqual(["out-of-range maxGpus"]);
+  expect(brief(composer.checkArguments(call, facts))).toEqual([
+    "out-of-range maxGpus",
+    "conflict zones[0]",
+  ]);
+});
+
+test("a number that is none never passes as the default", () => {
+  for (const maxGpus of [NaN, Infinity]) {
+    const findings = composer.checkArguments({ cluster: "wc1", name: "gpu-l4", maxGpus });
+    expect(brief(findings)).toEqual(["wrong-type maxGpus"]);
+  }
+});
+
+test("a faulty query or price list is refused with findings", () => {
+  expect(brief(composer.sizes({ region: "Frankfurt" }))).toEqual(["invalid-value region"]);
+  expect(composer.withPrices({ name: "rates.csv", content: "a,b\n1,2\n" }).ok).toBe(false);
+});
+
+test("own prices reach the previews, summaries and plans of that composer alone", () => {
+  const content = "region,instanceType,usdPerHour\neu-central-1,g6.4xlarge,2\n";
+  const priced = resultOf(composer.withPrices({ name: "rates.csv", content }));
+  const facts = resultOf(composer.readFacts(MINIMAL));
+  const ceilings = (it: Composer) =>
+    [
+      it.previewNodePool({ cluster: "wc1", name: "gpu-chat" }, facts).pool?.summary.cost,
+      resultOf(it.compose([MINIMAL])).pools[0]?.cost,
+      resultOf(it.plan([], [MINIMAL])).pools[0]?.cost,
+    ].map((cost) => cost?.ceilingPerMonthUSD);
+  expect(ceilings(priced)).toEqual(Array(3).fill(4 * 2 * 730));
+  expect(ceilings(composer)).not.toContain(4 * 2 * 730);
+});
+
+test("the schemas are those of Rust", () => {
+  const schema = (name: string): unknown => JSON.parse(gpuPool(["schema", name]));
+  const require = createRequire(outside("entry.js"));
+  expect(composer.requestSchema()).toEqual(schema("request"));
+  expect(composer.valuesSchema()).toEqual(schema("values"));
+  expect(composer.valuesSchema("0.7.2")).not.toEqual(schema("values"));
+  expect(require("gpu-pool-composer/schemas/api.schema.json")).toEqual(schema("api"));
+  expect(require("gpu-pool-composer/schemas/tools.json")).toEqual(schema("tools"));
+});
+
+test("a wrong call throws, and names no credential", async () => {
+  const { InvalidArgumentError } = await installed();
+  const calls = [
+    () => composer.requestSchema("newest"),
+    () => composer.compose([{ name: "a.yaml", content: "password: hunter2\ud800" }]),
+    () => composer.compose([{ name: "a.yaml", content: new ArrayBuffer(8) as never }]),
+  ];
+  for (const call of calls) {
+    expect(call).toThrow(InvalidArgumentError);
+    expect(call).not.toThrow("hunter2");
+  }
+});
+
+test("a trap fails that call alone", () => {
+  const program = `
+    import { load } from "gpu-pool-composer";
+    const composer = await load();
+    const outcome = (content) => {
+      try { return composer.compose([{ name: "a.yaml", content }]).ok; }
+      catch (error) { return error.name + " by " + error.cause.name; }
+    };
+    const [good, huge] = [process.argv[1], "pools: [" + "{a: b},".repeat(300_000) + "]"];
+    console.log([good, huge, good, huge, huge, good].map(outcome).join());`;
+  // 16 MiB are too few for the second file, so the real module runs out of memory.
+  const flags = ["--wasm-max-mem-pages=256", "--input-type=module", "--eval", program];
+  const printed = execFileSync("node", [...flags, "--", MINIMAL.content], { cwd: outside() });
+  const trap = "AbortedError by RuntimeError";
+  expect(printed.toString().trim()).toBe([true, trap, true, trap, trap, true].join());
+});
+
+test("it has the Go package's module, its own types, and no dependency", async () => {
+  const require = createRequire(outside("entry.js"));
+  const wasm = readFileSync(require.resolve("gpu-pool-composer/core.wasm"));
+  expect(wasm.equals(readFileSync("../go/core.wasm"))).toBe(true);
+  expect((await (await installed()).load({ wasm })).accelerators()).toHaveLength(4);
+  expect(require("gpu-pool-composer/package.json")).not.toHaveProperty("dependencies");
+  execFileSync("node_modules/.bin/tsc", ["--project", outside()], { stdio: "inherit" });
+});
