@@ -16,7 +16,7 @@ test("a good pool has its ceiling, its arguments and the pair of Rust", async ({
   await form.field("Maximum GPUs").fill("2");
   await expect(form.findings).toHaveCount(0);
   const row = page.getByRole("row", { name: "g6.2xlarge" }).getByRole("cell");
-  await expect(row).toHaveText(["7", "27.1 GiB", "1 × 24 GiB", "$1.222"]);
+  await expect(row).toHaveText(["7", "27.1 GiB", "1×24 GiB", "$1.222"]);
   await expect(page.getByText("EU (Frankfurt), 2026-09-17")).toBeVisible();
   const sample = await form.field("Request").inputValue();
   await form.capture("good");
@@ -87,7 +87,7 @@ test("a preset that fits selects the cheapest size that hosts it", async ({ form
   const preset = form.field("Preset to serve");
   await preset.selectOption("Chat, 8B");
   expect(await form.selectedSizes()).toEqual(["g6.2xlarge"]);
-  await expect(preset).toHaveAccessibleDescription("Fits: g6.2xlarge hosts it, at $1.222 an hour.");
+  await expect(preset).toHaveAccessibleDescription("Fits: Chat, 8B, on g6.2xlarge at $1.222 an hour.");
   await form.capture("preset-fits");
 
   await form.size("g6.xlarge").check();
@@ -143,6 +143,7 @@ test("a region that is half typed or unknown never has a price", async ({ form, 
   await expect(form.findings).toHaveText([/"eu-cen" is not an AWS region/]);
   await expect(page.getByRole("cell", { name: "not known" })).toHaveCount(8);
   await form.field("Region").fill("eu-centrl-1");
+  await expect(form.findings).toHaveText([/Warning: nothing is known of eu-centrl-1/]);
   await expect(page.getByText("Neither prices nor offerings are known")).toBeVisible();
 
   await form.field("Region").fill("");
@@ -166,7 +167,7 @@ test("a name that is taken cannot replace that pool's nodes", async ({ form }) =
 });
 
 for (const file of FIXTURES) {
-  test(`${file.name}, pasted, gives a pair that Rust accepts`, async ({ form, page }) => {
+  test(`${file.name}, pasted, gives a pair that Rust accepts`, async ({ form }) => {
     await form.field("Request").fill(file.content);
     await expect(form.field("Fill from")).toHaveValue("");
     await form.field("Name").fill("gpu-pasted");
@@ -175,7 +176,7 @@ for (const file of FIXTURES) {
     const pair = { name: "pair.yaml", content };
     const { findings, checked } = gpuPoolJson(["check", pair.name], pair) as Verdict;
     expect([findings.filter((it) => it.severity === "error"), checked.pools]).toEqual([[], 1]);
-    await expect(page.locator("main")).not.toContainText("kind: Secret\nmetadata");
+    expect(content.match(/^kind: .*/gm)).toEqual(["kind: OCIRepository", "kind: HelmRelease"]);
   });
 }
 

@@ -222,6 +222,20 @@ fn the_region_comes_from_the_cluster_or_its_pools_or_the_zones() {
 }
 
 #[test]
+fn a_region_that_is_missing_or_unknown_is_said_to_be_unchecked() {
+    for region in [json!(null), json!("eu-centrl-1")] {
+        let seen = preview(
+            another(json!({})),
+            &facts(json!({"cluster.region": region})),
+        );
+        assert_eq!(
+            brief(&seen.findings),
+            ["warning not-seen facts.cluster.region"]
+        );
+    }
+}
+
+#[test]
 fn a_preset_is_hosted_only_by_a_size_that_can_launch() {
     let preset = json!({
         "apiVersion": "agent-platform.giantswarm.io/v1alpha1", "kind": "ServingPreset",

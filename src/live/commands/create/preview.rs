@@ -4,7 +4,7 @@ use super::entry::decode;
 use super::fit::{Market, sizes_and_fit};
 use super::pool::{RequestParts, change_as_mentioned};
 use crate::compose::Composition;
-use crate::contract::{Prices, Surroundings};
+use crate::contract::{Prices, SizeRow, Surroundings};
 use crate::decode::{Field, List, Required};
 use crate::findings::{Code, Report};
 use crate::live::commands::charts::{moved, pick_chart};
@@ -16,7 +16,7 @@ use crate::live::{Arguments, Facts, PoolPreview, Preview};
 use crate::manifest::Inventory;
 use crate::names::Region;
 use crate::plan::compare_pools;
-use crate::request::{Pool, Request, Role, ValuesReference};
+use crate::request::{Cluster, Pool, Request, Role, ValuesReference};
 use crate::yaml::{Path, Source};
 
 const NOTE: &str = "this covers the pool alone, and goes by the facts that were given; only the \
@@ -72,6 +72,7 @@ pub fn preview_node_pool(
         presets,
     };
     let (sizes, preset_fit) = sizes_and_fit(pool, cluster, market, &mut report);
+    warn_of_unknown_offerings(cluster, region.as_ref(), &sizes, &mut report);
 
     let has_image = pool.machine_image.get().is_some();
     let is_sound = |report: &Report| has_image && !faults.has_errors() && !report.has_errors();
@@ -181,6 +182,30 @@ fn surroundings(facts: &ClusterFacts, request: &Request) -> Surroundings {
         // The tool takes the slim runtime away from a cluster that gets T4s.
         has_slim_runtime: false,
     }
+}
+
+/// A region with a typing slip still has the form of one.
+fn warn_of_unknown_offerings(
+    cluster: &Cluster,
+    region: Option<&Region>,
+    sizes: &[SizeRow],
+    report: &mut Report,
+) {
+    let is_refused = cluster.region.is_given() && cluster.region().is_none();
+    if is_refused || sizes.iter().all(|it| it.offered.is_some()) {
+        return;
+    }
+    let (gap, help) = match region {
+        Some(region) => (
+            format!("nothing is known of {region}"),
+            "check its spelling",
+        ),
+        None => ("the region is not known".into(), "name it, or a zone"),
+    };
+    let message = format!("{gap}, so it is unchecked whether it offers the sizes");
+    report
+        .warning(Code::NotSeen, "cluster.region", message)
+        .help(help);
 }
 
 fn check_change(new: &CreateArguments, before: &Request, after: &Request, report: &mut Report) {

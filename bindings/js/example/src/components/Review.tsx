@@ -22,6 +22,7 @@ export function Review({ check, preview, pool, onBack }: ReviewProps): ReactElem
   const { name, accelerator, instances, maxGpus, maxNodes, cost } = pool.summary;
   const details = {
     Instances: `${instances.map((it) => it.instanceType).join(", ")} (${accelerator})`,
+    Region: preview.region ?? "not known",
     "Most GPUs": maxGpus,
     "Most nodes": maxNodes,
     Chart: [pool.chartVersion, pool.chartDigest].filter(Boolean).join(" @ "),

@@ -51,9 +51,9 @@ export function SizeTable({ form, rows, mostRows }: SizeTableProps): ReactElemen
                   </label>
                 </th>
                 <td>{row.usableVcpu}</td>
-                <td>{row.usableMemoryGiB.toFixed(1)} GiB</td>
+                <td>{row.usableMemoryGiB.toFixed(1)} <span className="unit">GiB</span></td>
                 <td>
-                  {row.gpus}&nbsp;×&nbsp;{row.gpuMemoryGiB} GiB
+                  {row.gpus}×{row.gpuMemoryGiB} <span className="unit">GiB</span>
                 </td>
                 <td id={`price-${row.size}`}>{priceOf(row)}</td>
               </tr>

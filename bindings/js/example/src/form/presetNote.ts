@@ -19,7 +19,7 @@ export function presetNote(
       message: `no ${accelerator} size hosts it: ${fitOf(offer, preset)?.reason ?? ""}`,
       help: other
         ? `choose ${other.accelerator}, whose ${other.instanceType} does`
-        : "no other accelerator here does either",
+        : "choose a smaller model, since no other accelerator here hosts it",
     };
   }
   if (!preview) return undefined;
@@ -31,6 +31,7 @@ export function presetNote(
       help: `select ${best.instanceType}, with a maximum of ${String(best.gpus)} or more GPUs`,
     };
   }
-  const price = chosen.pricePerHourUSD ? `, at ${hourly(chosen.pricePerHourUSD)} an hour` : "";
-  return { severity: "good", message: `${chosen.instanceType} hosts it${price}` };
+  const price = chosen.pricePerHourUSD ? ` at ${hourly(chosen.pricePerHourUSD)} an hour` : "";
+  const title = fitOf(offer, preset)?.displayName ?? preset;
+  return { severity: "good", message: `${title}, on ${chosen.instanceType}${price}` };
 }
