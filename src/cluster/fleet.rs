@@ -22,6 +22,7 @@ impl ManagementCluster {
     }
 
     /// Runs [`live::read_requests()`].
+    #[doc(hidden)]
     pub async fn read_requests(&self, source: &Source) -> Result<Vec<Request>, Findings> {
         self.decide(&|seen| live::read_requests(source, seen)).await
     }

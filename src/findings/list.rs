@@ -37,6 +37,7 @@ impl Findings {
     }
 
     /// Such as `1 error, 2 warnings`.
+    #[doc(hidden)]
     pub fn tally(&self) -> String {
         let errors = self.iter().filter(|finding| finding.is_error()).count();
         format!(

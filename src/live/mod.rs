@@ -47,12 +47,14 @@ mod writes;
 
 #[cfg(feature = "kube-client")]
 pub(crate) use commands::clear_leftovers;
+#[doc(hidden)]
+pub use commands::read_requests;
 pub use commands::{
     ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, PoolUpgrade, Remnant,
     Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading, apply, check_create_arguments,
     cluster_status, create, create_node_pool, current_images, delete, delete_node_pool,
     finish_deletion, first_request, fleet_status, plan_upgrade, preview_node_pool, read_facts,
-    read_requests, removal, snapshot, status, upgrade_pool,
+    removal, snapshot, status, upgrade_pool,
 };
 pub use inputs::{Arguments, Facts, LiveOptions, Mode, NewPool, PulledChart, Target, ToolInputs};
 pub(crate) use inputs::{ClusterFacts, CreateArguments, DeleteArguments};

@@ -45,6 +45,7 @@ impl Registry {
     /// # Ok(())
     /// # }
     /// ```
+    #[doc(hidden)]
     pub async fn download(
         &self,
         chart: &ChartPin,

@@ -16,6 +16,7 @@ mod schema;
 mod settings;
 mod transport;
 
+#[doc(hidden)]
 pub use download::{ChartArchive, Downloads};
 pub use package::ChartPackage;
 #[cfg(feature = "kube-client")]

@@ -108,6 +108,7 @@ impl Registry {
     /// # Ok(())
     /// # }
     /// ```
+    #[doc(hidden)]
     pub async fn pin_all(
         &self,
         sources: &[Source],

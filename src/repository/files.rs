@@ -152,6 +152,7 @@ impl Repository {
     }
 
     /// Every file that was added, as [`Findings::excerpts`](crate::Findings::excerpts) takes them.
+    #[doc(hidden)]
     pub fn sources(&self) -> &[Source] {
         &self.sources
     }
@@ -171,6 +172,7 @@ impl Repository {
     /// assert_eq!(names, ["fixtures/requests/minimal.yaml"]);
     /// # Ok::<(), std::io::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn request_files(&self) -> impl Iterator<Item = &Source> {
         let files = self.sources.iter().zip(&self.files);
         let with_requests = files.filter(|(source, file)| file.may_have_request(source));

@@ -84,7 +84,7 @@ impl<'a> From<&'a live::Changes> for Changes<'a> {
 
 /// The state of a cluster's pools, without the rest of a `ClusterStatus`.
 #[derive(Serialize, JsonSchema)]
-pub struct StatusReport<'a> {
+pub(crate) struct StatusReport<'a> {
     /// Each pool.
     pub pools: &'a [PoolStatus],
 }

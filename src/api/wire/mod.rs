@@ -6,7 +6,8 @@
 mod live;
 mod offline;
 
-pub use live::{Changes, Creation, Deletion, Observation, PulledChart, Refusal, StatusReport};
+pub(crate) use live::StatusReport;
+pub use live::{Changes, Creation, Deletion, Observation, PulledChart, Refusal};
 pub use offline::{
     AcceleratorOffer, AddedVultrPool, Build, Built, Composition, File, Needs, Placement,
     PlanResult, RenderedChart, Repository, Requests,

@@ -96,6 +96,7 @@ impl NewPool {
     /// assert_eq!(pool.accelerator(), Some(&Accelerator::L4));
     /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
     /// ```
+    #[doc(hidden)]
     pub fn to_pool(&self, image: MachineImage, chart: Chart) -> Pool {
         Pool {
             accelerator: self.accelerator.unwrap_or_default().into(),
