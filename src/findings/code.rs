@@ -165,7 +165,8 @@ codes! {
     ReplacesNodes = "replaces-nodes",
     /// The pool to delete has a busy node, or has replicas where its nodes were not seen.
     PoolInUse = "pool-in-use",
-    /// Something else provides the GPU operator or serving, so none is added.
+    /// Something else provides the GPU operator or serving, so none is added. In a preview, the
+    /// cluster has a pool of that name.
     AlreadyInstalled = "already-installed",
     /// A version or fact could not be found out, and the message says what was taken instead.
     Assumed = "assumed",

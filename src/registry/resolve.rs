@@ -51,6 +51,7 @@ impl Registry {
     /// # Examples
     ///
     /// [`Downloads::check`] has one.
+    #[doc(hidden)]
     pub async fn resolve_all(
         &self,
         queries: &[ChartQuery],

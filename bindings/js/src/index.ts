@@ -19,8 +19,8 @@ export function load(options?: LoadOptions): Promise<Composer> {
   return loadWith(download, options);
 }
 
-async function download(address: URL): Promise<ArrayBuffer> {
+async function download(address: string | URL): Promise<ArrayBuffer> {
   const response = await fetch(address);
-  if (!response.ok) throw new Error(`${address.pathname} gives HTTP ${String(response.status)}`);
+  if (!response.ok) throw new Error(`${response.url} gives HTTP ${String(response.status)}`);
   return response.arrayBuffer();
 }

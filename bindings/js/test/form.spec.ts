@@ -87,7 +87,9 @@ test("a preset that fits selects the cheapest size that hosts it", async ({ form
   const preset = form.field("Preset to serve");
   await preset.selectOption("Chat, 8B");
   expect(await form.selectedSizes()).toEqual(["g6.2xlarge"]);
-  await expect(preset).toHaveAccessibleDescription("Fits: Chat, 8B, on g6.2xlarge at $1.222 an hour.");
+  await expect(preset).toHaveAccessibleDescription(
+    "Fits: Chat, 8B, on g6.2xlarge at $1.222 an hour.",
+  );
   await form.capture("preset-fits");
 
   await form.size("g6.xlarge").check();

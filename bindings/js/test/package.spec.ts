@@ -157,9 +157,11 @@ test("a trap fails that call alone", () => {
 
 test("it has the Go package's module, its own types, and no dependency", async () => {
   const require = createRequire(outside("entry.js"));
-  const wasm = readFileSync(require.resolve("gpu-pool-composer/core.wasm"));
-  expect(wasm.equals(readFileSync("../go/core.wasm"))).toBe(true);
-  expect((await (await installed()).load({ wasm })).accelerators()).toHaveLength(4);
+  const path = require.resolve("gpu-pool-composer/core.wasm");
+  expect(readFileSync(path).equals(readFileSync("../go/core.wasm"))).toBe(true);
+  for (const wasm of [path, readFileSync(path)]) {
+    expect((await (await installed()).load({ wasm })).accelerators()).toHaveLength(4);
+  }
   expect(require("gpu-pool-composer/package.json")).not.toHaveProperty("dependencies");
   execFileSync("node_modules/.bin/tsc", ["--project", outside()], { stdio: "inherit" });
 });

@@ -51,7 +51,9 @@ export function SizeTable({ form, rows, mostRows }: SizeTableProps): ReactElemen
                   </label>
                 </th>
                 <td>{row.usableVcpu}</td>
-                <td>{row.usableMemoryGiB.toFixed(1)} <span className="unit">GiB</span></td>
+                <td>
+                  {row.usableMemoryGiB.toFixed(1)} <span className="unit">GiB</span>
+                </td>
                 <td>
                   {row.gpus}×{row.gpuMemoryGiB} <span className="unit">GiB</span>
                 </td>
