@@ -12,12 +12,20 @@ fn a_preview_on_a_snapshot_has_the_pair_and_the_cost_of_the_dry_run() {
     let both = TwoClusters::new("previewed");
     both.run("create", &["--name", "gpu-l4"]).ok();
     let snapshot = both.it.run("snapshot", &[]).ok();
-    let facts = read_facts(&Source::new("snapshot", snapshot.stdout)).unwrap();
+    let facts = read_facts(&Source::new("snapshot", snapshot)).unwrap();
 
     let call = json!({"cluster": "previewed", "name": "gpu-chat", "maxGpus": 2});
     let preview = preview_node_pool(&Arguments::from(&call), &facts, &[], &Default::default());
-    let flags = ["--name", "gpu-chat", "--max-gpus", "2", "--dry-run"];
-    let dry_run = both.run("create", &flags).ok().json();
+    let flags = [
+        "--name",
+        "gpu-chat",
+        "--max-gpus",
+        "2",
+        "--dry-run",
+        "-o",
+        "json",
+    ];
+    let dry_run = both.run("create", &flags).json();
 
     let pool = preview.pool.unwrap();
     let pair = &dry_run["manifests"].as_array().unwrap()[..2];
