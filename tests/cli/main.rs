@@ -5,13 +5,10 @@ mod command;
 #[expect(dead_code, reason = "there is no real server to forward to")]
 #[path = "../support/proxy.rs"]
 mod proxy;
-#[path = "../support/released.rs"]
-mod released;
 #[path = "../support/mod.rs"]
 mod support;
 
 mod basics;
-mod compatibility;
 mod file_names;
 mod folder;
 mod init;

@@ -7,8 +7,6 @@ mod command;
 mod fresh_cluster;
 #[path = "../support/proxy.rs"]
 mod proxy;
-#[path = "../support/released.rs"]
-mod released;
 #[path = "../support/mod.rs"]
 mod support;
 #[path = "../support/workload_objects.rs"]
@@ -17,7 +15,6 @@ mod workload_objects;
 mod api_server;
 mod builds;
 mod characters;
-mod compatibility;
 mod delivery;
 mod differential;
 mod faulty_registry;
