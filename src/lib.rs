@@ -119,7 +119,7 @@ pub mod cluster;
 #[doc(hidden)]
 pub use api::wire;
 pub use api::{ToolSchema, api_schema, tool_schemas};
-pub use compose::{Composition, compose, objects};
+pub use compose::{ComposeOptions, Composition, compose, compose_with, objects};
 pub use decode::InvalidValue;
 #[doc(hidden)]
 pub use disclosure::Excerpt;

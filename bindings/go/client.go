@@ -19,7 +19,8 @@ type Client interface {
 	// Read answers as a Reader does.
 	Read(context.Context, Read) ([]Object, error)
 	// Write makes one write under FieldManager, or only tries it as a server-side dry run. A deletion is made on the
-	// condition of the object's uid and resourceVersion, as far as it has them.
+	// condition of the object's uid and resourceVersion, as far as it has them. Any other write asks for strict field
+	// validation, or the server would drop a field that its CRD lacks.
 	Write(ctx context.Context, write Write, dryRun bool) error
 }
 

@@ -12,7 +12,11 @@ const FieldManager = "gpu-pool-composer"
 // ErrForbidden is what a Reader returns, or wraps, when the account may not read something.
 var ErrForbidden = errors.New("gpupool: forbidden")
 
-// A Reader answers with the object or the list's items, and with none if the object or the kind does not exist.
+// ErrNotFound is what a Reader returns, or wraps, for a 404. For a list, that is not the same as no items: the server
+// does not serve the kind, and nothing may be concluded from it.
+var ErrNotFound = errors.New("gpupool: not found")
+
+// A Reader answers with the object or the list's items.
 // The methods that take a Reader never ask it for a read of the workload cluster.
 // A list of Secrets may leave out those of the type helm.sh/release.v1, which are large and never needed.
 type Reader func(context.Context, Read) ([]Object, error)
@@ -93,7 +97,8 @@ func (c *Composer) PlanApply(ctx context.Context, read Reader, request Request, 
 
 // PlanDelete decides the writes that take a pool away. For a cluster that is gone, the pool may be "".
 //
-// After the writes, call it again until it has none. That clears what two concurrent deletions leave behind.
+// It does not see the workload cluster, so the last pool beside a slice needs the allowance not-seen. DeleteNodePool
+// takes serving down in order, and clears what two concurrent deletions leave to each other.
 func (c *Composer) PlanDelete(ctx context.Context, read Reader, target Target, pool string, options LiveOptions) (*Changes, error) {
 	return decide[*Changes](ctx, c, read, "delete", arguments{"target": target, "pool": orNull(pool), "options": options})
 }
@@ -108,6 +113,7 @@ type observation struct {
 	// Nil if it is forbidden or has failed.
 	Objects []Object `json:"objects"`
 	Failure string   `json:"failure,omitempty"`
+	NotFound bool `json:"notFound,omitempty"`
 }
 
 // decide repeats a call with the answers to a batch of reads, until it needs no more. The answers stay in args.
@@ -125,6 +131,8 @@ func decide[T any](ctx context.Context, c *Composer, read Reader, op string, arg
 			switch objects, err := read(ctx, wanted); {
 			case errors.Is(err, ErrForbidden):
 				seen = append(seen, observation{Read: wanted})
+			case errors.Is(err, ErrNotFound):
+				seen = append(seen, observation{Read: wanted, NotFound: true})
 			case err != nil && wanted.Workload && ctx.Err() == nil:
 				// The decision goes on, and says what it could not see.
 				seen = append(seen, observation{Read: wanted, Failure: err.Error()})

@@ -169,6 +169,7 @@ func (r *DeleteResult) extend(next *DeleteResult) {
 		}
 	}
 	r.Pending, r.NextStep, r.Partial, r.PoolPending = next.Pending, next.NextStep, next.Partial, next.PoolPending
+	r.Unseen = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Unseen, next.Unseen))))
 	r.LastPool = r.LastPool || next.LastPool
 }
 

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::neighbour_requests::Neighbours;
+use crate::contract::Prices;
 use crate::findings::{Code, Report, quoted};
 use crate::manifest::{Location, Root};
 use crate::yaml::{At, Source, Span};
@@ -68,9 +69,10 @@ pub(crate) struct Claims<'a> {
 }
 
 impl<'a> Claims<'a> {
-    pub fn among(sources: &'a [Source]) -> Self {
+    pub fn among(sources: &'a [Source], prices: &Prices) -> Self {
         Self {
             sources,
+            neighbours: Neighbours::at(prices),
             ..Self::default()
         }
     }

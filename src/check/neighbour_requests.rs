@@ -4,14 +4,17 @@
 use std::collections::BTreeMap;
 
 use crate::contract::rules::check_capacity;
-use crate::contract::{Capacity, Surroundings};
+use crate::contract::{Capacity, Prices, Surroundings};
 use crate::findings::{Code, Report};
 use crate::request::{ClusterIdentity, Companion, Request};
 use crate::yaml::Path;
 
 /// The clusters so far, each within the root of its requests.
 #[derive(Default)]
-pub(super) struct Neighbours(BTreeMap<(String, ClusterIdentity), KnownCluster>);
+pub(super) struct Neighbours {
+    clusters: BTreeMap<(String, ClusterIdentity), KnownCluster>,
+    prices: Prices,
+}
 
 #[derive(Default)]
 pub(super) struct KnownCluster {
@@ -21,6 +24,13 @@ pub(super) struct KnownCluster {
 }
 
 impl Neighbours {
+    pub fn at(prices: &Prices) -> Self {
+        Self {
+            clusters: BTreeMap::new(),
+            prices: prices.clone(),
+        }
+    }
+
     /// Adds what a request tells, and reports what that means for the cluster's earlier pools.
     pub fn meet(
         &mut self,
@@ -29,7 +39,8 @@ impl Neighbours {
         report: &mut Report,
     ) -> &mut KnownCluster {
         let key = (root.into(), request.cluster().identity());
-        let known = self.0.entry(key).or_default();
+        let known = self.clusters.entry(key).or_default();
+        known.surroundings.prices = self.prices.clone();
         if let (Some(stated), Some(earlier)) =
             (request.cluster().region(), &known.surroundings.region)
             && stated != earlier

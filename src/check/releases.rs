@@ -9,13 +9,14 @@ use super::pool_values::check_pool_values;
 use super::shape::check_shape;
 use super::source::check_source;
 use crate::contract::Key;
+use crate::decode::InvalidValue;
 use crate::disclosure::Screen;
 use crate::findings::{Code, Draft, Report};
 use crate::kubernetes::Kind;
 use crate::manifest::{FoundRelease, Inventory, Manifest};
 use crate::request::Role;
 use crate::vultr;
-use crate::yaml::At;
+use crate::yaml::{At, Node, Path};
 
 pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) -> Report {
     let served = pools_served(&inventory.releases);
@@ -77,6 +78,28 @@ pub(crate) fn check_release(found: &FoundRelease, pools: &[String]) -> Report {
         Role::Companion(companion) => companion.check_installed(found, pools),
     };
     report.append(found.locate_in_values(in_values));
+    report.append(found.locate_in_values(check_integers(&found.values, Path::ROOT)));
+    report.name_subjects(|_| found.subject());
+    report.allow(&found.allowed);
+    report
+}
+
+fn check_integers(values: &Node, path: Path) -> Report {
+    let mut report = Report::default();
+    if values.is_inexact_integer() {
+        InvalidValue::inexact_integer().report(path, &mut report);
+    } else if values
+        .descendants()
+        .iter()
+        .any(|it| it.is_inexact_integer())
+    {
+        for (index, item) in values.items().iter().enumerate() {
+            report.append(check_integers(item, path.index(index)));
+        }
+        for entry in values.entries() {
+            report.append(check_integers(&entry.value, path.key(&entry.key)));
+        }
+    }
     report
 }
 

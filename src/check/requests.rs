@@ -1,6 +1,7 @@
 //! Reads and checks whole requests.
 
 use super::claims::{Claim, Claimant, Claims, Scope};
+use crate::contract::Prices;
 use crate::contract::rules::{WithUnseenValues, check_release_of_cluster};
 use crate::decode::{Decoder, Dialect, Field, List};
 use crate::disclosure::{Document, Screen};
@@ -15,11 +16,12 @@ const POOLS: At<'static> = At::Start("pools");
 impl Request {
     /// Reads the requests of a file, so that they can be changed before they are composed.
     ///
-    /// Their warnings come from [`check`](Self::check), and from whatever is done with them.
+    /// Their warnings come from [`check`](Self::check), and from whatever is done with them. So do
+    /// the errors that a call can [allow](crate::request::Allowance).
     ///
     /// # Errors
     ///
-    /// Returns everything that [`compose`](crate::compose()) would refuse.
+    /// Returns everything else that [`compose`](crate::compose()) would refuse.
     ///
     /// # Examples
     ///
@@ -35,7 +37,9 @@ impl Request {
     pub fn read(source: &Source) -> Result<Vec<Self>, Findings> {
         let sources = std::slice::from_ref(source);
         let (requests, report) = read_requests(sources);
-        report.conclude(sources)?;
+        if report.has_certain_errors() {
+            return Err(report.finish(sources));
+        }
         Ok(requests.into_iter().map(|(request, _)| request).collect())
     }
 
@@ -83,17 +87,19 @@ pub(crate) fn check_together(requests: &[Request]) -> Report {
 
 /// Every document of the sources as a request, faulty or not, beside its tree.
 pub(crate) fn read_requests(sources: &[Source]) -> (Vec<(Request, Node)>, Report) {
-    read_requests_with(sources, |request, document, _| (request, document))
+    let both = |request, document, _: &Report| (request, document);
+    read_requests_with(sources, &Prices::default(), both)
 }
 
 /// Gives each request to `take` as soon as it is read, with its tree and its own findings.
 pub(crate) fn read_requests_with<T>(
     sources: &[Source],
+    prices: &Prices,
     mut take: impl FnMut(Request, Node, &Report) -> T,
 ) -> (Vec<T>, Report) {
     let mut results = Vec::new();
     let mut report = Report::default();
-    let mut claims = Claims::among(sources);
+    let mut claims = Claims::among(sources, prices);
     for (file, source) in sources.iter().enumerate() {
         let of_file = report.parse_with(source, file, |document, report| {
             let (request, of_request) = read_request(&document, &mut claims);
@@ -185,6 +191,8 @@ fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims
         companion.check(request, &mut report);
     }
     claim_names(request, document, claims, &mut report);
+    report.name_subjects(|path| request.subject_at(path));
+    report.allow(request.allow());
     report
 }
 

@@ -89,7 +89,7 @@ impl Api {
             Err(RequestError {
                 status: Some(NOT_FOUND),
                 ..
-            }) => Ok(Answer::Objects(Vec::new())),
+            }) => Ok(Answer::NotFound),
             Err(RequestError {
                 status: Some(FORBIDDEN),
                 ..
@@ -139,12 +139,10 @@ impl Api {
             field_manager: Some(Write::FIELD_MANAGER.into()),
         };
         match write.action {
-            Action::Create => with_retries(|| resource.create(&post, &object))
-                .await
-                .map(drop),
-            Action::Update => with_retries(|| resource.replace(name, &post, &object))
-                .await
-                .map(drop),
+            Action::Create | Action::Update => {
+                let name = (write.action == Action::Update).then_some(name);
+                with_retries(|| self.put_strictly(&resource, name, &post, write)).await
+            }
             Action::Delete => {
                 let as_read = Preconditions {
                     resource_version: object.metadata.resource_version,
@@ -159,6 +157,27 @@ impl Api {
                     .map(drop)
             }
         }
+    }
+
+    /// Creates an object, or with a name, replaces it. Unless it is told to be strict, the server
+    /// drops any field that its CRD lacks, and kube has no parameter for that.
+    async fn put_strictly(
+        &self,
+        resource: &Resource<DynamicObject>,
+        name: Option<&str>,
+        parameters: &PostParams,
+        write: &Write,
+    ) -> kube::Result<()> {
+        let requests = kube::core::Request::new(resource.resource_url());
+        let body = write.object.to_string().into_bytes();
+        let request = match name {
+            Some(name) => requests.replace(name, parameters, body),
+            None => requests.create(parameters, body),
+        };
+        let mut request = request.map_err(kube::Error::BuildRequest)?;
+        let address = format!("{}&fieldValidation=Strict", request.uri()).parse();
+        *request.uri_mut() = address.map_err(|it| kube::Error::Service(Box::new(it)))?;
+        self.0.request::<DynamicObject>(request).await.map(drop)
     }
 }
 

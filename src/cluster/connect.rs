@@ -2,12 +2,16 @@
 
 use std::fmt::Display;
 use std::io::ErrorKind;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 
 use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
+use secrecy::ExposeSecret;
 
 use super::errors::describe;
 use crate::findings::{Code, Findings, Report, quoted};
+
+const FAULTY_TOKEN: &str = "its token has a line break or a control character in it";
 
 pub(super) async fn client(
     kubeconfig: Option<&Path>,
@@ -21,10 +25,13 @@ pub(super) async fn client(
     };
     // kube's own retries outlast our timeout, which would turn a lasting 429 into "no answer".
     config.default_retry = false;
-    trim_token_file(&mut config.auth_info);
+    clean_tokens(&mut config.auth_info)?;
     let plugin = config.auth_info.exec.as_ref();
     let command = plugin.and_then(|plugin| plugin.command.clone());
-    kube::Client::try_from(config).map_err(|error| match (&error, command) {
+    // kube runs a plugin in here, and panics if the token that it gives is no header value.
+    let client = std::panic::catch_unwind(AssertUnwindSafe(|| kube::Client::try_from(config)));
+    let client = client.map_err(|_| unusable(FAULTY_TOKEN))?;
+    client.map_err(|error| match (&error, command) {
         (kube::Error::Auth(_), Some(command)) => unusable(format_args!(
             "{}; its command is {}",
             describe(&error),
@@ -80,15 +87,25 @@ fn is_missing(error: &KubeconfigError) -> bool {
     }
 }
 
-/// kube would put the file's last line break into the header. A file without one stays with kube,
-/// which reads it again when it rotates.
-fn trim_token_file(login: &mut AuthInfo) {
-    if login.token.is_none()
-        && let Some(Ok(token)) = login.token_file.as_ref().map(std::fs::read_to_string)
-        && token != token.trim()
+/// kube would put a token's last line break into the header, and panic on that. A file without one
+/// stays with kube, which reads it again when it rotates.
+fn clean_tokens(login: &mut AuthInfo) -> Result<(), Findings> {
+    let clean = |token: &str| match token.trim() {
+        token if token.contains(char::is_control) => Err(unusable(FAULTY_TOKEN)),
+        token => Ok(token.to_owned()),
+    };
+    if let Some(token) = &login.token {
+        login.token = Some(clean(token.expose_secret())?.into());
+    } else if let Some(Ok(token)) = login.token_file.as_ref().map(std::fs::read_to_string)
+        && token != clean(&token)?
     {
         login.token = Some(token.trim().into());
     }
+    let of_provider = login.auth_provider.iter_mut().flat_map(|it| &mut it.config);
+    for (_, token) in of_provider.filter(|(key, _)| key.ends_with("-token")) {
+        *token = clean(token)?;
+    }
+    Ok(())
 }
 
 fn unusable(why: impl Display) -> Findings {

@@ -23,8 +23,8 @@ use crate::request::Request;
 /// stops it before the first write. The error of each method is a refusal, or a failure to read or
 /// write.
 ///
-/// [`create_node_pool`](Self::create_node_pool), [`delete_node_pool`](Self::delete_node_pool) and
-/// [`cluster_status`](Self::cluster_status) also look at the cluster that the pool's nodes join: at
+/// [`create_node_pool`](Self::create_node_pool), [`delete_node_pool`](Self::delete_node_pool),
+/// [`apply`](Self::apply) and [`cluster_status`](Self::cluster_status) also look at the cluster that the pool's nodes join: at
 /// the management cluster itself for its own pools, and at any other through
 /// [`with_workload`](Self::with_workload).
 ///
@@ -160,7 +160,8 @@ impl ManagementCluster {
 
     /// Runs [`live::apply()`], makes its writes, and returns their plan.
     pub async fn apply(&self, requests: &[Request]) -> Result<Plan, Findings> {
-        self.change(&|seen| live::apply(requests, &self.options, seen))
+        let decision = |seen: &_| live::apply(requests, &self.options, seen);
+        self.change_from(self.connections.observations(), &decision)
             .await
     }
 
@@ -195,9 +196,19 @@ impl ManagementCluster {
     }
 
     pub(super) async fn change(&self, decision: &Decide<'_, Changes>) -> Result<Plan, Findings> {
+        self.change_from(Observations::default(), decision).await
+    }
+
+    /// Each attempt starts from `unread`, which says what access it has to the workload cluster.
+    async fn change_from(
+        &self,
+        unread: Observations,
+        decision: &Decide<'_, Changes>,
+    ) -> Result<Plan, Findings> {
         let mut progress = Progress::default();
         loop {
-            let Changes { mut plan, writes } = self.decide(decision).await?;
+            let seen = &mut unread.clone();
+            let Changes { mut plan, writes } = self.connections.decide(seen, decision).await?;
             if self.is_dry_run
                 || progress
                     .attempt(&self.connections, &mut plan, &writes)

@@ -3,10 +3,13 @@
 use serde_json::Value;
 
 use super::{operator, serving};
+use crate::decode::Many;
 use crate::findings::{Remedy, Report};
 use crate::manifest::FoundRelease;
 use crate::names::{ChartVersion, VersionRange};
-use crate::request::{Chart, Companion, ExtraValues, Request, Role};
+use crate::request::{
+    Chart, Companion, ExtraValues, Operator, Request, Role, Serving, ValuesReference,
+};
 use crate::yaml::At;
 
 /// No pool can have this name, so no value of the user's can equal one that lists it.
@@ -112,6 +115,14 @@ impl Companion {
         }
     }
 
+    pub(crate) fn values_from(self, request: &Request) -> &[ValuesReference] {
+        match self {
+            Self::Operator => request.operator().map(Operator::values_from),
+            Self::Serving => request.serving().map(Serving::values_from),
+        }
+        .unwrap_or_default()
+    }
+
     /// Brings values in line with the cluster's pools, and touches nothing else. Anyone may have
     /// written the values.
     pub(crate) fn cover_pools(self, values: &mut Value, pools: &[String]) {
@@ -137,11 +148,14 @@ impl Companion {
         }
         // Pools may come from other requests, or be added later. So the extra values must survive
         // whichever there are.
+        let finished = || self.values(request, &[ANY_POOL.into()]).unwrap_or_default();
         if let Some(extra) = self.extra_values(request)
             && let Some(typed) = self.typed_values(request)
-            && let Some(finished) = self.values(request, &[ANY_POOL.into()])
         {
-            extra.check_for_companion(&typed, &finished, &at.key("extraValues"), report);
+            extra.check_for_companion(&typed, &finished(), &at.key("extraValues"), report);
+        }
+        for (position, reference) in self.values_from(request).iter().enumerate() {
+            reference.check_target(&finished(), &at.key("valuesFrom").index(position), report);
         }
     }
 
@@ -168,22 +182,32 @@ impl Companion {
         }
     }
 
-    /// Sets the request's block to the one that gives this release.
+    /// Sets the request's block to the one that gives this release. `references` are the entries
+    /// of its `valuesFrom` that are not inlined.
     pub(crate) fn read_back(
         self,
         found: &FoundRelease,
         chart: Chart,
+        references: Many<ValuesReference>,
         request: &mut Request,
         report: &mut Report,
     ) {
         let mut values = found.open_values().to_value();
         self.cover_pools(&mut values, &[]);
         match self {
-            Self::Operator => request.operator = operator::read_back(&values, chart).into(),
+            Self::Operator => {
+                let mut operator = operator::read_back(&values, chart);
+                operator.values_from = references;
+                request.operator = operator.into();
+            }
             Self::Serving => {
                 let mut in_values = Report::default();
-                request.serving =
-                    serving::read_back(&values, chart, request.cluster(), &mut in_values).into();
+                let serving = serving::read_back(&values, chart, request.cluster(), &mut in_values);
+                let with_references = |serving| Serving {
+                    values_from: references,
+                    ..serving
+                };
+                request.serving = serving.map(with_references).into();
                 report.append(found.locate_in_values(in_values));
             }
         }

@@ -43,8 +43,9 @@ pub(super) fn check_installed(found: &FoundRelease, pools: &[String]) -> Report 
             list(missed)
         );
         report
-            .warning(Code::MissesPools, WORKER_AFFINITY, message)
-            .help("compose the operator with all pools");
+            .error(Code::MissesPools, WORKER_AFFINITY, message)
+            .help("compose the operator with all pools")
+            .warn_only_if(!selects_only_by_pool(&found.values));
     }
     report
 }
@@ -70,6 +71,16 @@ pub(super) fn cover_pools(values: &mut Value, pools: &[&str]) {
             }]),
         );
     }
+}
+
+/// Any other term, or another key, may select a pool that the list leaves out.
+fn selects_only_by_pool(values: &Node) -> bool {
+    let terms = values.at(WORKER_AFFINITY);
+    let [only] = terms.map_or(&[][..], |it| it.items_at(SELECTOR_TERMS)) else {
+        return false;
+    };
+    only.text_at("matchExpressions[0].key") == Some(POOL_NODE_LABEL)
+        && only.text_at("matchExpressions[0].operator") == Some("In")
 }
 
 /// The pools that feature discovery is confined to, if it is confined.

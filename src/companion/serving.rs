@@ -292,7 +292,7 @@ impl<'a> PlatformValues<'a> {
         self.0.property("modelServing.cache.enabled").value() != Some(false)
     }
 
-    fn cache_claim(self) -> Property<'a, ObjectName> {
+    pub fn cache_claim(self) -> Property<'a, ObjectName> {
         self.0.property("modelServing.cache.pvc.name")
     }
 

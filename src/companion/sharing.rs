@@ -128,9 +128,10 @@ fn check_name(sharing: &Sharing, path: Path, report: &mut Report) {
             "Karpenter launches no node for a pod that asks for `{GPU}.shared`, and one that it \
              launches for `{GPU}` never becomes ready and stays billed"
         );
-        report
-            .warning(Code::GpusRenamed, path, message)
-            .help("leave `renameByDefault` out, unless a NodeOverlay tells Karpenter the new name");
+        report.error(Code::GpusRenamed, path, message).help(
+            "leave `renameByDefault` out; if a NodeOverlay tells Karpenter the new name, \
+                 allow `gpus-renamed`",
+        );
     }
 }
 

@@ -20,6 +20,7 @@ impl Request {
                 let values = Node::from_value(extra.as_value(), Span::default());
                 slim_runtime::is_set_in(&values)
             }),
+            ..Surroundings::default()
         }
     }
 }

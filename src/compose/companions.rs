@@ -28,6 +28,7 @@ pub(super) fn compose(context: &Context<'_>, pools: &[String], objects: &mut Vec
         };
         let pair = Pair::of_companion(context, companion);
         let mut spec = pair.spec(ReleaseValues::Json(values));
+        spec.values_from = companion.values_from(request).to_vec();
         match companion.destination() {
             Destination::ManagementCluster => {}
             Destination::Cluster { namespace } => {

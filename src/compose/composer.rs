@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::pair::Context;
 use super::{Composition, companions, pool};
 use crate::check::{check_together, read_requests_with};
-use crate::contract::{PoolSummary, Surroundings};
-use crate::findings::Findings;
+use crate::contract::{PoolSummary, Prices, Surroundings};
+use crate::findings::{Findings, Report};
 use crate::names::{ClusterName, Namespace};
-use crate::request::{ClusterIdentity, Companion, Request};
+use crate::request::{Allowance, ClusterIdentity, Companion, Request};
 use crate::yaml::Source;
 
 /// Checks the requests in these files together, and composes their objects.
@@ -42,18 +42,61 @@ use crate::yaml::Source;
 /// # Ok::<(), gpu_pool_composer::Findings>(())
 /// ```
 pub fn compose(sources: &[Source]) -> Result<Composition, Findings> {
+    compose_with(sources, &ComposeOptions::default())
+}
+
+/// What the caller of [`compose_with`] knows, and the requests do not say.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ComposeOptions {
+    /// The errors to let through as warnings, beside those that each request allows.
+    pub allow: Vec<Allowance>,
+    /// The prices for the pools' costs. A type with a price of your own counts as offered.
+    pub prices: Option<Prices>,
+}
+
+/// Like [`compose`], with options.
+///
+/// # Errors
+///
+/// Those of [`compose`], less what the options allow.
+///
+/// # Examples
+///
+/// ```
+/// use gpu_pool_composer::request::Allowance;
+/// use gpu_pool_composer::{ComposeOptions, Source, compose, compose_with};
+///
+/// let request = std::fs::read_to_string("fixtures/requests/minimal.yaml")?;
+/// let files = [Source::new("wc1.yaml", request.replace("0.8.0", "0.3.0"))];
+/// assert!(compose(&files).is_err());
+///
+/// let mut options = ComposeOptions::default();
+/// options.allow.push(Allowance::ChartTooOld);
+/// assert!(compose_with(&files, &options).is_ok());
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn compose_with(sources: &[Source], options: &ComposeOptions) -> Result<Composition, Findings> {
+    if sources.is_empty() {
+        return Err(Report::of_no_files().finish(&[]));
+    }
     let mut composer = Composer::default();
     let mut is_refused = false;
-    let (_, report) = read_requests_with(sources, |request, _, of_request| {
-        is_refused |= of_request.has_errors();
+    let prices = options.prices.clone().unwrap_or_default();
+    let (_, mut report) = read_requests_with(sources, &prices, |request, _, of_request| {
+        is_refused |= of_request.has_certain_errors();
         if !is_refused {
             composer.add(&request);
         }
     });
-    let warnings = report.conclude(sources)?;
-    Ok(Composition {
-        warnings,
+    report.allow(&options.allow);
+    let composition = Composition {
+        warnings: report.conclude(sources)?,
         ..composer.finish()
+    };
+    Ok(match &options.prices {
+        Some(prices) => composition.with_prices(prices),
+        None => composition,
     })
 }
 

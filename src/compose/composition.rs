@@ -78,6 +78,7 @@ impl Composition {
         self.pools
             .iter_mut()
             .for_each(|pool| pool.cost.reprice(prices));
+        self.warnings.extend(prices.warning());
         self
     }
 

@@ -8,6 +8,6 @@ pub mod objects;
 mod pair;
 mod pool;
 
-pub use composer::compose;
+pub use composer::{ComposeOptions, compose, compose_with};
 pub use composition::Composition;
 pub(crate) use credentials::take_credentials;

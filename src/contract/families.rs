@@ -75,6 +75,10 @@ pub(super) struct Shape {
     /// The number of instance store disks, and the size of each.
     pub disks: u32,
     pub disk_gb: u32,
+    /// What Karpenter counts as `vpc.amazonaws.com/pod-eni`.
+    pub pod_interfaces: u32,
+    /// What it counts as `vpc.amazonaws.com/efa`.
+    pub fabric_adapters: u32,
 }
 
 const fn row(
@@ -84,6 +88,7 @@ const fn row(
     gpus: u32,
     pods: u32,
     (disks, disk_gb): (u32, u32),
+    (pod_interfaces, fabric_adapters): (u32, u32),
 ) -> Shape {
     Shape {
         size,
@@ -93,6 +98,8 @@ const fn row(
         pods,
         disks,
         disk_gb,
+        pod_interfaces,
+        fabric_adapters,
     }
 }
 
@@ -101,13 +108,13 @@ const G4DN: Family = Family {
     gpu_memory_gib: 16,
     compute_capability: "7.5",
     shapes: &[
-        row(Size::Xlarge, 4, 16, 1, 29, (1, 125)),
-        row(Size::Xlarge2, 8, 32, 1, 29, (1, 225)),
-        row(Size::Xlarge4, 16, 64, 1, 29, (1, 225)),
-        row(Size::Xlarge8, 32, 128, 1, 58, (1, 900)),
-        row(Size::Xlarge12, 48, 192, 4, 234, (1, 900)),
-        row(Size::Xlarge16, 64, 256, 1, 58, (1, 900)),
-        row(Size::Metal, 96, 384, 8, 737, (2, 900)),
+        row(Size::Xlarge, 4, 16, 1, 29, (1, 125), (39, 0)),
+        row(Size::Xlarge2, 8, 32, 1, 29, (1, 225), (39, 0)),
+        row(Size::Xlarge4, 16, 64, 1, 29, (1, 225), (59, 0)),
+        row(Size::Xlarge8, 32, 128, 1, 58, (1, 900), (58, 1)),
+        row(Size::Xlarge12, 48, 192, 4, 234, (1, 900), (54, 1)),
+        row(Size::Xlarge16, 64, 256, 1, 58, (1, 900), (118, 1)),
+        row(Size::Metal, 96, 384, 8, 737, (2, 900), (107, 1)),
     ],
 };
 
@@ -116,14 +123,14 @@ const G5: Family = Family {
     gpu_memory_gib: 24,
     compute_capability: "8.6",
     shapes: &[
-        row(Size::Xlarge, 4, 16, 1, 58, (1, 250)),
-        row(Size::Xlarge2, 8, 32, 1, 58, (1, 450)),
-        row(Size::Xlarge4, 16, 64, 1, 234, (1, 600)),
-        row(Size::Xlarge8, 32, 128, 1, 234, (1, 900)),
-        row(Size::Xlarge12, 48, 192, 4, 737, (1, 3800)),
-        row(Size::Xlarge16, 64, 256, 1, 234, (1, 1900)),
-        row(Size::Xlarge24, 96, 384, 4, 737, (1, 3800)),
-        row(Size::Xlarge48, 192, 768, 8, 345, (2, 3800)),
+        row(Size::Xlarge, 4, 16, 1, 58, (1, 250), (4, 0)),
+        row(Size::Xlarge2, 8, 32, 1, 58, (1, 450), (17, 0)),
+        row(Size::Xlarge4, 16, 64, 1, 234, (1, 600), (34, 0)),
+        row(Size::Xlarge8, 32, 128, 1, 234, (1, 900), (84, 1)),
+        row(Size::Xlarge12, 48, 192, 4, 737, (1, 3800), (107, 1)),
+        row(Size::Xlarge16, 64, 256, 1, 234, (1, 1900), (114, 1)),
+        row(Size::Xlarge24, 96, 384, 4, 737, (1, 3800), (107, 1)),
+        row(Size::Xlarge48, 192, 768, 8, 345, (2, 3800), (115, 1)),
     ],
 };
 
@@ -132,14 +139,14 @@ const G6: Family = Family {
     gpu_memory_gib: 24,
     compute_capability: "8.9",
     shapes: &[
-        row(Size::Xlarge, 4, 16, 1, 58, (1, 250)),
-        row(Size::Xlarge2, 8, 32, 1, 58, (1, 450)),
-        row(Size::Xlarge4, 16, 64, 1, 234, (1, 600)),
-        row(Size::Xlarge8, 32, 128, 1, 234, (2, 450)),
-        row(Size::Xlarge12, 48, 192, 4, 234, (4, 940)),
-        row(Size::Xlarge16, 64, 256, 1, 737, (2, 940)),
-        row(Size::Xlarge24, 96, 384, 4, 737, (4, 940)),
-        row(Size::Xlarge48, 192, 768, 8, 737, (8, 940)),
+        row(Size::Xlarge, 4, 16, 1, 58, (1, 250), (18, 0)),
+        row(Size::Xlarge2, 8, 32, 1, 58, (1, 450), (38, 0)),
+        row(Size::Xlarge4, 16, 64, 1, 234, (1, 600), (54, 0)),
+        row(Size::Xlarge8, 32, 128, 1, 234, (2, 450), (84, 1)),
+        row(Size::Xlarge12, 48, 192, 4, 234, (4, 940), (114, 1)),
+        row(Size::Xlarge16, 64, 256, 1, 737, (2, 940), (107, 1)),
+        row(Size::Xlarge24, 96, 384, 4, 737, (4, 940), (107, 1)),
+        row(Size::Xlarge48, 192, 768, 8, 737, (8, 940), (107, 1)),
     ],
 };
 
@@ -148,14 +155,14 @@ const G6E: Family = Family {
     gpu_memory_gib: 48,
     compute_capability: "8.9",
     shapes: &[
-        row(Size::Xlarge, 4, 32, 1, 58, (1, 250)),
-        row(Size::Xlarge2, 8, 64, 1, 58, (1, 450)),
-        row(Size::Xlarge4, 16, 128, 1, 234, (1, 600)),
-        row(Size::Xlarge8, 32, 256, 1, 234, (2, 450)),
-        row(Size::Xlarge12, 48, 384, 4, 292, (2, 1900)),
-        row(Size::Xlarge16, 64, 512, 1, 737, (2, 950)),
-        row(Size::Xlarge24, 96, 768, 4, 492, (2, 1900)),
-        row(Size::Xlarge48, 192, 1536, 8, 492, (4, 1900)),
+        row(Size::Xlarge, 4, 32, 1, 58, (1, 250), (18, 0)),
+        row(Size::Xlarge2, 8, 64, 1, 58, (1, 450), (38, 0)),
+        row(Size::Xlarge4, 16, 128, 1, 234, (1, 600), (54, 0)),
+        row(Size::Xlarge8, 32, 256, 1, 234, (2, 450), (84, 1)),
+        row(Size::Xlarge12, 48, 384, 4, 292, (2, 1900), (112, 1)),
+        row(Size::Xlarge16, 64, 512, 1, 737, (2, 950), (107, 1)),
+        row(Size::Xlarge24, 96, 768, 4, 492, (2, 1900), (102, 2)),
+        row(Size::Xlarge48, 192, 1536, 8, 492, (4, 1900), (82, 4)),
     ],
 };
 

@@ -1,6 +1,6 @@
 //! What a pool's own values do not tell about the cluster that it lands in.
 
-use super::{Capacity, PoolValues};
+use super::{Capacity, PoolValues, Prices};
 use crate::names::Region;
 
 /// The cluster's region, and what its companions do to its pools.
@@ -11,6 +11,8 @@ pub(crate) struct Surroundings {
     pub replicas: Option<u32>,
     /// Whether the serving slice runs models on the slim runtime.
     pub has_slim_runtime: bool,
+    /// They tell what the region offers. Only the caller has others than the compiled-in ones.
+    pub prices: Prices,
 }
 
 impl Surroundings {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Dialect, InvalidValue, Outline, Scalars};
 use crate::findings::{Code, Draft, Report, nearest, quoted, suggestion};
-use crate::yaml::{At, Data, Entry, Node, Origin, Span, Typed, type_as_helm};
+use crate::yaml::{At, Data, EXACT_IN_A_FLOAT, Entry, Node, Origin, Span, Typed, type_as_helm};
 
 /// A type that can be read from a tree.
 pub(crate) trait Decode: Sized {
@@ -163,6 +163,15 @@ impl Decoder {
                 None
             }
             Typed::Integer(value) => Some(value),
+            Typed::Float(value) if value.abs() >= EXACT_IN_A_FLOAT as f64 => {
+                let (message, help) = ("the number is far too large", "write a smaller one");
+                self.refuse(
+                    InvalidValue::new(Code::OutOfRange, message, help),
+                    at,
+                    node.span,
+                );
+                None
+            }
             Typed::Float(value) if value.fract() == 0.0 => Some(value as i64),
             _ => {
                 // Whoever types into a form has written no quotes.

@@ -54,6 +54,11 @@ impl InvalidValue {
         Self::new(Code::OutOfRange, format!("{value} is out of range"), help)
     }
 
+    pub(crate) fn inexact_integer() -> Self {
+        let message = "this whole number is too large to be kept exactly";
+        Self::new(Code::OutOfRange, message, "put it in double quotes")
+    }
+
     pub(crate) fn with_code(self, code: Code) -> Self {
         Self { code, ..self }
     }

@@ -8,10 +8,10 @@ use crate::manifest::{Manifest, MetadataMap, comparable};
 use crate::yaml::{JsonPaths, Path, to_yaml};
 
 /// An object that was just composed from typed facts is shown as it is, unless it is a Secret.
-/// Anyone may have written into a live one, so that is masked, and loses the server's bookkeeping.
-pub(crate) fn shown_object(object: &Manifest) -> Value {
+/// Anyone may have written into one that `exists`, so that is masked, and loses the server's bookkeeping.
+pub(crate) fn shown_object(object: &Manifest, exists: bool) -> Value {
     let is_secret = object.has_kind(Kind::Secret);
-    let value = match object.is_live() {
+    let value = match exists {
         true => without_bookkeeping(object),
         false if is_secret => object.node.to_value(),
         false => return object.node.to_value(),

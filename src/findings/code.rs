@@ -239,12 +239,31 @@ codes! {
     ImageOutdated = "image-outdated",
     /// A pool of an upgrade is not ready, and the upgrade does not go past it.
     NotReady = "not-ready",
+    /// The change may replace the nodes of a pool that has some, or may have.
+    MayReplaceNodes = "may-replace-nodes",
+    /// Karpenter does not hold to the limit when several nodes launch together.
+    SoftLimit = "soft-limit",
+    /// Rows of a prices file are for instance families that no pool runs on.
+    RowsSkipped = "rows-skipped",
 }
 
 impl Code {
     /// The warnings which mean that a plan's impact is not the whole story.
     pub(crate) const NEED_REVIEW: [Self; 3] =
         [Self::CannotTell, Self::StaleDigest, Self::CompanionRemoved];
+
+    /// Whether it rests on facts from outside the request, or on a guess. A user may know better,
+    /// and a release that exists may have such an error already.
+    pub(crate) fn is_disputable(self) -> bool {
+        matches!(
+            self,
+            Self::NotOffered
+                | Self::ReleaseTooOld
+                | Self::ChartTooOld
+                | Self::GpusRenamed
+                | Self::CredentialExposed
+        )
+    }
 
     /// Whether it only says that the values were not checked against the chart itself.
     pub(crate) fn is_settled_by_schema(self) -> bool {

@@ -4,6 +4,11 @@ use super::{Code, Draft, Report, quoted};
 use crate::yaml::{Node, ParseError, ParseErrorKind, Path, Source, Span};
 
 impl Report {
+    /// Work on nothing must not pass for work that is done.
+    pub(crate) fn of_no_files() -> Self {
+        Self::refusal(Code::EmptyInput, "no file was given", "give at least one")
+    }
+
     /// The documents of source number `file`, which is meant for kubectl, kustomize or Helm. If
     /// there are none, a finding says why.
     pub(crate) fn parse(&mut self, source: &Source, file: usize) -> Vec<Node> {

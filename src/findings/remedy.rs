@@ -9,6 +9,9 @@
 pub enum Remedy {
     Adopt,
     AllowNodeReplacement,
+    AllowNotSeen,
+    AllowOrphans,
+    AllowPossibleReplacement,
     CheckValues,
     ComposeFolder,
     ComposeSecrets,
@@ -22,6 +25,7 @@ pub enum Remedy {
     GiveIdentity,
     GiveManagementCluster,
     GiveOperatorVersion,
+    GiveNamespace,
     GivePoolName,
     GiveServingVersion,
     GiveVultrPlan,

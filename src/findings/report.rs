@@ -1,5 +1,7 @@
 //! Collects findings while an input is checked, and turns them into what a caller sees.
 
+use std::collections::BTreeSet;
+
 use super::{Code, Finding, Findings, IMAGE_ORIGIN, Remedy, Severity, printable, redact};
 use crate::yaml::{Node, Origin, Path, Source, Span};
 
@@ -16,6 +18,9 @@ pub(crate) struct Draft {
     pub span: Option<Span>,
     /// Which of several typed requests it is about. Those have no file to name.
     pub request: Option<usize>,
+    /// What a [disputable](Code::is_disputable) finding is about. By this, it is recognised in
+    /// another state, where it has another path. It is never shown.
+    pub subject: String,
 }
 
 impl Draft {
@@ -29,6 +34,7 @@ impl Draft {
             remedy: None,
             span: None,
             request: None,
+            subject: String::new(),
         }
     }
 
@@ -73,6 +79,11 @@ impl Draft {
             self.severity = Severity::Warning;
         }
         self
+    }
+
+    /// All that a disputable draft says, whatever its place.
+    pub fn as_fact(&self) -> Option<(Code, &str, &str)> {
+        (!self.subject.is_empty()).then_some((self.code, &self.subject, &self.message))
     }
 
     /// Rewrites the message and the help.
@@ -180,6 +191,38 @@ impl Report {
 
     pub fn retain(&mut self, keep: impl Fn(&Draft) -> bool) {
         self.drafts.retain(keep);
+    }
+
+    /// Whether it has an error that nothing can allow.
+    pub fn has_certain_errors(&self) -> bool {
+        let mut errors = self.drafts.iter().filter(|it| it.is_error());
+        errors.any(|it| !it.code.is_disputable())
+    }
+
+    /// Lowers the errors with these codes to warnings.
+    pub fn allow(&mut self, codes: impl IntoIterator<Item = impl Into<Code>>) {
+        for code in codes.into_iter().map(Into::into) {
+            for draft in &mut self.drafts {
+                draft.warn_only_if(draft.code == code);
+            }
+        }
+    }
+
+    /// Has each disputable draft say which release or cluster it is about.
+    pub fn name_subjects(&mut self, name: impl Fn(&Path) -> String) {
+        for draft in self.drafts.iter_mut().filter(|it| it.code.is_disputable()) {
+            draft.subject = format!("{} {}", name(&draft.path), draft.subject);
+        }
+    }
+
+    /// Lowers each disputable error that the state `before` a change has too. It must not block a
+    /// change that makes it no worse.
+    pub fn allow_as_before(&mut self, before: &Self) {
+        let known: BTreeSet<_> = before.drafts.iter().filter_map(Draft::as_fact).collect();
+        for draft in &mut self.drafts {
+            let is_known = draft.as_fact().is_some_and(|it| known.contains(&it));
+            draft.warn_only_if(is_known);
+        }
     }
 
     pub fn only_errors(mut self) -> Self {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Faulty, Imported, name_losses, requests_of};
+use crate::check::check_together;
 use crate::findings::{Code, Findings, Remedy, Report};
 use crate::manifest::Inventory;
 use crate::names::{ChartVersion, ClusterName, KubernetesVersion};
@@ -120,8 +121,14 @@ fn import_inventory(
     }
     if !report.has_errors() {
         report.append(name_losses(inventory, &requests));
-        for request in &requests {
-            report.append(request.report().only_errors());
+        let together = check_together(&requests);
+        for (position, request) in requests.iter_mut().enumerate() {
+            let mut disputed = together.clone();
+            disputed.retain(|it| it.request == Some(position));
+            let mut faults = request.report().only_errors();
+            request.allow_errors_of(&disputed);
+            faults.allow(request.allow());
+            report.append(faults);
         }
     }
     requests

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Faulty, ImportedPool, chart_of, pool_of, settings_of};
+use super::{Faulty, ImportedPool, chart_of, pool_of, read_companion, settings_of};
 use crate::check::check_release;
 use crate::contract::{Key, Switch};
 use crate::decode::{Field, Optional, Required};
@@ -68,8 +68,10 @@ fn importable_chart(
     report: &mut Report,
 ) -> Option<Chart> {
     let mut faults = check_release(found, &[]);
-    // Whatever only deserves a warning is either mended by composing, or named as a loss.
-    faults.retain(|fault| fault.is_error() && fault.code != Code::FloatingVersion);
+    // Whatever only deserves a warning is either mended by composing, or named as a loss. What is
+    // disputable goes into the request's `allow`.
+    faults
+        .retain(|it| it.is_error() && it.code != Code::FloatingVersion && !it.code.is_disputable());
     let version = found.version().or(if_floating);
     if version.is_none() {
         faults.append(ask_for_version(found));
@@ -192,7 +194,7 @@ fn add_companion(
             .with_depends_on(true)
             .into();
     }
-    companion.read_back(found, chart, request, report);
+    read_companion(companion, found, chart, request, report);
 }
 
 /// A request of the companion's cluster with the same settings. If there are only others, it is

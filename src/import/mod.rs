@@ -13,5 +13,5 @@ pub use files::{ImportOptions, import};
 pub(crate) use grouping::requests_of;
 pub use imported::Imported;
 pub(crate) use losses::name_losses;
-pub(crate) use pool::{Faulty, ImportedPool, pool_of};
+pub(crate) use pool::{Faulty, ImportedPool, pool_of, read_companion};
 pub(crate) use settings::settings_of;

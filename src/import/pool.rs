@@ -2,10 +2,13 @@
 
 use crate::compose::take_credentials;
 use crate::contract::{ClusterValues, Contract, GPU, Key, PoolValues, Values, read_values};
-use crate::decode::{Dialect, Field, List, Optional, Table};
+use crate::decode::{Dialect, Field, List, Many, Optional, Table};
 use crate::findings::{Code, Report};
 use crate::manifest::{FoundRelease, HelmReleaseView};
-use crate::request::{Chart, Cluster, ExtraValues, MaxGpus, Pool, ValuesKind, ValuesReference};
+use crate::request::{
+    Chart, Cluster, Companion, ExtraValues, MaxGpus, Pool, Request, Role, ValuesKind,
+    ValuesReference,
+};
 use crate::yaml::{Node, Path, to_value};
 
 /// What becomes of a release that has an error.
@@ -53,9 +56,7 @@ pub(crate) fn pool_of(
     let cluster = cluster_of(&found.release, &values);
     let mut pool = typed_pool(values.pool.value, chart, &contract);
     pool.extra_values = extra_values.into();
-    if !references.is_empty() {
-        pool.values_from = List::from_iter(references).into();
-    }
+    pool.values_from = listed(references);
     Some(ImportedPool {
         cluster,
         pool,
@@ -88,6 +89,23 @@ fn decode_values(open: &Node, contract: &Contract) -> (Option<Values>, Report) {
     (values, faults)
 }
 
+/// Sets the request's block to the one that gives this companion.
+pub(crate) fn read_companion(
+    companion: Companion,
+    found: &FoundRelease,
+    chart: Chart,
+    request: &mut Request,
+    report: &mut Report,
+) {
+    let references = listed(kept_references(found, report));
+    companion.read_back(found, chart, references, request, report);
+}
+
+fn listed(references: Vec<ValuesReference>) -> Many<ValuesReference> {
+    let has_any = !references.is_empty();
+    has_any.then(|| List::from_iter(references)).into()
+}
+
 /// Secrets stay references, and so does whatever was not seen. The other ConfigMaps are inlined.
 fn kept_references(found: &FoundRelease, report: &mut Report) -> Vec<ValuesReference> {
     let mut references = Vec::new();
@@ -96,7 +114,7 @@ fn kept_references(found: &FoundRelease, report: &mut Report) -> Vec<ValuesRefer
         if !input.is_merged() || *input.reference.kind() == ValuesKind::Secret {
             references.push(input.reference.clone());
         }
-        if !input.is_merged() {
+        if !input.is_merged() && found.role == Role::Pool {
             let path = Path::from(HelmReleaseView::VALUES_FROM).index(position);
             let message = "its values were not seen; the request refers to it, and overrides any \
                            accelerator or GPU limit in it";

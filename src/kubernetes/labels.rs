@@ -30,6 +30,10 @@ pub(crate) const APPLIED_BY_ARGO_CD: &str = "argocd.argoproj.io/tracking-id";
 pub(crate) const TRACKED_BY_ARGO_CD: [&str; 2] =
     ["app.kubernetes.io/instance", "argocd.argoproj.io/instance"];
 
+/// Crossplane names the composite that an object is composed for in this label.
+pub(crate) const CROSSPLANE_COMPOSITE: &str = "crossplane.io/composite";
+/// Karpenter does not evict a pod with this annotation, nor consolidate a node that has it.
+pub(crate) const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 /// A values Secret gets a new value in this annotation when its content changes, and its release
 /// gets the same when Flux is asked to render it.
 pub(crate) const ROTATION: &str = "gpu-pool-composer/rotation";
@@ -50,4 +54,21 @@ pub(crate) fn is_set_by_tool(key: &str) -> bool {
         .chain(&[APPLIED_BY_ARGO_CD, ROTATION])
         .chain(&OTHER_TOOL_PREFIXES);
     prefixes.any(|prefix| key.starts_with(prefix))
+}
+
+/// The tool that writes under this field manager's name. These tools set no label of their own.
+pub(crate) fn delivery_tool(manager: &str) -> Option<&'static str> {
+    // Terraform comes first, since its provider is called `terraform-provider-kubernetes`.
+    const TOOLS: [(&str, &str); 5] = [
+        ("terraform", "Terraform"),
+        ("opentofu", "Terraform"),
+        ("pulumi", "Pulumi"),
+        ("crossplane", "Crossplane"),
+        ("provider-kubernetes", "Crossplane"),
+    ];
+    let manager = manager.to_ascii_lowercase();
+    // What follows a slash is the name of one of the tool's objects.
+    let program = manager.split('/').next()?;
+    let (_, tool) = TOOLS.iter().find(|(word, _)| program.contains(word))?;
+    Some(tool)
 }

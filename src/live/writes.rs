@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::findings::{Findings, Report};
+use crate::findings::{Code, Draft, Findings, Remedy, Report};
 use crate::kubernetes::{Kind, flux, labels, resource_of};
 use crate::manifest::{Manifest, MetadataMap, updated};
 use crate::plan::{Action, Change, ObjectPlan, Plan, PoolPlan};
@@ -86,6 +86,8 @@ pub(crate) struct Decision {
     /// Says what must happen before any further write.
     next_step: Option<String>,
     pending: Vec<ObjectPlan>,
+    /// What a deletion leaves behind if it exists.
+    pub unseen: Vec<String>,
 }
 
 impl Decision {
@@ -168,6 +170,17 @@ impl Decision {
         }
     }
 
+    /// Refuses a deletion that cannot look at `what`, and so would leave it behind. `why` says what
+    /// was not read.
+    pub fn leave_unseen(&mut self, what: impl fmt::Display, why: impl fmt::Display) -> &mut Draft {
+        self.unseen.push(what.to_string());
+        let message = format!("{why}, so {what} may be left behind");
+        self.report
+            .error(Code::NotSeen, Path::ROOT, message)
+            .help("mend that, or allow `not-seen`")
+            .remedy(Remedy::AllowNotSeen)
+    }
+
     /// Makes all later writes pending.
     pub fn wait_until(&mut self, event: impl fmt::Display) {
         let next_step = || format!("run it again once {event}");
@@ -196,6 +209,7 @@ impl Decision {
             findings: self.report.conclude(&[])?,
             pending: self.pending,
             next_step: self.next_step,
+            unseen: self.unseen,
         };
         Ok(Changes {
             plan,

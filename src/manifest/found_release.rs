@@ -11,7 +11,7 @@ use crate::decode::Dialect;
 use crate::findings::Report;
 use crate::kubernetes::{Kind, labels};
 use crate::names::{ChartVersion, KubernetesVersion, VersionRange};
-use crate::request::Role;
+use crate::request::{RequestAllowance, Role};
 use crate::yaml::{Node, Origin};
 
 #[derive(Clone)]
@@ -32,6 +32,8 @@ pub(crate) struct FoundRelease {
     pub faults: Report,
     /// What others tell about a pool's cluster. It is empty until someone who knows them fills it.
     pub surroundings: Surroundings,
+    /// What the request beside it allows.
+    pub allowed: Vec<RequestAllowance>,
 }
 
 impl FoundRelease {
@@ -47,6 +49,7 @@ impl FoundRelease {
             values: Node::default(),
             faults: Report::default(),
             surroundings: Surroundings::default(),
+            allowed: Vec::new(),
         };
         found.find_sources(index);
         found.role = role_of(&found.release, found.chart_name().as_deref())?;
@@ -91,6 +94,12 @@ impl FoundRelease {
     pub fn objects(&self) -> impl Iterator<Item = &Manifest> {
         let holders = self.inputs.iter().filter_map(|input| input.object.as_ref());
         self.sources().chain(holders).chain([&*self.release])
+    }
+
+    /// Whether the OCIRepository of its own name, which it refers to, was not found.
+    pub fn has_lost_source(&self) -> bool {
+        let own = (self.release.namespace(), self.name());
+        self.source.is_none() && self.release.oci_repository() == Some(own)
     }
 
     fn helm_chart(&self) -> Option<HelmChartView> {
@@ -171,6 +180,14 @@ impl FoundRelease {
         ) {
             (Some(cluster), Some(pool)) => format!("{cluster}-{pool}"),
             _ => self.name().into(),
+        }
+    }
+
+    /// What a finding about it is about, in the words that a request has for it too.
+    pub fn subject(&self) -> String {
+        match self.value_of(Key::ManagementCluster) {
+            Some(installation) => format!("{installation}/{}", self.pool_name()),
+            None => self.pool_name(),
         }
     }
 

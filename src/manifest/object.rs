@@ -321,6 +321,26 @@ impl Manifest {
         keys.find_map(|key| Some((key, self.label(key).filter(|_| !ours.contains(&key))?)))
     }
 
+    /// The tool that the server has on record as a writer of it, if that keeps a state of its own.
+    pub fn delivery_tool(&self) -> Option<&'static str> {
+        let records = self.node.items_at(Self::MANAGED_FIELDS).iter();
+        let mut managers = records.filter_map(|record| record.text_at("manager"));
+        let of_composite = || {
+            self.label(labels::CROSSPLANE_COMPOSITE)
+                .map(|_| "Crossplane")
+        };
+        managers
+            .find_map(labels::delivery_tool)
+            .or_else(of_composite)
+    }
+
+    /// Whether Karpenter is told to leave this pod or node alone. Any value but `false` counts,
+    /// since newer versions take a duration too.
+    pub fn forbids_disruption(&self) -> bool {
+        let value = self.annotation(labels::DO_NOT_DISRUPT);
+        value.is_some_and(|it| it != "false")
+    }
+
     /// Whether the two have the same kind, namespace and name.
     pub fn is_same_object(&self, other: &Self) -> bool {
         (self.name(), self.kind_name(), self.namespace())

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::delivery::{Step, steps};
-use super::secrets::without_secrets;
+use super::storable::storable;
 use super::{argocd, crossplane, pulumi, terraform};
 use crate::compose::Composition;
 use crate::compose::objects::Object;
@@ -15,8 +15,7 @@ use crate::yaml::{to_json, to_yaml_documents};
 choice! {
     /// A form in which a tool takes the objects.
     ///
-    /// Only the first three hold the Secrets. All but `secrets` hold `extraValues` and annotations
-    /// in clear, with any credential that is written there.
+    /// Only the first three hold the Secrets. The others leave out the owner references too.
     pub enum Format: "an output format" {
         /// YAML documents.
         Yaml = "yaml",
@@ -79,7 +78,7 @@ impl Composition {
     /// The objects in the form that a tool takes.
     ///
     /// A delivery tool gets the sources, pools, operators and serving slices, in that order as far
-    /// as it can keep one safely, and no Secret.
+    /// as it can keep one safely, and neither a Secret nor an owner reference.
     ///
     /// # Errors
     ///
@@ -104,7 +103,7 @@ impl Composition {
             Format::Secrets => self.secrets_to_yaml(),
             Format::ArgoCd => self.deliver(argocd::write, &mut report),
             Format::Terraform => self.deliver(terraform::write, &mut report),
-            Format::Pulumi => self.deliver(|steps, _| pulumi::write(steps), &mut report),
+            Format::Pulumi => self.deliver(pulumi::write, &mut report),
             Format::Crossplane => self.deliver(|steps, _| crossplane::write(steps), &mut report),
         };
         Ok(Rendered {
@@ -127,7 +126,7 @@ impl Composition {
         write: fn(&[Step<'_>], &mut Report) -> String,
         report: &mut Report,
     ) -> String {
-        let objects = without_secrets(&self.objects, report);
+        let objects = storable(&self.objects, report);
         write(&steps(&objects), report)
     }
 }

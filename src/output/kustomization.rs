@@ -49,8 +49,8 @@ pub(super) fn update(
         .find(|(_, file)| NAMES.contains(&file.name()))
     else {
         if !wanted.is_empty() {
-            update.write.insert(NAMES[0].into(), fresh(wanted));
-            warn_of_unlisted(existing, wanted, &update.remove, report);
+            let resources = with_other_manifests(existing, wanted, &update.remove, report);
+            update.write.insert(NAMES[0].into(), fresh(&resources));
         }
         return;
     };
@@ -78,25 +78,37 @@ pub(super) fn update(
     }
 }
 
-/// Flux applies every manifest of a folder only as long as it has no kustomization.
-fn warn_of_unlisted(
+/// Flux applies every manifest below a folder only as long as that has no kustomization. What the
+/// first one does not list would be pruned.
+fn with_other_manifests(
     existing: &[Source],
     wanted: &BTreeSet<String>,
     removed: &[String],
     report: &mut Report,
-) {
+) -> BTreeSet<String> {
+    let mut resources = wanted.clone();
     for (position, file) in existing.iter().enumerate() {
         let is_settled =
             wanted.contains(file.name()) || removed.iter().any(|name| name == file.name());
-        if !is_settled && holds_manifest(file) {
-            let message =
-                "the new kustomization does not list this manifest, so Flux would stop applying it";
+        if is_settled || !holds_manifest(file) {
+            continue;
+        }
+        // Whether a subfolder counts as a whole or file by file is for kustomize to say.
+        let finding = if file.name().contains('/') {
+            let message = "a new kustomization would have Flux stop applying this, and prune it";
+            report
+                .error(Code::ForeignFile, Path::ROOT, message)
+                .help("write a kustomization that lists what is in use, or take another folder")
+        } else {
+            resources.insert(file.name().into());
+            let message = "the new kustomization lists this too, so that Flux goes on applying it";
             report
                 .warning(Code::ForeignFile, Path::ROOT, message)
-                .help("add it to `resources` if it is in use")
-                .at(Span::of_file(position));
-        }
+                .help("remove it from `resources` if it is not in use")
+        };
+        finding.at(Span::of_file(position));
     }
+    resources
 }
 
 fn holds_manifest(file: &Source) -> bool {

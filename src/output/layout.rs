@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::findings::Findings;
+use crate::plan::Plan;
 
 /// Marks a file as ours. Stored folders depend on these words.
 pub(super) const MARKER: &str = "# Written by gpu-pool-composer, folder format 1.";
@@ -29,6 +30,9 @@ pub struct FolderUpdate {
     pub remove: Vec<String>,
     /// The Secrets to supply, and the releases that were kept although the request lacks them.
     pub warnings: Findings,
+    /// What composing does to the objects and pools, if it overwrites or removes a release's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Plan>,
 }
 
 // The files hold extra values and annotations, which may be anything.
@@ -38,6 +42,7 @@ impl std::fmt::Debug for FolderUpdate {
             .field("write", &self.write.keys())
             .field("remove", &self.remove)
             .field("warnings", &self.warnings)
+            .field("plan", &self.plan)
             .finish()
     }
 }

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::delivery::{Step, in_order, unique_name};
-use crate::yaml::to_yaml;
+use crate::compose::objects::Object;
+use crate::findings::{Code, Report};
+use crate::yaml::{EXACT_IN_A_FLOAT, Node, Path, Span, to_yaml};
 
 #[derive(Serialize)]
 struct Program {
@@ -33,7 +35,26 @@ struct Options {
     depends_on: Vec<String>,
 }
 
-pub(super) fn write(steps: &[Step<'_>]) -> String {
+/// Pulumi keeps every number as a float.
+fn refuse_large_integers(object: &Object, report: &mut Report) {
+    let tree = Node::from_value(&object.to_value(), Span::NOWHERE);
+    let is_too_large = |node: &&Node| {
+        let number = node.text().and_then(|_| node.to_value().as_i64());
+        number.is_some_and(|it| it.unsigned_abs() > EXACT_IN_A_FLOAT)
+    };
+    if tree.descendants().iter().any(is_too_large) {
+        let name = &object.metadata().name;
+        let message = format!("Pulumi would round a whole number among the values of {name}");
+        report
+            .error(Code::OutOfRange, Path::ROOT, message)
+            .help("put each number beyond 2^53 in double quotes");
+    }
+}
+
+pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
+    for step in steps {
+        refuse_large_integers(step.object, report);
+    }
     let resources = steps.iter().map(|step| {
         let depends_on: Vec<_> = step
             .after()

@@ -2,6 +2,7 @@
 
 mod chart_findings;
 mod chart_impact;
+mod consent;
 mod cost;
 mod cut_off;
 mod effects;

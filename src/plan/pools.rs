@@ -130,6 +130,7 @@ impl PoolPlan {
             previous_cost: None,
             root: None,
             rendered: false,
+            has_no_nodes: false,
             bootstrap: Vec::new(),
         }
     }

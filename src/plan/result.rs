@@ -66,6 +66,9 @@ pub struct Plan {
     /// What such a deletion waits for. It is unfinished while this is set.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
+    /// What a deletion leaves behind if it exists, because it could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unseen: Vec<String>,
 }
 
 /// What happens to one object.
@@ -137,6 +140,10 @@ pub struct PoolPlan {
     /// the impact.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rendered: bool,
+    /// Whether the live pool was shown to have no node, so that a change that may replace nodes
+    /// needs no consent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_no_nodes: bool,
     /// What differs in the bootstrap, as far as that was rendered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bootstrap: Vec<BootstrapChange>,
@@ -219,6 +226,7 @@ impl Plan {
                 .flatten()
                 .for_each(|cost| cost.reprice(prices));
         }
+        self.findings.extend(prices.warning());
         self
     }
 

@@ -36,6 +36,10 @@ pub(super) fn compare_states(
     hide_what_is_cut_off(&mut before, &after);
     hide_what_is_cut_off(&mut after, &before);
 
+    if old.has_no_input() && new.has_no_input() {
+        after.report.append(Report::of_no_files());
+    }
+    after.report.allow_as_before(&before.report);
     let mut notes = Notes::default();
     let unseen = ChangedSpots::between(
         &before.blind_spots,

@@ -166,11 +166,20 @@ impl Surveyor<'_> {
     /// The tools quote whatever they stumble over.
     fn shown_failure(&self, message: &str, job: &Job, build: &Build) -> String {
         let flux = Source::new("", &build.flux_kustomization);
-        let files = job
-            .contents
-            .files()
-            .map(|it| &self.repository.sources()[it]);
-        let shown = MaskedValues::of_files(files.chain([&flux])).removed_from(message);
+        let files = || {
+            job.contents
+                .files()
+                .map(|it| &self.repository.sources()[it])
+        };
+        // They write such bytes as numbers or escapes, in which no value can be recognised.
+        if let Some(file) = files().find(|it| str::from_utf8(&it.bytes()).is_err()) {
+            return format!(
+                "the build fails, and its message is withheld because it may quote {}, which is \
+                 not UTF-8",
+                quoted(file.name())
+            );
+        }
+        let shown = MaskedValues::of_files(files().chain([&flux])).removed_from(message);
         shown.chars().take(LONGEST_FAILURE).collect()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::file::File;
+use crate::contract::Prices;
 use crate::manifest::{KustomizationView, Location, Manifest};
 use crate::names::{ClusterName, KubernetesVersion};
 use crate::yaml::Source;
@@ -54,6 +55,7 @@ pub struct Repository {
     pub(super) builds: BTreeMap<String, Result<Vec<Manifest>, NoOutput>>,
     /// What the caller says that control planes run. Without a name, it holds for every cluster.
     pub(crate) control_planes: BTreeMap<Option<String>, KubernetesVersion>,
+    pub(crate) prices: Prices,
 }
 
 /// Why a build has given no objects.
@@ -98,6 +100,16 @@ impl Repository {
     pub fn add_link(&mut self, path: &str, target: &str) {
         self.links
             .insert(Location::new(path), Location::new(target));
+    }
+
+    /// Whether it was given neither a file nor a folder.
+    pub(crate) fn has_no_input(&self) -> bool {
+        self.sources.is_empty() && self.folders.is_empty()
+    }
+
+    /// Has each instance type with a price of your own count as offered in that region.
+    pub fn set_prices(&mut self, prices: &Prices) {
+        self.prices = prices.clone();
     }
 
     /// Says which version a cluster's control plane runs, or without a name, that of all others. The

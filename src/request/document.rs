@@ -1,8 +1,8 @@
 //! The top level of a request.
 
-use super::{Chart, Cluster, Companion, Operator, Pool, Release, Role, Serving};
+use super::{Chart, Cluster, Companion, Operator, Pool, Release, RequestAllowance, Role, Serving};
 use crate::decode::{Field, InvalidValue, List, record};
-use crate::findings::{Code, Remedy};
+use crate::findings::{Code, Remedy, Report};
 use crate::yaml::{Path, to_json, to_yaml};
 
 record!(
@@ -45,6 +45,9 @@ record!(
         /// Adds model serving, as the release `<cluster>-agent-platform`.
         #[field(key = "serving", setter = with_serving)]
         serving: Optional<Serving>,
+        /// The errors to let through as warnings, here and in the manifests beside the request.
+        #[field(key = "allow", setter = with_allow)]
+        allow: Many<RequestAllowance>,
     }
 );
 
@@ -118,6 +121,55 @@ impl Request {
         match self.pools.get_mut() {
             Some(pools) => pools.items.push(pool),
             None => self.pools = List::from_iter([pool]).into(),
+        }
+    }
+
+    /// Adds to `allow` what it takes to get past the errors of a report.
+    pub(crate) fn allow_errors_of(&mut self, report: &Report) {
+        let errors = || report.drafts().iter().filter(|it| it.is_error());
+        let is_needed = |it: &&RequestAllowance| {
+            self.allow().contains(it) || errors().any(|error| error.code == Code::from(*it))
+        };
+        let needed: Vec<_> = RequestAllowance::ALL.iter().filter(is_needed).collect();
+        if !needed.is_empty() {
+            self.allow = List::from_iter(needed.into_iter().copied()).into();
+        }
+    }
+
+    /// Masks each extra value and annotation that looks like a credential.
+    pub(crate) fn mask_credentials(&mut self) {
+        if let Some(release) = self.release.get_mut() {
+            release.mask_credentials();
+        }
+        let pools = self
+            .pools
+            .get_mut()
+            .into_iter()
+            .flat_map(|it| &mut it.items);
+        let of_operator = self.operator.get_mut().map(|it| &mut it.extra_values);
+        let of_serving = self.serving.get_mut().map(|it| &mut it.extra_values);
+        let all = pools.map(|it| &mut it.extra_values);
+        for extra in all.chain(of_operator).chain(of_serving) {
+            if let Some(extra) = extra.get_mut() {
+                extra.mask_credentials();
+            }
+        }
+    }
+
+    /// What a finding at this path is about, in the words that a manifest has for it too.
+    pub(crate) fn subject_at(&self, path: &Path) -> String {
+        let cluster = self.cluster();
+        let mut releases = self.releases().into_iter();
+        match releases.find(|it| path.starts_with(&it.path())) {
+            None => cluster.name().to_string(),
+            Some(release) => match release.member {
+                Member::Companion(companion) => companion.release_name(cluster.name()).to_string(),
+                Member::Pool(_, pool) => format!(
+                    "{}/{}",
+                    cluster.management_cluster(),
+                    pool.name().within(cluster.name())
+                ),
+            },
         }
     }
 

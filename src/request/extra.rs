@@ -7,12 +7,12 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::exposure::{looks_like_credential, without_credentials};
+use super::exposure::find_in_values;
 use crate::contract::AnyMap;
 use crate::decode::{Decode, Decoder, Dialect, InvalidValue, Outline};
-use crate::findings::{Code, Findings, Report};
+use crate::findings::{Code, Findings, Report, redact};
 use crate::names::FreeText;
-use crate::yaml::{At, Data, Node, Span, Typed, type_as_helm};
+use crate::yaml::{At, Data, JsonPaths, Node, Path, Span, Step, Typed, type_as_helm};
 
 const DEEPEST: usize = 32;
 /// YAML allows 1024 characters in a key, and one character may take six to write.
@@ -49,10 +49,23 @@ impl ExtraValues {
         &self.values
     }
 
-    /// What `all` has and `typed` lacks, without anything that looks like a credential.
+    /// What `all` has and `typed` lacks.
     pub(crate) fn left_over(all: &Value, typed: &Value) -> Option<Self> {
-        let all = without_credentials(&Node::from_value(all, Span::default()));
-        left_over(&all.to_value(), typed)?.try_into().ok()
+        left_over(all, typed)?.try_into().ok()
+    }
+
+    /// Masks what looks like a credential, for a result that may end up in a log.
+    pub(crate) fn mask_credentials(&mut self) {
+        for found in find_in_values(&self.values).drafts() {
+            // A path into a list would not do, since `put` makes only maps.
+            let outside_lists = found.path.iter().map_while(|step| match step {
+                Step::Key(key) => Some(key),
+                Step::Index(_) => None,
+            });
+            let path = outside_lists.fold(Path::ROOT, |path, key| path.key(key));
+            self.values.put(&path, redact::REDACTED.into());
+        }
+        self.written = Node::from_value(&self.values, Span::default());
     }
 
     /// Adds what `values` lacks.
@@ -60,9 +73,15 @@ impl ExtraValues {
         add_missing(&self.values, values);
     }
 
-    /// Warns of values that Helm would read differently than they look, and of credentials.
-    pub(super) fn warn_of_surprises(&self, at: &At<'_>, report: &mut Report) {
-        warn_of_surprises(&self.written, at, 0, report);
+    /// Refuses credentials, and warns of values that Helm would read differently than they look.
+    pub(super) fn check_content(&self, at: &At<'_>, report: &mut Report) {
+        let exposed = find_in_values(&self.values);
+        let mut surprises = Report::default();
+        warn_of_surprises(&self.written, &At::ROOT, 0, &mut surprises);
+        surprises.retain(|it| exposed.drafts().iter().all(|one| one.path != it.path));
+        for found in [exposed, surprises] {
+            report.append(found.rebased(|path| Path::from(at).join(path)));
+        }
     }
 }
 
@@ -111,6 +130,9 @@ fn refuse_unsendable(node: &Node, at: &At<'_>, depth: usize, decoder: &mut Decod
         );
         decoder.refuse(invalid, at, node.span);
     }
+    if node.is_inexact_integer() {
+        decoder.refuse(InvalidValue::inexact_integer(), at, node.span);
+    }
     if let Some(text) = node.text() {
         decoder.accept(text.parse::<FreeText>(), node, at);
     }
@@ -147,19 +169,7 @@ fn warn_of_surprises(node: &Node, at: &At<'_>, depth: usize, report: &mut Report
         warn_of_surprises(item, &at.index(index), depth + 1, report);
     }
     for entry in node.entries() {
-        let at = at.key(&entry.key);
-        if looks_like_credential(node, entry) {
-            report
-                .warning(
-                    Code::CredentialExposed,
-                    at,
-                    "this looks like a credential, and is written in clear",
-                )
-                .help("put it into a Secret, and refer to that")
-                .at(entry.key_span);
-        } else {
-            warn_of_surprises(&entry.value, &at, depth + 1, report);
-        }
+        warn_of_surprises(&entry.value, &at.key(&entry.key), depth + 1, report);
     }
 }
 

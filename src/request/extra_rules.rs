@@ -56,7 +56,7 @@ impl ExtraValues {
     }
 
     fn check(&self, at: &At<'_>, report: &mut Report, judge: &dyn Fn(&Path, &Value) -> Verdict) {
-        self.warn_of_surprises(at, report);
+        self.check_content(at, report);
         let mut has_free_keys = false;
         let mut maps = vec![(Path::ROOT, self.as_value())];
         while let Some((parent, map)) = maps.pop() {

@@ -5,6 +5,7 @@
 //! documentation says what applies then. For a key of the pool's chart, that is the default of the
 //! newest known chart.
 
+mod allow;
 mod chart;
 mod cluster;
 mod commented;
@@ -24,11 +25,13 @@ mod schema;
 mod serving;
 mod values_reference;
 
+pub use allow::{Allowance, RequestAllowance};
 pub use chart::{Chart, LocalReference, OidcIdentity, RegistryProvider, SignatureProvider, Verify};
 pub use cluster::Cluster;
 pub(crate) use cluster::ClusterIdentity;
 pub use document::Request;
 pub(crate) use document::{Member, RequestedRelease};
+pub(crate) use exposure::{find_in_annotation, find_in_values};
 pub use extra::ExtraValues;
 pub use gpu_pool::{GpuPool, SelectorValue, Taint, TaintEffect, TaintKey};
 pub use operator::{Operator, OperatorShape, Replicas, Sharing};

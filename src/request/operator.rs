@@ -1,6 +1,6 @@
 //! The `operator` block of a request. `companion/operator.rs` has what is done with it.
 
-use super::{Chart, ExtraValues};
+use super::{Chart, ExtraValues, ValuesReference};
 use crate::contract::{Accelerator, Switch};
 use crate::decode::{InvalidValue, bounded, choice, record};
 use crate::findings::{Code, list};
@@ -35,6 +35,9 @@ record!(
         /// Splits each GPU between at most 48 workloads with NVIDIA's Multi-Process Service.
         #[field(key = "mps", setter = with_mps)]
         mps: Optional<Sharing>,
+        /// Secrets and ConfigMaps that exist already and hold more values, such as credentials.
+        #[field(key = "valuesFrom", setter = with_values_from)]
+        values_from: Many<ValuesReference>,
         /// Values that have no key here. The operator's own stand under `gpu-operator`.
         #[field(key = "extraValues", setter = with_extra_values)]
         extra_values: Optional<ExtraValues>,

@@ -1,10 +1,11 @@
 //! The settings that all releases of a request share.
 
-use crate::decode::{Field, choice, record};
-use crate::findings::{Code, Report};
+use super::find_in_annotation;
+use crate::decode::{Field, Table, choice, record};
+use crate::findings::{Code, Report, redact};
 use crate::kubernetes::labels;
 use crate::names::{FluxVersion, FreeText, Interval, LabelKey, LabelValue, OptionalName};
-use crate::yaml::{At, Typed, is_retyped, type_as_helm};
+use crate::yaml::{At, Path, Typed, is_retyped, type_as_helm};
 
 /// The API server's limit of 256 KiB, with some room left for the annotations that are added later.
 const MOST_ANNOTATION_BYTES: usize = 255 << 10;
@@ -93,6 +94,16 @@ impl Release {
         self.managed_by.text().unwrap_or(Self::MANAGED_BY)
     }
 
+    pub(super) fn mask_credentials(&mut self) {
+        let masked = self.annotations().map(|(key, value)| {
+            match find_in_annotation(key.as_str(), value.as_str()).is_empty() {
+                true => (key.clone(), value.clone()),
+                false => (key.clone(), FreeText::constant(redact::REDACTED)),
+            }
+        });
+        self.annotations = Table::from_iter(masked).if_any().into();
+    }
+
     pub(crate) fn check(&self, report: &mut Report) {
         self.check_labels(report);
         self.check_annotations(report);
@@ -136,6 +147,8 @@ impl Release {
         let mut bytes = 0;
         for (key, value) in self.annotations() {
             bytes += key.as_str().len() + value.as_str().len();
+            let exposed = find_in_annotation(key.as_str(), value.as_str());
+            report.append(exposed.rebased(|path| Path::from(at).join(path)));
             if breaks_kustomize(key.as_str()) {
                 let message = "kustomize fails on an annotation whose key does not read as text";
                 report

@@ -1,6 +1,6 @@
 //! The `serving` block of a request. `companion/serving.rs` has what is done with it.
 
-use super::{Chart, ExtraValues, GpuPool};
+use super::{Chart, ExtraValues, GpuPool, ValuesReference};
 use crate::decode::{bounded, record};
 use crate::names::{Domain, FreeText, IssuerUrl, Namespace, ObjectName};
 
@@ -68,6 +68,9 @@ record!(
         /// Installs the Gateway API's CRDs, for a cluster without them. It needs chart 4.117.0.
         #[field(key = "gatewayApiCrds", setter = with_gateway_api_crds, default = false)]
         gateway_api_crds: Optional<bool>,
+        /// Secrets and ConfigMaps that exist already and hold more values, such as credentials.
+        #[field(key = "valuesFrom", setter = with_values_from)]
+        values_from: Many<ValuesReference>,
         /// Values that have no key here.
         #[field(key = "extraValues", setter = with_extra_values)]
         extra_values: Optional<ExtraValues>,

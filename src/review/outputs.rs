@@ -50,13 +50,19 @@ impl Requested {
         Some((&self.document, path))
     }
 
-    /// Gives its region to the releases that were composed from it, wherever they lie.
+    /// Gives its region and its `allow` to the releases that were composed from it, wherever they
+    /// lie.
     pub fn tell_outputs(&self, releases: &mut [FoundRelease]) {
-        if let Some(region) = self.request.cluster().region() {
-            for output in &self.outputs {
-                releases[*output].surroundings.region = Some(region.clone());
-            }
+        for output in &self.outputs {
+            self.tell(&mut releases[*output]);
         }
+    }
+
+    fn tell(&self, found: &mut FoundRelease) {
+        if let Some(region) = self.request.cluster().region() {
+            found.surroundings.region = Some(region.clone());
+        }
+        found.allowed.extend(self.request.allow());
     }
 
     fn may_have_composed(&self, found: &FoundRelease) -> bool {
@@ -99,37 +105,31 @@ pub(super) fn match_outputs(requests: &mut [Requested], inventory: &Inventory) {
     }
 }
 
-/// No manifest holds the region, so a release takes it from a request for its cluster in its root.
-pub(super) fn tell_regions(requests: &[Requested], releases: &mut [FoundRelease]) {
-    let mut by_cluster = BTreeMap::new();
-    for requested in requests {
-        let cluster = requested.request.cluster();
-        if let Some(region) = cluster.region() {
-            let (namespace, name, management_cluster) = cluster.identity();
-            let names = [
-                namespace.as_str(),
-                name.as_str(),
-                management_cluster.as_str(),
-            ];
-            by_cluster
-                .entry((requested.root.name.clone(), names.map(String::from)))
-                .or_insert(region);
-        }
+/// No manifest holds the region or an `allow`, so a release takes them from the requests for its
+/// cluster in its root.
+pub(super) fn tell_neighbours(requests: &[Requested], releases: &mut [FoundRelease]) {
+    let mut by_cluster = BTreeMap::<_, Vec<&Requested>>::new();
+    // The first region counts, so it is told last.
+    for requested in requests.iter().rev() {
+        let (namespace, name, _) = requested.request.cluster().identity();
+        let key = [&requested.root.name, namespace.as_str(), name.as_str()];
+        let of_cluster = by_cluster.entry(key.map(String::from)).or_default();
+        of_cluster.push(requested);
     }
     if by_cluster.is_empty() {
         return;
     }
     for found in releases {
-        let names = [
-            found.release.namespace(),
-            found.cluster(),
-            found.value_of(Key::ManagementCluster),
+        let key = [
+            &found.release.root().name,
+            found.release.shown_namespace(),
+            found.cluster().unwrap_or_default(),
         ];
-        let key = (
-            found.release.root().name.clone(),
-            names.map(|it| it.unwrap_or_default().into()),
-        );
-        found.surroundings.region = by_cluster.get(&key).copied().cloned();
+        for requested in by_cluster.get(&key.map(String::from)).into_iter().flatten() {
+            if requested.may_have_composed(found) {
+                requested.tell(found);
+            }
+        }
     }
 }
 

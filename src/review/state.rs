@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs, tell_regions};
+use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs, tell_neighbours};
 use super::skew::check_skews;
 use crate::check::{Claims, check_inventory, read_request, surround};
 use crate::findings::{Code, Report};
@@ -25,7 +25,7 @@ pub(crate) struct State {
 impl State {
     pub fn read(repository: &Repository, mut survey: Survey) -> Self {
         let mut report = std::mem::take(&mut survey.report);
-        let mut claims = Claims::among(repository.sources());
+        let mut claims = Claims::among(repository.sources(), &repository.prices);
         let mut requests = Vec::new();
         for (document, root) in std::mem::take(&mut survey.requests) {
             claims.enter(&root);
@@ -46,11 +46,14 @@ impl State {
         }
         let mut inventory = Inventory::new(objects);
         match_outputs(&mut requests, &inventory);
-        tell_regions(&requests, &mut inventory.releases);
+        tell_neighbours(&requests, &mut inventory.releases);
         for requested in &requests {
             requested.tell_outputs(&mut inventory.releases);
         }
         surround(&mut inventory.releases);
+        for found in &mut inventory.releases {
+            found.surroundings.prices = repository.prices.clone();
+        }
         report.append(check_inventory(&inventory, &mut claims));
         report.append(check_skews(repository, &requests, &inventory));
         link_hidden_inputs(&inventory, &mut blind_spots, &mut report);
@@ -80,7 +83,7 @@ impl State {
             manifests.extend(holders.cloned());
         }
         let mut releases = Inventory::new(manifests).releases;
-        tell_regions(&self.requests, &mut releases);
+        tell_neighbours(&self.requests, &mut releases);
         surround(&mut releases);
         releases
     }

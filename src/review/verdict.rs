@@ -97,7 +97,10 @@ impl std::error::Error for Verdict {}
 impl Repository {
     /// Checks the requests, and the pools and companions that Flux applies, as [`check`] does.
     pub fn check(&self) -> Verdict {
-        let state = State::read(self, self.survey());
+        let mut state = State::read(self, self.survey());
+        if self.has_no_input() {
+            state.report.append(Report::of_no_files());
+        }
         Verdict {
             checked: state.checked(),
             findings: state.report_with_doubts().finish(self.sources()),

@@ -69,6 +69,8 @@ pub fn find_sizes(
         .asked_for()
         .into_iter()
         .filter(|row| menu.is_within_budget(row));
+    let mut findings = report.finish(presets);
+    findings.extend(prices.warning());
     Ok(Sizes {
         sizes: within_budget.cloned().collect(),
         preset_fit: PresetFit {
@@ -76,7 +78,7 @@ pub fn find_sizes(
             note,
             ..PresetFit::default()
         },
-        findings: report.finish(presets),
+        findings,
         region: query.region.clone(),
     })
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::findings::{Code, Findings, Remedy, Report, quoted};
+use crate::findings::{Code, Findings, Report, quoted};
 use crate::names::{ClusterName, Namespace, VersionRange};
 use crate::pin::{ChartQuery, ResolvedChart};
 use crate::plan::{Impact, Plan};
-use crate::request::{Chart, Role};
+use crate::request::{Allowance, Chart, Role};
 use crate::yaml::Path;
 
 /// What to upgrade. By default that is every pool, and nothing of it moves.
@@ -25,11 +25,13 @@ pub struct UpgradeOptions {
     pub pools: Vec<String>,
     /// Allows a change that replaces nodes, or may do so.
     pub allow_node_replacement: bool,
+    /// The errors to let through as warnings.
+    pub allow: Vec<Allowance>,
 }
 
 impl UpgradeOptions {
-    /// An error for each pool whose nodes the plan may replace without leave. No option allows it to
-    /// delete one.
+    /// An error for each pool whose nodes the plan may replace without consent, or a warning where
+    /// [`allow`](Self::allow) gives that. No option allows it to delete a pool.
     ///
     /// # Examples
     ///
@@ -37,23 +39,16 @@ impl UpgradeOptions {
     pub fn objections_to(&self, plan: &Plan) -> Findings {
         let mut report = Report::in_order();
         for pool in &plan.pools {
-            let verb = match pool.impact {
-                Impact::DeletesPool => "uninstalls",
-                _ if self.allow_node_replacement => continue,
-                Impact::ReplacesNodes => "replaces the nodes of",
-                Impact::MayReplaceNodes => "may replace the nodes of",
-                Impact::None | Impact::InPlace | Impact::CreatesPool => continue,
-            };
-            let message = format!("the upgrade {verb} {}", pool.name);
-            let error = report.error(Code::ReplacesNodes, Path::ROOT, message);
             if pool.impact == Impact::DeletesPool {
-                error.help("add a pool with the new chart, and then delete this one");
-            } else {
-                error
-                    .help("if that is meant, allow node replacement")
-                    .remedy(Remedy::AllowNodeReplacement);
+                let message = format!("the upgrade uninstalls {}", pool.name);
+                report
+                    .error(Code::ReplacesNodes, Path::ROOT, message)
+                    .help("add a pool with the new chart, and then delete this one");
+            } else if !self.allow_node_replacement {
+                pool.require_consent(&mut report);
             }
         }
+        report.allow(&self.allow);
         report.finish(&[])
     }
 

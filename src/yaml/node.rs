@@ -216,6 +216,11 @@ impl Node {
         matches!(&self.data, Data::Bare(text) if type_as_helm(text) == Typed::Bool(true))
     }
 
+    /// Whether it is a whole number that [`to_value`](Self::to_value) would round.
+    pub fn is_inexact_integer(&self) -> bool {
+        matches!(&self.data, Data::Bare(text) if super::scalar::is_inexact_integer(text))
+    }
+
     fn child(&self, step: Step<'_>) -> Option<&Node> {
         match step {
             Step::Key(key) => self.get(key),

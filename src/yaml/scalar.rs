@@ -31,6 +31,9 @@ pub(crate) fn type_as_helm(text: &str) -> Typed {
     }
 }
 
+/// Up to here, a 64-bit float has every whole number.
+pub(crate) const EXACT_IN_A_FLOAT: u64 = 1 << 53;
+
 fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
@@ -56,6 +59,14 @@ fn number(text: &str) -> Typed {
         Ok(value) if value.is_finite() => Typed::Float(value),
         _ => Typed::Text,
     }
+}
+
+/// Whether it is written as a whole number that 64 bits do not hold, so that reading it rounds it.
+pub(super) fn is_inexact_integer(text: &str) -> bool {
+    let is_hexadecimal = unsigned(text).to_ascii_lowercase().starts_with("0x");
+    // A decimal with a leading zero, such as `089`, is read as a float too.
+    matches!(type_as_helm(text), Typed::Float(value) if value.abs() >= EXACT_IN_A_FLOAT as f64)
+        && (is_hexadecimal || !text.contains(['.', 'e', 'E']))
 }
 
 /// Whether Helm, kubectl or kustomize would turn this text into something else if it stood

@@ -140,3 +140,75 @@ fn an_import_names_what_composing_adds_and_nothing_for_our_own_output() {
             .is_empty()
     );
 }
+
+#[test]
+fn a_field_that_would_be_lost_is_named() {
+    for (changes, path) in [
+        (
+            json!({"0.spec.secretRef": {"name": "login"}}),
+            "spec.secretRef.name",
+        ),
+        (
+            json!({"0.spec.verify": {"provider": "notation"}}),
+            "spec.verify.provider",
+        ),
+        (
+            json!({"1.spec.serviceAccountName": "deployer"}),
+            "spec.serviceAccountName",
+        ),
+        (
+            json!({"1.spec.dependsOn": [{"name": "wc1"}]}),
+            "spec.dependsOn",
+        ),
+        (
+            json!({"1.metadata.annotations": {"team": "ml"}}),
+            "metadata.annotations.team",
+        ),
+        (
+            json!({"1.spec.values.pool.volumes.lib": "300Gi"}),
+            "spec.values.pool.volumes.lib",
+        ),
+    ] {
+        let adopted = adopt(&[theirs(changes)], json!({}));
+        assert_refused(adopted, "foreign-file", &format!("would lose {path}"));
+    }
+}
+
+#[test]
+fn overwriting_comes_with_its_plan() {
+    let folder = |changes: Value, existing: &[Source]| {
+        let changes = edited(changes, json!({"cluster~region": "eu-central-1"}));
+        composed(&request(changes))
+            .update_folder(existing, true)
+            .unwrap()
+    };
+    let first = folder(json!({}), &[]);
+    assert!(first.plan.is_none());
+    let files: Vec<Source> = first
+        .write
+        .iter()
+        .map(|(name, text)| Source::new(name, text))
+        .collect();
+    assert!(folder(json!({}), &files).plan.is_none());
+
+    let plan = folder(json!({"pools.0.accelerator": "nvidia-t4"}), &files)
+        .plan
+        .unwrap();
+    assert_eq!(plan.impact().as_str(), "replaces-nodes");
+    assert!(plan.to_string().contains("$4,832"), "{plan}");
+    let plan = folder(json!({"pools": []}), &files).plan.unwrap();
+    assert_eq!(plan.impact().as_str(), "deletes-pool");
+}
+
+#[test]
+fn a_first_kustomization_does_not_have_flux_prune_what_was_there() {
+    let manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: mine}}";
+    let into =
+        |name| composed(&request(json!({}))).update_folder(&[Source::new(name, manifest)], false);
+    let listed = into("mine.yaml").unwrap().write["kustomization.yaml"].clone();
+    assert_eq!(
+        documents(&listed)[0]["resources"],
+        json!(["mine.yaml", FILE])
+    );
+    assert_refused(into("apps/mine.yaml"), "foreign-file", "prune it");
+}

@@ -21,8 +21,9 @@ struct Launcher {
 
 impl Launcher {
     /// The most nodes and the highest price an hour that any order of launches reaches. A node is
-    /// admitted by its own GPUs, and then counts `replicas` for each.
-    fn search(&self, replicas: u32) -> (u32, f64) {
+    /// admitted by its own GPUs, and then counts `replicas` for each. The limit on nodes stops a
+    /// launch only once it is exceeded, and never stops a burst.
+    fn search(&self, replicas: u32, is_burst: bool) -> (u32, f64) {
         let (mut most_nodes, mut highest_price) = (0, 0.0_f64);
         let mut open = vec![(vec![0; self.sizes.len()], [0; 4], 0.0)];
         let mut seen = HashSet::new();
@@ -30,14 +31,14 @@ impl Launcher {
             (most_nodes, highest_price) = (most_nodes.max(used[3]), highest_price.max(price));
             for (index, size) in self.sizes.iter().enumerate() {
                 let node = &size.instance;
-                let needs = [node.gpus, node.vcpu, node.memory_gib / 16 * 15_155, 1];
+                let needs = [node.gpus, node.vcpu, node.memory_gib * 1024 * 37 / 40, 0];
                 let mut next: Amounts = std::array::from_fn(|it| used[it] + needs[it]);
                 let mut counts = counts.clone();
                 counts[index] += 1;
-                if next.iter().zip(self.limits).all(|(it, limit)| *it <= limit)
-                    && seen.insert(counts.clone())
-                {
+                let held = if is_burst { 3 } else { 4 };
+                if (0..held).all(|it| next[it] <= self.limits[it]) && seen.insert(counts.clone()) {
                     next[0] += node.gpus * (replicas - 1);
+                    next[3] += 1;
                     open.push((counts, next, price + size.price_per_hour_usd.unwrap()));
                 }
             }
@@ -79,12 +80,12 @@ fn the_node_count_and_the_ceiling_equal_those_of_a_brute_force_search() {
             sizes,
             limits: [gpus, cpu, memory, nodes],
         };
-        let (at_once, price) = launcher.search(1);
+        let (at_once, price) = launcher.search(1, true);
         let composition = match compose(&source(&request)) {
             Ok(composition) => composition,
             Err(findings) => {
                 assert!(
-                    at_once == 0 && findings[0].code == Code::NoNodeFits,
+                    at_once == 0 && findings.iter().any(|it| it.code == Code::NoNodeFits),
                     "{request}: {findings}"
                 );
                 refused += 1;
@@ -94,7 +95,7 @@ fn the_node_count_and_the_ceiling_equal_those_of_a_brute_force_search() {
         let pool = &composition.pools()[0];
         assert_eq!(
             (pool.max_nodes, pool.max_nodes_at_once),
-            (launcher.search(replicas).0, at_once),
+            (launcher.search(replicas, false).0, at_once),
             "{request}"
         );
         let ceiling = pool.cost.ceiling_per_month_usd.unwrap();
@@ -109,7 +110,7 @@ fn the_node_count_and_the_ceiling_equal_those_of_a_brute_force_search() {
                 sizes: vec![size.clone()],
                 ..launcher
             }
-            .search(1)
+            .search(1, true)
             .1
         };
         mixed += usize::from(launcher.sizes.iter().all(|size| alone(size) < price - 1e-6));

@@ -56,7 +56,7 @@ fn where_there_is_no_ceiling_the_note_says_why() {
     for (changes, note) in [
         (json!({"cluster.region": null}), "the region is not known"),
         (
-            json!({"cluster.region": "ca-west-1"}),
+            json!({"cluster.region": "ca-west-1", "allow": ["not-offered"]}),
             "no node can launch in ca-west-1",
         ),
         (

@@ -116,7 +116,8 @@ proptest! {
 
     #[test]
     fn undoing_the_wrapping_gives_the_same_objects(request in generate::request()) {
-        let expected = as_set(objects(&composed(&request)));
+        let without_owner = edited(request.clone(), json!({"cluster.uid": null}));
+        let expected = as_set(objects(&composed(&without_owner)));
         let program = rendered(&request, Format::Pulumi).remove(0);
         let groups = program["resources"].as_object().unwrap().values();
         prop_assert_eq!(&as_set(groups.flat_map(|group| documents(&interpolated(group["properties"]["yaml"].as_str().unwrap())))), &expected);

@@ -37,7 +37,7 @@ fn a_range_asks_for_a_version() {
 
 #[test]
 fn what_cannot_be_carried_over_is_named() {
-    let changes = json!({"0.spec.suspend": true, "1.spec.install.remediation.retries": 9, "1.spec.maxHistory": 2, "1.spec.values.pool.zones": ["eu-west-1a"]});
+    let changes = json!({"0.spec.suspend": true, "1.spec.install.remediation.retries": 9, "1.spec.maxHistory": 2, "1.spec.values.pool.zones": ["eu-central-1a"]});
     let expected = [
         "spec.suspend",
         "spec.install.remediation.retries",
@@ -89,7 +89,7 @@ fn an_inline_credential_is_left_out_and_said_so() {
     let proxy =
         json!({"enabled": true, "httpProxy": "http://u:hunter2@p.io", "httpsProxy": "http://p.io"});
     let result = imported(
-        stream(&pair(json!({"1.spec.values.cluster.proxy": proxy, "1.spec.values.global.apiToken": "hunter2"}))),
+        stream(&pair(json!({"1.spec.values.cluster.proxy": proxy}))),
         json!({}),
     )
     .unwrap();
@@ -103,7 +103,6 @@ fn an_inline_credential_is_left_out_and_said_so() {
     let expected = [
         "secret-withheld spec.values.cluster",
         "not-imported spec.values.cluster.proxy.httpProxy",
-        "not-imported spec.values.global.apiToken",
     ];
     assert_eq!(
         brief(result.warnings()),

@@ -128,16 +128,23 @@ fn exactly_the_holes_of_the_crds_pattern_are_refused() {
 #[test]
 fn a_limit_is_held_against_what_karpenter_counts_for_a_whole_node() {
     let with = |limits: Value| json!({"pools.0.sizes": ["xlarge"], "pools.0.limits": limits});
+    let step = |key: &str| match key.contains('.') {
+        true => format!("[{key:?}]"),
+        false => format!(".{key}"),
+    };
     for (resource, too_low, enough) in [
         ("memory", "15154Mi", "15155Mi"),
         ("pods", "57", "110"),
         ("ephemeral-storage", "14Gi", "250G"),
-        ("nodes", "0", "1"),
+        ("vpc.amazonaws.com/pod-eni", "17", "18"),
         ("cpu", "3999m", "4"),
     ] {
         gives(
             with(json!({resource: too_low})),
-            &[&format!("error no-node-fits pools[0].limits.{resource}")],
+            &[&format!(
+                "error no-node-fits pools[0].limits{}",
+                step(resource)
+            )],
         );
         gives(with(json!({resource: enough})), &[]);
     }
@@ -384,4 +391,12 @@ fn a_plan_names_the_moment_of_a_new_chart_with_old_values() {
         plan.to_string()
             .contains("for a moment, in which the chart's default for pool.volumes.libSource")
     );
+}
+
+#[test]
+fn a_node_must_have_room_beside_its_own_pods() {
+    let with = |pods: u32| json!({"cluster.kubelet.maxPods": pods});
+    gives(with(8), &["error out-of-range cluster.kubelet.maxPods"]);
+    gives(with(9), &["warning out-of-range cluster.kubelet.maxPods"]);
+    gives(with(16), &[]);
 }

@@ -241,14 +241,14 @@ fn the_rest_of_a_repository_causes_no_error() {
 }
 
 #[test]
-fn an_operator_that_leaves_a_pool_out_is_a_warning() {
+fn an_operator_that_leaves_a_pool_out_is_an_error() {
     let with_operator = objects(&composed(&request(
         json!({"pools.0.name": "other", "operator.chart.version": "1.3.0"}),
     )));
     let path = "spec.values.gpu-operator.node-feature-discovery.worker.affinity";
     assert_eq!(
         checked(&[with_operator, pair(json!({}))].concat()),
-        [format!("warning misses-pools {path}")]
+        [format!("error misses-pools {path}")]
     );
 }
 

@@ -90,6 +90,11 @@ impl MemoryCluster {
         cluster
     }
 
+    /// Allows a code in every later call.
+    pub fn allow(&mut self, code: &str) {
+        self.options.allow.push(code.parse().unwrap());
+    }
+
     /// Adds or replaces an object, as the API server would store it.
     pub fn store(&mut self, mut object: Value) {
         if let Some(Value::Object(texts)) = object.as_object_mut().unwrap().remove("stringData") {
@@ -195,7 +200,16 @@ impl MemoryCluster {
             }
             _ => object.clone(),
         };
-        Answer::Objects(self.objects.iter().filter(matches).map(as_sent).collect())
+        match self
+            .objects
+            .iter()
+            .filter(matches)
+            .map(as_sent)
+            .collect::<Vec<_>>()
+        {
+            none if none.is_empty() && !read.name.is_empty() => Answer::NotFound,
+            objects => Answer::Objects(objects),
+        }
     }
 
     pub fn decide<T>(

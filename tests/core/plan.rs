@@ -110,10 +110,10 @@ fn table() -> Vec<(&'static str, Value, Value, Impact)> {
         ),
         ("pools.0.sizes", none(), json!(["xlarge"]), May),
         ("pools.0.sizes", none(), json!(["8xlarge"]), Replaces),
-        ("pools.0.zones", none(), json!(["eu-west-1a"]), May),
+        ("pools.0.zones", none(), json!(["us-east-1a"]), May),
         (
             "pools.0.zones",
-            json!({"pools.0.zones": ["eu-west-1a"]}),
+            json!({"pools.0.zones": ["us-east-1a"]}),
             json!([]),
             InPlace,
         ),

@@ -154,7 +154,45 @@ fn every_faulty_row_is_named_with_its_line() {
         HEADER.into(),
         format!("{HEADER}\nus-east-1,m5.large,1"),
     ] {
-        assert_eq!(brief(&own(empty).unwrap_err()), ["error empty-input"]);
+        assert_eq!(brief(&own(empty).unwrap_err())[0], "error empty-input");
     }
     assert_eq!(brief(&own(b"region\xff").unwrap_err()), ["error encoding"]);
+}
+
+#[test]
+fn a_row_that_could_be_read_in_two_ways_is_refused() {
+    for (rows, words) in [
+        ("eu-central-1,g6.xlarge,0,85", "decimal comma"),
+        ("eu-central-1,g6.xlarge,12,5,", "decimal comma"),
+        (
+            "eu-central-1,g6.xlarge,1.0,\"May\neu-west-2,g6.xlarge,1.1",
+            "not closed",
+        ),
+        (
+            "eu-central-1,m5.large,\"1\neu-west-2,g6.xlarge,1.1\neu-north-1,g6.xlarge,1\"",
+            "not closed",
+        ),
+        ("eu-centrl-1,g6.xlarge,0.85", "did you mean `eu-central-1`"),
+        ("eu-central-9,g6.xlarge,0.85", "not a known AWS region"),
+    ] {
+        let file = format!("{HEADER},asOf\nus-east-1,g5.xlarge,1\n{rows}\n");
+        let findings = own(file).unwrap_err();
+        assert_eq!(
+            (findings.len(), findings[0].line),
+            (1, Some(3)),
+            "{findings}"
+        );
+        assert!(findings.to_string().contains(words), "{findings}");
+    }
+}
+
+#[test]
+fn a_result_says_how_many_rows_were_skipped() {
+    let rows = "us-east-1,m5.large,1\nmx-central-1,g6.xlarge,2\nus-east-1,gb.xlarge,3";
+    let prices = own(format!("{HEADER}\n{rows}")).unwrap();
+    let composition = composed(&request(json!({}))).with_prices(&prices);
+    let [warning] = &composition.warnings()[..] else {
+        panic!("{}", composition.warnings());
+    };
+    assert!(warning.message.starts_with("skipped 2 rows") && warning.line == Some(2));
 }

@@ -415,6 +415,13 @@ fn keys_follow_the_pinned_chart() {
     );
     gives(
         json!({"pools.0.chart.version": "0.3.0"}),
+        &[
+            "error chart-too-old pools[0].chart.version",
+            "warning chart-too-old pools[0].chart.version",
+        ],
+    );
+    gives(
+        json!({"pools.0.chart.version": "0.3.1"}),
         &["warning chart-too-old pools[0].chart.version"],
     );
 }

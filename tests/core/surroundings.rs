@@ -14,26 +14,31 @@ fn gives(changes: Value, expected: &[&str]) -> Findings {
 }
 
 fn in_manifests(changes: Value) -> Vec<String> {
-    brief(&check(&source(composed(&request(changes)).to_yaml())))
+    let request = edited(
+        request(changes),
+        json!({"allow": ["not-offered", "gpus-renamed"]}),
+    );
+    brief(&check(&source(composed(&request).to_yaml())))
 }
 
 fn operator(mode: &str, sharing: Value) -> Value {
     json!({"chart": {"version": "1.3.0"}, mode: sharing})
 }
 
-const NOT_OFFERED: &str = "warning not-offered pools[0].accelerator";
+const NOT_OFFERED: &str = "error not-offered pools[0].accelerator";
 
 #[test]
 fn a_region_without_the_pools_gpu_names_those_that_it_has() {
     let findings = gives(json!({"cluster.region": "eu-west-1"}), &[NOT_OFFERED]);
     assert_eq!(
         findings[0].help.as_deref(),
-        Some("it has nvidia-a10g, nvidia-t4")
+        Some("it has nvidia-a10g, nvidia-t4; if the table is out of date, allow `not-offered`")
     );
     let findings = gives(json!({"cluster.region": "ca-west-1"}), &[NOT_OFFERED]);
-    assert_eq!(
-        findings[0].help.as_deref(),
-        Some("it has none of the chart's accelerators")
+    assert!(
+        findings
+            .to_string()
+            .contains("it has none of the chart's accelerators")
     );
     gives(
         json!({"cluster.region": "eu-west-1", "pools.0.accelerator": "nvidia-t4"}),
@@ -55,7 +60,7 @@ fn any_pools_zones_tell_the_region() {
     gives(json!({"pools.1": t4}), &[NOT_OFFERED]);
     assert_eq!(
         in_manifests(json!({"pools.1": t4})),
-        ["warning not-offered spec.values.pool.accelerator"]
+        ["error not-offered spec.values.pool.accelerator"]
     );
     gives(
         json!({"pools.0.zones": ["us-west-1-lax-1a"]}),
@@ -117,21 +122,27 @@ fn shared_gpus_lower_the_stated_number_of_nodes() {
             );
         }
     }
-    let by_nodes = json!({"operator": operator("mps", json!({"replicas": 4})), "pools.0.maxGpus": 8, "pools.0.limits.nodes": 2});
-    gives(by_nodes, &[]);
+    // What the warning advises gives two nodes, however they launch.
+    let by_cpu = json!({
+        "operator": operator("mps", json!({"replicas": 4})),
+        "pools.0.sizes": ["xlarge"], "pools.0.maxGpus": 8, "pools.0.limits.cpu": 8,
+    });
+    gives(by_cpu.clone(), &[]);
+    let pool = composed(&request(by_cpu)).pools()[0].clone();
+    assert_eq!((pool.max_nodes, pool.max_nodes_at_once), (2, 2));
 }
 
 #[test]
-fn renamed_gpus_are_warned_of() {
+fn renamed_gpus_are_refused() {
     let changes =
         json!({"operator": operator("mps", json!({"replicas": 2, "renameByDefault": true}))});
     gives(
         changes.clone(),
-        &["warning gpus-renamed operator.mps.renameByDefault"],
+        &["error gpus-renamed operator.mps.renameByDefault"],
     );
     assert_eq!(
         in_manifests(changes),
-        ["warning gpus-renamed spec.values.gpu-operator.devicePlugin.config"]
+        ["error gpus-renamed spec.values.gpu-operator.devicePlugin.config"]
     );
 }
 
@@ -150,7 +161,7 @@ fn sharing_that_was_written_by_hand_counts_too() {
 fn every_change_of_sharing_gives_the_config_map_another_name() {
     let name = |mode, sharing| {
         let objects = objects(&composed(&request(
-            json!({"operator": operator(mode, sharing)}),
+            json!({"operator": operator(mode, sharing), "allow": ["gpus-renamed"]}),
         )));
         objects[3]["spec"]["values"]["gpu-operator"]["devicePlugin"]["config"]["name"].clone()
     };

@@ -53,6 +53,7 @@ fn a_number_that_means_the_same_in_any_spelling_is_still_taken() {
 fn typed_input_gets_the_warnings_that_a_file_gets() {
     let request = request(json!({
         "operator": {"chart": {"version": "1.3.0"}, "extraValues": {"vgpu": {"password": "hunter2"}}},
+        "allow": ["credential-exposed"],
     }));
     let sorted = |findings| {
         let mut brief = brief(findings);

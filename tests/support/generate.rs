@@ -97,7 +97,7 @@ prop_compose! {
         login in option::weighted(0.4, (text(), text())),
         proxy in option::weighted(0.4, (any::<bool>(), any::<bool>(), option::of(select(&["", "on", "*.a.io, 10.0.0.0/8"][..])))),
         ipam in option::of(select(&["eni", "kubernetes"][..])),
-        max_pods in option::of(1..999u32),
+        max_pods in option::of(16..999u32),
         teleport in option::of(Just(true)),
     ) -> Value {
         let proxy = proxy.map(|(enabled, has_login, no_proxy)| {

@@ -24,7 +24,7 @@ func (c client) Read(ctx context.Context, read gpupool.Read) ([]gpupool.Object, 
 	objects, err := fetch(ctx, c.resource(read.APIVersion, read.Resource, read.Namespace), read)
 	switch {
 	case apierrors.IsNotFound(err):
-		return nil, nil
+		return nil, gpupool.ErrNotFound
 	case apierrors.IsForbidden(err):
 		return nil, gpupool.ErrForbidden
 	}
@@ -53,15 +53,16 @@ func fetch(ctx context.Context, resource dynamic.ResourceInterface, read gpupool
 func (c client) Write(ctx context.Context, write gpupool.Write, dryRun bool) (err error) {
 	object := &unstructured.Unstructured{Object: write.Object}
 	resource := c.resource(object.GetAPIVersion(), write.Resource, object.GetNamespace())
+	const strict = metav1.FieldValidationStrict
 	var onlyTry []string
 	if dryRun {
 		onlyTry = []string{metav1.DryRunAll}
 	}
 	switch write.Action {
 	case gpupool.ActionCreate:
-		_, err = resource.Create(ctx, object, metav1.CreateOptions{DryRun: onlyTry, FieldManager: gpupool.FieldManager})
+		_, err = resource.Create(ctx, object, metav1.CreateOptions{DryRun: onlyTry, FieldManager: gpupool.FieldManager, FieldValidation: strict})
 	case gpupool.ActionUpdate:
-		_, err = resource.Update(ctx, object, metav1.UpdateOptions{DryRun: onlyTry, FieldManager: gpupool.FieldManager})
+		_, err = resource.Update(ctx, object, metav1.UpdateOptions{DryRun: onlyTry, FieldManager: gpupool.FieldManager, FieldValidation: strict})
 	case gpupool.ActionDelete:
 		asRead := metav1.NewUIDPreconditions(string(object.GetUID()))
 		if version := object.GetResourceVersion(); version != "" {

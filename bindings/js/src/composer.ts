@@ -119,7 +119,7 @@ export class Composer {
 
   /** The same objects as text: YAML, JSON, or the form that a delivery tool takes. */
   render(input: Input, format: api.Format = "yaml"): Outcome<api.Rendered> {
-    return this.#core.attempt("render", { files: filesOf(input), format });
+    return this.#core.attempt("render", { files: filesOf(input), format, prices: this.#prices });
   }
 
   /**
@@ -128,7 +128,8 @@ export class Composer {
    */
   check(input: Input, { allow }: ReviewOptions = {}): api.Verdict {
     const repository = { files: filesOf(input) };
-    return this.#core.run("checkRepository", { repository, allow }) as api.Verdict;
+    const args = { repository, allow, prices: this.#prices };
+    return this.#core.run("checkRepository", args) as api.Verdict;
   }
 
   /**

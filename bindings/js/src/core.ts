@@ -1,6 +1,6 @@
 import { AbortedError, InvalidArgumentError } from "./errors.js";
-import { toJson } from "./json.js";
-import type { Findings } from "./types.js";
+import { hasInexactInteger, toJson } from "./json.js";
+import type { Finding, Findings } from "./types.js";
 
 /** A result, or every finding of a refusal. Warnings that refuse nothing are in the result. */
 export type Outcome<T> = { ok: true; result: T } | { ok: false; findings: Findings };
@@ -15,6 +15,14 @@ interface Exports {
 
 /** An instance's memory never shrinks, so one that has grown past this is not used again. */
 const MOST_IDLE_BYTES = 16 << 20;
+
+const INEXACT_INTEGER: Finding = {
+  code: "out-of-range",
+  severity: "error",
+  path: "",
+  message: "the result has a whole number that JavaScript cannot keep exactly",
+  help: "put each number beyond 2^53 in double quotes, or render the objects as text",
+};
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -32,7 +40,9 @@ export class Core {
   /** Runs an operation that may refuse its input. */
   attempt<T>(op: string, args: object): Outcome<T> {
     const call = encoder.encode(toJson({ ...args, op }));
-    const answer = JSON.parse(this.#exchange(call)) as Answer<T>;
+    const text = this.#exchange(call);
+    if (hasInexactInteger(text)) return { ok: false, findings: [INEXACT_INTEGER] };
+    const answer = JSON.parse(text) as Answer<T>;
     if ("invalid" in answer) throw new InvalidArgumentError(answer.invalid);
     if ("refused" in answer) return { ok: false, findings: answer.refused };
     return { ok: true, result: answer.result };

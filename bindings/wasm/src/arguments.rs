@@ -67,7 +67,10 @@ impl<'a> Arguments<'a> {
 
     pub fn repository(&self, name: &str) -> Result<Repository, Failure> {
         let repository = self.get::<wire::Repository>(name)?.into_repository();
-        repository.ok_or_else(|| Failure::Invalid(format!("{name}: some content is not base64")))
+        let not_base64 = || Failure::Invalid(format!("{name}: some content is not base64"));
+        let mut repository = repository.ok_or_else(not_base64)?;
+        repository.set_prices(&self.prices()?.unwrap_or_default());
+        Ok(repository)
     }
 
     /// The caller's own prices, if it gave a file of them.
@@ -86,9 +89,8 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn file(&self) -> Result<Source, Failure> {
-        self.files("files")?
-            .pop()
-            .ok_or_else(|| Failure::Invalid("files: one is needed".into()))
+        let file = self.files("files")?.pop();
+        file.ok_or_else(|| Failure::Invalid("files: one is needed".into()))
     }
 
     /// `request`, which is one request as JSON, or else `files`.

@@ -4,9 +4,10 @@ use gpu_pool_composer::contract::{self, Accelerator};
 use gpu_pool_composer::names::{ChartVersion, Namespace, PoolName, VersionRange};
 use gpu_pool_composer::pin::{Pinning, ResolvedChart};
 use gpu_pool_composer::plan::Plan;
+use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::request::{self, Request};
 use gpu_pool_composer::sizes::{SizeQuery, find_sizes};
-use gpu_pool_composer::{Composition, Findings, live, vultr, wire};
+use gpu_pool_composer::{ComposeOptions, Composition, Findings, Source, live, vultr, wire};
 use serde::Serialize;
 
 use crate::arguments::{Arguments, Failure};
@@ -84,7 +85,18 @@ fn done(result: impl Serialize) -> Outcome {
 }
 
 fn composition(call: &Arguments<'_>) -> Result<Composition, Failure> {
-    Ok(gpu_pool_composer::compose(&call.requests()?)?)
+    let mut options = ComposeOptions::default();
+    options.prices = call.prices()?;
+    Ok(gpu_pool_composer::compose_with(
+        &call.requests()?,
+        &options,
+    )?)
+}
+
+fn repository_of(files: Vec<Source>, call: &Arguments<'_>) -> Result<Repository, Failure> {
+    let mut repository = Repository::new(files);
+    repository.set_prices(&call.prices()?.unwrap_or_default());
+    Ok(repository)
 }
 
 fn all_warnings(composition: &Composition, of_output: Findings) -> Findings {
@@ -117,11 +129,7 @@ fn chart_version(call: &Arguments<'_>) -> Result<ChartVersion, Failure> {
 // Requests and files
 
 fn compose(call: &Arguments<'_>) -> Outcome {
-    let mut composition = composition(call)?;
-    if let Some(prices) = call.prices()? {
-        composition = composition.with_prices(&prices);
-    }
-    done(wire::Composition::from(&composition))
+    done(wire::Composition::from(&composition(call)?))
 }
 
 fn render(call: &Arguments<'_>) -> Outcome {
@@ -143,7 +151,7 @@ fn update_folder(call: &Arguments<'_>) -> Outcome {
 }
 
 fn check(call: &Arguments<'_>) -> Outcome {
-    done(gpu_pool_composer::check(&call.requests()?))
+    done(repository_of(call.requests()?, call)?.check().findings)
 }
 
 fn check_values(call: &Arguments<'_>) -> Outcome {
@@ -156,7 +164,10 @@ fn import(call: &Arguments<'_>) -> Outcome {
 }
 
 fn plan(call: &Arguments<'_>) -> Outcome {
-    let plan = gpu_pool_composer::plan::plan(&call.files("old")?, &call.files("new")?)?;
+    let old = Repository::new(call.files("old")?);
+    let new = repository_of(call.files("new")?, call)?;
+    let plan = gpu_pool_composer::plan::plan_repositories(&old, &new, &[]);
+    let plan = plan.map_err(|verdict| verdict.findings)?;
     done(wire::PlanResult::from(&priced(plan, call)?))
 }
 
@@ -304,7 +315,8 @@ fn apply(call: &Arguments<'_>) -> Outcome {
     for source in call.requests()? {
         requests.extend(Request::read(&source)?);
     }
-    let options = call.get("options")?;
+    let options: live::LiveOptions = call.get("options")?;
+    let options = options.with_prices(&call.prices()?.unwrap_or_default());
     let changes = call.decide(|seen| live::apply(&requests, &options, seen))?;
     decided(changes, call)
 }

@@ -23,12 +23,16 @@ pub struct Observation {
     pub objects: Option<Vec<Value>>,
     /// Why a read of the workload cluster has failed.
     pub failure: Option<String>,
+    /// Whether the server has answered 404.
+    #[serde(default, rename = "notFound")]
+    pub not_found: bool,
 }
 
 impl Observation {
     /// What was asked, and the answer.
     pub fn into_parts(self) -> (Read, Answer) {
         let answer = match (self.failure, self.objects) {
+            _ if self.not_found => Answer::NotFound,
             (Some(why), _) => Answer::Failed(why),
             (None, Some(objects)) => Answer::Objects(objects),
             (None, None) => Answer::Forbidden,

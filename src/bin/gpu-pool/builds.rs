@@ -7,7 +7,8 @@ use std::{fs, io};
 
 use gpu_pool_composer::repository::{Build, Repository};
 
-use crate::programs::{Answer, Program, Scratch, in_parallel};
+use crate::programs::{Answer, Program, in_parallel};
+use crate::scratch::Scratch;
 
 /// The folder that holds the copied files.
 const COPY: &str = "copy";

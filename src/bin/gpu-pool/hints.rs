@@ -15,6 +15,11 @@ fn spelling(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::Adopt => "`gpu-pool compose --dir --adopt`",
         Remedy::AllowNodeReplacement => "`--allow-node-replacement`",
+        Remedy::AllowNotSeen => "`--allow not-seen`",
+        Remedy::AllowOrphans => "`--allow orphans-nodes`",
+        Remedy::AllowPossibleReplacement => {
+            "`--allow may-replace-nodes`, or `--allow-node-replacement`"
+        }
         Remedy::CheckValues => "`gpu-pool check --values`",
         Remedy::ComposeFolder => "`gpu-pool compose --dir`",
         Remedy::ComposeSecrets => "`gpu-pool compose --output secrets`",
@@ -23,11 +28,12 @@ fn spelling(remedy: Remedy) -> &'static str {
         Remedy::GiveChartVersion => "`--chart-version`",
         Remedy::GiveControlPlaneVersion => "`--control-plane-version`",
         Remedy::GiveFolder => "`--dir`",
-        Remedy::GiveGatewayApi => "`--gateway-api-crds`",
+        Remedy::GiveGatewayApi => "`--gateway-api-crds`, or the key in a request",
         Remedy::GiveGpusPerNode => "`--gpus-per-node`",
         Remedy::GiveIdentity => "`--issuer-url` and `--client-id`, or `--no-serving`",
         Remedy::GiveManagementCluster => "`--management-cluster`",
         Remedy::GiveOperatorVersion => "`--operator-version`",
+        Remedy::GiveNamespace => "`--namespace`",
         Remedy::GivePoolName => "`--name`",
         Remedy::GiveServingVersion => "`--serving-version`",
         Remedy::GiveVultrPlan => "`--plan`",

@@ -16,6 +16,7 @@ mod inert;
 mod programs;
 mod rendering;
 mod report;
+mod scratch;
 mod table;
 mod writing;
 
@@ -39,7 +40,7 @@ struct Arguments {
 
 const AFTER_HELP: &str = "\
 A file named `-` is standard input. Results go to standard output, messages to standard error.
-Exit status: 0 done (warnings allowed), 1 refused, 2 wrong usage or an I/O failure.
+Exit status: 0 done (warnings allowed), 1 refused or unfinished, 2 wrong usage or an I/O failure.
 
 Examples:
   gpu-pool compose wc1.yaml

@@ -1,6 +1,6 @@
 //! Finds other programs, and runs them in a private folder with a limit on their time.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -8,9 +8,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use tempfile::TempDir;
-
 use crate::files::content_of;
+use crate::scratch::Scratch;
 
 /// How a program has ended: with its output, or with its message.
 pub type Answer = Result<Vec<u8>, String>;
@@ -18,12 +17,6 @@ pub type Answer = Result<Vec<u8>, String>;
 pub struct Program {
     pub name: &'static str,
     path: PathBuf,
-}
-
-/// A folder that only the user can read, since what goes into it may hold Secrets.
-pub struct Scratch {
-    pub path: PathBuf,
-    _folder: TempDir,
 }
 
 impl Program {
@@ -47,6 +40,7 @@ impl Program {
     pub fn command(&self, scratch: &Scratch) -> Command {
         let mut command = Command::new(&self.path);
         command
+            .stdin(Stdio::null())
             .env("KUBECONFIG", scratch.path.join("no-cluster"))
             .env("GIT_ALLOW_PROTOCOL", "none");
         match self.name {
@@ -68,10 +62,9 @@ impl Program {
         let (out, err) = (scratch.path.join("output"), scratch.path.join("messages"));
         let mut attempt = || -> io::Result<Option<Answer>> {
             command
-                .stdin(Stdio::null())
                 .stdout(File::create(&out)?)
                 .stderr(File::create(&err)?);
-            Ok(match wait(command.spawn()?, timeout)? {
+            Ok(match wait(command.spawn()?, scratch, timeout)? {
                 Some(status) if status.success() => Some(Ok(content_of(&out)?)),
                 Some(status) => {
                     let why = reason(&content_of(&err)?, status, place);
@@ -86,19 +79,6 @@ impl Program {
 
     pub fn cannot_run(&self, error: io::Error) -> String {
         format!("{} cannot be run: {error}", self.name)
-    }
-}
-
-impl Scratch {
-    pub fn new() -> io::Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.tempdir()?;
-        Ok(Self {
-            path: fs::canonicalize(folder.path())?,
-            _folder: folder,
-        })
     }
 }
 
@@ -120,16 +100,17 @@ pub fn in_parallel<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync
 }
 
 /// `None` if the time ran out, and the program was ended.
-fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+fn wait(mut child: Child, scratch: &Scratch, timeout: Duration) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
-    while start.elapsed() < timeout {
+    while start.elapsed() < timeout && scratch.require_running().is_ok() {
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }
         thread::sleep(Duration::from_millis(2));
     }
     child.kill()?;
-    child.wait().map(|_| None)
+    child.wait()?;
+    scratch.require_running().map(|()| None)
 }
 
 /// What a program has said, without its notes on deprecated keys, its advice on its own flags, and

@@ -1,16 +1,14 @@
 //! What a pool's nodes count against its limits.
 //!
 //! Karpenter launches a node if its own estimate of that node fits what is left. Once the node
-//! runs, what the node reports counts instead. The two differ for shared GPUs, pods and storage.
+//! runs, what the node reports counts instead. The two differ for shared GPUs, pods, storage and
+//! the number of nodes.
 
 use super::packing::{greatest_common_divisor, how_many_fit, most_worth, room_after};
 use super::relaxation::Item;
 use super::resource::{Amounts, MIB, Resource, UNLIMITED};
 use crate::contract::families::Shape;
 use crate::contract::{Accelerator, Size};
-
-/// Karpenter expects the hypervisor to keep 7.5% of the memory.
-const MIB_COUNTED_OF_16_GIB: u64 = 15_155;
 
 /// A pool's sizes and limits. A disk's size or a pod count that is not known is zero, and a limit
 /// that is not known is no limit. Both can only raise a count.
@@ -114,10 +112,14 @@ impl Capacity {
         Resource::ALL.map(|resource| match resource {
             Resource::Gpu => shape.gpus.into(),
             Resource::Cpu => shape.vcpu.into(),
-            Resource::Memory => u64::from(shape.memory_gib) * MIB_COUNTED_OF_16_GIB / 16,
+            // Karpenter expects the hypervisor to keep 7.5% of the memory.
+            Resource::Memory => u64::from(shape.memory_gib) * 1024 * 37 / 40,
             Resource::Storage => self.root_mib,
             Resource::Pods => shape.pods.into(),
-            Resource::Nodes => 1,
+            // An instance type has no such capacity, so only a node that exists counts.
+            Resource::Nodes => 0,
+            Resource::PodInterfaces => shape.pod_interfaces.into(),
+            Resource::FabricAdapters => shape.fabric_adapters.into(),
         })
     }
 
@@ -128,6 +130,10 @@ impl Capacity {
         amounts[Resource::Gpu as usize] *= u64::from(self.replicas);
         amounts[Resource::Storage as usize] = self.lib_mib.unwrap_or(first_disk_mib);
         amounts[Resource::Pods as usize] = self.max_pods;
+        amounts[Resource::Nodes as usize] = 1;
+        // A node has these only with AWS's plugins for them, and zero can only raise a count.
+        amounts[Resource::PodInterfaces as usize] = 0;
+        amounts[Resource::FabricAdapters as usize] = 0;
         amounts
     }
 }

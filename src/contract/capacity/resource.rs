@@ -14,6 +14,10 @@ pub(crate) enum Resource {
     Storage,
     Pods,
     Nodes,
+    /// The network interfaces that pods with security groups of their own can get.
+    PodInterfaces,
+    /// Elastic Fabric Adapters.
+    FabricAdapters,
 }
 
 /// So much of each of [`Resource::ALL`]. Memory and storage are in MiB.
@@ -23,13 +27,15 @@ pub(super) type Amounts = [u64; Resource::ALL.len()];
 pub(super) const UNLIMITED: u64 = u64::MAX;
 
 impl Resource {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 8] = [
         Self::Gpu,
         Self::Cpu,
         Self::Memory,
         Self::Storage,
         Self::Pods,
         Self::Nodes,
+        Self::PodInterfaces,
+        Self::FabricAdapters,
     ];
 
     /// Its key among the limits.
@@ -41,6 +47,8 @@ impl Resource {
             Self::Storage => "ephemeral-storage",
             Self::Pods => "pods",
             Self::Nodes => "nodes",
+            Self::PodInterfaces => "vpc.amazonaws.com/pod-eni",
+            Self::FabricAdapters => "vpc.amazonaws.com/efa",
         }
     }
 
@@ -61,6 +69,7 @@ impl Resource {
             Self::Storage => format!("counts as {gib} GiB of storage"),
             Self::Pods => format!("counts as {amount} pods"),
             Self::Nodes => format!("is {amount} node"),
+            Self::PodInterfaces | Self::FabricAdapters => format!("counts as {amount} of these"),
         }
     }
 }

@@ -1,12 +1,15 @@
 //! Reads a caller's own prices from a CSV file.
 
+use std::sync::Arc;
+
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::lookup::{OwnPrice, Prices};
+use super::table::LISTINGS;
 use crate::contract::{Accelerator, Size};
 use crate::decode::InvalidValue;
-use crate::findings::{Code, Findings, Report};
-use crate::names::Amount;
+use crate::findings::{Code, Findings, Report, counted, list, nearest};
+use crate::names::{Amount, Region};
 use crate::yaml::{Path, Source, Span};
 
 const REGION: &str = "region";
@@ -15,12 +18,25 @@ const USD_PER_HOUR: &str = "usdPerHour";
 const AS_OF: &str = "asOf";
 /// AWS has far fewer regions than would fill this, with 31 instance types in each.
 const MOST_PRICES: usize = 5_000;
+/// AWS's regions of which the table knows nothing.
+const UNLISTED_REGIONS: [&str; 9] = [
+    "ap-east-2",
+    "ap-southeast-6",
+    "ap-southeast-7",
+    "cn-north-1",
+    "cn-northwest-1",
+    "eusc-de-east-1",
+    "mx-central-1",
+    "us-gov-east-1",
+    "us-gov-west-1",
+];
 
 impl Prices {
     /// Your own prices, laid over the compiled-in ones.
     ///
     /// The file is CSV, with the columns `region`, `instanceType`, `usdPerHour` and optionally
-    /// `asOf`. Other columns are passed over, and so are the rows of other instance families.
+    /// `asOf`. Other columns are skipped. So are the rows of other instance families, with a
+    /// [warning](Self::warning).
     ///
     /// # Errors
     ///
@@ -48,19 +64,23 @@ impl Prices {
                 Vec::new()
             }
         };
-        if own.is_empty() && report.is_empty() {
+        if own.is_empty() && !report.has_errors() {
             let message = "the file has no price for an instance type that a pool can have";
             report
                 .error(Code::EmptyInput, Path::ROOT, message)
                 .help("add a row such as `eu-central-1,g6.xlarge,0.85`")
                 .at(Span::of_file(0));
         }
-        report.conclude(std::slice::from_ref(source))?;
+        let warnings = report.conclude(std::slice::from_ref(source))?;
         let own_source = match source.name() {
             "" => "your own price".into(),
-            name => format!("your own price in {name}"),
+            name => format!("your own price in {name}").into(),
         };
-        Ok(Self { own, own_source })
+        Ok(Self {
+            own: own.into(),
+            own_source,
+            warning: warnings.into_iter().next().map(Arc::new),
+        })
     }
 }
 
@@ -79,13 +99,25 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
         return Vec::new();
     };
     let mut prices: Vec<OwnPrice> = Vec::new();
+    let mut skipped = Vec::new();
     for record in records {
         let mut row = Row {
             header: &header,
             record: &record,
             report,
         };
-        let Some(price) = row.price() else { continue };
+        if !row.is_well_formed() {
+            continue;
+        }
+        let price = match row.parse(INSTANCE_TYPE, instance_type) {
+            Some(Some(instance)) => row.price(instance),
+            Some(None) => {
+                skipped.push(start_of(&record));
+                None
+            }
+            None => None,
+        };
+        let Some(price) = price else { continue };
         if prices.len() == MOST_PRICES {
             let message = format!("the file has more than {MOST_PRICES} prices");
             let help = "keep the regions that you use";
@@ -103,6 +135,16 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
             );
         }
         prices.push(price);
+    }
+    if let Some(first) = skipped.first() {
+        let families = list(Accelerator::ALL.iter().map(|it| it.family()));
+        let message = format!(
+            "skipped {}, from this one on, for other instance families than {families}",
+            counted(skipped.len(), "row")
+        );
+        report
+            .warning(Code::RowsSkipped, INSTANCE_TYPE, message)
+            .at(*first);
     }
     prices
 }
@@ -145,31 +187,42 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// `None` if the row is faulty, or is for another family.
-    fn price(&mut self) -> Option<OwnPrice> {
-        if self
-            .record
-            .iter()
-            .skip(self.header.len())
-            .any(|cell| !cell.is_empty())
-        {
-            let message = "the row has more cells than there are columns";
-            let help = "write a price with a point, like `2.5`";
-            self.refuse(
-                USD_PER_HOUR,
-                InvalidValue::new(Code::InvalidValue, message, help),
-            );
-            return None;
-        }
-        let instance = self.parse(INSTANCE_TYPE, instance_type);
-        if instance == Some(None) {
-            return None;
-        }
-        let region = self.parse(REGION, str::parse);
+    /// Whether its cells surely are those of the columns, and of no other row.
+    fn is_well_formed(&mut self) -> bool {
+        let cells = || self.record.iter();
+        let is_digits = |cell: &str| !cell.is_empty() && cell.bytes().all(|b| b.is_ascii_digit());
+        let after_price =
+            positions_of(USD_PER_HOUR, self.header).find_map(|it| cells().nth(it + 1));
+        let holds_rows = |cell: &str| cell.lines().skip(1).any(|it| it.matches(',').count() >= 2);
+        let (message, help) = if cells().any(holds_rows) {
+            (
+                "a quote in this row is not closed, so it takes in the rows below",
+                "close the quote, or remove it",
+            )
+        } else if cells().skip(self.header.len()).any(|it| !it.is_empty()) {
+            (
+                "the row has more cells than there are columns",
+                "write a price with a point, like `2.5`",
+            )
+        } else if is_digits(self.cell(USD_PER_HOUR)) && after_price.is_some_and(is_digits) {
+            (
+                "this cell and the next may be one price with a decimal comma",
+                "write a price with a point, like `2.5` or `2.0`",
+            )
+        } else {
+            return true;
+        };
+        let invalid = InvalidValue::new(Code::InvalidValue, message, help);
+        self.refuse(USD_PER_HOUR, invalid);
+        false
+    }
+
+    fn price(&mut self, instance: (Accelerator, Size)) -> Option<OwnPrice> {
+        let region = self.parse(REGION, region);
         let price = self.parse(USD_PER_HOUR, str::parse::<Amount>);
         Some(OwnPrice {
             region: region?,
-            instance: instance??,
+            instance,
             usd_per_hour: price?.get(),
             as_of: Some(self.cell(AS_OF).into()).filter(|it: &String| !it.is_empty()),
         })
@@ -195,6 +248,20 @@ impl<'a> Row<'a> {
             .report(column, self.report)
             .at(start_of(self.record));
     }
+}
+
+/// A mistyped region still has the form of one, and its prices would never be used.
+fn region(text: &str) -> Result<Region, InvalidValue> {
+    let known = || LISTINGS.iter().map(|it| it.region).chain(UNLISTED_REGIONS);
+    let region = text.parse()?;
+    if known().any(|it| it == text) {
+        return Ok(region);
+    }
+    let help = match nearest(text, known()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "write it like `eu-central-1`, or remove the row".into(),
+    };
+    Err(InvalidValue::not_a(text, "a known AWS region", help))
 }
 
 /// `None` for a type of a family that no pool runs on.

@@ -1,9 +1,11 @@
 //! Looks a price up, among a caller's own and then in the compiled-in table.
 
+use std::sync::Arc;
+
 use super::listing::Listing;
 use super::table::{LISTINGS, OFFERINGS_SOURCE, PRICES_AS_OF};
 use crate::contract::{Accelerator, Size};
-use crate::findings::list;
+use crate::findings::{Finding, list};
 use crate::names::Region;
 
 /// What instance types cost, and where they are offered.
@@ -21,14 +23,15 @@ use crate::names::Region;
 /// assert_eq!(row.expect("g6 has this size").offered, Some(false));
 /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prices {
-    pub(super) own: Vec<OwnPrice>,
+    pub(super) own: Arc<[OwnPrice]>,
     /// What results name as the source of those.
-    pub(super) own_source: String,
+    pub(super) own_source: Arc<str>,
+    pub(super) warning: Option<Arc<Finding>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct OwnPrice {
     pub region: Region,
     pub instance: (Accelerator, Size),
@@ -50,6 +53,12 @@ fn listing(region: &Region) -> Option<&'static Listing> {
 impl Prices {
     /// What the compiled-in offerings rest on.
     pub(crate) const OFFERINGS_SOURCE: &str = OFFERINGS_SOURCE;
+
+    /// Says how many rows of the file were skipped, if any were. A result that is made with these
+    /// prices has it among its findings.
+    pub fn warning(&self) -> Option<Finding> {
+        self.warning.as_deref().cloned()
+    }
 
     /// `None` for a region that the table lacks. What has a price of the caller's is offered.
     pub(crate) fn is_offered(
@@ -101,7 +110,7 @@ impl Prices {
         if let Some(own) = self.own_price(accelerator, size, region) {
             return Ok(Price {
                 usd_per_hour: own.usd_per_hour,
-                source: self.own_source.clone(),
+                source: self.own_source.to_string(),
                 as_of: own.as_of.clone(),
             });
         }

@@ -1,10 +1,14 @@
 //! The rules that depend on the cluster alone: its mirrors, credentials and proxy.
 
-use crate::contract::{ClusterValues, Key, Proxy};
+use crate::contract::{ClusterValues, Key, Kubelet, Proxy};
 use crate::decode::{Field, Optional};
 use crate::findings::{Code, Report};
 use crate::names::{NoProxy, ProxyUrl};
 use crate::yaml::At;
+
+/// Cilium, the EBS driver, the DNS cache and the node exporter; and the operator's feature
+/// discovery, GPU discovery, device plugin and validator.
+const NODES_OWN_PODS: u32 = 8;
 
 impl Proxy {
     fn urls(&self) -> [(Key, &Optional<ProxyUrl>); 2] {
@@ -60,6 +64,9 @@ pub(crate) fn check_cluster(
             )
             .help("use a mirror that needs no login, or image pull secrets");
     }
+    if let Some(max_pods) = cluster.kubelet().and_then(Kubelet::max_pods) {
+        check_max_pods(max_pods.get(), report);
+    }
     if let Some(proxy) = cluster.proxy() {
         // The chart writes nothing of a proxy that is off.
         let may_be_on = proxy.enabled.is_given() || unseen != WithUnseenValues::NoPool;
@@ -69,6 +76,22 @@ pub(crate) fn check_cluster(
         if proxy.enabled.is_on() {
             require_proxy_urls(proxy, unseen == WithUnseenValues::EveryPool, report);
         }
+    }
+}
+
+/// A cluster may run more DaemonSets than are known here, so up to twice as many is a doubt.
+fn check_max_pods(max_pods: u32, report: &mut Report) {
+    let is_doubt = max_pods > NODES_OWN_PODS;
+    if max_pods < 2 * NODES_OWN_PODS {
+        let verdict = if is_doubt { "may leave" } else { "leaves" };
+        let message = format!(
+            "a node runs at least {NODES_OWN_PODS} pods of its own, so this {verdict} no room for \
+             a workload"
+        );
+        report
+            .error(Code::OutOfRange, Key::MaxPods.path(), message)
+            .help(format!("write {} or more", 2 * NODES_OWN_PODS))
+            .warn_only_if(is_doubt);
     }
 }
 

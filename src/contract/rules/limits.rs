@@ -63,11 +63,30 @@ fn check_resources(pool: &PoolValues, report: &mut Report) -> bool {
                 .error(Code::OutOfRange, limit_path(GPU), message)
                 .help("write a whole number from 1 up");
             are_sound = false;
+        } else if resource == Resource::Nodes.key() {
+            report_node_limit(amount, report);
+            are_sound &= amount >= 1.0;
         } else if !Resource::ALL.iter().any(|known| known.key() == resource) {
             report_unknown_resource(resource, report);
         }
     }
     are_sound
+}
+
+fn report_node_limit(nodes: f64, report: &mut Report) {
+    let path = limit_path(Resource::Nodes.key());
+    if nodes < 1.0 {
+        let message = "a limit of no nodes does not stop the pool: Karpenter launches some anyway";
+        report
+            .error(Code::OutOfRange, path, message)
+            .help("to have no nodes, delete the pool");
+    } else {
+        let message = "this limit is soft: Karpenter launches one node more, and ignores it for \
+                       nodes that launch together, so the ceiling does not count on it";
+        report
+            .warning(Code::SoftLimit, path, message)
+            .help("limit the GPUs or `cpu`, which hold");
+    }
 }
 
 fn report_unknown_resource(resource: &str, report: &mut Report) {
@@ -79,7 +98,7 @@ fn report_unknown_resource(resource: &str, report: &mut Report) {
     };
     let help = match meant {
         Some(known) => format!("did you mean `{known}`?"),
-        None => format!("the usual ones are {}", list(resources)),
+        None => format!("the known ones are {}", list(resources)),
     };
     let message = "the nodes have no such resource, so this limits nothing";
     report
@@ -133,7 +152,7 @@ fn check_fit(capacity: &Capacity, candidates: &[Candidate], report: &mut Report)
         );
         report
             .warning(Code::SizeExceedsLimit, limit_path(excess.0.key()), message)
-            .help("raise the limit, or limit `nodes` instead");
+            .help("raise the limit, or limit `cpu` instead");
     }
     if capacity.is_known {
         check_reachable(capacity, Resource::Gpu, report);

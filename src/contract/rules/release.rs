@@ -26,11 +26,10 @@ pub(crate) fn check_cluster_chart(cluster_aws: Triple, at: &At<'_>, report: &mut
         return;
     };
     let message = format!("the cluster's Release has cluster-aws {cluster_aws}, which {fault}");
-    report
-        .warning(Code::ReleaseTooOld, at, message)
-        .help(UPGRADE);
+    report.error(Code::ReleaseTooOld, at, message).help(UPGRADE);
 }
 
+/// A guess, for where the Release was not read.
 pub(crate) fn check_release_of_cluster(
     control_plane: &KubernetesVersion,
     at: &At<'_>,
@@ -38,8 +37,8 @@ pub(crate) fn check_release_of_cluster(
 ) {
     if control_plane.triple() < KUBERNETES_OF_RELEASE_34 {
         let message = format!(
-            "going by Kubernetes {control_plane}, the cluster's Release is older than 34 and \
-             {LACKS_PROFILE}"
+            "the cluster's Release was not read, so this is a guess: going by Kubernetes \
+             {control_plane}, it is older than 34 and {LACKS_PROFILE}"
         );
         report
             .warning(Code::ReleaseTooOld, at, message)
@@ -53,8 +52,8 @@ pub(crate) fn check_release_of_pool(pool: &PoolValues, report: &mut Report) {
         && version.triple() < KUBERNETES_OF_RELEASE_34
     {
         let message = format!(
-            "if the cluster runs Kubernetes {version} too, its Release is older than 34 and \
-             {LACKS_PROFILE}"
+            "the cluster's Release was not read, so this is a guess: if the cluster runs Kubernetes \
+             {version} too, it is older than 34 and {LACKS_PROFILE}"
         );
         report
             .warning(Code::ReleaseTooOld, Key::KubernetesVersion.path(), message)

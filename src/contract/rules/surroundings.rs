@@ -13,7 +13,7 @@ pub(crate) fn check_surroundings(
 ) {
     let surroundings = Surroundings {
         region: surroundings.region_of(pool),
-        ..*surroundings
+        ..surroundings.clone()
     };
     if let Some(region) = &surroundings.region {
         check_zones(pool, region, report);
@@ -30,7 +30,7 @@ pub(crate) fn check_capacity(
     report: &mut Report,
 ) {
     if let Some(region) = &surroundings.region {
-        check_offered(capacity, region, report);
+        check_offered(capacity, region, &surroundings.prices, report);
     }
     if surroundings.has_slim_runtime && capacity.accelerator == Accelerator::T4 {
         let message = "serving uses the slim runtime, which lacks modules that vLLM needs on a T4";
@@ -55,8 +55,8 @@ fn check_zones(pool: &PoolValues, region: &Region, report: &mut Report) {
     }
 }
 
-fn check_offered(capacity: &Capacity, region: &Region, report: &mut Report) {
-    let (prices, accelerator) = (Prices::default(), capacity.accelerator);
+fn check_offered(capacity: &Capacity, region: &Region, prices: &Prices, report: &mut Report) {
+    let accelerator = capacity.accelerator;
     let is_absent = |size| prices.is_offered(accelerator, size, region) == Some(false);
     let mut sizes = capacity.launchable().peekable();
     if sizes.peek().is_none() || !sizes.all(is_absent) {
@@ -68,8 +68,13 @@ fn check_offered(capacity: &Capacity, region: &Region, report: &mut Report) {
         accelerator.family()
     );
     report
-        .warning(Code::NotOffered, Key::Accelerator.path(), message)
-        .help(prices.alternatives_in(region));
+        .error(Code::NotOffered, Key::Accelerator.path(), message)
+        .help(format!(
+            "{}; if the table is out of date, allow `not-offered`",
+            prices.alternatives_in(region)
+        ))
+        // Values that were not seen may name other sizes.
+        .warn_only_if(!capacity.is_known);
 }
 
 fn check_sharing(alone: &Capacity, surroundings: &Surroundings, report: &mut Report) {
@@ -79,12 +84,14 @@ fn check_sharing(alone: &Capacity, surroundings: &Surroundings, report: &mut Rep
     if nodes < expected {
         let message = format!(
             "a running node counts {} against the limit for each of its shared GPUs, so the pool \
-             stops at {}; {expected} come only if they launch together",
+             stops at {}; {} come only if they launch together",
             shared.replicas,
             counted(nodes as usize, "node"),
+            shared.most_nodes_at_once(),
         );
         report
             .warning(Code::SharingUsesLimit, Key::gpu_limit(), message)
-            .help("limit `nodes` to what you mean, and raise the GPU limit to hold their replicas");
+            .help("limit `cpu` to the vCPUs of the nodes that you mean, and raise the GPU limit to hold \
+                 their replicas");
     }
 }

@@ -6,10 +6,10 @@ use crate::findings::{Code, Remedy, Report, counted};
 use crate::names::{KubernetesVersion, Triple};
 use crate::yaml::At;
 
-/// The chart's faults from upstream's changelog, each with the release that mended it. Those of
+const FIRST_CHART_THAT_WORKS: Triple = Triple(0, 3, 1);
+/// The chart's lesser faults from upstream's changelog, each with the release that mended it. Those of
 /// prewarm are in `prewarm.rs`.
-const KNOWN_FAULTS: [(Triple, &str); 3] = [
-    (Triple(0, 3, 1), "a node's GPUs never become allocatable"),
+const KNOWN_FAULTS: [(Triple, &str); 2] = [
     (
         Triple(0, 7, 1),
         "a runtime that locks its weights in memory dies on the limit",
@@ -41,6 +41,15 @@ pub(crate) fn check_chart_version(
             .help("to check against the chart itself, pin it")
             .remedy(Remedy::Pin);
     }
+    if version < FIRST_CHART_THAT_WORKS {
+        let message = format!(
+            "before chart {FIRST_CHART_THAT_WORKS}, a node's GPUs never become allocatable"
+        );
+        report
+            .error(Code::ChartTooOld, at, message)
+            .help(format!("use chart {newest}"));
+    }
+
     let is_avoided = |mended: Triple| {
         mended == FIRST_CHART_THAT_SPARES_BUSY_NODES && consolidate_after == Some("Never")
     };

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::converge::{bind_to_cluster, converge};
 use crate::check::{self, check_together};
 use crate::compose::Composition;
-use crate::findings::{Draft, Remedy, Report};
+use crate::findings::{Code, Draft, Remedy, Report};
 use crate::kubernetes::Kind;
 use crate::live::guards::{Owner, drop_offline_guesses};
 use crate::live::observed::{ClusterState, Observations, Stop, name_current_image, together};
 use crate::live::writes::Decision;
-use crate::live::{Changes, LiveOptions};
+use crate::live::{Changes, LiveOptions, WorkloadAccess};
 use crate::manifest::FoundRelease;
 use crate::names::values_secret_of;
 use crate::request::Request;
@@ -20,13 +20,15 @@ use crate::yaml::Source;
 /// stay, and the plan names them.
 ///
 /// The Cluster becomes the owner, even where a request has no uid. The companions and the backend
-/// are brought in line with all of the cluster's pools.
+/// are brought in line with all of the cluster's pools. With [access](Observations::with_access) to
+/// the workload cluster, the companions are checked against that too.
 ///
 /// # Errors
 ///
 /// It stops for a read, or is refused before any write. The reasons for a refusal are a fault in a
 /// request, a stale uid, a pool that is newer than the running control plane, an object that is not
-/// ours, a new pool whose old MachinePool is terminating, and a change that replaces a pool's nodes,
+/// ours, a new pool whose old MachinePool is terminating, a companion that the cluster has from
+/// elsewhere or that cannot work there, and a change that replaces a pool's nodes or may do so,
 /// uninstalls a release or turns a running model cache off.
 ///
 /// # Examples
@@ -56,7 +58,8 @@ pub fn apply(
     seen: &Observations,
 ) -> Result<Changes, Stop> {
     let mut checked = check_together(requests);
-    if checked.has_errors() {
+    if checked.has_certain_errors() {
+        checked.allow(&options.allow);
         let is_about = |draft: &Draft, position| draft.request == Some(position);
         name_images(requests.iter(), &mut checked, is_about, seen)?;
         return Err(checked.finish(&[]).into());
@@ -69,6 +72,11 @@ pub fn apply(
             .entry((cluster.effective_namespace(), cluster.name()))
             .or_default()
             .push(request.clone());
+    }
+    if by_cluster.len() > 1 && seen.access == WorkloadAccess::Connected {
+        let message = "the requests are for several clusters, and the workload connection for one";
+        let help = "apply each cluster's requests by themselves";
+        return Err(Stop::refusal(Code::Conflict, message, help));
     }
     let states = by_cluster.keys();
     let states = states.map(|(namespace, name)| ClusterState::read(seen, namespace.as_str(), name));
@@ -101,7 +109,7 @@ pub fn apply(
 pub fn read_requests(source: &Source, seen: &Observations) -> Result<Vec<Request>, Stop> {
     let sources = std::slice::from_ref(source);
     let (read, mut report) = check::read_requests(sources);
-    if report.has_errors() {
+    if report.has_certain_errors() {
         let is_about = |draft: &Draft, position: usize| {
             read.partition_point(|(_, document)| Some(document.span) <= draft.span) == position + 1
         };
@@ -111,8 +119,8 @@ pub fn read_requests(source: &Source, seen: &Observations) -> Result<Vec<Request
             is_about,
             seen,
         )?;
+        return Err(report.finish(sources).into());
     }
-    report.conclude(sources)?;
     Ok(read.into_iter().map(|(request, _)| request).collect())
 }
 

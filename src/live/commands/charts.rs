@@ -26,6 +26,14 @@ pub(super) fn installed_chart(
     notes: &mut Report,
 ) -> Chart {
     let version = version_to_pin(found);
+    if found.has_lost_source() {
+        let message = format!(
+            "{} has lost its source, which is made again without any login or signature check \
+             that it had",
+            found.name()
+        );
+        notes.warning(Code::MissingSource, found.role.version_path(), message);
+    }
     if !is_mentioned && floats(found) {
         let message = format!(
             "{} pinned no version, and is pinned to {version}",

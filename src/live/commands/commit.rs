@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::charts::version_to_pin;
+use super::converge::joined;
 use crate::compose::Composition;
-use crate::decode::Optional;
 use crate::findings::{Code, Remedy, Report};
-use crate::import::{Faulty, requests_of};
 use crate::kubernetes::Kind;
 use crate::live::ToolInputs;
 use crate::live::observed::{ClusterState, Stop};
+use crate::live::shared::covering;
 use crate::live::writes::Decision;
-use crate::manifest::{FoundRelease, Inventory};
+use crate::manifest::FoundRelease;
 use crate::names::Credential;
-use crate::output::{FolderOptions, FolderUpdate};
+use crate::output::{FolderUpdate, put_releases, remove_releases};
 use crate::plan::ObjectPlan;
 use crate::repository::manifests_in;
 use crate::request::Companion;
@@ -45,7 +44,7 @@ pub(super) fn with_folder<'a>(
         .help("give the folder")
         .remedy(Remedy::GiveFolder)
         .warn_only_if(from_git.is_none());
-    state
+    state.with_folder(Vec::new())
 }
 
 /// The files of a creation, and the Secrets that the caller must encrypt.
@@ -56,14 +55,12 @@ pub(super) fn commit_creation(
     decision: &mut Decision,
 ) -> Result<(FolderUpdate, BTreeMap<String, Credential>), Stop> {
     let files = inputs.folder.as_deref().unwrap_or_default();
-    let options = FolderOptions {
-        prunes: false,
-        adopts: false,
-        keeps_secrets_in_step: true,
-        other_pools: state.pools().map(FoundRelease::pool_name).collect(),
-    };
-    let update = composition.update_folder_with(files, &options)?;
-    let secrets = composition.secret_files(files);
+    let mut wanted = joined(state, &decision.wanted)?;
+    wanted.retain(|found| {
+        let is_asked_for = composition.pair(found.name()).is_some();
+        is_asked_for || is_in_folder(state, found, &mut decision.report)
+    });
+    let (update, secrets) = put_releases(files, &wanted, composition.objects())?;
     for name in secrets.keys() {
         let message = format!("the kustomization lists {name}, which is not among the files");
         decision
@@ -74,72 +71,63 @@ pub(super) fn commit_creation(
     Ok((planned(update, files, decision), secrets))
 }
 
-/// The files without this pool, and without the companions if no other pool is left.
+/// Warns of a companion that would have to change, and is only on the cluster.
+fn is_in_folder(state: &ClusterState<'_>, companion: &FoundRelease, report: &mut Report) -> bool {
+    let is_there = state.is_at_destination(companion);
+    if !is_there {
+        let message = format!(
+            "{} is not in the folder, and will not match the cluster's pools any more",
+            companion.name()
+        );
+        report
+            .warning(Code::MissesPools, MODE, message)
+            .help("update it where it is managed");
+    }
+    is_there
+}
+
+/// The releases whose files go with this pool's: the companions too, if no other pool is left.
+pub(super) fn going_with<'a>(
+    state: &'a ClusterState<'_>,
+    pool: &'a FoundRelease,
+) -> Vec<&'a FoundRelease> {
+    let is_last = state.pools().all(|it| it.name() == pool.name());
+    let companions = Companion::ALL.iter().filter_map(|companion| {
+        let found = state.companion(*companion)?;
+        let goes = is_last && !companion.outlives_pools(found);
+        (goes && state.is_at_destination(found)).then_some(found)
+    });
+    companions.chain([pool]).collect()
+}
+
+/// The files without the releases that are `going`, and with the other companions in step.
 pub(super) fn commit_deletion(
     state: &ClusterState<'_>,
     files: &[Source],
-    pool: &FoundRelease,
+    going: &[&FoundRelease],
     decision: &mut Decision,
 ) -> Result<FolderUpdate, Stop> {
-    let mut committed = Inventory::new(manifests_in(files));
-    let is_in_folder = |it: &FoundRelease| {
-        let ours = state.release(it.name());
-        ours.is_some_and(|ours| ours.release.is_same_object(&it.release))
-    };
-    committed.releases.retain(is_in_folder);
-    if committed.pools().all(|it| it.name() != pool.name()) {
-        let message = format!("the folder has no pool {}", pool.name());
-        return Err(Stop::refusal(
-            Code::NotFound,
-            message,
-            "delete it in apply mode",
-        ));
-    }
-    // A release that is left out of the requests would be removed from the folder.
-    let mut faults = Report::default();
-    let version = |found: &FoundRelease| Some(version_to_pin(found));
-    let mut requests = requests_of(&committed, &version, Faulty::Skipped, &mut faults);
-    faults.only_errors().conclude(files)?;
-
-    let others = state.pools().filter(|it| it.name() != pool.name());
-    let other_pools: Vec<String> = others.map(FoundRelease::pool_name).collect();
-    let slice = state.companion(Companion::Serving);
-    let keeps_slice = slice.is_some_and(|it| Companion::Serving.outlives_pools(it));
-    for request in &mut requests {
-        if let Some(pools) = request.pools.get_mut() {
-            let name = pool.pool_name();
-            pools
-                .items
-                .retain(|it| it.name().within(&state.name).as_str() != name);
-        }
-        if other_pools.is_empty() {
-            request.operator = Optional::Unset;
-        }
-        if other_pools.is_empty() && !keeps_slice {
-            request.serving = Optional::Unset;
+    let stays = |found: &&FoundRelease| going.iter().all(|it| it.name() != found.name());
+    let pools: Vec<&FoundRelease> = state.pools().filter(stays).collect();
+    let companions = Companion::ALL.iter().filter_map(|it| state.companion(*it));
+    let mut wanted = Vec::new();
+    for found in companions.filter(stays) {
+        let covered = covering(state, found, &pools, &mut decision.report);
+        if covered.release.node.to_value() != found.release.node.to_value()
+            && is_in_folder(state, found, &mut decision.report)
+        {
+            wanted.push(covered);
         }
     }
-    let options = FolderOptions {
-        prunes: true,
-        adopts: false,
-        keeps_secrets_in_step: true,
-        other_pools,
-    };
-    let update = Composition::unchecked(&requests).update_folder_with(files, &options)?;
+    let update = remove_releases(files, going, &wanted)?;
     Ok(planned(update, files, decision))
 }
 
 /// Makes the decision's plan that of the files. Of its writes, only the backend's stay.
 fn planned(update: FolderUpdate, files: &[Source], decision: &mut Decision) -> FolderUpdate {
-    let written = update
-        .write
-        .iter()
-        .map(|(name, text)| Source::new(name, text));
-    let after = manifests_in(&written.collect::<Vec<_>>());
-    let changes = |file: &&Source| {
-        update.write.contains_key(file.name()) || update.remove.iter().any(|it| it == file.name())
-    };
-    let before = manifests_in(&files.iter().filter(changes).cloned().collect::<Vec<_>>());
+    let after = manifests_in(&update.written().collect::<Vec<_>>());
+    let replaced = files.iter().filter(|it| update.replaces(it));
+    let before = manifests_in(&replaced.cloned().collect::<Vec<_>>());
     let put = after.iter().filter_map(|new| {
         ObjectPlan::of(before.iter().find(|old| old.is_same_object(new)), Some(new))
     });
@@ -148,12 +136,7 @@ fn planned(update: FolderUpdate, files: &[Source], decision: &mut Decision) -> F
         .filter(|old| after.iter().all(|new| !new.is_same_object(old)));
     let plans = put.chain(gone.filter_map(|old| ObjectPlan::of(Some(old), None)));
     let is_object = |plan: &ObjectPlan| plan.kind != Kind::FluxKustomization.name();
-    // The other warnings are for someone who has composed a whole request.
-    for warning in update
-        .warnings
-        .iter()
-        .filter(|it| it.code == Code::ForeignFile)
-    {
+    for warning in &update.warnings {
         let message = format!(
             "{}: {}",
             warning.file.as_deref().unwrap_or_default(),

@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 
 use super::put::put_objects;
 use crate::contract::Surroundings;
-use crate::findings::{Code, Remedy, Report};
+use crate::findings::{Code, Report};
 use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
 use crate::live::guards::{
-    Owner, check_cache, check_changes, check_launch, check_request, check_unmentioned_pool,
-    warn_of_begun_teardown,
+    CompanionGuard, Owner, check_cache, check_changes, check_launch, check_request,
+    check_unmentioned_pool, has_no_nodes, warn_of_begun_teardown,
 };
-use crate::live::observed::{ClusterState, Stop, name_current_image};
+use crate::live::observed::{ClusterState, Stop, name_current_image, together};
 use crate::live::shared::{covering, put_backend, synced};
+use crate::live::workload::{Workload, reclaim_namespace};
 use crate::live::writes::Decision;
 use crate::manifest::{ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View};
 use crate::plan::{Impact, PoolPlan, compare_pools};
 use crate::request::{Cluster, Companion, Request, Role, ValuesKind};
-use crate::yaml::Path;
 
 /// Checks the requests against their cluster, and gives them its uid and the manager. Returns the
 /// options under which they are applied.
@@ -75,9 +75,10 @@ pub(super) fn converge(
         }
     }
 
-    let (before, after) = surroundings(state, requests, &[&*wanted, &following].concat())?;
+    let changing = [&*wanted, &following].concat();
+    let (before, after) = surroundings(state, requests, &changing, options)?;
     for request in requests {
-        check_launch(state, request, &after, report)?;
+        report.append(check_launch(state, request, &after)?);
     }
     for pool in unmentioned.iter().filter(|_| before != after) {
         report.append(check_unmentioned_pool(pool, &before, &after));
@@ -85,8 +86,29 @@ pub(super) fn converge(
     check_changes(state, &wanted, report)?;
     check_cache(state, &wanted, options.force, report);
     warn_of_begun_teardown(state, report)?;
+    let workload = Workload::of(state, options)?;
+    let companions = CompanionGuard {
+        state,
+        workload,
+        options,
+    };
+    companions.check(requests, report)?;
+    let is_slice = |it: &&FoundRelease| it.role == Role::Companion(Companion::Serving);
+    let installed = state.companion(Companion::Serving);
+    if let Some(slice) = changing.iter().find(is_slice).or(installed) {
+        companions.check_cache_zone(slice, &pools, report)?;
+    }
     name_current_image(state.seen, state.cluster.as_ref(), report.drafts_mut())?;
-    plan_pools(state, &wanted, (&before, &after), options, decision);
+    let mut plans = plan_pools(state, &wanted, &before, &after);
+    together(
+        plans
+            .iter_mut()
+            .map(|it| note_if_without_nodes(state, workload, it)),
+    )?;
+    for plan in plans.iter().filter(|_| !options.allow_node_replacement) {
+        plan.require_consent(report);
+    }
+    decision.pools.extend(plans);
 
     for found in wanted.iter().filter(|it| it.role != Role::Pool) {
         let is_it = |object: &&mut Manifest| object.is_same_object(&found.release);
@@ -102,6 +124,10 @@ pub(super) fn converge(
     if serves_models(state, requests, owner) {
         put_backend(state, cluster, &pools, options, decision)?;
     }
+    if requests.iter().any(|it| it.serving().is_some()) {
+        reclaim_namespace(state, workload, options, decision)?;
+    }
+    decision.report.allow(&options.allow);
     Ok(wanted)
 }
 
@@ -162,48 +188,42 @@ fn surroundings(
     state: &ClusterState<'_>,
     requests: &[Request],
     wanted: &[FoundRelease],
+    options: &LiveOptions,
 ) -> Result<(Surroundings, Surroundings), Stop> {
     let mut before = state.surroundings_with(&[])?;
     let mut after = state.surroundings_with(wanted)?;
     let stated = requests.iter().find_map(|it| it.cluster().region());
     after.region = state.region()?.or(stated.cloned()).or(after.region);
     before.region = after.region.clone();
+    (before.prices, after.prices) = (options.prices.clone(), options.prices.clone());
     Ok((before, after))
 }
 
-/// Plans the pools, and refuses a change that replaces their nodes.
 fn plan_pools(
     state: &ClusterState<'_>,
     wanted: &[FoundRelease],
-    (before, after): (&Surroundings, &Surroundings),
-    options: &LiveOptions,
-    decision: &mut Decision,
-) {
+    before: &Surroundings,
+    after: &Surroundings,
+) -> Vec<PoolPlan> {
     let pools = || wanted.iter().filter(|it| it.role == Role::Pool);
     let live = pools().filter_map(|new| state.release(new.name()));
     let live: Vec<FoundRelease> = live.map(|found| found.surrounded_by(before)).collect();
     let wanted: Vec<FoundRelease> = pools().map(|it| it.surrounded_by(after)).collect();
-    for pool in compare_pools(&live, &wanted) {
-        if !options.allow_node_replacement {
-            refuse_node_replacement(&pool, &mut decision.report);
-        }
-        decision.pools.push(pool);
-    }
+    compare_pools(&live, &wanted)
 }
 
-pub(super) fn refuse_node_replacement(pool: &PoolPlan, report: &mut Report) {
-    if let Some(gravest) = pool.reasons.first()
-        && gravest.impact == Impact::ReplacesNodes
+/// Looks for the pool's nodes, if it depends on them whether the change needs consent.
+pub(super) fn note_if_without_nodes(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    plan: &mut PoolPlan,
+) -> Result<(), Stop> {
+    if plan.impact == Impact::MayReplaceNodes
+        && let Some(installed) = state.release(&plan.name)
     {
-        let message = format!(
-            "the change replaces the nodes of {}: {}",
-            pool.name, gravest.message
-        );
-        report
-            .error(Code::ReplacesNodes, Path::ROOT, message)
-            .help("if that is meant, allow node replacement")
-            .remedy(Remedy::AllowNodeReplacement);
+        plan.has_no_nodes = has_no_nodes(state, workload, installed)?;
     }
+    Ok(())
 }
 
 /// Whether the cluster will have a slice of ours, and so needs a backend.

@@ -81,7 +81,9 @@ fn patch(live: &FoundRelease, before: &Pair, after: &Pair, mentioned: &[Path]) -
     for path in mentioned.iter().filter(|it| live.values.at(*it).is_none()) {
         unchanged.take_at(&Path::from(HelmReleaseView::VALUES).join(path));
     }
-    let changes = differences(&unchanged, &after.release.node.to_value());
+    let mut changes = differences(&unchanged, &after.release.node.to_value());
+    // Composing would replace the whole list. The pools in it are kept in step later.
+    changes.retain(|it| !it.path.is(HelmReleaseView::DEPENDS_ON));
     let release = release(live, &after.release, &changes, moves_chart);
     let source = source(live, &after.source, moves_chart);
     source.into_iter().chain([release]).collect()

@@ -71,6 +71,7 @@ pub fn snapshot(
     ));
 
     let mut of_request = check_on_cluster(&state, &request, &state.surroundings_with(&[])?)?;
+    request.allow_errors_of(&request.report());
     explain_teleport(&mut of_request, &state.name);
     report.append(of_request.sorted());
     report.append(of_objects.sorted());

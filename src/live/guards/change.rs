@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::existing::allow_as_installed;
 use super::references::check_references;
 use crate::check::check_release;
 use crate::companion::serving::PlatformValues;
-use crate::contract::Key;
-use crate::findings::{Code, Remedy, Report};
+use crate::contract::{Key, Surroundings};
+use crate::findings::{Code, Draft, Remedy, Report};
 use crate::kubernetes::Kind;
 use crate::live::observed::{ClusterState, Observed, Stop, together};
 use crate::manifest::{FoundRelease, JobView, Manifest};
@@ -45,7 +46,13 @@ pub(crate) fn check_changes(
         .collect();
     for new in wanted {
         // The values in referenced Secrets were not known when the request was checked.
-        report.append(check_release(new, &[]).only_errors());
+        let mut faults = check_release(new, &[]).only_errors();
+        let reported: Vec<_> = report.drafts().iter().filter_map(Draft::as_fact).collect();
+        faults.retain(|it| it.as_fact().is_none_or(|fact| !reported.contains(&fact)));
+        // Where the pool is not offered has been judged with the caller's prices.
+        faults.retain(|it| it.code != Code::NotOffered);
+        allow_as_installed(state, &Surroundings::default(), &mut faults);
+        report.append(faults);
         if let Some(old) = state.release(new.name()) {
             check_reinstall(old, new, report);
             warn_of_resuming(old, new, report);

@@ -1,10 +1,10 @@
 //! What keeps a pool or a companion from being deleted, beside its use.
 
-use super::references::missing_service_account;
+use super::references::local_account;
 use crate::findings::{Code, Remedy, Report};
-use crate::kubernetes::flux;
+use crate::kubernetes::{Kind, flux};
 use crate::live::observed::{ClusterState, Observed, Stop};
-use crate::manifest::{FoundRelease, HelmReleaseView};
+use crate::manifest::FoundRelease;
 use crate::names::PoolName;
 use crate::request::Role;
 use crate::yaml::Path;
@@ -24,47 +24,72 @@ pub(crate) fn check_full_name(state: &ClusterState<'_>, given: &PoolName) -> Res
     }
 }
 
-/// Refuses to delete a release that Flux would not uninstall. With `force`, it only warns.
+/// Refuses to delete a release that Flux would not uninstall.
 pub(crate) fn check_uninstall(
     state: &ClusterState<'_>,
     found: &FoundRelease,
-    force: bool,
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let name = found.pool_name();
+    let (name, release) = (found.pool_name(), &found.release);
     let (machines, what_stays) = match found.role {
-        Role::Pool => (state.machines_of(found)?, "orphan its nodes"),
-        Role::Companion(_) => (Observed::Absent, "leave it running on the cluster"),
+        Role::Pool => (state.machines_of(found), "orphan its nodes"),
+        Role::Companion(_) => (Ok(Observed::Absent), "leave it running on the cluster"),
     };
-    let may_be_installed = !machines.is_absent() || found.release.has_history();
-    if let Some(cause) = orphaning_cause(state, &found.release, may_be_installed)? {
-        let message =
-            format!("Flux would drop {name} without uninstalling it, and {what_stays}: {cause}");
-        report
-            .error(Code::OrphansNodes, Path::ROOT, message)
-            .help("mend that first, or force the deletion")
-            .remedy(Remedy::Force)
-            .warn_only_if(force);
-    }
+    let account = local_account(release).map(|account| {
+        let namespace = Some(state.namespace.as_str());
+        let observed = state
+            .seen
+            .get_kind(Kind::ServiceAccount, namespace, account)?;
+        Ok::<_, Stop>((account, observed))
+    });
+    let may_be_installed = !machines?.is_absent() || release.has_history();
+    let cause = match account.transpose()? {
+        _ if release.is_suspended() => "it is suspended".into(),
+        _ if !may_be_installed => return Ok(()),
+        Some((account, Observed::Absent)) => format!("its ServiceAccount {account} is gone"),
+        _ if !release.has_finalizer(flux::FINALIZER) => {
+            format!("it lacks the finalizer {}", flux::FINALIZER)
+        }
+        Some((account, Observed::Forbidden(_))) => {
+            let message = format!(
+                "the account may not read ServiceAccount {account}, without which Flux would drop \
+                 {name} and {what_stays}"
+            );
+            report
+                .error(Code::NotSeen, Path::ROOT, message)
+                .help("grant it that right, or allow `not-seen`")
+                .remedy(Remedy::AllowNotSeen);
+            return Ok(());
+        }
+        Some((_, Observed::Found(_))) | None => return Ok(()),
+    };
+    let message =
+        format!("Flux would drop {name} without uninstalling it, and {what_stays}: {cause}");
+    report
+        .error(Code::OrphansNodes, Path::ROOT, message)
+        .help("mend that first, or allow `orphans-nodes`")
+        .remedy(Remedy::AllowOrphans);
     Ok(())
 }
 
-/// Why Flux would not uninstall the release when its HelmRelease is deleted.
-fn orphaning_cause(
+/// Refuses to delete a slice whose values were not all seen. They may have it run more than serving.
+pub(crate) fn check_slice_is_known(
     state: &ClusterState<'_>,
-    release: &HelmReleaseView,
-    may_be_installed: bool,
-) -> Result<Option<String>, Stop> {
-    let missing_account = missing_service_account(state, release)?;
-    Ok(if release.is_suspended() {
-        Some("it is suspended".into())
-    } else if !may_be_installed {
-        None
-    } else if let Some(account) = missing_account {
-        Some(format!("its ServiceAccount {account} is gone"))
-    } else if !release.has_finalizer(flux::FINALIZER) {
-        Some(format!("it lacks the finalizer {}", flux::FINALIZER))
-    } else {
-        None
-    })
+    slice: &FoundRelease,
+    report: &mut Report,
+) -> Result<(), Stop> {
+    for input in slice.unseen_inputs() {
+        let (kind, name) = (input.reference.kind().object_kind(), input.reference.name());
+        if !state.lacks(kind, name.as_str())? {
+            let message = format!(
+                "the values in {kind} {name} were not seen, so {} may run more than serving",
+                slice.name()
+            );
+            report
+                .error(Code::NotSeen, Path::ROOT, message)
+                .help("let the account read them, or allow `not-seen`")
+                .remedy(Remedy::AllowNotSeen);
+        }
+    }
+    Ok(())
 }

@@ -1,10 +1,11 @@
 //! Whether a request's pools can launch nodes, going by the live cluster rather than by what the
 //! request says about it.
 
+use super::existing::allow_as_installed;
 use crate::check::consequences;
 use crate::contract::Surroundings;
 use crate::contract::rules::{check_cluster_chart, check_release_of_cluster, check_skew};
-use crate::findings::{Code, Report, quoted};
+use crate::findings::{Code, Draft, Report, quoted};
 use crate::live::observed::{ClusterState, Stop};
 use crate::manifest::FoundRelease;
 use crate::names::{ChartVersion, KubernetesVersion};
@@ -15,16 +16,15 @@ const POOLS: At<'static> = At::Start("pools");
 const CONTROL_PLANE: At<'static> = At::Start("cluster.controlPlaneVersion");
 const REGION: &str = "cluster.region";
 
-/// Drops the warnings of an offline check that [`check_launch`] decides anew.
+/// Drops what an offline check has found and [`check_launch`] decides anew.
 pub(crate) fn drop_offline_guesses(report: &mut Report) {
     let guesses = [
         Code::VersionSkew,
-        Code::ReleaseTooOld,
-        Code::NotOffered,
         Code::SharingUsesLimit,
         Code::RuntimeMismatch,
     ];
-    report.retain(|draft| draft.is_error() || !guesses.contains(&draft.code));
+    let is_guess = |it: &Draft| !it.is_error() && guesses.contains(&it.code);
+    report.retain(|it| !is_guess(it) && !it.code.is_disputable());
 }
 
 /// The request's own faults, and whether its pools can launch on this cluster.
@@ -35,33 +35,58 @@ pub(crate) fn check_on_cluster(
 ) -> Result<Report, Stop> {
     let mut report = request.report();
     drop_offline_guesses(&mut report);
-    check_launch(state, request, surroundings, &mut report)?;
+    report.append(check_launch(state, request, surroundings)?);
     Ok(report)
 }
 
+/// What rests on the live cluster, and all that is disputable. An error of the second kind is only a
+/// warning if the request allows it, or if the cluster has it already.
 pub(crate) fn check_launch(
     state: &ClusterState<'_>,
     request: &Request,
     surroundings: &Surroundings,
-    report: &mut Report,
-) -> Result<(), Stop> {
-    if request.pools().is_empty() {
-        return Ok(());
+) -> Result<Report, Stop> {
+    let mut report = check_pools(state, request, surroundings)?;
+    report.name_subjects(|path| request.subject_at(path));
+    let mut offline = request.report();
+    let rests_on_cluster = [Code::ReleaseTooOld, Code::NotOffered];
+    offline.retain(|it| it.code.is_disputable() && !rests_on_cluster.contains(&it.code));
+    report.append(offline);
+
+    report.allow(request.allow());
+    allow_as_installed(state, surroundings, &mut report);
+    // The Release is as old for a pool that exists as it was before the change.
+    let pools = request.pool_names();
+    if pools.iter().all(|it| state.release(it).is_some()) {
+        report.allow([Code::ReleaseTooOld]);
     }
-    let control_plane = control_plane_version(state, request, report)?;
-    check_release(state, &control_plane, report)?;
-    check_region(state, request, surroundings, report)?;
+    Ok(report)
+}
+
+fn check_pools(
+    state: &ClusterState<'_>,
+    request: &Request,
+    surroundings: &Surroundings,
+) -> Result<Report, Stop> {
+    let mut report = Report::default();
+    if request.pools().is_empty() {
+        return Ok(report);
+    }
+    let control_plane = control_plane_version(state, request, &mut report)?;
+    check_release(state, &control_plane, &mut report)?;
+    check_region(state, request, surroundings, &mut report)?;
     for (index, pool) in request.pools.indexed() {
         let version = pool.machine_image().kubernetes_version();
+        let at = POOLS.index(index);
         check_skew(
             &version,
             &control_plane,
-            &POOLS.index(index).key("machineImage"),
-            report,
+            &at.key("machineImage"),
+            &mut report,
         );
         report.append(pool.check_surroundings(index, request.cluster(), surroundings));
     }
-    Ok(())
+    Ok(report)
 }
 
 /// Warns of what new companions do to a pool that the requests do not mention.

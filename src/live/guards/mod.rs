@@ -1,7 +1,9 @@
 //! What stops a write.
 
 mod change;
+mod companions;
 mod deletion;
+mod existing;
 mod launch;
 mod ownership;
 mod references;
@@ -10,11 +12,12 @@ mod slice;
 mod usage;
 
 pub(super) use change::{check_cache, check_changes};
-pub(super) use deletion::{check_full_name, check_uninstall};
+pub(super) use companions::CompanionGuard;
+pub(super) use deletion::{check_full_name, check_slice_is_known, check_uninstall};
 pub(super) use launch::{
     check_launch, check_on_cluster, check_unmentioned_pool, drop_offline_guesses,
 };
 pub(super) use ownership::{Owner, check_role};
 pub(super) use request::{check_request, explain_teleport};
 pub(super) use slice::warn_of_begun_teardown;
-pub(super) use usage::{check_models, check_nodes};
+pub(super) use usage::{check_models, check_nodes, has_no_nodes};

@@ -82,6 +82,13 @@ impl<'a> Owner<'a> {
             objection.help(format!(
                 "change it in git, or remove the label {label} if Argo CD does not apply it"
             ));
+        } else if let Some(tool) = object.delivery_tool() {
+            objection.message =
+                format!("{object} is managed by {tool}, which would undo the change or fail on it");
+            objection.help(format!(
+                "change it there; if {tool} has let go of it, remove its entry from the object's \
+                 `metadata.managedFields`"
+            ));
         } else if manager != Some(self.manager) {
             let theirs = manager.map_or("nobody".into(), quoted);
             objection.message = format!(

@@ -6,6 +6,8 @@ use crate::live::observed::{ClusterState, Stop};
 use crate::manifest::{FoundRelease, HelmReleaseView};
 use crate::yaml::Path;
 
+const ACCOUNT: &str = "release.serviceAccountName";
+
 pub(super) fn check_references(
     state: &ClusterState<'_>,
     wanted: &[FoundRelease],
@@ -27,7 +29,7 @@ fn check_references_of(
     for input in &found.inputs {
         let (kind, name) = (input.reference.kind().object_kind(), input.reference.name());
         let is_needed = input.object.is_none() && !input.reference.optional.is_on();
-        if is_needed && state.lacks(kind, name.as_str())? {
+        if is_needed && state.lacks_or_warn(kind, name.as_str(), Path::ROOT, report)? {
             let message = format!(
                 "{} takes values from {kind} {name}, which does not exist",
                 found.name()
@@ -37,28 +39,23 @@ fn check_references_of(
                 .help("create it first");
         }
     }
-    if let Some(account) = missing_service_account(state, &found.release)? {
+    if let Some(account) = local_account(&found.release)
+        && state.lacks_or_warn(Kind::ServiceAccount, account, ACCOUNT, report)?
+    {
         let message = format!(
             "there is no ServiceAccount {account}, so Flux can neither install nor uninstall"
         );
-        report.warning(Code::NotFound, "release.serviceAccountName", message);
+        // Beside a Cluster that is yet to come, its namespace may be unfinished too.
+        report
+            .error(Code::NotFound, ACCOUNT, message)
+            .help("create it first, or name another")
+            .warn_only_if(state.cluster.is_none() || state.release(found.name()).is_some());
     }
     Ok(())
 }
 
-/// The account that the release is installed as, if that is known not to exist.
-pub(super) fn missing_service_account<'a>(
-    state: &ClusterState<'_>,
-    release: &'a HelmReleaseView,
-) -> Result<Option<&'a str>, Stop> {
-    match local_account(release) {
-        Some(account) if state.lacks(Kind::ServiceAccount, account)? => Ok(Some(account)),
-        _ => Ok(None),
-    }
-}
-
 /// With a kubeconfig, the account would be one of the other cluster's.
-fn local_account(release: &HelmReleaseView) -> Option<&str> {
+pub(super) fn local_account(release: &HelmReleaseView) -> Option<&str> {
     let account = release.service_account().non_empty();
     account.filter(|_| !release.kubeconfig().is_set())
 }

@@ -20,7 +20,7 @@ pub(crate) fn check_request(
     check_owner_api_version(state, request.cluster(), report)?;
     if !request.pools().is_empty() {
         check_zones(state, request, report)?;
-        check_teleport_secret(state, request.cluster(), report)?;
+        check_teleport_secret(state, request, report)?;
     }
     Ok(())
 }
@@ -116,18 +116,23 @@ fn check_zones(
 
 fn check_teleport_secret(
     state: &ClusterState<'_>,
-    facts: &Cluster,
+    request: &Request,
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let is_off = facts
+    let is_off = request
+        .cluster()
         .teleport()
         .is_some_and(|teleport| teleport.enabled.is_off());
     let secret = state.name.teleport_secret();
-    if !is_off && state.lacks(Kind::Secret, secret.as_str())? {
+    if !is_off && state.lacks_or_warn(Kind::Secret, secret.as_str(), "cluster.teleport", report)? {
+        // The Secret comes with the Cluster, and a pool that exists is no worse off than before.
+        let pools = request.pool_names();
+        let adds_pool = pools.iter().any(|it| state.release(it).is_none());
         let message = format!("there is no Secret {secret}, and no node boots without it");
         report
-            .warning(Code::NotFound, "cluster.teleport", message)
-            .help("create it, or turn Teleport off on a chart before 0.7.2");
+            .error(Code::NotFound, "cluster.teleport", message)
+            .help("create it, or turn Teleport off on a chart before 0.7.2")
+            .warn_only_if(state.cluster.is_none() || !adds_pool);
     }
     Ok(())
 }

@@ -54,11 +54,35 @@ pub(crate) fn check_nodes(
     }
     if let Some(unread) = nodes.unread_claims.as_ref().or(nodes.unread_nodes.as_ref())
         && nodes.nodes.is_empty()
+        && workload.has_access()
     {
-        let consequence = "only the MachinePool's replicas tell whether the pool is in use";
-        workload.warn(unread, Path::ROOT, consequence, report);
+        let consequence = "the pool may have a node that its replicas do not show yet";
+        let finding = workload.refuse_deletion(unread, consequence, report);
+        finding.warn_only_if(force);
     }
     Ok(idle)
+}
+
+/// Whether the pool is shown to have no node. Its replicas lag, so what can be seen of the workload
+/// cluster must agree.
+pub(crate) fn has_no_nodes(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    pool: &FoundRelease,
+) -> Result<bool, Stop> {
+    let (machines, nodes) = (
+        state.machines_of(pool),
+        pool_nodes(workload, &pool.pool_name()),
+    );
+    let has_no_replicas = match machines? {
+        Observed::Found(machines) => machines.replicas() == Some(0),
+        // A pool that has lost its MachinePool may have left its nodes behind.
+        Observed::Absent => !pool.release.has_history(),
+        Observed::Forbidden(_) => false,
+    };
+    let nodes = nodes?;
+    let has_gap = nodes.unread_claims.is_some() || nodes.unread_nodes.is_some();
+    Ok(has_no_replicas && nodes.nodes.is_empty() && !(has_gap && workload.has_access()))
 }
 
 fn lacks_karpenter(workload: Workload<'_>) -> Result<bool, Stop> {
@@ -113,7 +137,8 @@ pub(crate) fn check_models(
         }
         Err(unread) => {
             let consequence = "a model may be waiting for a node";
-            workload.refuse_deletion(&unread, consequence, options.force, report);
+            let finding = workload.refuse_deletion(&unread, consequence, report);
+            finding.warn_only_if(options.force);
         }
     }
     Ok(())

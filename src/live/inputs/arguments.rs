@@ -10,7 +10,7 @@ use crate::live::{NewPool, Target};
 use crate::yaml::{At, Node, Path, Source, Span, to_value};
 
 /// The argument that each part of a request comes from. The first that fits counts.
-const ORIGINS: [(&str, &str); 24] = [
+const ORIGINS: [(&str, &str); 25] = [
     ("pools[0].accelerator", "accelerator"),
     ("pools[0].sizes", "sizes"),
     ("pools[0].maxGpus", "maxGpus"),
@@ -34,6 +34,7 @@ const ORIGINS: [(&str, &str); 24] = [
     ("serving.identity.existingSecret", "identitySecret"),
     ("serving", "serving"),
     ("mode", "mode"),
+    ("name", "name"),
     ("cluster", "cluster"),
 ];
 
@@ -144,6 +145,7 @@ fn at_argument(finding: Finding) -> Draft {
         Code::NotOurs,
         Code::NameCollision,
         Code::ReplacesNodes,
+        Code::MayReplaceNodes,
         Code::PoolInUse,
         Code::ModelWaiting,
         Code::OrphansNodes,

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::decode::{Decoder, Dialect, Field, record};
 use crate::findings::Report;
 use crate::names::MachineImage;
-use crate::request::{Cluster, Operator, Pool, Release, Request, Serving};
+use crate::request::{Cluster, Operator, Pool, Release, Request, RequestAllowance, Serving};
 use crate::yaml::{At, Node, Span};
 
 /// The start of the path of each finding about the facts.
@@ -40,6 +40,9 @@ record!(
         /// Its model serving.
         #[field(key = "serving")]
         serving: Optional<Serving>,
+        /// What the cluster's request allows. A new pool needs its own call's `allow`.
+        #[field(key = "allow")]
+        allow: Many<RequestAllowance>,
     }
 );
 
@@ -52,6 +55,7 @@ impl ClusterFacts {
             release: self.release.clone(),
             operator: self.operator.clone(),
             serving: self.serving.clone(),
+            allow: self.allow.clone(),
         }
     }
 
@@ -114,6 +118,7 @@ impl From<Request> for Facts {
             release: request.release,
             operator: request.operator,
             serving: request.serving,
+            allow: request.allow,
             ..ClusterFacts::unset()
         };
         Self {

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::contract::Prices;
 use crate::names::{ChartUrl, ClusterName, LabelValue, Namespace, ObjectName};
-use crate::request::{Release, Serving};
+use crate::request::{Allowance, Release, Serving};
 
 /// A cluster, by name.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -41,19 +42,32 @@ pub struct LiveOptions {
     pub model_manager_namespace: Option<Namespace>,
     /// Where models run on the cluster, if not in `model-serving`.
     pub serving_namespace: Option<Namespace>,
-    /// Allows a change that replaces every node of a pool.
+    /// Allows a change that replaces a pool's nodes, or may do so.
     pub allow_node_replacement: bool,
-    /// Deletes a pool although it is in use, or Flux would not uninstall it or a companion. It also
-    /// lets a running model cache be turned off.
+    /// Deletes a pool, or turns the model cache off, although it is in use.
     pub force: bool,
+    /// The errors to let through as warnings.
+    pub allow: Vec<Allowance>,
     /// The address below which the charts of new releases lie, such as
     /// `oci://registry.example.io/charts`. By default a pool takes that of the other pools.
     pub chart_registry: Option<ChartUrl>,
     /// Whether that registry speaks plain HTTP.
     pub plain_http: bool,
+    #[serde(skip)]
+    pub(crate) prices: Prices,
 }
 
 impl LiveOptions {
+    /// Has each instance type with a price of your own count as offered in that region. The tools
+    /// take these from their [inputs](crate::live::ToolInputs) instead.
+    #[must_use]
+    pub fn with_prices(self, prices: &Prices) -> Self {
+        Self {
+            prices: prices.clone(),
+            ..self
+        }
+    }
+
     pub(crate) fn manager(&self) -> &str {
         self.managed_by
             .as_ref()

@@ -8,7 +8,7 @@ use crate::names::{
     ChartVersion, ClusterName, FluxVersion, FreeText, IssuerUrl, Namespace, ObjectName, PoolName,
     Zone,
 };
-use crate::request::{Companion, MaxGpus, OperatorShape};
+use crate::request::{Allowance, Companion, MaxGpus, OperatorShape};
 
 choice! {
     /// Where a tool makes its change.
@@ -60,9 +60,12 @@ record!(
         /// The management cluster's Flux version.
         #[field(key = "fluxVersion")]
         flux_version: Optional<FluxVersion>,
-        /// Allows a change that replaces every node of the pool.
+        /// Allows a change that replaces the pool's nodes, or may do so.
         #[field(key = "allowNodeReplacement", default = false)]
         allow_node_replacement: Optional<bool>,
+        /// The errors to let through as warnings, for this call.
+        #[field(key = "allow")]
+        allow: Many<Allowance>,
         /// Whether to add the GPU operator if the cluster has none.
         #[field(key = "operator", default = true)]
         operator: Optional<bool>,
@@ -114,9 +117,12 @@ record!(
         /// Gives the result, and writes nothing.
         #[field(key = "dryRun", default = false)]
         dry_run: Optional<bool>,
-        /// Deletes the pool although a node is busy, a model waits, or that cannot be seen.
+        /// Deletes the pool although it is in use, or may be: a node is busy, or a model waits.
         #[field(key = "force", default = false)]
         force: Optional<bool>,
+        /// The errors to let through as warnings, for this call.
+        #[field(key = "allow")]
+        allow: Many<Allowance>,
     }
 );
 

@@ -18,9 +18,11 @@ use crate::manifest::Manifest;
 #[derive(Clone)]
 #[non_exhaustive]
 pub enum Answer {
-    /// The object, or the items of the list. It is empty if the object, or the kind itself, does
-    /// not exist.
+    /// The object, or the items of the list.
     Objects(Vec<Value>),
+    /// The server has answered 404. For a list, that is not the same as no items: the kind is not
+    /// served.
+    NotFound,
     /// The account may not read it.
     Forbidden,
     /// A read of the [workload](Read::workload) cluster has failed, for this reason. The decision
@@ -47,6 +49,7 @@ impl fmt::Debug for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Objects(objects) => write!(f, "{} objects", objects.len()),
+            Self::NotFound => f.write_str("NotFound"),
             Self::Forbidden => f.write_str("Forbidden"),
             Self::Failed(_) => f.write_str("Failed"),
         }
@@ -133,6 +136,8 @@ pub struct Observations {
     answers: BTreeMap<Read, Observed<Objects>>,
     /// Why reads have failed. Among the answers, those count as forbidden.
     failures: BTreeMap<Read, String>,
+    /// The lists that got a 404. Among the answers, those count as forbidden too.
+    unserved: BTreeSet<Read>,
     pub(crate) access: WorkloadAccess,
     /// What the running decision has looked for in vain. It has only a shared reference.
     missed: Mutex<BTreeSet<Read>>,
@@ -153,6 +158,11 @@ impl Observations {
         let observed = match answer {
             Answer::Objects(objects) if objects.is_empty() => Observed::Absent,
             Answer::Objects(objects) => Observed::Found(Objects::new(&read, objects)),
+            Answer::NotFound if !read.name.is_empty() => Observed::Absent,
+            Answer::NotFound => {
+                self.unserved.insert(read.clone());
+                Observed::Forbidden(read.clone())
+            }
             Answer::Forbidden => Observed::Forbidden(read.clone()),
             Answer::Failed(why) => {
                 let why = MaskedValues::of_objects([]).removed_from(&why);
@@ -208,8 +218,16 @@ impl Observations {
     pub(crate) fn why_unread(&self, read: &Read) -> String {
         match self.failures.get(read) {
             Some(why) => format!("{read} cannot be read: {why}"),
+            None if self.is_unserved(read) => {
+                format!("{read} cannot be listed: the server does not serve that kind")
+            }
             None => format!("the account may not read {read}"),
         }
+    }
+
+    /// Whether a list has been answered with 404.
+    pub(crate) fn is_unserved(&self, read: &Read) -> bool {
+        self.unserved.contains(read)
     }
 
     pub(super) fn answer_to(&self, read: &Read) -> Option<&Observed<Objects>> {
@@ -257,6 +275,7 @@ impl Clone for Observations {
         Self {
             answers: self.answers.clone(),
             failures: self.failures.clone(),
+            unserved: self.unserved.clone(),
             access: self.access,
             missed: Mutex::default(),
         }

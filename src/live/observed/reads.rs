@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::observations::Objects;
 use super::{Observations, Observed, Read, Stop};
+use crate::findings::Code;
 use crate::kubernetes::{Kind, resource_of};
 use crate::manifest::{HelmReleaseView, Manifest, ObjectReference, View};
 use crate::request::ValuesKind;
@@ -118,7 +119,7 @@ impl Observations {
         }
         let found = together(by_namespace.into_iter().map(|(namespace, names)| {
             if names.len() > 1 {
-                self.look_up(&Query::of(kind, Some(namespace), None))?;
+                self.list_kind(kind, Some(namespace))?;
             }
             let get = |name| self.get_kind(kind, Some(namespace), name);
             together(names.into_iter().map(get))
@@ -143,7 +144,7 @@ impl Observations {
 
     /// The objects of a view's kind in one namespace, or in all.
     pub(crate) fn list<V: View>(&self, namespace: Option<&str>) -> Result<Observed<Vec<V>>, Stop> {
-        let listed = self.look_up(&Query::of(V::KIND, namespace, None))?;
+        let listed = self.list_kind(V::KIND, namespace)?;
         Ok(listed.map(|objects| objects.all.iter().cloned().map(V::of).collect()))
     }
 
@@ -169,7 +170,8 @@ impl Observations {
                 name: None,
                 ..query
             };
-            self.find_in_list(&list, namespace, query.name.unwrap_or_default())
+            let name = query.name.unwrap_or_default();
+            Ok(find_in_list(self.look_up(&list)?, namespace, name))
         })
     }
 
@@ -180,24 +182,27 @@ impl Observations {
         namespace: &str,
         name: &str,
     ) -> Result<Observed<V>, Stop> {
-        let found = self.find_in_list(&Query::of(V::KIND, scope, None), namespace, name)?;
+        let found = find_in_list(self.list_kind(V::KIND, scope)?, namespace, name);
         Ok(found.map(V::of))
     }
 
-    fn find_in_list(
-        &self,
-        list: &Query<'_>,
-        namespace: &str,
-        name: &str,
-    ) -> Result<Observed<Manifest>, Stop> {
-        Ok(match self.look_up(list)? {
-            Observed::Found(objects) => {
-                let object = objects.named(namespace, name).cloned();
-                object.map_or(Observed::Absent, Observed::Found)
-            }
-            Observed::Absent => Observed::Absent,
-            Observed::Forbidden(read) => Observed::Forbidden(read),
-        })
+    /// A kind that is not served has no objects only if an installation can do without it, and its
+    /// CRD is not there.
+    fn list_kind(&self, kind: Kind, namespace: Option<&str>) -> Result<Observed<&Objects>, Stop> {
+        let read = match self.look_up(&Query::of(kind, namespace, None))? {
+            Observed::Forbidden(read) if self.is_unserved(&read) => read,
+            listed => return Ok(listed),
+        };
+        // Few accounts may read CRDs, so the 404 is believed unless one is seen.
+        let definition = || self.get_kind(Kind::CustomResourceDefinition, None, &kind.definition());
+        if kind == Kind::App && definition()?.if_readable().is_none() {
+            return Ok(Observed::Absent);
+        }
+        Err(Stop::refusal(
+            Code::ClusterUnavailable,
+            self.why_unread(&read),
+            "check that this is the management cluster, and that the kind's CRD is installed",
+        ))
     }
 
     /// The objects of these kinds that the releases take values from, as far as they exist and may
@@ -261,15 +266,28 @@ impl Observations {
 
     /// The error is the read that is missing.
     fn answered(&self, query: &Query<'_>) -> Result<Observed<&Objects>, Read> {
+        let mut outcome = None;
         for read in query.reads() {
             match self.answer_to(&read) {
                 None => return Err(read),
                 Some(Observed::Found(objects)) => return Ok(Observed::Found(objects)),
+                // Another version may be served.
+                Some(Observed::Forbidden(_)) if self.is_unserved(&read) => {
+                    outcome.get_or_insert(Observed::Forbidden(read));
+                }
                 Some(Observed::Forbidden(_)) => return Ok(Observed::Forbidden(read)),
-                Some(Observed::Absent) => {}
+                Some(Observed::Absent) => outcome = Some(Observed::Absent),
             }
         }
-        Ok(Observed::Absent)
+        Ok(outcome.unwrap_or(Observed::Absent))
+    }
+}
+
+fn find_in_list(list: Observed<&Objects>, namespace: &str, name: &str) -> Observed<Manifest> {
+    match list.map(|objects| objects.named(namespace, name).cloned()) {
+        Observed::Found(Some(object)) => Observed::Found(object),
+        Observed::Found(None) | Observed::Absent => Observed::Absent,
+        Observed::Forbidden(read) => Observed::Forbidden(read),
     }
 }
 

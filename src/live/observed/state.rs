@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Observations, Observed, Stop, together};
 use crate::contract::{Key, Surroundings};
-use crate::findings::{Code, list};
+use crate::findings::{Code, Report, list};
 use crate::kubernetes::{Kind, labels};
 use crate::live::Target;
 use crate::manifest::{
@@ -13,6 +13,7 @@ use crate::manifest::{
 };
 use crate::names::{ClusterName, KubernetesVersion, PoolName, Region};
 use crate::request::{Companion, Role, ValuesKind};
+use crate::yaml::Path;
 
 pub(crate) struct ClusterState<'a> {
     pub seen: &'a Observations,
@@ -25,7 +26,8 @@ pub(crate) struct ClusterState<'a> {
     /// Where each release stands in the inventory.
     positions: BTreeMap<String, usize>,
     /// The objects of a GitOps folder, which count in the place of their live namesakes.
-    in_folder: Vec<Manifest>,
+    /// `None` unless the change goes into a folder.
+    in_folder: Option<Vec<Manifest>>,
 }
 
 impl<'a> ClusterState<'a> {
@@ -125,15 +127,18 @@ impl<'a> ClusterState<'a> {
             cluster,
             inventory: Inventory::new(Vec::new()),
             positions: BTreeMap::new(),
-            in_folder: Vec::new(),
+            in_folder: None,
         };
         Ok(state.with_inventory(inventory))
     }
 
     fn with_inventory(self, mut inventory: Inventory) -> Self {
-        inventory
-            .releases
-            .retain(|found| found.cluster() == Some(self.name.as_str()));
+        // A pool whose values were not seen must not go uncounted, or another would seem the last.
+        let prefix = format!("{}-", self.name);
+        inventory.releases.retain(|found| match found.cluster() {
+            Some(cluster) => cluster == self.name.as_str(),
+            None => found.has_unseen_values() && found.name().starts_with(&prefix),
+        });
         let names = inventory.releases.iter().map(|found| found.name().into());
         Self {
             positions: names.zip(0..).collect(),
@@ -148,7 +153,7 @@ impl<'a> ClusterState<'a> {
         let mut manifests = std::mem::take(&mut self.inventory.manifests);
         manifests.retain(|live| !objects.iter().any(|it| it.is_same_object(live)));
         manifests.extend(objects.iter().cloned());
-        self.in_folder = objects;
+        self.in_folder = Some(objects);
         self.with_inventory(Inventory::new(manifests))
     }
 
@@ -181,6 +186,23 @@ impl<'a> ClusterState<'a> {
         self.get(&pool.pool_name())
     }
 
+    /// Like [`lacks`](Self::lacks), and warns at `path` if the account may not look.
+    pub fn lacks_or_warn(
+        &self,
+        kind: Kind,
+        name: &str,
+        path: impl Into<Path>,
+        report: &mut Report,
+    ) -> Result<bool, Stop> {
+        let observed = self.seen.get_kind(kind, Some(&self.namespace), name)?;
+        if let Observed::Forbidden(_) = observed {
+            let message =
+                format!("the account may not read {kind} {name}, so it is assumed to exist");
+            report.warning(Code::Assumed, path, message);
+        }
+        Ok(observed.is_absent())
+    }
+
     /// Whether an object is known not to exist in the cluster's namespace.
     pub fn lacks(&self, kind: Kind, name: &str) -> Result<bool, Stop> {
         Ok(self
@@ -196,8 +218,19 @@ impl<'a> ClusterState<'a> {
     }
 
     pub fn folder_object(&self, kind: Kind, name: &str) -> Option<&Manifest> {
-        let mut objects = self.in_folder.iter();
+        let mut objects = self.in_folder.iter().flatten();
         objects.find(|it| it.has_kind(kind) && it.name() == Some(name))
+    }
+
+    pub fn is_in_folder(&self, object: &Manifest) -> bool {
+        let mut objects = self.in_folder.iter().flatten();
+        objects.any(|it| it.is_same_object(object))
+    }
+
+    /// Whether the release stands already where the change is written: in the folder, or else on
+    /// the cluster.
+    pub fn is_at_destination(&self, found: &FoundRelease) -> bool {
+        self.in_folder.is_none() || self.is_in_folder(&found.release)
     }
 
     /// One of this cluster's pools or companions.

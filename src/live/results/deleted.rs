@@ -46,6 +46,9 @@ impl DeleteResult {
         let mut findings = next.plan.findings.to_vec();
         findings.retain(|finding| !plan.findings.contains(finding));
         plan.findings.extend(findings);
+        plan.unseen.extend(next.plan.unseen);
+        plan.unseen.sort();
+        plan.unseen.dedup();
         (self.partial, self.pool_pending) = (next.partial, next.pool_pending);
         self.last_pool |= next.last_pool;
     }

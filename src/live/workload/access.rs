@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use crate::findings::{Code, Remedy, Report, quoted};
+use crate::findings::{Code, Draft, Remedy, Report, quoted};
 use crate::kubernetes::{Kind, resource_of};
 use crate::live::observed::{ClusterState, Observations, Observed, Stop, is_management_cluster};
 use crate::live::{LiveOptions, Read, WorkloadAccess};
@@ -47,6 +47,13 @@ impl Selector<'_> {
             Self::Field(path, value) => read.selectors.field = format!("{path}={value}"),
         }
         read
+    }
+}
+
+fn on_workload(read: Read) -> Read {
+    Read {
+        workload: true,
+        ..read
     }
 }
 
@@ -110,21 +117,29 @@ impl<'a> Workload<'a> {
         }
     }
 
-    /// The same for a guard of a deletion, which refuses where the caller has connected to the
-    /// cluster, and is never silent.
-    pub fn refuse_deletion(&self, unread: &Unread, so: &str, force: bool, report: &mut Report) {
+    /// The same for the model cache's claim or its volume. Returns the warning's words.
+    pub fn warn_of_cache_zone(&self, unread: &Unread, report: &mut Report) -> String {
+        let consequence = "a node may come up outside the zone of the cache";
+        self.warn(unread, "serving.cache", consequence, report);
+        format!("{unread}, so {consequence}")
+    }
+
+    /// Refuses a deletion for which something was not read, and says what follows.
+    pub fn refuse_deletion<'r>(
+        &self,
+        unread: &Unread,
+        so: &str,
+        report: &'r mut Report,
+    ) -> &'r mut Draft {
         let finding = report.error(Code::NotSeen, Path::ROOT, format!("{unread}, so {so}"));
-        if self.is_connected() && !force {
+        if self.has_access() {
             finding
-                .help("mend that, or force the deletion")
-                .remedy(Remedy::Force);
-        } else if self.has_access() {
-            finding.warn_only_if(true);
+                .help("mend that, or allow `not-seen`")
+                .remedy(Remedy::AllowNotSeen)
         } else {
             finding
-                .help("give access to it")
+                .help("allow `not-seen`, or better, give access to it")
                 .remedy(Remedy::GiveWorkloadAccess)
-                .warn_only_if(true);
         }
     }
 
@@ -165,14 +180,31 @@ impl<'a> Workload<'a> {
         {
             return self.list_defined(&definition, namespace);
         }
-        let mut found = Ok(Vec::new());
+        let (mut is_served, mut unserved) = (false, None);
         for version in kind.api_versions() {
-            if found.as_ref().is_ok_and(Vec::is_empty) {
-                let read = Read::of(version, resource_of(kind.name()), namespace, None);
-                found = self.look_up(read, selector)?;
+            let read = Read::of(version, resource_of(kind.name()), namespace, None);
+            let asked = read.clone().map(|read| selector.narrow(on_workload(read)));
+            match self.look_up(read, selector)? {
+                Ok(none) if none.is_empty() => is_served = true,
+                Err(unread) if asked.is_some_and(|it| self.seen.is_unserved(&it)) => {
+                    unserved = Some(unread);
+                }
+                found => return Ok(found),
             }
         }
-        Ok(found)
+        Ok(match unserved {
+            Some(unread) if !is_served && self.is_installed(kind)? => Err(unread),
+            _ => Ok(Vec::new()),
+        })
+    }
+
+    /// Whether the kind is known to exist. A workload cluster can do without any custom one.
+    fn is_installed(&self, kind: Kind) -> Result<bool, Stop> {
+        if Kind::built_in(&resource_of(kind.name())).is_some() {
+            return Ok(true);
+        }
+        let definition = self.get::<DefinitionView>(&kind.definition())?;
+        Ok(matches!(definition, Ok(Some(_))))
     }
 
     /// The objects of a custom kind, in the version in which they are stored.
@@ -190,12 +222,11 @@ impl<'a> Workload<'a> {
         if !self.has_access() {
             return Ok(Err(Unread("the workload cluster was not read".into())));
         }
-        let Some(mut read) = read else {
+        let Some(read) = read.map(on_workload) else {
             return Ok(Err(Unread(
                 "an object has a name that cannot be read".into(),
             )));
         };
-        read.workload = true;
         Ok(match self.seen.objects_of(selector.narrow(read))? {
             Observed::Found(objects) => {
                 let selected = objects.iter().filter(|it| selector.matches(it));

@@ -12,7 +12,7 @@ mod serving_namespace;
 
 pub(super) use access::{Lookup, Selector, Workload};
 pub(super) use cache_claims::{FoundClaim, cache_claims, priced_claim};
-pub(super) use gateway_api::{GATEWAY_DEFINITION, needs_gateway_api};
+pub(super) use gateway_api::{GATEWAY_DEFINITION, check_gateway_api, choose_gateway_api};
 pub(super) use issuers::{check_certificate_issuer, check_trust};
 pub(super) use launches::{LaunchFailure, launch_failures};
 pub(super) use models::{controllers, is_model_managers, waiting_models};

@@ -24,8 +24,8 @@ pub(crate) fn served_models(workload: Workload<'_>, namespace: &str) -> Lookup<V
     Ok(lists.map(|lists| lists.concat()))
 }
 
-/// A sentence for each of model-manager's models that runs on no node, and may be waiting for the
-/// pool with this full name. With `None`, for any pool.
+/// A sentence for each of model-manager's models that has no pod, or one that may be waiting for
+/// the pool with this full name. With `None`, for any pool.
 pub(crate) fn waiting_models(
     workload: Workload<'_>,
     namespace: &str,
@@ -49,11 +49,12 @@ pub(crate) fn waiting_models(
             let serves = |(kind, name)| model.has_kind(kind) && name == model.name();
             !pod.has_finished() && pod.model().is_some_and(serves)
         };
-        let pods: Vec<&PodView> = pods.iter().filter(is_its).collect();
-        if pods.is_empty() {
+        let (placed, pods): (Vec<&PodView>, Vec<_>) =
+            (pods.iter().filter(is_its)).partition(|pod| pod.node_name().is_some());
+        if pods.is_empty() && placed.is_empty() {
             waiting.push(format!("{model} has no pod yet"));
-        } else if pods.iter().all(|pod| pod.node_name().is_none())
-            && together(pods.iter().map(|pod| may_wait_for(pod, pool, workload)))?.contains(&true)
+        } else if together(pods.iter().map(|pod| may_wait_for(pod, pool, workload)))?
+            .contains(&true)
         {
             let names = list(pods.iter().map(|pod| pod.shown_name()));
             waiting.push(format!("{model} waits for a node, with pod {names}"));

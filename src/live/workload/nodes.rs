@@ -2,6 +2,7 @@
 
 use super::access::{Selector, Unread, Workload};
 use crate::findings::list;
+use crate::kubernetes::labels;
 use crate::live::observed::Stop;
 use crate::manifest::{NodeClaimView, NodeView, PodView};
 
@@ -94,6 +95,11 @@ impl PoolNodes {
                     or_else(&self.unread_claims, "has no NodeClaim to remove it by")
                 ),
             }),
+            PoolNode::Running(claim, _) if claim.forbids_disruption() => Usage::Busy(format!(
+                "{} is annotated {}",
+                claim.kind_and_name(),
+                labels::DO_NOT_DISRUPT
+            )),
             PoolNode::Running(claim, node) => {
                 holders(node, workload)?.map_or(Usage::Idle(claim), Usage::Busy)
             }
@@ -101,9 +107,13 @@ impl PoolNodes {
     }
 }
 
-/// Says which pods hold the node, unless none does.
+/// Says what holds the node, unless nothing does.
 fn holders(node: &NodeView, workload: Workload<'_>) -> Result<Option<String>, Stop> {
     let name = node.shown_name();
+    if node.forbids_disruption() {
+        let annotation = labels::DO_NOT_DISRUPT;
+        return Ok(Some(format!("node {name} is annotated {annotation}")));
+    }
     let mut pods = match workload.list::<PodView>(None, Selector::Field("spec.nodeName", name))? {
         Ok(pods) => pods,
         Err(unread) => return Ok(Some(format!("node {name} may be in use: {unread}"))),

@@ -1,6 +1,6 @@
 //! The namespace in which models run. The slice makes it, and Helm keeps it for the cache's sake.
 
-use super::access::{Selector, Workload};
+use super::access::{Lookup, Selector, Workload};
 use super::models::served_models;
 use crate::companion::serving::{CONNECTIVITY, component_release};
 use crate::findings::{Code, list};
@@ -10,6 +10,7 @@ use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::serving_namespace;
 use crate::live::writes::Decision;
 use crate::manifest::{ClaimView, Manifest, MetadataMap, PodView};
+use crate::request::Companion;
 use crate::yaml::Path;
 
 /// cluster-manager's mark on a namespace that its slice has left.
@@ -27,21 +28,14 @@ fn of_slice(
     state: &ClusterState<'_>,
     workload: Workload<'_>,
     options: &LiveOptions,
-    decision: &mut Decision,
-) -> Result<Option<Manifest>, Stop> {
+) -> Lookup<Option<Manifest>> {
     if !workload.has_access() {
-        return Ok(None);
+        return Ok(Ok(None));
     }
     let name = serving_namespace(state, options)?;
     let maker = component_release(&state.name, CONNECTIVITY);
-    Ok(match workload.get_kind(Kind::Namespace, &name)? {
-        Ok(found) => found.filter(|it| it.is_installed_by(&state.namespace, &maker)),
-        Err(unread) => {
-            let consequence = "that namespace is left as it is";
-            workload.warn(&unread, Path::ROOT, consequence, &mut decision.report);
-            None
-        }
-    })
+    let found = workload.get_kind(Kind::Namespace, &name)?;
+    Ok(found.map(|it| it.filter(|it| it.is_installed_by(&state.namespace, &maker))))
 }
 
 /// Readies a namespace that an earlier slice has left for a new one.
@@ -51,15 +45,19 @@ pub(crate) fn reclaim_namespace(
     options: &LiveOptions,
     decision: &mut Decision,
 ) -> Result<(), Stop> {
-    match of_slice(state, workload, options, decision)? {
-        Some(namespace) if namespace.is_being_deleted() => {
+    match of_slice(state, workload, options)? {
+        Err(unread) => {
+            let consequence = "that namespace is left as it is";
+            workload.warn(&unread, Path::ROOT, consequence, &mut decision.report);
+        }
+        Ok(Some(namespace)) if namespace.is_being_deleted() => {
             let message = format!("{namespace} is being deleted, so serving cannot be installed");
             decision
                 .report
                 .error(Code::Conflict, "serving", message)
                 .help("wait until it is gone");
         }
-        Some(namespace) if namespace.annotation(RETIRED).is_some() => {
+        Ok(Some(namespace)) if namespace.annotation(RETIRED).is_some() => {
             decision.edit_on_workload(&namespace, &MetadataMap::Annotations.key(RETIRED), None);
         }
         _ => {}
@@ -74,9 +72,17 @@ pub(crate) fn retirement(
     options: &LiveOptions,
     decision: &mut Decision,
 ) -> Result<Option<Retirement>, Stop> {
-    let namespace = of_slice(state, workload, options, decision)?;
-    let Some(namespace) = namespace.filter(|it| !it.is_being_deleted()) else {
-        return Ok(None);
+    // Without a slice there is seldom such a namespace, so an account need not be able to look.
+    let has_slice = state.companion(Companion::Serving).is_some();
+    let mut leave = |unread| {
+        let finding = decision.leave_unseen("the serving namespace", unread);
+        finding.warn_only_if(!has_slice);
+        Ok(None)
+    };
+    let namespace = match of_slice(state, workload, options)? {
+        Ok(Some(namespace)) if !namespace.is_being_deleted() => namespace,
+        Ok(_) => return Ok(None),
+        Err(unread) => return leave(unread),
     };
     let name = namespace.shown_name();
     let claims = workload.list::<ClaimView>(Some(name), Selector::All);
@@ -84,11 +90,7 @@ pub(crate) fn retirement(
     let (models, claims, pods) = (served_models(workload, name)?, claims?, pods?);
     let (models, claims, pods) = match (models, claims, pods) {
         (Ok(models), Ok(claims), Ok(pods)) => (models, claims, pods),
-        (Err(unread), ..) | (_, Err(unread), _) | (.., Err(unread)) => {
-            let consequence = format!("{namespace} is left as it is");
-            workload.warn(&unread, Path::ROOT, &consequence, &mut decision.report);
-            return Ok(None);
-        }
+        (Err(unread), ..) | (_, Err(unread), _) | (.., Err(unread)) => return leave(unread),
     };
     let running = pods
         .iter()

@@ -1,10 +1,10 @@
 //! Pods, and the two kinds that make those of serving.
 
-use crate::contract::{GPU, POOL_NODE_LABEL};
+use crate::contract::POOL_NODE_LABEL;
 use crate::kubernetes::{Kind, labels};
 use crate::manifest::ConditionType;
 use crate::manifest::object::view;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 const REQUIRED_TERMS: &str =
     "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
@@ -36,28 +36,34 @@ impl PodView {
     /// Whether it is a reason to keep its node. A negative priority marks a placeholder.
     pub fn holds_node(&self) -> bool {
         let priority = self.node.text_at("spec.priority");
-        let may_go = self.has_finished()
-            || self.owners().any(|owner| owner.has_kind(Kind::DaemonSet))
+        let is_dispensable = self.owners().any(|owner| owner.has_kind(Kind::DaemonSet))
             || priority.is_some_and(|number| number.starts_with('-'));
-        !may_go && (self.asks_for_gpu() || self.model().is_some())
+        let may_use_gpu = self.asks_for_gpu() || self.model().is_some();
+        !self.has_finished() && (self.forbids_disruption() || (may_use_gpu && !is_dispensable))
     }
 
+    /// A shared or partitioned GPU has a name of its own, and what a claim holds is not looked up.
     fn asks_for_gpu(&self) -> bool {
         let containers = ["spec.containers", "spec.initContainers"].into_iter();
-        let mut containers = containers.flat_map(|path| self.node.items_at(path));
-        containers.any(|container| {
-            let mut amounts = ["resources.limits", "resources.requests"].into_iter();
-            let gpus = amounts.find_map(|path| container.at(path)?.get(GPU)?.text());
-            gpus.is_some_and(|count| count != "0")
-        })
+        let containers = containers.flat_map(|path| self.node.items_at(path));
+        let amounts = containers.flat_map(|container| {
+            let paths = ["resources.limits", "resources.requests"].into_iter();
+            paths.filter_map(|path| container.at(path))
+        });
+        let is_gpu = |it: &Entry| it.key.starts_with("nvidia.com/") && it.value.text() != Some("0");
+        amounts.flat_map(Node::entries).any(is_gpu)
+            || !self.node.items_at("spec.resourceClaims").is_empty()
     }
 
-    /// The kind and name of the model, if it is a KServe predictor.
+    /// The kind and name of the model, if it is a KServe predictor. A model's scheduler has most of
+    /// the same labels, and needs no GPU node.
     pub fn model(&self) -> Option<(Kind, Option<&str>)> {
         if let Some(name) = self.label("serving.kserve.io/inferenceservice") {
             return Some((Kind::InferenceService, Some(name)));
         }
-        let is_llm = self.label("app.kubernetes.io/part-of") == Some("llminferenceservice");
+        let component = self.label("app.kubernetes.io/component");
+        let is_llm = self.label("app.kubernetes.io/part-of") == Some("llminferenceservice")
+            && component.is_none_or(|it| it.starts_with("llminferenceservice-workload"));
         is_llm.then(|| (Kind::LlmInferenceService, self.label(labels::CHART)))
     }
 

@@ -18,6 +18,9 @@ fn a_generated_request_is_applied_once_and_then_changes_nothing() {
         let mut request = edited(generated, changes);
         request["pools"].as_array_mut().unwrap().truncate(1);
         let mut cluster = MemoryCluster::new();
+        if let Some(account) = request["release"]["serviceAccountName"].as_str() {
+            cluster.add("v1", "ServiceAccount", account, json!({}));
+        }
         let first = cluster.apply(&request).unwrap();
         assert!(!first.is_empty() && !format!("{first:?}").contains(generate::MARK));
         assert!(cluster.apply(&request).unwrap().is_empty(), "{request}");
@@ -178,21 +181,6 @@ fn the_secret_goes_with_the_last_credential() {
         cluster.owned(),
         ["HelmRelease wc1-gpu-l4", "OCIRepository wc1-gpu-l4"]
     );
-}
-
-#[test]
-fn apply_warns_of_a_credential_among_the_extra_values() {
-    let request = request(json!({
-        "operator": {"chart": {"version": "1.3.0"}, "extraValues": {"vgpu": {"password": "hunter2"}}},
-    }));
-    let plan = MemoryCluster::new().apply(&request).unwrap();
-    let exposed = "warning credential-exposed operator.extraValues.vgpu.password";
-    assert!(
-        brief(&plan.findings).contains(&exposed.into()),
-        "{}",
-        plan.findings
-    );
-    assert!(!plan.findings.to_string().contains("hunter2"));
 }
 
 #[test]

@@ -85,6 +85,7 @@ fn a_backend_under_the_old_name_goes_after_the_new_one_is_written() {
     let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
     copy_to_old_name(&mut cluster);
     let (mut both, mut of_another) = (cluster.clone(), cluster.clone());
+    both.allow("not-seen");
     both.delete("gpu-l4").unwrap();
     assert!(both.owned().is_empty());
 

@@ -15,6 +15,14 @@ fn in_region(region: &str) -> MemoryCluster {
 fn the_aws_cluster_tells_the_region() {
     let expected = "warning not-offered pools[0].accelerator".to_owned();
     let mut cluster = in_region("eu-west-1");
+    let refused = cluster.plan_create(json!({"name": "gpu-l4"}));
+    assert_refused(refused, "not-offered", "accelerator: going by");
+    assert_refused(
+        cluster.apply(&request(json!({}))),
+        "not-offered",
+        "eu-west-1",
+    );
+    cluster.allow("not-offered");
     let created = cluster.plan_create(json!({"name": "gpu-l4"})).unwrap().plan;
     assert_eq!(
         brief(&created.findings)
@@ -63,6 +71,7 @@ fn every_live_plan_has_the_cost() {
     };
     let [before, after] = ceiling(&cluster.apply(&request(json!({}))).unwrap());
     assert!(before == Some(one) && (after.unwrap() - 4.0 * one).abs() < 0.03);
+    cluster.allow("not-seen");
     assert_eq!(ceiling(&cluster.delete("gpu-l4").unwrap()), [after, None]);
 }
 
@@ -81,16 +90,16 @@ fn the_releases_cluster_aws_decides_and_not_the_kubernetes_version() {
             json!({"spec.version": kubernetes}),
         );
         let changes = json!({"cluster.controlPlaneVersion": kubernetes, "pools.0.machineImage": IMAGE.replace("1.34.10", kubernetes)});
-        cluster
-            .apply(&request(changes))
-            .unwrap()
-            .findings
-            .to_string()
+        let applied = cluster.apply(&request(changes));
+        applied.map_or_else(|it| it, |it| it.findings).to_string()
     };
     assert!(
         said("6.4.1", "1.34.10").contains("cluster-aws 6.4.1, which lacks the instance profile")
     );
     assert!(said("7.2.5", "1.34.10").contains("installs Karpenter only beside"));
+    assert!(said("6.4.1", "1.34.10").starts_with("error[release-too-old]"));
+    assert!(said("7.2.5", "1.34.10").starts_with("error[release-too-old]"));
+    assert!(!said("unknown", "1.33.6").contains("error"));
     assert_eq!(said("7.3.0", "1.33.6"), "");
     assert!(said("unknown", "1.33.6").contains("going by Kubernetes 1.33.6"));
 }
@@ -156,8 +165,14 @@ fn sharing_counts_for_pools_and_operators_that_are_there_already() {
     let sharing =
         request(json!({"pools.0.name": "single", "pools.0.maxGpus": 1, "operator": operator}));
     let findings = cluster.apply(&sharing).unwrap().findings;
-    assert_eq!(brief(&findings), ["warning sharing-uses-limit operator"]);
-    assert!(findings[0].message.starts_with("for pool \"wc1-gpu-l4\""));
+    assert_eq!(
+        brief(&findings),
+        [
+            "warning not-seen cluster",
+            "warning sharing-uses-limit operator"
+        ]
+    );
+    assert!(findings[1].message.starts_with("for pool \"wc1-gpu-l4\""));
 
     let third = cluster
         .apply(&request(json!({"pools.0.name": "third"})))

@@ -167,8 +167,13 @@ fn delete_touches_only_its_targets_objects_and_the_lists_of_pools() {
         let name = dice.pick(&POOLS);
         let own = [format!("wc1-{name}"), format!("wc1-{name}-values")];
         let is_last = pools == [name];
+        cluster.allow("not-seen");
+        cluster.allow("orphans-nodes");
+        if !pools.contains(&name) {
+            assert_refused(cluster.delete(name), "not-found", name);
+            continue;
+        }
         let plan = cluster.delete(name).unwrap();
-        assert_eq!(plan.objects.is_empty(), !pools.contains(&name));
         for object in plan.objects.iter().filter(|it| !own.contains(&it.name)) {
             assert!(
                 COMPANIONS.contains(&&*object.name) || object.name == BACKEND,
@@ -200,8 +205,13 @@ fn a_run_that_is_cut_off_anywhere_is_finished_by_the_next() {
         let decide = |cluster: &MemoryCluster| -> Result<Changes, Findings> {
             let mut cluster = cluster.clone();
             cluster.options.allow_node_replacement = true;
+            cluster.allow("not-seen");
+            cluster.allow("orphans-nodes");
             match command {
-                0 => cluster.plan_delete(Some(name)),
+                0 => cluster.plan_delete(Some(name)).or_else(|refusal| {
+                    assert_eq!(brief(&refusal), ["error not-found name"]);
+                    Ok(Changes::default())
+                }),
                 1 => cluster.plan_create(json!({"name": name, "sizes": ["xlarge"], "chartVersion": "0.7.9", "cache": true})),
                 _ => cluster.plan_apply(&request(json!({"pools.0.name": name, "cluster.registryCredentials": login}))),
             }

@@ -60,6 +60,7 @@ fn the_pools_that_a_request_does_not_mention_are_named() {
 fn a_new_digest_is_harmless_only_if_flux_has_that_very_chart() {
     let mut cluster = applied(&request(json!({})));
     cluster.replay(POOL, "ready-tag");
+    cluster.allow("may-replace-nodes");
     let impact = |digest: &Value| {
         let pinned = request(json!({"pools.0.chart.digest": digest}));
         cluster.plan_apply(&pinned).unwrap().plan.impact()

@@ -231,3 +231,52 @@ fn a_serving_namespace_that_is_only_assumed_is_said() {
     it.management.forbidden.push("configmaps");
     assert_warns(&warnings(&it), "assumed", "only in model-serving");
 }
+
+#[test]
+fn any_gpu_resource_a_claim_or_do_not_disrupt_makes_a_node_busy() {
+    let asks_for = |key: &str| json!([{"name": "a", "resources": {"limits": {key: 1}}}]);
+    let protected = json!({"karpenter.sh/do-not-disrupt": "true"});
+    let pods = [
+        json!({"spec.containers": asks_for("nvidia.com/gpu.shared")}),
+        json!({"spec.containers": asks_for("nvidia.com/mig-1g.5gb")}),
+        json!({"spec.containers": [], "spec.resourceClaims": [{"name": "gpu"}]}),
+        json!({"spec.containers": [], "metadata.annotations": protected}),
+        json!({"spec.priority": -10, "metadata.annotations": protected}),
+    ];
+    let [claim, joined] = node(POOL, "aaaaa");
+    let annotated =
+        [claim, joined].map(|it| edited(it, json!({"metadata.annotations": protected})));
+    for object in pods.map(on_node).into_iter().chain(annotated) {
+        let mut it = running();
+        it.put(node(POOL, "aaaaa").into_iter().chain([object.clone()]));
+        assert_eq!(
+            errors(&it.delete(json!({})).unwrap_err()),
+            ["pool-in-use name"],
+            "{object}"
+        );
+    }
+}
+
+#[test]
+fn a_pod_that_runs_does_not_hide_that_another_of_its_model_waits() {
+    let pod = |component: &str, node: Option<&str>| {
+        let rest = json!({"metadata.name": format!("qwen-{component}"), "spec.nodeName": node, "metadata.labels.app~kubernetes~io/component": format!("llminferenceservice-{component}")});
+        predictor(SERVING, "qwen", rest)
+    };
+    let scheduler = pod("router-scheduler", Some("a-cpu-node"));
+    for pods in [
+        vec![scheduler.clone()],
+        vec![scheduler, pod("workload", None)],
+        vec![
+            pod("workload", Some("elsewhere")),
+            pod("workload-prefill", None),
+        ],
+    ] {
+        let mut it = running();
+        it.put(pods.into_iter().chain([model(SERVING, "qwen")]));
+        assert_eq!(
+            errors(&it.delete(json!({})).unwrap_err()),
+            ["model-waiting name"]
+        );
+    }
+}

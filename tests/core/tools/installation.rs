@@ -1,14 +1,19 @@
 //! Two clusters in memory, and the loops that a caller runs around the tools' decisions.
 
-use gpu_pool_composer::Findings;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use gpu_pool_composer::live::{
     self, Answer, Arguments, ClusterStatus, CreateResult, Creation, Decided, DeleteResult,
-    Observations, Step, Stop, ToolInputs, WorkloadAccess, Write,
+    Observations, Read, Step, Stop, ToolInputs, WorkloadAccess, Write,
 };
+use gpu_pool_composer::plan::Plan;
+use gpu_pool_composer::request::Request;
+use gpu_pool_composer::{Code, Finding, Findings};
 use serde_json::{Value, json};
 
 use crate::memory_cluster::MemoryCluster;
-use crate::support::edited;
+use crate::support::{edited, source};
 use crate::workload_objects::*;
 
 pub const POOL: &str = "wc1-gpu-l4";
@@ -23,6 +28,10 @@ pub struct Installation {
     pub inputs: ToolInputs,
     /// Makes every read of the workload cluster fail.
     pub outage: Option<&'static str>,
+    /// One read that is answered with this status, each time that it is made.
+    pub fault: Option<(Read, u16)>,
+    /// Every read that has been asked for.
+    pub reads: RefCell<BTreeSet<Read>>,
 }
 
 /// The arguments for `gpu-l4` on `wc1`, with changes.
@@ -42,6 +51,8 @@ impl Installation {
             access: WorkloadAccess::Connected,
             inputs: ToolInputs::default(),
             outage: None,
+            fault: None,
+            reads: RefCell::default(),
         };
         let subnet = |letter| json!({"availabilityZone": format!("eu-central-1{letter}"), "tags": {"giantswarm.io/role": "nodes"}});
         let subnets = json!({"spec.network.subnets": (["a", "b", "c"].map(subnet))});
@@ -81,7 +92,16 @@ impl Installation {
                 Step::Needs(reads) => reads,
             };
             for read in reads {
+                self.reads.borrow_mut().insert(read.clone());
+                let fault = self.fault.as_ref().filter(|(faulty, _)| *faulty == read);
+                let status = fault.map(|(_, status)| *status);
                 let answer = match (read.workload, self.outage) {
+                    _ if status == Some(403) => Answer::Forbidden,
+                    _ if status == Some(404) => Answer::NotFound,
+                    (true, _) if status.is_some() => Answer::Failed("internal error".into()),
+                    (false, _) if status.is_some() => {
+                        return Err(Finding::error(Code::ClusterUnavailable, "", "500").into());
+                    }
                     (false, _) => self.management.answer(&read),
                     (true, None) => self.workload.answer(&read),
                     (true, Some(why)) => Answer::Failed(why.into()),
@@ -121,6 +141,13 @@ impl Installation {
         let decided = self.plan_delete(changes)?;
         decided.writes.iter().for_each(|write| self.write(write));
         Ok(decided.result)
+    }
+
+    pub fn apply(&mut self, request: &Value) -> Result<Plan, Findings> {
+        let requests = Request::read(&source(request)[0])?;
+        let changes = self.decide(|seen| live::apply(&requests, &self.management.options, seen))?;
+        changes.writes.iter().for_each(|write| self.write(write));
+        Ok(changes.plan)
     }
 
     pub fn status(&self) -> ClusterStatus {

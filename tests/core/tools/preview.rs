@@ -210,14 +210,22 @@ fn the_region_comes_from_the_cluster_or_its_pools_or_the_zones() {
     assert_eq!(region(json!({}), &["us-west-2a"]), (oregon, vec![]));
     assert_eq!(
         region(json!({"pools.0.zones": ["eu-west-1a"]}), &["us-west-2a"]),
-        (ireland, vec!["conflict zones[0]".into()])
+        (
+            ireland,
+            vec!["not-offered accelerator".into(), "conflict zones[0]".into()]
+        )
     );
 
     let seen = preview(
         another(json!({})),
         &facts(json!({"cluster.region": "eu-west-1"})),
     );
-    assert_eq!(brief(&seen.findings), ["warning not-offered accelerator"]);
+    assert_eq!(brief(&seen.findings), ["error not-offered accelerator"]);
+    assert!(seen.pool.is_none());
+    let seen = preview(
+        another(json!({"allow": ["not-offered"]})),
+        &facts(json!({"cluster.region": "eu-west-1"})),
+    );
     assert_eq!(seen.pool.unwrap().summary.cost.ceiling_per_month_usd, None);
 }
 

@@ -1,20 +1,20 @@
 //! The last pool's serving goes in order, and wherever that is cut off, the next run goes on.
 
 use gpu_pool_composer::Finding;
-use gpu_pool_composer::live::WorkloadAccess;
+use gpu_pool_composer::live::{self, WorkloadAccess};
 use gpu_pool_composer::plan::Action;
 use serde_json::{Value, json};
 
 use super::installation::*;
 use crate::fresh_cluster::object;
 use crate::memory_cluster::{NAMESPACE, assert_refused, assert_warns, writes_of};
-use crate::support::edited;
+use crate::support::{edited, request};
 use crate::workload_objects::*;
 
 const CONTROLLER: &str = "wc1-kserve-llmisvc-resources";
 
 /// One pool with an idle node, and a slice that has brought the Gateway API and serves a model.
-fn serving() -> Installation {
+pub fn serving() -> Installation {
     let mut it = Installation::new();
     it.workload.remove("CustomResourceDefinition", GATEWAYS);
     it.create(json!({})).unwrap();
@@ -48,7 +48,7 @@ fn of_kind<'a>(objects: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a 
 }
 
 /// Does what Flux and Kubernetes would: uninstalls each release that is deleted.
-fn let_flux_work(it: &mut Installation) {
+pub fn let_flux_work(it: &mut Installation) {
     let deleted = of_kind(&it.management.objects, "HelmRelease");
     let deleted = deleted.filter(|it| it["metadata"]["deletionTimestamp"].is_string());
     let names: Vec<Value> = deleted.map(|it| it["metadata"]["name"].clone()).collect();
@@ -72,10 +72,14 @@ fn let_flux_work(it: &mut Installation) {
 fn tear_down(it: &mut Installation, most: usize) -> Vec<String> {
     let mut made = Vec::new();
     for _ in 0..40 {
-        let decided = it.plan_delete(json!({})).unwrap();
-        if decided.writes.is_empty() && !decided.result.partial {
-            return made;
-        } else if decided.writes.is_empty() {
+        let decided = match it.plan_delete(json!({})) {
+            Ok(decided) => decided,
+            Err(refusal) => {
+                assert_eq!(errors(&refusal), ["not-found name"]);
+                return made;
+            }
+        };
+        if decided.writes.is_empty() {
             let_flux_work(it);
         }
         for write in decided.writes.iter().take(most) {
@@ -180,12 +184,16 @@ fn a_running_install_is_waited_out_unless_forced() {
 }
 
 #[test]
-fn a_controller_that_will_not_go_holds_all_back_unless_forced() {
+fn a_controller_that_will_not_go_holds_all_back_unless_that_is_allowed() {
     let mut it = without_nodes();
     it.management
         .edit("HelmRelease", CONTROLLER, json!({"spec.suspend": true}));
-    assert_refused(it.delete(json!({})), "orphans-nodes", "it is suspended");
-    let forced = it.delete(json!({"force": true})).unwrap();
+    assert_refused(
+        it.delete(json!({"force": true})),
+        "orphans-nodes",
+        "it is suspended",
+    );
+    let forced = it.delete(json!({"allow": ["orphans-nodes"]})).unwrap();
     assert_warns(
         &forced.plan.findings,
         "left-behind",
@@ -238,8 +246,10 @@ fn what_others_have_there_stays() {
             .unwrap()
             .contains("PersistentVolumeClaim hf-cache")
     );
+    let (arguments, options) = (call(json!({})), &it.management.options);
+    let finished = it.decide(|seen| live::finish_deletion(&arguments, options, seen));
     assert_warns(
-        &it.delete(json!({})).unwrap().plan.findings,
+        &finished.unwrap().result.plan.findings,
         "left-behind",
         "HTTPRoute shop/front",
     );
@@ -269,12 +279,18 @@ fn a_cluster_that_is_not_read_is_never_taken_to_be_empty() {
         "not-seen",
         "a finalizer that nothing clears",
     );
-    for (access, force) in [
-        (WorkloadAccess::Connected, true),
-        (WorkloadAccess::None, false),
-    ] {
+    for access in [WorkloadAccess::Connected, WorkloadAccess::None] {
         it.access = access;
-        let plan = it.plan_delete(json!({"force": force})).unwrap().result.plan;
+        assert_refused(
+            it.plan_delete(json!({"force": true})),
+            "not-seen",
+            "finalizer",
+        );
+        let plan = it
+            .plan_delete(json!({"allow": ["not-seen"]}))
+            .unwrap()
+            .result
+            .plan;
         assert_warns(
             &plan.findings,
             "not-seen",
@@ -303,4 +319,55 @@ fn after_a_teardown_has_begun_neither_create_nor_status_calls_serving_fine() {
     assert_warns(&it.status().findings, "not-found", CONTROLLER);
     let created = it.create(json!({})).unwrap();
     assert_warns(&created.plan.findings, "not-found", CONTROLLER);
+}
+
+fn without_pool(mut it: Installation) -> Installation {
+    it.management.remove("HelmRelease", POOL);
+    it.management.remove("OCIRepository", POOL);
+    it
+}
+
+#[test]
+fn a_mistyped_name_leaves_a_slice_without_pools_and_its_model_alone() {
+    let mut it = without_pool(without_nodes());
+    let deployed = json!({"status.history": [{"status": "deployed", "chartVersion": "4.117.0"}]});
+    it.management.edit("HelmRelease", SLICE, deployed);
+    let typo = json!({"name": "gpu-typo", "force": true, "allow": ["not-seen"]});
+    assert_eq!(
+        errors(&it.delete(typo.clone()).unwrap_err()),
+        ["not-found name"]
+    );
+
+    // Components that Flux has yet to render are no sign of a teardown.
+    let is_component =
+        |it: &Value| it["metadata"]["labels"]["helm.toolkit.fluxcd.io/name"] == SLICE;
+    it.management.objects.retain(|it| !is_component(it));
+    assert_eq!(errors(&it.delete(typo).unwrap_err()), ["not-found name"]);
+}
+
+#[test]
+fn a_teardown_that_has_taken_the_controller_is_finished_without_its_pool() {
+    let mut it = without_nodes();
+    it.delete(json!({})).unwrap();
+    let mut it = without_pool(it);
+    tear_down(&mut it, usize::MAX);
+    assert!(it.management.owned().is_empty());
+}
+
+#[test]
+fn create_gives_a_companion_the_source_that_a_teardown_has_taken() {
+    for companion in [SLICE, "wc1-gpu-operator"] {
+        let mut it = Installation::with_pools(&["gpu-l4"]);
+        let whole = it.management.content();
+        it.management.remove("OCIRepository", companion);
+        let left_alone = it.management.plan_apply(&request(json!({}))).unwrap().plan;
+        assert_warns(&left_alone.findings, "missing-source", companion);
+
+        let plan = it.create(json!({})).unwrap().plan;
+        assert_eq!(
+            writes_of(&plan),
+            [format!("create OCIRepository {companion}")]
+        );
+        assert_eq!(it.management.content(), whole);
+    }
 }

@@ -17,7 +17,7 @@ var keysNotInGo = []string{"PoolStatus.steps"}
 
 // namedChoices become types with constants. Any other choice is a plain string.
 var namedChoices = []string{
-	"Action", "Format", "Impact", "Mode", "Phase", "Presence", "PresetOrigin", "Provider", "Severity", "StepName",
+	"Action", "Allowance", "Format", "Impact", "Mode", "Phase", "Presence", "PresetOrigin", "Provider", "Severity", "StepName",
 	"StepState",
 }
 
@@ -55,6 +55,8 @@ var fieldForms = map[string]form{
 	"ChartQuery.version":               {"string", ""},
 	"LiveOptions.plainHttp":            {"bool", "omitzero"},
 	"ObjectPlan.workload":              {"bool", "omitempty"},
+	"PoolPlan.hasNoNodes": {"bool", "omitempty"},
+	"Remnant.unseen": {"bool", "omitempty"},
 	"PoolPlan.rendered":                {"bool", "omitempty"},
 	"RenderJob.values":                 {"Credential", ""},
 	"RenderedChart.hasSchema":          {"bool", ""},

@@ -7,8 +7,8 @@ use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Code, Finding, Findings, Remedy, Source, printable};
 
-use super::live::{Connection, Refusal};
-use super::shared::{OwnPrices, TextOrJson, priced};
+use super::live::{Connection, Refusal, WorkloadConnection};
+use super::shared::{Allowances, OwnPrices, TextOrJson, priced};
 use crate::report::Outcome;
 use crate::{checkout, files};
 
@@ -24,7 +24,7 @@ pub struct Apply {
     /// Request files, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Allow a change that replaces every node of a pool
+    /// Allow a change that replaces a pool's nodes, or may do so
     #[arg(long)]
     allow_node_replacement: bool,
     /// Turn the model cache off although it is in use
@@ -34,9 +34,13 @@ pub struct Apply {
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
     #[command(flatten)]
+    allowances: Allowances,
+    #[command(flatten)]
     prices: OwnPrices,
     #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    workload: WorkloadConnection,
 }
 
 impl Apply {
@@ -53,6 +57,7 @@ impl Apply {
             origins.resize(requests.len(), source.name());
         }
         if faults.has_errors() {
+            let faults = faults.allowing(&self.allowances.codes());
             return Err(Refusal::new(self.output, &sources).show(&faults));
         }
         if sources.len() > 1 {
@@ -67,8 +72,15 @@ impl Apply {
             |options| {
                 options.allow_node_replacement = self.allow_node_replacement;
                 options.force = self.force;
+                options.allow = self.allowances.allow.clone();
+                if let Some(prices) = &prices {
+                    *options = options.clone().with_prices(prices);
+                }
             },
-            async |cluster| cluster.apply(&requests).await,
+            async |cluster| {
+                let cluster = self.workload.add_to(cluster, &self.connection).await?;
+                cluster.apply(&requests).await
+            },
         )?;
         let mut plan = applied.map_err(|it| Refusal::new(self.output, &[]).show(&named(it)))?;
         plan.findings = named(plan.findings);

@@ -9,8 +9,9 @@ use gpu_pool_composer::names::{ChartVersion, ClusterName, KubernetesVersion};
 use gpu_pool_composer::registry::ChartPackage;
 use gpu_pool_composer::{Code, Finding, Findings, InvalidValue, Source, Verdict, printable};
 
-use super::shared::{Allowed, Building};
+use super::shared::{Allowed, Building, OwnPrices};
 use crate::checkout::{self, IGNORE_FILE};
+use crate::files;
 use crate::hints::help_with_hint;
 use crate::report::{self, Failure, Outcome};
 
@@ -49,6 +50,8 @@ pub struct Check {
     allowed: Allowed,
     #[command(flatten)]
     building: Building,
+    #[command(flatten)]
+    prices: OwnPrices,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -65,10 +68,13 @@ enum Output {
 
 impl Check {
     pub fn run(self) -> Outcome {
+        files::refuse_stdin_twice(self.prices.path().into_iter().chain(&self.paths))?;
+        let prices = self.prices.read()?.unwrap_or_default();
         let repository = match self.values {
             true => checkout::read_as_given(&self.paths)?,
             false => checkout::read(&self.paths, &mut self.building.builder())?,
         };
+        repository.set_prices(&prices);
         for (cluster, version) in &self.control_plane_version {
             repository.set_control_plane(cluster.as_ref(), version.clone());
         }
@@ -85,6 +91,7 @@ impl Check {
             (None, None) => repository.check(),
         };
         verdict.findings = verdict.findings.allowing(&self.allowed.codes);
+        verdict.findings.extend(prices.warning());
         let findings = &verdict.findings;
         match self.output {
             Output::Json => report::json(&verdict)?,

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gpu_pool_composer::Format;
+use gpu_pool_composer::{ComposeOptions, Format, compose_with};
 
+use super::planning;
+use super::shared::{Allowances, OwnPrices, priced};
 use crate::report::{self, Outcome};
 use crate::writing::LockedFolder;
 use crate::{checkout, files};
@@ -14,8 +16,8 @@ use crate::{checkout, files};
 #[derive(Args)]
 #[command(after_help = "\
 Registry logins and proxy passwords go into a Secret, which only the outputs yaml, json and
-secrets hold. A credential in extraValues or in an annotation is not moved there: it stands in
-clear in every output but secrets, and in a folder. Keep it in a Secret of your own instead.
+secrets hold. What looks like a credential in extraValues or in an annotation is refused: keep it
+in a Secret of your own, and name that in valuesFrom.
 
 To put a request on a cluster, use `gpu-pool apply`. kubectl would leave the version range of an
 existing OCIRepository in place, and that beats the tag.
@@ -31,7 +33,8 @@ pub struct Compose {
     /// The form of the result
     #[arg(short, long, default_value = "yaml", value_parser = formats())]
     output: Format,
-    /// Write a file for each release, and a kustomization.yaml, into this folder
+    /// Write a file for each release, and a kustomization.yaml, into this folder, and show the plan
+    /// of what that overwrites
     #[arg(long, conflicts_with = "output")]
     dir: Option<PathBuf>,
     /// Remove the files of releases that these clusters no longer have
@@ -40,6 +43,10 @@ pub struct Compose {
     /// Take over the files that cluster-manager has written, if the requests give the same pools
     #[arg(long, requires = "dir")]
     adopt: bool,
+    #[command(flatten)]
+    allowances: Allowances,
+    #[command(flatten)]
+    prices: OwnPrices,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -49,8 +56,11 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl Compose {
     pub fn run(self) -> Outcome {
+        files::refuse_stdin_twice(self.prices.path().into_iter().chain(&self.paths))?;
+        let mut options = ComposeOptions::default();
+        (options.allow, options.prices) = (self.allowances.allow, self.prices.read()?);
         let sources = files::read_each(&checkout::request_files(&self.paths)?)?;
-        let composition = gpu_pool_composer::compose(&sources)
+        let composition = compose_with(&sources, &options)
             .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(composition.warnings(), &sources);
         let Some(folder) = &self.dir else {
@@ -68,6 +78,9 @@ impl Compose {
         };
         let update = update.map_err(|findings| report::refusal(&findings, &existing))?;
         report::warnings(&update.warnings, &[]);
+        if let Some(plan) = update.plan.clone() {
+            planning::show(&priced(plan, options.prices), &[])?;
+        }
         super::folder::write(locked, folder, &update)
     }
 }

@@ -10,7 +10,7 @@ use gpu_pool_composer::names::ChartUrl;
 use super::create_flags::Flags;
 use super::folder::Folder;
 use super::live::{Connection, Refusal, WorkloadConnection, show_result};
-use super::shared::{OwnPrices, TextOrJson, registry_with};
+use super::shared::{Allowances, OwnPrices, TextOrJson, registry_with};
 use crate::created;
 use crate::files;
 use crate::report::{self, Outcome};
@@ -35,6 +35,8 @@ pub struct Create {
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
+    #[command(flatten)]
+    allowances: Allowances,
     #[command(flatten)]
     prices: OwnPrices,
     #[command(flatten)]
@@ -86,6 +88,7 @@ impl Create {
         let outcome = self.connection.try_run(
             |options| {
                 options.force = self.force;
+                options.allow = self.allowances.allow.clone();
                 options.chart_registry = self.charts.chart_registry.clone();
                 options.plain_http = self.charts.plain_http;
             },

@@ -43,7 +43,7 @@ pub struct Flags {
     /// The management cluster's Flux version [default: as in the other pools, else 2.6]
     #[arg(long, value_name = "VERSION")]
     flux_version: Option<String>,
-    /// Allow a change that replaces every node of the pool
+    /// Allow a change that replaces the pool's nodes, or may do so
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     allow_node_replacement: bool,

@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use gpu_pool_composer::live::{Arguments, DeleteResult, Remnant, Removal, ToolInputs};
+use gpu_pool_composer::live::{Arguments, DeleteResult, LiveOptions, Remnant, Removal, ToolInputs};
 use gpu_pool_composer::names::PoolName;
 use gpu_pool_composer::plan::Action;
 use serde_json::json;
 
 use super::folder::Folder;
 use super::live::{Connection, Which, WorkloadConnection, show_result};
-use super::shared::{OwnPrices, TextOrJson, duration};
+use super::shared::{Allowances, OwnPrices, TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
 use crate::report::{self, Failure, Outcome};
 
@@ -29,11 +29,11 @@ pub struct Delete {
     /// The pool's name, without the cluster's; not needed if the cluster is gone
     #[arg(long)]
     name: Option<String>,
-    /// Delete although a node is busy, a model waits, or Flux would not uninstall it or a companion
+    /// Delete it although it is in use: a node is busy, or a model waits
     #[arg(long)]
     force: bool,
-    /// Wait until the releases and the MachinePool are gone; exit with 1 if an uninstall fails or
-    /// the time runs out
+    /// Wait until all is gone; exit with 1 if an uninstall fails, something cannot be seen or the
+    /// time runs out
     #[arg(long, conflicts_with = "dir")]
     wait: bool,
     /// How long to wait
@@ -42,6 +42,8 @@ pub struct Delete {
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
+    #[command(flatten)]
+    allowances: Allowances,
     #[command(flatten)]
     prices: OwnPrices,
     #[command(flatten)]
@@ -72,7 +74,8 @@ impl Delete {
         } else if result.dry_run || commit.is_some() {
             return Ok(());
         } else if self.wait {
-            return self.wait_until_gone(&pool, self.timeout.saturating_sub(start.elapsed()));
+            let time_left = self.timeout.saturating_sub(start.elapsed());
+            return self.wait_until_gone(&pool, &plan.unseen, time_left);
         }
         let mut deleted = plan.objects.iter().filter(|it| it.action == Action::Delete);
         if deleted.any(|it| it.kind == "HelmRelease") {
@@ -83,13 +86,18 @@ impl Delete {
         Ok(())
     }
 
+    fn lift_guards(&self, options: &mut LiveOptions) {
+        options.force = self.force;
+        options.allow = self.allowances.allow.clone();
+    }
+
     fn delete(&self, pool: &PoolName, inputs: ToolInputs) -> Outcome<DeleteResult> {
         let target = self.which.target();
         let arguments = Arguments::from(&json!(target)).with(&json!({"name": pool}));
         let arguments = self.folder.set_mode(arguments);
         self.connection.run(
             self.output,
-            |options| options.force = self.force,
+            |options| self.lift_guards(options),
             async |cluster| {
                 let mut cluster = self.workload.add_to(cluster, &self.connection).await?;
                 if self.wait {
@@ -109,13 +117,13 @@ impl Delete {
         }
         let plan = self.connection.run(
             self.output,
-            |options| options.force = self.force,
+            |options| self.lift_guards(options),
             async |cluster| cluster.delete(&self.which.target(), None).await,
         )?;
         self.connection.show(&plan, self.output)
     }
 
-    fn wait_until_gone(&self, pool: &PoolName, timeout: Duration) -> Outcome {
+    fn wait_until_gone(&self, pool: &PoolName, unseen: &[String], timeout: Duration) -> Outcome {
         let target = self.which.target();
         // The result is on standard output already.
         let removal = self.connection.run(
@@ -124,14 +132,15 @@ impl Delete {
             async |cluster| wait_for(timeout, async || cluster.removal(&target, pool).await).await,
         )?;
         let removal = removal.ok_or_else(|| failed("timed out waiting for the API server"))?;
-        report::warnings(&removal.findings, &[]);
-        match removal.remaining.iter().min_by_key(|it| !it.stuck) {
+        match removal
+            .remaining
+            .iter()
+            .min_by_key(|it| (it.unseen, !it.stuck))
+        {
+            Some(it) if it.unseen => Err(not_known_to_be_finished(&line(it))),
             Some(it) if it.stuck => Err(failed(line(it))),
             Some(it) => Err(failed(format_args!("timed out waiting for {}", line(it)))),
-            None if !removal.findings.is_empty() => {
-                report::note("nothing is left where it could be seen");
-                Ok(())
-            }
+            None if !unseen.is_empty() => Err(not_known_to_be_finished(&unseen.join(", "))),
             None => {
                 report::note("the removal is finished");
                 Ok(())
@@ -140,9 +149,16 @@ impl Delete {
     }
 }
 
+fn not_known_to_be_finished(what: &str) -> Failure {
+    failed(format_args!(
+        "all that could be seen is gone, and this may be left: {what}"
+    ))
+}
+
 impl Awaited for Removal {
     fn is_settled(&self) -> bool {
-        self.remaining.is_empty() || self.remaining.iter().any(|it| it.stuck)
+        let mut seen = self.remaining.iter().filter(|it| !it.unseen).peekable();
+        seen.peek().is_none() || seen.any(|it| it.stuck)
     }
 
     fn progress(&self) -> Vec<String> {

@@ -81,6 +81,9 @@ impl Plan {
         let mut builder = self.building.builder();
         let old = checkout::read(slice::from_ref(&self.old), &mut builder)?;
         let new = checkout::read(slice::from_ref(&self.new), &mut builder)?;
+        if let Some(prices) = &prices {
+            new.set_prices(prices);
+        }
         let sources = [old.sources(), new.sources()].concat();
         let plan = match planning::plan(
             old,

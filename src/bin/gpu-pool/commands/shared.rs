@@ -8,7 +8,7 @@ use gpu_pool_composer::contract::{Accelerator, Prices};
 use gpu_pool_composer::names::Interval;
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::registry::Registry;
-use gpu_pool_composer::request::Request;
+use gpu_pool_composer::request::{Allowance, Request};
 use gpu_pool_composer::{Code, Findings, InvalidValue};
 
 use crate::builds::Builder;
@@ -64,6 +64,20 @@ pub struct Allowed {
     pub codes: Vec<Code>,
 }
 
+/// `--allow` of a command that writes, which takes fewer codes.
+#[derive(clap::Args)]
+pub struct Allowances {
+    /// Let the errors with this code through, as warnings. Repeat it for several
+    #[arg(long, value_name = "CODE", value_parser = allowances(), value_delimiter = ',')]
+    pub allow: Vec<Allowance>,
+}
+
+impl Allowances {
+    pub fn codes(&self) -> Vec<Code> {
+        self.allow.iter().map(Code::from).collect()
+    }
+}
+
 #[derive(clap::Args)]
 pub struct OwnPrices {
     /// Your own prices, laid over AWS's: CSV with the columns region, instanceType and usdPerHour
@@ -110,6 +124,10 @@ pub fn registry_with(ca_file: Option<&Path>) -> Outcome<Registry> {
 fn codes() -> impl TypedValueParser<Value = Code> {
     let names = PossibleValuesParser::new(Code::ALL.iter().map(|code| code.as_str()));
     names.try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn allowances() -> impl TypedValueParser<Value = Allowance> {
+    PossibleValuesParser::new(Allowance::ALL.iter().map(|it| it.as_str())).try_map(|it| it.parse())
 }
 
 pub fn block_on<T>(work: impl Future<Output = T>) -> Outcome<T> {

@@ -1,7 +1,7 @@
 //! Runs Helm, and kustomize for the post-renderers.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -11,19 +11,17 @@ use gpu_pool_composer::plan::RenderJob;
 
 use super::charts::Chart;
 use crate::files;
-use crate::programs::{Answer, Program, Scratch};
+use crate::programs::{Answer, Program};
 use crate::report::{Failure, Outcome};
+use crate::scratch::Scratch;
 
 pub struct Helm {
     program: Program,
     timeout: Duration,
 }
 
-/// A copy of a chart that has Flux's version.
-pub struct Packed {
-    archive: PathBuf,
-    _scratch: Scratch,
-}
+/// The archive of a chart that has Flux's version.
+pub struct Packed(Vec<u8>);
 
 impl Helm {
     pub fn find(timeout: Duration) -> Outcome<Self> {
@@ -54,25 +52,26 @@ impl Helm {
         let made = files::entries(&packed)?.pop();
         let (archive, _) =
             made.ok_or_else(|| Failure::Trouble("helm has packed nothing".into()))?;
-        Ok(Ok(Packed {
-            archive,
-            _scratch: scratch,
-        }))
+        Ok(Ok(Packed(fs::read(archive).map_err(cannot_render)?)))
     }
 
     pub fn render(&self, job: &RenderJob, chart: &Packed) -> Outcome<Answer> {
         let scratch = Scratch::new().map_err(cannot_render)?;
-        let values = scratch.path.join("values.yaml");
-        fs::write(&values, &job.values).map_err(cannot_render)?;
+        let archive = scratch.path.join("chart.tgz");
+        fs::write(&archive, &chart.0).map_err(cannot_render)?;
+        let values = nameless_file(&job.values, &scratch).map_err(cannot_render)?;
         let mut command = self.command(&scratch);
         command
             .args(["template", "--skip-tests"])
             .args(job.is_upgrade.then_some("--is-upgrade"))
-            .args([format!("--namespace={}", job.namespace), "--values".into()])
-            .arg(values)
+            .args([
+                format!("--namespace={}", job.namespace),
+                "--values=-".into(),
+            ])
+            .stdin(values)
             // The name comes from a manifest, and must not be read as a flag.
             .args(["--", &job.release_name])
-            .arg(&chart.archive);
+            .arg(archive);
         let mut answer = self.run(&self.program, &mut command, &scratch)?;
         for kustomization in &job.post_renderers {
             if let Ok(so_far) = &answer {
@@ -112,6 +111,14 @@ impl Helm {
         let answer = program.run(command, scratch, &scratch.path, self.timeout);
         answer.map_err(Failure::Trouble)
     }
+}
+
+/// A file without a name goes with the process, however that ends.
+fn nameless_file(content: &str, scratch: &Scratch) -> io::Result<File> {
+    let mut file = tempfile::tempfile_in(&scratch.path)?;
+    file.write_all(content.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 fn cannot_render(error: io::Error) -> Failure {

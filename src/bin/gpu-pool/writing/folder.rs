@@ -1,7 +1,7 @@
 //! Reads a GitOps folder and updates it, completely or not at all, with no other run in between.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{fs, io};
 
 use gpu_pool_composer::{FolderUpdate, Source};
@@ -89,7 +89,24 @@ impl LockedFolder {
             sources.push(Source::new(&name, &content));
             self.as_read.insert(name.into(), content);
         }
+        // The first kustomization decides whether Flux goes on applying what lies below.
+        if !sources.iter().any(|it| KUSTOMIZATIONS.contains(&it.name())) {
+            self.read_subfolders(&self.path, &mut sources)?;
+        }
         Ok(sources)
+    }
+
+    fn read_subfolders(&self, folder: &Path, sources: &mut Vec<Source>) -> Outcome {
+        for (path, kind) in files::entries(folder)? {
+            let name = path.strip_prefix(&self.path).unwrap_or(&path);
+            let name = name.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+            if kind.is_dir() && !name.starts_with('.') {
+                self.read_subfolders(&path, sources)?;
+            } else if kind.is_file() && folder != self.path && files::is_document(&path) {
+                sources.push(files::read_as(&path, &name)?);
+            }
+        }
+        Ok(())
     }
 
     /// Whatever can be refused or needs room on the disk is done before the first file is replaced.

@@ -84,14 +84,11 @@ pub fn clear_leftovers(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Older releases used no suffix. There, a word such as `config` is taken for the user's own name.
 fn is_temporary(name: &str) -> bool {
-    let is_random = |part: &str| {
-        part.len() == RANDOM_CHARACTERS && part.bytes().all(|b| b.is_ascii_alphanumeric())
-    };
-    name.strip_prefix(PREFIX)
-        .is_some_and(|rest| match rest.strip_suffix(SUFFIX) {
-            Some(part) => is_random(part),
-            None => is_random(rest) && !rest.bytes().all(|b| b.is_ascii_lowercase()),
-        })
+    let random = name
+        .strip_prefix(PREFIX)
+        .and_then(|it| it.strip_suffix(SUFFIX));
+    random.is_some_and(|it| {
+        it.len() == RANDOM_CHARACTERS && it.bytes().all(|b| b.is_ascii_alphanumeric())
+    })
 }

@@ -38,14 +38,16 @@ pub(super) fn answer(
     } else {
         Default::default()
     };
-    let manifests = decision.wanted.iter().map(shown_object).collect();
+    let shown = |it: &Manifest| shown_object(it, it.is_live() || state.is_in_folder(it));
+    let manifests = decision.wanted.iter().map(shown).collect();
     let mut changes = decision.conclude()?;
+    changes.plan = changes.plan.with_prices(&call.charts.inputs.prices);
     let warnings = std::mem::take(&mut changes.plan.findings);
     if new.dry_run.is_on() {
         changes.writes.clear();
     }
     let result = CreateResult {
-        plan: changes.plan.with_prices(&call.charts.inputs.prices),
+        plan: changes.plan,
         cluster: state.name.clone(),
         namespace: request.cluster().effective_namespace(),
         pool: pool.name().clone(),
@@ -93,6 +95,11 @@ fn same_pool(call: &Call<'_>, draft: &Draft) -> Request {
         }
     }
     without_credentials(&mut request, true);
+    request.mask_credentials();
+    let mut disputed = request.report();
+    // A masked value must not be composed.
+    disputed.retain(|it| it.code != Code::CredentialExposed);
+    request.allow_errors_of(&disputed);
     request
 }
 
@@ -153,10 +160,12 @@ fn presets(
 
 fn say_what_is_left_out(call: &Call<'_>, draft: &Draft, report: &mut Report) {
     let writes = |companion| draft.requests.iter().any(|it| it.mentions(companion));
-    let has_cache = draft.cache.mounted.is_some();
-    if !call.workload.has_access() && (has_cache || Companion::ALL.iter().copied().any(writes)) {
-        let message = "the workload cluster was not read, so what is installed there, its Gateway \
-                       API, its ClusterIssuer and the zone of its model cache are unchecked";
+    // Where a companion is written, its guard has said more.
+    if draft.cache.mounted.is_some()
+        && !call.workload.has_access()
+        && !Companion::ALL.iter().copied().any(writes)
+    {
+        let message = "the workload cluster was not read, so the model cache's zone is unchecked";
         report
             .warning(Code::NotSeen, "cluster", message)
             .help("give access to it")

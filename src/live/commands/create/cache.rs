@@ -59,16 +59,16 @@ pub(super) fn place_cache(
     let mut zones_note = None;
     let are_zones_sound = pool.zones.effective(|it| Some(it.is_whole()), Some(true)) == Some(true);
     if let Some(unread) = unread {
-        let consequence = "a node may come up outside the zone of the cache";
-        call.workload
-            .warn(&unread, "serving.cache", consequence, report);
-        zones_note = Some(format!("{unread}, so {consequence}"));
+        zones_note = Some(call.workload.warn_of_cache_zone(&unread, report));
     } else if are_zones_sound {
         match place(pool.zones(), &claims, &base) {
             Ok(placement) => {
                 zones_note = Some(placement.note());
                 placement.apply(serving, pool, report);
-                warn_of_other_pools(call, pool, &placement, report);
+                let is_bound = |it: &CacheClaim| it.name == placement.claim && it.zone.is_some();
+                if !claims.iter().any(is_bound) {
+                    warn_of_other_pools(call, pool, &placement, report);
+                }
                 mounted = placement.claim;
             }
             Err(invalid) => drop(invalid.report(ZONES, report)),
@@ -169,7 +169,8 @@ impl Placement {
     }
 }
 
-/// The slice mounts one claim for all pools.
+/// The slice mounts one claim for all pools. The guard that every change passes knows the zone only
+/// of a claim that is bound.
 fn warn_of_other_pools(call: &Call<'_>, pool: &Pool, placement: &Placement, report: &mut Report) {
     let Some(zone) = &placement.zone else { return };
     let name = pool.name().within(&call.state.name);

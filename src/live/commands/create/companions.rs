@@ -4,7 +4,7 @@ use super::call::Call;
 use super::pool::RequestParts;
 use crate::decode::Optional;
 use crate::findings::{Code, Report, list};
-use crate::import::settings_of;
+use crate::import::{read_companion, settings_of};
 use crate::live::commands::charts::{installed_chart, moved};
 use crate::live::commands::patch::Amendment;
 use crate::live::guards::Owner;
@@ -59,15 +59,6 @@ pub(super) fn look_for<'a>(
         }
         None => Standing::New,
     };
-    if let (Standing::New, Some(gap)) = (&standing, &found.state.reason)
-        && (call.workload.has_access() || found.misses_releases)
-    {
-        let message = format!("{gap}, so the cluster may have this already");
-        report
-            .error(Code::NotSeen, key, message)
-            .help("let the account read that, or do without this")
-            .warn_only_if(!(found.is_blind && call.workload.is_connected()));
-    }
     Ok((found.state, standing))
 }
 
@@ -121,13 +112,17 @@ impl Start {
         };
         self.request.release = settings.into();
         let is_moved = call.new.version_of(companion).is_some();
-        let chart = installed_chart(found, is_moved, &mut self.notes);
-        companion.read_back(found, chart, &mut self.request, &mut self.notes);
+        let mut chart = installed_chart(found, is_moved, &mut self.notes);
+        if found.has_lost_source() {
+            chart = call.charts.in_registry(found.role, chart);
+        }
+        read_companion(companion, found, chart, &mut self.request, &mut self.notes);
         self.is_installed = true;
         // A file is written whole. One that is being deleted is refused, since the pool would be
-        // left without it.
+        // left without it. A teardown that was cut off may have taken its source.
         self.is_due = call.new.is_commit()
             || found.release.is_being_deleted()
+            || found.has_lost_source()
             || !call.new.mentions_of(companion).is_empty();
     }
 

@@ -12,7 +12,6 @@ use crate::live::commands::patch::patched;
 use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
 use crate::live::inputs::CreateArguments;
 use crate::live::observed::Stop;
-use crate::live::workload::reclaim_namespace;
 use crate::live::writes::Decision;
 use crate::yaml::Path;
 
@@ -47,15 +46,10 @@ pub(super) fn decide(
         let objects = patched(state, &before, &after, &always_composed(new));
         converge(state, &draft.requests, objects, options, &mut decision)?;
     } else {
-        check_launch(
-            state,
-            draft.request(),
-            &state.surroundings_with(&[])?,
-            report,
-        )?;
-    }
-    if draft.requests.iter().any(|it| it.serving().is_some()) {
-        reclaim_namespace(state, call.workload, options, &mut decision)?;
+        let mut surroundings = state.surroundings_with(&[])?;
+        surroundings.prices = options.prices.clone();
+        report.append(check_launch(state, draft.request(), &surroundings)?);
+        report.allow(&options.allow);
     }
     if is_faulty {
         drop_echoes(new, &mut decision.report);

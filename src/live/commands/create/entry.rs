@@ -141,7 +141,8 @@ fn run<T>(
     let Some((new, target)) = new.and_then(|new| Some((new.clone(), new.target()?))) else {
         return Err(check_create_arguments(arguments).into());
     };
-    let mut options = options.clone();
+    let mut options = options.clone().with_prices(&charts.inputs.prices);
+    options.allow.extend(new.allow());
     options.allow_node_replacement |= new.allow_node_replacement.is_on();
     let (new, options) = (&new, &options);
 

@@ -66,7 +66,10 @@ pub(super) fn check_without_cluster(new: &CreateArguments) -> Findings {
         name: new.cluster.clone(),
         ..Cluster::unset()
     };
-    Request::new(cluster).with_pool(pool).check()
+    let mut report = Request::new(cluster).with_pool(pool).report();
+    // Only the cluster tells whether the pool has such an error already.
+    report.retain(|it| !it.code.is_disputable());
+    report.finish(&[])
 }
 
 /// A faulty argument goes in too, so that no rule blames the default in its place.
@@ -133,8 +136,10 @@ fn existing_pool(
     if had_plain_credentials {
         let message = format!("{} has credentials in its plain values", found.name());
         notes
-            .warning(Code::CredentialExposed, "pools[0].name", message)
-            .help("apply a request that holds them, which moves them into a Secret");
+            .error(Code::CredentialExposed, "pools[0].name", message)
+            .help("apply a request that holds them, which moves them into a Secret")
+            // Otherwise they would go from the cluster into git.
+            .warn_only_if(state.is_at_destination(found));
     }
     if let Some(version) = state.control_plane_version()? {
         cluster.control_plane_version = version.into();

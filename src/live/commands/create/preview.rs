@@ -8,7 +8,6 @@ use crate::contract::{Prices, SizeRow, Surroundings};
 use crate::decode::{Field, List, Required};
 use crate::findings::{Code, Report};
 use crate::live::commands::charts::{moved, pick_chart};
-use crate::live::commands::converge::refuse_node_replacement;
 use crate::live::commands::siblings::settings_for_a_sibling;
 use crate::live::commands::snapshot::without_credentials;
 use crate::live::inputs::{ClusterFacts, CreateArguments, FACTS};
@@ -61,10 +60,13 @@ pub fn preview_node_pool(
 
     let mut report = Report::default();
     let (mut request, before) = draft(new, facts, &mut report);
-    let surroundings = surroundings(facts, &request);
+    let surroundings = surroundings(facts, &request, prices);
     let (cluster, pool) = (request.cluster(), &request.pools()[0]);
-    report.append(request.report());
-    report.append(pool.check_surroundings(0, cluster, &surroundings));
+    report.append(check(&request, &surroundings));
+    if let Some(before) = &before {
+        report.allow_as_before(&check(before, &surroundings));
+    }
+    report.allow(new.allow());
     let region = surroundings.region.clone();
     let market = Market {
         region: region.clone(),
@@ -174,13 +176,24 @@ fn fresh_pool(new: &CreateArguments, facts: &ClusterFacts, report: &mut Report) 
     }
 }
 
-fn surroundings(facts: &ClusterFacts, request: &Request) -> Surroundings {
+fn check(request: &Request, surroundings: &Surroundings) -> Report {
+    let mut report = request.report();
+    // That check knows only the compiled-in offerings.
+    report.retain(|it| it.code != Code::NotOffered);
+    let mut in_cluster = request.pools()[0].check_surroundings(0, request.cluster(), surroundings);
+    in_cluster.name_subjects(|path| request.subject_at(path));
+    report.append(in_cluster);
+    report
+}
+
+fn surroundings(facts: &ClusterFacts, request: &Request, prices: &Prices) -> Surroundings {
     let of_zones = || request.pools()[0].zones().first().map(Region::from);
     Surroundings {
         region: request.cluster().region().cloned().or_else(of_zones),
         replicas: facts.installed().surroundings().replicas,
         // The tool takes the slim runtime away from a cluster that gets T4s.
         has_slim_runtime: false,
+        prices: prices.clone(),
     }
 }
 
@@ -214,8 +227,10 @@ fn check_change(new: &CreateArguments, before: &Request, after: &Request, report
     }
     let releases = |request| Inventory::new(Composition::unchecked([request]).manifests()).releases;
     for pool in compare_pools(&releases(before), &releases(after)) {
-        refuse_node_replacement(&pool, report);
+        pool.require_consent(report);
     }
+    // That needs consent only on a pool that has nodes, which the facts do not tell.
+    report.allow([Code::MayReplaceNodes]);
 }
 
 fn withhold_secret(request: &mut Request, report: &mut Report) {

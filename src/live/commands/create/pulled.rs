@@ -55,12 +55,8 @@ impl<'a> Charts<'a> {
         report: &mut Report,
     ) -> Chart {
         let mut assumptions = Report::default();
-        let mut chart = pick_chart(role, mentioned, installed, &mut assumptions);
-        if let Some(registry) = &self.options.chart_registry {
-            chart = Chart::new(chart.version().clone());
-            chart.url = registry.below(role.chart()).into();
-            chart.insecure = self.options.plain_http.then_some(true).into();
-        }
+        let chart = pick_chart(role, mentioned, installed, &mut assumptions);
+        let chart = self.in_registry(role, chart);
         if !self.are_given() {
             report.append(assumptions);
         }
@@ -73,6 +69,18 @@ impl<'a> Charts<'a> {
                 .with_version(newest.version.clone())
                 .with_digest(newest.digest.clone()),
             None => chart,
+        }
+    }
+
+    /// The same version in the registry of new releases, if the options name one.
+    pub fn in_registry(&self, role: Role, chart: Chart) -> Chart {
+        let Some(registry) = &self.options.chart_registry else {
+            return chart;
+        };
+        Chart {
+            url: registry.below(role.chart()).into(),
+            insecure: self.options.plain_http.then_some(true).into(),
+            ..Chart::new(chart.version().clone())
         }
     }
 

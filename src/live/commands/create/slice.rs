@@ -11,9 +11,10 @@ use crate::contract::Accelerator;
 use crate::findings::{Code, Remedy, Report};
 use crate::live::commands::charts::moved;
 use crate::live::commands::patch::Amendment;
+use crate::live::guards::CompanionGuard;
 use crate::live::observed::{Stop, platform};
 use crate::live::shared::has_t4;
-use crate::live::workload::{check_certificate_issuer, check_trust, needs_gateway_api};
+use crate::live::workload::choose_gateway_api;
 use crate::request::{Chart, Cluster, Companion, ExtraValues, Identity, Pool, Role, Serving};
 
 const ROLE: Role = Role::Companion(Companion::Serving);
@@ -51,7 +52,8 @@ pub(super) fn slice_change(
     };
     let installed = start.request.serving();
     let mentioned = call.new.gateway_api_crds().copied();
-    let brings_gateway_api = needs_gateway_api(call.workload, mentioned, installed, report)?;
+    let gateway_api = choose_gateway_api(call.workload, mentioned, installed, report)?;
+    let brings_gateway_api = gateway_api == Some(true);
     let serving = match (installed, standing) {
         (Some(installed), _) => Some(with_its_chart(call, installed, brings_gateway_api, report)),
         (None, Standing::New) => fresh_serving(call, &parts.cluster, brings_gateway_api, report)?,
@@ -63,11 +65,8 @@ pub(super) fn slice_change(
     let Some(mut serving) = serving else {
         return Ok(Slice::none(None));
     };
-    serving
-        .gateway_api_crds
-        .update(brings_gateway_api.then_some(true));
+    serving.gateway_api_crds.update(gateway_api);
     change_as_mentioned(call, &mut serving);
-    check_issuers(call, &serving, installed, &parts.cluster, report)?;
 
     let chart = call.charts.files_of(ROLE, serving.chart(), report);
     let connectivity = call.charts.connectivity(chart.as_ref(), serving.chart());
@@ -77,9 +76,19 @@ pub(super) fn slice_change(
     let defaults = connectivity.as_ref().ok();
     let cache = place_cache(call, &mut serving, &mut parts.pool, defaults, report)?;
 
-    let after = start.request.clone().with_serving(serving);
+    let after = start.request.clone().with_serving(serving.clone());
+    let amendment = start.amended_to(after, report);
+    // A slice that is written passes the guard later. The new pool needs one that stays just as much.
+    if amendment.is_none() {
+        let guard = CompanionGuard {
+            state: call.state,
+            workload: call.workload,
+            options: call.options,
+        };
+        guard.check_serving(&serving, &parts.cluster, report)?;
+    }
     Ok(Slice {
-        amendment: start.amended_to(after, report),
+        amendment,
         connectivity,
         prepulled,
         cache,
@@ -168,28 +177,6 @@ fn fresh_serving(
         serving.platform_namespace = platform.namespace.into();
     }
     Ok(Some(serving))
-}
-
-/// What is wrong with a slice that runs already need not hold a pool back.
-fn check_issuers(
-    call: &Call<'_>,
-    serving: &Serving,
-    installed: Option<&Serving>,
-    cluster: &Cluster,
-    report: &mut Report,
-) -> Result<(), Stop> {
-    let is_new_identity = installed.is_none_or(|it| it.identity() != serving.identity());
-    let mut found = Report::default();
-    if is_new_identity && !cluster.is_management_cluster() {
-        check_trust(call.state, serving.identity(), &mut found)?;
-    }
-    check_certificate_issuer(call.workload, serving, cluster, &mut found)?;
-    for draft in found.drafts_mut() {
-        let is_old = draft.code == Code::NoCertificate && installed.is_some();
-        draft.warn_only_if(is_old || !call.workload.has_access());
-    }
-    report.append(found);
-    Ok(())
 }
 
 /// Switches to the slim runtime unless a pool has T4s. Returns the images to pull ahead if it has.

@@ -1,20 +1,21 @@
 //! The guards and the writes of one deletion, in their order.
 
 use super::remains::Remains;
-use super::teardown::Teardown;
+use super::teardown::{STRANDED, Teardown, children, has_lost_controller};
 use crate::contract::Key;
 use crate::findings::{Code, Report};
 use crate::kubernetes::Kind;
 use crate::live::LiveOptions;
 use crate::live::guards::{
-    Owner, check_full_name, check_models, check_nodes, check_role, check_uninstall,
+    Owner, check_full_name, check_models, check_nodes, check_role, check_slice_is_known,
+    check_uninstall,
 };
-use crate::live::observed::{ClusterState, Readiness, Stop};
+use crate::live::observed::{ClusterState, Observed, Readiness, Stop};
 use crate::live::shared::{find_backends, relist_backend, synced};
-use crate::live::workload::Workload;
+use crate::live::workload::{Workload, controllers};
 use crate::live::writes::Decision;
-use crate::manifest::{FoundRelease, Manifest, NodeClaimView};
-use crate::names::PoolName;
+use crate::manifest::{FoundRelease, MachinePoolView, Manifest, NodeClaimView, SecretView};
+use crate::names::{PoolName, values_secret_of};
 use crate::plan::compare_pools;
 use crate::request::{Companion, Role};
 use crate::yaml::Path;
@@ -55,14 +56,27 @@ impl<'a> Deletion<'a> {
             self.options,
             report,
         )?;
-        check_uninstall(state, pool, force, report)?;
+        check_uninstall(state, pool, report)?;
         idle
     }
 
-    /// Returns whether there is anything of the pool.
+    /// Reports what speaks against having Flux prune a companion that runs.
+    pub fn guard_pruning(&self, companion: &FoundRelease, report: &mut Report) -> Result<(), Stop> {
+        if companion.role == Role::Companion(Companion::Serving) {
+            check_slice_is_known(self.state, companion, report)?;
+            if let Err(unread) = controllers(self.workload)? {
+                self.workload.refuse_deletion(&unread, STRANDED, report);
+            }
+        }
+        check_uninstall(self.state, companion, report)
+    }
+
+    /// Returns false, and decides nothing, if the name means nothing and no teardown has begun.
     pub fn remove_pool(&self, name: &PoolName, decision: &mut Decision) -> Result<bool, Stop> {
         let state = self.state;
-        let pool = state.pool(name);
+        let (pool, full_name) = (state.pool(name), name.within(&state.name));
+        let release = pool.map_or(full_name.as_str(), FoundRelease::name);
+        let objects = self.objects_of(release);
         match pool {
             Some(pool) if pool.release.is_being_deleted() => {}
             Some(pool) => {
@@ -74,21 +88,71 @@ impl<'a> Deletion<'a> {
             }
             None => check_full_name(state, name)?,
         }
+        let objects = objects?;
+        if objects.is_empty() && !self.has_begun_teardown()? {
+            // The MachinePool outlasts the release by minutes, and can be waited for.
+            let machines = state.get::<MachinePoolView>(release)?.if_readable();
+            return Ok(machines.is_some_and(|it| it.is_being_deleted()));
+        }
+
         let companions = Companion::ALL.iter().filter_map(|it| state.companion(*it));
         for found in pool.into_iter().chain(companions) {
             warn_if_being_deleted(found, &mut decision.report);
         }
         self.update_shared(pool, decision)?;
-
-        let full_name = name.within(&state.name);
-        let objects = self.objects_of(pool.map_or(full_name.as_str(), FoundRelease::name))?;
         for object in &objects {
             self.owner.check(object, &mut decision.report);
             check_role(object, Role::Pool, &mut decision.report);
             decision.remove(object);
         }
+        self.check_secret_is_seen(pool, release, decision)?;
         self.clear_remains(pool, decision)?;
-        Ok(!objects.is_empty())
+        Ok(true)
+    }
+
+    /// Whether the cluster has no pool, and something shows that its companions were being removed.
+    /// A slice that is whole may well have been installed by itself.
+    fn has_begun_teardown(&self) -> Result<bool, Stop> {
+        let state = self.state;
+        if state.pools().next().is_some() {
+            return Ok(false);
+        }
+        if let Some(slice) = state.companion(Companion::Serving) {
+            let may_go = self.remains(&[]).is_some();
+            return Ok(may_go && (slice.release.is_being_deleted() || has_lost_controller(state)?));
+        }
+        let mut leftovers = Decision::default();
+        self.update_backends(None, &[], &mut leftovers)?;
+        self.update_companion(Companion::Serving, &[], &mut leftovers)?;
+        self.clear_remains(None, &mut leftovers)?;
+        let operator = state.companion(Companion::Operator);
+        if operator.is_none() {
+            self.update_companion(Companion::Operator, &[], &mut leftovers)?;
+        }
+        Ok(!leftovers.writes_nothing()
+            || operator.is_some_and(|it| it.release.is_being_deleted())
+            || !children(state)?.is_empty())
+    }
+
+    fn check_secret_is_seen(
+        &self,
+        pool: Option<&FoundRelease>,
+        release: &str,
+        decision: &mut Decision,
+    ) -> Result<(), Stop> {
+        let name = values_secret_of(release);
+        if let Observed::Forbidden(read) = self.state.get::<SecretView>(&name)? {
+            // A pool that does not refer to one seldom has one.
+            let mut inputs = pool.iter().flat_map(|it| &it.inputs);
+            let is_likely = inputs.any(|it| it.reference.name().as_str() == name);
+            decision
+                .leave_unseen(
+                    format_args!("Secret {name}"),
+                    self.state.seen.why_unread(&read),
+                )
+                .warn_only_if(!is_likely);
+        }
+        Ok(())
     }
 
     /// The objects that are named after a pool's release, less those that another release uses.
@@ -141,6 +205,9 @@ impl<'a> Deletion<'a> {
             if deleted.is_none_or(|pool| pool.release.is_being_deleted()) {
                 check_models(state, workload, None, options, &mut decision.report)?;
             }
+            if !slice.release.is_being_deleted() {
+                check_slice_is_known(state, slice, &mut decision.report)?;
+            }
             let teardown = Teardown {
                 state,
                 workload,
@@ -191,12 +258,14 @@ impl<'a> Deletion<'a> {
             .or(cluster.effective_organization())
             .unwrap_or(&state.namespace);
         let backends = find_backends(state.seen, &state.name, Some(organization), self.options)?;
-        // Without a slice there is seldom a backend, so an account need not be able to look.
-        let backends = match state.companion(Companion::Serving) {
-            Some(slice) if !slice.release.is_being_deleted() => backends.or_refuse()?,
-            _ => backends.if_readable(),
-        };
-        for backend in backends.iter().flatten() {
+        if let Observed::Forbidden(read) = &backends {
+            // Without a slice there is seldom a backend, so an account need not be able to look.
+            let slice = state.companion(Companion::Serving);
+            decision
+                .leave_unseen("the backend", state.seen.why_unread(read))
+                .warn_only_if(slice.is_none_or(|it| it.release.is_being_deleted()));
+        }
+        for backend in backends.if_readable().iter().flatten() {
             if !self.owner.owns(&backend.0) {
                 continue;
             }
@@ -236,7 +305,7 @@ impl<'a> Deletion<'a> {
         if let Some(found) = state.companion(companion)
             && !found.release.is_being_deleted()
         {
-            check_uninstall(state, found, self.options.force, &mut decision.report)?;
+            check_uninstall(state, found, &mut decision.report)?;
         }
         let objects = match companion {
             Companion::Serving if self.workload.has_access() => [source, release],

@@ -2,8 +2,8 @@
 
 use super::deletion::Deletion;
 use super::gone_cluster::Namesakes;
-use crate::findings::{Code, Findings, Remedy, Report, list};
-use crate::live::commands::commit::{commit_deletion, with_folder};
+use crate::findings::{Code, Finding, Findings, Remedy, Report, list};
+use crate::live::commands::commit::{commit_deletion, going_with, with_folder};
 use crate::live::inputs::DeleteArguments;
 use crate::live::observed::{ClusterState, Observations, Stop};
 use crate::live::writes::Decision;
@@ -13,24 +13,24 @@ use crate::live::{
 use crate::manifest::FoundRelease;
 use crate::names::PoolName;
 use crate::output::FolderUpdate;
-use crate::request::Companion;
-use crate::yaml::Path;
+use crate::request::{Companion, Role};
 
 /// Decides the writes that take a pool away. Flux uninstalls it afterwards, and
 /// [`removal`](crate::live::removal()) tells how far that has come.
 ///
 /// The companions and the backend are brought in line with the remaining pools. If they are ours,
 /// they go with the last pool. Two runs that delete the last two pools at once may each leave them
-/// to the other, so after the writes, decide again until there are none.
+/// to the other, so after the writes, call [`finish_deletion`] until it has none.
 ///
 /// For a cluster that is gone, it clears the backend, which has no owner. `pool` may then be
 /// `None`.
 ///
 /// # Errors
 ///
-/// It stops for a read, or is refused before any write because the pool is not ours, the cluster
-/// is in another namespace, or `pool` is a full name. Without [`LiveOptions::force`], it is also
-/// refused if the pool has replicas, or if Flux would not uninstall the pool or a companion.
+/// It stops for a read, or is refused before any write because there is no such pool or cluster, or
+/// the pool is not ours. Without [`LiveOptions::force`], it is also refused if the pool has
+/// replicas. Unless that is [allowed](LiveOptions::allow), it is refused if Flux would not uninstall
+/// the pool or a companion, and if something that goes with the pool cannot be seen.
 ///
 /// # Examples
 ///
@@ -71,14 +71,9 @@ pub fn delete(
         };
         let deletion = Deletion::new(state, options)?;
         if !deletion.remove_pool(pool, &mut decision)? {
-            let message = format!(
-                "there is no pool {} to delete; the cluster's pools are: [{}]",
-                pool.within(&target.cluster),
-                list(state.pools().map(FoundRelease::pool_name))
-            );
-            decision.report.warning(Code::NotFound, Path::ROOT, message);
+            return Err(no_such_pool(state, pool));
         }
-        return Ok(decision.conclude()?);
+        return conclude(decision, options);
     }
 
     let namesakes = Namesakes::of(target, seen)?;
@@ -97,8 +92,35 @@ pub fn delete(
             target.cluster,
             place.unwrap_or_default()
         );
-        decision.report.warning(Code::NotFound, Path::ROOT, message);
+        let help = "check the name, the namespace and the context";
+        return Err(Stop::refusal(Code::NotFound, message, help));
     }
+    if let (None, Some(pool)) = (&state, pool) {
+        let why = format!(
+            "there is no cluster {} to tell the namespace",
+            target.cluster
+        );
+        decision
+            .leave_unseen(format_args!("pool {}", pool.within(&target.cluster)), why)
+            .help("name the namespace")
+            .remedy(Remedy::GiveNamespace)
+            .warn_only_if(true);
+    }
+    conclude(decision, options)
+}
+
+fn no_such_pool(state: &ClusterState<'_>, name: &PoolName) -> Stop {
+    let message = format!(
+        "there is no pool {} to delete; the cluster's pools are: [{}]",
+        name.within(&state.name),
+        list(state.pools().map(FoundRelease::pool_name))
+    );
+    let refusal = Finding::error(Code::NotFound, "name", message).with_help("check the name");
+    Stop::Refused(refusal.into())
+}
+
+fn conclude(mut decision: Decision, options: &LiveOptions) -> Result<Changes, Stop> {
+    decision.report.allow(&options.allow);
     Ok(decision.conclude()?)
 }
 
@@ -115,7 +137,7 @@ pub(crate) fn clear_leftovers(
         deletion.update_shared(None, &mut decision)?;
         deletion.clear_remains(None, &mut decision)?;
     }
-    Ok(decision.conclude()?)
+    conclude(decision, options)
 }
 
 /// Decides all that cluster-manager's `delete_node_pool` does: the writes of [`delete`], and the
@@ -197,6 +219,7 @@ fn as_tool(
     };
     let mut options = options.clone();
     options.force |= call.force.is_on();
+    options.allow.extend(call.allow());
     let (
         Changes {
             mut plan,
@@ -208,6 +231,7 @@ fn as_tool(
         outcome => outcome?,
     };
     plan.findings = at_arguments(plan.findings);
+    plan = plan.with_prices(&inputs.prices);
     if call.dry_run.is_on() {
         plan.objects.append(&mut plan.pending);
         (plan.next_step, writes) = (None, Vec::new());
@@ -240,7 +264,7 @@ fn as_tool(
             .iter()
             .any(|it| it.name == release && !it.workload),
         commit,
-        plan: plan.with_prices(&inputs.prices),
+        plan,
     };
     Ok(Decided { result, writes })
 }
@@ -256,26 +280,38 @@ fn from_folder(
     let mut decision = Decision::with_report(Report::in_order());
     let (state, _) = ClusterState::require(seen, target)?;
     let state = with_folder(state, inputs, &mut decision.report);
-    let (Some(files), Some(pool)) = (&inputs.folder, state.pool(name)) else {
+    let Some(files) = &inputs.folder else {
         let message = format!("no folder was given that has pool {name}");
-        let help = "give the folder";
+        let (help, remedy) = ("give the folder", Remedy::GiveFolder);
         return Err(Stop::refusal_with_remedy(
             Code::NotFound,
             message,
             help,
-            Remedy::GiveFolder,
+            remedy,
         ));
     };
-    let (live, _) = ClusterState::require(seen, target)?;
-    if let Some(running) = live.pool(name) {
-        let is_last = state.pools().count() <= 1;
-        Deletion::new(&live, options)?.guard(running, is_last, &mut decision)?;
+    let pool = state.pool(name).ok_or_else(|| no_such_pool(&state, name))?;
+    if !state.is_at_destination(pool) {
+        let message = format!("the folder has no pool {}", pool.name());
+        let help = "delete it in apply mode";
+        return Err(Stop::refusal(Code::NotFound, message, help));
     }
-    let update = commit_deletion(&state, files, pool, &mut decision)?;
+
+    let going = going_with(&state, pool);
+    let (live, _) = ClusterState::require(seen, target)?;
+    let deletion = Deletion::new(&live, options)?;
+    for running in going.iter().filter_map(|it| live.release(it.name())) {
+        if running.role == Role::Pool {
+            deletion.guard(running, state.pools().count() <= 1, &mut decision)?;
+        } else {
+            deletion.guard_pruning(running, &mut decision.report)?;
+        }
+    }
+    let update = commit_deletion(&state, files, &going, &mut decision)?;
     let message = "Flux removes what it prunes all at once, and the backend is not in the folder";
     decision
         .report
         .warning(Code::LeftBehind, "mode", message)
-        .help("unload the models before the merge, and delete in apply mode after it");
-    Ok((decision.conclude()?, Some(update)))
+        .help("unload the models before the merge; after the last pool's, delete in apply mode");
+    Ok((conclude(decision, options)?, Some(update)))
 }

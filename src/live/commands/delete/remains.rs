@@ -66,9 +66,12 @@ impl Remains<'_> {
         let definitions = match self.unused_gateway_api(decision)? {
             Ok(definitions) => definitions,
             Err(unread) => {
-                if self.has_brought_gateway_api() || workload.is_connected() {
-                    let consequence = "any Gateway API that the slice has brought stays";
-                    workload.warn(&unread, Path::ROOT, consequence, &mut decision.report);
+                // Once the slice is gone, only the mark on the CRD tells whether it brought any.
+                let may_be_ours = self.slice.is_none() && workload.is_connected();
+                if workload.has_access() && (self.has_brought_gateway_api() || may_be_ours) {
+                    decision
+                        .leave_unseen("any Gateway API that a slice has brought", unread)
+                        .warn_only_if(self.slice.is_none());
                 }
                 Vec::new()
             }

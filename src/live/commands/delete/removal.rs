@@ -3,20 +3,22 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::teardown::children;
+use crate::disclosure::MaskedValues;
 use crate::findings::{Code, Findings, Report};
 use crate::kubernetes::Kind;
 use crate::live::Target;
 use crate::live::observed::{ClusterState, Observations, Observed, Readiness, Stop};
-use crate::manifest::{FoundRelease, MachinePoolView};
+use crate::manifest::{FoundRelease, HelmReleaseView, MachinePoolView, Manifest};
 use crate::names::PoolName;
-use crate::request::Role;
+use crate::request::{Companion, Role};
 use crate::yaml::Path;
 
 /// What is left of a deleted pool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Removal {
-    /// The objects that are still there. The removal is finished when there is none.
+    /// The objects that are still there, or may be. The removal is finished when there is none.
     pub remaining: Vec<Remnant>,
     /// Warnings about what could not be seen.
     pub findings: Findings,
@@ -26,18 +28,23 @@ pub struct Removal {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Remnant {
-    /// `HelmRelease` or `MachinePool`.
+    /// `HelmRelease`, `OCIRepository` or `MachinePool`.
     pub kind: String,
     /// Its name, in the cluster's namespace.
     pub name: String,
-    /// Whether Helm has failed to uninstall it. Flux goes on trying.
+    /// Whether waiting is in vain: Helm has failed to uninstall it, or it is unseen.
     pub stuck: bool,
+    /// Whether it could not be looked for, so that it may or may not be there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unseen: bool,
     /// What it waits for, or Flux's message, less the masked values and any login in a URL.
     pub message: String,
 }
 
-/// What is left of a pool after [`delete`](crate::live::delete()): its release, its MachinePool,
-/// and the companions that are being deleted.
+/// What is left of a pool after [`delete`](crate::live::delete()): its release, its source and its
+/// MachinePool, the companions that are being deleted, and the components of a slice that goes.
+///
+/// The deletion's own plan names what that [could not see](crate::plan::Plan::unseen).
 ///
 /// # Errors
 ///
@@ -61,73 +68,109 @@ pub struct Remnant {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn removal(target: &Target, pool: &PoolName, seen: &Observations) -> Result<Removal, Stop> {
-    let Some(state) = ClusterState::find(seen, target)? else {
-        return Ok(Removal::in_unknown_namespace(target));
-    };
     let name = pool.within(&target.cluster);
+    let Some(state) = ClusterState::find(seen, target)? else {
+        // A release can outlast its Cluster, and only that tells the namespace.
+        let why = format!(
+            "there is no cluster {}, so it was looked for in no namespace; name that",
+            target.cluster
+        );
+        return Ok(Removal::of([Remnant::unseen(
+            Kind::HelmRelease,
+            name.as_str(),
+            why,
+        )]));
+    };
     let companions = state.inventory.releases.iter();
     let companions = companions.filter(|it| it.role != Role::Pool && it.release.is_being_deleted());
     let releases = state.pool(pool).into_iter().chain(companions);
     let mut remaining: Vec<Remnant> = releases.map(Remnant::of_release).collect();
 
-    let mut report = Report::default();
-    match state.get(name.as_str())? {
-        Observed::Found(machines) => remaining.push(Remnant::of_machines(&machines)),
+    let slice = state.companion(Companion::Serving);
+    let keeps_slice = slice.is_some_and(|it| !it.release.is_being_deleted());
+    let components = children(&state)?;
+    let going = components
+        .iter()
+        .filter(|it| !keeps_slice || it.is_being_deleted());
+    remaining.extend(going.map(Remnant::of_component));
+
+    let of_companions = Companion::ALL.iter().map(|it| it.release_name(&state.name));
+    for source in of_companions.chain([name.clone()]) {
+        let object = state.flux_object(Kind::OciRepository, source.as_str());
+        let object = object.filter(|it| it.is_being_deleted());
+        remaining.extend(object.map(|it| Remnant::of(Kind::OciRepository, it)));
+    }
+    match state.get::<MachinePoolView>(name.as_str())? {
+        Observed::Found(machines) => remaining.push(Remnant::of(Kind::MachinePool, &machines)),
         Observed::Absent => {}
-        Observed::Forbidden(_) => {
-            let message = format!("the account may not read MachinePool {name}, which may remain");
-            report.warning(Code::Assumed, Path::ROOT, message);
+        Observed::Forbidden(read) => {
+            let why = seen.why_unread(&read);
+            remaining.push(Remnant::unseen(Kind::MachinePool, name.as_str(), why));
         }
     }
-    Ok(Removal {
-        remaining,
-        findings: report.finish(&[]),
-    })
+    Ok(Removal::of(remaining))
 }
 
 impl Removal {
-    /// A release can outlast its Cluster, and only that tells the namespace.
-    fn in_unknown_namespace(target: &Target) -> Self {
-        let message = format!(
-            "there is no cluster {}, so no namespace was searched for what is left of its pool",
-            target.cluster
-        );
-        let mut report = Report::default();
-        report
-            .warning(Code::Assumed, Path::ROOT, message)
-            .help("name the namespace");
+    fn of(remaining: impl Into<Vec<Remnant>>) -> Self {
+        let (remaining, mut report) = (remaining.into(), Report::default());
+        for remnant in remaining.iter().filter(|it| it.unseen) {
+            let Remnant { kind, name, .. } = remnant;
+            let message = format!("{kind} {name} may remain: {}", remnant.message);
+            report.warning(Code::NotSeen, Path::ROOT, message);
+        }
         Self {
-            remaining: Vec::new(),
+            remaining,
             findings: report.finish(&[]),
         }
     }
 }
 
 impl Remnant {
+    fn of(kind: Kind, object: &Manifest) -> Self {
+        let message = if object.is_being_deleted() {
+            "terminating"
+        } else {
+            "not deleted yet"
+        };
+        Self {
+            kind: kind.name().into(),
+            name: object.shown_name().into(),
+            stuck: false,
+            unseen: false,
+            message: message.into(),
+        }
+    }
+
+    fn unseen(kind: Kind, name: &str, why: String) -> Self {
+        Self {
+            kind: kind.name().into(),
+            name: name.into(),
+            stuck: true,
+            unseen: true,
+            message: why,
+        }
+    }
+
     fn of_release(found: &FoundRelease) -> Self {
         Self {
-            kind: Kind::HelmRelease.name().into(),
-            name: found.name().into(),
             stuck: found.release.uninstall_failure().is_some(),
             message: if found.release.is_being_deleted() {
                 Readiness::of(found).message
             } else {
                 "not deleted".into()
             },
+            ..Self::of(Kind::HelmRelease, &found.release)
         }
     }
 
-    fn of_machines(machines: &MachinePoolView) -> Self {
-        let message = if machines.is_being_deleted() {
-            "terminating"
-        } else {
-            "not deleted yet"
-        };
-        Self {
-            kind: Kind::MachinePool.name().into(),
-            name: machines.shown_name().into(),
-            stuck: false,
-            message: message.into(),
+    fn of_component(release: &HelmReleaseView) -> Self {
+        let mut remnant = Self::of(Kind::HelmRelease, release);
+        if let Some(failure) = release.uninstall_failure() {
+            let masked = MaskedValues::of_objects([&**release]);
+            remnant.stuck = true;
+            remnant.message = masked.removed_from(&format!("its uninstall fails: {failure}"));
         }
+        remnant
     }
 }

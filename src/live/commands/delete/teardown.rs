@@ -13,10 +13,12 @@ use crate::live::shared::serving_namespace;
 use crate::live::workload::{Lookup, Selector, Workload, controllers, is_model_managers};
 use crate::live::writes::Decision;
 use crate::manifest::{DeploymentView, FoundRelease, HelmReleaseView, Manifest};
-use crate::request::{Companion, Serving};
+use crate::request::{Allowance, Companion, Serving};
 use crate::yaml::Path;
 
 const KSERVE_FINALIZERS: &str = "serving.kserve.io/";
+pub(super) const STRANDED: &str =
+    "KServe's objects may be left there with a finalizer that nothing clears";
 
 /// The HelmReleases that the slice's chart has rendered, one for each component.
 pub(super) fn children(state: &ClusterState<'_>) -> Result<Vec<HelmReleaseView>, Stop> {
@@ -25,6 +27,20 @@ pub(super) fn children(state: &ClusterState<'_>) -> Result<Vec<HelmReleaseView>,
     let mut releases = releases.or_refuse()?.unwrap_or_default();
     releases.retain(|it| it.is_installed_by(&state.namespace, slice.as_str()));
     Ok(releases)
+}
+
+/// Whether the slice has rendered its components, and the release of KServe's controller has gone
+/// since. That is the first step of a teardown.
+pub(super) fn has_lost_controller(state: &ClusterState<'_>) -> Result<bool, Stop> {
+    let (name, children) = (component_release(&state.name, CONTROLLER), children(state)?);
+    let slice = state.companion(Companion::Serving);
+    let should_have_it = slice.is_some_and(|slice| {
+        PlatformValues(&slice.values).has_controller() && !slice.release.is_installing()
+    });
+    Ok(match children.iter().find(|it| it.name() == Some(&name)) {
+        Some(controller) => controller.is_being_deleted(),
+        None => should_have_it && !children.is_empty(),
+    })
 }
 
 pub(super) struct Teardown<'a> {
@@ -47,11 +63,11 @@ impl Teardown<'_> {
         let kserve = match self.kserve()? {
             Ok(kserve) => kserve,
             Err(unread) => {
-                let consequence = "KServe's objects may be left there with a finalizer that \
-                                   nothing clears";
-                let (force, report) = (self.options.force, &mut decision.report);
+                let report = &mut decision.report;
+                // Once the slice is being deleted, holding back would save nothing.
                 self.workload
-                    .refuse_deletion(&unread, consequence, force, report);
+                    .refuse_deletion(&unread, STRANDED, report)
+                    .warn_only_if(self.slice.release.is_being_deleted());
                 return Ok(());
             }
         };
@@ -134,9 +150,8 @@ impl Teardown<'_> {
             decision
                 .report
                 .error(Code::OrphansNodes, Path::ROOT, message)
-                .help("resume it, or force the deletion")
-                .remedy(Remedy::Force)
-                .warn_only_if(self.options.force);
+                .help("resume it, or allow `orphans-nodes`")
+                .remedy(Remedy::AllowOrphans);
         }
         decision.remove(child);
     }
@@ -151,9 +166,8 @@ impl Teardown<'_> {
         let running: Vec<_> = kserve.controllers.iter().filter(|it| it.runs()).collect();
         let failure = release.and_then(HelmReleaseView::uninstall_failure);
         let is_stuck = failure.is_some() || release.is_some_and(|it| it.is_suspended());
-        let stays = |it: &&&DeploymentView| {
-            self.is_anothers(it, CONTROLLER) || (is_stuck && self.options.force)
-        };
+        let may_stay = is_stuck && self.options.allow.contains(&Allowance::OrphansNodes);
+        let stays = |it: &&&DeploymentView| may_stay || self.is_anothers(it, CONTROLLER);
         if let Some(controller) = running.iter().find(stays) {
             let message = format!(
                 "{} stays, and KServe's objects are left to it",

@@ -89,6 +89,7 @@ impl FleetStatus {
         for pool in &mut self.pools {
             pool.cost.reprice(prices);
         }
+        self.findings.extend(prices.warning());
         self
     }
 }

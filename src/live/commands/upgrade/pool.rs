@@ -7,11 +7,12 @@ use crate::findings::{Code, Finding, Findings, Report};
 use crate::import::{Faulty, pool_of, settings_of};
 use crate::live::LiveOptions;
 use crate::live::commands::charts::{floats, installed_chart};
-use crate::live::commands::converge::joined;
+use crate::live::commands::converge::{joined, note_if_without_nodes};
 use crate::live::commands::patch::patched;
 use crate::live::commands::put::put_objects;
 use crate::live::guards::{Owner, check_changes, check_on_cluster};
 use crate::live::observed::{ClusterState, Stop, machine_image, name_current_image};
+use crate::live::workload::Workload;
 use crate::live::writes::Decision;
 use crate::manifest::FoundRelease;
 use crate::pin::ChartQuery;
@@ -171,7 +172,7 @@ impl<'a> Upgrade<'a> {
 
         let mut report = check_on_cluster(state, after, &surroundings)?;
         // The objects of a faulty request have its faults once more.
-        if !report.has_errors() {
+        if !report.has_certain_errors() {
             check_changes(state, &wanted, &mut report)?;
         }
         name_current_image(state.seen, state.cluster.as_ref(), report.drafts_mut())?;
@@ -182,6 +183,11 @@ impl<'a> Upgrade<'a> {
             .collect();
         let installed = found.surrounded_by(&surroundings);
         decision.pools = judge_pools([&installed], &wanted, &mut self.judge, &mut decision.report);
+        let workload = Workload::of(state, self.live)?;
+        for plan in &mut decision.pools {
+            note_if_without_nodes(state, workload, plan)?;
+        }
+        report.allow(&self.options.allow);
         put_objects(state, &objects, Owner::of(state, self.live), decision)?;
         Ok(report)
     }

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::commands::live::{Connection, Refusal};
 use crate::commands::planning::{self, Rendering};
-use crate::commands::shared::{TextOrJson, duration};
+use crate::commands::shared::{Allowances, TextOrJson, duration};
 use crate::report::{self, Failure, Outcome};
 
 /// Move pools to their cluster's current image, to a newer chart, or both
@@ -73,6 +73,8 @@ pub struct Upgrade {
     #[arg(short, long, default_value = "text")]
     pub output: TextOrJson,
     #[command(flatten)]
+    pub allowances: Allowances,
+    #[command(flatten)]
     pub rendering: Rendering,
     #[command(flatten)]
     pub connection: Connection,
@@ -98,6 +100,7 @@ impl Upgrade {
         options.clusters = self.clusters.clone();
         options.pools = self.pools.clone();
         options.allow_node_replacement = self.allow_node_replacement;
+        options.allow = self.allowances.allow.clone();
         options
     }
 
@@ -105,16 +108,19 @@ impl Upgrade {
         Refusal::new(self.output, sources).show(findings)
     }
 
-    /// Shows the plan, and refuses one that touches nodes without leave. `todo` names what is to be
+    /// Shows the plan, and refuses one that touches nodes without consent. `todo` names what is to be
     /// changed.
-    pub fn present(&self, plan: &Plan, todo: &[String], sources: &[Source]) -> Outcome {
+    pub fn present(&self, plan: &mut Plan, todo: &[String], sources: &[Source]) -> Outcome {
         if plan.findings.has_errors() {
             return Err(self.refuse(&plan.findings, sources));
+        }
+        let mut objections = self.options().objections_to(plan);
+        if !objections.has_errors() {
+            plan.findings.extend(std::mem::take(&mut objections));
         }
         if matches!(self.output, TextOrJson::Text) {
             planning::show(plan, sources)?;
         }
-        let objections = self.options().objections_to(plan);
         if objections.is_empty() {
             return Ok(());
         }

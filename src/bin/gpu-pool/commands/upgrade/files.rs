@@ -39,7 +39,8 @@ pub fn run(command: &Upgrade) -> Outcome {
     let before = Repository::new(chosen().map(|(it, _)| it.clone()));
     let after = Repository::new(new.iter().cloned());
 
-    let mut plan = planning::plan(&before, &after, &[], renderer.as_mut(), &mut downloads)?
+    let allowed = command.allowances.codes();
+    let mut plan = planning::plan(&before, &after, &allowed, renderer.as_mut(), &mut downloads)?
         .map_err(|verdict| command.refuse(&verdict.findings, &new))?;
     plan.findings = downloads.check(&new, plan.findings);
     plan.findings
@@ -49,7 +50,7 @@ pub fn run(command: &Upgrade) -> Outcome {
         .iter()
         .map(|it| old[*it].name().into())
         .collect();
-    command.present(&plan, &changed, &new)?;
+    command.present(&mut plan, &changed, &new)?;
 
     let Some(locked) = locked else {
         if !changed.is_empty() {

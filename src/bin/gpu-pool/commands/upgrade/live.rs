@@ -27,7 +27,7 @@ async fn upgrade(command: &Upgrade, cluster: &ManagementCluster) -> Outcome {
         inputs,
     ) = plan(command, cluster).await?;
     let names: Vec<String> = pools.iter().map(|it| it.name.clone()).collect();
-    command.present(&plan, &names, &[])?;
+    command.present(&mut plan, &names, &[])?;
     if command.connection.is_dry_run() {
         report::note("dry run: nothing was written");
         return command.conclude(&plan, &[], &names);

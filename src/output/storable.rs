@@ -1,16 +1,20 @@
-//! Keeps Secrets out of what ends up in git, or in a tool's state.
+//! What may end up in git, or in a tool's state.
 
 use super::layout::secret_file;
 use crate::compose::objects::Object;
 use crate::findings::{Code, Remedy, Report};
 use crate::yaml::Path;
 
-/// The objects other than Secrets. The report gets a warning for each Secret.
-pub(super) fn without_secrets(objects: &[Object], report: &mut Report) -> Vec<Object> {
+/// The objects other than Secrets, without their owners. The report gets a warning for each Secret.
+///
+/// A cluster that is made again has another uid, so the objects would be collected at once. And Argo
+/// CD does not track an object that has an owner, so it would never delete a pool.
+pub(super) fn storable(objects: &[Object], report: &mut Report) -> Vec<Object> {
     let mut others = Vec::new();
     for object in objects {
         let Object::Secret(secret) = object else {
-            others.push(object.clone());
+            let stored: &mut Object = others.push_mut(object.clone());
+            stored.metadata_mut().owner_references.clear();
             continue;
         };
         let (namespace, name) = (&secret.metadata.namespace, &secret.metadata.name);

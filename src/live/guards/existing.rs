@@ -1,0 +1,42 @@
+//! What is wrong with a release that exists must not block a change that makes it no worse.
+
+use crate::check::check_release;
+use crate::contract::Surroundings;
+use crate::findings::{Code, Report};
+use crate::live::observed::ClusterState;
+use crate::manifest::{FoundRelease, MetadataMap};
+use crate::request::{find_in_annotation, find_in_values};
+
+/// Lowers each disputable error that the cluster's releases have already.
+pub(super) fn allow_as_installed(
+    state: &ClusterState<'_>,
+    surroundings: &Surroundings,
+    report: &mut Report,
+) {
+    let mut errors = report.drafts().iter().filter(|it| it.is_error());
+    if !errors.any(|it| it.code.is_disputable()) {
+        return;
+    }
+    let mut installed = Report::default();
+    for found in &state.inventory.releases {
+        let mut faults = check_release(&found.surrounded_by(surroundings), &[]);
+        faults.retain(|it| it.code != Code::CredentialExposed);
+        installed.append(faults);
+        // A credential that is only on the cluster would be exposed anew in git.
+        if state.is_at_destination(found) {
+            installed.append(exposed_by(found, state));
+        }
+    }
+    report.allow_as_before(&installed);
+}
+
+fn exposed_by(found: &FoundRelease, state: &ClusterState<'_>) -> Report {
+    let mut report = find_in_values(&found.open_values().to_value());
+    report.name_subjects(|_| found.subject());
+    for entry in found.release.entries(MetadataMap::Annotations) {
+        let mut exposed = find_in_annotation(&entry.key, entry.value.text().unwrap_or_default());
+        exposed.name_subjects(|_| state.name.to_string());
+        report.append(exposed);
+    }
+    report
+}
