@@ -114,10 +114,15 @@ fn kept_references(found: &FoundRelease, report: &mut Report) -> Vec<ValuesRefer
         if !input.is_merged() || *input.reference.kind() == ValuesKind::Secret {
             references.push(input.reference.clone());
         }
-        if !input.is_merged() && found.role == Role::Pool {
+        if !input.is_merged() {
             let path = Path::from(HelmReleaseView::VALUES_FROM).index(position);
-            let message = "its values were not seen; the request refers to it, and overrides any \
-                           accelerator or GPU limit in it";
+            let message = match found.role {
+                Role::Pool => {
+                    "its values were not seen; the request refers to it, and overrides any \
+                     accelerator or GPU limit in it"
+                }
+                Role::Companion(_) => "its values were not seen; the request refers to it",
+            };
             notes
                 .warning(Code::ValuesNotAtHand, path, message)
                 .help("import it as well, unless it holds credentials only");

@@ -250,3 +250,48 @@ fn a_stored_folder_of_format_1_is_checked_imported_planned_and_updated() {
     write(folder.path(), &changed, &[]).ok();
     assert!(contents(folder.path())["wc1-gpu-l4.yaml"].contains("nvidia-t4"));
 }
+
+#[test]
+fn overwriting_prints_the_plan_with_its_impact() {
+    let folder = TempDir::new().unwrap();
+    let into = ["compose", "-", "--dir", folder.path().to_str().unwrap()];
+    assert_eq!(gpu_pool(&into, request(json!({}))).ok(), "");
+    let plan = gpu_pool(&into, request(json!({"pools.0.accelerator": "nvidia-t4"}))).ok();
+    assert!(plan.contains("pool wc1-gpu-l4: replaces-nodes"), "{plan}");
+}
+
+#[test]
+fn a_credential_reaches_neither_a_folder_nor_a_delivery_tool_unless_that_is_allowed() {
+    let folder = TempDir::new().unwrap();
+    let leaky = request(json!({"serving": serving(), "serving.extraValues.hfToken": "hunter2"}));
+    let formats = ["argocd", "terraform", "pulumi", "crossplane"].map(|it| ["--output", it]);
+    for target in formats
+        .into_iter()
+        .chain([["--dir", folder.path().to_str().unwrap()]])
+    {
+        let compose =
+            |more: &[&str]| gpu_pool(&[&["compose", "-"], &target[..], more].concat(), &leaky);
+        let refused = compose(&[]);
+        assert!(!refused.stderr.contains("hunter2"));
+        refused.fails(1, "error[credential-exposed]");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+        compose(&["--allow", "unknown-key"]).fails(2, "possible values");
+        compose(&["--allow", "credential-exposed"]).ok();
+    }
+}
+
+#[test]
+fn a_first_kustomization_is_not_written_above_manifests_that_it_would_cut_off() {
+    let folder = TempDir::new().unwrap();
+    let manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: mine}}";
+    fs::create_dir(folder.path().join("apps")).unwrap();
+    fs::write(folder.path().join("apps/mine.yaml"), manifest).unwrap();
+    let into = ["compose", "-", "--dir", folder.path().to_str().unwrap()];
+    gpu_pool(&into, request(json!({}))).fails(1, "apps/mine.yaml");
+    fs::write(
+        folder.path().join("apps/mine.yaml"),
+        request(json!({})).to_string(),
+    )
+    .unwrap();
+    gpu_pool(&into, request(json!({}))).ok();
+}

@@ -13,7 +13,7 @@ use crate::proxy::{Message, Proxy};
 use crate::support::*;
 
 /// What a command says when it has reached a server that has nothing.
-const REACHED: &str = "there is no cluster wc1";
+const REACHED: &str = "the server does not serve that kind";
 
 fn answering(status: &'static str) -> Proxy {
     Proxy::start(move |_| Some(Message::answer(status, "", "")))
@@ -43,8 +43,8 @@ fn a_missing_file_among_several_is_skipped_and_a_broken_one_is_not() {
     fs::write(folder.path().join("good"), server.kubeconfig().to_string()).unwrap();
     fs::write(folder.path().join("broken"), "users: [hunter2").unwrap();
     let with = |list: &str| run(status(&[]).current_dir(&folder).env("KUBECONFIG", list), "");
-    with("good:missing").fails(1, REACHED);
-    with("missing::good").fails(1, REACHED);
+    with("good:missing").fails(2, REACHED);
+    with("missing::good").fails(2, REACHED);
     with("good:broken").fails(2, "it is not a valid kubeconfig");
     with("missing:gone").fails(2, "missing");
 }
@@ -71,7 +71,7 @@ fn a_kubeconfig_that_cannot_be_read_is_an_error_in_a_pod_too() {
 }
 
 #[test]
-fn a_token_file_may_end_in_a_line_break() {
+fn a_token_may_end_in_a_line_break() {
     let server = Proxy::start(|request| {
         let is_known = request.header("authorization") == Some("Bearer opaque");
         Some(Message::answer(
@@ -88,7 +88,21 @@ fn a_token_file_may_end_in_a_line_break() {
     let file = folder.path().join("token");
     for token in ["opaque", "opaque\n", "opaque\r\n"] {
         fs::write(&file, token).unwrap();
-        as_user(&server, json!({"tokenFile": file})).fails(1, REACHED);
+        let of_provider = json!({"auth-provider": {"name": "oidc", "config": {"id-token": token}}});
+        for user in [
+            json!({"tokenFile": file}),
+            json!({"token": token}),
+            of_provider,
+        ] {
+            as_user(&server, user).fails(2, REACHED);
+        }
+    }
+    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "hunter\n2"}});
+    let plugin = json!({"apiVersion": credential["apiVersion"], "command": "printf", "args": ["%s", credential.to_string()]});
+    for user in [json!({"token": "hunter\n2"}), json!({"exec": plugin})] {
+        let refused = as_user(&server, user);
+        assert!(!refused.stderr.contains("hunter"));
+        refused.fails(2, "its token has a line break");
     }
     let expired = json!({"auth-provider": {"name": "oidc", "config": {"id-token": "old"}}});
     as_user(&server, expired).fails(2, "renewed by running kubectl");

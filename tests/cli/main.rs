@@ -15,6 +15,7 @@ mod init;
 mod kubeconfig;
 mod repository;
 mod several_files;
+mod signals;
 mod sizes;
 mod tools;
 mod writing;

@@ -172,6 +172,7 @@ fn the_next_run_clears_temporary_files_and_no_others() {
     let others = [
         ".gpu-pool-config",
         ".gpu-pool-notes.tmp",
+        ".gpu-pool-prod01",
         "gpu-pool-a1B2c3.tmp",
     ];
     let runs: [fn(&Path) -> Run; 2] = [
@@ -181,10 +182,7 @@ fn the_next_run_clears_temporary_files_and_no_others() {
     for run in runs {
         let folder = TempDir::new().unwrap();
         vultr_cluster_in(folder.path());
-        for name in others
-            .iter()
-            .chain(&[".gpu-pool-a1B2c3.tmp", ".gpu-pool-a1B2c3"])
-        {
+        for name in others.iter().chain(&[".gpu-pool-a1B2c3.tmp"]) {
             fs::write(folder.path().join(name), "half").unwrap();
         }
         run(folder.path()).ok();

@@ -341,3 +341,21 @@ fn no_plugin_runs_and_nothing_is_fetched() {
     }
     assert!(!mark.exists() && listener.accept().is_err());
 }
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn an_env_file_that_is_not_utf_8_is_not_spelt_out() {
+    let top = tempfile::tempdir().unwrap();
+    overlay("secretGenerator:\n- name: more\n  envs: [login.env]\n").write(top.path());
+    std::fs::write(top.path().join("prod/login.env"), b"PASSWORD=hunter2\xe4\n").unwrap();
+    let verdict = in_folder(top.path(), &["check", "."]).stdout;
+    assert!(
+        verdict.contains("withheld") && verdict.contains("login.env"),
+        "{verdict}"
+    );
+    // kustomize writes `hunter` as these numbers.
+    assert!(
+        !verdict.contains("104 117 110") && !verdict.contains("hunter2"),
+        "{verdict}"
+    );
+}

@@ -1,13 +1,32 @@
 //! The delivery formats whose tools, or targets, run here.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::command::{gpu_pool, isolated, run};
+use crate::command::{Run, gpu_pool, isolated, run};
+use crate::installation::Installation;
 use crate::rig::*;
 use crate::support::*;
+
+/// Sets OpenTofu up for the rig in this folder, and gives a way to run it there.
+fn opentofu_in(folder: &Path) -> impl Fn(&[&str]) -> Run {
+    let provider = format!(
+        "provider \"kubernetes\" {{\n  config_path = \"{}\"\n}}\n",
+        state("kubeconfig")
+    );
+    fs::write(folder.join("provider.tf"), provider).unwrap();
+    let tofu = move |arguments: &[&str]| {
+        let mut command = isolated("tofu");
+        command.current_dir(folder).env("CHECKPOINT_DISABLE", "1");
+        run(command.args(arguments).arg("-no-color"), "")
+    };
+    let plugins = format!("-plugin-dir={}/plugins", setting("RIG_TOOLS"));
+    tofu(&["init", &plugins]).ok();
+    tofu
+}
 
 #[test]
 #[ignore = "needs .ci/rig"]
@@ -44,32 +63,10 @@ fn opentofu_applies_the_terraform_output_and_then_updates_in_place() {
             .filter(|object| object["kind"] != "Secret")
             .collect::<Vec<_>>()
     };
-    let tofu = |arguments: &[&str]| {
-        run(
-            isolated("tofu")
-                .current_dir(folder.path())
-                .env("CHECKPOINT_DISABLE", "1")
-                .args(arguments)
-                .arg("-no-color"),
-            "",
-        )
-    };
-    fs::write(
-        folder.path().join("provider.tf"),
-        format!(
-            "provider \"kubernetes\" {{\n  config_path = \"{}\"\n}}\n",
-            state("kubeconfig")
-        ),
-    )
-    .unwrap();
     let stored = || get("helmreleases,ocirepositories", "org-tofu");
 
     let expected = write(&awkward);
-    tofu(&[
-        "init",
-        &format!("-plugin-dir={}/plugins", setting("RIG_TOOLS")),
-    ])
-    .ok();
+    let tofu = opentofu_in(folder.path());
     tofu(&["apply", "-auto-approve"]).ok();
     assert_all_stored(&stored(), &expected);
     tofu(&["plan", "-detailed-exitcode"]).ok();
@@ -86,4 +83,25 @@ fn opentofu_applies_the_terraform_output_and_then_updates_in_place() {
     );
     assert_all_stored(&stored(), &expected);
     assert_eq!(uid(), before);
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn what_opentofu_has_applied_is_neither_changed_nor_deleted() {
+    let (it, folder) = (Installation::new("managed"), TempDir::new().unwrap());
+    let compose = ["compose", "-", "--output", "terraform"];
+    let module = gpu_pool(&compose, it.request(json!({}))).ok();
+    fs::write(folder.path().join("pools.tf.json"), module).unwrap();
+    opentofu_in(folder.path())(&["apply", "-auto-approve"]).ok();
+
+    let before = it.owned();
+    assert_eq!(before.len(), 2);
+    for run in [
+        it.apply(&it.request(json!({"pools.0.maxGpus": 8})), &[]),
+        it.run("delete", &["--name", "gpu-l4", "--force"]),
+    ] {
+        assert!(run.stderr.contains("Terraform"), "{run:?}");
+        run.fails(1, "error[not-ours]");
+    }
+    assert_eq!(it.owned(), before);
 }

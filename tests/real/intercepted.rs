@@ -74,3 +74,29 @@ pub fn is_write(request: &Message) -> bool {
         || String::from_utf8_lossy(&request.body).contains("\"dryRun\"");
     !request.line().starts_with("GET") && !is_trial
 }
+
+/// A server that does not serve the list of HelmReleases.
+pub fn without_the_list_of_releases() -> Intercepted {
+    Intercepted::start(|request, address| {
+        let path = request.line().split([' ', '?']).nth(1).unwrap();
+        match request.line().starts_with("GET") && path.ends_with("/helmreleases") {
+            true => Message::answer("404 Not Found", "", "404 page not found\n"),
+            false => request.forward(address),
+        }
+    })
+}
+
+/// A server that gets each HelmRelease with a field that its CRD lacks, as one of an older Flux would.
+pub fn lacking_a_field() -> Intercepted {
+    Intercepted::start(|request, address| {
+        let mut request = request.clone();
+        if request.line().starts_with("POST") && request.line().contains("/helmreleases") {
+            let mut release: serde_json::Value = serde_json::from_slice(&request.body).unwrap();
+            release["spec"]["ofANewerFlux"] = true.into();
+            let body = release.to_string().into_bytes();
+            let [old, new] = [&request.body, &body].map(|it| format!("ength: {}\r", it.len()));
+            (request.head, request.body) = (request.head.replace(&old, &new), body);
+        }
+        request.forward(address)
+    })
+}

@@ -16,16 +16,18 @@ use crate::support::*;
 
 #[test]
 #[ignore = "needs .ci/rig"]
-fn a_live_pool_is_priced_and_warned_of_by_its_aws_cluster() {
+fn a_live_pool_is_priced_and_judged_by_its_aws_cluster() {
     let it = Installation::new("regions");
-    let dry_run = || it.run("create", &["--name", "gpu-l4", "--no-serving", "--dry-run"]);
-    assert!(dry_run().ok().contains("  price      g6.xlarge $"));
+    let flags = ["--name", "gpu-l4", "--no-serving", "--dry-run"];
+    let dry_run = |more: &[&str]| it.run("create", &[&flags, more].concat());
+    assert!(dry_run(&[]).ok().contains("  price      g6.xlarge $"));
     it.patch(
         "awscluster",
         it.name,
         json!({"spec": {"region": "eu-west-1"}}),
     );
-    let run = dry_run();
+    dry_run(&[]).fails(1, "error[not-offered]");
+    let run = dry_run(&["--allow", "not-offered"]);
     assert!(run.stderr.contains("warning[not-offered]"), "{run:#?}");
     assert!(
         run.ok()

@@ -114,7 +114,14 @@ fn a_clusters_whole_story() {
     it.run("delete", &["--name", "gpu-t4"])
         .fails(1, "MachinePool story-gpu-t4 has 2 replicas");
     assert_eq!(it.owned(), before);
-    it.run("delete", &["--name", "gpu-t4", "--force"]).ok();
+    let forced = ["--name", "gpu-t4", "--force"];
+    it.run("delete", &forced).fails(1, "error[orphans-nodes]");
+    assert_eq!(it.owned(), before);
+    it.run(
+        "delete",
+        &[&forced[..], &["--allow", "orphans-nodes"]].concat(),
+    )
+    .ok();
     assert_eq!(
         (it.covered(), selector()),
         (
@@ -126,6 +133,13 @@ fn a_clusters_whole_story() {
         (it.names().len(), &it.backend()["spec"]["kserve"]),
         (7, kserve)
     );
+
+    let before = it.owned();
+    it.run("delete", &["--name", "gpu-typo"])
+        .fails(1, "error[not-found]");
+    it.run("delete", &["--name", "gpu-l4"])
+        .fails(1, "error[not-seen]");
+    assert_eq!(it.owned(), before);
 
     it.kubectl(&["delete", "cluster", "story"]);
     eventually("only the backend is left", || {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Barrier};
 use serde_json::{Value, json};
 
 use crate::installation::{Installation, object};
-use crate::intercepted::{Intercepted, is_write};
+use crate::intercepted::{Intercepted, is_write, lacking_a_field, without_the_list_of_releases};
 use crate::proxy::Message;
 use crate::rig::*;
 use crate::support::pool;
@@ -187,8 +187,8 @@ fn two_deletes_of_the_last_pools_leave_nothing_behind() {
             it.run("create", &["--name", name]).ok();
         }
         let delete = |name| {
-            it.run_as(&server.kubeconfig(), "delete", &["--name", name], "")
-                .ok()
+            let flags = ["--name", name, "--allow", "not-seen"];
+            it.run_as(&server.kubeconfig(), "delete", &flags, "").ok()
         };
         std::thread::scope(|scope| {
             let runs = names.map(|name| scope.spawn(move || delete(name)));
@@ -249,9 +249,15 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
         for cut in 1..=writes {
             for (command, expected) in [("delete", &without), ("create", &with)] {
                 writes_left.store(cut, Ordering::SeqCst);
-                it.run_as(&server.kubeconfig(), command, &["--name", name], "")
+                let flags = ["--name", name, "--allow", "not-seen"];
+                it.run_as(&server.kubeconfig(), command, &flags, "")
                     .fails(2, "run it again to finish");
-                it.run(command, &["--name", name]).ok();
+                let again = it.run(command, &flags);
+                if command == "delete" && cut == writes {
+                    again.fails(1, "error[not-found]");
+                } else {
+                    again.ok();
+                }
                 assert_eq!(
                     &content(),
                     expected,
@@ -260,4 +266,29 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_list_that_is_not_served_is_not_taken_for_an_empty_one() {
+    let it = Installation::new("unlisted");
+    it.run("create", &["--name", "gpu-l4"]).ok();
+    let (before, server) = (it.owned(), without_the_list_of_releases());
+    for (command, flags) in [("delete", &["--name", "gpu-l4"][..]), ("status", &[])] {
+        it.run_as(&server.kubeconfig(), command, flags, "")
+            .fails(2, "helmreleases");
+    }
+    assert_eq!(it.owned(), before);
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_field_that_the_crd_lacks_is_refused_and_not_dropped() {
+    let (it, server) = (Installation::new("strict"), lacking_a_field());
+    let run = it.run_as(&server.kubeconfig(), "create", &["--name", "gpu-l4"], "");
+    assert!(
+        run.status != 0 && run.stderr.contains("unknown field"),
+        "{run:?}"
+    );
+    assert!(it.owned().is_empty());
 }

@@ -4,6 +4,9 @@ use serde_json::json;
 
 use crate::command::Run;
 use crate::installation::Installation;
+use crate::intercepted::Intercepted;
+use crate::rig::{apply, eventually, list};
+use crate::workload_objects::slice_children;
 
 const BRIEFLY: [&str; 3] = ["--wait", "--timeout", "1s"];
 const PATIENTLY: [&str; 3] = ["--wait", "--timeout", "60s"];
@@ -59,6 +62,7 @@ fn status_waits_for_the_pool_its_companions_and_a_new_chart() {
             "--no-serving",
             "--chart-version",
             "0.8.7",
+            "--allow=may-replace-nodes",
         ],
     )
     .ok();
@@ -80,8 +84,8 @@ fn a_bump_that_may_mend_a_stalled_pool_is_waited_for() {
         it.run("status", &PATIENTLY),
         "Flux has given up on mending-gpu-l4",
     );
-    it.apply(&it.request(json!({"pools.0.chart.version": "0.8.1"})), &[])
-        .ok();
+    let bumped = it.request(json!({"pools.0.chart.version": "0.8.1"}));
+    it.apply(&bumped, &["--allow=may-replace-nodes"]).ok();
     assert_gives_up(
         it.run("status", &BRIEFLY),
         "timed out waiting for mending-gpu-l4",
@@ -124,11 +128,17 @@ fn a_pool_is_made_again_only_when_its_release_and_its_machine_pool_are_gone() {
         .fails(1, "still terminating");
     assert!(it.owned().is_empty());
 
+    // The MachinePool goes once the run has begun to poll it.
+    let server = Intercepted::start(|request, address| request.forward(address));
     std::thread::scope(|scope| {
-        let waiting = scope.spawn(|| delete(&PATIENTLY).ok());
+        let flags = [&["--name", "gpu-l4"][..], &PATIENTLY].concat();
+        let (it, kubeconfig) = (&it, server.kubeconfig());
+        let waiting = scope.spawn(move || it.run_as(&kubeconfig, "delete", &flags, "").ok());
+        eventually("the run waits", || server.proxy.count("/machinepools") > 2);
         hold("machinepool", json!(null));
         waiting.join().unwrap()
     });
+    delete(&PATIENTLY).fails(1, "error[not-found]");
     it.apply(&request, &[]).ok();
 }
 
@@ -157,4 +167,31 @@ fn a_rotated_credential_asks_flux_once() {
         json!({"status": {"lastHandledReconcileAt": request}}),
     );
     it.run("status", &BRIEFLY).ok();
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_deletion_is_not_finished_while_a_child_of_the_slice_cannot_be_uninstalled() {
+    let it = Installation::new("orphaned");
+    it.run("create", &["--name", "gpu-l4"]).ok();
+    let [.., connectivity] = slice_children(it.name, &it.namespace);
+    apply(&list(&[connectivity]));
+    let child = "agent-platform-connectivity";
+    let name = format!("orphaned-{child}");
+    it.kubectl(&["delete", "helmrelease", &name, "--wait=false"]);
+    let failed = json!({
+        "type": "Ready", "status": "False", "reason": "UninstallFailed", "observedGeneration": 2,
+        "message": "Helm uninstall failed", "lastTransitionTime": "2026-01-01T00:00:00Z",
+    });
+    it.patch(
+        "helmrelease",
+        &name,
+        json!({"status": {"conditions": [failed]}}),
+    );
+
+    let flags = [&["--name", "gpu-l4", "--allow=not-seen"][..], &PATIENTLY].concat();
+    // The second run finds nothing else of the pool.
+    for _ in 0..2 {
+        assert_gives_up(it.run("delete", &flags), "the uninstall is stuck");
+    }
 }

@@ -121,10 +121,12 @@ fn cluster_managers_pools_are_checked_and_imported() {
             .into_iter()
             .filter(|finding| finding.starts_with("error"))
             .collect();
-        assert_eq!(
-            errors,
-            &["error floating-version spec.ref.semver"][..usize::from(floats)]
-        );
+        let expected: &[&str] = match (floats, text.contains("tag: 0.2.0")) {
+            (true, _) => &["error floating-version spec.ref.semver"],
+            (_, true) => &["error chart-too-old spec.ref.tag"],
+            _ => &[],
+        };
+        assert_eq!(errors, expected);
 
         let mut options = ImportOptions::default();
         options.control_plane_version = "1.31.4".parse().ok();

@@ -1,12 +1,15 @@
 //! The handlers in Rust and in Go, through the same calls.
 
+use std::path::PathBuf;
+
 use gpu_pool_composer::tool_schemas;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::two_clusters::*;
 use crate::command::{gpu_pool, isolated, run};
-use crate::installation::object;
+use crate::installation::{Installation, object};
+use crate::intercepted::{Intercepted, lacking_a_field, without_the_list_of_releases};
 use crate::rig::*;
 use crate::support::*;
 use crate::workload_objects::*;
@@ -88,18 +91,50 @@ fn with_floats(value: &Value) -> Value {
     }
 }
 
+fn build_the_go_handler(folder: &TempDir) -> PathBuf {
+    let program = folder.path().join("handler");
+    run(
+        std::process::Command::new("go")
+            .current_dir(root().join("bindings/go/example"))
+            .args(["build", "-o", text(&program), "."]),
+        "",
+    )
+    .ok();
+    program
+}
+
+#[test]
+#[ignore = "needs .ci/rig, and Go"]
+fn the_go_handler_writes_strictly_and_takes_no_unserved_list_for_empty() {
+    let (it, folder) = (Installation::new("going"), TempDir::new().unwrap());
+    let program = build_the_go_handler(&folder);
+    apply(&object("v1", "Namespace", "", "agent-platform", json!({})).to_string());
+    let fails = |server: Intercepted, tool, words| {
+        let (before, arguments) = (it.owned(), r#"{"cluster": "going", "name": "gpu-l4"}"#);
+        let ran = run(
+            isolated(text(&program)).args([&server.kubeconfig(), tool, arguments]),
+            "",
+        );
+        assert!(
+            ran.status != 0 && format!("{ran:?}").contains(words),
+            "{ran:#?}"
+        );
+        assert_eq!(it.owned(), before);
+    };
+    fails(lacking_a_field(), "create_node_pool", "unknown field");
+    it.apply(&it.request(json!({})), &[]).ok();
+    fails(
+        without_the_list_of_releases(),
+        "delete_node_pool",
+        "helmreleases",
+    );
+}
+
 #[test]
 #[ignore = "needs .ci/rig, and Go"]
 fn the_rust_and_the_go_handler_give_the_same_answers() {
     let folder = TempDir::new().unwrap();
-    let in_go = folder.path().join("handler");
-    run(
-        std::process::Command::new("go")
-            .current_dir(root().join("bindings/go/example"))
-            .args(["build", "-o", text(&in_go), "."]),
-        "",
-    )
-    .ok();
+    let in_go = build_the_go_handler(&folder);
     let in_rust = [
         env!("CARGO"),
         "run",

@@ -106,7 +106,8 @@ fn a_teardown_that_is_cut_off_at_each_step_strands_no_finalizer() {
     loop {
         let run = it.run_as(&management, "delete", &flags, "");
         match (run.status, has_written.swap(false, Ordering::SeqCst)) {
-            (0, false) => break,
+            // The last write was made too, so nothing is left of the pool.
+            (1, false) if run.stderr.contains("error[not-found]") => break,
             (2, true) => cuts += 1,
             (1, false) if run.stderr.contains("the deletion is not finished") && waits < 5 => {
                 waits += 1;

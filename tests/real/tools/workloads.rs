@@ -157,7 +157,9 @@ fn a_workload_cluster_that_forbids_or_does_not_answer_is_not_taken_for_empty() {
                 .unwrap()
                 .contains(words)
         );
-        run("delete", &["--name", "gpu-l4", "--force", "--dry-run"]).ok();
+        let forced = ["--name", "gpu-l4", "--force", "--dry-run"];
+        run("delete", &forced).fails(1, "error[not-seen]");
+        run("delete", &[&forced[..], &["--allow=not-seen"]].concat()).ok();
     }
 }
 

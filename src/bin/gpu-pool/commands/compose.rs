@@ -78,9 +78,10 @@ impl Compose {
         };
         let update = update.map_err(|findings| report::refusal(&findings, &existing))?;
         report::warnings(&update.warnings, &[]);
-        if let Some(plan) = update.plan.clone() {
-            planning::show(&priced(plan, options.prices), &[])?;
+        super::folder::write(locked, folder, &update)?;
+        match update.plan {
+            Some(plan) => planning::show(&priced(plan, options.prices), &[]),
+            None => Ok(()),
         }
-        super::folder::write(locked, folder, &update)
     }
 }

@@ -40,15 +40,14 @@ use crate::request::{Companion, Role};
 ///
 /// let (target, pool) = (Target::new("wc1".parse()?), "gpu-l4".parse()?);
 /// let mut seen = Observations::default();
-/// let changes = loop {
+/// let decided = loop {
 ///     match live::delete(&target, Some(&pool), &LiveOptions::default(), &seen) {
 ///         // Here the API server has nothing.
 ///         Err(Stop::Needs(read)) => seen.insert(read, Answer::Objects(Vec::new())),
-///         decided => break decided?,
+///         decided => break decided,
 ///     }
 /// };
-/// assert!(changes.writes.is_empty());
-/// assert_eq!(changes.plan.findings[0].code, Code::NotFound);
+/// assert!(matches!(decided, Err(Stop::Refused(why)) if why[0].code == Code::NotFound));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn delete(

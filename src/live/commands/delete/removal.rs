@@ -55,7 +55,9 @@ pub struct Remnant {
 /// ```
 /// use gpu_pool_composer::live::{self, Answer, Observations, Stop, Target};
 ///
-/// let (target, pool) = (Target::new("wc1".parse()?), "gpu-l4".parse()?);
+/// let (mut target, pool) = (Target::new("wc1".parse()?), "gpu-l4".parse()?);
+/// // Without this, a cluster that is gone leaves no place to look in.
+/// target.namespace = Some("org-acme".parse()?);
 /// let mut seen = Observations::default();
 /// let removal = loop {
 ///     match live::removal(&target, &pool, &seen) {
