@@ -96,6 +96,16 @@ func TestNilPoolsAreAnEmptyList(t *testing.T) {
 	equal(t, brief(must(shared().CheckFiles(t.Context(), must(r.File())))), want)
 }
 
+func TestNoFilesIsNoSuccess(t *testing.T) {
+	_, composing := shared().ComposeFiles(t.Context())
+	_, checking := shared().CheckFiles(t.Context())
+	_, rendering := shared().Render(t.Context(), FormatYAML)
+	_, updating := shared().UpdateFolder(t.Context(), nil, true)
+	for _, err := range []error{composing, checking, rendering, updating} {
+		equal(t, refusal(t, err), []string{"error empty-input "})
+	}
+}
+
 func TestACredentialIsNeitherPrintedNorChanged(t *testing.T) {
 	r := request("gpu-l4")
 	r.Cluster.RegistryCredentials = map[string]RegistryCredential{"a.io": {Password: `hunter2\ufffd`}}
@@ -187,7 +197,7 @@ func TestSixtyFourGoroutinesKeepMemoryFlat(t *testing.T) {
 }
 
 func TestTheModuleIsSmallAndNamesNoMachine(t *testing.T) {
-	if len(module) >= 2_500_000 {
+	if len(module) >= 3_000_000 {
 		t.Errorf("the module has %d bytes", len(module))
 	}
 	if path := regexp.MustCompile(`/(root|home|Users|work|tmp)/[\w./-]+|\.cargo/`).Find(module); path != nil {

@@ -111,9 +111,9 @@ func (c *Composer) Removal(ctx context.Context, read Reader, target Target, pool
 type observation struct {
 	Read Read `json:"read"`
 	// Nil if it is forbidden or has failed.
-	Objects []Object `json:"objects"`
-	Failure string   `json:"failure,omitempty"`
-	NotFound bool `json:"notFound,omitempty"`
+	Objects  []Object `json:"objects"`
+	Failure  string   `json:"failure,omitempty"`
+	NotFound bool     `json:"notFound,omitempty"`
 }
 
 // decide repeats a call with the answers to a batch of reads, until it needs no more. The answers stay in args.

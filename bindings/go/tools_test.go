@@ -16,9 +16,14 @@ type memory struct {
 	// The errors of the next writes that are no dry run.
 	failures []error
 	outage   error
+	// A plural whose list is answered with 404.
+	unserved string
 }
 
 func (s *memory) Read(_ context.Context, read Read) (found []Object, _ error) {
+	if read.Name == "" && read.Resource == s.unserved {
+		return nil, ErrNotFound
+	}
 	for _, object := range s.stored[read.Resource] {
 		if read.Name == "" || read.Name == at(object, "metadata", "name") {
 			found = append(found, object)
@@ -107,6 +112,30 @@ func TestAWorkloadClusterThatFailsIsSaidAndNotTakenForEmpty(t *testing.T) {
 	_, err := shared().CreateNodePool(t.Context(), on, withoutServing)
 	equal(t, errorsIn(t, err), []string{"error not-seen operator"})
 	equal(t, strings.Contains(err.Error(), "no route"), true)
+}
+
+func TestAListThatIsNotServedIsNotTakenForEmpty(t *testing.T) {
+	server, target := &memory{stored: freshCluster()}, Target{Cluster: "wc1", Namespace: "org-acme"}
+	on := Installation{Management: server}
+	must(shared().CreateNodePool(t.Context(), on, withoutServing))
+	server.unserved = "helmreleases"
+	_, err := shared().DeleteNodePool(t.Context(), on, DeleteArguments{Cluster: "wc1", Namespace: "org-acme", Name: "gpu-l4"})
+	equal(t, []any{errorsIn(t, err), len(server.stored["ocirepositories"])}, []any{[]string{"error cluster-unavailable cluster"}, 2})
+	_, err = shared().ListNodePools(t.Context(), on, target)
+	equal(t, errorsIn(t, err), []string{"error cluster-unavailable "})
+}
+
+func TestAPoolThatIsNotOfferedNeedsItsAllowanceAndATypoDeletesNothing(t *testing.T) {
+	server := &memory{stored: freshCluster()}
+	on, call := Installation{Management: server}, withoutServing
+	call.Zones = []string{"eu-west-1a"}
+	_, err := shared().CreateNodePool(t.Context(), on, call)
+	equal(t, errorsIn(t, err), []string{"error not-offered accelerator"})
+	call.Allow = []Allowance{AllowanceNotOffered}
+	equal(t, len(must(shared().CreateNodePool(t.Context(), on, call)).Objects), 4)
+
+	_, err = shared().DeleteNodePool(t.Context(), on, DeleteArguments{Cluster: "wc1", Namespace: "org-acme", Name: "gpu-typo"})
+	equal(t, []any{errorsIn(t, err), len(server.stored["ocirepositories"])}, []any{[]string{"error not-found name"}, 2})
 }
 
 func TestChartsComeThroughTheCallersClient(t *testing.T) {

@@ -42,6 +42,21 @@ type AddedVultrPool struct {
 	Warnings []Finding `json:"warnings"`
 }
 
+// Allowance: An error that one call may allow.
+type Allowance string
+
+// The values of Allowance.
+const (
+	AllowanceNotOffered        Allowance = "not-offered"
+	AllowanceReleaseTooOld     Allowance = "release-too-old"
+	AllowanceChartTooOld       Allowance = "chart-too-old"
+	AllowanceGPUsRenamed       Allowance = "gpus-renamed"
+	AllowanceCredentialExposed Allowance = "credential-exposed"
+	AllowanceMayReplaceNodes   Allowance = "may-replace-nodes"
+	AllowanceOrphansNodes      Allowance = "orphans-nodes"
+	AllowanceNotSeen           Allowance = "not-seen"
+)
+
 // BootstrapChange: A part of the bootstrap that differs.
 type BootstrapChange struct {
 	// Such as file /etc/teleport.yaml or preKubeadmCommands.
@@ -219,6 +234,8 @@ type ClusterAccess struct {
 type ClusterFacts struct {
 	// The cluster itself.
 	Cluster Cluster `json:"cluster"`
+	// What the cluster's request allows. A new pool needs its own call's allow.
+	Allow []string `json:"allow,omitzero"`
 	// Whether the cluster has credentials, which each pool takes from a Secret of its own; by default if one of the
 	// pools does.
 	HasCredentials *bool `json:"hasCredentials,omitzero"`
@@ -344,6 +361,9 @@ const (
 	CodeAddedByComposing      = "added-by-composing"
 	CodeImageOutdated         = "image-outdated"
 	CodeNotReady              = "not-ready"
+	CodeMayReplaceNodes       = "may-replace-nodes"
+	CodeSoftLimit             = "soft-limit"
+	CodeRowsSkipped           = "rows-skipped"
 )
 
 // CompanionState: The GPU operator or serving, as it was found before the change.
@@ -393,7 +413,9 @@ type CreateArguments struct {
 	// The GPU model; in a new pool by default nvidia-l4. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4",
 	// "nvidia-l40s".
 	Accelerator string `json:"accelerator,omitzero"`
-	// Allows a change that replaces every node of the pool.
+	// The errors to let through as warnings, for this call.
+	Allow []Allowance `json:"allow,omitzero"`
+	// Allows a change that replaces the pool's nodes, or may do so.
 	AllowNodeReplacement *bool `json:"allowNodeReplacement,omitzero"`
 	// Keeps downloaded models on a volume, which is billed. It holds for the whole cluster.
 	Cache *bool `json:"cache,omitzero"`
@@ -501,6 +523,8 @@ type CreateResult struct {
 	Pending []ObjectPlan `json:"pending,omitempty"`
 	// Why a new pool has none.
 	PrefetchNote string `json:"prefetchNote,omitempty"`
+	// What a deletion leaves behind if it exists, because it could not be read.
+	Unseen []string `json:"unseen,omitempty"`
 	// What the model cache has to do with them.
 	ZonesNote string `json:"zonesNote,omitempty"`
 }
@@ -511,9 +535,11 @@ type DeleteArguments struct {
 	Cluster string `json:"cluster"`
 	// The pool's name within the cluster.
 	Name string `json:"name"`
+	// The errors to let through as warnings, for this call.
+	Allow []Allowance `json:"allow,omitzero"`
 	// Gives the result, and writes nothing.
 	DryRun *bool `json:"dryRun,omitzero"`
-	// Deletes the pool although a node is busy, a model waits, or that cannot be seen.
+	// Deletes the pool although it is in use, or may be: a node is busy, or a model waits.
 	Force *bool `json:"force,omitzero"`
 	// Whether to change the cluster, or to give the files of a GitOps folder. The default is "apply".
 	Mode Mode `json:"mode,omitzero"`
@@ -558,6 +584,8 @@ type DeleteResult struct {
 	NextStep string `json:"nextStep,omitempty"`
 	// The changes that have to wait, in a deletion that goes in steps.
 	Pending []ObjectPlan `json:"pending,omitempty"`
+	// What a deletion leaves behind if it exists, because it could not be read.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 // Discovery: The block spec.gpuPool of the platform's discovery ConfigMap.
@@ -730,6 +758,8 @@ type FolderUpdate struct {
 	Remove []string `json:"remove"`
 	// The Secrets to supply, and the releases that were kept although the request lacks them.
 	Warnings []Finding `json:"warnings"`
+	// What composing does to the objects and pools, if it overwrites or removes a release's file.
+	Plan *Plan `json:"plan,omitempty"`
 }
 
 // Format: A form in which a tool takes the objects.
@@ -834,11 +864,12 @@ type LiveOptions struct {
 	ModelManagerNamespace string `json:"modelManagerNamespace,omitzero"`
 	// Where models run on the cluster, if not in model-serving.
 	ServingNamespace string `json:"servingNamespace,omitzero"`
-	// Allows a change that replaces every node of a pool.
+	// Allows a change that replaces a pool's nodes, or may do so.
 	AllowNodeReplacement bool `json:"allowNodeReplacement"`
-	// Deletes a pool although it is in use, or Flux would not uninstall it or a companion. It also lets a running
-	// model cache be turned off.
+	// Deletes a pool, or turns the model cache off, although it is in use.
 	Force bool `json:"force"`
+	// The errors to let through as warnings.
+	Allow []Allowance `json:"allow,omitzero"`
 	// The address below which the charts of new releases lie, such as oci://registry.example.io/charts. By default
 	// a pool takes that of the other pools.
 	ChartRegistry string `json:"chartRegistry,omitzero"`
@@ -1023,6 +1054,8 @@ type Operator struct {
 	Shape string `json:"shape,omitzero"`
 	// Lets workloads take turns on each GPU.
 	TimeSlicing *Sharing `json:"timeSlicing,omitzero"`
+	// Secrets and ConfigMaps that exist already and hold more values, such as credentials.
+	ValuesFrom []ValuesReference `json:"valuesFrom,omitzero"`
 }
 
 // Phase: A pool's steps in one word.
@@ -1081,6 +1114,8 @@ type Plan struct {
 	NextStep string `json:"nextStep,omitempty"`
 	// The changes that have to wait, in a deletion that goes in steps.
 	Pending []ObjectPlan `json:"pending,omitempty"`
+	// What a deletion leaves behind if it exists, because it could not be read.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 // Pool: One GPU node pool. What is unset takes the default of its chart version.
@@ -1143,6 +1178,8 @@ type PoolPlan struct {
 	Summary *PoolSummary `json:"summary,omitempty"`
 	// What differs in the bootstrap, as far as that was rendered.
 	Bootstrap []BootstrapChange `json:"bootstrap,omitempty"`
+	// Whether the live pool was shown to have no node, so that a change that may replace nodes needs no consent.
+	HasNoNodes bool `json:"hasNoNodes,omitempty"`
 	// Whether its chart was rendered with all of its values, so that the contract has no part in the impact.
 	Rendered bool `json:"rendered,omitempty"`
 }
@@ -1371,19 +1408,21 @@ type Release struct {
 
 // Remnant: An object that has not gone yet.
 type Remnant struct {
-	// HelmRelease or MachinePool.
+	// HelmRelease, OCIRepository or MachinePool.
 	Kind string `json:"kind"`
 	// Its name, in the cluster's namespace.
 	Name string `json:"name"`
-	// Whether Helm has failed to uninstall it. Flux goes on trying.
+	// Whether waiting is in vain: Helm has failed to uninstall it, or it is unseen.
 	Stuck bool `json:"stuck"`
 	// What it waits for, or Flux's message, less the masked values and any login in a URL.
 	Message string `json:"message"`
+	// Whether it could not be looked for, so that it may or may not be there.
+	Unseen bool `json:"unseen,omitempty"`
 }
 
 // Removal: What is left of a deleted pool.
 type Removal struct {
-	// The objects that are still there. The removal is finished when there is none.
+	// The objects that are still there, or may be. The removal is finished when there is none.
 	Remaining []Remnant `json:"remaining"`
 	// Warnings about what could not be seen.
 	Findings []Finding `json:"findings"`
@@ -1465,6 +1504,8 @@ type Request struct {
 	Cluster Cluster `json:"cluster"`
 	// The GPU pools.
 	Pools []Pool `json:"pools"`
+	// The errors to let through as warnings, here and in the manifests beside the request.
+	Allow []string `json:"allow,omitzero"`
 	// Adds the GPU operator, as the release <cluster>-gpu-operator.
 	Operator *Operator `json:"operator,omitzero"`
 	// How Flux handles the releases.
@@ -1536,6 +1577,8 @@ type Serving struct {
 	PlatformNamespace string `json:"platformNamespace,omitzero"`
 	// An existing certificate's Secret, instead of the issuer.
 	TLSSecretName string `json:"tlsSecretName,omitzero"`
+	// Secrets and ConfigMaps that exist already and hold more values, such as credentials.
+	ValuesFrom []ValuesReference `json:"valuesFrom,omitzero"`
 }
 
 // Severity: Whether a finding stops the work.

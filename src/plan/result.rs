@@ -114,6 +114,7 @@ pub struct Change {
 
 /// What happens to one pool.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolPlan {
     /// The pool's full name, `<cluster>-<pool>`.

@@ -121,7 +121,7 @@ test("a preset that does not fit says why, and what would host it", async ({ for
   await expect(form.findings).toHaveCount(0);
 });
 
-test("a region without the GPU marks its sizes, and has no ceiling", async ({ form, page }) => {
+test("a region without the GPU marks its sizes, and stops the review", async ({ form, page }) => {
   await form.field("Name").fill("gpu-chat");
   await form.field("Region").fill("eu-west-1");
   await expect(form.field("Region")).toHaveAccessibleDescription(
@@ -132,9 +132,10 @@ test("a region without the GPU marks its sizes, and has no ceiling", async ({ fo
   await form.capture("region");
 
   await form.button("Review").click();
-  await expect(page.getByText("No monthly ceiling is known")).toBeVisible();
-  await expect(form.findings).toHaveText([/no nvidia-l4 node launches/]);
-  await form.button("Back").click();
+  await expect(page.getByText("Still to settle: Accelerator.")).toBeVisible();
+  await expect(form.field("Accelerator")).toHaveAccessibleDescription(
+    /Error: .* no nvidia-l4 node launches/,
+  );
   await form.field("Accelerator").selectOption("nvidia-a10g");
   await expect(page.getByRole("cell", { name: "not offered" })).toHaveCount(0);
   await expect(form.findings).toHaveCount(0);
@@ -147,6 +148,10 @@ test("a region that is half typed or unknown never has a price", async ({ form, 
   await form.field("Region").fill("eu-centrl-1");
   await expect(form.findings).toHaveText([/Warning: nothing is known of eu-centrl-1/]);
   await expect(page.getByText("Neither prices nor offerings are known")).toBeVisible();
+  await form.field("Name").fill("gpu-chat");
+  await form.button("Review").click();
+  await expect(page.getByText("No monthly ceiling is known")).toBeVisible();
+  await form.button("Back").click();
 
   await form.field("Region").fill("");
   await form.field("Zones").fill("us-west-2a");
@@ -173,6 +178,8 @@ for (const file of FIXTURES) {
     await form.field("Request").fill(file.content);
     await expect(form.field("Fill from")).toHaveValue("");
     await form.field("Name").fill("gpu-pasted");
+    // One of the clusters lies in a region without the default accelerator.
+    await form.field("Accelerator").selectOption("nvidia-t4");
     await form.button("Review").click();
     const content = (await form.snippet("Pinned pair").locator("pre").textContent()) ?? "";
     const pair = { name: "pair.yaml", content };

@@ -96,6 +96,23 @@ test("a number that is none never passes as the default", () => {
   }
 });
 
+test("a whole number that JavaScript would round is refused, and stays exact as text", () => {
+  const withNumber = (digits: string) => [
+    { ...MINIMAL, content: `${MINIMAL.content}    extraValues: {global: {id: ${digits}}}\n` },
+  ];
+  expect(brief(composer.compose(withNumber("9007199254740993")))).toEqual(["out-of-range "]);
+  expect(composer.compose(withNumber("9007199254740992")).ok).toBe(true);
+  expect(composer.compose(withNumber('"9007199254740993"')).ok).toBe(true);
+  const { text } = resultOf(composer.render(withNumber("9007199254740993")));
+  expect(text).toContain("id: 9007199254740993");
+});
+
+test("no files is no success", () => {
+  for (const outcome of [composer.compose([]), composer.render([]), composer.check([]).findings]) {
+    expect(brief(outcome)).toEqual(["empty-input "]);
+  }
+});
+
 test("a faulty query or price list is refused with findings", () => {
   expect(brief(composer.sizes({ region: "Frankfurt" }))).toEqual(["invalid-value region"]);
   expect(composer.withPrices({ name: "rates.csv", content: "a,b\n1,2\n" }).ok).toBe(false);

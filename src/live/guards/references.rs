@@ -42,14 +42,14 @@ fn check_references_of(
     if let Some(account) = local_account(&found.release)
         && state.lacks_or_warn(Kind::ServiceAccount, account, ACCOUNT, report)?
     {
+        // Flux can act as an account that does not exist. It looks for one only to uninstall.
         let message = format!(
-            "there is no ServiceAccount {account}, so Flux can neither install nor uninstall"
+            "there is no ServiceAccount {account}, so the install may lack its rights, and a \
+             deletion is refused until there is one"
         );
-        // Beside a Cluster that is yet to come, its namespace may be unfinished too.
         report
-            .error(Code::NotFound, ACCOUNT, message)
-            .help("create it first, or name another")
-            .warn_only_if(state.cluster.is_none() || state.release(found.name()).is_some());
+            .warning(Code::NotFound, ACCOUNT, message)
+            .help("create it first, or name another");
     }
     Ok(())
 }

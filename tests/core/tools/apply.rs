@@ -92,23 +92,12 @@ fn a_slice_that_has_brought_the_gateway_api_keeps_it() {
 }
 
 #[test]
-fn a_new_pool_that_could_not_be_installed_or_boot_is_refused_and_an_old_one_is_warned_of() {
-    for (kind, name) in [
-        ("ServiceAccount", "automation"),
-        ("Secret", "wc1-teleport-join-token"),
-    ] {
-        let mut it = Installation::new();
-        it.apply(&request(json!({}))).unwrap();
-        it.management.remove(kind, name);
-        assert_warns(
-            &it.apply(&request(json!({}))).unwrap().findings,
-            "not-found",
-            name,
-        );
-        assert_refused(
-            it.apply(&request(json!({"pools.0.name": "gpu-new"}))),
-            "not-found",
-            name,
-        );
-    }
+fn a_new_pool_whose_nodes_could_not_boot_is_refused_and_an_old_one_is_warned_of() {
+    let (mut it, secret) = (Installation::new(), "wc1-teleport-join-token");
+    it.apply(&request(json!({}))).unwrap();
+    it.management.remove("Secret", secret);
+    let unchanged = it.apply(&request(json!({}))).unwrap();
+    assert_warns(&unchanged.findings, "not-found", secret);
+    let new = it.apply(&request(json!({"pools.0.name": "gpu-new"})));
+    assert_refused(new, "not-found", secret);
 }

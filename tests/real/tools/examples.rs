@@ -109,7 +109,7 @@ fn the_go_handler_writes_strictly_and_takes_no_unserved_list_for_empty() {
     let (it, folder) = (Installation::new("going"), TempDir::new().unwrap());
     let program = build_the_go_handler(&folder);
     apply(&object("v1", "Namespace", "", "agent-platform", json!({})).to_string());
-    let fails = |server: Intercepted, tool, words| {
+    let fails = |server: Intercepted, tool: &str, words: &str| {
         let (before, arguments) = (it.owned(), r#"{"cluster": "going", "name": "gpu-l4"}"#);
         let ran = run(
             isolated(text(&program)).args([&server.kubeconfig(), tool, arguments]),
