@@ -192,6 +192,6 @@ fn a_deletion_is_not_finished_while_a_child_of_the_slice_cannot_be_uninstalled()
     let flags = [&["--name", "gpu-l4", "--allow=not-seen"][..], &PATIENTLY].concat();
     // The second run finds nothing else of the pool.
     for _ in 0..2 {
-        assert_gives_up(it.run("delete", &flags), "the uninstall is stuck");
+        assert_gives_up(it.run("delete", &flags), "its uninstall fails");
     }
 }

@@ -89,7 +89,9 @@ fn the_contract_has_upstreams_keys_and_defaults() {
 /// cluster-manager's sources select no layer. Nothing else is added, and nothing is lost.
 fn assert_only_the_layer_selector_is_added(warnings: &Findings) {
     assert!(!warnings.is_empty());
-    for line in warnings.to_string().lines() {
+    // One of the pools has a chart that the import must allow.
+    let lines = warnings.to_string();
+    for line in lines.lines().filter(|it| !it.contains("[chart-too-old]")) {
         assert!(
             line.contains("warning[added-by-composing]")
                 && line.contains(": spec.layerSelector.mediaType, spec.layerSelector.operation ("),

@@ -10,6 +10,17 @@ use crate::intercepted::{Intercepted, is_write};
 use crate::rig::*;
 use crate::workload_objects::*;
 
+fn install_a_pool_and_the_slice(both: &TwoClusters) {
+    let it = &both.it;
+    both.run("create", &["--name", "gpu-l4"]).ok();
+    apply(&list(&slice_children(it.name, &it.namespace)));
+    it.patch(
+        "helmrelease",
+        &format!("{}-agent-platform", it.name),
+        json!({"metadata": {"finalizers": ["finalizers.fluxcd.io"]}}),
+    );
+}
+
 /// Uninstalls each release that is being deleted, as Flux would.
 fn let_flux_work(both: &TwoClusters) {
     let releases = get("helmreleases", &both.it.namespace);
@@ -49,13 +60,7 @@ fn a_teardown_that_is_cut_off_at_each_step_strands_no_finalizer() {
     let both = TwoClusters::new("torn");
     let (it, serving) = (&both.it, &*both.serving);
     on_workload(&["delete", "crd", GATEWAYS], "").ok();
-    both.run("create", &["--name", "gpu-l4"]).ok();
-    apply(&list(&slice_children(it.name, &it.namespace)));
-    it.patch(
-        "helmrelease",
-        "torn-agent-platform",
-        json!({"metadata": {"finalizers": ["finalizers.fluxcd.io"]}}),
-    );
+    install_a_pool_and_the_slice(&both);
     put(gateway_api());
     put([
         controller(),
@@ -143,8 +148,7 @@ fn a_teardown_that_is_cut_off_at_each_step_strands_no_finalizer() {
 #[ignore = "needs .ci/rig"]
 fn one_run_waits_for_flux_between_the_steps() {
     let both = TwoClusters::new("patient");
-    both.run("create", &["--name", "gpu-l4"]).ok();
-    apply(&list(&slice_children(both.it.name, &both.it.namespace)));
+    install_a_pool_and_the_slice(&both);
     put([controller(), config("decode"), config("prefill")]);
 
     let delete = [

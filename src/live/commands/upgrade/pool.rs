@@ -39,7 +39,7 @@ pub(super) enum Outcome {
         /// The request that it will have.
         request: Box<Request>,
         /// It has no writes if the pool is up to date.
-        decision: Decision,
+        decision: Box<Decision>,
     },
 }
 
@@ -120,7 +120,7 @@ impl<'a> Upgrade<'a> {
         }
         Ok(Outcome::Decided {
             request: Box::new(after),
-            decision,
+            decision: Box::new(decision),
         })
     }
 
