@@ -93,8 +93,10 @@ fn failure(code: Code, write: &Write, why: &str, help: &str) -> Findings {
 pub(super) fn after_deletion(refusal: Findings) -> Findings {
     let mut report = Report::default();
     let message = "the pool is deleted, but its companions or its backend may be left";
+    let help = "run it again to finish; a slice that is still whole stays, until another pool is \
+                the last to go";
     report
         .warning(Code::BeingDeleted, Path::ROOT, message)
-        .help("run it again to finish");
+        .help(help);
     refusal.followed_by(report.finish(&[]))
 }
