@@ -29,6 +29,13 @@ func TestOwnPricesReachSummariesAndPlansOfThatComposerOnly(t *testing.T) {
 	equal(t, strings.Contains(must(shared().ComposeFiles(ctx, file)).Pools[0].Cost.Sources[0], "list price"), true)
 	equal(t, len(must(shared().ComposeFiles(ctx, file)).Pools[0].Cost.Sources), 1)
 
+	var folder []File
+	for name, text := range must(priced.UpdateFolder(ctx, nil, false, file)).Write {
+		folder = append(folder, File{Name: name, Content: []byte(text)})
+	}
+	file.Content = append(file.Content, "    maxGpus: 8\n"...)
+	equal(t, *must(priced.UpdateFolder(ctx, folder, false, file)).Plan.Pools[0].Cost.CeilingPerMonthUSD, 11680.0)
+
 	var refused *RefusedError
 	_, err := shared().WithPrices(ctx, File{Name: "rates.csv", Content: []byte(rates + "Frankfurt,g6.xlarge,1\n")})
 	equal(t, errors.As(err, &refused), true)

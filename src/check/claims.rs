@@ -72,7 +72,7 @@ impl<'a> Claims<'a> {
     pub fn among(sources: &'a [Source], prices: &Prices) -> Self {
         Self {
             sources,
-            neighbours: Neighbours::at(prices),
+            neighbours: Neighbours::with_prices(prices),
             ..Self::default()
         }
     }

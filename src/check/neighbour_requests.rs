@@ -24,7 +24,7 @@ pub(super) struct KnownCluster {
 }
 
 impl Neighbours {
-    pub fn at(prices: &Prices) -> Self {
+    pub fn with_prices(prices: &Prices) -> Self {
         Self {
             clusters: BTreeMap::new(),
             prices: prices.clone(),

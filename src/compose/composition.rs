@@ -20,6 +20,8 @@ pub struct Composition {
     /// The clusters of the requests, whether or not they have pools.
     pub(crate) clusters: BTreeSet<(Namespace, ClusterName)>,
     pub(super) warnings: Findings,
+    /// The prices of the summaries, which the plan of a folder takes too.
+    pub(crate) prices: Prices,
 }
 
 impl Composition {
@@ -79,6 +81,7 @@ impl Composition {
             .iter_mut()
             .for_each(|pool| pool.cost.reprice(prices));
         self.warnings.extend(prices.warning());
+        self.prices = prices.clone();
         self
     }
 

@@ -110,7 +110,7 @@ impl Composition {
             folder.put(name, cluster, &to_yaml_documents(release));
         }
         let mut update = folder.finish()?;
-        update.plan = update.plan_over(existing, self.pools());
+        update.plan = update.plan_over(existing, self);
         Ok(update)
     }
 

@@ -1,7 +1,7 @@
 //! The plan of what an update does to the releases that a folder has.
 
 use super::FolderUpdate;
-use crate::contract::{PoolSummary, Prices};
+use crate::compose::Composition;
 use crate::findings::Code;
 use crate::manifest::KustomizationView;
 use crate::plan::{Plan, plan_repositories};
@@ -20,8 +20,8 @@ impl FolderUpdate {
         files.map(|(name, text)| Source::new(name, text))
     }
 
-    /// `None` if it only adds files. `composed` are the pools that are written.
-    pub(super) fn plan_over(&self, existing: &[Source], composed: &[PoolSummary]) -> Option<Plan> {
+    /// `None` if it only adds files.
+    pub(super) fn plan_over(&self, existing: &[Source], composed: &Composition) -> Option<Plan> {
         // Without the kustomization, the files count as they are written and need no build.
         let has_objects = |file: &Source| {
             !KustomizationView::FILE_NAMES.contains(&file.name())
@@ -35,15 +35,10 @@ impl FolderUpdate {
         let (old, new) = (existing.to_vec(), kept.chain(self.written()).collect());
         // The requests have been checked, and the faults of others' files are not ours to judge.
         let mut plan = plan_repositories(&state(old), &state(new), Code::ALL).ok()?;
-        let findings = plan.findings.into_iter();
-        plan.findings = findings
-            .filter(|it| Code::NEED_REVIEW.contains(&it.code))
-            .collect();
-        plan.needs_review = !plan.findings.is_empty();
 
         // No manifest holds the region.
         for pool in &mut plan.pools {
-            let Some(summary) = composed.iter().find(|it| it.name == pool.name) else {
+            let Some(summary) = composed.pools().iter().find(|it| it.name == pool.name) else {
                 continue;
             };
             for cost in [&mut pool.cost, &mut pool.previous_cost]
@@ -53,6 +48,13 @@ impl FolderUpdate {
                 cost.region = summary.cost.region.clone();
             }
         }
-        Some(plan.with_prices(&Prices::default()))
+        let mut plan = plan.with_prices(&composed.prices);
+
+        let findings = plan.findings.into_iter();
+        plan.findings = findings
+            .filter(|it| Code::NEED_REVIEW.contains(&it.code))
+            .collect();
+        plan.needs_review = !plan.findings.is_empty();
+        Some(plan)
     }
 }

@@ -261,6 +261,24 @@ fn overwriting_prints_the_plan_with_its_impact() {
 }
 
 #[test]
+fn that_plan_has_the_users_prices_and_does_not_repeat_their_warning() {
+    let (folder, rates) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let rates = rates.path().join("rates.csv");
+    let rows =
+        "region,instanceType,usdPerHour\neu-central-1,g6.4xlarge,2\neu-central-1,p5.48xlarge,9.5\n";
+    fs::write(&rates, rows).unwrap();
+    let (folder, rates) = (folder.path().to_str().unwrap(), rates.to_str().unwrap());
+    let compose = |gpus: u32| {
+        let pool = request(json!({"cluster.region": "eu-central-1", "pools.0.maxGpus": gpus}));
+        gpu_pool(&["compose", "-", "--dir", folder, "--prices", rates], pool)
+    };
+    compose(2).ok();
+    let run = compose(4);
+    assert_eq!(run.stderr.matches("[rows-skipped]").count(), 1, "{run:?}");
+    assert!(run.ok().contains("at most $2,920 to $5,840 a month"));
+}
+
+#[test]
 fn a_credential_reaches_neither_a_folder_nor_a_delivery_tool_unless_that_is_allowed() {
     let folder = TempDir::new().unwrap();
     let leaky = request(json!({"serving": serving(), "serving.extraValues.hfToken": "hunter2"}));

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gpu_pool_composer::{ComposeOptions, Format, compose_with};
 
 use super::planning;
-use super::shared::{Allowances, OwnPrices, priced};
+use super::shared::{Allowances, OwnPrices};
 use crate::report::{self, Outcome};
 use crate::writing::LockedFolder;
 use crate::{checkout, files};
@@ -80,7 +80,7 @@ impl Compose {
         report::warnings(&update.warnings, &[]);
         super::folder::write(locked, folder, &update)?;
         match update.plan {
-            Some(plan) => planning::show(&priced(plan, options.prices), &[]),
+            Some(plan) => planning::show(&plan, &[]),
             None => Ok(()),
         }
     }
