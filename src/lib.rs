@@ -63,73 +63,44 @@
     clippy::unreachable
 )]
 
-// A module uses only those above it in this list. The empty lines keep rustfmt from sorting it.
-mod yaml;
+// A layer uses only those above it in this list. The empty lines keep rustfmt from sorting it.
+mod base;
 
-mod findings;
+mod model;
 
-mod decode;
-
-mod kubernetes;
-
-pub mod names;
-
-pub mod contract;
-
-pub mod request;
-
-pub mod vultr;
-
-mod manifest;
-
-pub mod sizes;
-
-mod companion;
-
-mod disclosure;
-
-pub mod repository;
-
-mod check;
+mod rules;
 
 mod compose;
 
-mod review;
-
-pub mod pin;
-
-mod import;
-
-pub mod plan;
-
-pub mod upgrade;
-
-mod output;
+mod gitops;
 
 pub mod live;
 
 mod api;
 
-#[cfg(feature = "registry")]
-pub mod registry;
-
-#[cfg(feature = "kube-client")]
-pub mod cluster;
+mod io;
 
 #[doc(hidden)]
 pub use api::wire;
 pub use api::{ToolSchema, api_schema, tool_schemas};
-pub use compose::{ComposeOptions, Composition, compose, compose_with, objects};
-pub use decode::InvalidValue;
+pub use base::decode::InvalidValue;
+pub use base::findings::{Code, Finding, Findings, Severity};
 #[doc(hidden)]
-pub use disclosure::Excerpt;
-pub use findings::{Code, Finding, Findings, Severity};
+pub use base::findings::{IMAGE_ORIGIN, Remedy, counted, dollars, printable};
+pub use base::yaml::Source;
+pub use compose::formats::{Format, Rendered};
+pub use compose::{ComposeOptions, Composition, compose, compose_with, objects, pin, sizes};
+pub use gitops::folder::FolderUpdate;
+pub use gitops::import::{ImportOptions, Imported, import};
+pub use gitops::review::{Checked, Verdict, check};
+pub use gitops::{plan, repository, upgrade};
+#[cfg(feature = "kube-client")]
+pub use io::cluster;
+#[cfg(feature = "registry")]
+pub use io::registry;
+pub use model::{contract, names, request, vultr};
 #[doc(hidden)]
-pub use findings::{IMAGE_ORIGIN, Remedy, counted, dollars, printable};
-pub use import::{ImportOptions, Imported, import};
-pub use output::{FolderUpdate, Format, Rendered};
-pub use review::{Checked, Verdict, check};
-pub use yaml::Source;
+pub use rules::disclosure::Excerpt;
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

@@ -6,19 +6,20 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::wire;
-use crate::import::ImportOptions;
+use crate::base::yaml::JsonPaths;
+use crate::compose::formats::{Format, Rendered};
+use crate::compose::pin::{ChartQuery, PinOptions, ResolvedChart};
+use crate::compose::sizes::{SizeQuery, Sizes};
+use crate::gitops::folder::FolderUpdate;
+use crate::gitops::import::ImportOptions;
+use crate::gitops::plan::{Plan, RenderJob};
+use crate::gitops::review::Verdict;
 use crate::live::{
     ClusterAccess, ClusterFacts, ClusterStatus, CreateArguments, DeleteArguments, FleetStatus,
     LiveOptions, NewPool, Preview, Removal, Target, WorkloadAccess,
 };
-use crate::output::{FolderUpdate, Format, Rendered};
-use crate::pin::{ChartQuery, PinOptions, ResolvedChart};
-use crate::plan::{Plan, RenderJob};
-use crate::request::{REQUIRED_KEYS, Request, Scheduling};
-use crate::review::Verdict;
-use crate::sizes::{SizeQuery, Sizes};
-use crate::vultr::NewVultrPool;
-use crate::yaml::JsonPaths;
+use crate::model::request::{REQUIRED_KEYS, Request, Scheduling};
+use crate::model::vultr::NewVultrPool;
 
 /// One JSON Schema whose `$defs` hold every request, argument and result type.
 ///

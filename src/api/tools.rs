@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::schema::{generator, with_titles};
 use super::wire::Refusal;
+use crate::base::yaml::{JsonPaths, Path};
 use crate::live::{CreateArguments, CreateResult, DeleteArguments, DeleteResult};
-use crate::yaml::{JsonPaths, Path};
 
 /// One tool with its JSON Schemas, in the form of an entry of MCP's `tools/list`.
 #[derive(Clone, Debug, Serialize)]

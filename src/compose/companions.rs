@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::objects::{KubeConfig, Object, ReleaseValues};
 use super::pair::{Context, Pair};
-use crate::companion::Destination;
-use crate::names::ObjectName;
-use crate::request::{Companion, LocalReference};
+use crate::model::names::ObjectName;
+use crate::model::request::{Companion, LocalReference};
+use crate::rules::companion::Destination;
 
 /// `pools` are the `<cluster>-<pool>` names of all pools of the request's cluster.
 pub(super) fn compose(context: &Context<'_>, pools: &[String], objects: &mut Vec<Object>) {

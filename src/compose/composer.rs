@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::pair::Context;
 use super::{Composition, companions, pool};
-use crate::check::{check_together, read_requests_with};
-use crate::contract::{PoolSummary, Prices, Surroundings};
-use crate::findings::{Findings, Report};
-use crate::names::{ClusterName, Namespace};
-use crate::request::{Allowance, ClusterIdentity, Companion, Request};
-use crate::yaml::Source;
+use crate::base::findings::{Findings, Report};
+use crate::base::yaml::Source;
+use crate::model::contract::{PoolSummary, Prices, Surroundings};
+use crate::model::names::{ClusterName, Namespace};
+use crate::model::request::{Allowance, ClusterIdentity, Companion, Request};
+use crate::rules::check::{check_together, read_requests_with};
 
 /// Checks the requests in these files together, and composes their objects.
 ///

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::objects::{Object, Pair};
-use crate::contract::{PoolSummary, Prices};
-use crate::findings::Findings;
-use crate::manifest::Manifest;
-use crate::names::{ClusterName, Namespace, values_secret_of};
+use crate::base::findings::Findings;
+use crate::model::contract::{PoolSummary, Prices};
+use crate::model::names::{ClusterName, Namespace, values_secret_of};
+use crate::rules::manifest::Manifest;
 
 /// The objects of one or more requests that passed every check.
 ///

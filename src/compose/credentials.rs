@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::contract::{ClusterValues, Proxy, RegistryCredential};
-use crate::decode::{Field, Optional, Table};
-use crate::names::{Credential, ProxyUrl, RegistryEndpoint};
+use crate::base::decode::{Field, Optional, Table};
+use crate::model::contract::{ClusterValues, Proxy, RegistryCredential};
+use crate::model::names::{Credential, ProxyUrl, RegistryEndpoint};
 
 /// The values in a pool's Secret.
 #[derive(Serialize)]

@@ -21,11 +21,13 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::contract::Values;
-use crate::kubernetes::labels;
-use crate::names::{ChartUrl, Credential, Digest, Interval};
-use crate::request::{DriftMode, LocalReference, RegistryProvider, Role, ValuesReference, Verify};
-use crate::yaml::to_value;
+use crate::base::kubernetes::labels;
+use crate::base::yaml::to_value;
+use crate::model::contract::Values;
+use crate::model::names::{ChartUrl, Credential, Digest, Interval};
+use crate::model::request::{
+    DriftMode, LocalReference, RegistryProvider, Role, ValuesReference, Verify,
+};
 
 /// The objects of one release. Get it from [`Composition::pair`](crate::Composition::pair).
 #[derive(Clone, Copy, Debug, PartialEq)]

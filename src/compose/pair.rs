@@ -8,10 +8,10 @@ use super::objects::{
     Metadata, Object, OciRepository, OciRepositorySpec, OwnerReference, Pin, ReleaseValues,
     Remediation, Secret, Strategy,
 };
-use crate::decode::Field;
-use crate::kubernetes::{Kind, flux, labels};
-use crate::names::{Credential, FluxVersion, Interval, ObjectName, PoolName};
-use crate::request::{
+use crate::base::decode::Field;
+use crate::base::kubernetes::{Kind, flux, labels};
+use crate::model::names::{Credential, FluxVersion, Interval, ObjectName, PoolName};
+use crate::model::request::{
     Chart, Cluster, Companion, Release, Request, Role, SignatureProvider, ValuesReference, Verify,
 };
 

@@ -3,12 +3,12 @@
 use super::objects::{IgnoreRule, IgnoreTarget, Object, ReleaseValues, Uninstall};
 use super::pair::{Context, Pair};
 use super::take_credentials;
-use crate::contract::{Proxy, Values};
-use crate::decode::Field;
-use crate::kubernetes::Kind;
-use crate::kubernetes::flux;
-use crate::names::{Credential, NoProxy, ProxyUrl};
-use crate::request::{DriftMode, Pool, ValuesReference};
+use crate::base::decode::Field;
+use crate::base::kubernetes::Kind;
+use crate::base::kubernetes::flux;
+use crate::model::contract::{Proxy, Values};
+use crate::model::names::{Credential, NoProxy, ProxyUrl};
+use crate::model::request::{DriftMode, Pool, ValuesReference};
 
 pub(super) fn compose(
     context: &Context<'_>,

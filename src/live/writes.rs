@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::findings::{Code, Draft, Findings, Remedy, Report};
-use crate::kubernetes::{Kind, flux, labels, resource_of};
-use crate::manifest::{Manifest, MetadataMap, updated};
-use crate::plan::{Action, Change, ObjectPlan, Plan, PoolPlan};
-use crate::review::Checked;
-use crate::yaml::{JsonPaths, Path};
+use crate::base::findings::{Code, Draft, Findings, Remedy, Report};
+use crate::base::kubernetes::{Kind, flux, labels, resource_of};
+use crate::base::yaml::{JsonPaths, Path};
+use crate::gitops::plan::{Action, Change, ObjectPlan, Plan, PoolPlan};
+use crate::gitops::review::Checked;
+use crate::rules::manifest::{Manifest, MetadataMap, updated};
 
 /// A decision: the plan to show, and the writes to make.
 #[derive(Clone, Debug, Default)]

@@ -113,8 +113,11 @@ fn dependencies() -> BTreeMap<Module, BTreeSet<Module>> {
 #[test]
 fn no_files_import_each_other_directly_or_in_a_circle() {
     let mut left = dependencies();
-    let rule: Module = vec!["check".into(), "source".into()];
-    assert!(left[&rule].contains(&vec!["manifest".into(), "oci_repository".into()]));
+    let rule: Module = ["rules", "check", "source"].map(String::from).into();
+    let view: Module = ["rules", "manifest", "oci_repository"]
+        .map(String::from)
+        .into();
+    assert!(left[&rule].contains(&view));
     // Take away every file that uses none of the rest, or that none of the rest uses.
     while let Some(free) = left
         .iter()

@@ -62,7 +62,7 @@ fn a_proxy_url_with_a_tilde_is_accepted_exactly_if_bash_keeps_it() {
 #[test]
 #[ignore = "needs python3"]
 fn the_script_turns_a_copy_of_the_price_list_into_the_table_or_writes_nothing() {
-    let table = read("src/contract/prices/table.rs");
+    let table = read("src/model/contract/prices/table.rs");
     let folder = TempDir::new().unwrap();
     let list_of = |location: &str| {
         folder

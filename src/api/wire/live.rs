@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{File, PlanResult};
-use crate::disclosure::MaskedValues;
-use crate::findings::{Code, Finding, Findings};
+use crate::base::findings::{Code, Finding, Findings};
+use crate::compose::pin::{ChartQuery, ResolvedChart};
 use crate::live::{self, Answer, CreateResult, Decided, DeleteResult, PoolStatus, Read, Write};
-use crate::names::{ChartUrl, Credential};
-use crate::pin::{ChartQuery, ResolvedChart};
+use crate::model::names::{ChartUrl, Credential};
+use crate::rules::disclosure::MaskedValues;
 
 /// A read that a live decision asked for, with its answer.
 #[derive(Deserialize, JsonSchema)]

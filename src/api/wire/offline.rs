@@ -8,17 +8,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::base::findings::Findings;
+use crate::base::yaml::Source;
 use crate::compose::objects::Object;
-use crate::contract::{Accelerator, Instance, PoolSummary};
-use crate::findings::Findings;
-use crate::import::Imported;
-use crate::names::KubernetesVersion;
-use crate::pin::Pinned;
-use crate::plan::{Impact, Plan, RenderOutput, RenderOutputs};
-use crate::repository;
-use crate::request::{Discovery, GpuPool, Request, Scheduling, Toleration};
-use crate::vultr::AddedPool;
-use crate::yaml::Source;
+use crate::compose::pin::Pinned;
+use crate::gitops::import::Imported;
+use crate::gitops::plan::{Impact, Plan, RenderOutput, RenderOutputs};
+use crate::gitops::repository;
+use crate::model::contract::{Accelerator, Instance, PoolSummary};
+use crate::model::names::KubernetesVersion;
+use crate::model::request::{Discovery, GpuPool, Request, Scheduling, Toleration};
+use crate::model::vultr::AddedPool;
 
 /// A file's name and content, as YAML or JSON. The library reads no files itself.
 #[derive(Deserialize, Serialize, JsonSchema)]

@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::converge::{bind_to_cluster, converge};
-use crate::check::{self, check_together};
+use crate::base::findings::{Code, Draft, Remedy, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Source;
 use crate::compose::Composition;
-use crate::findings::{Code, Draft, Remedy, Report};
-use crate::kubernetes::Kind;
 use crate::live::guards::{Owner, drop_offline_guesses};
 use crate::live::observed::{ClusterState, Observations, Stop, name_current_image, together};
 use crate::live::writes::Decision;
 use crate::live::{Changes, LiveOptions, WorkloadAccess};
-use crate::manifest::FoundRelease;
-use crate::names::values_secret_of;
-use crate::request::Request;
-use crate::yaml::Source;
+use crate::model::names::values_secret_of;
+use crate::model::request::Request;
+use crate::rules::check::{self, check_together};
+use crate::rules::manifest::FoundRelease;
 
 /// Decides the writes that bring the requests onto the cluster. Pools that they do not mention
 /// stay, and the plan names them.

@@ -1,11 +1,11 @@
 //! Which chart a live command takes, where the caller need not name one.
 
-use crate::decode::Optional;
-use crate::findings::{Code, Report};
-use crate::import::chart_of;
-use crate::manifest::FoundRelease;
-use crate::names::ChartVersion;
-use crate::request::{Chart, Role};
+use crate::base::decode::Optional;
+use crate::base::findings::{Code, Report};
+use crate::gitops::import::chart_of;
+use crate::model::names::ChartVersion;
+use crate::model::request::{Chart, Role};
+use crate::rules::manifest::FoundRelease;
 
 /// The version that is pinned. For a chart that floats, it is the one that Flux reports, or else
 /// the fallback.

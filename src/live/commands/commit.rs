@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::converge::joined;
+use crate::base::findings::{Code, Remedy, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Source;
 use crate::compose::Composition;
-use crate::findings::{Code, Remedy, Report};
-use crate::kubernetes::Kind;
+use crate::gitops::folder::{FolderUpdate, put_releases, remove_releases};
+use crate::gitops::plan::ObjectPlan;
+use crate::gitops::repository::manifests_in;
 use crate::live::ToolInputs;
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::covering;
 use crate::live::writes::Decision;
-use crate::manifest::FoundRelease;
-use crate::names::Credential;
-use crate::output::{FolderUpdate, put_releases, remove_releases};
-use crate::plan::ObjectPlan;
-use crate::repository::manifests_in;
-use crate::request::Companion;
-use crate::yaml::Source;
+use crate::model::names::Credential;
+use crate::model::request::Companion;
+use crate::rules::manifest::FoundRelease;
 
 const MODE: &str = "mode";
 

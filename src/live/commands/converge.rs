@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 
 use super::put::put_objects;
-use crate::contract::Surroundings;
-use crate::findings::{Code, Report};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Report};
+use crate::base::kubernetes::Kind;
+use crate::gitops::plan::{Impact, PoolPlan, compare_pools};
 use crate::live::LiveOptions;
 use crate::live::guards::{
     CompanionGuard, Owner, check_cache, check_changes, check_launch, check_request,
@@ -16,9 +16,11 @@ use crate::live::observed::{ClusterState, Stop, name_current_image, together};
 use crate::live::shared::{covering, put_backend, synced};
 use crate::live::workload::{Workload, reclaim_namespace};
 use crate::live::writes::Decision;
-use crate::manifest::{ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View};
-use crate::plan::{Impact, PoolPlan, compare_pools};
-use crate::request::{Cluster, Companion, Request, Role, ValuesKind};
+use crate::model::contract::Surroundings;
+use crate::model::request::{Cluster, Companion, Request, Role, ValuesKind};
+use crate::rules::manifest::{
+    ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View,
+};
 
 /// Checks the requests against their cluster, and gives them its uid and the manager. Returns the
 /// options under which they are applied.

@@ -3,16 +3,16 @@
 use super::charts::pick_chart;
 use super::siblings::{inherited_settings, newest_chart_in_use};
 use super::snapshot::withhold_credentials;
-use crate::findings::{Code, Remedy, Report, list};
-use crate::import::Imported;
+use crate::base::findings::{Code, Remedy, Report, list};
+use crate::base::yaml::Path;
+use crate::gitops::import::Imported;
 use crate::live::guards::{check_on_cluster, check_request, explain_teleport};
 use crate::live::observed::{
     ClusterState, Observations, Stop, cluster_facts, machine_image, name_current_image,
 };
 use crate::live::{LiveOptions, NewPool, Target};
-use crate::manifest::FoundRelease;
-use crate::request::{Request, Role};
-use crate::yaml::Path;
+use crate::model::request::{Request, Role};
+use crate::rules::manifest::FoundRelease;
 
 /// The request for one new pool on a live cluster, with the cluster's facts, its region and its
 /// current image. It has no companion, and holds no credential.

@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::kubernetes::Kind;
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::{JsonPaths, Path};
 use crate::live::commands::charts::floats;
 use crate::live::observed::ClusterState;
-use crate::manifest::{
+use crate::model::request::Request;
+use crate::rules::manifest::{
     Difference, FoundRelease, HelmReleaseView, Manifest, OciRepositoryView, View, differences,
 };
-use crate::request::Request;
-use crate::yaml::{JsonPaths, Path};
 
 /// The request for one release.
 pub(super) struct Amendment {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::kubernetes::{Kind, labels};
+use crate::base::kubernetes::{Kind, labels};
+use crate::base::yaml::{JsonPaths, Path};
 use crate::live::guards::{Owner, check_role};
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::writes::Decision;
-use crate::manifest::{Manifest, MetadataMap, have_same_content};
-use crate::names::values_secret_of;
-use crate::request::Role;
-use crate::yaml::{JsonPaths, Path};
+use crate::model::names::values_secret_of;
+use crate::model::request::Role;
+use crate::rules::manifest::{Manifest, MetadataMap, have_same_content};
 
 /// A pool's Secret comes before its release among the objects.
 ///

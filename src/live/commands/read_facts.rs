@@ -1,12 +1,12 @@
 //! Takes a cluster's facts from a request file.
 
 use super::snapshot::{merge, without_credentials};
-use crate::check::decode_request;
-use crate::decode::Optional;
-use crate::findings::{Code, Findings, Report};
+use crate::base::decode::Optional;
+use crate::base::findings::{Code, Findings, Report};
+use crate::base::yaml::{Node, Path, Source};
 use crate::live::Facts;
-use crate::request::Request;
-use crate::yaml::{Node, Path, Source};
+use crate::model::request::Request;
+use crate::rules::check::decode_request;
 
 /// Reads the facts of one cluster from its request, such as a snapshot. The `cluster` block is
 /// enough. Credentials are taken out, and the image for new pools is filled in from the pools.

@@ -1,8 +1,8 @@
 //! What a new pool takes over from the cluster's other pools.
 
-use crate::import::{chart_of, settings_of};
+use crate::gitops::import::{chart_of, settings_of};
 use crate::live::observed::ClusterState;
-use crate::request::{Chart, Release};
+use crate::model::request::{Chart, Release};
 
 pub(super) fn newest_chart_in_use(state: &ClusterState<'_>) -> Option<Chart> {
     let charts = state

@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::charts::version_to_pin;
+use crate::base::decode::{Field, List, Optional};
+use crate::base::findings::{Code, Remedy, Report};
+use crate::base::yaml::Path;
 use crate::compose::take_credentials;
-use crate::contract::Key;
-use crate::decode::{Field, List, Optional};
-use crate::findings::{Code, Remedy, Report};
-use crate::import::{Faulty, Imported, name_losses, requests_of};
+use crate::gitops::import::{Faulty, Imported, name_losses, requests_of};
 use crate::live::guards::{check_on_cluster, explain_teleport};
 use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts, name_current_image};
 use crate::live::{LiveOptions, Target};
-use crate::manifest::FoundRelease;
-use crate::request::{Companion, Pool, Request, ValuesReference};
-use crate::yaml::Path;
+use crate::model::contract::Key;
+use crate::model::request::{Companion, Pool, Request, ValuesReference};
+use crate::rules::manifest::FoundRelease;
 
 /// The request for a live cluster: its present facts, and its pools and companions as they are
 /// installed.

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use super::existing::allow_as_installed;
 use super::references::check_references;
-use crate::check::check_release;
-use crate::companion::serving::PlatformValues;
-use crate::contract::{Key, Surroundings};
-use crate::findings::{Code, Draft, Remedy, Report};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Draft, Remedy, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
+use crate::gitops::plan::{is_upgrade, possible_rename, uninstall_cause};
 use crate::live::observed::{ClusterState, Observed, Stop, together};
-use crate::manifest::{FoundRelease, JobView, Manifest};
-use crate::plan::{is_upgrade, possible_rename, uninstall_cause};
-use crate::request::{Companion, Role};
-use crate::yaml::Path;
+use crate::model::contract::{Key, Surroundings};
+use crate::model::request::{Companion, Role};
+use crate::rules::check::check_release;
+use crate::rules::companion::serving::PlatformValues;
+use crate::rules::manifest::{FoundRelease, JobView, Manifest};
 
 pub(crate) fn check_changes(
     state: &ClusterState<'_>,

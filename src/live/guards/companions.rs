@@ -1,8 +1,7 @@
 //! Whether the companions that a change asks for can work on the cluster.
 
-use crate::companion::serving::PlatformValues;
-use crate::findings::{Code, Remedy, Report, list};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Remedy, Report, list};
+use crate::base::kubernetes::Kind;
 use crate::live::guards::Owner;
 use crate::live::observed::{ClusterState, Stop, together};
 use crate::live::shared::serving_namespace;
@@ -10,8 +9,9 @@ use crate::live::workload::{
     Workload, cache_claims, check_certificate_issuer, check_gateway_api, check_trust, detect,
 };
 use crate::live::{LiveOptions, Presence};
-use crate::manifest::FoundRelease;
-use crate::request::{Cluster, Companion, Request, Serving};
+use crate::model::request::{Cluster, Companion, Request, Serving};
+use crate::rules::companion::serving::PlatformValues;
+use crate::rules::manifest::FoundRelease;
 
 pub(crate) struct CompanionGuard<'a> {
     pub state: &'a ClusterState<'a>,

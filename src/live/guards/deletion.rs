@@ -1,13 +1,13 @@
 //! What keeps a pool or a companion from being deleted, beside its use.
 
 use super::references::local_account;
-use crate::findings::{Code, Remedy, Report};
-use crate::kubernetes::{Kind, flux};
+use crate::base::findings::{Code, Remedy, Report};
+use crate::base::kubernetes::{Kind, flux};
+use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Observed, Stop};
-use crate::manifest::FoundRelease;
-use crate::names::PoolName;
-use crate::request::Role;
-use crate::yaml::Path;
+use crate::model::names::PoolName;
+use crate::model::request::Role;
+use crate::rules::manifest::FoundRelease;
 
 /// Refuses `<cluster>-<pool>` in the place of a pool's name. To accept it would make a second run
 /// delete another pool, where one pool's name starts with the cluster's.

@@ -1,11 +1,11 @@
 //! What is wrong with a release that exists must not block a change that makes it no worse.
 
-use crate::check::check_release;
-use crate::contract::Surroundings;
-use crate::findings::{Code, Report};
+use crate::base::findings::{Code, Report};
 use crate::live::observed::ClusterState;
-use crate::manifest::{FoundRelease, MetadataMap};
-use crate::request::{find_in_annotation, find_in_values};
+use crate::model::contract::Surroundings;
+use crate::model::request::{find_in_annotation, find_in_values};
+use crate::rules::check::check_release;
+use crate::rules::manifest::{FoundRelease, MetadataMap};
 
 /// Lowers each disputable error that the cluster's releases have already.
 pub(super) fn allow_as_installed(

@@ -2,15 +2,15 @@
 //! request says about it.
 
 use super::existing::allow_as_installed;
-use crate::check::consequences;
-use crate::contract::Surroundings;
-use crate::contract::rules::{check_cluster_chart, check_release_of_cluster, check_skew};
-use crate::findings::{Code, Draft, Report, quoted};
+use crate::base::findings::{Code, Draft, Report, quoted};
+use crate::base::yaml::At;
 use crate::live::observed::{ClusterState, Stop};
-use crate::manifest::FoundRelease;
-use crate::names::{ChartVersion, KubernetesVersion};
-use crate::request::Request;
-use crate::yaml::At;
+use crate::model::contract::Surroundings;
+use crate::model::contract::rules::{check_cluster_chart, check_release_of_cluster, check_skew};
+use crate::model::names::{ChartVersion, KubernetesVersion};
+use crate::model::request::Request;
+use crate::rules::check::consequences;
+use crate::rules::manifest::FoundRelease;
 
 const POOLS: At<'static> = At::Start("pools");
 const CONTROL_PLANE: At<'static> = At::Start("cluster.controlPlaneVersion");

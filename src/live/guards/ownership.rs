@@ -1,13 +1,13 @@
 //! Which objects are ours to change.
 
-use crate::findings::{Code, Draft, Remedy, Report, quoted};
-use crate::kubernetes::labels;
+use crate::base::findings::{Code, Draft, Remedy, Report, quoted};
+use crate::base::kubernetes::labels;
+use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop};
-use crate::manifest::{Manifest, SecretView};
-use crate::names::{ClusterName, values_secret_of};
-use crate::request::Role;
-use crate::yaml::Path;
+use crate::model::names::{ClusterName, values_secret_of};
+use crate::model::request::Role;
+use crate::rules::manifest::{Manifest, SecretView};
 
 /// Who is writing, and for which cluster.
 #[derive(Clone, Copy)]

@@ -1,10 +1,10 @@
 //! Whether the objects that a release refers to exist.
 
-use crate::findings::{Code, Report};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Stop};
-use crate::manifest::{FoundRelease, HelmReleaseView};
-use crate::yaml::Path;
+use crate::rules::manifest::{FoundRelease, HelmReleaseView};
 
 const ACCOUNT: &str = "release.serviceAccountName";
 

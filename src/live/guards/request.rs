@@ -1,13 +1,13 @@
 //! Holds a request against the cluster that it is for.
 
-use crate::contract::Key;
-use crate::decode::Field;
-use crate::findings::{Code, Report, list};
-use crate::kubernetes::Kind;
+use crate::base::decode::Field;
+use crate::base::findings::{Code, Report, list};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::At;
 use crate::live::observed::{ClusterState, Stop, require_aws};
-use crate::names::ClusterName;
-use crate::request::{Cluster, Request};
-use crate::yaml::At;
+use crate::model::contract::Key;
+use crate::model::names::ClusterName;
+use crate::model::request::{Cluster, Request};
 
 const POOLS: At<'static> = At::Start("pools");
 

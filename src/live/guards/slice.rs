@@ -1,10 +1,10 @@
 //! Notices a slice whose teardown has begun. Flux goes on calling it ready.
 
-use crate::companion::serving::{CONTROLLER, PlatformValues, component_release};
-use crate::findings::{Code, Report};
+use crate::base::findings::{Code, Report};
 use crate::live::observed::{ClusterState, Observed, Stop};
-use crate::manifest::HelmReleaseView;
-use crate::request::Companion;
+use crate::model::request::Companion;
+use crate::rules::companion::serving::{CONTROLLER, PlatformValues, component_release};
+use crate::rules::manifest::HelmReleaseView;
 
 /// Warns if an installed slice lacks the release of KServe's controller, which goes first.
 pub(crate) fn warn_of_begun_teardown(

@@ -1,14 +1,14 @@
 //! Whether a pool is in use: by its nodes and models where those can be seen, and else by its
 //! replicas.
 
-use crate::findings::{Code, Remedy, Report};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Remedy, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Observed, Stop, together};
 use crate::live::shared::{is_serving_namespace_assumed, serving_namespace};
 use crate::live::workload::{Usage, Workload, pool_nodes, waiting_models};
-use crate::manifest::{DefinitionView, FoundRelease, MachinePoolView, NodeClaimView};
-use crate::yaml::Path;
+use crate::rules::manifest::{DefinitionView, FoundRelease, MachinePoolView, NodeClaimView};
 
 /// Reports each busy node, and returns the claims of the idle ones. With `force`, the findings are
 /// only warnings.

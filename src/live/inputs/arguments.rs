@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::decode::{Decode, Decoder, Dialect};
-use crate::findings::{Code, Draft, Finding, Findings, Report};
+use crate::base::decode::{Decode, Decoder, Dialect};
+use crate::base::findings::{Code, Draft, Finding, Findings, Report};
+use crate::base::yaml::{At, Node, Path, Source, Span, to_value};
 use crate::live::{NewPool, Target};
-use crate::yaml::{At, Node, Path, Source, Span, to_value};
 
 /// The argument that each part of a request comes from. The first that fits counts.
 const ORIGINS: [(&str, &str); 25] = [

@@ -5,11 +5,11 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::decode::{Decoder, Dialect, Field, record};
-use crate::findings::Report;
-use crate::names::MachineImage;
-use crate::request::{Cluster, Operator, Pool, Release, Request, RequestAllowance, Serving};
-use crate::yaml::{At, Node, Span};
+use crate::base::decode::{Decoder, Dialect, Field, record};
+use crate::base::findings::Report;
+use crate::base::yaml::{At, Node, Span};
+use crate::model::names::MachineImage;
+use crate::model::request::{Cluster, Operator, Pool, Release, Request, RequestAllowance, Serving};
 
 /// The start of the path of each finding about the facts.
 pub(crate) const FACTS: &str = "facts";

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::contract::{Accelerator, Prewarm, Size};
-use crate::decode::List;
-use crate::names::{
+use crate::base::decode::List;
+use crate::model::contract::{Accelerator, Prewarm, Size};
+use crate::model::names::{
     ChartVersion, FluxVersion, FreeText, IssuerUrl, MachineImage, ObjectName, PoolName, Zone,
 };
-use crate::request::{Chart, MaxGpus, OperatorShape, Pool};
+use crate::model::request::{Chart, MaxGpus, OperatorShape, Pool};
 
 /// The arguments of `create_node_pool`. Whatever is unset stays as it is, or takes its default in a
 /// new pool.

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::contract::Prices;
-use crate::names::{ChartUrl, ClusterName, LabelValue, Namespace, ObjectName};
-use crate::request::{Allowance, Release, Serving};
+use crate::model::contract::Prices;
+use crate::model::names::{ChartUrl, ClusterName, LabelValue, Namespace, ObjectName};
+use crate::model::request::{Allowance, Release, Serving};
 
 /// A cluster, by name.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -1,14 +1,14 @@
 //! The arguments of the two tools, under cluster-manager's names.
 
-use crate::contract::{Accelerator, Size};
-use crate::decode::{Field, choice, record};
-use crate::findings::{Code, Report};
+use crate::base::decode::{Field, choice, record};
+use crate::base::findings::{Code, Report};
 use crate::live::Target;
-use crate::names::{
+use crate::model::contract::{Accelerator, Size};
+use crate::model::names::{
     ChartVersion, ClusterName, FluxVersion, FreeText, IssuerUrl, Namespace, ObjectName, PoolName,
     Zone,
 };
-use crate::request::{Allowance, Companion, MaxGpus, OperatorShape};
+use crate::model::request::{Allowance, Companion, MaxGpus, OperatorShape};
 
 choice! {
     /// Where a tool makes its change.
@@ -167,7 +167,7 @@ impl CreateArguments {
                 "identitySecret",
             ],
         };
-        let is_given = |key: &&str| crate::decode::Decode::holds(self, key);
+        let is_given = |key: &&str| crate::base::decode::Decode::holds(self, key);
         keys.iter().copied().filter(is_given).collect()
     }
 

@@ -1,10 +1,10 @@
 //! What a tool's caller has fetched from elsewhere than a cluster.
 
-use crate::contract::Prices;
-use crate::findings::Findings;
-use crate::names::ChartUrl;
-use crate::pin::ResolvedChart;
-use crate::yaml::Source;
+use crate::base::findings::Findings;
+use crate::base::yaml::Source;
+use crate::compose::pin::ResolvedChart;
+use crate::model::contract::Prices;
+use crate::model::names::ChartUrl;
 
 /// What the tools take beside their arguments. A result says what it lacks for want of these.
 #[derive(Clone, Debug, Default)]

@@ -2,13 +2,13 @@
 //! them.
 
 use super::{ClusterState, Observations, Stop};
-use crate::findings::{Code, Report, quoted};
-use crate::kubernetes::Kind;
-use crate::manifest::{
+use crate::base::findings::{Code, Report, quoted};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::{Node, Span, parse};
+use crate::model::request::{ValuesKind, ValuesReference};
+use crate::rules::manifest::{
     AppView, ClusterChartValues, ConfigMapView, HelmReleaseView, MergedValues, View,
 };
-use crate::request::{ValuesKind, ValuesReference};
-use crate::yaml::{Node, Span, parse};
 
 /// The ConfigMap whose values lie under those of every cluster of the organization.
 const INSTALLATION_VALUES: &str = "cluster-app-installation-values";

@@ -2,18 +2,20 @@
 
 use super::cluster_values::cluster_values;
 use super::{ClusterState, Stop, machine_image};
-use crate::contract::{Cilium, Kubelet, MaxPods, Mirrors, Proxy, RegistryCredential, Switch};
-use crate::decode::{Decode, Decoder, Dialect, Field, Optional, Required, Table};
-use crate::findings::{Code, Remedy, Report, quoted};
-use crate::kubernetes::Kind;
+use crate::base::decode::{Decode, Decoder, Dialect, Field, Optional, Required, Table};
+use crate::base::findings::{Code, Remedy, Report, quoted};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::{At, Node, Span};
 use crate::live::LiveOptions;
-use crate::manifest::{ClusterChartValues, ClusterView, MirrorView};
-use crate::names::{
+use crate::model::contract::{
+    Cilium, Kubelet, MaxPods, Mirrors, Proxy, RegistryCredential, Switch,
+};
+use crate::model::names::{
     Credential, Domain, KubernetesVersion, Namespace, ObjectName, Organization, RegistryEndpoint,
     RegistryHost,
 };
-use crate::request::Cluster;
-use crate::yaml::{At, Node, Span};
+use crate::model::request::Cluster;
+use crate::rules::manifest::{ClusterChartValues, ClusterView, MirrorView};
 
 /// The default of both cluster-aws and the pool's chart.
 const USUAL_MAX_PODS: u32 = 110;

@@ -2,9 +2,9 @@
 
 use super::cluster_values::USE_A_REQUEST;
 use super::{Observations, Stop};
-use crate::findings::{Code, Draft, IMAGE_ORIGIN, Remedy, quoted};
-use crate::manifest::{ClusterView, ReleaseView};
-use crate::names::MachineImage;
+use crate::base::findings::{Code, Draft, IMAGE_ORIGIN, Remedy, quoted};
+use crate::model::names::MachineImage;
+use crate::rules::manifest::{ClusterView, ReleaseView};
 
 /// The image of the cluster's current Release.
 pub(crate) fn machine_image(

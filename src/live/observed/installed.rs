@@ -4,15 +4,15 @@ use std::ops::Deref;
 
 use super::cluster_values::{cluster_values_if_readable, release_values};
 use super::{ClusterState, Observed, Stop};
-use crate::companion::serving::PlatformValues;
-use crate::contract::Key;
-use crate::findings::Report;
-use crate::kubernetes::labels;
+use crate::base::findings::Report;
+use crate::base::kubernetes::labels;
+use crate::base::yaml::Node;
 use crate::live::LiveOptions;
-use crate::manifest::{AppView, HelmReleaseView, Manifest, OciRepositoryView, View};
-use crate::names::{ChartVersion, Namespace, organization_of};
-use crate::request::{Cluster, Companion, Serving};
-use crate::yaml::Node;
+use crate::model::contract::Key;
+use crate::model::names::{ChartVersion, Namespace, organization_of};
+use crate::model::request::{Cluster, Companion, Serving};
+use crate::rules::companion::serving::PlatformValues;
+use crate::rules::manifest::{AppView, HelmReleaseView, Manifest, OciRepositoryView, View};
 
 /// A release of the agent platform's chart on the management cluster.
 pub(crate) struct Platform {

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Read, Stop};
-use crate::disclosure::MaskedValues;
-use crate::findings::{Code, Findings};
-use crate::kubernetes::Kind;
-use crate::manifest::Manifest;
+use crate::base::findings::{Code, Findings};
+use crate::base::kubernetes::Kind;
+use crate::rules::disclosure::MaskedValues;
+use crate::rules::manifest::Manifest;
 
 /// What a [`Read`] gave.
 #[derive(Clone)]

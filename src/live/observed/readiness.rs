@@ -3,8 +3,8 @@
 //! Neither object can be judged alone. A new tag does not move the release's generation, so the
 //! release stays ready, or stalled, on the old chart until the source has fetched the new one.
 
-use crate::disclosure::MaskedValues;
-use crate::manifest::{ConditionType, FoundRelease, HelmReleaseView, OciRepositoryView};
+use crate::rules::disclosure::MaskedValues;
+use crate::rules::manifest::{ConditionType, FoundRelease, HelmReleaseView, OciRepositoryView};
 
 const NOT_REPORTED: &str = "Flux has not reported yet";
 

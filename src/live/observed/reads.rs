@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::observations::Objects;
 use super::{Observations, Observed, Read, Stop};
-use crate::findings::Code;
-use crate::kubernetes::{Kind, resource_of};
-use crate::manifest::{HelmReleaseView, Manifest, ObjectReference, View};
-use crate::request::ValuesKind;
+use crate::base::findings::Code;
+use crate::base::kubernetes::{Kind, resource_of};
+use crate::model::request::ValuesKind;
+use crate::rules::manifest::{HelmReleaseView, Manifest, ObjectReference, View};
 
 /// The results of lookups that do not depend on each other. All of them are made before the first
 /// stop counts, so that their reads come in one batch.

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Observations, Observed, Stop, together};
-use crate::contract::{Key, Surroundings};
-use crate::findings::{Code, Report, list};
-use crate::kubernetes::{Kind, labels};
+use crate::base::findings::{Code, Report, list};
+use crate::base::kubernetes::{Kind, labels};
+use crate::base::yaml::Path;
 use crate::live::Target;
-use crate::manifest::{
+use crate::model::contract::{Key, Surroundings};
+use crate::model::names::{ClusterName, KubernetesVersion, PoolName, Region};
+use crate::model::request::{Companion, Role, ValuesKind};
+use crate::rules::manifest::{
     AwsClusterView, ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory,
     MachinePoolView, Manifest, OciRepositoryView, ReleaseView, View,
 };
-use crate::names::{ClusterName, KubernetesVersion, PoolName, Region};
-use crate::request::{Companion, Role, ValuesKind};
-use crate::yaml::Path;
 
 pub(crate) struct ClusterState<'a> {
     pub seen: &'a Observations,

@@ -5,8 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::findings::{Code, Findings, Remedy, Report};
-use crate::yaml::Path;
+use crate::base::findings::{Code, Findings, Remedy, Report};
+use crate::base::yaml::Path;
 
 /// One GET: of an object, or of a list.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

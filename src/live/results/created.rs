@@ -7,17 +7,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::CompanionState;
-use crate::contract::SizeRow;
+use crate::compose::pin::ChartQuery;
+use crate::compose::sizes::PresetFit;
+use crate::gitops::folder::FolderUpdate;
+use crate::gitops::plan::Plan;
 use crate::live::{Decided, Mode};
-use crate::names::{
+use crate::model::contract::SizeRow;
+use crate::model::names::{
     ChartVersion, ClusterName, Credential, Digest, ImageReference, KubernetesVersion, MachineImage,
     Namespace, PoolName, Zone,
 };
-use crate::output::FolderUpdate;
-use crate::pin::ChartQuery;
-use crate::plan::Plan;
-use crate::request::Request;
-use crate::sizes::PresetFit;
+use crate::model::request::Request;
 
 /// How far [`create_node_pool`](crate::live::create_node_pool) has come.
 #[derive(Clone, Debug)]

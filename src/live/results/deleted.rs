@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::gitops::folder::FolderUpdate;
+use crate::gitops::plan::Plan;
 use crate::live::Mode;
-use crate::names::{ClusterName, PoolName};
-use crate::output::FolderUpdate;
-use crate::plan::Plan;
+use crate::model::names::{ClusterName, PoolName};
 
 /// What a deletion does, and whether it is finished. It has no Secret's values.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::decode::choice;
+use crate::base::decode::choice;
 
 choice! {
     /// A pool's steps in one word.

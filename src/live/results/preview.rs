@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::base::findings::Findings;
 use crate::compose::objects::Object;
-use crate::contract::{PoolSummary, SizeRow};
-use crate::findings::Findings;
-use crate::names::{ChartVersion, Digest, MachineImage, Region};
-use crate::sizes::PresetFit;
+use crate::compose::sizes::PresetFit;
+use crate::model::contract::{PoolSummary, SizeRow};
+use crate::model::names::{ChartVersion, Digest, MachineImage, Region};
 
 /// What can be told of a call of `create_node_pool` without its cluster.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

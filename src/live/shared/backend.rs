@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::companion::serving::target_namespace;
-use crate::contract::{Instance, PoolSummary};
-use crate::findings::{Code, Findings, Report};
-use crate::kubernetes::{Kind, labels};
+use crate::base::findings::{Code, Findings, Report};
+use crate::base::kubernetes::{Kind, labels};
+use crate::base::yaml::{JsonPaths, Node, Span, parse_last, to_value, to_yaml};
 use crate::live::LiveOptions;
-use crate::manifest::{ConfigMapView, KubeconfigView, SecretView};
-use crate::names::{ClusterName, ComputeCapability, Namespace};
-use crate::request::{Cluster, Companion};
-use crate::yaml::{JsonPaths, Node, Span, parse_last, to_value, to_yaml};
+use crate::model::contract::{Instance, PoolSummary};
+use crate::model::names::{ClusterName, ComputeCapability, Namespace};
+use crate::model::request::{Cluster, Companion};
+use crate::rules::companion::serving::target_namespace;
+use crate::rules::manifest::{ConfigMapView, KubeconfigView, SecretView};
 
 /// The key of the ConfigMap that holds the document.
 const KEY: &str = "backend.yaml";

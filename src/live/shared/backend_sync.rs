@@ -5,16 +5,18 @@ use serde_json::Value;
 use super::backend::{
     Backend, ClusterAccess, compose_backend, config_map_name, missing_access, serving_namespace_in,
 };
-use crate::contract::PoolSummary;
-use crate::findings::Code;
-use crate::kubernetes::labels;
+use crate::base::findings::Code;
+use crate::base::kubernetes::labels;
 use crate::live::LiveOptions;
 use crate::live::guards::Owner;
 use crate::live::observed::{ClusterState, Observations, Observed, Stop, together};
 use crate::live::writes::Decision;
-use crate::manifest::{ClusterView, ConfigMapView, FoundRelease, Manifest, SecretView, View};
-use crate::names::ClusterName;
-use crate::request::{Cluster, Companion};
+use crate::model::contract::PoolSummary;
+use crate::model::names::ClusterName;
+use crate::model::request::{Cluster, Companion};
+use crate::rules::manifest::{
+    ClusterView, ConfigMapView, FoundRelease, Manifest, SecretView, View,
+};
 
 /// The backends of a cluster that may be the management cluster, and may be gone. A workload
 /// cluster may still have one under the name that is now the management cluster's.

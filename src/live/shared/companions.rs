@@ -3,14 +3,14 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::companion::slim_runtime;
-use crate::contract::{Accelerator, Key};
-use crate::findings::{Code, Report};
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::{JsonPaths, Node, to_value};
 use crate::live::guards::Owner;
 use crate::live::observed::ClusterState;
-use crate::manifest::{FoundRelease, HelmReleaseView, Manifest, View};
-use crate::request::{Companion, Role};
-use crate::yaml::{JsonPaths, Node, to_value};
+use crate::model::contract::{Accelerator, Key};
+use crate::model::request::{Companion, Role};
+use crate::rules::companion::slim_runtime;
+use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest, View};
 
 #[derive(Serialize)]
 struct Dependency<'a> {

@@ -3,12 +3,12 @@
 
 use std::fmt;
 
-use crate::findings::{Code, Draft, Remedy, Report, quoted};
-use crate::kubernetes::{Kind, resource_of};
+use crate::base::findings::{Code, Draft, Remedy, Report, quoted};
+use crate::base::kubernetes::{Kind, resource_of};
+use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Observations, Observed, Stop, is_management_cluster};
 use crate::live::{LiveOptions, Read, WorkloadAccess};
-use crate::manifest::{DefinitionView, Manifest, NodeView, View};
-use crate::yaml::Path;
+use crate::rules::manifest::{DefinitionView, Manifest, NodeView, View};
 
 /// Why something was not read.
 #[derive(Clone)]

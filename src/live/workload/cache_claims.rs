@@ -1,11 +1,11 @@
 //! The claims of the model cache, with their zones and prices.
 
 use super::access::{Lookup, Selector, Unread, Workload};
-use crate::contract::Gp3Volume;
 use crate::live::CacheClaim;
 use crate::live::observed::{Stop, together};
-use crate::manifest::{ClaimView, StorageClassView, VolumeTier, VolumeView};
-use crate::names::{GIB, Quantity, Region};
+use crate::model::contract::Gp3Volume;
+use crate::model::names::{GIB, Quantity, Region};
+use crate::rules::manifest::{ClaimView, StorageClassView, VolumeTier, VolumeView};
 
 pub(crate) struct FoundClaim {
     pub claim: CacheClaim,

@@ -1,11 +1,11 @@
 //! Whether the slice must bring the Gateway API, without which it never becomes ready.
 
 use super::access::{Lookup, Workload};
-use crate::companion::serving::PlatformValues;
-use crate::findings::{Code, Remedy, Report};
+use crate::base::findings::{Code, Remedy, Report};
 use crate::live::observed::Stop;
-use crate::manifest::DefinitionView;
-use crate::request::Serving;
+use crate::model::request::Serving;
+use crate::rules::companion::serving::PlatformValues;
+use crate::rules::manifest::DefinitionView;
 
 pub(crate) const GATEWAY_DEFINITION: &str = "gateways.gateway.networking.k8s.io";
 const PATH: &str = "serving.gatewayApiCrds";

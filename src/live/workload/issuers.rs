@@ -1,12 +1,12 @@
 //! The two issuers that serving needs: of users' tokens, and of its gateway's certificate.
 
 use super::access::Workload;
-use crate::decode::Field;
-use crate::findings::{Code, Report};
-use crate::kubernetes::Kind;
+use crate::base::decode::Field;
+use crate::base::findings::{Code, Report};
+use crate::base::kubernetes::Kind;
 use crate::live::observed::{ClusterState, Stop, cluster_values_if_readable};
-use crate::manifest::{ClusterChartValues, ClusterIssuerView, DefinitionView};
-use crate::request::{Cluster, Identity, Serving};
+use crate::model::request::{Cluster, Identity, Serving};
+use crate::rules::manifest::{ClusterChartValues, ClusterIssuerView, DefinitionView};
 
 /// model-manager calls a workload cluster with the user's own token.
 pub(crate) fn check_trust(

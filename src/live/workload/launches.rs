@@ -2,9 +2,9 @@
 
 use super::access::{Selector, Unread, Workload};
 use super::nodes::{PoolNode, PoolNodes};
-use crate::kubernetes::Kind;
+use crate::base::kubernetes::Kind;
 use crate::live::observed::Stop;
-use crate::manifest::{EventView, NodeClaimView};
+use crate::rules::manifest::{EventView, NodeClaimView};
 
 const NO_CAPACITY: &str = "InsufficientCapacityError";
 const NO_NODE_CLASS: &str = "NodeClassNotReady";

@@ -1,10 +1,10 @@
 //! Served models, their controller, and which of them wait for a node.
 
 use super::access::{Lookup, Selector, Workload};
-use crate::findings::list;
-use crate::kubernetes::{Kind, labels};
+use crate::base::findings::list;
+use crate::base::kubernetes::{Kind, labels};
 use crate::live::observed::{Stop, together};
-use crate::manifest::{DeploymentView, EventView, Manifest, PodView};
+use crate::rules::manifest::{DeploymentView, EventView, Manifest, PodView};
 
 /// The Deployments of KServe's controller for LLMs.
 pub(crate) fn controllers(workload: Workload<'_>) -> Lookup<Vec<DeploymentView>> {

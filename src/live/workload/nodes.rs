@@ -1,10 +1,10 @@
 //! A pool's nodes, and which of them are in use.
 
 use super::access::{Selector, Unread, Workload};
-use crate::findings::list;
-use crate::kubernetes::labels;
+use crate::base::findings::list;
+use crate::base::kubernetes::labels;
 use crate::live::observed::Stop;
-use crate::manifest::{NodeClaimView, NodeView, PodView};
+use crate::rules::manifest::{NodeClaimView, NodeView, PodView};
 
 /// One node, from its claim to its end.
 pub(crate) enum PoolNode {

@@ -2,12 +2,12 @@
 
 use super::access::{Selector, Unread, Workload};
 use super::models::controllers;
-use crate::kubernetes::{Kind, labels};
+use crate::base::kubernetes::{Kind, labels};
 use crate::live::guards::Owner;
 use crate::live::observed::{ClusterState, Stop, installs, providers_of, together};
 use crate::live::{CompanionState, Presence, Provider};
-use crate::manifest::{AppView, HelmReleaseView, Manifest, NodeView};
-use crate::request::{Cluster, Companion};
+use crate::model::request::{Cluster, Companion};
+use crate::rules::manifest::{AppView, HelmReleaseView, Manifest, NodeView};
 
 const DISCOVERY: Selector<'_> =
     Selector::Label("agent-platform.giantswarm.io/model-serving-config", "true");

@@ -2,16 +2,16 @@
 
 use super::access::{Lookup, Selector, Workload};
 use super::models::served_models;
-use crate::companion::serving::{CONNECTIVITY, component_release};
-use crate::findings::{Code, list};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, list};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::serving_namespace;
 use crate::live::writes::Decision;
-use crate::manifest::{ClaimView, Manifest, MetadataMap, PodView};
-use crate::request::Companion;
-use crate::yaml::Path;
+use crate::model::request::Companion;
+use crate::rules::companion::serving::{CONNECTIVITY, component_release};
+use crate::rules::manifest::{ClaimView, Manifest, MetadataMap, PodView};
 
 /// cluster-manager's mark on a namespace that its slice has left.
 const RETIRED: &str = "cluster-manager.giantswarm.io/retired";

@@ -4,21 +4,21 @@ use super::call::Call;
 use super::draft::Draft;
 use super::fit::{Market, sizes_and_fit};
 use super::pulled::ChartFiles;
+use crate::base::findings::{Code, Findings, Remedy, Report};
+use crate::base::yaml::{Source, to_json};
 use crate::compose::Composition;
-use crate::contract::SizeRow;
-use crate::disclosure::shown_object;
-use crate::findings::{Code, Findings, Remedy, Report};
+use crate::compose::sizes::{PUBLISHED_LABEL, PresetFit, PresetOrigin};
 use crate::live::commands::commit::commit_creation;
 use crate::live::commands::snapshot::without_credentials;
 use crate::live::observed::Stop;
 use crate::live::workload::Selector;
 use crate::live::writes::Decision;
 use crate::live::{CreateResult, Decided, Mode};
-use crate::manifest::{ConfigMapView, Manifest};
-use crate::names::Region;
-use crate::request::{Companion, Pool, Request};
-use crate::sizes::{PUBLISHED_LABEL, PresetFit, PresetOrigin};
-use crate::yaml::{Source, to_json};
+use crate::model::contract::SizeRow;
+use crate::model::names::Region;
+use crate::model::request::{Companion, Pool, Request};
+use crate::rules::disclosure::shown_object;
+use crate::rules::manifest::{ConfigMapView, Manifest};
 
 pub(super) fn answer(
     call: &Call<'_>,

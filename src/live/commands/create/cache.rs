@@ -2,15 +2,15 @@
 
 use super::call::Call;
 use super::pulled::ChartFiles;
-use crate::decode::{Field, InvalidValue, List, Optional};
-use crate::findings::{Code, Report, list};
+use crate::base::decode::{Field, InvalidValue, List, Optional};
+use crate::base::findings::{Code, Report, list};
 use crate::live::CacheClaim;
 use crate::live::observed::Stop;
 use crate::live::shared::serving_namespace;
 use crate::live::workload::{FoundClaim, cache_claims, priced_claim};
-use crate::manifest::FoundRelease;
-use crate::names::{ObjectName, Zone};
-use crate::request::{Pool, Serving};
+use crate::model::names::{ObjectName, Zone};
+use crate::model::request::{Pool, Serving};
+use crate::rules::manifest::FoundRelease;
 
 const ZONES: &str = "pools[0].zones";
 

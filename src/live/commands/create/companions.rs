@@ -2,17 +2,17 @@
 
 use super::call::Call;
 use super::pool::RequestParts;
-use crate::decode::Optional;
-use crate::findings::{Code, Report, list};
-use crate::import::{read_companion, settings_of};
+use crate::base::decode::Optional;
+use crate::base::findings::{Code, Report, list};
+use crate::gitops::import::{read_companion, settings_of};
 use crate::live::commands::charts::{installed_chart, moved};
 use crate::live::commands::patch::Amendment;
 use crate::live::guards::Owner;
 use crate::live::observed::Stop;
 use crate::live::workload::detect;
 use crate::live::{CompanionState, Presence};
-use crate::manifest::FoundRelease;
-use crate::request::{Cluster, Companion, Operator, Release, Request, Role};
+use crate::model::request::{Cluster, Companion, Operator, Release, Request, Role};
+use crate::rules::manifest::FoundRelease;
 
 /// What a call has to do with one companion.
 pub(super) enum Standing<'a> {

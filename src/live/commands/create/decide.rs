@@ -2,18 +2,18 @@
 
 use super::call::Call;
 use super::draft::Draft;
-use crate::check::check_together;
+use crate::base::decode::Field;
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::Path;
 use crate::compose::Composition;
-use crate::contract::Key;
-use crate::decode::Field;
-use crate::findings::{Code, Report};
 use crate::live::commands::converge::{bind_to_cluster, converge};
 use crate::live::commands::patch::patched;
 use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
 use crate::live::inputs::CreateArguments;
 use crate::live::observed::Stop;
 use crate::live::writes::Decision;
-use crate::yaml::Path;
+use crate::model::contract::Key;
+use crate::rules::check::check_together;
 
 /// The decision's report has all that was found. Its writes count only if that has no error, and
 /// the arguments have no faults either.

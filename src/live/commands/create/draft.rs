@@ -7,11 +7,11 @@ use super::pool::pool_parts;
 use super::prefetch::prefetch;
 use super::pulled::ChartFiles;
 use super::slice::slice_change;
-use crate::findings::Report;
+use crate::base::findings::Report;
 use crate::live::CompanionState;
 use crate::live::observed::Stop;
-use crate::manifest::ClusterView;
-use crate::request::{Companion, Request};
+use crate::model::request::{Companion, Request};
+use crate::rules::manifest::ClusterView;
 
 pub(super) struct Draft {
     /// One for each release, with the pool's first.

@@ -6,7 +6,7 @@ use super::decide::decide;
 use super::draft::{Draft, draft};
 use super::pool::check_without_cluster;
 use super::pulled::Charts;
-use crate::findings::{Findings, Report};
+use crate::base::findings::{Findings, Report};
 use crate::live::commands::commit::with_folder;
 use crate::live::inputs::CreateArguments;
 use crate::live::observed::{ClusterState, Observations, Stop};

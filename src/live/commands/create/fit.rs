@@ -1,11 +1,11 @@
 //! A pool's sizes with their prices, and which of them hosts each preset.
 
-use crate::contract::{Capacity, Prices, SizeRow};
-use crate::findings::{Code, Report};
-use crate::names::Region;
-use crate::request::{Cluster, Pool};
-use crate::sizes::{PresetFit, SizeQuery, find_sizes};
-use crate::yaml::Source;
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::Source;
+use crate::compose::sizes::{PresetFit, SizeQuery, find_sizes};
+use crate::model::contract::{Capacity, Prices, SizeRow};
+use crate::model::names::Region;
+use crate::model::request::{Cluster, Pool};
 
 /// What a pool is held against.
 pub(super) struct Market<'a> {

@@ -1,17 +1,17 @@
 //! The request for the pool itself: a new one, or one that exists with what is mentioned.
 
 use super::call::Call;
-use crate::decode::{Field, Optional};
-use crate::findings::{Code, Findings, Report};
-use crate::import::{Faulty, ImportedPool, pool_of, settings_of};
+use crate::base::decode::{Field, Optional};
+use crate::base::findings::{Code, Findings, Report};
+use crate::gitops::import::{Faulty, ImportedPool, pool_of, settings_of};
 use crate::live::commands::charts::{installed_chart, moved};
 use crate::live::commands::siblings::{inherited_settings, newest_chart_in_use};
 use crate::live::guards::Owner;
 use crate::live::inputs::CreateArguments;
 use crate::live::observed::{Stop, cluster_facts, machine_image, require_aws};
-use crate::manifest::{ClusterView, FoundRelease};
-use crate::names::ChartVersion;
-use crate::request::{Chart, Cluster, Pool, Release, Request, Role};
+use crate::model::names::ChartVersion;
+use crate::model::request::{Chart, Cluster, Pool, Release, Request, Role};
+use crate::rules::manifest::{ClusterView, FoundRelease};
 
 /// The parts of the request for one pool.
 pub(super) struct RequestParts {

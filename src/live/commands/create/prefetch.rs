@@ -2,13 +2,13 @@
 
 use super::call::Call;
 use super::companions::Standing;
-use crate::contract::{Accelerator, Key};
-use crate::decode::List;
+use crate::base::decode::List;
 use crate::live::observed::Stop;
 use crate::live::workload::Selector;
-use crate::manifest::DaemonSetView;
-use crate::names::ImageReference;
-use crate::request::Pool;
+use crate::model::contract::{Accelerator, Key};
+use crate::model::names::ImageReference;
+use crate::model::request::Pool;
+use crate::rules::manifest::DaemonSetView;
 
 const PREPULL: Selector<'_> =
     Selector::Label("agent-platform.giantswarm.io/model-serving-prepull", "true");

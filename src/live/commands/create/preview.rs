@@ -3,20 +3,20 @@
 use super::entry::decode;
 use super::fit::{Market, sizes_and_fit};
 use super::pool::{RequestParts, change_as_mentioned};
+use crate::base::decode::{Field, List, Required};
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::{Path, Source};
 use crate::compose::Composition;
-use crate::contract::{Prices, SizeRow, Surroundings};
-use crate::decode::{Field, List, Required};
-use crate::findings::{Code, Report};
+use crate::gitops::plan::compare_pools;
 use crate::live::commands::charts::{moved, pick_chart};
 use crate::live::commands::siblings::settings_for_a_sibling;
 use crate::live::commands::snapshot::without_credentials;
 use crate::live::inputs::{ClusterFacts, CreateArguments, FACTS};
 use crate::live::{Arguments, Facts, PoolPreview, Preview};
-use crate::manifest::Inventory;
-use crate::names::Region;
-use crate::plan::compare_pools;
-use crate::request::{Cluster, Pool, Request, Role, ValuesReference};
-use crate::yaml::{Path, Source};
+use crate::model::contract::{Prices, SizeRow, Surroundings};
+use crate::model::names::Region;
+use crate::model::request::{Cluster, Pool, Request, Role, ValuesReference};
+use crate::rules::manifest::Inventory;
 
 const NOTE: &str = "this covers the pool alone, and goes by the facts that were given; only the \
                     tool's dry run sees the cluster's current image, subnets and objects, its \

@@ -2,15 +2,15 @@
 
 use std::cell::RefCell;
 
-use crate::companion::serving::CONNECTIVITY;
-use crate::findings::{Code, Findings, Report};
+use crate::base::findings::{Code, Findings, Report};
+use crate::base::yaml::{Node, Source, parse_last};
+use crate::compose::pin::{ChartQuery, ResolvedChart, check_declared};
 use crate::live::commands::charts::pick_chart;
 use crate::live::{LiveOptions, PulledChart, ToolInputs};
-use crate::manifest::VolumeTier;
-use crate::names::{ChartUrl, ChartVersion, Quantity, VersionRange};
-use crate::pin::{ChartQuery, ResolvedChart, check_declared};
-use crate::request::{Chart, Role};
-use crate::yaml::{Node, Source, parse_last};
+use crate::model::names::{ChartUrl, ChartVersion, Quantity, VersionRange};
+use crate::model::request::{Chart, Role};
+use crate::rules::companion::serving::CONNECTIVITY;
+use crate::rules::manifest::VolumeTier;
 
 pub(super) struct Charts<'a> {
     pub inputs: &'a ToolInputs,

@@ -5,17 +5,19 @@ use super::call::Call;
 use super::companions::{Standing, Start};
 use super::pool::RequestParts;
 use super::pulled::ChartFiles;
-use crate::companion::serving::{PlatformValues, first_chart_with_gateway_api};
-use crate::companion::slim_runtime;
-use crate::contract::Accelerator;
-use crate::findings::{Code, Remedy, Report};
+use crate::base::findings::{Code, Remedy, Report};
 use crate::live::commands::charts::moved;
 use crate::live::commands::patch::Amendment;
 use crate::live::guards::CompanionGuard;
 use crate::live::observed::{Stop, platform};
 use crate::live::shared::has_t4;
 use crate::live::workload::choose_gateway_api;
-use crate::request::{Chart, Cluster, Companion, ExtraValues, Identity, Pool, Role, Serving};
+use crate::model::contract::Accelerator;
+use crate::model::request::{
+    Chart, Cluster, Companion, ExtraValues, Identity, Pool, Role, Serving,
+};
+use crate::rules::companion::serving::{PlatformValues, first_chart_with_gateway_api};
+use crate::rules::companion::slim_runtime;
 
 const ROLE: Role = Role::Companion(Companion::Serving);
 

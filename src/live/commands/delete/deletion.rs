@@ -2,9 +2,10 @@
 
 use super::remains::Remains;
 use super::teardown::{STRANDED, Teardown, children, has_lost_controller};
-use crate::contract::Key;
-use crate::findings::{Code, Report};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
+use crate::gitops::plan::compare_pools;
 use crate::live::LiveOptions;
 use crate::live::guards::{
     Owner, check_full_name, check_models, check_nodes, check_role, check_slice_is_known,
@@ -14,11 +15,10 @@ use crate::live::observed::{ClusterState, Observed, Readiness, Stop};
 use crate::live::shared::{find_backends, relist_backend, synced};
 use crate::live::workload::{Workload, controllers};
 use crate::live::writes::Decision;
-use crate::manifest::{FoundRelease, MachinePoolView, Manifest, NodeClaimView, SecretView};
-use crate::names::{PoolName, values_secret_of};
-use crate::plan::compare_pools;
-use crate::request::{Companion, Role};
-use crate::yaml::Path;
+use crate::model::contract::Key;
+use crate::model::names::{PoolName, values_secret_of};
+use crate::model::request::{Companion, Role};
+use crate::rules::manifest::{FoundRelease, MachinePoolView, Manifest, NodeClaimView, SecretView};
 
 pub(super) struct Deletion<'a> {
     state: &'a ClusterState<'a>,

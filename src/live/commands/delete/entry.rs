@@ -2,7 +2,8 @@
 
 use super::deletion::Deletion;
 use super::gone_cluster::Namesakes;
-use crate::findings::{Code, Finding, Findings, Remedy, Report, list};
+use crate::base::findings::{Code, Finding, Findings, Remedy, Report, list};
+use crate::gitops::folder::FolderUpdate;
 use crate::live::commands::commit::{commit_deletion, going_with, with_folder};
 use crate::live::inputs::DeleteArguments;
 use crate::live::observed::{ClusterState, Observations, Stop};
@@ -10,10 +11,9 @@ use crate::live::writes::Decision;
 use crate::live::{
     Arguments, Changes, Decided, DeleteResult, LiveOptions, Mode, Target, ToolInputs,
 };
-use crate::manifest::FoundRelease;
-use crate::names::PoolName;
-use crate::output::FolderUpdate;
-use crate::request::{Companion, Role};
+use crate::model::names::PoolName;
+use crate::model::request::{Companion, Role};
+use crate::rules::manifest::FoundRelease;
 
 /// Decides the writes that take a pool away. Flux uninstalls it afterwards, and
 /// [`removal`](crate::live::removal()) tells how far that has come.

@@ -1,14 +1,14 @@
 //! What `delete` does where it finds no Cluster, which may as well be a mistyped namespace.
 
-use crate::findings::{Code, list};
+use crate::base::findings::{Code, list};
+use crate::base::yaml::Path;
 use crate::live::guards::Owner;
 use crate::live::observed::{Observations, Observed, Stop};
 use crate::live::shared::{Backend, find_backends};
 use crate::live::writes::Decision;
 use crate::live::{LiveOptions, Target};
-use crate::manifest::ClusterView;
-use crate::names::organization_of;
-use crate::yaml::Path;
+use crate::model::names::organization_of;
+use crate::rules::manifest::ClusterView;
 
 /// The Clusters in other namespaces that have the target's name. `None` if the account may not look.
 pub(super) struct Namesakes(Option<Vec<ClusterView>>);

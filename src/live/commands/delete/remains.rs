@@ -2,16 +2,18 @@
 //! of the Gateway API if the slice brought them.
 
 use super::teardown::children;
-use crate::companion::serving::PlatformValues;
-use crate::findings::Code;
-use crate::kubernetes::{Kind, labels};
+use crate::base::findings::Code;
+use crate::base::kubernetes::{Kind, labels};
+use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop, together};
 use crate::live::workload::{GATEWAY_DEFINITION, Lookup, Workload, retirement};
 use crate::live::writes::Decision;
-use crate::manifest::{DefinitionView, FoundRelease, HelmReleaseView, Manifest, MetadataMap};
-use crate::request::Companion;
-use crate::yaml::Path;
+use crate::model::request::Companion;
+use crate::rules::companion::serving::PlatformValues;
+use crate::rules::manifest::{
+    DefinitionView, FoundRelease, HelmReleaseView, Manifest, MetadataMap,
+};
 
 /// cluster-manager's mark on the Gateway's CRD. Once the slice is gone, nothing else tells.
 const BROUGHT_BY: &str = "cluster-manager.giantswarm.io/gateway-api-composed-by";

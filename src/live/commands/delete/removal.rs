@@ -4,15 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::teardown::children;
-use crate::disclosure::MaskedValues;
-use crate::findings::{Code, Findings, Report};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Findings, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
 use crate::live::Target;
 use crate::live::observed::{ClusterState, Observations, Observed, Readiness, Stop};
-use crate::manifest::{FoundRelease, HelmReleaseView, MachinePoolView, Manifest};
-use crate::names::PoolName;
-use crate::request::{Companion, Role};
-use crate::yaml::Path;
+use crate::model::names::PoolName;
+use crate::model::request::{Companion, Role};
+use crate::rules::disclosure::MaskedValues;
+use crate::rules::manifest::{FoundRelease, HelmReleaseView, MachinePoolView, Manifest};
 
 /// What is left of a deleted pool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

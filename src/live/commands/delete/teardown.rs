@@ -4,17 +4,19 @@
 //! deletion of a well-known config. If both of their releases go at once, the objects are left
 //! terminating for ever. So the controller goes first, and then the objects, without the finalizer.
 
-use crate::companion::serving::{CONTROLLER, PlatformValues, RUNTIME_CONFIGS, component_release};
-use crate::findings::{Code, Remedy, list};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Remedy, list};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::serving_namespace;
 use crate::live::workload::{Lookup, Selector, Workload, controllers, is_model_managers};
 use crate::live::writes::Decision;
-use crate::manifest::{DeploymentView, FoundRelease, HelmReleaseView, Manifest};
-use crate::request::{Allowance, Companion, Serving};
-use crate::yaml::Path;
+use crate::model::request::{Allowance, Companion, Serving};
+use crate::rules::companion::serving::{
+    CONTROLLER, PlatformValues, RUNTIME_CONFIGS, component_release,
+};
+use crate::rules::manifest::{DeploymentView, FoundRelease, HelmReleaseView, Manifest};
 
 const KSERVE_FINALIZERS: &str = "serving.kserve.io/";
 pub(super) const STRANDED: &str =

@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 
 use super::fleet_result::{FleetCompanion, FleetPool, FleetStatus, Skew};
 use super::pools::{add_machines, status_of};
-use crate::contract::rules::check_skew;
-use crate::contract::{Key, Surroundings};
-use crate::findings::{Code, Remedy, Report};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Remedy, Report};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::{At, Path};
+use crate::gitops::plan::cost_of;
 use crate::live::commands::charts::floats;
 use crate::live::observed::{
     Observations, Observed, Readiness, Stop, machine_image_if_known, name_current_image, together,
 };
-use crate::manifest::{
+use crate::model::contract::rules::check_skew;
+use crate::model::contract::{Key, Surroundings};
+use crate::model::names::{KubernetesVersion, MachineImage, Namespace};
+use crate::model::request::Role;
+use crate::rules::manifest::{
     AwsClusterView, ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory,
     Manifest, OciRepositoryView, View,
 };
-use crate::names::{KubernetesVersion, MachineImage, Namespace};
-use crate::plan::cost_of;
-use crate::request::Role;
-use crate::yaml::{At, Path};
 
 /// The state of all pools and companions in one namespace, or in all, whoever manages them.
 ///

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::pools::PoolStatus;
-use crate::contract::{Cost, Prices};
-use crate::findings::Findings;
+use crate::base::findings::Findings;
+use crate::model::contract::{Cost, Prices};
 
 /// The pools and companions of every cluster.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

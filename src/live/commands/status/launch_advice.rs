@@ -1,9 +1,9 @@
 //! What to try when Karpenter cannot launch a node.
 
-use crate::findings::list;
+use crate::base::findings::list;
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::workload::LaunchFailure;
-use crate::manifest::FoundRelease;
+use crate::rules::manifest::FoundRelease;
 
 pub(super) fn advice(
     state: &ClusterState<'_>,

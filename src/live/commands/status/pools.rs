@@ -4,18 +4,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::steps::{Lifecycle, prewarms};
-use crate::findings::{Code, Findings, Report, quoted};
-use crate::kubernetes::Kind;
+use crate::base::findings::{Code, Findings, Report, quoted};
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Path;
 use crate::live::guards::{check_full_name, warn_of_begun_teardown};
 use crate::live::observed::{
     ClusterState, Observations, Observed, Progress, Readiness, Stop, no_such_cluster, together,
 };
 use crate::live::workload::Workload;
 use crate::live::{LiveOptions, Phase, PoolStep, Target};
-use crate::manifest::{FoundRelease, JobView, MachinePoolView};
-use crate::names::PoolName;
-use crate::request::Role;
-use crate::yaml::Path;
+use crate::model::names::PoolName;
+use crate::model::request::Role;
+use crate::rules::manifest::{FoundRelease, JobView, MachinePoolView};
 
 /// The state of a cluster's pools and companions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,14 +1,16 @@
 //! A pool's steps, and the phase that they come to.
 
 use super::launch_advice::advice;
-use crate::contract::Key;
-use crate::disclosure::MaskedValues;
-use crate::findings::{Code, Report, counted};
+use crate::base::findings::{Code, Report, counted};
+use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Observed, Progress, Readiness, Stop};
 use crate::live::workload::{PoolNode, Selector, Workload, launch_failures, pool_nodes};
 use crate::live::{Phase, PoolStep, StepName, StepState};
-use crate::manifest::{Condition, ConditionType, FoundRelease, JobView, MachinePoolView, PodView};
-use crate::yaml::Path;
+use crate::model::contract::Key;
+use crate::rules::disclosure::MaskedValues;
+use crate::rules::manifest::{
+    Condition, ConditionType, FoundRelease, JobView, MachinePoolView, PodView,
+};
 
 pub(super) struct Lifecycle<'a> {
     pub state: &'a ClusterState<'a>,

@@ -2,14 +2,14 @@
 
 use super::pool::{Outcome, Upgrade};
 use super::result::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
-use crate::findings::{Code, Finding, Findings, Report, Severity};
+use crate::base::findings::{Code, Finding, Findings, Report, Severity};
+use crate::gitops::plan::{ObjectPlan, Plan};
+use crate::gitops::upgrade::{Unmatched, UpgradeOptions};
 use crate::live::observed::{ClusterState, Observations, Progress, Readiness, Stop, together};
 use crate::live::{Changes, LiveOptions, Target};
-use crate::manifest::{ClusterView, FoundRelease};
-use crate::names::Namespace;
-use crate::plan::{ObjectPlan, Plan};
-use crate::request::Request;
-use crate::upgrade::{Unmatched, UpgradeOptions};
+use crate::model::names::Namespace;
+use crate::model::request::Request;
+use crate::rules::manifest::{ClusterView, FoundRelease};
 
 /// Plans the upgrade of live pools. It writes nothing: show the plan, heed
 /// [the objections](UpgradeOptions::objections_to), and then make each pool's

@@ -1,12 +1,12 @@
 //! Reads the current images of the clusters that request files are for.
 
-use crate::findings::{Code, Findings, Report};
+use crate::base::findings::{Code, Findings, Report};
+use crate::gitops::upgrade::CurrentImage;
 use crate::live::Target;
 use crate::live::observed::{
     ClusterState, Observations, Stop, cluster_values_if_readable, machine_image, together,
 };
-use crate::request::Cluster;
-use crate::upgrade::CurrentImage;
+use crate::model::request::Cluster;
 
 /// The current image of each cluster, in order, and the warnings about them.
 ///

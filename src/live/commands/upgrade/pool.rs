@@ -1,10 +1,14 @@
 //! Decides the upgrade of one live pool. Like `create`, it changes only what it means to.
 
 use super::result::UpgradeInputs;
+use crate::base::decode::Optional;
+use crate::base::findings::{Code, Finding, Findings, Report};
+use crate::base::yaml::Path;
 use crate::compose::Composition;
-use crate::decode::Optional;
-use crate::findings::{Code, Finding, Findings, Report};
-use crate::import::{Faulty, pool_of, settings_of};
+use crate::compose::pin::ChartQuery;
+use crate::gitops::import::{Faulty, pool_of, settings_of};
+use crate::gitops::plan::{Judge, compare_pools, judge_pools};
+use crate::gitops::upgrade::{UpgradeOptions, chart_query, newer_chart};
 use crate::live::LiveOptions;
 use crate::live::commands::charts::{floats, installed_chart};
 use crate::live::commands::converge::{joined, note_if_without_nodes};
@@ -14,12 +18,8 @@ use crate::live::guards::{Owner, check_changes, check_on_cluster};
 use crate::live::observed::{ClusterState, Stop, machine_image, name_current_image};
 use crate::live::workload::Workload;
 use crate::live::writes::Decision;
-use crate::manifest::FoundRelease;
-use crate::pin::ChartQuery;
-use crate::plan::{Judge, compare_pools, judge_pools};
-use crate::request::{Pool, Request};
-use crate::upgrade::{UpgradeOptions, chart_query, newer_chart};
-use crate::yaml::Path;
+use crate::model::request::{Pool, Request};
+use crate::rules::manifest::FoundRelease;
 
 /// What the pools of one upgrade share.
 pub(super) struct Upgrade<'a> {

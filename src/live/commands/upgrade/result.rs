@@ -1,9 +1,9 @@
 //! What goes into a live upgrade, and what comes out.
 
+use crate::compose::pin::{ChartQuery, ResolvedChart};
+use crate::gitops::plan::{ObjectPlan, Plan, RenderJob, RenderOutputs};
 use crate::live::Target;
-use crate::pin::{ChartQuery, ResolvedChart};
-use crate::plan::{ObjectPlan, Plan, RenderJob, RenderOutputs};
-use crate::request::Request;
+use crate::model::request::Request;
 
 /// What the caller has fetched for an upgrade so far.
 #[derive(Clone, Debug, Default)]

@@ -1,0 +1,70 @@
+//! Finds the releases that a state lacks only because a file on the way to them cannot be read.
+
+use std::collections::BTreeSet;
+
+use super::unseen::Hideable;
+use crate::gitops::repository::{BlindSpot, BrokenFile, Survey};
+use crate::gitops::review::State;
+use crate::model::request::Role;
+use crate::rules::manifest::{Manifest, Root};
+
+/// Adds to the blind spot of each broken file the releases that the file leads to in `other`.
+///
+/// Flux's build fails at such a file. So these releases are neither deleted when it breaks, nor
+/// made when it is mended.
+pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
+    let in_other: BTreeSet<_> = other.blind_spots.iter().map(|it| it.fingerprint).collect();
+    let is_broken_only_here =
+        |it: &BlindSpot| it.broken_file.is_some() && !in_other.contains(&it.fingerprint);
+    if !state.blind_spots.iter().any(is_broken_only_here) {
+        return;
+    }
+    let (here, there) = (&state.inventory, &other.inventory);
+    let mut lacking = only_in(there.releases.iter(), here.releases.iter());
+    lacking.extend(only_in(there.vultr_clusters(), here.vultr_clusters()));
+    for spot in state
+        .blind_spots
+        .iter_mut()
+        .filter(|it| is_broken_only_here(it))
+    {
+        for (root, releases) in &lacking {
+            if leads_to(spot, root, &state.survey) {
+                spot.releases.extend(releases.iter().cloned());
+            }
+        }
+    }
+}
+
+/// The root and the releases of each object that has no namesake among `others`, under its top.
+fn only_in<'a, 'b, T: Hideable + 'a + 'b>(
+    objects: impl Iterator<Item = &'a T>,
+    others: impl Iterator<Item = &'b T>,
+) -> Vec<(&'a Root, Vec<(Role, String)>)> {
+    let seen: BTreeSet<_> = others.map(|it| place(it.manifest())).collect();
+    objects
+        .filter(|it| !seen.contains(&place(it.manifest())))
+        .map(|it| (it.manifest().root(), it.releases()))
+        .collect()
+}
+
+fn place(object: &Manifest) -> (&str, &str) {
+    (&object.root().top, object.shown_name())
+}
+
+/// Whether the way to `root` ends at the spot. One that ends elsewhere was really taken away.
+fn leads_to(spot: &BlindSpot, root: &Root, survey: &Survey) -> bool {
+    let mut appliers = root.appliers.iter().map(|it| it.name.as_str());
+    let mut own_appliers = spot.root.appliers.iter();
+    if spot.root.top != root.top || !own_appliers.all(|it| appliers.next() == Some(&it.name)) {
+        return false;
+    }
+    match (spot.broken_file, appliers.next()) {
+        (_, Some(next)) if survey.has_applier(next) => false,
+        (Some(BrokenFile::Kustomization), _) => true,
+        (Some(BrokenFile::FluxKustomizations), Some(next)) => {
+            let name = next.split_once('/').map_or(next, |(_, name)| name);
+            !spot.mentions.among(&[name].into()).is_empty()
+        }
+        _ => false,
+    }
+}

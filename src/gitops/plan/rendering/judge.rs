@@ -1,0 +1,269 @@
+//! Says what must be rendered for a pool, and rates the pool by the outputs.
+
+use std::collections::BTreeMap;
+
+use super::job::{has_unknown_post_rendering, post_renderers_of};
+use super::objects::Comparison;
+use super::{ChartPin, RenderJob, RenderOutput, RenderOutputs};
+use crate::base::findings::{Code, Finding, Report, quoted};
+use crate::base::yaml::Path;
+use crate::gitops::plan::chart_impact::chart_reason;
+use crate::gitops::plan::impact::{delivery_reasons, for_a_moment, is_upgrade, reasons};
+use crate::gitops::plan::{BootstrapChange, Impact, Reason};
+use crate::gitops::review::doubts_about;
+use crate::rules::disclosure::MaskedValues;
+use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest};
+
+/// Rates pools: by what was rendered if it has outputs, and else by the contract.
+#[derive(Default)]
+pub(crate) struct Judge<'a> {
+    outputs: Option<&'a RenderOutputs>,
+    /// The jobs that it has found no answer to, by id.
+    unanswered: BTreeMap<String, RenderJob>,
+}
+
+/// What a change does to one pool. A new pool has no reasons here.
+#[derive(Default)]
+pub(crate) struct Judgement {
+    pub reasons: Vec<Reason>,
+    pub bootstrap: Vec<BootstrapChange>,
+    /// Whether the chart's own templates have given the verdict, with all of the values.
+    pub is_rendered: bool,
+    /// Whether its own schema has taken those values too.
+    pub is_validated: bool,
+    /// Its findings have no place yet.
+    pub report: Report,
+}
+
+type Output<'a> = (&'a RenderOutput, &'a [Manifest]);
+
+/// Why a job has no objects.
+enum Gap {
+    Unanswered,
+    Failed(Finding),
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(outputs: Option<&'a RenderOutputs>) -> Self {
+        Self {
+            outputs,
+            unanswered: BTreeMap::new(),
+        }
+    }
+
+    pub fn into_jobs(self) -> Vec<RenderJob> {
+        self.unanswered.into_values().collect()
+    }
+
+    /// Without `old`, the pool is installed.
+    pub fn judge(&mut self, old: Option<&FoundRelease>, new: &FoundRelease) -> Judgement {
+        let mut judgement = Judgement {
+            reasons: old.map(|old| reasons(old, new)).unwrap_or_default(),
+            ..Judgement::default()
+        };
+        if self.outputs.is_some() && old.is_none_or(|old| is_rendered_anew(old, new)) {
+            let case = Case::new(old, new);
+            if self.render(&case, &mut judgement).is_none() && judgement.report.is_empty() {
+                case.warn("its chart was not at hand", &mut judgement.report);
+            }
+        }
+        judgement
+    }
+
+    /// `None` if the judgement stays the contract's.
+    fn render(&mut self, case: &Case<'_>, judgement: &mut Judgement) -> Option<()> {
+        let (old, new) = (case.old, case.new);
+        let Some(old) = old else {
+            let job = RenderJob::new(new, ChartPin::named_by(new)?, false, case.namespace, false);
+            return case.take_new(self.output(job), judgement).map(drop);
+        };
+        let is_other_chart = chart_reason(old, new).is_some();
+        let old_chart = ChartPin::run_by(old)?;
+        let chart = match is_other_chart || old.digest() != new.digest() {
+            true => ChartPin::named_by(new)?,
+            false => old_chart.clone(),
+        };
+        let is_namesake = is_other_chart && old_chart.version == chart.version;
+        let mut output = |found, chart, is_namesake| {
+            self.output(RenderJob::new(
+                found,
+                chart,
+                is_namesake,
+                case.namespace,
+                true,
+            ))
+        };
+        let before = output(old, old_chart, false);
+        let after = output(new, chart.clone(), is_namesake);
+        // The source and the release are two objects, so Flux may see the new chart first.
+        let between = is_other_chart.then(|| output(old, chart, is_namesake));
+
+        let (new_output, after) = case.take_new(after, judgement)?;
+        let (old_output, before) = case.take_old(before, judgement)?;
+        let mut comparison = Comparison::of(before, after, case.namespace, &case.masked);
+        comparison
+            .reasons
+            .extend(rename(old_output, new_output, new));
+        match between {
+            Some(Ok((_, between))) => case.add_passing(before, between, &mut comparison.reasons),
+            Some(Err(Gap::Unanswered)) => return None,
+            // A release that fails to render changes nothing.
+            Some(Err(Gap::Failed(_))) | None => {}
+        }
+        judgement.bootstrap = comparison.bootstrap;
+        if case.doubt.is_none() {
+            judgement.reasons = delivery_reasons(old, new, &[HelmReleaseView::POST_RENDERERS]);
+            judgement.is_rendered = true;
+        }
+        judgement.reasons.append(&mut comparison.reasons);
+        Some(())
+    }
+
+    fn output(&mut self, job: RenderJob) -> Result<Output<'a>, Gap> {
+        match self.outputs.and_then(|outputs| outputs.get(&job.id)) {
+            Some(output) => output.map_err(Gap::Failed),
+            None => {
+                self.unanswered.insert(job.id.clone(), job);
+                Err(Gap::Unanswered)
+            }
+        }
+    }
+}
+
+/// One pool whose charts are rendered.
+struct Case<'a> {
+    old: Option<&'a FoundRelease>,
+    new: &'a FoundRelease,
+    namespace: &'a str,
+    masked: MaskedValues,
+    /// Why Flux may render something else than Helm does here.
+    doubt: Option<&'static str>,
+}
+
+impl<'a> Case<'a> {
+    fn new(old: Option<&'a FoundRelease>, new: &'a FoundRelease) -> Self {
+        let sides: Vec<&FoundRelease> = [new].into_iter().chain(old).collect();
+        let mut namespaces = sides.iter().copied();
+        let namespace = namespaces.find_map(|it| it.release.effective_target_namespace());
+        Self {
+            old,
+            new,
+            namespace: namespace.unwrap_or("default"),
+            masked: MaskedValues::of_releases(&sides),
+            doubt: sides.into_iter().find_map(doubt_about),
+        }
+    }
+
+    fn take_new<'o>(
+        &self,
+        output: Result<Output<'o>, Gap>,
+        judgement: &mut Judgement,
+    ) -> Option<Output<'o>> {
+        match (output, self.doubt) {
+            (Ok(output), None) => {
+                judgement.is_rendered = self.old.is_none();
+                judgement.is_validated = output.0.has_schema;
+                return Some(output);
+            }
+            (Ok(output), Some(doubt)) => {
+                self.warn(doubt, &mut judgement.report);
+                return Some(output);
+            }
+            (Err(Gap::Unanswered), _) => {}
+            (Err(Gap::Failed(failure)), doubt) => {
+                let doubt = doubt.filter(|_| failure.code == Code::RenderFailed);
+                let message = format!(
+                    "pool {} cannot be rendered{}: {}",
+                    quoted(&self.new.pool_name()),
+                    doubt
+                        .map(|it| format!(", perhaps only because {it}"))
+                        .unwrap_or_default(),
+                    self.masked.removed_from_rendered(&failure.message)
+                );
+                let finding = judgement.report.error(failure.code, Path::ROOT, message);
+                finding.warn_only_if(doubt.is_some()).help = failure.help;
+                self.leave_open("the new chart was not rendered", judgement);
+            }
+        }
+        None
+    }
+
+    /// A fault of the old state must not stand in the way of the change that mends it.
+    fn take_old<'o>(
+        &self,
+        output: Result<Output<'o>, Gap>,
+        judgement: &mut Judgement,
+    ) -> Option<Output<'o>> {
+        match output {
+            Ok(output) => return Some(output),
+            Err(Gap::Unanswered) => {}
+            Err(Gap::Failed(failure)) => {
+                let why = self.masked.removed_from_rendered(&failure.message);
+                self.warn(
+                    &format!("its old state cannot be rendered: {why}"),
+                    &mut judgement.report,
+                );
+                self.leave_open("what runs now was not rendered", judgement);
+            }
+        }
+        None
+    }
+
+    fn leave_open(&self, cause: &str, judgement: &mut Judgement) {
+        if self.old.is_some() {
+            let message = format!("{cause}, so any of its objects may differ");
+            judgement
+                .reasons
+                .push(Reason::new(Impact::MayReplaceNodes, message));
+        }
+    }
+
+    fn warn(&self, cause: &str, report: &mut Report) {
+        let pool = quoted(&self.new.pool_name());
+        let message = format!("the verdict on pool {pool} rests on the contract, because {cause}");
+        report
+            .warning(Code::NotSeen, Path::ROOT, message)
+            .help("give its charts and all of its values, or review the change by eye");
+    }
+
+    /// Adds the gravest thing that happens in between, if that harms nodes more than the change.
+    fn add_passing(&self, before: &[Manifest], between: &[Manifest], reasons: &mut Vec<Reason>) {
+        let lasting = reasons.iter().map(|it| it.impact).max();
+        let passing = Comparison::of(before, between, self.namespace, &self.masked).reasons;
+        let gravest = passing.into_iter().max_by_key(|it| it.impact);
+        let counts =
+            |it: &Reason| it.impact >= Impact::MayReplaceNodes && Some(it.impact) > lasting;
+        reasons.extend(gravest.filter(counts).map(for_a_moment));
+    }
+}
+
+/// Whether Flux has anything else to render than before.
+fn is_rendered_anew(old: &FoundRelease, new: &FoundRelease) -> bool {
+    is_upgrade(old, new)
+        || old.digest() != new.digest()
+        || post_renderers_of(old) != post_renderers_of(new)
+}
+
+fn doubt_about(found: &FoundRelease) -> Option<&'static str> {
+    if found.has_unseen_values() || !doubts_about(found).is_empty() {
+        Some("some of its values were not seen")
+    } else if found.has_values_files() {
+        Some("it takes other values files from its chart")
+    } else if found.release.preserves_values() {
+        Some("Helm keeps the values of its earlier revisions")
+    } else if has_unknown_post_rendering(&found.release) {
+        Some("a post-renderer has a key that is not known, and was rendered without that")
+    } else {
+        None
+    }
+}
+
+fn rename(before: &RenderOutput, after: &RenderOutput, new: &FoundRelease) -> Option<Reason> {
+    let uninstalls = before.chart_name != after.chart_name && !new.release.survives_chart_rename();
+    uninstalls.then(|| {
+        let (before, after) = (quoted(&before.chart_name), quoted(&after.chart_name));
+        let message =
+            format!("the chart's name changes from {before} to {after}, which uninstalls it first");
+        Reason::new(Impact::DeletesPool, message)
+    })
+}

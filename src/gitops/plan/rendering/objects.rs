@@ -1,0 +1,266 @@
+//! Rates the differences between two sets of rendered objects. One that is not listed here may
+//! replace nodes.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::bootstrap::{bootstrap_changes, shortened};
+use super::requirements::requirement_reasons;
+use crate::base::findings::list;
+use crate::base::kubernetes::{Kind, group_of, labels};
+use crate::base::yaml::Path;
+use crate::gitops::plan::effects::{
+    BOOTSTRAP, Consolidation, NODE_CLASS, NODES_STAY, Rated, UNRECOGNISED, impact_of_limits,
+};
+use crate::gitops::plan::{BootstrapChange, Impact, Reason};
+use crate::rules::disclosure::MaskedValues;
+use crate::rules::manifest::{
+    Difference, KarpenterPoolView, KubeadmConfigView, MachinePoolView, Manifest, MetadataMap, View,
+    differences,
+};
+
+const VERSION_ONLY: &str = "only the chart's version labels differ in what is rendered";
+const MOST_PARTS_NAMED: usize = 8;
+
+/// What tells an object from the others of its release.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Identity<'a> {
+    kind: Option<&'a str>,
+    group: Option<&'a str>,
+    namespace: &'a str,
+    /// A bootstrap is named by its hash, so it goes by the name of the MachinePool that uses it.
+    name: &'a str,
+    is_bootstrap: bool,
+}
+
+/// The reasons so far, for one pool.
+pub(super) struct Comparison<'a> {
+    masked: &'a MaskedValues,
+    pub reasons: Vec<Reason>,
+    pub bootstrap: Vec<BootstrapChange>,
+    has_other_version: bool,
+}
+
+impl<'a> Comparison<'a> {
+    /// `namespace` is the release's, which an object without one gets.
+    pub fn of(
+        old: &[Manifest],
+        new: &[Manifest],
+        namespace: &str,
+        masked: &'a MaskedValues,
+    ) -> Self {
+        let mut comparison = Self {
+            masked,
+            reasons: Vec::new(),
+            bootstrap: Vec::new(),
+            has_other_version: false,
+        };
+        let mut pairs = BTreeMap::<Identity<'_>, [Vec<&Manifest>; 2]>::new();
+        for (side, objects) in [old, new].into_iter().enumerate() {
+            for object in objects {
+                let identity = identity_of(object, objects, namespace);
+                pairs.entry(identity).or_default()[side].push(object);
+            }
+        }
+        for [before, after] in pairs.into_values() {
+            for position in 0..before.len().max(after.len()) {
+                match (before.get(position), after.get(position)) {
+                    (Some(old), Some(new)) => comparison.compare(old, new),
+                    (Some(old), None) => comparison.add(old, "is no longer rendered", removal(old)),
+                    (None, Some(new)) => comparison.add(new, "is new", UNRECOGNISED),
+                    (None, None) => {}
+                }
+            }
+        }
+        if comparison.reasons.is_empty() {
+            let message = match comparison.has_other_version {
+                true => VERSION_ONLY,
+                false => "the chart renders the same objects as before",
+            };
+            comparison.reasons.push(Reason::new(Impact::None, message));
+        }
+        comparison
+    }
+
+    fn add(&mut self, object: &Manifest, what: &str, (impact, why): Rated) {
+        let subject = self.masked.removed_from_rendered(&object.kind_and_name());
+        let message = format!("{subject} {what}: {why}");
+        self.reasons.push(Reason::new(impact, message));
+    }
+
+    fn compare(&mut self, old: &Manifest, new: &Manifest) {
+        let mut found = differences(&old.node.to_value(), &new.node.to_value());
+        let count = found.len();
+        found.retain(|it| !is_label_among(&it.path, &labels::CHART_VERSIONS));
+        self.has_other_version |= found.len() < count;
+        if new.is(Kind::KubeadmConfig) {
+            let is_rated = |it: &mut Difference| {
+                it.path.starts_with(KubeadmConfigView::SPEC) || it.path.is(Manifest::NAME)
+            };
+            if found.extract_if(.., is_rated).count() > 0 {
+                self.compare_bootstraps(old, new);
+            }
+        }
+        if new.is(Kind::KarpenterMachinePool) {
+            let is_rated = |it: &mut Difference| it.path.is(KarpenterPoolView::REQUIREMENTS);
+            if found.extract_if(.., is_rated).count() > 0 {
+                self.compare_requirements(old, new);
+            }
+        }
+        for difference in found.into_iter().flat_map(item_by_item) {
+            let known = rate(old, new, &difference);
+            let what = self.words_for(&difference, known.is_some());
+            self.add(new, &what, known.unwrap_or(UNRECOGNISED));
+        }
+    }
+
+    fn compare_requirements(&mut self, old: &Manifest, new: &Manifest) {
+        let [old, new] = [old, new].map(|it| KarpenterPoolView::of(it.clone()));
+        let reasons = requirement_reasons(&old, &new, self.masked);
+        if reasons.is_empty() && new.requirements().next().is_none() {
+            self.add(&new, "has requirements that are no list", UNRECOGNISED);
+        } else if reasons.is_empty() {
+            self.add(
+                &new,
+                "lists the same requirements in another way",
+                NODES_STAY,
+            );
+        }
+        self.reasons.extend(reasons);
+    }
+
+    fn compare_bootstraps(&mut self, old: &Manifest, new: &Manifest) {
+        let [old, new] = [old, new].map(|it| KubeadmConfigView::of(it.clone()));
+        let changes = bootstrap_changes(&old, &new, self.masked);
+        let mut parts: Vec<&str> = changes.iter().map(|it| it.part.as_str()).collect();
+        if parts.len() > MOST_PARTS_NAMED {
+            parts.truncate(MOST_PARTS_NAMED);
+            parts.push("more");
+        }
+        let what = match parts[..] {
+            [] => "has another name".into(),
+            _ => format!("differs in {}", list(parts)),
+        };
+        self.add(&new, &what, BOOTSTRAP);
+        self.bootstrap.extend(changes);
+    }
+
+    /// At a place that is not known, a value may be anything, such as the content of a Secret.
+    fn words_for(&self, difference: &Difference, shows_values: bool) -> String {
+        let show = |text: String| shortened(self.masked.removed_from_rendered(&text));
+        let path = show(difference.path.to_string());
+        if !shows_values {
+            return format!("changes in {path}");
+        }
+        let [old, new] = [&difference.old, &difference.new].map(|value| {
+            value
+                .as_ref()
+                .map_or("nothing".into(), |it| show(it.to_string()))
+        });
+        format!("changes in {path} from {old} to {new}")
+    }
+}
+
+fn identity_of<'a>(object: &'a Manifest, all: &'a [Manifest], namespace: &'a str) -> Identity<'a> {
+    let is_user = |it: &&Manifest| {
+        it.is(Kind::MachinePool)
+            && MachinePoolView::of((*it).clone()).bootstrap_name() == object.name()
+    };
+    let user = object
+        .is(Kind::KubeadmConfig)
+        .then(|| all.iter().find(is_user))
+        .flatten();
+    Identity {
+        kind: object.kind_name(),
+        group: object.api_version().and_then(group_of),
+        namespace: object.namespace().unwrap_or(namespace),
+        name: user.unwrap_or(object).shown_name(),
+        is_bootstrap: user.is_some(),
+    }
+}
+
+fn removal(object: &Manifest) -> Rated {
+    if object.is(Kind::MachinePool) {
+        (
+            Impact::DeletesPool,
+            "Helm deletes it, and its nodes with it",
+        )
+    } else if object.is(Kind::KarpenterMachinePool) {
+        (
+            Impact::ReplacesNodes,
+            "Helm deletes it, and its nodes with it",
+        )
+    } else {
+        UNRECOGNISED
+    }
+}
+
+/// `None` if nothing is known about this place.
+fn rate(old: &Manifest, new: &Manifest, difference: &Difference) -> Option<Rated> {
+    let path = &difference.path;
+    if is_label_among(path, &labels::OWNERSHIP) {
+        Some(NODES_STAY)
+    } else if new.is(Kind::KarpenterMachinePool) {
+        let [old, new] = [old, new].map(|it| KarpenterPoolView::of(it.clone()));
+        rate_in_karpenter(&old, &new, path)
+    } else if new.is(Kind::MachinePool) && path.is(MachinePoolView::VERSION) {
+        Some(NODES_STAY)
+    } else if new.is(Kind::MachinePool) && path.is(MachinePoolView::BOOTSTRAP_NAME) {
+        Some((BOOTSTRAP.0, "it refers to another bootstrap"))
+    } else {
+        None
+    }
+}
+
+fn rate_in_karpenter(
+    old: &KarpenterPoolView,
+    new: &KarpenterPoolView,
+    path: &Path,
+) -> Option<Rated> {
+    let pools = [old, new];
+    if path.starts_with(KarpenterPoolView::NODE_CLASS) {
+        Some(NODE_CLASS)
+    } else if path.starts_with(KarpenterPoolView::LIMITS) {
+        let limits = pools.map(|it| {
+            it.node
+                .at(KarpenterPoolView::LIMITS)
+                .map(|it| it.to_value())
+        });
+        let [before, after] = limits.map(Option::unwrap_or_default);
+        Some(impact_of_limits(&before, &after))
+    } else if path.is(new.consolidation_policy().path()) || path.is(new.consolidate_after().path())
+    {
+        let [before, after] = pools.map(|it| {
+            Consolidation::new(
+                it.consolidation_policy().text(),
+                it.consolidate_after().text(),
+            )
+        });
+        Some(before.impact_of_change_to(after))
+    } else {
+        None
+    }
+}
+
+fn is_label_among(path: &Path, keys: &[&str]) -> bool {
+    keys.iter().any(|key| MetadataMap::Labels.key(key) == *path)
+}
+
+/// Of two lists that are equally long, only the items that differ are named.
+fn item_by_item(whole: Difference) -> Vec<Difference> {
+    let (Some(Value::Array(old)), Some(Value::Array(new))) = (&whole.old, &whole.new) else {
+        return vec![whole];
+    };
+    if old.len() != new.len() {
+        return vec![whole];
+    }
+    let mut found = Vec::new();
+    for (index, (old, new)) in old.iter().zip(new).enumerate() {
+        found.extend(differences(old, new).into_iter().map(|it| Difference {
+            path: whole.path.index(index).join(&it.path),
+            ..it
+        }));
+    }
+    found
+}

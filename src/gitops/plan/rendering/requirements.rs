@@ -1,0 +1,61 @@
+//! Whether the running nodes still match a pool's rendered requirements.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::gitops::plan::Reason;
+use crate::gitops::plan::effects::{Rated, UNRECOGNISED, impact_of_requirement};
+use crate::rules::disclosure::MaskedValues;
+use crate::rules::manifest::{KarpenterPoolView, Requirement};
+
+/// One reason for each label whose requirements differ. Their order in the list means nothing.
+pub(super) fn requirement_reasons(
+    old: &KarpenterPoolView,
+    new: &KarpenterPoolView,
+    masked: &MaskedValues,
+) -> Vec<Reason> {
+    let all = old.requirements().chain(new.requirements());
+    let labels: BTreeSet<&str> = all.map(Requirement::label).collect();
+    let mut reasons = Vec::new();
+    for label in labels {
+        let [before, after] = [old, new].map(|pool| {
+            let on_label = pool.requirements().filter(|it| it.label() == label);
+            on_label.collect::<Vec<_>>()
+        });
+        if before != after {
+            let (impact, why) = rate(&before, &after);
+            let change = format!("{label} changes from {} to {}", text(&before), text(&after));
+            let change = masked.removed_from_rendered(&change);
+            reasons.push(Reason::new(
+                impact,
+                format!("the requirement on {change}: {why}"),
+            ));
+        }
+    }
+    reasons
+}
+
+fn rate(before: &[Requirement<'_>], after: &[Requirement<'_>]) -> Rated {
+    match (allowed(before), allowed(after)) {
+        (Some(before), Some(after)) => impact_of_requirement(&before, &after),
+        _ => UNRECOGNISED,
+    }
+}
+
+/// The list of what a node may be. As among the values, an empty one allows everything.
+fn allowed(requirements: &[Requirement<'_>]) -> Option<Value> {
+    match requirements {
+        [] => Some(Value::Array(Vec::new())),
+        [only] => Some(only.allowed()?.to_value()),
+        _ => None,
+    }
+}
+
+fn text(requirements: &[Requirement<'_>]) -> String {
+    match allowed(requirements) {
+        _ if requirements.is_empty() => "anything".into(),
+        Some(values) => values.to_string(),
+        None => Value::from_iter(requirements.iter().map(|it| it.0.to_value())).to_string(),
+    }
+}

@@ -1,0 +1,212 @@
+//! Reads the two states of a plan, makes them comparable, and compares them.
+
+use std::collections::BTreeSet;
+
+use super::chart_findings::ChartFindings;
+use super::cut_off::hide_what_is_cut_off;
+use super::moves::Moves;
+use super::objects::plan_objects;
+use super::pairing::{Pair, pair_up};
+use super::pools::{plan_pools, sorted};
+use super::releases::{
+    EarlierObjects, ReleasePair, aligned, note_doubts, note_possible_rename,
+    note_removed_companions, note_stale_digest,
+};
+use super::rendering::Judge;
+use super::unseen::{ChangedSpots, Notes};
+use super::vultr::{note_vultr_doubts, plan_gpu_pools};
+use super::{ObjectPlan, Plan, PoolPlan};
+use crate::base::findings::{Code, Findings, Report};
+use crate::base::yaml::Path;
+use crate::gitops::repository::{BlindSpot, Repository, Survey};
+use crate::gitops::review::{Checked, State, Verdict};
+use crate::model::contract::Key;
+use crate::model::request::Role;
+use crate::rules::manifest::{FoundRelease, Manifest};
+
+pub(super) fn compare_states(
+    old: &Repository,
+    new: &Repository,
+    allowed: &[Code],
+    judge: &mut Judge<'_>,
+) -> Result<Plan, Verdict> {
+    let (mut old_survey, mut new_survey) = (old.survey(), new.survey());
+    Survey::drop_stranded(&mut old_survey, &mut new_survey);
+    let (mut before, mut after) = (State::read(old, old_survey), State::read(new, new_survey));
+    hide_what_is_cut_off(&mut before, &after);
+    hide_what_is_cut_off(&mut after, &before);
+
+    if old.has_no_input() && new.has_no_input() {
+        after.report.append(Report::of_no_files());
+    }
+    after.report.allow_as_before(&before.report);
+    let mut notes = Notes::default();
+    let unseen = ChangedSpots::between(
+        &before.blind_spots,
+        &after.blind_spots,
+        Moves::between(&before, &after),
+    );
+    unseen.report(&mut notes);
+    let faults = |report: Report| report.finish(new.sources()).allowing(allowed);
+    let with_notes = |faults: Findings, notes: Notes| {
+        faults
+            .followed_by(notes.on_new.finish(new.sources()))
+            .followed_by(about_old_state(notes.on_old, old).finish(old.sources()))
+    };
+    let refusal = |findings| Verdict {
+        findings,
+        checked: after.checked(),
+    };
+    if after.report.has_errors() {
+        let faults = faults(after.report.clone());
+        if faults.has_errors() {
+            return Err(refusal(with_notes(faults, notes)));
+        }
+    }
+
+    let mut of_charts = ChartFindings {
+        judge,
+        report: after.report.clone(),
+    };
+    let (objects, pools) = compare(&before, &after, &unseen, &mut of_charts, &mut notes);
+    notes.on_old.append(as_warnings(before.report.clone()));
+    let findings = with_notes(faults(of_charts.report), notes);
+    let findings = findings.into_result().map_err(refusal)?;
+    let needs_review = |code: &Code| Code::NEED_REVIEW.contains(code) && !allowed.contains(code);
+    let hidden_before: usize = unseen.removed().map(BlindSpot::pool_count).sum();
+    Ok(Plan {
+        checked: Checked {
+            pools: pools.len(),
+            passed_over: after.pools_passed_over() + hidden_before,
+        },
+        needs_review: findings.iter().any(|finding| needs_review(&finding.code)),
+        objects,
+        pools,
+        findings,
+        ..Plan::default()
+    })
+}
+
+fn compare(
+    before: &State,
+    after: &State,
+    unseen: &ChangedSpots<'_>,
+    of_charts: &mut ChartFindings<'_, '_>,
+    notes: &mut Notes,
+) -> (Vec<ObjectPlan>, Vec<PoolPlan>) {
+    let moves = Moves::between(before, after);
+    let requested_before = before.requested_releases();
+    let requested_after = still_requested(before, after, &requested_before);
+    let old = before.inventory.releases.iter().chain(&requested_before);
+    let new = after.inventory.releases.iter().chain(&requested_after);
+    let mut pairs = pair_up(old, new, |old, new| may_be_one(old, new, moves));
+    pairs.retain(|pair| !unseen.may_explain(pair));
+    let pairs: Vec<ReleasePair<'_>> = pairs.into_iter().map(|pair| aligned(pair, notes)).collect();
+
+    let earlier = EarlierObjects::of(&before.inventory);
+    for pair in &pairs {
+        note_doubts(pair, &earlier, moves, notes);
+        note_stale_digest(pair, after, notes);
+    }
+    note_removed_companions(&pairs, notes);
+
+    let of_pools = pairs.iter().map(ReleasePair::borrowed);
+    let of_pools =
+        of_pools.filter(|it| it.old.iter().chain(&it.new).any(|it| it.role == Role::Pool));
+    let cause_of_deletion = |old: &FoundRelease| moves.cause_of_deletion(old.release.root());
+    let mut pools = plan_pools(of_pools, cause_of_deletion, |old, new| {
+        let judgement = of_charts.judge(old, new, after);
+        if let Some(old) = old.filter(|_| !judgement.is_rendered) {
+            note_possible_rename(old, new, notes);
+        }
+        judgement
+    });
+    let mut clusters = vultr_clusters(before, after, moves);
+    clusters.retain(|pair| !unseen.may_explain(pair));
+    for pair in &clusters {
+        note_vultr_doubts(pair, moves, notes);
+        pools.extend(plan_gpu_pools(pair, &mut notes.on_new));
+    }
+    let old = pairs
+        .iter()
+        .filter_map(|it| it.old.as_deref())
+        .flat_map(FoundRelease::objects);
+    let new = pairs
+        .iter()
+        .filter_map(|it| it.new.as_deref())
+        .flat_map(FoundRelease::objects);
+    let old = old.chain(clusters.iter().filter_map(|it| it.old));
+    let new = new.chain(clusters.iter().filter_map(|it| it.new));
+    (plan_objects(old, new, moves), sorted(pools))
+}
+
+/// The releases that only a request gives, less those whose manifests were taken away from it.
+fn still_requested(
+    before: &State,
+    after: &State,
+    requested_before: &[FoundRelease],
+) -> Vec<FoundRelease> {
+    let place = |it: &FoundRelease| (it.release.root().name.clone(), it.name().to_owned());
+    let never_composed: BTreeSet<_> = requested_before.iter().map(place).collect();
+    // A request that is planned against its folder is given in another way, and takes nothing away.
+    let (outputs, is_named) = (
+        before.outputs(),
+        after.requests.iter().any(|it| it.is_named()),
+    );
+    let mut releases = after.requested_releases();
+    releases.retain(|it| {
+        !outputs.contains(&(it.name(), is_named)) || never_composed.contains(&place(it))
+    });
+    releases
+}
+
+fn may_be_one(old: &FoundRelease, new: &FoundRelease, moves: Moves<'_>) -> bool {
+    let (old_root, new_root) = (old.release.root(), new.release.root());
+    let installations = old
+        .value_of(Key::ManagementCluster)
+        .zip(new.value_of(Key::ManagementCluster));
+    let is_elsewhere = old_root.top != new_root.top
+        && old_root.kind == new_root.kind
+        && installations.is_some_and(|(old, new)| old != new);
+    !is_elsewhere && moves.survives(old_root, new_root)
+}
+
+/// A state of nothing but requests cannot speak of these, so it leaves them alone.
+fn vultr_clusters<'a>(
+    before: &'a State,
+    after: &'a State,
+    moves: Moves<'_>,
+) -> Vec<Pair<&'a Manifest>> {
+    let is_only_requests = |it: &State| {
+        it.inventory.manifests.is_empty() && it.requests.iter().any(|it| it.is_named())
+    };
+    if is_only_requests(before) || is_only_requests(after) {
+        return Vec::new();
+    }
+    let survives = |old: &Manifest, new: &Manifest| moves.survives(old.root(), new.root());
+    pair_up(
+        before.inventory.vultr_clusters(),
+        after.inventory.vultr_clusters(),
+        survives,
+    )
+}
+
+fn as_warnings(mut faults: Report) -> Report {
+    faults.retain(|fault| fault.is_error() && fault.code != Code::EmptyInput);
+    for fault in faults.drafts_mut() {
+        fault.warn_only_if(true);
+    }
+    faults
+}
+
+fn about_old_state(mut notes: Report, old: &Repository) -> Report {
+    for note in notes.drafts_mut() {
+        note.message = format!("in the old state, {}", note.message);
+    }
+    if old.is_empty() {
+        let message = "the old state has no request or manifest, so everything counts as new";
+        let warning = notes.warning(Code::EmptyInput, Path::ROOT, message);
+        warning.help("if there were pools before, look at how the old state was checked out");
+    }
+    notes
+}

@@ -1,0 +1,141 @@
+//! Finds what was not seen, and differs between the two states.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::moves::Moves;
+use super::pairing::{Pair, Pairable};
+use crate::base::findings::Report;
+use crate::base::yaml::Span;
+use crate::gitops::repository::{BlindSpot, Notice, pools_of_vultr};
+use crate::model::request::Role;
+use crate::rules::manifest::{Fingerprint, FoundRelease, Manifest};
+
+/// The warnings of a comparison. Each state counts its own files, so each has its own report.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub on_old: Report,
+    pub on_new: Report,
+}
+
+impl Notes {
+    /// Warns of a pool in the new state.
+    pub fn cannot_tell(
+        &mut self,
+        pool: &FoundRelease,
+        cause: &str,
+        help: &'static str,
+        span: Span,
+    ) {
+        // It is reported at once, so it needs nothing to be compared by.
+        let spot = BlindSpot::about(pool, "", span, Fingerprint::default());
+        spot.because(cause, help).report_in_plan(&mut self.on_new);
+    }
+}
+
+/// What a blind spot can hide: a release, or a VultrCluster.
+pub(super) trait Hideable: Pairable {
+    /// The pools or the companion that it gives, each with its name.
+    fn releases(&self) -> Vec<(Role, String)>;
+}
+
+impl Hideable for FoundRelease {
+    fn releases(&self) -> Vec<(Role, String)> {
+        vec![(self.role, self.pool_name())]
+    }
+}
+
+impl Hideable for Manifest {
+    fn releases(&self) -> Vec<(Role, String)> {
+        pools_of_vultr(self).collect()
+    }
+}
+
+/// The blind spots of each state that the other does not have just so.
+pub(super) struct ChangedSpots<'a> {
+    pub old: Vec<&'a BlindSpot>,
+    pub new: Vec<&'a BlindSpot>,
+}
+
+impl<'a> ChangedSpots<'a> {
+    pub fn between(old: &'a [BlindSpot], new: &'a [BlindSpot], moves: Moves<'_>) -> Self {
+        let mut changed = Self {
+            old: old.iter().collect(),
+            new: new.iter().collect(),
+        };
+        changed.cancel(|spot| Some((place(spot), spot.fingerprint_with_appliers())));
+        // What has only moved is no change, unless something else has taken its place, or it has
+        // left or joined a top that is in both states.
+        let places = |spots: &'a [BlindSpot]| spots.iter().map(place).collect::<BTreeSet<_>>();
+        let (before, after) = (places(old), places(new));
+        changed.cancel(|spot| {
+            let stays = before.contains(&place(spot)) && after.contains(&place(spot));
+            let top = &spot.root.top;
+            (!stays).then(|| {
+                (
+                    spot.fingerprint_with_appliers(),
+                    moves.is_in_both(top).then_some(top),
+                )
+            })
+        });
+        changed
+    }
+
+    /// Takes away one spot of each state for each key that they share.
+    fn cancel<K: Ord>(&mut self, key: impl Fn(&'a BlindSpot) -> Option<K>) {
+        let count = |spots: &[&'a BlindSpot]| {
+            let mut counts = BTreeMap::<K, usize>::new();
+            spots
+                .iter()
+                .filter_map(|it| key(it))
+                .for_each(|it| *counts.entry(it).or_default() += 1);
+            counts
+        };
+        let (in_old, in_new) = (count(&self.old), count(&self.new));
+        for (spots, mut others) in [(&mut self.old, in_new), (&mut self.new, in_old)] {
+            spots.retain(|spot| match key(spot).and_then(|it| others.get_mut(&it)) {
+                Some(left @ 1..) => {
+                    *left -= 1;
+                    false
+                }
+                _ => true,
+            });
+        }
+    }
+
+    /// What one state shows and the other may hide is neither made nor deleted, for all we know.
+    pub fn may_explain<T: Hideable>(&self, pair: &Pair<&T>) -> bool {
+        let (shown, spots) = match (pair.old, pair.new) {
+            (Some(old), None) => (old, &self.new),
+            (None, Some(new)) => (new, &self.old),
+            _ => return false,
+        };
+        let releases = shown.releases();
+        spots
+            .iter()
+            .any(|spot| spot.may_hide(shown.manifest(), &releases))
+    }
+
+    /// Those that only the old state has.
+    pub fn removed(&self) -> impl Iterator<Item = &'a BlindSpot> {
+        let after: BTreeSet<_> = self.new.iter().map(|it| place(it)).collect();
+        self.old
+            .iter()
+            .copied()
+            .filter(move |it| !after.contains(&place(it)))
+    }
+
+    pub fn report(&self, notes: &mut Notes) {
+        let before: BTreeSet<_> = self.old.iter().map(|it| place(it)).collect();
+        for spot in &self.new {
+            if spot.notice != Notice::UnlessAdded || before.contains(&place(spot)) {
+                spot.report_in_plan(&mut notes.on_new);
+            }
+        }
+        self.removed()
+            .for_each(|spot| spot.report_in_plan(&mut notes.on_old));
+    }
+}
+
+fn place(spot: &BlindSpot) -> (&str, &str) {
+    (&spot.root.name, &spot.name)
+}

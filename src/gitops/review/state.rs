@@ -1,0 +1,185 @@
+//! One state of a repository, read and checked.
+
+use std::collections::BTreeSet;
+
+use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs, tell_neighbours};
+use super::skew::check_skews;
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::{Node, Path, Span};
+use crate::gitops::repository::{BlindSpot, Repository, Survey};
+use crate::model::vultr;
+use crate::rules::check::{Claims, check_inventory, read_request, surround};
+use crate::rules::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind};
+
+pub(crate) struct State {
+    pub requests: Vec<Requested>,
+    /// What Flux applies.
+    pub inventory: Inventory,
+    pub blind_spots: Vec<BlindSpot>,
+    /// Every finding but `cannot-tell`, which a plan and a check give on different terms.
+    pub report: Report,
+    /// The survey, without what has moved into the other fields.
+    pub survey: Survey,
+}
+
+impl State {
+    pub fn read(repository: &Repository, mut survey: Survey) -> Self {
+        let mut report = std::mem::take(&mut survey.report);
+        let mut claims = Claims::among(repository.sources(), &repository.prices);
+        let mut requests = Vec::new();
+        for (document, root) in std::mem::take(&mut survey.requests) {
+            claims.enter(&root);
+            let (request, faults) = read_request(&document, &mut claims);
+            requests.extend(request.map(|request| Requested {
+                request,
+                document,
+                root,
+                is_sound: !faults.has_errors(),
+                outputs: Vec::new(),
+            }));
+            report.append(faults);
+        }
+        let (mut objects, mut blind_spots) = (Vec::new(), Vec::new());
+        for part in std::mem::take(&mut survey.parts) {
+            objects.extend(part.objects);
+            blind_spots.extend(part.blind_spots);
+        }
+        let mut inventory = Inventory::new(objects);
+        match_outputs(&mut requests, &inventory);
+        tell_neighbours(&requests, &mut inventory.releases);
+        for requested in &requests {
+            requested.tell_outputs(&mut inventory.releases);
+        }
+        surround(&mut inventory.releases);
+        for found in &mut inventory.releases {
+            found.surroundings.prices = repository.prices.clone();
+        }
+        report.append(check_inventory(&inventory, &mut claims));
+        report.append(check_skews(repository, &requests, &inventory));
+        link_hidden_inputs(&inventory, &mut blind_spots, &mut report);
+        report.append(check_outputs(&requests, &inventory, &blind_spots));
+        Self {
+            requests,
+            inventory,
+            blind_spots,
+            report,
+            survey,
+        }
+    }
+
+    /// The releases of the requests that have no manifests.
+    pub fn requested_releases(&self) -> Vec<FoundRelease> {
+        let mut manifests = Vec::new();
+        for mut group in by_root(&self.requests) {
+            group.retain(|requested| requested.outputs.is_empty());
+            manifests.extend(compose(&group));
+        }
+        if !manifests.is_empty() {
+            let holders = self
+                .inventory
+                .manifests
+                .iter()
+                .filter(|it| it.holds_values());
+            manifests.extend(holders.cloned());
+        }
+        let mut releases = Inventory::new(manifests).releases;
+        tell_neighbours(&self.requests, &mut releases);
+        surround(&mut releases);
+        releases
+    }
+
+    /// The name of each release that stands beside its request, and whether that one was named.
+    pub fn outputs(&self) -> BTreeSet<(&str, bool)> {
+        let mut outputs = BTreeSet::new();
+        for requested in &self.requests {
+            let names = requested
+                .outputs
+                .iter()
+                .map(|it| self.inventory.releases[*it].name());
+            outputs.extend(names.map(|name| (name, requested.is_named())));
+        }
+        outputs
+    }
+
+    /// The request that a release was composed from, and the path of the release's block in it.
+    pub fn block_of(&self, found: &FoundRelease) -> Option<(&Node, Path)> {
+        let root = found.release.root();
+        let requests = self.requests.iter();
+        let mut requests =
+            requests.filter(|it| root.kind == RootKind::Requested && it.root.name == root.name);
+        requests.find_map(|requested| requested.block_of(found))
+    }
+
+    /// Where a release's chart version and extra values are written: in its manifests, and in the
+    /// request that it was composed from.
+    pub fn places_of_chart(&self, found: &FoundRelease) -> Vec<Span> {
+        let mut places = vec![
+            found
+                .release
+                .node
+                .locate(found.release.template_version().path()),
+        ];
+        if let Some(source) = &found.source {
+            let written = [
+                source.tag().path(),
+                source.range().path(),
+                source.digest().path(),
+            ];
+            places.extend(written.map(|path| source.node.locate(path)));
+        }
+        let is_found =
+            |it: &usize| self.inventory.releases[*it].release.node.span == found.release.node.span;
+        let beside = self
+            .requests
+            .iter()
+            .find(|it| it.outputs.iter().any(is_found));
+        let beside = beside.and_then(|it| it.block_of(found));
+        if let Some((request, block)) = self.block_of(found).or(beside) {
+            let written = ["chart.version", "extraValues"];
+            places.extend(written.map(|path| request.locate(&block.join(path))));
+        }
+        places
+    }
+
+    pub fn pools_seen(&self) -> usize {
+        let requests = self.requests.iter().filter(|it| it.outputs.is_empty());
+        let requested: usize = requests.map(|it| it.request.pools().len()).sum();
+        let gpu_pools = |cluster: &Manifest| vultr::gpu_pools(&cluster.node).count();
+        let on_vultr: usize = self.inventory.vultr_clusters().map(gpu_pools).sum();
+        self.inventory.pools().count() + requested + on_vultr
+    }
+
+    pub fn pools_passed_over(&self) -> usize {
+        let hidden: usize = self.blind_spots.iter().map(BlindSpot::pool_count).sum();
+        hidden + self.survey.unapplied_pools
+    }
+}
+
+/// Has each blind spot name the pools whose source or values it may hide. Such a source need not be
+/// missing.
+fn link_hidden_inputs(inventory: &Inventory, blind_spots: &mut [BlindSpot], report: &mut Report) {
+    let mut excused = BTreeSet::new();
+    for spot in blind_spots
+        .iter_mut()
+        .filter(|spot| !spot.hidden_names.is_empty())
+    {
+        for found in &inventory.releases {
+            let source = found
+                .release
+                .source()
+                .filter(|_| found.sources().next().is_none());
+            let hides_source = source.is_some_and(|it| spot.may_hide_object(it.name));
+            let mut absent = found.inputs.iter().filter(|it| it.object.is_none());
+            if hides_source || absent.any(|it| spot.may_hide_object(it.reference.name().as_str())) {
+                spot.affected.insert((found.role, found.pool_name()));
+            }
+            excused.extend(
+                hides_source.then(|| found.release.node.locate(HelmReleaseView::CHART_REF)),
+            );
+        }
+    }
+    for draft in report.drafts_mut() {
+        let is_excused = draft.span.is_some_and(|span| excused.contains(&span));
+        draft.warn_only_if(draft.code == Code::MissingSource && is_excused);
+    }
+}

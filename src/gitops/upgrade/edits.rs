@@ -1,0 +1,101 @@
+//! What an upgrade writes into one request file.
+
+use super::CurrentImage;
+use super::options::newer_chart;
+use crate::base::findings::{Findings, Report};
+use crate::base::yaml::{Node, Path, Source};
+use crate::compose::pin::{ResolvedChart, Setting, write_settings};
+use crate::model::request::Request;
+
+#[derive(Debug)]
+pub(super) struct File {
+    pub source: Source,
+    pub requests: Vec<Request>,
+    pub documents: Vec<Node>,
+    pub moves: Vec<Move>,
+}
+
+/// One pool that is taken. All of these are positions.
+#[derive(Debug)]
+pub(super) struct Move {
+    pub document: usize,
+    pub pool: usize,
+    pub cluster: Option<usize>,
+    pub query: Option<usize>,
+}
+
+impl File {
+    /// Its text after the moves. The report gets what is found about the charts.
+    pub fn edited(
+        &self,
+        images: &[CurrentImage],
+        charts: &[ResolvedChart],
+        report: &mut Report,
+    ) -> Result<String, Findings> {
+        let mut settings = Vec::new();
+        for step in &self.moves {
+            if let Some(current) = step.cluster.and_then(|it| images.get(it)) {
+                settings.extend(self.image_settings(step, current));
+            }
+            if let Some(found) = step.query.and_then(|it| charts.get(it)) {
+                settings.extend(
+                    self.chart_settings(step, found, report)
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+        }
+        write_settings(&self.source, &self.documents, &settings)
+            .map_err(|it| it.finish(std::slice::from_ref(&self.source)))
+    }
+
+    fn image_settings(&self, step: &Move, current: &CurrentImage) -> Vec<Setting> {
+        let pool = Path::from("pools").index(step.pool);
+        let setting = |map: &Path, key, text: &str| Setting {
+            document: step.document,
+            map: map.clone(),
+            key,
+            text: text.into(),
+            after: "name",
+        };
+        let written = |path: &Path| self.documents[step.document].text_at(path);
+        let mut settings = vec![setting(&pool, "machineImage", current.image.as_str())];
+        if written(&pool.key("kubernetesVersion")).is_some() {
+            let version = current.image.kubernetes_version();
+            settings.push(setting(&pool, "kubernetesVersion", version.as_str()));
+        }
+        // The same version may be written with a `v`, and stays so.
+        let stated = self.requests[step.document]
+            .cluster()
+            .control_plane_version();
+        if let Some(running) = current
+            .control_plane_version
+            .as_ref()
+            .filter(|it| *it != stated)
+        {
+            settings.push(setting(
+                &"cluster".into(),
+                "controlPlaneVersion",
+                running.as_str(),
+            ));
+        }
+        settings
+    }
+
+    fn chart_settings(
+        &self,
+        step: &Move,
+        found: &ResolvedChart,
+        report: &mut Report,
+    ) -> Option<[Setting; 2]> {
+        let request = &self.requests[step.document];
+        let (_, pool) = request
+            .pools
+            .indexed()
+            .find(|(index, _)| *index == step.pool)?;
+        let name = pool.name().within(request.cluster().name());
+        let block = Path::from("pools").index(step.pool).key("chart");
+        newer_chart(name.as_str(), pool.chart(), found, report)
+            .then(|| Setting::of_chart(step.document, &block, found))
+    }
+}

@@ -1,0 +1,30 @@
+//! The rules about a release's chart version, wherever that is written.
+
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::At;
+use crate::model::contract::{Contract, Key, rules};
+use crate::model::request::Role;
+use crate::rules::manifest::FoundRelease;
+
+pub(super) fn report_floating(path: &'static str, report: &mut Report) {
+    let message = "the chart's version floats, so a new release would reach the nodes unreviewed";
+    let help = "pin one version in an OCIRepository, as `ref.tag` and preferably also `ref.digest`";
+    report
+        .error(Code::FloatingVersion, path, message)
+        .help(help);
+}
+
+/// Checks the pinned version, if there is one.
+pub(super) fn check_version(found: &FoundRelease, path: &'static str, report: &mut Report) {
+    let Some(version) = found.version() else {
+        return;
+    };
+    let at = At::Start(path);
+    match found.role {
+        Role::Pool => {
+            let after = found.value_of(Key::ConsolidateAfter);
+            rules::check_chart_version(&Contract::of(Some(&version)), after, &at, report);
+        }
+        Role::Companion(companion) => companion.check_version(&version, &at, report),
+    }
+}

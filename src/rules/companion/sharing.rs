@@ -1,0 +1,235 @@
+//! Shared GPUs: the configuration that the operator gives to its device plugin.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::base::decode::Field;
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::{Node, Path, Span, parse_last, to_value, to_yaml};
+use crate::model::contract::GPU;
+use crate::model::request::{Operator, Replicas, Sharing};
+
+const CONFIG_MAP: &str = "gpu-operator.devicePlugin.config";
+/// The ConfigMap's name starts with this. In folder format 1 it may be the whole name.
+const NAME: &str = "gpu-sharing";
+const MOST_MPS_CLIENTS: u32 = 48;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    TimeSlicing,
+    Mps,
+}
+
+impl Mode {
+    /// Its key, in a request and in the plugin's configuration.
+    fn key(self) -> &'static str {
+        match self {
+            Self::TimeSlicing => "timeSlicing",
+            Self::Mps => "mps",
+        }
+    }
+}
+
+fn typed_sharing(operator: &Operator) -> Option<(Mode, &Sharing)> {
+    match (operator.time_slicing(), operator.mps()) {
+        (Some(sharing), _) => Some((Mode::TimeSlicing, sharing)),
+        (None, sharing) => Some((Mode::Mps, sharing?)),
+    }
+}
+
+/// What the operator's values configure for every node, whoever wrote them.
+fn written_sharing(values: &Node) -> Option<(Mode, Sharing)> {
+    let config_map = values.at(CONFIG_MAP)?;
+    let in_use = config_map.at("data")?.get(config_map.text_at("default")?)?;
+    let config = parse_last(in_use.text()?)?;
+    [Mode::TimeSlicing, Mode::Mps].into_iter().find_map(|mode| {
+        let shared = config.at("sharing")?.get(mode.key())?;
+        let mut sharing = Sharing::new(shared.property("resources[0].replicas").value()?);
+        sharing.rename_by_default = shared.property::<bool>("renameByDefault").value().into();
+        Some((mode, sharing))
+    })
+}
+
+fn extra_values(operator: &Operator) -> Option<Node> {
+    Some(Node::from_value(
+        operator.extra_values()?.as_value(),
+        Span::default(),
+    ))
+}
+
+// What a node advertises
+
+/// Renamed GPUs do not count as `nvidia.com/gpu` at all.
+fn counted_replicas(sharing: &Sharing) -> Option<u32> {
+    let replicas = sharing.replicas.get()?.get();
+    (!sharing.rename_by_default.is_on()).then_some(replicas)
+}
+
+pub(super) fn requested_replicas(operator: &Operator) -> Option<u32> {
+    match typed_sharing(operator) {
+        Some((_, sharing)) => counted_replicas(sharing),
+        None => installed_replicas(&extra_values(operator)?),
+    }
+}
+
+pub(super) fn installed_replicas(values: &Node) -> Option<u32> {
+    counted_replicas(&written_sharing(values)?.1)
+}
+
+// Rules
+
+pub(super) fn check(operator: &Operator, report: &mut Report) {
+    if operator.time_slicing.is_given() && operator.mps.is_given() {
+        report
+            .error(
+                Code::Conflict,
+                "operator.mps",
+                "time-slicing and MPS exclude each other",
+            )
+            .help("keep one");
+    }
+    if operator
+        .mps()
+        .is_some_and(|mps| mps.replicas().get() > MOST_MPS_CLIENTS)
+    {
+        report
+            .error(
+                Code::OutOfRange,
+                "operator.mps.replicas",
+                "MPS serves at most 48 clients",
+            )
+            .help("write 2 to 48");
+    }
+    let block = || Path::from("operator");
+    if let Some((mode, sharing)) = typed_sharing(operator) {
+        check_name(
+            sharing,
+            block().key(mode.key()).key("renameByDefault"),
+            report,
+        );
+    } else if let Some(values) = extra_values(operator) {
+        report.append(check_installed(&values).rebased(|it| block().key("extraValues").join(it)));
+    }
+}
+
+/// The paths in the report start at the operator's values.
+pub(super) fn check_installed(values: &Node) -> Report {
+    let mut report = Report::default();
+    if let Some((_, sharing)) = written_sharing(values) {
+        check_name(&sharing, CONFIG_MAP.into(), &mut report);
+    }
+    report
+}
+
+fn check_name(sharing: &Sharing, path: Path, report: &mut Report) {
+    if sharing.rename_by_default.is_on() {
+        let message = format!(
+            "Karpenter launches no node for a pod that asks for `{GPU}.shared`, and one that it \
+             launches for `{GPU}` never becomes ready and stays billed"
+        );
+        report.error(Code::GpusRenamed, path, message).help(
+            "leave `renameByDefault` out; if a NodeOverlay tells Karpenter the new name, \
+                 allow `gpus-renamed`",
+        );
+    }
+}
+
+// Reading back
+
+/// A configuration that someone wrote differently is not taken, and so stays among the extra
+/// values.
+pub(super) fn read_back(values: &Node, operator: &mut Operator) {
+    let Some((mode, sharing)) = written_sharing(values) else {
+        return;
+    };
+    let written = values.at(CONFIG_MAP).map(Node::to_value);
+    let ours = config_map(mode, &sharing);
+    let with_bare_name = PluginConfigMap {
+        name: NAME.into(),
+        ..ours.clone()
+    };
+    if [ours, with_bare_name]
+        .iter()
+        .any(|it| Some(to_value(it)) == written)
+    {
+        match mode {
+            Mode::TimeSlicing => operator.time_slicing = sharing.into(),
+            Mode::Mps => operator.mps = sharing.into(),
+        }
+    }
+}
+
+// Values
+
+pub(super) fn device_plugin(operator: &Operator) -> Option<DevicePlugin> {
+    let (mode, sharing) = typed_sharing(operator)?;
+    Some(DevicePlugin {
+        config: config_map(mode, sharing),
+    })
+}
+
+/// The plugin does not watch its ConfigMap. So the name says all that is in it, and a change
+/// restarts the plugin on running nodes.
+fn config_map(mode: Mode, sharing: &Sharing) -> PluginConfigMap {
+    const ENTRY: &str = "any";
+    let replicas = *sharing.replicas();
+    let shared = SharedResources {
+        rename_by_default: sharing.rename_by_default().copied(),
+        resources: vec![SharedResource {
+            name: GPU,
+            replicas,
+        }],
+    };
+    let config = PluginConfig {
+        version: "v1",
+        sharing: [(mode.key(), shared)].into(),
+    };
+    let renamed = if sharing.rename_by_default.is_on() {
+        "-renamed"
+    } else {
+        ""
+    };
+    PluginConfigMap {
+        create: true,
+        name: format!(
+            "{NAME}-{}-{replicas}{renamed}",
+            mode.key().to_ascii_lowercase()
+        ),
+        default: ENTRY,
+        data: [(ENTRY, to_yaml(&config))].into(),
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct DevicePlugin {
+    config: PluginConfigMap,
+}
+
+#[derive(Clone, Serialize)]
+struct PluginConfigMap {
+    create: bool,
+    name: String,
+    default: &'static str,
+    data: BTreeMap<&'static str, String>,
+}
+
+#[derive(Serialize)]
+struct PluginConfig {
+    version: &'static str,
+    sharing: BTreeMap<&'static str, SharedResources>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SharedResources {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rename_by_default: Option<bool>,
+    resources: Vec<SharedResource>,
+}
+
+#[derive(Serialize)]
+struct SharedResource {
+    name: &'static str,
+    replicas: Replicas,
+}

@@ -1,0 +1,23 @@
+//! Kubernetes' Job.
+
+use super::ConditionType;
+use super::object::view;
+use crate::base::kubernetes::Kind;
+
+view! {
+    /// The Job that launches a pool's first node.
+    pub(crate) struct JobView: Kind::Job;
+}
+
+impl JobView {
+    /// Its name, for a pool's full name.
+    pub fn name_for(pool: &str) -> String {
+        format!("{pool}-prewarm")
+    }
+
+    pub fn has_ended(&self) -> bool {
+        [ConditionType::Complete, ConditionType::Failed]
+            .into_iter()
+            .any(|end| self.condition(end).is_some_and(|it| it.is_true()))
+    }
+}

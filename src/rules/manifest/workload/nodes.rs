@@ -1,0 +1,90 @@
+//! Nodes, Karpenter's claims for them, and the events that it records.
+
+use crate::base::kubernetes::Kind;
+use crate::model::contract::{GPU, POOL_NODE_LABEL};
+use crate::rules::manifest::object::view;
+use crate::rules::manifest::{Condition, ConditionType};
+
+view! {
+    /// A node that has joined the cluster.
+    pub(crate) struct NodeView: Kind::Node;
+}
+
+impl NodeView {
+    /// The full name of its pool.
+    pub fn pool(&self) -> Option<&str> {
+        self.label(POOL_NODE_LABEL)
+    }
+
+    /// The Cluster that Cluster API has made it for.
+    pub fn cluster(&self) -> Option<&str> {
+        self.annotation("cluster.x-k8s.io/cluster-name")
+    }
+
+    /// Whether a GPU operator or a device plugin has been at work on it.
+    pub fn advertises_gpus(&self) -> bool {
+        let allocatable = self.node.at("status.allocatable");
+        let gpus = allocatable.and_then(|resources| resources.get(GPU)?.text());
+        self.label("nvidia.com/gpu.present") == Some("true") || gpus.is_some_and(|it| it != "0")
+    }
+}
+
+view! {
+    /// Karpenter's request for one node.
+    pub(crate) struct NodeClaimView: Kind::NodeClaim;
+}
+
+impl NodeClaimView {
+    /// The NodePool, which has the pool's full name.
+    pub fn pool(&self) -> Option<&str> {
+        self.label("karpenter.sh/nodepool")
+    }
+
+    pub fn is_for(&self, node: &NodeView) -> bool {
+        let instance = self.node.text_at("status.providerID");
+        self.node.text_at("status.nodeName") == node.name()
+            || (instance.is_some() && instance == node.node.text_at("spec.providerID"))
+    }
+
+    /// The condition that says why it has no node.
+    pub fn failure(&self) -> Option<Condition<'_>> {
+        [ConditionType::Launched, ConditionType::Registered]
+            .into_iter()
+            .find_map(|wanted| self.condition(wanted).filter(Condition::is_false))
+    }
+}
+
+view! {
+    /// Something that has happened to an object.
+    pub(crate) struct EventView: Kind::Event;
+}
+
+impl EventView {
+    /// The name of the object that it is about, if that has this kind.
+    pub fn subject(&self, kind: Kind) -> Option<&str> {
+        let is_of_kind = self.node.text_at("involvedObject.kind") == Some(kind.name());
+        self.node
+            .text_at("involvedObject.name")
+            .filter(|_| is_of_kind)
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.node.text_at("type") == Some("Warning")
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        self.node.text_at("reason")
+    }
+
+    pub fn message(&self) -> Option<&str> {
+        self.node.text_at("message")
+    }
+
+    /// When it last happened.
+    pub fn time(&self) -> Option<&str> {
+        let mut times = ["lastTimestamp", "eventTime"].into_iter();
+        times
+            .find_map(|key| self.node.text_at(key))
+            .or(self.created_at())
+    }
+}
