@@ -72,34 +72,40 @@ mod rules;
 
 mod compose;
 
+#[cfg(feature = "gitops")]
 mod gitops;
 
+#[cfg(feature = "live")]
 pub mod live;
 
+#[cfg(feature = "live")]
 mod api;
 
 mod io;
 
 #[doc(hidden)]
-pub use api::wire;
+pub mod internal;
+
+#[cfg(feature = "live")]
 pub use api::{ToolSchema, api_schema, tool_schemas};
 pub use base::decode::InvalidValue;
-pub use base::findings::{Code, Finding, Findings, Severity};
-#[doc(hidden)]
-pub use base::findings::{IMAGE_ORIGIN, Remedy, counted, dollars, printable};
+pub use base::findings::{Code, Finding, Findings, Remedy, Severity};
 pub use base::yaml::Source;
 pub use compose::formats::{Format, Rendered};
 pub use compose::{ComposeOptions, Composition, compose, compose_with, objects, pin, sizes};
+#[cfg(feature = "gitops")]
 pub use gitops::folder::FolderUpdate;
+#[cfg(feature = "gitops")]
 pub use gitops::import::{ImportOptions, Imported, import};
+#[cfg(feature = "gitops")]
 pub use gitops::review::{Checked, Verdict, check};
+#[cfg(feature = "gitops")]
 pub use gitops::{plan, repository, upgrade};
 #[cfg(feature = "kube-client")]
 pub use io::cluster;
 #[cfg(feature = "registry")]
 pub use io::registry;
 pub use model::{contract, names, request, vultr};
-#[doc(hidden)]
 pub use rules::disclosure::Excerpt;
 
 /// Runs the README's example as a test.

@@ -16,44 +16,45 @@ type arguments map[string]any
 // unmarshal reads an answer. The tests put one in its place that refuses a key which the types lack.
 var unmarshal = json.Unmarshal
 
-// needs is how a live operation asks for a batch of reads.
-type needs []Read
-
-func (needs) Error() string { return "gpupool: reads are needed" }
-
 func call[T any](ctx context.Context, c *Composer, op string, args arguments) (T, error) {
-	var answer struct {
-		Result  T
-		Refused []Finding
-		Reads   needs
-		Invalid string
-	}
-	args["op"] = op
 	if c.prices != nil {
 		args["prices"] = c.prices
 	}
+	result, _, err := send[T](func(call []byte) ([]byte, error) { return c.exchange(ctx, call) }, op, args)
+	return result, err
+}
+
+// send makes one call of the module. Only a live operation answers with a step.
+func send[T any](exchange func([]byte) ([]byte, error), op string, args arguments) (T, *step, error) {
+	var answer struct {
+		Result  T
+		Refused []Finding
+		Step    *step
+		Invalid string
+	}
+	args["op"] = op
 	if request, ok := args["request"].(Request); ok {
 		args["request"] = request.sendable()
 	}
 	encoded, err := marshal(args)
 	if err != nil {
-		return answer.Result, err
+		return answer.Result, nil, err
+	} else if len(encoded) > mostCallBytes {
+		return answer.Result, nil, ErrTooLarge
 	}
-	raw, err := c.exchange(ctx, encoded)
+	raw, err := exchange(encoded)
 	if err != nil {
-		return answer.Result, err
+		return answer.Result, nil, err
 	}
 	switch err = unmarshal(raw, &answer); {
 	case err != nil:
-		err = fmt.Errorf("gpupool: reading the answer: %w", err)
+		return answer.Result, nil, fmt.Errorf("gpupool: reading the answer: %w", err)
 	case answer.Refused != nil:
 		err = &RefusedError{Findings: answer.Refused}
-	case answer.Reads != nil:
-		err = answer.Reads
 	case answer.Invalid != "":
 		err = fmt.Errorf("%w: %s", ErrInvalidArgument, answer.Invalid)
 	}
-	return answer.Result, err
+	return answer.Result, answer.Step, err
 }
 
 // marshal writes JSON whose strings are exactly the value's.

@@ -2,21 +2,38 @@ package gpupool
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
+	"time"
 )
 
-// ErrConflict is what a Client returns, or wraps, when someone else wrote first: for a 409, and for a 404 on an update
-// or a deletion.
-var ErrConflict = errors.New("gpupool: conflict")
+// FieldManager is the name under which to make a Write. By it, later calls tell their labels from those of others.
+const FieldManager = "gpu-pool-composer"
 
-// mostAttempts is how often a decision is made again because someone else wrote first.
-const mostAttempts = 8
+// A StatusError is an API server's answer with an HTTP error status.
+type StatusError struct {
+	Code int
+	// The library masks any credential in it.
+	Message string
+}
+
+func (e *StatusError) Error() string { return e.Message }
+
+// These three are the statuses that a Client must report, in this form or as a StatusError of its own.
+var (
+	// ErrForbidden says that the account may not do this.
+	ErrForbidden error = &StatusError{403, "gpupool: forbidden"}
+	// ErrNotFound is a 404. For a list, that is not the same as no items: the server does not serve the kind.
+	ErrNotFound error = &StatusError{404, "gpupool: not found"}
+	// ErrConflict says that someone else wrote first.
+	ErrConflict error = &StatusError{409, "gpupool: conflict"}
+)
 
 // A Client makes single requests to one API server. The example has one over client-go.
+//
+// If the server answers with an error, return or wrap a *StatusError. Any other error means that no answer came. Read
+// is called from several goroutines at once.
 type Client interface {
-	// Read answers as a Reader does.
+	// Read returns the object, or the items of the list. A list of Secrets may leave out those of the type
+	// helm.sh/release.v1, which are large and never needed.
 	Read(context.Context, Read) ([]Object, error)
 	// Write makes one write under FieldManager, or only tries it as a server-side dry run. A deletion is made on the
 	// condition of the object's uid and resourceVersion, as far as it has them. Any other write asks for strict field
@@ -24,64 +41,23 @@ type Client interface {
 	Write(ctx context.Context, write Write, dryRun bool) error
 }
 
-// client picks the one for a read or a write. Without a second, the library asks only for the management cluster's own
-// workloads.
-func (on Installation) client(isForWorkload bool) Client {
-	if isForWorkload && on.Workload != nil {
-		return on.Workload
-	}
-	return on.Management
-}
+// A ChartPuller asks a registry, with a client of your choice. The files are the chart's values.yaml and those below
+// files/model-serving/presets/, each named by its path in the chart.
+type ChartPuller func(context.Context, ChartQuery) (ResolvedChart, []File, error)
 
-func (on Installation) read(ctx context.Context, read Read) ([]Object, error) {
-	if on.Management == nil {
-		return nil, fmt.Errorf("%w: the installation has no Management", ErrInvalidArgument)
-	}
-	return on.client(read.Workload).Read(ctx, read)
-}
-
-func (on Installation) arguments(args arguments) arguments {
-	args["options"], args["folder"], args["workloadAccess"] = on.Options, on.Folder, "managementCluster"
-	if on.Workload != nil {
-		args["workloadAccess"] = "connected"
-	}
-	return args
-}
-
-// progress is what has been written so far, in this attempt and in earlier ones.
-type progress struct {
-	on      Installation
-	objects []ObjectPlan
-	// As they were planned before the first write. A later attempt sees them half changed.
-	pools     []PoolPlan
-	conflicts int
-}
-
-// attempt tries each write as a dry run, and then makes them. Then objects and pools get those of earlier attempts too.
-// It returns false if someone else wrote first.
-func (p *progress) attempt(ctx context.Context, writes []Write, objects *[]ObjectPlan, pools *[]PoolPlan) (bool, error) {
-	earlier := len(p.objects)
-	for _, dryRun := range []bool{true, false} {
-		for i, write := range writes {
-			object := (*objects)[i]
-			err := p.on.client(write.Workload).Write(ctx, write, dryRun)
-			if errors.Is(err, ErrConflict) && p.conflicts < mostAttempts {
-				p.conflicts++
-				return false, nil
-			} else if err != nil {
-				return false, fmt.Errorf("gpupool: cannot %s %s %s, after %d writes that the same call goes on from: %w",
-					write.Action, object.Kind, object.Name, len(p.objects), err)
-			}
-			if !dryRun && len(p.objects) == 0 {
-				p.pools = *pools
-			}
-			if !dryRun {
-				p.objects = append(p.objects, object)
-			}
-		}
-	}
-	if earlier > 0 {
-		*objects, *pools = slices.Concat(p.objects[:earlier], *objects), p.pools
-	}
-	return true, nil
+// An Installation is what the live methods work on. Only Management is required, and a result says what it lacks for
+// want of the rest.
+type Installation struct {
+	Management Client
+	// The cluster that the call is about. The management cluster's own pools need none.
+	Workload Client
+	Options  LiveOptions
+	// With this, charts are pinned by digest, and presets and images are read from them.
+	Charts ChartPuller
+	// For commit mode, the files that the GitOps folder has, named without a directory. An empty folder is not nil.
+	Folder []File
+	// How long DeleteNodePool waits for Flux between its rounds, in total. With 0 it does not wait.
+	Patience time.Duration
+	// With this, changes are planned and nothing is written.
+	DryRun bool
 }

@@ -31,6 +31,8 @@ const (
 	mostCallBytes = 64 << 20
 	// A call this small is too short to be worth a goroutine of its own.
 	mostInlineBytes = 8 << 10
+	// Each live call keeps an instance while it waits for the network, so their number is limited too.
+	mostLiveCalls = 32
 )
 
 var (
@@ -45,7 +47,9 @@ type Composer struct {
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
 	// One slot for each call that may run at a time; nil where no instance has been made yet.
-	slots  chan *instance
+	slots chan *instance
+	// One token for each live call in progress.
+	live   chan struct{}
 	closed context.Context
 	close  context.CancelFunc
 	prices *File
@@ -82,6 +86,7 @@ func New(ctx context.Context, options ...Option) (*Composer, error) {
 		return nil, errors.Join(fmt.Errorf("gpupool: starting: %w", err), engine.Close(ctx))
 	}
 	c := &Composer{runtime: engine, compiled: compiled, slots: make(chan *instance, max(s.concurrency, 1))}
+	c.live = make(chan struct{}, mostLiveCalls)
 	c.closed, c.close = context.WithCancel(context.Background())
 	for range cap(c.slots) {
 		c.slots <- nil
@@ -92,12 +97,22 @@ func New(ctx context.Context, options ...Option) (*Composer, error) {
 // Close waits for the calls that are running, and frees the Composer's memory.
 func (c *Composer) Close(ctx context.Context) error {
 	c.close()
-	held := 0
+	live, held := 0, 0
 	defer func() {
+		for range live {
+			<-c.live
+		}
 		for range held {
 			c.slots <- nil
 		}
 	}()
+	for ; live < cap(c.live); live++ {
+		select {
+		case c.live <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	for ; held < cap(c.slots); held++ {
 		select {
 		case <-c.slots:
@@ -112,9 +127,6 @@ func (c *Composer) Close(ctx context.Context) error {
 func (c *Composer) exchange(ctx context.Context, call []byte) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
-	}
-	if len(call) > mostCallBytes {
-		return nil, ErrTooLarge
 	}
 	var free *instance
 	select {
@@ -159,21 +171,61 @@ func (c *Composer) run(in *instance, call []byte) (answer []byte, err error) {
 		return nil, ErrClosed
 	}
 	if in == nil {
-		made, err := c.runtime.InstantiateModule(context.Background(), c.compiled, wazero.NewModuleConfig().WithName(""))
-		if err != nil {
-			return nil, fmt.Errorf("gpupool: starting an instance: %w", err)
+		if in, err = c.instantiate(); err != nil {
+			return nil, err
 		}
-		in = &instance{module: made, input: made.ExportedFunction("input"), call: made.ExportedFunction("call")}
 	}
-	if answer, err = in.exchange(call); err != nil {
-		return nil, fmt.Errorf("gpupool: the call was aborted, perhaps for want of memory: %w", err)
+	return in.answer(call)
+}
+
+// reserve gives a live call an instance of its own, which keeps the call's state between its steps. The exchange goes
+// on after ctx has ended, since the library must then say what was written.
+func (c *Composer) reserve(ctx context.Context) (exchange func([]byte) ([]byte, error), end func(), err error) {
+	select {
+	case c.live <- struct{}{}:
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	case <-c.closed.Done():
+		return nil, nil, ErrClosed
 	}
-	return answer, nil
+	in, err := c.instantiate()
+	if err != nil {
+		<-c.live
+		return nil, nil, err
+	}
+	exchange = func(call []byte) ([]byte, error) {
+		slot := <-c.slots
+		defer func() { c.slots <- slot }()
+		return in.answer(call)
+	}
+	return exchange, func() {
+		_ = in.module.Close(context.Background())
+		<-c.live
+	}, nil
+}
+
+func (c *Composer) instantiate() (*instance, error) {
+	if c.closed.Err() != nil {
+		return nil, ErrClosed
+	}
+	made, err := c.runtime.InstantiateModule(context.Background(), c.compiled, wazero.NewModuleConfig().WithName(""))
+	if err != nil {
+		return nil, fmt.Errorf("gpupool: starting an instance: %w", err)
+	}
+	return &instance{module: made, input: made.ExportedFunction("input"), call: made.ExportedFunction("call")}, nil
 }
 
 type instance struct {
 	module      api.Module
 	input, call api.Function
+}
+
+func (in *instance) answer(call []byte) ([]byte, error) {
+	answer, err := in.exchange(call)
+	if err != nil {
+		return nil, fmt.Errorf("gpupool: the call was aborted, perhaps for want of memory: %w", err)
+	}
+	return answer, nil
 }
 
 func (in *instance) exchange(call []byte) ([]byte, error) {

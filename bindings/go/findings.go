@@ -25,7 +25,11 @@ func (f Finding) String() string {
 type RefusedError struct {
 	// At least one error, and the warnings beside them.
 	Findings []Finding `json:"findings"`
+	cause    error
 }
+
+// Unwrap returns the error of the call's context, if that had ended.
+func (e *RefusedError) Unwrap() error { return e.cause }
 
 func (e *RefusedError) Error() string {
 	lines := make([]string, len(e.Findings))

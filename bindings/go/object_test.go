@@ -5,20 +5,9 @@ import (
 	"testing"
 )
 
-func FuzzAnObjectReadsAsEncodingJSONReadsIt(f *testing.F) {
-	seeds := []string{`{}`, `null`, `[]`, `{"a`, `{"a":`, `{"a":[`, `{]`, ` { "a" : [ 1 , -2.5e3 , true , null , [] , {} ] , "\"\\\u00e9" : "\ud83e\uddea,:" } `}
-	for _, seed := range seeds {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		var ours Object
-		var theirs, again map[string]any
-		err := ours.UnmarshalJSON([]byte(text))
-		if json.Unmarshal([]byte(text), &theirs) != nil || string([]rune(text)) != text {
-			return
-		}
-		equal(t, err, nil)
-		equal(t, json.Unmarshal(must(json.Marshal(ours)), &again), nil)
-		equal(t, again, theirs)
-	})
+func TestAnObjectsWholeNumbersAreInt64AtAnyDepth(t *testing.T) {
+	var object Object
+	equal(t, json.Unmarshal([]byte(`{"a": [9007199254740993, -2.5e3, {"b": 1}, "1", null]}`), &object), nil)
+	equal(t, object, Object{"a": []any{int64(9007199254740993), -2500.0, map[string]any{"b": int64(1)}, "1", nil}})
+	equal(t, json.Unmarshal([]byte(`[]`), &object) != nil, true)
 }

@@ -1,7 +1,6 @@
 package gpupool
 
 import (
-	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -92,32 +91,29 @@ func freshCluster() map[string][]Object {
 // The Rust tests make these decisions on a real API server. This one shows that they cross into Go.
 func TestLiveDecisionsReadThroughTheCallersClient(t *testing.T) {
 	ctx, c, target := t.Context(), shared(), Target{Cluster: "wc1", Namespace: "org-acme"}
-	stored := freshCluster()
-	read := func(_ context.Context, read Read) (found []Object, _ error) {
-		if read.Resource == "secrets" {
-			return nil, ErrForbidden
-		}
-		for _, object := range stored[read.Resource] {
-			if read.Name == "" || read.Name == at(object, "metadata", "name") {
-				found = append(found, object)
-			}
-		}
-		return found, nil
-	}
+	server := &memory{stored: freshCluster()}
+	on := Installation{Management: server}
 
-	created := must(c.PlanCreate(ctx, read, target, NewPool{Name: "gpu-l4", Serving: Ptr(false)}, LiveOptions{}))
-	equal(t, []any{created.Plan.Impact, len(created.Writes)}, []any{ImpactCreatesPool, 4})
-	for _, write := range created.Writes {
-		stored[write.Resource] = append(stored[write.Resource], write.Object)
-	}
-	snapshot := must(c.Snapshot(ctx, read, target, LiveOptions{})).Requests[0]
-	equal(t, len(must(c.PlanApply(ctx, read, snapshot, LiveOptions{})).Writes), 0)
-	equal(t, must(c.Status(ctx, read, target))[0].Version, "0.8.0")
-	equal(t, len(must(c.PlanDelete(ctx, read, target, "gpu-l4", LiveOptions{})).Writes), 4)
-	equal(t, must(c.ClusterStatus(ctx, read, target, "gpu-l4")).Companions[0].Name, "wc1-gpu-operator")
-	equal(t, must(c.Removal(ctx, read, target, "gpu-l4")).Remaining[0].Message, "not deleted")
+	created := must(c.CreateNodePool(ctx, on, withoutServing))
+	equal(t, []any{created.Pools[0].Impact, len(created.Objects)}, []any{ImpactCreatesPool, 4})
+	snapshot := must(c.Snapshot(ctx, on, target)).Requests[0]
+	equal(t, len(must(c.Apply(ctx, on, snapshot)).Objects), 0)
+	equal(t, must(c.ListNodePools(ctx, on, target)).Pools[0].Version, "0.8.0")
+	equal(t, must(c.NodePoolStatus(ctx, on, target, "gpu-l4")).Companions[0].Name, "wc1-gpu-operator")
+	equal(t, must(c.Removal(ctx, on, target, "gpu-l4")).Remaining[0].Message, "not deleted")
+	_, err := c.ClearGoneCluster(ctx, on, target)
+	equal(t, errorsIn(t, err), []string{"error missing-key "})
 
-	at(created.Writes[1].Object, "spec", "values", "pool").(map[string]any)["sizes"] = "xlarge"
-	faulty := must(c.Snapshot(ctx, read, target, LiveOptions{}))
+	snapshot.Pools[0].MaxGPUs = Ptr(8)
+	dry := Installation{Management: server, DryRun: true}
+	equal(t, len(must(c.DeleteNodePool(ctx, dry, DeleteArguments{Cluster: "wc1", Namespace: "org-acme", Name: "gpu-l4"})).Objects), 4)
+	for _, each := range []Installation{dry, on} {
+		equal(t, len(must(c.Apply(ctx, each, snapshot)).Objects), 1)
+	}
+	equal(t, len(must(c.Apply(ctx, on, snapshot)).Objects), 0)
+
+	releases := server.stored["helmreleases"]
+	at(releases[len(releases)-1], "spec", "values", "pool").(map[string]any)["sizes"] = "xlarge"
+	faulty := must(c.Snapshot(ctx, on, target))
 	equal(t, []any{len(faulty.Requests[0].Pools), strings.Contains(string(faulty.Content), "sizes: xlarge")}, []any{1, true})
 }

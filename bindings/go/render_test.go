@@ -2,7 +2,6 @@ package gpupool
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -51,9 +50,9 @@ func TestClusterManagersFileIsAdoptedOnlyWhenThatIsAsked(t *testing.T) {
 func TestTheFleetHasAPoolWhoseClusterIsGone(t *testing.T) {
 	ctx, c := t.Context(), shared()
 	objects := must(c.ComposeFiles(ctx, fixture("requests/minimal.yaml"))).Objects
-	fleet := must(c.FleetStatus(ctx, func(_ context.Context, read Read) ([]Object, error) {
+	fleet := must(c.FleetStatus(ctx, Installation{Management: readFunc(func(read Read) ([]Object, error) {
 		return map[string][]Object{"ocirepositories": objects[:1], "helmreleases": objects[1:]}[read.Resource], nil
-	}, ""))
+	})}, ""))
 	pool := fleet.Pools[0]
 	equal(t, []any{pool.Name, pool.Accelerator, pool.Floating, fleet.Findings[0].Code}, []any{"wc1-gpu-l4", "nvidia-l4", false, CodeNotFound})
 }

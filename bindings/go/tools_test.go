@@ -7,10 +7,12 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 )
 
-// memory is one API server, for what only Go's own loops decide. tests/real runs the example against real ones.
+// memory is one API server, for what crosses into Go. tests/real runs the example against real ones.
 type memory struct {
 	stored map[string][]Object
 	// The errors of the next writes that are no dry run.
@@ -55,56 +57,80 @@ func errorsIn(t *testing.T, err error) []string {
 	return slices.DeleteFunc(refusal(t, err), func(line string) bool { return !strings.HasPrefix(line, "error") })
 }
 
-func TestPlanCreateGivesEveryFaultAtItsField(t *testing.T) {
-	server, target := &memory{stored: freshCluster()}, Target{Cluster: "wc1", Namespace: "org-acme"}
-	pool := NewPool{Name: "GPU", Sizes: []string{"xlage", SizeMetal}, MaxGPUs: Ptr(0), Prewarm: Ptr(true), Serving: Ptr(false)}
-	_, err := shared().PlanCreate(t.Context(), server.Read, target, pool, LiveOptions{})
+func TestCreateGivesEveryFaultAtItsArgument(t *testing.T) {
+	on, call := Installation{Management: &memory{stored: freshCluster()}}, withoutServing
+	call.Name, call.Sizes, call.MaxGPUs, call.Prewarm = "GPU", []string{"xlage", SizeMetal}, Ptr(0), Ptr(true)
+	_, err := shared().CreateNodePool(t.Context(), on, call)
 	equal(t, errorsIn(t, err), []string{
 		"error out-of-range maxGpus", "error invalid-value name", "error prewarm-unavailable prewarm",
 		"error invalid-value sizes[0]", "error size-not-in-family sizes[1]",
 	})
-	equal(t, errors.Is(err, ErrInvalidArgument), true)
 
-	pool = NewPool{Name: "gpu-l4", Sizes: []string{SizeMetal}, Serving: Ptr(false)}
-	_, err = shared().PlanCreate(t.Context(), server.Read, target, pool, LiveOptions{})
-	equal(t, []any{errorsIn(t, err), errors.Is(err, ErrInvalidArgument)}, []any{[]string{"error size-not-in-family sizes[0]"}, false})
+	call = withoutServing
+	call.Sizes = []string{SizeMetal}
+	_, err = shared().CreateNodePool(t.Context(), on, call)
+	equal(t, errorsIn(t, err), []string{"error size-not-in-family sizes[0]"})
 
 	_, err = shared().CheckArguments(t.Context(), json.RawMessage(`{"cluster": "wc1", "name": "gpu-l4", "maxGpus": "4"}`))
 	equal(t, errorsIn(t, err), []string{"error wrong-type maxGpus"})
 }
 
-func TestAReleasedReaderIsNeverAskedForTheWorkloadCluster(t *testing.T) {
+// readFunc is a Client that only reads.
+type readFunc func(Read) ([]Object, error)
+
+func (f readFunc) Read(_ context.Context, read Read) ([]Object, error) { return f(read) }
+func (readFunc) Write(context.Context, Write, bool) error              { return ErrForbidden }
+
+func TestNodesAreSeenWithoutASecondClientOnlyOnTheManagementClusterItself(t *testing.T) {
 	server, target := &memory{stored: freshCluster()}, Target{Cluster: "wc1", Namespace: "org-acme"}
-	at(server.stored["helmreleases"][0], "spec", "values", "global").(map[string]any)["managementCluster"] = "wc1"
-	asked := 0
-	read := func(ctx context.Context, read Read) ([]Object, error) {
-		if read.Workload {
-			asked++
-		}
-		return server.Read(ctx, read)
-	}
-	must(shared().CreateNodePool(t.Context(), Installation{Management: server}, withoutServing))
-	must(shared().PlanCreate(t.Context(), read, target, NewPool{Name: "gpu-t4", Serving: Ptr(false)}, LiveOptions{}))
-	must(shared().PlanDelete(t.Context(), read, target, "gpu-l4", LiveOptions{}))
-	equal(t, must(shared().ClusterStatus(t.Context(), read, target, "")).Pools[0].Steps[2].State, StepStateUnknown)
-	equal(t, asked, 0)
-	listed := must(shared().ListNodePools(t.Context(), Installation{Management: server}, target))
-	equal(t, listed.Pools[0].Steps[2].State, StepStateDone)
+	on := Installation{Management: server}
+	must(shared().CreateNodePool(t.Context(), on, withoutServing))
+	equal(t, must(shared().ListNodePools(t.Context(), on, target)).Pools[0].Steps[2].State, StepStateUnknown)
+	on.Management = &memory{stored: freshCluster()}
+	at(on.Management.(*memory).stored["helmreleases"][0], "spec", "values", "global").(map[string]any)["managementCluster"] = "wc1"
+	must(shared().CreateNodePool(t.Context(), on, withoutServing))
+	equal(t, must(shared().ListNodePools(t.Context(), on, target)).Pools[0].Steps[2].State, StepStateDone)
 }
 
-func TestAConflictIsDecidedAgainAndAnotherFailureSaysHowFarItCame(t *testing.T) {
+func TestTheReadsOfABatchAreMadeAtOnce(t *testing.T) {
+	// Each of the first batch's three reads waits for the other two.
+	var arrived sync.WaitGroup
+	var count atomic.Int32
+	arrived.Add(3)
+	together := readFunc(func(Read) ([]Object, error) {
+		if count.Add(1) <= 3 {
+			arrived.Done()
+			arrived.Wait()
+		}
+		return nil, nil
+	})
+	_, err := shared().ListNodePools(t.Context(), Installation{Management: together}, Target{Cluster: "wc1", Namespace: "org-acme"})
+	equal(t, errorsIn(t, err), []string{"error not-found "})
+}
+
+func TestAConflictIsDecidedAgainAndAnotherFailureIsPartial(t *testing.T) {
 	server := &memory{stored: freshCluster(), failures: []error{nil, ErrConflict}}
 	on := Installation{Management: server}
 	created := must(shared().CreateNodePool(t.Context(), on, withoutServing))
 	equal(t, []any{len(created.Objects), created.Pools[0].Impact}, []any{4, ImpactCreatesPool})
 
-	down := errors.New("it is down")
-	server.failures = []error{nil, down}
+	server.failures = []error{nil, errors.New("it is \xffdown")}
 	call := DeleteArguments{Cluster: "wc1", Namespace: "org-acme", Name: "gpu-l4"}
-	_, err := shared().DeleteNodePool(t.Context(), on, call)
-	equal(t, errors.Is(err, down) && strings.Contains(err.Error(), "after 1 writes"), true)
+	cut := must(shared().DeleteNodePool(t.Context(), on, call))
+	equal(t, []any{cut.Partial, len(cut.Objects), len(cut.Pending)}, []any{true, 1, 3})
+	equal(t, strings.Contains(cut.Findings[len(cut.Findings)-1].Message, "it is ?down"), true)
 	deleted := must(shared().DeleteNodePool(t.Context(), on, call))
 	equal(t, []any{len(deleted.Objects), deleted.LastPool, deleted.Partial}, []any{3, true, false})
+}
+
+func TestACallThatIsCancelledBeforeAnyWriteHasTheContextsError(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancelling := readFunc(func(Read) ([]Object, error) {
+		cancel()
+		return nil, ctx.Err()
+	})
+	_, err := shared().CreateNodePool(ctx, Installation{Management: cancelling}, withoutServing)
+	equal(t, []any{errors.Is(err, context.Canceled), errorsIn(t, err)}, []any{true, []string{"error cluster-unavailable cluster"}})
 }
 
 func TestAWorkloadClusterThatFailsIsSaidAndNotTakenForEmpty(t *testing.T) {

@@ -15,8 +15,8 @@ use crate::gitops::import::ImportOptions;
 use crate::gitops::plan::{Plan, RenderJob};
 use crate::gitops::review::Verdict;
 use crate::live::{
-    ClusterAccess, ClusterFacts, ClusterStatus, CreateArguments, DeleteArguments, FleetStatus,
-    LiveOptions, NewPool, Preview, Removal, Target, WorkloadAccess,
+    ApplyResult, ClusterAccess, ClusterFacts, ClusterStatus, CreateArguments, CreateResult,
+    DeleteArguments, DeleteResult, FleetStatus, LiveOptions, Preview, Read, Removal, Target, Write,
 };
 use crate::model::request::{REQUIRED_KEYS, Request, Scheduling};
 use crate::model::vultr::NewVultrPool;
@@ -77,14 +77,10 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<NewVultrPool>();
     generator.subschema_for::<Target>();
     generator.subschema_for::<LiveOptions>();
-    generator.subschema_for::<NewPool>();
     generator.subschema_for::<ClusterAccess>();
-    generator.subschema_for::<wire::Observation>();
     generator.subschema_for::<CreateArguments>();
     generator.subschema_for::<DeleteArguments>();
     generator.subschema_for::<ClusterFacts>();
-    generator.subschema_for::<WorkloadAccess>();
-    generator.subschema_for::<wire::PulledChart>();
     generator.take_definitions(true)
 }
 
@@ -104,14 +100,15 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<Sizes>();
     generator.subschema_for::<wire::Placement>();
     generator.subschema_for::<wire::AddedVultrPool<'_>>();
-    generator.subschema_for::<wire::Changes<'_>>();
-    generator.subschema_for::<wire::StatusReport<'_>>();
+    generator.subschema_for::<ApplyResult>();
     generator.subschema_for::<ClusterStatus>();
     generator.subschema_for::<FleetStatus>();
     generator.subschema_for::<Removal>();
     generator.subschema_for::<Preview>();
-    generator.subschema_for::<wire::Creation<'_>>();
-    generator.subschema_for::<wire::Deletion<'_>>();
+    generator.subschema_for::<CreateResult>();
+    generator.subschema_for::<Read>();
+    generator.subschema_for::<Write>();
+    generator.subschema_for::<DeleteResult>();
     generator.subschema_for::<wire::Refusal<'_>>();
     generator.take_definitions(true)
 }

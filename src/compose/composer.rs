@@ -9,7 +9,7 @@ use crate::base::yaml::Source;
 use crate::model::contract::{PoolSummary, Prices, Surroundings};
 use crate::model::names::{ClusterName, Namespace};
 use crate::model::request::{Allowance, ClusterIdentity, Companion, Request};
-use crate::rules::check::{check_together, read_requests_with};
+use crate::rules::check::{Known, check_together, read_requests_with};
 
 /// Checks the requests in these files together, and composes their objects.
 ///
@@ -83,12 +83,17 @@ pub fn compose_with(sources: &[Source], options: &ComposeOptions) -> Result<Comp
     let mut composer = Composer::default();
     let mut is_refused = false;
     let prices = options.prices.clone().unwrap_or_default();
-    let (_, mut report) = read_requests_with(sources, &prices, |request, _, of_request| {
-        is_refused |= of_request.has_certain_errors();
-        if !is_refused {
-            composer.add(&request);
-        }
-    });
+    let (_, mut report) = read_requests_with(
+        sources,
+        &prices,
+        &Known::default(),
+        |request, _, of_request| {
+            is_refused |= of_request.has_certain_errors();
+            if !is_refused {
+                composer.add(&request);
+            }
+        },
+    );
     report.allow(&options.allow);
     let composition = Composition {
         warnings: report.conclude(sources)?,

@@ -1,67 +1,72 @@
-//! The decisions about a live management cluster, as pure functions over what has been read from
-//! it.
+//! Works on a live management cluster, without doing any I/O itself.
 //!
-//! Each function either finishes, or [stops](Stop) to ask for a [`Read`]. Put the answer into the
-//! [`Observations`], and call it again. [`Observations::step`] gives the reads in batches, which
-//! saves most of those calls. With the `kube` or `kube-client` feature,
-//! `cluster::ManagementCluster` runs that loop and makes the writes.
+//! Each call, such as [`create_node_pool`] or [`cluster_status`], gives a [`Run`]: a state machine
+//! that says what to read and write next. With the feature `kube` or `kube-client`,
+//! `cluster::ManagementCluster` carries it out for you.
 //!
-//! [`create_node_pool`] and [`delete_node_pool`] stand in for cluster-manager's tools of those
-//! names. They take [`Arguments`] as JSON, and give the whole result. For a form,
-//! [`preview_node_pool`] applies the same rules to given [`Facts`], and reads nothing.
+//! For a form, [`preview_node_pool`] applies the same rules to given [`Facts`], and reads nothing.
 //!
 //! # Examples
 //!
-//! The loop, with an API server that has nothing:
+//! The loop for a client of your own. Here the API server has nothing.
 //!
 //! ```
-//! use gpu_pool_composer::Code;
-//! use gpu_pool_composer::live::{self, Answer, Observations, Step, Target};
+//! use std::time::Instant;
 //!
-//! let target = Target::new("wc1".parse()?);
-//! let mut seen = Observations::default();
+//! use gpu_pool_composer::live::{self, Answer, Arguments, Reply, Step};
+//! use serde_json::json;
+//!
+//! let arguments = Arguments::from(&json!({"cluster": "wc9", "name": "gpu-l4", "maxGpus": 0}));
+//! let mut run = live::create_node_pool(&arguments, &Default::default(), &Default::default());
+//!
+//! let (start, mut reply) = (Instant::now(), Reply::Ready);
 //! let outcome = loop {
-//!     match seen.step(|seen| live::status(&target, seen)) {
-//!         Ok(Step::Needs(reads)) => {
-//!             for read in reads {
-//!                 // This is where your client makes the GET that `read` describes.
-//!                 seen.insert(read, Answer::Objects(Vec::new()));
-//!             }
+//!     reply = match run.next(reply, start.elapsed()) {
+//!         // Your client makes these requests.
+//!         Step::Read(reads) => Reply::Read(vec![Answer::Objects(Vec::new()); reads.len()]),
+//!         Step::Write { .. } => Reply::Written(Answer::Objects(Vec::new())),
+//!         Step::Pull(_) => unreachable!("the inputs give no charts"),
+//!         Step::Sleep(pause) => {
+//!             std::thread::sleep(pause);
+//!             Reply::Ready
 //!         }
-//!         Ok(Step::Done(pools)) => break Ok(pools),
-//!         Err(findings) => break Err(findings),
-//!     }
+//!         Step::Done(outcome) => break outcome,
+//!     };
 //! };
-//! assert_eq!(outcome.unwrap_err()[0].code, Code::NotFound);
-//! # Ok::<(), gpu_pool_composer::InvalidValue>(())
+//!
+//! let findings = outcome.unwrap_err();
+//! assert_eq!([&*findings[0].path, &*findings[1].path], ["cluster", "maxGpus"]);
 //! ```
 
+mod calls;
 mod commands;
 mod guards;
 mod inputs;
 mod observed;
 mod results;
+mod run;
 mod shared;
 mod workload;
 mod writes;
 
-#[cfg(feature = "kube-client")]
-pub(crate) use commands::clear_leftovers;
-#[doc(hidden)]
-pub use commands::read_requests;
+pub use calls::{
+    apply, clear_gone_cluster, cluster_status, create_node_pool, current_images, delete_node_pool,
+    first_request, fleet_status, plan_upgrade, read_requests, removal, snapshot, upgrade_pool,
+};
 pub use commands::{
     ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, PoolUpgrade, Remnant,
-    Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading, apply, check_create_arguments,
-    cluster_status, create, create_node_pool, current_images, delete, delete_node_pool,
-    finish_deletion, first_request, fleet_status, plan_upgrade, preview_node_pool, read_facts,
-    removal, snapshot, status, upgrade_pool,
+    Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading, check_create_arguments,
+    first_request_from_facts, preview_node_pool, read_facts,
 };
-pub use inputs::{Arguments, Facts, LiveOptions, Mode, NewPool, PulledChart, Target, ToolInputs};
-pub(crate) use inputs::{ClusterFacts, CreateArguments, DeleteArguments};
-pub use observed::{Answer, Observations, Read, Selectors, Step, Stop, WorkloadAccess};
+pub use inputs::{
+    Arguments, CreateArguments, Facts, LiveOptions, Mode, PulledChart, Target, ToolInputs,
+};
+pub(crate) use inputs::{ClusterFacts, DeleteArguments};
+pub use observed::{Read, Selectors, WorkloadAccess};
 pub use results::{
-    CacheClaim, CompanionState, CreateResult, Creation, DeleteResult, Phase, PoolPreview, PoolStep,
-    Presence, Preview, Provider, StepName, StepState,
+    ApplyResult, CacheClaim, CompanionState, CreateResult, DeleteResult, Phase, PoolPreview,
+    PoolStep, Presence, Preview, Provider, StepName, StepState,
 };
+pub use run::{Answer, Reply, Run, Step};
 pub use shared::{ClusterAccess, backend};
-pub use writes::{Changes, Decided, Write};
+pub use writes::Write;

@@ -14,30 +14,18 @@ use crate::gitops::review::Checked;
 use crate::rules::manifest::{Manifest, MetadataMap, updated};
 
 /// A decision: the plan to show, and the writes to make.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Changes {
-    /// What the writes do. It holds no credential.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Its objects start with one for each write.
     pub plan: Plan,
-    /// The writes, in order. If they are cut off at any point, making the same decision again gives
-    /// the rest.
-    pub writes: Vec<Write>,
-}
-
-/// A tool's decision: its result, and the writes that make the result true.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Decided<T> {
-    /// What the tool answers.
-    pub result: T,
-    /// The writes, in order. A dry run has none.
+    /// If they are cut off at any point, making the same decision again gives the rest.
     pub writes: Vec<Write>,
 }
 
 /// One POST, PUT or DELETE.
 ///
-/// Make it under the field manager [`Write::FIELD_MANAGER`]. If the server answers with a conflict,
-/// decide again.
+/// Make it under the field manager [`Write::FIELD_MANAGER`], with strict field validation. Make a
+/// deletion on the condition of the object's uid and `resourceVersion`, as far as it has them.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Write {
@@ -50,7 +38,8 @@ pub struct Write {
     /// credentials.
     #[schemars(with = "Map<String, Value>")]
     pub object: Value,
-    /// Whether it is for the workload cluster. Only a caller that has offered this access gets one.
+    /// Whether it is for the workload cluster. Without a second connection, that is the management
+    /// cluster.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub workload: bool,
 }

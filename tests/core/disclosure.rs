@@ -14,7 +14,7 @@ fn first_finding(more: &str) -> (String, Option<String>) {
     let findings = check(&sources);
     let finding = findings.iter().position(|it| it.is_error()).unwrap_or(0);
     let text = findings[finding].to_string();
-    let excerpt = findings.masked_excerpts(&sources)[finding];
+    let excerpt = findings.excerpts(&sources)[finding];
     (
         text.split_once("]: ").unwrap().1.into(),
         excerpt.map(|it| it.to_string()),
@@ -236,10 +236,7 @@ fn content_in_the_place_of_a_files_name_is_not_named_as_missing() {
             .with("p.yaml", stream(&pair(json!({}))))
             .repository();
         let findings = repository.check().findings;
-        format!(
-            "{findings} {:?}",
-            findings.masked_excerpts(repository.sources())
-        )
+        format!("{findings} {:?}", findings.excerpts(repository.sources()))
     };
     assert!(
         shown("secretGenerator: [{name: a, files: [login.txt]}]")

@@ -287,10 +287,7 @@ fn a_mistyped_credential_is_refused_and_never_shown() {
     for slip in slips {
         let sources = source(clean().replace("cluster:\n", &format!("cluster:\n  {slip}\n")));
         let findings = compose(&sources).expect_err(slip);
-        let shown = format!(
-            "{findings:?} {:?} {sources:?}",
-            findings.masked_excerpts(&sources)
-        );
+        let shown = format!("{findings:?} {:?} {sources:?}", findings.excerpts(&sources));
         assert!(!shown.contains("hunter2"), "{slip}: {shown}");
     }
 }

@@ -235,7 +235,7 @@ impl Said {
     fn findings(&mut self, findings: &Findings, sources: &[Source]) {
         self.codes
             .extend(findings.iter().map(|it| it.code.as_str()));
-        self.text += &format!("{findings}\n{:?}\n", findings.masked_excerpts(sources));
+        self.text += &format!("{findings}\n{:?}\n", findings.excerpts(sources));
     }
 
     fn result<T: std::fmt::Debug>(&mut self, result: &Result<T, Findings>, sources: &[Source]) {

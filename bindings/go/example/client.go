@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	gpupool "gpu-pool-composer/bindings/go"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,13 +22,16 @@ func (c client) resource(apiVersion, plural, namespace string) dynamic.ResourceI
 
 func (c client) Read(ctx context.Context, read gpupool.Read) ([]gpupool.Object, error) {
 	objects, err := fetch(ctx, c.resource(read.APIVersion, read.Resource, read.Namespace), read)
-	switch {
-	case apierrors.IsNotFound(err):
-		return nil, gpupool.ErrNotFound
-	case apierrors.IsForbidden(err):
-		return nil, gpupool.ErrForbidden
+	return objects, withStatus(err)
+}
+
+// withStatus tells the server's own answer from a failure to reach it.
+func withStatus(err error) error {
+	if answer := new(apierrors.APIStatus); errors.As(err, answer) {
+		status := (*answer).Status()
+		return &gpupool.StatusError{Code: int(status.Code), Message: status.Message}
 	}
-	return objects, err
+	return err
 }
 
 func fetch(ctx context.Context, resource dynamic.ResourceInterface, read gpupool.Read) ([]gpupool.Object, error) {
@@ -70,9 +73,5 @@ func (c client) Write(ctx context.Context, write gpupool.Write, dryRun bool) (er
 		}
 		err = resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{DryRun: onlyTry, Preconditions: asRead})
 	}
-	isGone := apierrors.IsNotFound(err) && write.Action != gpupool.ActionCreate
-	if isGone || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
-		return fmt.Errorf("%w: %w", gpupool.ErrConflict, err)
-	}
-	return err
+	return withStatus(err)
 }

@@ -1,6 +1,6 @@
 // Command createnodepool is cluster-manager's two node pool tools: arguments in, the whole result or every fault out.
 //
-//	go run . KUBECONFIG create_node_pool '{"cluster": "wc1", "name": "gpu-l4", "dryRun": true}' [CONTEXT]
+//	go run . [-deadline 30s] KUBECONFIG create_node_pool '{"cluster": "wc1", "name": "gpu-l4", "dryRun": true}' [CONTEXT]
 //
 // CONTEXT is that of the workload cluster.
 package main
@@ -8,6 +8,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"log"
 	"os"
 	"time"
@@ -18,17 +19,20 @@ import (
 )
 
 func main() {
-	if len(os.Args) < 4 {
-		log.Fatal("usage: createnodepool KUBECONFIG TOOL ARGUMENTS [CONTEXT]")
+	deadline := flag.Duration("deadline", time.Minute, "how long the call may take")
+	flag.Parse()
+	if flag.NArg() < 3 {
+		log.Fatal("usage: createnodepool [-deadline DURATION] KUBECONFIG TOOL ARGUMENTS [CONTEXT]")
 	}
-	kubeconfig, tool, call := os.Args[1], os.Args[2], os.Args[3]
+	kubeconfig, tool, call := flag.Arg(0), flag.Arg(1), flag.Arg(2)
 	on := gpupool.Installation{Management: connect(kubeconfig, ""), Patience: 5 * time.Second}
-	if len(os.Args) > 4 {
-		on.Workload = connect(kubeconfig, os.Args[4])
+	if flag.NArg() > 3 {
+		on.Workload = connect(kubeconfig, flag.Arg(3))
 	}
-	ctx := context.Background()
-	composer, err := gpupool.New(ctx)
+	composer, err := gpupool.New(context.Background())
 	check(err)
+	ctx, cancel := context.WithTimeout(context.Background(), *deadline)
+	defer cancel()
 
 	answer, isRefused, err := callTool(ctx, composer, on, tool, json.RawMessage(call))
 	check(err)

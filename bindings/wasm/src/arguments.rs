@@ -3,40 +3,14 @@
 use std::collections::BTreeMap;
 
 use gpu_pool_composer::contract::Prices;
-use gpu_pool_composer::live::{self, Observations, Read, Step, Stop, ToolInputs};
+use gpu_pool_composer::internal::wire::{self, File};
+use gpu_pool_composer::live::{self, ToolInputs};
 use gpu_pool_composer::repository::Repository;
-use gpu_pool_composer::wire::{self, File, Observation};
-use gpu_pool_composer::{Code, Findings, Source};
-use serde::Serialize;
+use gpu_pool_composer::{Code, Source};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-/// Every answer but `{"result": ...}`.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Failure {
-    Refused(Findings),
-    Needs(Read),
-    /// For a caller that has asked for batches.
-    Reads(Vec<Read>),
-    /// The call itself is wrong.
-    Invalid(String),
-}
-
-impl From<Findings> for Failure {
-    fn from(findings: Findings) -> Self {
-        Self::Refused(findings)
-    }
-}
-
-impl From<Stop> for Failure {
-    fn from(stop: Stop) -> Self {
-        match stop {
-            Stop::Needs(read) => Self::Needs(read),
-            Stop::Refused(findings) => Self::Refused(findings),
-        }
-    }
-}
+use crate::answer::Failure;
 
 pub struct Arguments<'a>(BTreeMap<&'a str, &'a RawValue>);
 
@@ -101,35 +75,6 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// Runs a decision about a live cluster on the call's observations.
-    pub fn decide<T>(
-        &self,
-        decision: impl FnOnce(&Observations) -> Result<T, Stop>,
-    ) -> Result<T, Failure> {
-        let mut seen = self.observations()?;
-        if self.get::<Option<bool>>("batch")? != Some(true) {
-            return Ok(decision(&seen)?);
-        }
-        match seen.step(decision)? {
-            Step::Needs(reads) => Err(Failure::Reads(reads)),
-            Step::Done(result) => Ok(result),
-        }
-    }
-
-    fn observations(&self) -> Result<Observations, Failure> {
-        let access = self.get::<Option<_>>("workloadAccess")?;
-        let mut seen = Observations::with_access(access.unwrap_or_default());
-        let observations: Option<Vec<Observation>> = self.get("observations")?;
-        for (read, answer) in observations
-            .into_iter()
-            .flatten()
-            .map(Observation::into_parts)
-        {
-            seen.insert(read, answer);
-        }
-        Ok(seen)
-    }
-
     /// The tool's own arguments, as they came.
     pub fn of_tool(&self) -> Result<live::Arguments, Failure> {
         Ok(live::Arguments::from(&self.get("arguments")?))
@@ -141,11 +86,7 @@ impl<'a> Arguments<'a> {
         if self.0.get("folder").is_some_and(|raw| raw.get() != "null") {
             inputs.folder = Some(self.files("folder")?);
         }
-        if let Some(charts) = self.get::<Option<Vec<wire::PulledChart>>>("charts")? {
-            let charts: Option<Vec<_>> = charts.into_iter().map(|it| it.into_chart()).collect();
-            let not_base64 = || Failure::Invalid("charts: some content is not base64".into());
-            inputs.charts = Some(charts.ok_or_else(not_base64)?);
-        }
+        inputs.charts = (self.get::<Option<bool>>("pullsCharts")? == Some(true)).then(Vec::new);
         Ok(inputs)
     }
 }

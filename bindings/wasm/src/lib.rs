@@ -9,8 +9,10 @@
     clippy::unreachable
 )]
 
+mod answer;
 mod arguments;
 mod operations;
+mod running;
 
 use std::cell::RefCell;
 

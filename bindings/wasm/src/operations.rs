@@ -1,41 +1,40 @@
 //! One function for each operation of the core.
 
 use gpu_pool_composer::contract::{self, Accelerator};
-use gpu_pool_composer::names::{ChartVersion, Namespace, PoolName, VersionRange};
+use gpu_pool_composer::internal::wire;
+use gpu_pool_composer::names::{ChartVersion, VersionRange};
 use gpu_pool_composer::pin::{Pinning, ResolvedChart};
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::request::{self, Request};
 use gpu_pool_composer::sizes::{SizeQuery, find_sizes};
-use gpu_pool_composer::{ComposeOptions, Composition, Findings, Source, live, vultr, wire};
-use serde::Serialize;
+use gpu_pool_composer::{ComposeOptions, Composition, Findings, Source, live, vultr};
 
-use crate::arguments::{Arguments, Failure};
+use crate::answer::{Failure, Outcome, done, json};
+use crate::arguments::Arguments;
+use crate::running;
 
-/// The answer as JSON, or why there is none.
-type Outcome = Result<Vec<u8>, Failure>;
 type Operation = fn(&Arguments<'_>) -> Outcome;
 
 /// This is a table rather than a `match`, because a host is slow to compile one large function.
 const OPERATIONS: &[(&str, Operation)] = &[
     ("accelerators", accelerators),
     ("addVultrPool", add_vultr_pool),
-    ("apply", apply),
+    ("apply", running::apply),
     ("backend", backend),
     ("check", check),
     ("checkArguments", check_arguments),
     ("checkRepository", check_repository),
     ("checkValues", check_values),
-    ("clusterStatus", cluster_status),
+    ("clearGoneCluster", running::clear_gone_cluster),
+    ("clusterStatus", running::cluster_status),
     ("compose", compose),
-    ("create", create),
-    ("createNodePool", create_node_pool),
-    ("delete", delete),
-    ("deleteNodePool", delete_node_pool),
-    ("finishDeletion", finish_deletion),
-    ("fleetStatus", fleet_status),
+    ("createNodePool", running::create_node_pool),
+    ("deleteNodePool", running::delete_node_pool),
+    ("fleetStatus", running::fleet_status),
     ("import", import),
     ("needs", needs),
+    ("next", running::next),
     ("pin", pin),
     ("pinQueries", pin_queries),
     ("place", place),
@@ -44,14 +43,13 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("planRepositories", plan_repositories),
     ("previewNodePool", preview_node_pool),
     ("readFacts", read_facts),
-    ("removal", removal),
+    ("removal", running::removal),
     ("render", render),
     ("renderJobs", render_jobs),
     ("requestSchema", request_schema),
     ("selectVersion", select_version),
     ("sizes", sizes),
-    ("snapshot", snapshot),
-    ("status", status),
+    ("snapshot", running::snapshot),
     ("updateFolder", update_folder),
     ("valuesSchema", values_schema),
 ];
@@ -67,21 +65,6 @@ fn run(call: &[u8]) -> Outcome {
         Some((_, operation)) => operation(&call),
         None => Err(Failure::Invalid(format!("op: there is no {name:?}"))),
     }
-}
-
-fn json(value: &impl Serialize) -> Vec<u8> {
-    let mut out = Vec::with_capacity(4096);
-    serde_json::to_writer(&mut out, value)
-        .map(|()| out)
-        .unwrap_or_default()
-}
-
-fn done(result: impl Serialize) -> Outcome {
-    #[derive(Serialize)]
-    struct Done<T> {
-        result: T,
-    }
-    Ok(json(&Done { result }))
 }
 
 fn composition(call: &Arguments<'_>) -> Result<Composition, Failure> {
@@ -113,11 +96,6 @@ fn priced(plan: Plan, call: &Arguments<'_>) -> Result<Plan, Failure> {
         Some(prices) => plan.with_prices(&prices),
         None => plan,
     })
-}
-
-fn decided(mut changes: live::Changes, call: &Arguments<'_>) -> Outcome {
-    changes.plan = priced(changes.plan, call)?;
-    done(wire::Changes::from(&changes))
 }
 
 fn chart_version(call: &Arguments<'_>) -> Result<ChartVersion, Failure> {
@@ -277,63 +255,7 @@ fn backend(call: &Arguments<'_>) -> Outcome {
     )?)
 }
 
-// A live cluster
-
-fn snapshot(call: &Arguments<'_>) -> Outcome {
-    let (target, options) = (call.get("target")?, call.get("options")?);
-    let snapshot = call.decide(|seen| live::snapshot(&target, &options, seen))?;
-    done(wire::Requests::from(&snapshot))
-}
-
-fn status(call: &Arguments<'_>) -> Outcome {
-    let target = call.get("target")?;
-    done(call.decide(|seen| live::status(&target, seen))?)
-}
-
-fn cluster_status(call: &Arguments<'_>) -> Outcome {
-    let (target, pool): (_, Option<PoolName>) = (call.get("target")?, call.get("pool")?);
-    done(call.decide(|seen| live::cluster_status(&target, pool.as_ref(), seen))?)
-}
-
-fn fleet_status(call: &Arguments<'_>) -> Outcome {
-    let namespace: Option<Namespace> = call.get("namespace")?;
-    let fleet = call.decide(|seen| live::fleet_status(namespace.as_ref(), seen))?;
-    done(match call.prices()? {
-        Some(prices) => fleet.with_prices(&prices),
-        None => fleet,
-    })
-}
-
-fn create(call: &Arguments<'_>) -> Outcome {
-    let (target, pool, options) = (call.get("target")?, call.get("pool")?, call.get("options")?);
-    let changes = call.decide(|seen| live::create(&target, &pool, &options, seen))?;
-    decided(changes, call)
-}
-
-fn apply(call: &Arguments<'_>) -> Outcome {
-    let mut requests = Vec::new();
-    for source in call.requests()? {
-        requests.extend(Request::read(&source)?);
-    }
-    let options: live::LiveOptions = call.get("options")?;
-    let options = options.with_prices(&call.prices()?.unwrap_or_default());
-    let changes = call.decide(|seen| live::apply(&requests, &options, seen))?;
-    decided(changes, call)
-}
-
-fn delete(call: &Arguments<'_>) -> Outcome {
-    let pool: Option<PoolName> = call.get("pool")?;
-    let (target, options) = (call.get("target")?, call.get("options")?);
-    let changes = call.decide(|seen| live::delete(&target, pool.as_ref(), &options, seen))?;
-    decided(changes, call)
-}
-
-fn removal(call: &Arguments<'_>) -> Outcome {
-    let (target, pool) = (call.get("target")?, call.get("pool")?);
-    done(call.decide(|seen| live::removal(&target, &pool, seen))?)
-}
-
-// cluster-manager's tools
+// The tools, as far as they read nothing
 
 fn check_arguments(call: &Arguments<'_>) -> Outcome {
     done(live::check_create_arguments(&call.of_tool()?))
@@ -349,23 +271,4 @@ fn preview_node_pool(call: &Arguments<'_>) -> Outcome {
     done(live::preview_node_pool(
         &arguments, &facts, &presets, &prices,
     ))
-}
-
-fn create_node_pool(call: &Arguments<'_>) -> Outcome {
-    let (arguments, options, inputs) = (call.of_tool()?, call.get("options")?, call.tool_inputs()?);
-    let creation =
-        call.decide(|seen| live::create_node_pool(&arguments, &options, &inputs, seen))?;
-    done(wire::Creation::from(&creation))
-}
-
-fn delete_node_pool(call: &Arguments<'_>) -> Outcome {
-    let (arguments, options, inputs) = (call.of_tool()?, call.get("options")?, call.tool_inputs()?);
-    let round = call.decide(|seen| live::delete_node_pool(&arguments, &options, &inputs, seen))?;
-    done(wire::Deletion::from(&round))
-}
-
-fn finish_deletion(call: &Arguments<'_>) -> Outcome {
-    let (arguments, options) = (call.of_tool()?, call.get("options")?);
-    let round = call.decide(|seen| live::finish_deletion(&arguments, &options, seen))?;
-    done(wire::Deletion::from(&round))
 }

@@ -6,44 +6,103 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{File, PlanResult};
+use super::File;
 use crate::base::findings::{Code, Finding, Findings};
 use crate::compose::pin::{ChartQuery, ResolvedChart};
-use crate::live::{self, Answer, CreateResult, Decided, DeleteResult, PoolStatus, Read, Write};
+use crate::live::{self, CreateResult, Read, Write};
 use crate::model::names::{ChartUrl, Credential};
 use crate::rules::disclosure::MaskedValues;
 
-/// A read that a live decision asked for, with its answer.
-#[derive(Deserialize, JsonSchema)]
-pub struct Observation {
-    /// What was asked.
-    pub read: Read,
-    /// The object, or the items of the list. It is empty if there are none, and null if the read is
-    /// forbidden.
-    pub objects: Option<Vec<Value>>,
-    /// Why a read of the workload cluster has failed.
-    pub failure: Option<String>,
-    /// Whether the server has answered 404.
-    #[serde(default, rename = "notFound")]
-    pub not_found: bool,
+/// What the host of a live call does next. Exactly one of `reads`, `charts`, `write` and
+/// `sleepMillis` is set.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HostStep {
+    /// The reads to make at the same time.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reads: Vec<Read>,
+    /// The charts to pull.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    charts: Vec<ChartQuery>,
+    /// The write to make.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    write: Option<Write>,
+    /// Whether that write is only tried.
+    dry_run: bool,
+    /// How long to wait.
+    sleep_millis: u128,
 }
 
-impl Observation {
-    /// What was asked, and the answer.
-    pub fn into_parts(self) -> (Read, Answer) {
-        let answer = match (self.failure, self.objects) {
-            _ if self.not_found => Answer::NotFound,
-            (Some(why), _) => Answer::Failed(why),
-            (None, Some(objects)) => Answer::Objects(objects),
-            (None, None) => Answer::Forbidden,
-        };
-        (self.read, answer)
+impl HostStep {
+    /// The step, or else the outcome of the call.
+    pub fn of<T>(step: live::Step<T>) -> Result<Self, Result<T, Findings>> {
+        let mut this = Self::default();
+        match step {
+            live::Step::Read(reads) => this.reads = reads,
+            live::Step::Pull(charts) => this.charts = charts,
+            live::Step::Write { write, dry_run } => {
+                (this.write, this.dry_run) = (Some(write), dry_run)
+            }
+            live::Step::Sleep(pause) => this.sleep_millis = pause.as_nanos().div_ceil(1_000_000),
+            live::Step::Done(outcome) => return Err(outcome),
+        }
+        Ok(this)
+    }
+}
+
+/// What became of a step. After a sleep, nothing is set.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct HostReply {
+    reads: Option<Vec<HostAnswer>>,
+    charts: Option<Vec<HostChart>>,
+    write: Option<HostAnswer>,
+    deadline: bool,
+}
+
+impl HostReply {
+    /// `None` if some content is not base64.
+    pub fn into_reply(self) -> Option<live::Reply> {
+        Some(if self.deadline {
+            live::Reply::Deadline
+        } else if let Some(answers) = self.reads {
+            live::Reply::Read(answers.into_iter().map(Into::into).collect())
+        } else if let Some(charts) = self.charts {
+            live::Reply::Pulled(
+                charts
+                    .into_iter()
+                    .map(HostChart::into_chart)
+                    .collect::<Option<_>>()?,
+            )
+        } else {
+            self.write.map_or(live::Reply::Ready, |answer| {
+                live::Reply::Written(answer.into())
+            })
+        })
+    }
+}
+
+/// A success has no `failure`. One without a `status` got no answer.
+#[derive(Deserialize)]
+struct HostAnswer {
+    objects: Option<Vec<Value>>,
+    status: Option<u16>,
+    failure: Option<String>,
+}
+
+impl From<HostAnswer> for live::Answer {
+    fn from(answer: HostAnswer) -> Self {
+        match (answer.status, answer.failure) {
+            (Some(status), why) => Self::Status(status, why.unwrap_or_default()),
+            (None, Some(why)) => Self::Failed(why),
+            (None, None) => Self::Objects(answer.objects.unwrap_or_default()),
+        }
     }
 }
 
 /// A registry's answer to a query of `createNodePool`.
-#[derive(Deserialize, JsonSchema)]
-pub struct PulledChart {
+#[derive(Deserialize)]
+struct HostChart {
     /// The repository that was asked for.
     pub url: ChartUrl,
     /// Its version and digest.
@@ -54,9 +113,9 @@ pub struct PulledChart {
     pub failure: Option<String>,
 }
 
-impl PulledChart {
+impl HostChart {
     /// `None` if some content is not base64.
-    pub fn into_chart(self) -> Option<live::PulledChart> {
+    fn into_chart(self) -> Option<live::PulledChart> {
         let Some(resolved) = self.resolved else {
             let why = MaskedValues::of_objects([]).removed_from(&self.failure.unwrap_or_default());
             let failure = Finding::error(Code::RegistryUnavailable, "", why);
@@ -68,76 +127,19 @@ impl PulledChart {
     }
 }
 
-/// A decision: the plan to show, and the writes to make.
-#[derive(Serialize, JsonSchema)]
-pub struct Changes<'a> {
-    /// What the writes do.
-    plan: PlanResult<'a>,
-    /// The writes, in order. After a cut at any point, or a conflict, the same call gives the rest.
-    writes: &'a [Write],
-}
-
-impl<'a> From<&'a live::Changes> for Changes<'a> {
-    fn from(changes: &'a live::Changes) -> Self {
-        Self {
-            plan: (&changes.plan).into(),
-            writes: &changes.writes,
-        }
-    }
-}
-
-/// The state of a cluster's pools, without the rest of a `ClusterStatus`.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct StatusReport<'a> {
-    /// Each pool.
-    pub pools: &'a [PoolStatus],
-}
-
-/// How far `createNodePool` has come.
-#[derive(Default, Serialize, JsonSchema)]
-pub struct Creation<'a> {
-    /// The charts to pull before it can be decided.
-    charts: &'a [ChartQuery],
-    /// The tool's result, unless charts are needed.
-    result: Option<&'a CreateResult>,
-    /// The writes, in order.
-    writes: &'a [Write],
+/// The result of `createNodePool`, with what its JSON leaves out.
+#[derive(Serialize)]
+pub struct CreatedWithSecrets {
+    /// The tool's result.
+    result: CreateResult,
     /// In commit mode, the Secrets to encrypt, by file name.
-    secrets: Option<&'a BTreeMap<String, Credential>>,
+    secrets: BTreeMap<String, Credential>,
 }
 
-impl<'a> From<&'a live::Creation> for Creation<'a> {
-    fn from(creation: &'a live::Creation) -> Self {
-        match creation {
-            live::Creation::NeedsCharts(charts) => Self {
-                charts,
-                ..Self::default()
-            },
-            live::Creation::Decided(decided) => Self {
-                charts: &[],
-                result: Some(&decided.result),
-                writes: &decided.writes,
-                secrets: Some(&decided.result.secrets),
-            },
-        }
-    }
-}
-
-/// One round of `deleteNodePool`.
-#[derive(Serialize, JsonSchema)]
-pub struct Deletion<'a> {
-    /// The tool's result, as far as this round goes.
-    result: &'a DeleteResult,
-    /// The writes, in order.
-    writes: &'a [Write],
-}
-
-impl<'a> From<&'a Decided<DeleteResult>> for Deletion<'a> {
-    fn from(decided: &'a Decided<DeleteResult>) -> Self {
-        Self {
-            result: &decided.result,
-            writes: &decided.writes,
-        }
+impl From<CreateResult> for CreatedWithSecrets {
+    fn from(mut result: CreateResult) -> Self {
+        let secrets = std::mem::take(&mut result.secrets);
+        Self { result, secrets }
     }
 }
 

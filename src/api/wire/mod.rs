@@ -6,8 +6,7 @@
 mod live;
 mod offline;
 
-pub(crate) use live::StatusReport;
-pub use live::{Changes, Creation, Deletion, Observation, PulledChart, Refusal};
+pub use live::{CreatedWithSecrets, HostReply, HostStep, Refusal};
 pub use offline::{
     AcceleratorOffer, AddedVultrPool, Build, Built, Composition, File, Needs, Placement,
     PlanResult, RenderedChart, Repository, Requests,

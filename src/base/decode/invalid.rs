@@ -71,9 +71,15 @@ impl InvalidValue {
     }
 
     /// Says how to get the right machine image.
-    pub(crate) fn with_image_origin(mut self) -> Self {
-        self.help = format!("{}; {IMAGE_ORIGIN}", self.help);
+    pub(crate) fn with_image_origin(self) -> Self {
         self.with_remedy(Remedy::LookUpImage)
+    }
+
+    fn whole_help(&self) -> String {
+        match self.remedy {
+            Some(Remedy::LookUpImage) => format!("{}; {IMAGE_ORIGIN}", self.help),
+            _ => self.help.clone(),
+        }
     }
 
     /// The code that the same fault has in a document.
@@ -93,19 +99,22 @@ impl InvalidValue {
     /// assert_eq!(finding.help.as_deref(), Some("did you mean `xlarge`?"));
     /// ```
     pub fn at(self, path: impl Into<String>) -> Finding {
-        Finding::error(self.code, path, self.message).with_help(self.help)
+        Finding::error(self.code, path, &self.message).with_help(self.whole_help())
     }
 
     pub(crate) fn report(self, path: impl Into<Path>, report: &mut Report) -> &mut Draft {
-        let draft = report.error(self.code, path, self.message).help(self.help);
+        let draft = report.error(self.code, path, self.message);
         draft.remedy = self.remedy;
-        draft
+        match self.remedy {
+            Some(Remedy::LookUpImage) => draft.help_with_image(self.help),
+            _ => draft.help(self.help),
+        }
     }
 }
 
 impl fmt::Display for InvalidValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}; {}", self.message, self.help)
+        write!(f, "{}; {}", self.message, self.whole_help())
     }
 }
 

@@ -29,6 +29,7 @@ use serde_json::{Map, Value};
 /// | `setter` | The name of a builder method |
 /// | `default` | What applies while the field is unset. It goes into the docs and the schema; the field stays unset |
 /// | `constant` | The name under which this crate can use a default that is text |
+/// | `sets` | For a tool's argument, the places in a request that come from it. A finding there is shown at the argument |
 ///
 /// | In `#[record(..)]`, on the struct | Meaning |
 /// |---|---|
@@ -46,6 +47,7 @@ macro_rules! record {
                 key = $key:literal
                 $(, setter = $setter:ident)?
                 $(, default = $default:expr $(, constant = $constant:ident)?)?
+                $(, sets = [$($target:literal),+])?
             )]
             $field:ident: $kind:ident<$($type:ty),+>,
         )*}
@@ -59,6 +61,9 @@ macro_rules! record {
         #[allow(dead_code, reason = "a private record is used through its fields")]
         impl $name {
             $($($(pub(crate) const $constant: &str = $default;)?)?)*
+
+            /// Each key in its order, with the places of a request that it sets.
+            pub(crate) const KEYS: &[(&str, &[&str])] = &[$(($key, &[$($($target),+)?])),*];
 
             /// A record with no field set, for a constructor to fill in.
             pub(crate) fn unset() -> Self {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Code, Remedy, printable};
+use crate::base::yaml::Path;
 
 /// Whether a finding stops the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -28,7 +29,7 @@ impl fmt::Display for Severity {
 }
 
 /// One error or warning. It never holds a credential.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// The stable name of its kind, such as `size-not-in-family`.
@@ -53,6 +54,21 @@ pub struct Finding {
     pub column: Option<u32>,
     #[serde(skip)]
     pub(super) remedy: Option<Remedy>,
+    /// `path` as steps.
+    #[serde(skip)]
+    pub(super) place: Path,
+    #[serde(skip)]
+    pub(super) request: Option<usize>,
+}
+
+/// Two findings are equal if they say the same, so one equals its copy through JSON.
+impl PartialEq for Finding {
+    fn eq(&self, other: &Self) -> bool {
+        (self.code, self.severity, self.line, self.column)
+            == (other.code, other.severity, other.line, other.column)
+            && (&self.path, &self.message) == (&other.path, &other.message)
+            && (&self.help, &self.file) == (&other.help, &other.file)
+    }
 }
 
 impl Finding {
@@ -82,6 +98,8 @@ impl Finding {
             line: None,
             column: None,
             remedy: None,
+            place: Path::ROOT,
+            request: None,
         }
     }
 
@@ -105,9 +123,19 @@ impl Finding {
         self.severity == Severity::Error
     }
 
-    #[doc(hidden)]
+    /// What the help asks for, so that a program can add its own flag or button for that.
     pub fn remedy(&self) -> Option<Remedy> {
         self.remedy
+    }
+
+    /// If several typed requests were given, the position of the one that it is about.
+    pub fn request_index(&self) -> Option<usize> {
+        self.request
+    }
+
+    #[cfg(feature = "live")]
+    pub(crate) fn place(&self) -> &Path {
+        &self.place
     }
 }
 

@@ -37,7 +37,6 @@ impl Findings {
     }
 
     /// Such as `1 error, 2 warnings`.
-    #[doc(hidden)]
     pub fn tally(&self) -> String {
         let errors = self.iter().filter(|finding| finding.is_error()).count();
         format!(
@@ -73,6 +72,16 @@ impl Findings {
     pub(crate) fn followed_by(mut self, later: Self) -> Self {
         self.0.extend(later.0);
         self
+    }
+
+    /// Adds those that are not here yet.
+    #[cfg(feature = "live")]
+    pub(crate) fn extend_with_new(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            if !self.0.contains(&finding) {
+                self.0.push(finding);
+            }
+        }
     }
 
     /// `Ok` if these are only warnings.

@@ -63,8 +63,8 @@ pub(crate) fn is_plain(text: &str) -> bool {
     own_end(text).is_none() && url(text) == text
 }
 
-/// A path as text. A key may be a URL with a login.
-pub(crate) fn path(shown: &Path) -> String {
+/// A key may be a URL with a login.
+pub(crate) fn path(shown: &Path) -> Path {
     let mut safe = Path::ROOT;
     for step in shown.iter() {
         safe = match step {
@@ -72,7 +72,7 @@ pub(crate) fn path(shown: &Path) -> String {
             Step::Index(index) => safe.index(index),
         };
     }
-    safe.to_string()
+    safe
 }
 
 /// A message without the user's text, which always stands in double quotes.

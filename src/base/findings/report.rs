@@ -13,6 +13,8 @@ pub(crate) struct Draft {
     pub path: Path,
     pub message: String,
     pub help: Option<String>,
+    /// The end of a help about the machine image: its name, or else how to find that.
+    pub image_advice: Option<String>,
     pub remedy: Option<Remedy>,
     /// Where it points in a file, once that is known.
     pub span: Option<Span>,
@@ -31,6 +33,7 @@ impl Draft {
             path: path.into(),
             message: message.into(),
             help: None,
+            image_advice: None,
             remedy: None,
             span: None,
             request: None,
@@ -43,7 +46,7 @@ impl Draft {
     }
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
-        self.help = Some(help.into());
+        (self.help, self.image_advice) = (Some(help.into()), None);
         self
     }
 
@@ -54,16 +57,15 @@ impl Draft {
     }
 
     /// Gives help that goes on to say how to get the right machine image.
-    pub fn help_with_image(&mut self, advice: impl std::fmt::Display) -> &mut Self {
-        self.help(format!("{advice}; {IMAGE_ORIGIN}"))
-            .remedy(Remedy::LookUpImage)
+    pub fn help_with_image(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help(help).image_advice = Some(IMAGE_ORIGIN.into());
+        self.remedy(Remedy::LookUpImage)
     }
 
     /// Puts the image's name in the place of the advice on how to get it.
     pub fn name_image(&mut self, image: &str) {
         if self.remedy == Some(Remedy::LookUpImage) {
-            let named = format!("the cluster's current image is {image}");
-            self.reword(|text| text.replace(IMAGE_ORIGIN, &named));
+            self.image_advice = Some(format!("the cluster's current image is {image}"));
             self.remedy = (self.code == Code::VersionSkew).then_some(Remedy::UpgradeImage);
         }
     }
@@ -71,6 +73,10 @@ impl Draft {
     pub fn at(&mut self, span: Span) -> &mut Self {
         self.span = Some(span);
         self
+    }
+
+    pub fn lower(&mut self) -> &mut Self {
+        self.warn_only_if(true)
     }
 
     /// Lowers an error to a warning if `condition` holds.
@@ -102,16 +108,22 @@ impl Draft {
         {
             self.path = map;
         }
+        if let (Some(help), Some(advice)) = (&mut self.help, &self.image_advice) {
+            *help = format!("{help}; {advice}");
+        }
+        let place = redact::path(&self.path);
         let mut finding = Finding {
             code: self.code,
             severity: self.severity,
-            path: printable(&redact::path(&self.path)).into(),
+            path: printable(&place.to_string()).into(),
             message: printable(&self.message).into(),
             help: self.help.map(|help| printable(&help).into()),
             file: self.request.map(|index| format!("requests[{index}]")),
             line: None,
             column: None,
             remedy: self.remedy,
+            place,
+            request: self.request,
         };
         if let Some(name) = span.file_name(sources) {
             finding.file = Some(name.to_owned());
@@ -166,11 +178,28 @@ impl Report {
         path: impl Into<Path>,
         message: impl Into<String>,
     ) -> &mut Draft {
-        self.error(code, path, message).warn_only_if(true)
+        self.error(code, path, message).lower()
     }
 
     pub fn append(&mut self, mut other: Self) {
         self.drafts.append(&mut other.drafts);
+    }
+
+    /// Adds those of `other` that are about a place where this has no error yet.
+    pub fn append_elsewhere(&mut self, other: Self) {
+        let errors = self.drafts.iter().filter(|draft| draft.is_error());
+        let refused: BTreeSet<_> = errors
+            .map(|draft| (draft.span, draft.path.clone()))
+            .collect();
+        let is_new = |draft: &Draft| !refused.contains(&(draft.span, draft.path.clone()));
+        self.drafts.extend(other.drafts.into_iter().filter(is_new));
+    }
+
+    /// Adds those of `other` that do not repeat a disputable finding at another path.
+    pub fn append_new_facts(&mut self, mut other: Self) {
+        let known: BTreeSet<_> = self.drafts.iter().filter_map(Draft::as_fact).collect();
+        other.retain(|draft| draft.as_fact().is_none_or(|fact| !known.contains(&fact)));
+        self.append(other);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -208,6 +237,12 @@ impl Report {
         }
     }
 
+    pub fn allow_disputable(&mut self) {
+        for draft in &mut self.drafts {
+            draft.warn_only_if(draft.code.is_disputable());
+        }
+    }
+
     /// Has each disputable draft say which release or cluster it is about.
     pub fn name_subjects(&mut self, name: impl Fn(&Path) -> String) {
         for draft in self.drafts.iter_mut().filter(|it| it.code.is_disputable()) {
@@ -223,6 +258,14 @@ impl Report {
             let is_known = draft.as_fact().is_some_and(|it| known.contains(&it));
             draft.warn_only_if(is_known);
         }
+    }
+
+    /// The same with every error lowered to a warning.
+    pub fn lowered(mut self) -> Self {
+        for draft in &mut self.drafts {
+            draft.lower();
+        }
+        self
     }
 
     pub fn only_errors(mut self) -> Self {

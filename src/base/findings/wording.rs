@@ -21,7 +21,6 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// The text on one line, with an escape for each character that would act on a terminal or a log.
-#[doc(hidden)]
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
         return text.into();
@@ -96,7 +95,6 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// Whole dollars, such as `$2,939`.
-#[doc(hidden)]
 pub fn dollars(amount: f64) -> String {
     let mut text = (amount.round() as u64).to_string();
     for position in (1..text.len()).rev().skip(2).step_by(3) {
@@ -112,7 +110,6 @@ pub(crate) fn hourly(amount: f64) -> String {
 }
 
 /// Such as `1 pool` or `2 pools`.
-#[doc(hidden)]
 pub fn counted(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

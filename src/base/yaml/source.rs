@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use super::characters::{refuse_control_characters, refuse_in_json};
 use super::parse::parse_each;
 use super::{Node, ParseError, Span};
@@ -29,16 +31,9 @@ pub struct Source {
     text: Result<Arc<str>, ParseError>,
     /// The content as it came, kept only if it could not be decoded.
     undecoded: Option<Arc<[u8]>>,
-    encoding: Encoding,
+    encoding: &'static Encoding,
+    has_byte_order_mark: bool,
     discovered: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf8WithMark,
-    Utf16Little,
-    Utf16Big,
 }
 
 impl Source {
@@ -49,25 +44,21 @@ impl Source {
     /// used.
     pub fn new(name: impl AsRef<str>, content: impl AsRef<[u8]>) -> Self {
         let content = content.as_ref();
-        let (encoding, body) = match content {
-            [0xEF, 0xBB, 0xBF, body @ ..] => (Encoding::Utf8WithMark, body),
-            [0xFF, 0xFE, body @ ..] => (Encoding::Utf16Little, body),
-            [0xFE, 0xFF, body @ ..] => (Encoding::Utf16Big, body),
-            body => (Encoding::Utf8, body),
-        };
+        let (decoded, encoding, is_malformed) = UTF_8.decode(content);
         let text = if content.len() > Self::MAX_BYTES {
             Err(ParseError::limit(
                 "the file is larger than 16 MiB",
                 Span::default(),
             ))
         } else {
-            decode(body, encoding)
+            whole_text(&decoded, is_malformed, encoding)
         };
         Self {
             name: name.as_ref().into(),
             undecoded: text.is_err().then(|| content.into()),
             text,
             encoding,
+            has_byte_order_mark: Encoding::for_bom(content).is_some(),
             discovered: false,
         }
     }
@@ -96,20 +87,26 @@ impl Source {
 
     /// The content as it came.
     pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
-        match (&self.undecoded, self.encoding) {
-            (Some(bytes), _) => Cow::Borrowed(bytes),
-            (None, Encoding::Utf8) => Cow::Borrowed(self.text().as_bytes()),
-            (None, _) => self.encode(self.text()).into(),
+        match &self.undecoded {
+            Some(bytes) => Cow::Borrowed(bytes),
+            None if self.has_byte_order_mark => self.encode(self.text()).into(),
+            None => Cow::Borrowed(self.text().as_bytes()),
         }
     }
 
-    /// Text in which to look for words, even if the file could not be decoded.
+    /// Text in which to look for words. A byte that cannot be decoded reads as U+FFFD.
     pub(crate) fn searchable_text(&self) -> Cow<'_, str> {
         match &self.undecoded {
-            // Without its NULs, UTF-16 that lacks a byte order mark shows its words too.
-            Some(bytes) => String::from_utf8_lossy(bytes).replace('\0', "").into(),
+            Some(bytes) => UTF_8.decode(bytes).0,
             None => self.text().into(),
         }
+    }
+
+    /// Whether `says` holds for the text, or may hold. NULs can hide any word, as they do in UTF-16
+    /// without a byte order mark.
+    pub(crate) fn may_say(&self, says: impl FnOnce(&str) -> bool) -> bool {
+        let text = self.searchable_text();
+        text.contains('\0') || says(&text)
     }
 
     /// The non-empty documents, with spans that name this source as number `file`.
@@ -159,10 +156,10 @@ impl Source {
     pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
         let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
         match self.encoding {
-            Encoding::Utf8 => text.into(),
-            Encoding::Utf8WithMark => format!("\u{FEFF}{text}").into(),
-            Encoding::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
+            encoding if encoding == UTF_16LE => units().flat_map(u16::to_le_bytes).collect(),
+            encoding if encoding == UTF_16BE => units().flat_map(u16::to_be_bytes).collect(),
+            _ if self.has_byte_order_mark => format!("\u{FEFF}{text}").into(),
+            _ => text.into(),
         }
     }
 }
@@ -183,27 +180,26 @@ impl fmt::Debug for Source {
     }
 }
 
-fn decode(body: &[u8], encoding: Encoding) -> Result<Arc<str>, ParseError> {
-    let text: Arc<str> = match encoding {
-        Encoding::Utf16Little => decode_utf16(body, u16::from_le_bytes)?,
-        Encoding::Utf16Big => decode_utf16(body, u16::from_be_bytes)?,
-        Encoding::Utf8 | Encoding::Utf8WithMark => std::str::from_utf8(body)
-            .map_err(|error| {
-                ParseError::encoding("a byte that is not UTF-8", &body[..error.valid_up_to()])
-            })?
-            .into(),
-    };
+fn whole_text(
+    text: &str,
+    is_malformed: bool,
+    encoding: &'static Encoding,
+) -> Result<Arc<str>, ParseError> {
+    let before = |mark| text.split(mark).next().unwrap_or_default().as_bytes();
+    if is_malformed {
+        let what = if encoding == UTF_8 {
+            "a byte that is not UTF-8"
+        } else {
+            "broken UTF-16"
+        };
+        return Err(ParseError::encoding(
+            what,
+            before(char::REPLACEMENT_CHARACTER),
+        ));
+    }
     // The YAML scanner takes a NUL for the end of the file and would drop the rest.
-    match text.split_once('\0') {
-        Some((before, _)) => Err(ParseError::encoding("a NUL byte", before.as_bytes())),
-        None => Ok(text),
+    if text.contains('\0') {
+        return Err(ParseError::encoding("a NUL byte", before('\0')));
     }
-}
-
-fn decode_utf16(body: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Arc<str>, ParseError> {
-    let (pairs, odd_byte) = body.as_chunks::<2>();
-    match char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>() {
-        Ok(text) if odd_byte.is_empty() => Ok(text.into()),
-        _ => Err(ParseError::encoding("broken UTF-16", b"")),
-    }
+    Ok(text.into())
 }

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use gpu_pool_composer::repository::{Build, Repository};
 
-use crate::programs::{Answer, Program, in_parallel};
+use crate::programs::{Exit, Program, in_parallel};
 use crate::scratch::Scratch;
 
 /// The folder that holds the copied files.
@@ -15,7 +15,7 @@ const COPY: &str = "copy";
 const FLUX: &str = "flux";
 
 /// The tool's answer, or why there is none.
-type Output = Result<Answer, String>;
+type Output = Result<Exit, String>;
 
 pub struct Builder {
     /// `None` if building is turned off.

@@ -5,14 +5,14 @@ use gpu_pool_composer::{Finding, Remedy};
 /// The finding's help, followed by how to do what it asks for.
 pub fn help_with_hint(finding: &Finding) -> Option<String> {
     let help = finding.help.as_deref()?;
-    Some(match finding.remedy() {
-        Some(remedy) => format!("{help}: {}", spelling(remedy)),
+    Some(match finding.remedy().and_then(spelling) {
+        Some(flags) => format!("{help}: {flags}"),
         None => help.to_owned(),
     })
 }
 
-fn spelling(remedy: Remedy) -> &'static str {
-    match remedy {
+fn spelling(remedy: Remedy) -> Option<&'static str> {
+    Some(match remedy {
         Remedy::Adopt => "`gpu-pool compose --dir --adopt`",
         Remedy::AllowNodeReplacement => "`--allow-node-replacement`",
         Remedy::AllowNotSeen => "`--allow not-seen`",
@@ -49,5 +49,6 @@ fn spelling(remedy: Remedy) -> &'static str {
         Remedy::Resolve => "`--resolve`",
         Remedy::Snapshot => "`gpu-pool snapshot`",
         Remedy::UpgradeImage => "`gpu-pool upgrade --image`",
-    }
+        _ => return None,
+    })
 }

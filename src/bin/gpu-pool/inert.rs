@@ -1,6 +1,6 @@
 //! Keeps users' text from acting on a terminal, or on the runner that reads a CI log.
 
-use gpu_pool_composer::printable;
+use gpu_pool_composer::internal::printable;
 
 /// GitHub's and Azure's runners act on these anywhere in a line.
 const COMMAND_STARTS: [&str; 2] = ["##[", "##vso["];

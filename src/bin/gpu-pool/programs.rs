@@ -8,11 +8,16 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use wait_timeout::ChildExt;
+
 use crate::files::content_of;
 use crate::scratch::Scratch;
 
+/// How often a wait looks whether this command has been told to stop.
+const SIGNAL_CHECK: Duration = Duration::from_millis(50);
+
 /// How a program has ended: with its output, or with its message.
-pub type Answer = Result<Vec<u8>, String>;
+pub type Exit = Result<Vec<u8>, String>;
 
 pub struct Program {
     pub name: &'static str,
@@ -22,12 +27,11 @@ pub struct Program {
 impl Program {
     /// An empty or relative entry of the PATH could lead to a program from the pull request.
     pub fn on_path(name: &'static str) -> Option<Self> {
-        let file = format!("{name}{}", env::consts::EXE_SUFFIX);
-        let folders = env::var_os("PATH")?;
-        let path = env::split_paths(&folders)
-            .filter(|folder| folder.is_absolute())
-            .map(|folder| folder.join(&file))
-            .find(|program| program.is_file())?;
+        let listed = env::var_os("PATH")?;
+        let folders = env::split_paths(&listed).filter(|folder| folder.is_absolute());
+        let path = which::which_in_global(name, env::join_paths(folders).ok())
+            .ok()?
+            .next()?;
         Some(Self { name, path })
     }
 
@@ -58,9 +62,9 @@ impl Program {
         scratch: &Scratch,
         place: &Path,
         timeout: Duration,
-    ) -> Result<Answer, String> {
+    ) -> Result<Exit, String> {
         let (out, err) = (scratch.path.join("output"), scratch.path.join("messages"));
-        let mut attempt = || -> io::Result<Option<Answer>> {
+        let mut attempt = || -> io::Result<Option<Exit>> {
             command
                 .stdout(File::create(&out)?)
                 .stderr(File::create(&err)?);
@@ -103,10 +107,9 @@ pub fn in_parallel<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync
 fn wait(mut child: Child, scratch: &Scratch, timeout: Duration) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     while start.elapsed() < timeout && scratch.require_running().is_ok() {
-        if let Some(status) = child.try_wait()? {
+        if let Some(status) = child.wait_timeout(SIGNAL_CHECK)? {
             return Ok(Some(status));
         }
-        thread::sleep(Duration::from_millis(2));
     }
     child.kill()?;
     child.wait()?;

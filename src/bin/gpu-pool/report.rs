@@ -5,7 +5,8 @@ use std::io::{self, Write as _};
 use std::process::ExitCode;
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
-use gpu_pool_composer::{Code, Excerpt, Finding, Findings, Source, Verdict, printable};
+use gpu_pool_composer::internal::printable;
+use gpu_pool_composer::{Code, Excerpt, Finding, Findings, Source, Verdict};
 use serde::Serialize;
 
 use crate::hints::help_with_hint;
@@ -127,11 +128,7 @@ pub fn closing_line(verdict: &Verdict) {
 /// The findings as a compiler shows them, each followed by an empty line.
 pub fn render(findings: &Findings, sources: &[Source]) -> String {
     let mut out = String::new();
-    for (index, (finding, excerpt)) in findings
-        .iter()
-        .zip(findings.masked_excerpts(sources))
-        .enumerate()
-    {
+    for (index, (finding, excerpt)) in findings.iter().zip(findings.excerpts(sources)).enumerate() {
         let _ = match index {
             0..MOST_IN_FULL => writeln!(out, "{}\n", render_one(finding, excerpt)),
             _ => writeln!(out, "{}", with_hint(finding)),

@@ -1,6 +1,6 @@
 //! Lays rows out in columns.
 
-use gpu_pool_composer::printable;
+use gpu_pool_composer::internal::printable;
 
 /// Each column but the last is as wide as its widest cell.
 pub fn table<const COLUMNS: usize>(rows: Vec<[String; COLUMNS]>) -> String {

@@ -10,7 +10,7 @@ use crate::base::findings::{Code, Draft, Findings, Report};
 use crate::base::yaml::{Node, Source};
 use crate::model::names::VersionRange;
 use crate::model::request::{Request, RequestedRelease};
-use crate::rules::check::read_requests;
+use crate::rules::check::{Known, read_requests};
 
 /// A request file whose charts are being resolved. The [module](super) has an example.
 #[derive(Debug)]
@@ -44,7 +44,7 @@ impl Pinning {
             }
         }
         refusals.into_result()?;
-        let (read, _) = read_requests(sources);
+        let (read, _) = read_requests(sources, &Known::default());
         let requests: Vec<&Request> = read.iter().map(|(request, _)| request).collect();
         let mut unknown = Report::default();
         Selection::new(options, &requests).check_names(&mut unknown);
@@ -53,7 +53,7 @@ impl Pinning {
 
     fn read(source: &Source, options: &PinOptions, has_all_names: bool) -> Result<Self, Findings> {
         let sources = std::slice::from_ref(source);
-        let (read, mut report) = read_requests(sources);
+        let (read, mut report) = read_requests(sources, &Known::default());
         let requests: Vec<&Request> = read.iter().map(|(request, _)| request).collect();
         let selection = Selection::new(options, &requests);
         let documents = read.iter().map(|(_, document)| document.clone()).collect();
@@ -97,13 +97,17 @@ impl Pinning {
     /// It refuses a recorded digest that the tag no longer gives, a chart that disagrees with its
     /// tag, and whatever [`compose`](crate::compose()) would refuse in the result.
     pub fn finish(&self, answers: &[ResolvedChart]) -> Result<Pinned, Findings> {
-        let (mut pinned, report) = self.write(answers)?;
+        let (mut pinned, report) = self.write(answers, &Known::default())?;
         pinned.warnings = report.conclude(std::slice::from_ref(&self.source))?;
         Ok(pinned)
     }
 
     /// The pinned file without its warnings, and the report of checking it.
-    pub(crate) fn write(&self, answers: &[ResolvedChart]) -> Result<(Pinned, Report), Findings> {
+    pub(crate) fn write(
+        &self,
+        answers: &[ResolvedChart],
+        known: &Known,
+    ) -> Result<(Pinned, Report), Findings> {
         let sources = std::slice::from_ref(&self.source);
         let mut faults = Report::default();
         let settings: Vec<Setting> = self
@@ -116,7 +120,7 @@ impl Pinning {
 
         let text = write_settings(&self.source, &self.documents, &settings)
             .map_err(|report| report.finish(sources))?;
-        let (edited, mut report) = read_requests(&[Source::new(self.source.name(), &text)]);
+        let (edited, mut report) = read_requests(&[Source::new(self.source.name(), &text)], known);
         self.move_to_original(&mut report, &edited);
         let requests = edited.into_iter().map(|(request, _)| request).collect();
         Ok((

@@ -13,3 +13,7 @@ pub(crate) use presets::PUBLISHED_LABEL;
 pub use query::SizeQuery;
 pub use result::{Fit, PresetFit, PresetOrigin, Sizes};
 pub use search::find_sizes;
+
+/// The folder of a chart that holds its serving presets.
+#[cfg(any(feature = "live", feature = "registry"))]
+pub(crate) const PRESETS_IN_CHART: &str = "files/model-serving/presets/";

@@ -42,7 +42,7 @@ impl Preset {
             } else {
                 format!("{}: {}", fault.path, fault.message)
             });
-            report.push(fault).warn_only_if(true);
+            report.push(fault).lower();
         }
         Self::bare(
             name,

@@ -60,10 +60,10 @@ pub struct Plan {
     /// Whether a gate must stop it whatever its impact: it has the warning `cannot-tell`,
     /// `stale-digest` or `companion-removed`, and that is not allowed.
     pub needs_review: bool,
-    /// The changes that have to wait, in a deletion that goes in steps.
+    /// The changes that a partial live call has not made yet.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<ObjectPlan>,
-    /// What such a deletion waits for. It is unfinished while this is set.
+    /// How such a call goes on. It is unfinished while this is set.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
     /// What a deletion leaves behind if it exists, because it could not be read.

@@ -194,7 +194,7 @@ fn vultr_clusters<'a>(
 fn as_warnings(mut faults: Report) -> Report {
     faults.retain(|fault| fault.is_error() && fault.code != Code::EmptyInput);
     for fault in faults.drafts_mut() {
-        fault.warn_only_if(true);
+        fault.lower();
     }
     faults
 }

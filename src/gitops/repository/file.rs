@@ -96,13 +96,13 @@ impl File {
 
     /// A request that is broken or encrypted must not be passed over in silence.
     pub fn may_have_request(&self, source: &Source) -> bool {
-        let has_key = |key: &str| {
-            let text = source.searchable_text();
-            let mut starts = text.match_indices(key).map(|(start, _)| &text[..start]);
+        let has_pools = |text: &str| {
+            let mut starts = text.match_indices("pools").map(|(start, _)| &text[..start]);
             starts.any(|before| before.is_empty() || before.ends_with(['\n', '"']))
         };
         let is_broken = || {
-            self.fault.is_some() && has_key("pools") && source.searchable_text().contains("cluster")
+            self.fault.is_some()
+                && source.may_say(|text| has_pools(text) && text.contains("cluster"))
         };
         !self.requests.is_empty() || self.has_keys_of_request || is_broken()
     }

@@ -6,7 +6,8 @@ use std::fmt;
 use super::file::File;
 use crate::base::yaml::Source;
 use crate::model::contract::Prices;
-use crate::model::names::{ClusterName, KubernetesVersion};
+use crate::model::names::{ClusterName, Digest, KubernetesVersion};
+use crate::rules::check::Known;
 use crate::rules::manifest::{KustomizationView, Location, Manifest};
 
 /// The files of a GitOps repository, or of a part of one, to check, plan or import.
@@ -56,6 +57,8 @@ pub struct Repository {
     /// What the caller says that control planes run. Without a name, it holds for every cluster.
     pub(crate) control_planes: BTreeMap<Option<String>, KubernetesVersion>,
     pub(crate) prices: Prices,
+    /// The charts that the caller checks the values against.
+    pub(crate) known: Known,
 }
 
 /// Why a build has given no objects.
@@ -105,6 +108,12 @@ impl Repository {
     /// Whether it was given neither a file nor a folder.
     pub(crate) fn has_no_input(&self) -> bool {
         self.sources.is_empty() && self.folders.is_empty()
+    }
+
+    /// Says that you check the values against the own schemas of the charts with these digests. No
+    /// warning then calls their values unchecked.
+    pub fn set_validated(&mut self, digests: Vec<Digest>) {
+        self.known.validated_digests = digests;
     }
 
     /// Has each instance type with a price of your own count as offered in that region.
@@ -157,14 +166,12 @@ impl Repository {
     }
 
     /// Says why no tool has answered for a build, in the command's own words, which are not masked.
-    #[doc(hidden)]
     pub fn skip_build(&mut self, id: &str, why: &str) {
         self.builds
             .insert(id.into(), Err(NoOutput::Explained(why.into())));
     }
 
     /// Every file that was added, as [`Findings::excerpts`](crate::Findings::excerpts) takes them.
-    #[doc(hidden)]
     pub fn sources(&self) -> &[Source] {
         &self.sources
     }
@@ -184,7 +191,6 @@ impl Repository {
     /// assert_eq!(names, ["fixtures/requests/minimal.yaml"]);
     /// # Ok::<(), std::io::Error>(())
     /// ```
-    #[doc(hidden)]
     pub fn request_files(&self) -> impl Iterator<Item = &Source> {
         let files = self.sources.iter().zip(&self.files);
         let with_requests = files.filter(|(source, file)| file.may_have_request(source));

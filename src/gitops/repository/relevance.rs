@@ -128,7 +128,7 @@ impl<'a> Relevance<'a> {
             &self.repository.files[file],
         );
         if file.fault.is_some() {
-            return mentions_pool(&source.searchable_text());
+            return source.may_say(mentions_pool);
         }
         let is_closed = |it: &Manifest| it.is_wholly_encrypted() || embeds_pool_kind(&it.node);
         file.manifests.iter().any(|manifest| {
@@ -163,7 +163,7 @@ impl<'a> Relevance<'a> {
             says(additions)
                 || contents
                     .inputs()
-                    .any(|file| says(&self.repository.sources()[file].searchable_text()))
+                    .any(|file| self.repository.sources()[file].may_say(says))
         };
         // A patch can make a pool of any release.
         let mut manifests = contents.resources().flat_map(|file| &files[file].manifests);

@@ -37,7 +37,7 @@ pub(super) fn judge(
         repository.sources()[file].searchable_text(),
         repository.is_named(file),
     );
-    let is_request = seems_a_request(&text);
+    let is_request = repository.sources()[file].may_say(seems_a_request);
     let is_manifest = text.contains("kind:") || text.contains("\"kind\"");
     let may_be_template = used != Use::Listed && (!is_named || (is_manifest && !is_request));
     let is_template = may_be_template && breaks_at_template(&text, fault);

@@ -8,7 +8,7 @@ use crate::base::findings::{Code, Report};
 use crate::base::yaml::{Node, Path, Span};
 use crate::gitops::repository::{BlindSpot, Repository, Survey};
 use crate::model::vultr;
-use crate::rules::check::{Claims, check_inventory, read_request, surround};
+use crate::rules::check::{Claims, Known, check_inventory, read_request, surround};
 use crate::rules::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind};
 
 pub(crate) struct State {
@@ -23,9 +23,13 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub fn read(repository: &Repository, mut survey: Survey) -> Self {
+    pub fn read(repository: &Repository, survey: Survey) -> Self {
+        Self::read_given(repository, survey, &repository.known)
+    }
+
+    pub fn read_given(repository: &Repository, mut survey: Survey, known: &Known) -> Self {
         let mut report = std::mem::take(&mut survey.report);
-        let mut claims = Claims::among(repository.sources(), &repository.prices);
+        let mut claims = Claims::among(repository.sources(), &repository.prices, known);
         let mut requests = Vec::new();
         for (document, root) in std::mem::take(&mut survey.requests) {
             claims.enter(&root);
@@ -53,6 +57,13 @@ impl State {
         surround(&mut inventory.releases);
         for found in &mut inventory.releases {
             found.surroundings.prices = repository.prices.clone();
+            found.is_validated = known.is_validated(
+                found.role,
+                found
+                    .digest()
+                    .and_then(|digest| digest.parse().ok())
+                    .as_ref(),
+            );
         }
         report.append(check_inventory(&inventory, &mut claims));
         report.append(check_skews(repository, &requests, &inventory));

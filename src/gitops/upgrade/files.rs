@@ -7,7 +7,7 @@ use crate::base::findings::{Code, Draft, Findings, Report};
 use crate::base::yaml::Source;
 use crate::compose::pin::{ChartQuery, ResolvedChart};
 use crate::model::request::{Cluster, Request};
-use crate::rules::check::read_requests;
+use crate::rules::check::{Known, read_requests};
 
 /// The keys that say whom to ask. With a fault there, the answer would be about something else.
 const ADDRESS_KEYS: [&str; 4] = [
@@ -41,7 +41,7 @@ impl FileUpgrade {
         let (mut unmatched, mut refusals) = (Unmatched::of(options), Findings::default());
         for source in sources {
             let alone = std::slice::from_ref(source);
-            let (read, report) = read_requests(alone);
+            let (read, report) = read_requests(alone, &Known::default());
             if report.drafts().iter().any(would_misdirect) {
                 refusals.extend(report.finish(alone));
                 continue;

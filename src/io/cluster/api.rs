@@ -1,38 +1,31 @@
 //! Single requests to the API server.
 
+use std::time::Duration;
+
 use kube::api::{
     Api as Resource, ApiResource, DeleteParams, DynamicObject, ListParams, PostParams,
     Preconditions,
 };
 
-use super::errors::{RequestError, with_retries};
-use crate::base::findings::{Code, Findings, Report};
+use super::errors::describe;
 use crate::base::kubernetes::{Kind, resource_of};
 use crate::base::yaml::to_value;
 use crate::gitops::plan::Action;
 use crate::live::{Answer, Read, Write};
-use crate::rules::disclosure::MaskedValues;
 use crate::rules::manifest::Manifest;
 
+/// The limit for one request, with all of the client's retries.
+const TIMEOUT: Duration = Duration::from_secs(30);
 /// How many objects are listed in one request, as with kubectl.
 const PAGE: u32 = 500;
 /// Helm keeps each revision of each release in a large Secret, from which no values come.
 const WITHOUT_HELMS_RECORDS: &str = "type!=helm.sh/release.v1";
 
-const BAD_REQUEST: u16 = 400;
-const FORBIDDEN: u16 = 403;
-const NOT_FOUND: u16 = 404;
-const CONFLICT: u16 = 409;
-const UNPROCESSABLE: u16 = 422;
+/// The status for a page token that has expired.
+const GONE: u16 = 410;
 
 #[derive(Clone)]
 pub(super) struct Api(pub kube::Client);
-
-pub(super) enum WriteFailure {
-    /// Someone else wrote first.
-    Conflict,
-    Other(Code, String),
-}
 
 impl Api {
     fn resource(
@@ -56,77 +49,28 @@ impl Api {
         }
     }
 
-    pub async fn read(&self, read: &Read) -> Result<Answer, Findings> {
-        self.try_read(read).await.map_err(|error| {
-            let why = MaskedValues::of_objects([]).removed_from(&error.why);
-            let message = format!("cannot read {read}: {why}");
-            Report::refusal(Code::ClusterUnavailable, message, error.help()).finish(&[])
-        })
-    }
-
-    /// For a read that a decision can do without. `outage` keeps why the server gave no answer, and
-    /// then nothing more is asked.
-    pub async fn read_or_say_why(&self, read: &Read, outage: &mut Option<String>) -> Answer {
-        if let Some(why) = outage {
-            return Answer::Failed(why.clone());
-        }
-        self.try_read(read).await.unwrap_or_else(|error| {
-            *outage = error.status.is_none().then(|| error.why.clone());
-            Answer::Failed(error.why)
-        })
-    }
-
-    async fn try_read(&self, read: &Read) -> Result<Answer, RequestError> {
+    pub async fn read(&self, read: &Read) -> Answer {
         let resource = self.resource(&read.api_version, &read.resource, &read.namespace);
         let objects = match &*read.name {
-            "" => list(&resource, read).await,
-            name => with_retries(|| resource.get(name))
-                .await
-                .map(|object| vec![object]),
+            "" => match list(&resource, read).await {
+                // As client-go does, start over once.
+                Err(Answer::Status(GONE, _)) => list(&resource, read).await,
+                listed => listed,
+            },
+            name => in_time(resource.get(name)).await.map(|object| vec![object]),
         };
         match objects {
-            Ok(objects) => Ok(Answer::Objects(objects.iter().map(to_value).collect())),
-            Err(RequestError {
-                status: Some(NOT_FOUND),
-                ..
-            }) => Ok(Answer::NotFound),
-            Err(RequestError {
-                status: Some(FORBIDDEN),
-                ..
-            }) => Ok(Answer::Forbidden),
-            Err(error) => Err(error),
+            Ok(objects) => Answer::Objects(objects.iter().map(to_value).collect()),
+            Err(failure) => failure,
         }
     }
 
-    pub async fn write(&self, write: &Write, dry_run: bool) -> Result<(), WriteFailure> {
-        let Ok(object) = serde_json::from_value(write.object.clone()) else {
-            return Err(WriteFailure::Other(
-                Code::InvalidValue,
-                "it is not an object".into(),
-            ));
-        };
-        let Err(RequestError { status, why }) = self.send(write, object, dry_run).await else {
-            return Ok(());
-        };
-        // The server and its webhooks quote what they refuse.
-        let why =
-            MaskedValues::of_objects([&Manifest::from_value(&write.object)]).removed_from(&why);
-        Err(match status {
-            Some(CONFLICT) => WriteFailure::Conflict,
-            Some(NOT_FOUND) if write.action != Action::Create => WriteFailure::Conflict,
-            Some(NOT_FOUND) => WriteFailure::Other(Code::NotFound, why),
-            Some(FORBIDDEN) => WriteFailure::Other(Code::Forbidden, why),
-            Some(BAD_REQUEST | UNPROCESSABLE) => WriteFailure::Other(Code::InvalidValue, why),
-            _ => WriteFailure::Other(Code::ClusterUnavailable, why),
-        })
+    pub async fn write(&self, write: &Write, dry_run: bool) -> Answer {
+        let failure = in_time(self.send(write, dry_run)).await.err();
+        failure.unwrap_or(Answer::Objects(Vec::new()))
     }
 
-    async fn send(
-        &self,
-        write: &Write,
-        object: DynamicObject,
-        dry_run: bool,
-    ) -> Result<(), RequestError> {
+    async fn send(&self, write: &Write, dry_run: bool) -> kube::Result<()> {
         let manifest = Manifest::from_value(&write.object);
         let name = manifest.shown_name();
         let resource = self.resource(
@@ -141,20 +85,19 @@ impl Api {
         match write.action {
             Action::Create | Action::Update => {
                 let name = (write.action == Action::Update).then_some(name);
-                with_retries(|| self.put_strictly(&resource, name, &post, write)).await
+                self.put_strictly(&resource, name, &post, write).await
             }
             Action::Delete => {
+                let text = |path| manifest.node.text_at(path).map(String::from);
                 let as_read = Preconditions {
-                    resource_version: object.metadata.resource_version,
-                    uid: object.metadata.uid,
+                    resource_version: text("metadata.resourceVersion"),
+                    uid: text("metadata.uid"),
                 };
                 let delete = DeleteParams {
                     dry_run,
                     ..DeleteParams::background().preconditions(as_read)
                 };
-                with_retries(|| resource.delete(name, &delete))
-                    .await
-                    .map(drop)
+                resource.delete(name, &delete).await.map(drop)
             }
         }
     }
@@ -184,7 +127,7 @@ impl Api {
 async fn list(
     resource: &Resource<DynamicObject>,
     read: &Read,
-) -> Result<Vec<DynamicObject>, RequestError> {
+) -> Result<Vec<DynamicObject>, Answer> {
     let mut query = ListParams::default().limit(PAGE);
     if read.resource == resource_of(Kind::Secret.name()) {
         query = query.fields(WITHOUT_HELMS_RECORDS);
@@ -197,11 +140,20 @@ async fn list(
     }
     let mut objects = Vec::new();
     loop {
-        let page = with_retries(|| resource.list(&query)).await?;
+        let page = in_time(resource.list(&query)).await?;
         objects.extend(page.items);
         match page.metadata.continue_.filter(|token| !token.is_empty()) {
             Some(token) => query = query.continue_token(&token),
             None => return Ok(objects),
         }
+    }
+}
+
+async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Answer> {
+    match tokio::time::timeout(TIMEOUT, request).await {
+        Ok(Ok(answer)) => Ok(answer),
+        Ok(Err(kube::Error::Api(status))) => Err(Answer::Status(status.code, status.message)),
+        Ok(Err(error)) => Err(Answer::Failed(describe(&error))),
+        Err(_) => Err(Answer::Failed(format!("no answer within {TIMEOUT:?}"))),
     }
 }

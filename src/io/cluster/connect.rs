@@ -2,15 +2,25 @@
 
 use std::fmt::Display;
 use std::io::ErrorKind;
+use std::net::IpAddr;
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use kube::client::ClientBuilder;
+use kube::client::retry::RetryPolicy;
 use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
 use secrecy::ExposeSecret;
+use tower::buffer::BufferLayer;
+use tower::retry::RetryLayer;
 
 use super::errors::describe;
 use crate::base::findings::{Code, Findings, Report, quoted};
 
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const RETRIES: u32 = 6;
+const WAITING_REQUESTS: usize = 1024;
 const FAULTY_TOKEN: &str = "its token has a line break or a control character in it";
 
 pub(super) async fn client(
@@ -23,22 +33,28 @@ pub(super) async fn client(
         Err(KubeconfigError::Parse(_)) => return Err(unusable("it is not a valid kubeconfig")),
         Err(error) => return Err(unusable(error)),
     };
-    // kube's own retries outlast our timeout, which would turn a lasting 429 into "no answer".
+    // kube's default policy outlasts our timeout, which would turn a lasting 429 into "no answer".
     config.default_retry = false;
+    let heeds_retry_after = true;
+    let retries = RetryPolicy::new(FIRST_PAUSE, LONGEST_PAUSE, RETRIES, heeds_retry_after)
+        .map_err(unusable)?;
     clean_tokens(&mut config.auth_info)?;
     let plugin = config.auth_info.exec.as_ref();
     let command = plugin.and_then(|plugin| plugin.command.clone());
     // kube runs a plugin in here, and panics if the token that it gives is no header value.
-    let client = std::panic::catch_unwind(AssertUnwindSafe(|| kube::Client::try_from(config)));
+    let client = std::panic::catch_unwind(AssertUnwindSafe(|| ClientBuilder::try_from(config)));
     let client = client.map_err(|_| unusable(FAULTY_TOKEN))?;
-    client.map_err(|error| match (&error, command) {
+    let builder = client.map_err(|error| match (&error, command) {
         (kube::Error::Auth(_), Some(command)) => unusable(format_args!(
             "{}; its command is {}",
             describe(&error),
             quoted(&command)
         )),
         _ => unusable(describe(&error)),
-    })
+    })?;
+    // A retry needs a service that can be cloned, which the buffer gives.
+    let builder = builder.with_layer(&BufferLayer::new(WAITING_REQUESTS));
+    Ok(builder.with_layer(&RetryLayer::new(retries)).build())
 }
 
 async fn configuration(
@@ -63,7 +79,36 @@ async fn configuration(
         context: context.map(String::from),
         ..KubeConfigOptions::default()
     };
-    kube::Config::from_custom_kubeconfig(file, &selection).await
+    let has_own_proxy = names_proxy(&file, context);
+    let mut config = kube::Config::from_custom_kubeconfig(file, &selection).await?;
+    // Like kubectl, this never takes the environment's proxy for a server on this machine.
+    if !has_own_proxy && config.cluster_url.host().is_some_and(is_loopback) {
+        config.proxy_url = None;
+    }
+    Ok(config)
+}
+
+fn names_proxy(file: &Kubeconfig, context: Option<&str>) -> bool {
+    let proxy = || {
+        let name = context.or(file.current_context.as_deref())?;
+        let context = file
+            .contexts
+            .iter()
+            .find(|named| named.name == name)?
+            .context
+            .as_ref()?;
+        let cluster = file
+            .clusters
+            .iter()
+            .find(|named| named.name == context.cluster)?;
+        cluster.cluster.as_ref()?.proxy_url.as_deref()
+    };
+    proxy().is_some_and(|url| !url.is_empty())
+}
+
+fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.to_canonical().is_loopback())
 }
 
 /// Like kubectl, this skips a file that does not exist. Unlike it, it wants one that does.

@@ -1,46 +1,38 @@
-//! Runs the decisions of `live` against an API server.
+//! The connections to an installation, and the settings of the calls on them.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::api::Api;
 use super::connect;
-use super::connections::{Connections, Decide};
-use super::writing::{Progress, after_deletion};
-use crate::base::findings::{Finding, Findings};
-use crate::gitops::import::Imported;
-use crate::gitops::plan::Plan;
-use crate::live::{
-    self, Changes, ClusterStatus, LiveOptions, NewPool, Observations, PoolStatus, Removal, Target,
-    ToolInputs,
-};
-use crate::model::names::PoolName;
-use crate::model::request::Request;
+use crate::base::findings::Findings;
+use crate::live::{LiveOptions, ToolInputs};
 
 /// A connection to a management cluster.
 ///
-/// Each change is first tried as a server-side dry run. So a missing right or a refusing webhook
-/// stops it before the first write. The error of each method is a refusal, or a failure to read or
-/// write.
+/// Each method carries out the call of the same name in [`live`](crate::live). Its error is a
+/// refusal or a failure of the cluster, and means that nothing was written. A call that stops after
+/// a write has a [partial](crate::live::Run) result instead.
 ///
-/// [`create_node_pool`](Self::create_node_pool), [`delete_node_pool`](Self::delete_node_pool),
-/// [`apply`](Self::apply) and [`cluster_status`](Self::cluster_status) also look at the cluster that the pool's nodes join: at
-/// the management cluster itself for its own pools, and at any other through
+/// A call about one cluster also looks at the cluster that its pools' nodes join: at the management
+/// cluster itself for its own pools, and at any other through
 /// [`with_workload`](Self::with_workload).
 ///
 /// # Examples
 ///
 /// ```no_run
 /// use gpu_pool_composer::cluster::ManagementCluster;
-/// use gpu_pool_composer::live::{NewPool, Target};
+/// use gpu_pool_composer::live::{Arguments, CreateArguments, Target};
 ///
 /// # async fn run() -> Result<(), Box<dyn std::error::Error>> {
 /// let management = ManagementCluster::connect(Some("gazelle.kubeconfig".as_ref()), None).await?;
-/// let target = Target::new("wc1".parse()?);
 ///
-/// let plan = management.create(&target, &NewPool::new("gpu-l4".parse()?)).await?;
-/// print!("{plan}");
-/// for pool in management.status(&target).await? {
+/// let arguments = CreateArguments::new("wc1".parse()?, "gpu-l4".parse()?);
+/// let created = management.create_node_pool(&Arguments::of(&arguments)).await?;
+/// print!("{}", created.plan);
+///
+/// let status = management.cluster_status(&Target::new("wc1".parse()?), None).await?;
+/// for pool in status.pools {
 ///     println!("{}: {}", pool.name, pool.message);
 /// }
 /// # Ok(())
@@ -48,27 +40,26 @@ use crate::model::request::Request;
 /// ```
 #[derive(Clone)]
 pub struct ManagementCluster {
-    pub(super) connections: Connections,
+    pub(super) management: Api,
+    pub(super) workload: Option<Api>,
     pub(super) options: LiveOptions,
     pub(super) inputs: ToolInputs,
     pub(super) is_dry_run: bool,
-    pub(super) patience: Duration,
+    pub(super) timeout: Option<Duration>,
+    pub(super) deadline: Option<Instant>,
 }
 
 impl ManagementCluster {
-    pub(super) const PATIENCE: Duration = Duration::from_secs(15);
-
-    /// Uses a client that you have.
+    /// Uses a client that you have, with its own policy for retries.
     pub fn new(client: kube::Client) -> Self {
         Self {
-            connections: Connections {
-                management: Api(client),
-                workload: None,
-            },
+            management: Api(client),
+            workload: None,
             options: LiveOptions::default(),
             inputs: ToolInputs::default(),
             is_dry_run: false,
-            patience: Self::PATIENCE,
+            timeout: None,
+            deadline: None,
         }
     }
 
@@ -88,7 +79,7 @@ impl ManagementCluster {
     /// Adds a client of the workload cluster that the next calls are about.
     #[must_use]
     pub fn with_workload(mut self, client: kube::Client) -> Self {
-        self.connections.workload = Some(Api(client));
+        self.workload = Some(Api(client));
         self
     }
 
@@ -112,10 +103,23 @@ impl ManagementCluster {
     }
 
     /// Limits how long [`delete_node_pool`](Self::delete_node_pool) waits for Flux between its
-    /// steps, all told. The default is 15 seconds.
+    /// rounds, in total. The default is 15 seconds.
     #[must_use]
-    pub fn with_patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn with_patience(self, timeout: Duration) -> Self {
+        Self {
+            timeout: Some(timeout),
+            ..self
+        }
+    }
+
+    /// Has the next calls stop at this time. Unlike dropping a call's future, this still tells you
+    /// what was written.
+    #[must_use]
+    pub fn with_deadline(self, deadline: Instant) -> Self {
+        Self {
+            deadline: Some(deadline),
+            ..self
+        }
     }
 
     /// Sets the installation's settings, and which guards are lifted. By default none is.
@@ -128,95 +132,6 @@ impl ManagementCluster {
     #[must_use]
     pub fn with_dry_run(self, is_dry_run: bool) -> Self {
         Self { is_dry_run, ..self }
-    }
-
-    /// Runs [`live::snapshot()`].
-    pub async fn snapshot(&self, target: &Target) -> Result<Imported, Findings> {
-        self.decide(&|seen| live::snapshot(target, &self.options, seen))
-            .await
-    }
-
-    /// Runs [`live::status()`].
-    pub async fn status(&self, target: &Target) -> Result<Vec<PoolStatus>, Findings> {
-        self.decide(&|seen| live::status(target, seen)).await
-    }
-
-    /// Runs [`live::cluster_status()`].
-    pub async fn cluster_status(
-        &self,
-        target: &Target,
-        pool: Option<&PoolName>,
-    ) -> Result<ClusterStatus, Findings> {
-        let decision = |seen: &_| live::cluster_status(target, pool, seen);
-        let mut seen = self.connections.observations();
-        self.connections.decide(&mut seen, &decision).await
-    }
-
-    /// Runs [`live::create()`], makes its writes, and returns their plan.
-    pub async fn create(&self, target: &Target, pool: &NewPool) -> Result<Plan, Findings> {
-        self.change(&|seen| live::create(target, pool, &self.options, seen))
-            .await
-    }
-
-    /// Runs [`live::apply()`], makes its writes, and returns their plan.
-    pub async fn apply(&self, requests: &[Request]) -> Result<Plan, Findings> {
-        let decision = |seen: &_| live::apply(requests, &self.options, seen);
-        self.change_from(self.connections.observations(), &decision)
-            .await
-    }
-
-    /// Runs [`live::delete()`], makes its writes, and returns their plan. Then it clears whatever
-    /// this run and a concurrent one have left to each other.
-    pub async fn delete(&self, target: &Target, pool: Option<&PoolName>) -> Result<Plan, Findings> {
-        let mut plan = self
-            .change(&|seen| live::delete(target, pool, &self.options, seen))
-            .await?;
-        if self.is_dry_run || plan.pools.is_empty() {
-            return Ok(plan);
-        }
-        let cleared = self
-            .change(&|seen| live::clear_leftovers(target, &self.options, seen))
-            .await
-            .map_err(after_deletion)?;
-        plan.objects.extend(cleared.objects);
-        let is_new = |finding: &Finding| !plan.findings.contains(finding);
-        let later: Findings = cleared.findings.into_iter().filter(is_new).collect();
-        plan.findings = plan.findings.followed_by(later);
-        Ok(plan)
-    }
-
-    /// Runs [`live::removal()`].
-    pub async fn removal(&self, target: &Target, pool: &PoolName) -> Result<Removal, Findings> {
-        self.decide(&|seen| live::removal(target, pool, seen)).await
-    }
-
-    pub(super) async fn decide<T>(&self, decision: &Decide<'_, T>) -> Result<T, Findings> {
-        let mut seen = Observations::default();
-        self.connections.decide(&mut seen, decision).await
-    }
-
-    pub(super) async fn change(&self, decision: &Decide<'_, Changes>) -> Result<Plan, Findings> {
-        self.change_from(Observations::default(), decision).await
-    }
-
-    /// Each attempt starts from `unread`, which says what access it has to the workload cluster.
-    async fn change_from(
-        &self,
-        unread: Observations,
-        decision: &Decide<'_, Changes>,
-    ) -> Result<Plan, Findings> {
-        let mut progress = Progress::default();
-        loop {
-            let seen = &mut unread.clone();
-            let Changes { mut plan, writes } = self.connections.decide(seen, decision).await?;
-            if self.is_dry_run
-                || progress
-                    .attempt(&self.connections, &mut plan, &writes)
-                    .await?
-            {
-                return Ok(plan);
-            }
-        }
     }
 }
 

@@ -1,20 +1,15 @@
 //! Reads and writes a live management cluster, and the cluster that its pools' nodes join.
 //!
 //! It needs the feature `kube` or `kube-client`, and a Tokio runtime with I/O and time enabled.
-//! Every decision is made in [`live`](crate::live). This module only answers its reads and makes
-//! its writes.
+//! Every decision is made in [`live`](crate::live). This module only carries out its steps.
 
 mod api;
+mod calls;
 mod connect;
-mod connections;
+mod drive;
 mod dynamic;
 mod errors;
-mod fleet;
 mod management;
-#[cfg(feature = "registry")]
-mod pulling;
-mod tools;
-mod writing;
 
 /// The version of kube whose client [`ManagementCluster::new`] takes.
 pub use kube;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::package::unpack;
-use super::repository::{OciManifest, Repository};
+use super::remote::{OciManifest, Remote};
 use super::{ChartPackage, Registry};
 use crate::base::findings::{Code, Findings, Report};
 use crate::compose::pin::{ChartQuery, ResolvedChart};
@@ -45,14 +45,16 @@ impl Registry {
     /// # Ok(())
     /// # }
     /// ```
-    #[doc(hidden)]
     pub async fn download(
         &self,
         chart: &ChartPin,
         downloads: &mut Downloads,
     ) -> Result<Arc<ChartArchive>, Findings> {
         let Some(url) = chart.url.clone() else {
-            let (message, help) = ("the chart comes from no OCIRepository", "have it at hand");
+            let (message, help) = (
+                "the chart comes from no OCIRepository",
+                "download the chart yourself, and give its file",
+            );
             return Err(Report::refusal(Code::NoSuchRepository, message, help).finish(&[]));
         };
         let query = ChartQuery {
@@ -66,7 +68,7 @@ impl Registry {
         };
         // Under a digest, Flux does not hold the chart to its tag.
         let by_digest = async {
-            let mut repository = Repository::open(self, &query)?;
+            let mut repository = Remote::open(self, &query)?;
             let manifest = repository.find_digest(digest).await?;
             downloads.get(&mut repository, manifest).await
         };
@@ -90,7 +92,7 @@ impl Registry {
         query: &ChartQuery,
         downloads: &mut Downloads,
     ) -> Result<(ResolvedChart, Arc<ChartArchive>), Report> {
-        let mut repository = Repository::open(self, query)?;
+        let mut repository = Remote::open(self, query)?;
         let (version, manifest) = repository.find(query).await?;
         let archive = downloads.get(&mut repository, manifest).await?;
         let declared = archive.package.version().into();
@@ -102,7 +104,7 @@ impl Registry {
 impl Downloads {
     async fn get(
         &mut self,
-        repository: &mut Repository<'_>,
+        repository: &mut Remote<'_>,
         manifest: OciManifest,
     ) -> Result<Arc<ChartArchive>, Report> {
         if let Some(known) = self.0.iter().find(|it| it.digest == manifest.digest) {

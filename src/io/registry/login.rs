@@ -6,6 +6,7 @@ use std::io::{BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use docker_credential::{CredentialRetrievalError as Error, DockerCredential};
+use oci_distribution::secrets::RegistryAuth;
 
 use super::Registry;
 use crate::base::findings::{Code, Report};
@@ -13,14 +14,29 @@ use crate::base::findings::{Code, Report};
 /// The user that Azure's registry takes an identity token as the password of.
 const TOKEN_USER: &str = "00000000-0000-0000-0000-000000000000";
 
-/// A user and a password.
-pub(super) type Login = (String, String);
+pub(super) enum Login {
+    /// A user and a password.
+    Password(String, String),
+    IdentityToken(String),
+}
+
+impl Login {
+    pub fn into_basic(self) -> RegistryAuth {
+        match self {
+            Self::Password(user, password) => RegistryAuth::Basic(user, password),
+            Self::IdentityToken(token) => RegistryAuth::Basic(TOKEN_USER.into(), token),
+        }
+    }
+}
 
 /// Like Helm, this reads Helm's own logins and then Docker's. Errors say nothing of what a file or
 /// a helper holds.
 pub(super) async fn find(settings: &Registry, host: &str) -> Result<Option<Login>, Report> {
     if let Some((username, password)) = &settings.login {
-        return Ok(Some((username.expose().into(), password.expose().into())));
+        return Ok(Some(Login::Password(
+            username.expose().into(),
+            password.expose().into(),
+        )));
     }
     let files = match &settings.docker_config {
         Some(file) => vec![("Docker", Some(file.clone()))],
@@ -55,8 +71,10 @@ fn login_in(file: &Path, server: &str) -> Result<Option<Login>, &'static str> {
         Err(_) => return Err(UNREADABLE),
     };
     match docker_credential::get_credential_from_reader(file, server) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(Some((user, password))),
-        Ok(DockerCredential::IdentityToken(token)) => Ok(Some((TOKEN_USER.into(), token))),
+        Ok(DockerCredential::UsernamePassword(user, password)) => {
+            Ok(Some(Login::Password(user, password)))
+        }
+        Ok(DockerCredential::IdentityToken(token)) => Ok(Some(Login::IdentityToken(token))),
         // A helper also fails when it has no login for this registry.
         Err(Error::NoCredentialConfigured | Error::HelperFailure { .. }) => Ok(None),
         Err(Error::HelperCommunicationError | Error::MalformedHelperResponse) => {

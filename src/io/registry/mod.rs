@@ -3,22 +3,19 @@
 //! It needs the `registry` feature. The asynchronous functions need a Tokio runtime with I/O and
 //! time enabled.
 
+mod blob;
 mod challenge;
 mod download;
 mod downloaded_schemas;
+mod failure;
 mod login;
 mod package;
-mod repository;
-#[cfg(feature = "kube-client")]
-mod requests;
+mod remote;
 mod resolve;
 mod schema;
 mod settings;
 mod transport;
 
-#[doc(hidden)]
 pub use download::{ChartArchive, Downloads};
 pub use package::ChartPackage;
-#[cfg(feature = "kube-client")]
-pub(crate) use requests::check_requests;
 pub use settings::Registry;

@@ -6,17 +6,17 @@ use std::path::Path;
 
 use flate2::read::GzDecoder;
 
-use super::schema::{ChartSchema, ValuesSchema, check_against_schemas};
+use super::schema::{ChartSchema, check_against_schemas};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::{Node, ParseError, Source};
 use crate::compose::pin::check_declared;
+use crate::compose::sizes::PRESETS_IN_CHART;
 use crate::gitops::repository::Repository;
 use crate::gitops::review::{State, Verdict};
-use crate::live::PulledChart;
-use crate::model::contract::read_values_file;
+use crate::model::contract::{Contract, read_values_file};
 use crate::model::names::ChartVersion;
 use crate::model::request::Role;
-use crate::rules::check::ValuesToValidate;
+use crate::rules::check::{Known, ValuesSchema, ValuesToValidate};
 
 pub(super) const MOST_ARCHIVE_BYTES: usize = 20 << 20;
 // These two are Helm's own limits.
@@ -52,7 +52,7 @@ struct Contents {
 pub struct ChartPackage {
     name: String,
     version: String,
-    pub(super) schema: ChartSchema,
+    pub(crate) schema: ChartSchema,
     has_schema: bool,
     files: Vec<Source>,
 }
@@ -87,9 +87,11 @@ impl ChartPackage {
         };
         let has_schema = schema.is_some();
         let schema = match (first_document(&values.unwrap_or_default()), schema) {
-            (Err(error), _) => Err(format!("its values.yaml cannot be read: {}", error.message)),
-            (Ok(_), None) => Err("it has no values.schema.json".into()),
-            (Ok(defaults), Some(schema)) => ValuesSchema::parse(&schema, defaults.to_value()),
+            (Err(error), _) => {
+                ChartSchema::missing(format!("its values.yaml cannot be read: {}", error.message))
+            }
+            (Ok(_), None) => ChartSchema::missing("it has no values.schema.json"),
+            (Ok(defaults), Some(schema)) => ChartSchema::parse(&schema, defaults.to_value()),
         };
         Ok(Self {
             name: name.into(),
@@ -116,7 +118,7 @@ impl ChartPackage {
     }
 
     /// Its `values.yaml`, and the serving presets of an archive, as a
-    /// [`PulledChart`] takes them.
+    /// `live::PulledChart` takes them.
     pub fn files(&self) -> &[Source] {
         &self.files
     }
@@ -133,8 +135,12 @@ impl ChartPackage {
     /// The same for a repository, whose overlays may have been built.
     pub fn check_repository(&self, repository: &Repository) -> Verdict {
         let role = Role::of_chart(&self.name).unwrap_or(Role::Pool);
+        let known = Known {
+            validated_role: self.schema.is_usable().then_some(role),
+            ..Known::default()
+        };
         let (state, sources) = (
-            State::read(repository, repository.survey()),
+            State::read_given(repository, repository.survey(), &known),
             repository.sources(),
         );
         let requests = state.requests.iter();
@@ -159,7 +165,8 @@ impl ChartPackage {
             mismatches.append(mismatch.located(release.document));
         }
         let with_schema = releases.into_iter().map(|release| (release, &self.schema));
-        let of_schemas = check_against_schemas(with_schema, state.report_with_doubts(), sources);
+        let of_rules = state.report_with_doubts().finish(sources);
+        let of_schemas = of_rules.followed_by(check_against_schemas(with_schema, sources));
         Verdict {
             findings: mismatches.finish(sources).followed_by(of_schemas),
             checked: state.checked(),
@@ -171,11 +178,16 @@ impl ChartPackage {
     pub fn check_values(&self, source: &Source) -> Findings {
         let version = ChartVersion::from_declared(&self.version);
         let version = version.unwrap_or_else(ChartVersion::newest_known);
-        let (document, report) = read_values_file(source, &version);
+        let mut contract = Contract::of(Some(&version));
+        contract.is_validated = self.schema.is_usable();
+        let (document, report) = read_values_file(source, &contract);
         let with_schema = document
             .as_ref()
             .map(|document| (ValuesToValidate::of_values_file(document), &self.schema));
-        check_against_schemas(with_schema, report, std::slice::from_ref(source))
+        let sources = std::slice::from_ref(source);
+        report
+            .finish(sources)
+            .followed_by(check_against_schemas(with_schema, sources))
     }
 }
 
@@ -243,7 +255,7 @@ fn read_archive(archive: &mut tar::Archive<impl Read>) -> io::Result<Contents> {
             .map(|(_, name)| name);
         if let Some(position) = FILES.iter().position(|wanted| Some(*wanted) == name) {
             contents.main[position] = Some(read_file(entry)?);
-        } else if let Some(name) = name.filter(|name| name.starts_with(PulledChart::PRESETS)) {
+        } else if let Some(name) = name.filter(|name| name.starts_with(PRESETS_IN_CHART)) {
             contents.presets.push(Source::new(name, read_file(entry)?));
         }
     }

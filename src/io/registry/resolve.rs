@@ -7,7 +7,7 @@ use super::{ChartArchive, ChartPackage, Downloads, Registry};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::Source;
 use crate::compose::pin::{ChartQuery, PinOptions, Pinned, Pinning, ResolvedChart};
-use crate::rules::check::ValuesToValidate;
+use crate::rules::check::{Known, ValuesToValidate};
 
 type Pulled = (ResolvedChart, Arc<ChartArchive>);
 
@@ -42,6 +42,19 @@ impl Registry {
         Ok((resolved, archive.package.clone()))
     }
 
+    #[cfg(feature = "kube-client")]
+    pub(crate) async fn pull_for_tool(&self, query: ChartQuery) -> crate::live::PulledChart {
+        use crate::live::PulledChart;
+
+        match self.resolve(&query).await {
+            Ok((resolved, package)) => PulledChart {
+                schema: Some(Arc::new(package.schema.clone())),
+                ..PulledChart::new(query.url, resolved, package.files().to_vec())
+            },
+            Err(why) => PulledChart::failed(query.url, why),
+        }
+    }
+
     /// Answers each query, in order, and keeps the charts among the downloads.
     ///
     /// # Errors
@@ -51,7 +64,6 @@ impl Registry {
     /// # Examples
     ///
     /// [`Downloads::check`] has one.
-    #[doc(hidden)]
     pub async fn resolve_all(
         &self,
         queries: &[ChartQuery],
@@ -109,7 +121,6 @@ impl Registry {
     /// # Ok(())
     /// # }
     /// ```
-    #[doc(hidden)]
     pub async fn pin_all(
         &self,
         sources: &[Source],
@@ -143,7 +154,11 @@ impl Registry {
         let pulled = self.pull_all(pinning, downloads).await;
         let pulled = pulled.map_err(|report| report.finish(sources))?;
         let (answers, archives): (Vec<_>, Vec<_>) = pulled.into_iter().unzip();
-        let (mut pinned, report) = pinning.write(&answers)?;
+        let known = Known {
+            validated_digests: downloads.validated(),
+            ..Known::default()
+        };
+        let (mut pinned, report) = pinning.write(&answers, &known)?;
         if report.has_errors() {
             return Err(report.finish(sources));
         }
@@ -155,7 +170,8 @@ impl Registry {
             .blocks
             .iter()
             .map(|block| &archives[block.query].package.schema);
-        let findings = check_against_schemas(releases.into_iter().zip(schemas), report, sources);
+        let verdicts = check_against_schemas(releases.into_iter().zip(schemas), sources);
+        let findings = report.finish(sources).followed_by(verdicts);
         pinned.warnings = findings.into_result()?;
         Ok(pinned)
     }

@@ -1,7 +1,6 @@
 //! Validates values as Helm does: merged over the chart's defaults, against the chart's own JSON
 //! Schema.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jsonschema::error::ValidationErrorKind;
@@ -10,16 +9,45 @@ use serde_json::Value;
 
 use crate::base::findings::{Code, Findings, Report, quoted};
 use crate::base::yaml::{JsonPaths, Path, Source};
-use crate::rules::check::ValuesToValidate;
+use crate::rules::check::{ValuesSchema, ValuesToValidate};
 
 #[derive(Debug)]
-pub(super) struct ValuesSchema {
+struct Compiled {
     validator: Validator,
     defaults: Value,
 }
 
 /// A chart's schema, or the reason why it has none that can be used.
-pub(super) type ChartSchema = Result<Arc<ValuesSchema>, String>;
+#[derive(Clone, Debug)]
+pub(crate) struct ChartSchema(Result<Arc<Compiled>, String>);
+
+impl ChartSchema {
+    pub fn parse(schema: &[u8], defaults: Value) -> Self {
+        Self(Compiled::parse(schema, defaults))
+    }
+
+    pub fn missing(why: impl Into<String>) -> Self {
+        Self(Err(why.into()))
+    }
+}
+
+impl ValuesSchema for ChartSchema {
+    fn check(&self, release: &ValuesToValidate<'_>) -> Report {
+        match &self.0 {
+            Ok(schema) => release.locate(schema.check(release)),
+            Err(why) => {
+                let mut report = Report::default();
+                let message = format!("the values were not checked against the chart: {why}");
+                report.warning(Code::ChartSchema, &release.version_path, message);
+                report.located(release.document)
+            }
+        }
+    }
+
+    fn is_usable(&self) -> bool {
+        self.0.is_ok()
+    }
+}
 
 /// Another crate in the build may turn on the validator's own resolvers, so they are ruled out
 /// here.
@@ -34,8 +62,8 @@ impl jsonschema::Retrieve for NoRetrieval {
     }
 }
 
-impl ValuesSchema {
-    pub fn parse(schema: &[u8], defaults: Value) -> ChartSchema {
+impl Compiled {
+    fn parse(schema: &[u8], defaults: Value) -> Result<Arc<Self>, String> {
         let mut schema: Value = serde_json::from_slice(schema)
             .map_err(|error| format!("its values.schema.json is not JSON: {error}"))?;
         // Helm reads this address, which has no version, as the newest draft.
@@ -140,37 +168,14 @@ fn path_of(root: &Value, pointer: &str) -> Path {
     path
 }
 
-/// Finishes `report`, and adds the verdict of each release's schema.
-///
-/// Where a schema gave a verdict, the warnings that the values were not checked against the chart
-/// are dropped.
+/// The verdict of each release's schema.
 pub(super) fn check_against_schemas<'a>(
     releases: impl IntoIterator<Item = (ValuesToValidate<'a>, &'a ChartSchema)>,
-    mut report: Report,
     sources: &[Source],
 ) -> Findings {
     let mut verdicts = Report::default();
-    let mut checked_places = BTreeSet::new();
     for (release, schema) in releases {
-        match schema {
-            Ok(schema) => {
-                verdicts.append(release.locate(schema.check(&release)));
-                for path in std::iter::once(&release.version_path).chain(&release.extra_values_path)
-                {
-                    checked_places.insert((Some(release.document.locate(path)), path.clone()));
-                }
-            }
-            Err(why) => {
-                let message = format!("the values were not checked against the chart: {why}");
-                verdicts
-                    .warning(Code::ChartSchema, &release.version_path, message)
-                    .at(release.document.locate(&release.version_path));
-            }
-        }
+        verdicts.append(schema.check(&release));
     }
-    report.retain(|draft| {
-        !draft.code.is_settled_by_schema()
-            || !checked_places.contains(&(draft.span, draft.path.clone()))
-    });
-    report.finish(sources).followed_by(verdicts.finish(sources))
+    verdicts.finish(sources)
 }

@@ -1,18 +1,24 @@
-//! One bounded, authenticated GET.
+//! Logs in to a registry, and repeats a request while that may help.
 //!
-//! The OCI client is not used for this. It buffers manifests and tag lists without a limit, hides
-//! the `Link` and `Retry-After` headers, and ignores the scope that a registry asks for.
+//! The OCI client pulls blobs. Manifests and tag lists come through a GET of our own, because the
+//! client buffers those without a limit and hides the `Link` and `Retry-After` headers. The login
+//! is our own too: the client ignores the scope that a registry asks for, and has no identity
+//! tokens.
 
 use std::time::Duration;
 
 use oci_distribution::Reference;
-use reqwest::header::{ACCEPT, HeaderMap, RETRY_AFTER};
-use reqwest::{StatusCode, Url};
+use oci_distribution::secrets::RegistryAuth;
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use reqwest::{RequestBuilder, StatusCode, Url};
 
+use super::blob::{Blob, USER_AGENT};
+use super::failure::{Failure, cause, unavailable};
 use super::login::{self, Login};
 use super::{Registry, challenge};
 use crate::base::findings::{Code, Report};
 use crate::compose::pin::ChartQuery;
+use crate::model::names::Digest;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -22,13 +28,7 @@ pub(super) struct Transport<'a> {
     settings: &'a Registry,
     query: &'a ChartQuery,
     http: reqwest::Client,
-    authorization: Authorization,
-}
-
-enum Authorization {
-    None,
-    Basic(Login),
-    Bearer(String),
+    authorization: RegistryAuth,
 }
 
 pub(super) struct Response {
@@ -36,12 +36,10 @@ pub(super) struct Response {
     pub body: Vec<u8>,
 }
 
-enum Failure {
-    /// With the address of a token, if the registry wants one.
-    Unauthorized(Option<Url>),
-    /// It is worth another try, after the pause that the server names, if it names one.
-    Temporary(Report, Option<Duration>),
-    Final(Report),
+enum Wanted<'a> {
+    /// With the media types to accept, and the most bytes to take.
+    Document(&'a Url, &'a str, usize),
+    Blob(Blob<'a>),
 }
 
 impl<'a> Transport<'a> {
@@ -65,11 +63,7 @@ impl<'a> Transport<'a> {
         let http = reqwest::Client::builder()
             .timeout(settings.timeout)
             .https_only(!query.insecure)
-            .user_agent(concat!(
-                env!("CARGO_PKG_NAME"),
-                "/",
-                env!("CARGO_PKG_VERSION")
-            ))
+            .user_agent(USER_AGENT)
             .tls_certs_merge(certificates);
         let http = http.build().map_err(|error| {
             Report::refusal(
@@ -82,7 +76,7 @@ impl<'a> Transport<'a> {
             settings,
             query,
             http,
-            authorization: Authorization::None,
+            authorization: RegistryAuth::Anonymous,
         })
     }
 
@@ -111,11 +105,7 @@ impl<'a> Transport<'a> {
     }
 
     pub fn unavailable(&self, what: impl std::fmt::Display) -> Report {
-        Report::refusal(
-            Code::RegistryUnavailable,
-            format!("registry {}: {what}", self.host()),
-            "check the address and the network, and try again",
-        )
+        unavailable(self.host(), what)
     }
 
     /// The answer, or `None` for a 404.
@@ -125,14 +115,29 @@ impl<'a> Transport<'a> {
         accept: &str,
         most_bytes: usize,
     ) -> Result<Option<Response>, Report> {
+        self.fetch(&Wanted::Document(url, accept, most_bytes)).await
+    }
+
+    /// `None` if the blob is missing, or does not match its digest.
+    pub async fn blob(&mut self, digest: &Digest, size: usize) -> Result<Option<Vec<u8>>, Report> {
+        let blob = Blob {
+            repository: self.reference(),
+            is_plain_http: self.query.insecure,
+            digest,
+            size,
+        };
+        Ok(self
+            .fetch(&Wanted::Blob(blob))
+            .await?
+            .map(|answer| answer.body))
+    }
+
+    async fn fetch(&mut self, wanted: &Wanted<'_>) -> Result<Option<Response>, Report> {
         let (mut attempt, mut has_logged_in) = (0, false);
         // A broken Docker setup must not keep a public chart from being read.
         let mut login_failure = None;
         loop {
-            let failure = match self
-                .try_get(url, accept, &self.authorization, most_bytes)
-                .await
-            {
+            let failure = match self.try_once(wanted).await {
                 Ok(answer) => return Ok(answer),
                 Err(Failure::Unauthorized(token_url)) if !has_logged_in => {
                     let login = login::find(self.settings, self.host()).await;
@@ -158,6 +163,10 @@ impl<'a> Transport<'a> {
                     attempt += 1;
                 }
                 Failure::Temporary(report, _) | Failure::Final(report) => return Err(report),
+                Failure::TimedOut => {
+                    let timeout = self.settings.timeout;
+                    return Err(self.unavailable(format!("timed out after {timeout:?}")));
+                }
                 Failure::Unauthorized(_) => {
                     return Err(login_failure.unwrap_or_else(|| self.unauthorized()));
                 }
@@ -182,25 +191,41 @@ impl<'a> Transport<'a> {
         )
     }
 
-    async fn try_get(
+    async fn try_once(&self, wanted: &Wanted<'_>) -> Result<Option<Response>, Failure> {
+        match wanted {
+            Wanted::Document(url, accept, most_bytes) => {
+                let request = self
+                    .get_as(url, &self.authorization)
+                    .header(ACCEPT, *accept);
+                self.send(request, url, *most_bytes).await
+            }
+            Wanted::Blob(blob) => {
+                let (headers, body) = (
+                    HeaderMap::new(),
+                    blob.pull(self.settings, &self.authorization).await?,
+                );
+                Ok(body.map(|body| Response { headers, body }))
+            }
+        }
+    }
+
+    fn get_as(&self, url: &Url, authorization: &RegistryAuth) -> RequestBuilder {
+        let request = self.http.get(url.clone());
+        match authorization {
+            RegistryAuth::Anonymous => request,
+            RegistryAuth::Basic(username, password) => request.basic_auth(username, Some(password)),
+            RegistryAuth::Bearer(token) => request.bearer_auth(token),
+        }
+    }
+
+    async fn send(
         &self,
+        request: RequestBuilder,
         url: &Url,
-        accept: &str,
-        authorization: &Authorization,
         most_bytes: usize,
     ) -> Result<Option<Response>, Failure> {
-        let request = self.http.get(url.clone()).header(ACCEPT, accept);
-        let request = match authorization {
-            Authorization::None => request,
-            Authorization::Basic((username, password)) => {
-                request.basic_auth(username, Some(password))
-            }
-            Authorization::Bearer(token) => request.bearer_auth(token),
-        };
-        let response = request
-            .send()
-            .await
-            .map_err(|error| self.failure_of(&error))?;
+        let response = request.send().await;
+        let response = response.map_err(|error| Failure::of_request(self.host(), &error))?;
         match response.status() {
             StatusCode::OK => self.read_body(response, most_bytes).await.map(Some),
             StatusCode::NOT_FOUND => Ok(None),
@@ -211,17 +236,15 @@ impl<'a> Transport<'a> {
                     challenge::token_url(response.headers(), self.query.url.repository());
                 Err(Failure::Unauthorized(token_url.filter(|_| is_own_answer)))
             }
-            status if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() => {
-                let pause = response
-                    .headers()
-                    .get(RETRY_AFTER)
-                    .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
-                let report = self.unavailable(format!("keeps answering {status}"));
-                Err(Failure::Temporary(report, pause.map(Duration::from_secs)))
+            status => {
+                let pause = response.headers().get(RETRY_AFTER);
+                let pause = pause.and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+                Err(Failure::of_status(
+                    self.host(),
+                    status,
+                    pause.map(Duration::from_secs),
+                ))
             }
-            status => Err(Failure::Final(
-                self.unavailable(format!("answered {status}")),
-            )),
         }
     }
 
@@ -230,57 +253,15 @@ impl<'a> Transport<'a> {
         mut response: reqwest::Response,
         most_bytes: usize,
     ) -> Result<Response, Failure> {
-        let mut body = Vec::new();
+        let (headers, mut body) = (response.headers().clone(), Vec::new());
         loop {
             match response.chunk().await {
-                Ok(None) => {
-                    return Ok(Response {
-                        headers: response.headers().clone(),
-                        body,
-                    });
-                }
+                Ok(None) => return Ok(Response { headers, body }),
                 Ok(Some(chunk)) if body.len() + chunk.len() <= most_bytes => body.extend(chunk),
-                Ok(Some(_)) => {
-                    let message = format!(
-                        "registry {} sent more than the {most_bytes} bytes that it may",
-                        self.host()
-                    );
-                    return Err(Failure::Final(Report::refusal(
-                        Code::CorruptArtifact,
-                        message,
-                        "push the chart again",
-                    )));
-                }
-                Err(error) if error.is_timeout() => return Err(self.failure_of(&error)),
-                Err(_) => {
-                    let message =
-                        format!("registry {} keeps cutting its answer short", self.host());
-                    return Err(Failure::Temporary(
-                        Report::refusal(Code::CorruptArtifact, message, "try again later"),
-                        None,
-                    ));
-                }
+                Ok(Some(_)) => return Err(Failure::too_large(self.host(), most_bytes)),
+                Err(error) if error.is_timeout() => return Err(Failure::TimedOut),
+                Err(_) => return Err(Failure::cut_short(self.host())),
             }
-        }
-    }
-
-    fn timed_out(&self) -> Failure {
-        Failure::Final(self.unavailable(format!("timed out after {:?}", self.settings.timeout)))
-    }
-
-    fn failure_of(&self, error: &reqwest::Error) -> Failure {
-        if error.is_timeout() {
-            self.timed_out()
-        } else if error.is_connect() {
-            let help = "check the address; plain HTTP needs `chart.insecure`, and a private CA \
-                        its certificate";
-            Failure::Final(Report::refusal(
-                Code::RegistryUnavailable,
-                format!("registry {}: {}", self.host(), cause(error)),
-                help,
-            ))
-        } else {
-            Failure::Temporary(self.unavailable(cause(error)), None)
         }
     }
 
@@ -288,26 +269,31 @@ impl<'a> Transport<'a> {
         &self,
         login: Option<Login>,
         token_url: Option<Url>,
-    ) -> Result<Authorization, Failure> {
-        let basic = login.map_or(Authorization::None, Authorization::Basic);
-        match (token_url, &basic) {
-            (None, Authorization::None) => Err(Failure::Unauthorized(None)),
-            (None, _) => Ok(basic),
-            (Some(url), _) => {
-                let answer = self.try_get(&url, "application/json", &basic, MOST_TOKEN_BYTES);
-                let token = answer.await?.and_then(|it| challenge::token_in(&it.body));
-                let no_token =
-                    || Failure::Final(self.unavailable("its token server gave no token"));
-                token.map(Authorization::Bearer).ok_or_else(no_token)
-            }
+    ) -> Result<RegistryAuth, Failure> {
+        let Some(url) = token_url else {
+            return login
+                .map(Login::into_basic)
+                .ok_or(Failure::Unauthorized(None));
+        };
+        let mut answer = None;
+        if let Some(Login::IdentityToken(token)) = &login {
+            let (address, form) = challenge::refresh_request(&url, token);
+            let request = self.http.post(address).body(form);
+            let request = request.header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+            answer = match self.send(request, &url, MOST_TOKEN_BYTES).await {
+                // Not every token server takes this form, and some take the token as a password.
+                Err(Failure::Final(_) | Failure::Unauthorized(_)) => None,
+                answer => answer?,
+            };
         }
+        if answer.is_none() {
+            let basic = login.map_or(RegistryAuth::Anonymous, Login::into_basic);
+            answer = self
+                .send(self.get_as(&url, &basic), &url, MOST_TOKEN_BYTES)
+                .await?;
+        }
+        let token = answer.and_then(|answer| challenge::token_in(&answer.body));
+        let no_token = || Failure::Final(self.unavailable("its token server gave no token"));
+        token.map(RegistryAuth::Bearer).ok_or_else(no_token)
     }
-}
-
-/// The innermost reason. The outer ones name URLs, which may be signed.
-fn cause(error: &reqwest::Error) -> String {
-    let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
-    causes
-        .last()
-        .map_or_else(|| "the request failed".into(), ToString::to_string)
 }

@@ -9,8 +9,8 @@ use crate::base::kubernetes::Kind;
 use crate::gitops::plan::{Impact, PoolPlan, compare_pools};
 use crate::live::LiveOptions;
 use crate::live::guards::{
-    CompanionGuard, Owner, check_cache, check_changes, check_launch, check_request,
-    check_unmentioned_pool, has_no_nodes, warn_of_begun_teardown,
+    CompanionGuard, Owner, check_cache, check_changes, check_launch, check_merged_values,
+    check_request, check_unmentioned_pool, has_no_nodes, warn_of_begun_teardown,
 };
 use crate::live::observed::{ClusterState, Stop, name_current_image, together};
 use crate::live::shared::{covering, put_backend, synced};
@@ -46,11 +46,20 @@ pub(super) fn bind_to_cluster(
     })
 }
 
+/// What is wrong with some requests by themselves.
+pub(super) struct OwnFaults {
+    /// One for each request.
+    pub reports: Vec<Report>,
+    /// Whether they were made from faulty arguments, which are reported elsewhere.
+    pub in_arguments: bool,
+}
+
 /// Decides the writes of `objects`, which come from `requests`, and of what must follow them.
 /// Returns the releases among the objects.
 pub(super) fn converge(
     state: &ClusterState<'_>,
     requests: &[Request],
+    faults: OwnFaults,
     mut objects: Vec<Manifest>,
     options: &LiveOptions,
     decision: &mut Decision,
@@ -79,13 +88,17 @@ pub(super) fn converge(
 
     let changing = [&*wanted, &following].concat();
     let (before, after) = surroundings(state, requests, &changing, options)?;
-    for request in requests {
-        report.append(check_launch(state, request, &after)?);
+    let are_sound = !faults.in_arguments && !faults.reports.iter().any(Report::has_certain_errors);
+    for (request, own) in requests.iter().zip(faults.reports) {
+        report.append(check_launch(state, request, own, &after)?);
     }
     for pool in unmentioned.iter().filter(|_| before != after) {
         report.append(check_unmentioned_pool(pool, &before, &after));
     }
     check_changes(state, &wanted, report)?;
+    if are_sound {
+        check_merged_values(state, &wanted, report);
+    }
     check_cache(state, &wanted, options.force, report);
     warn_of_begun_teardown(state, report)?;
     let workload = Workload::of(state, options)?;

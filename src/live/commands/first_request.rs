@@ -1,58 +1,35 @@
-//! Derives a first request from a live cluster.
+//! Derives a first request, from a live cluster or from its facts.
 
-use super::charts::pick_chart;
-use super::siblings::{inherited_settings, newest_chart_in_use};
+use super::pool_draft::draft_pool;
+use super::pool_facts::PoolFacts;
+use super::pulled::Charts;
 use super::snapshot::withhold_credentials;
-use crate::base::findings::{Code, Remedy, Report, list};
+use crate::base::findings::{Code, Findings, Remedy, Report, list};
 use crate::base::yaml::Path;
 use crate::gitops::import::Imported;
 use crate::live::guards::{check_on_cluster, check_request, explain_teleport};
-use crate::live::observed::{
-    ClusterState, Observations, Stop, cluster_facts, machine_image, name_current_image,
-};
-use crate::live::{LiveOptions, NewPool, Target};
-use crate::model::request::{Request, Role};
+use crate::live::observed::{ClusterState, Observations, Stop, name_current_image};
+use crate::live::{CreateArguments, LiveOptions, Target};
+use crate::model::names::MachineImage;
+use crate::model::request::{Cluster, Release, Request};
 use crate::rules::manifest::FoundRelease;
 
-/// The request for one new pool on a live cluster, with the cluster's facts, its region and its
-/// current image. It has no companion, and holds no credential.
-///
-/// # Errors
-///
-/// It stops for a read. It is refused if the cluster's facts or image cannot be read, or if the
-/// pool would not work there.
-///
-/// # Examples
-///
-/// The [module](crate::live) shows the loop that answers the reads.
-///
-/// ```
-/// use gpu_pool_composer::live::{self, LiveOptions, NewPool, Observations, Target};
-///
-/// let (target, pool) = (Target::new("wc1".parse()?), NewPool::new("gpu-l4".parse()?));
-/// let stop = live::first_request(&target, &pool, &LiveOptions::default(), &Observations::default());
-/// assert_eq!(stop.unwrap_err().to_string(), "the decision needs to read clusters across namespaces");
-/// # Ok::<(), gpu_pool_composer::InvalidValue>(())
-/// ```
-pub fn first_request(
-    target: &Target,
-    new: &NewPool,
+/// The decision of [`first_request`](crate::live::first_request()).
+pub(crate) fn first_request(
+    arguments: &CreateArguments,
     options: &LiveOptions,
     seen: &Observations,
 ) -> Result<Imported, Stop> {
-    let (state, cluster) = ClusterState::require(seen, target)?;
+    let target = Target {
+        cluster: arguments.cluster().clone(),
+        namespace: arguments.namespace().cloned(),
+    };
+    let (state, cluster) = ClusterState::require(seen, &target)?;
     state.read_ahead();
     let mut report = Report::in_order();
-    let facts = cluster_facts(&state, &cluster, options, &mut report)?;
-    let in_use = newest_chart_in_use(&state);
-    let chart = pick_chart(Role::Pool, new.chart_version.as_ref(), in_use, &mut report);
-    let mut settings = inherited_settings(&state);
-    settings.flux_version.update(new.flux_version.clone());
-    settings.managed_by.update(options.managed_by.clone());
-    let mut request = Request {
-        release: settings.if_any(),
-        ..Request::new(facts).with_pool(new.to_pool(machine_image(seen, &cluster)?, chart))
-    };
+    let mut facts = PoolFacts::for_new_pool(&state, &cluster, options, &mut report)?;
+    facts.settings.managed_by.update(options.managed_by.clone());
+    let mut request = request_for(facts, arguments, &mut report);
     withhold_credentials(&mut request, &mut report);
     warn_of_other_pools(&state, &mut report);
 
@@ -65,6 +42,45 @@ pub fn first_request(
         requests: vec![request],
         warnings: report.conclude(&[])?,
     })
+}
+
+/// Like [`first_request`](crate::live::first_request()), for a cluster that is not read. `image` is
+/// the one that the pool's nodes boot.
+///
+/// # Errors
+///
+/// It is refused if the pool would not work.
+pub fn first_request_from_facts(
+    arguments: &CreateArguments,
+    cluster: Cluster,
+    image: MachineImage,
+) -> Result<Imported, Findings> {
+    let facts = PoolFacts {
+        cluster,
+        settings: Release::default(),
+        existing: None,
+        image: Some(image),
+        chart_in_use: None,
+    };
+    // With no other pool to go by, the newest chart needs no remark.
+    let request = request_for(facts, arguments, &mut Report::default());
+    Ok(Imported {
+        warnings: request.check().into_result()?,
+        requests: vec![request],
+    })
+}
+
+/// A first request is there to be edited, so it spells out the two keys that most people change.
+fn request_for(facts: PoolFacts, arguments: &CreateArguments, report: &mut Report) -> Request {
+    let spelt_out = arguments
+        .clone()
+        .with_accelerator(arguments.accelerator().copied().unwrap_or_default())
+        .with_max_gpus(arguments.max_gpus().copied().unwrap_or_default());
+    let draft = draft_pool(facts, &spelt_out, &Charts::default(), report);
+    Request {
+        release: draft.settings.if_any(),
+        ..Request::new(draft.cluster).with_pool(draft.pool)
+    }
 }
 
 fn warn_of_other_pools(state: &ClusterState<'_>, report: &mut Report) {

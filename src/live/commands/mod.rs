@@ -8,25 +8,25 @@ mod create;
 mod delete;
 mod first_request;
 mod patch;
+mod pool_draft;
+mod pool_facts;
+mod pulled;
 mod put;
 mod read_facts;
-mod siblings;
 mod snapshot;
 mod status;
 mod upgrade;
 
-pub use apply::{apply, read_requests};
-pub use create::{check_create_arguments, create, create_node_pool, preview_node_pool};
-#[cfg(feature = "kube-client")]
-pub(crate) use delete::clear_leftovers;
-pub use delete::{Remnant, Removal, delete, delete_node_pool, finish_deletion, removal};
-pub use first_request::first_request;
+pub(crate) use apply::{apply, read_requests};
+pub(crate) use create::create_node_pool;
+pub use create::{check_create_arguments, preview_node_pool};
+pub(crate) use delete::{Deleting, clear_gone_cluster, removal};
+pub use delete::{Remnant, Removal};
+pub(crate) use first_request::first_request;
+pub use first_request::first_request_from_facts;
 pub use read_facts::read_facts;
-pub use snapshot::snapshot;
-pub use status::{
-    ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, Skew, cluster_status,
-    fleet_status, status,
-};
-pub use upgrade::{
-    PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading, current_images, plan_upgrade, upgrade_pool,
-};
+pub(crate) use snapshot::snapshot;
+pub use status::{ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, Skew};
+pub(crate) use status::{cluster_status, fleet_status};
+pub use upgrade::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
+pub(crate) use upgrade::{current_images, plan_upgrade, upgrade_pool};

@@ -15,33 +15,8 @@ use crate::model::contract::Key;
 use crate::model::request::{Companion, Pool, Request, ValuesReference};
 use crate::rules::manifest::FoundRelease;
 
-/// The request for a live cluster: its present facts, and its pools and companions as they are
-/// installed.
-///
-/// The request holds no credential. Where a pool's values differ from the cluster's present facts,
-/// a warning says so. A faulty or half-deleted release is in the request as far as it can be read,
-/// and what would be an error elsewhere is a warning here.
-///
-/// # Errors
-///
-/// It stops for a read. It is refused if the cluster is missing or not on AWS, or if its own facts
-/// cannot be read.
-///
-/// # Examples
-///
-/// The [module](crate::live) shows the loop that answers the reads.
-///
-/// ```
-/// use gpu_pool_composer::live::{self, LiveOptions, Observations, Target};
-///
-/// let mut target = Target::new("wc1".parse()?);
-/// target.namespace = Some("org-acme".parse()?);
-///
-/// let stop = live::snapshot(&target, &LiveOptions::default(), &Observations::default());
-/// assert_eq!(stop.unwrap_err().to_string(), "the decision needs to read clusters org-acme/wc1");
-/// # Ok::<(), gpu_pool_composer::InvalidValue>(())
-/// ```
-pub fn snapshot(
+/// The decision of [`snapshot`](crate::live::snapshot()).
+pub(crate) fn snapshot(
     target: &Target,
     options: &LiveOptions,
     seen: &Observations,
@@ -76,12 +51,9 @@ pub fn snapshot(
     report.append(of_request.sorted());
     report.append(of_objects.sorted());
     name_current_image(seen, Some(&cluster), report.drafts_mut())?;
-    for draft in report.drafts_mut() {
-        draft.warn_only_if(true);
-    }
     Ok(Imported {
         requests: vec![request],
-        warnings: report.finish(&[]),
+        warnings: report.lowered().finish(&[]),
     })
 }
 

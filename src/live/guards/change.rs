@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::existing::allow_as_installed;
 use super::references::check_references;
-use crate::base::findings::{Code, Draft, Remedy, Report};
+use crate::base::findings::{Code, Remedy, Report};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
 use crate::gitops::plan::{is_upgrade, possible_rename, uninstall_cause};
@@ -45,14 +45,6 @@ pub(crate) fn check_changes(
         .map(|old| (old.pool_name(), old.name()))
         .collect();
     for new in wanted {
-        // The values in referenced Secrets were not known when the request was checked.
-        let mut faults = check_release(new, &[]).only_errors();
-        let reported: Vec<_> = report.drafts().iter().filter_map(Draft::as_fact).collect();
-        faults.retain(|it| it.as_fact().is_none_or(|fact| !reported.contains(&fact)));
-        // Where the pool is not offered has been judged with the caller's prices.
-        faults.retain(|it| it.code != Code::NotOffered);
-        allow_as_installed(state, &Surroundings::default(), &mut faults);
-        report.append(faults);
         if let Some(old) = state.release(new.name()) {
             check_reinstall(old, new, report);
             warn_of_resuming(old, new, report);
@@ -66,6 +58,24 @@ pub(crate) fn check_changes(
         }
     }
     Ok(())
+}
+
+/// Checks the releases with the values of the Secrets that they refer to, which were not known when
+/// their requests were checked. For a faulty request, this would only repeat its faults.
+pub(crate) fn check_merged_values(
+    state: &ClusterState<'_>,
+    wanted: &[FoundRelease],
+    report: &mut Report,
+) {
+    let surroundings = Surroundings {
+        is_checked_live: true,
+        ..Surroundings::default()
+    };
+    for new in wanted {
+        let mut faults = check_release(&new.surrounded_by(&surroundings), &[]).only_errors();
+        allow_as_installed(state, &surroundings, &mut faults);
+        report.append_new_facts(faults);
+    }
 }
 
 /// Models would lose the cache, and its volume would still be billed.
@@ -88,7 +98,7 @@ pub(crate) fn check_cache(
         );
         let finding = report.error(Code::CacheInUse, "serving.cache", message);
         if only_warns {
-            finding.help("delete the volume's claim").warn_only_if(true);
+            finding.help("delete the volume's claim").lower();
         } else {
             finding
                 .help("keep the cache on, or force the change")

@@ -2,30 +2,18 @@
 //! request says about it.
 
 use super::existing::allow_as_installed;
-use crate::base::findings::{Code, Draft, Report, quoted};
+use crate::base::findings::{Code, Report, quoted};
 use crate::base::yaml::At;
 use crate::live::observed::{ClusterState, Stop};
 use crate::model::contract::Surroundings;
-use crate::model::contract::rules::{check_cluster_chart, check_release_of_cluster, check_skew};
+use crate::model::contract::rules::{check_cluster_chart, check_release_of_cluster};
 use crate::model::names::{ChartVersion, KubernetesVersion};
 use crate::model::request::Request;
-use crate::rules::check::consequences;
+use crate::rules::check::{Known, consequences};
 use crate::rules::manifest::FoundRelease;
 
-const POOLS: At<'static> = At::Start("pools");
 const CONTROL_PLANE: At<'static> = At::Start("cluster.controlPlaneVersion");
 const REGION: &str = "cluster.region";
-
-/// Drops what an offline check has found and [`check_launch`] decides anew.
-pub(crate) fn drop_offline_guesses(report: &mut Report) {
-    let guesses = [
-        Code::VersionSkew,
-        Code::SharingUsesLimit,
-        Code::RuntimeMismatch,
-    ];
-    let is_guess = |it: &Draft| !it.is_error() && guesses.contains(&it.code);
-    report.retain(|it| !is_guess(it) && !it.code.is_disputable());
-}
 
 /// The request's own faults, and whether its pools can launch on this cluster.
 pub(crate) fn check_on_cluster(
@@ -33,34 +21,33 @@ pub(crate) fn check_on_cluster(
     request: &Request,
     surroundings: &Surroundings,
 ) -> Result<Report, Stop> {
-    let mut report = request.report();
-    drop_offline_guesses(&mut report);
-    report.append(check_launch(state, request, surroundings)?);
-    Ok(report)
+    check_launch(
+        state,
+        request,
+        request.report_given(&Known::LIVE),
+        surroundings,
+    )
 }
 
-/// What rests on the live cluster, and all that is disputable. An error of the second kind is only a
+/// Adds what rests on the live cluster to the request's own `faults`. A disputable error is only a
 /// warning if the request allows it, or if the cluster has it already.
 pub(crate) fn check_launch(
     state: &ClusterState<'_>,
     request: &Request,
+    mut faults: Report,
     surroundings: &Surroundings,
 ) -> Result<Report, Stop> {
-    let mut report = check_pools(state, request, surroundings)?;
-    report.name_subjects(|path| request.subject_at(path));
-    let mut offline = request.report();
-    let rests_on_cluster = [Code::ReleaseTooOld, Code::NotOffered];
-    offline.retain(|it| it.code.is_disputable() && !rests_on_cluster.contains(&it.code));
-    report.append(offline);
-
-    report.allow(request.allow());
-    allow_as_installed(state, surroundings, &mut report);
+    let mut on_cluster = check_pools(state, request, surroundings)?;
+    on_cluster.name_subjects(|path| request.subject_at(path));
+    on_cluster.allow(request.allow());
+    faults.append(on_cluster);
+    allow_as_installed(state, surroundings, &mut faults);
     // The Release is as old for a pool that exists as it was before the change.
     let pools = request.pool_names();
-    if pools.iter().all(|it| state.release(it).is_some()) {
-        report.allow([Code::ReleaseTooOld]);
+    if pools.iter().all(|name| state.release(name).is_some()) {
+        faults.allow([Code::ReleaseTooOld]);
     }
-    Ok(report)
+    Ok(faults)
 }
 
 fn check_pools(
@@ -76,14 +63,7 @@ fn check_pools(
     check_release(state, &control_plane, &mut report)?;
     check_region(state, request, surroundings, &mut report)?;
     for (index, pool) in request.pools.indexed() {
-        let version = pool.machine_image().kubernetes_version();
-        let at = POOLS.index(index);
-        check_skew(
-            &version,
-            &control_plane,
-            &at.key("machineImage"),
-            &mut report,
-        );
+        report.append(pool.check_skew(index, &control_plane));
         report.append(pool.check_surroundings(index, request.cluster(), surroundings));
     }
     Ok(report)

@@ -11,12 +11,10 @@ mod request;
 mod slice;
 mod usage;
 
-pub(super) use change::{check_cache, check_changes};
+pub(super) use change::{check_cache, check_changes, check_merged_values};
 pub(super) use companions::CompanionGuard;
 pub(super) use deletion::{check_full_name, check_slice_is_known, check_uninstall};
-pub(super) use launch::{
-    check_launch, check_on_cluster, check_unmentioned_pool, drop_offline_guesses,
-};
+pub(super) use launch::{check_launch, check_on_cluster, check_unmentioned_pool};
 pub(super) use ownership::{Owner, check_role};
 pub(super) use request::{check_request, explain_teleport};
 pub(super) use slice::warn_of_begun_teardown;

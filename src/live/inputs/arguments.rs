@@ -4,39 +4,10 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::CreateArguments;
 use crate::base::decode::{Decode, Decoder, Dialect};
-use crate::base::findings::{Code, Draft, Finding, Findings, Report};
+use crate::base::findings::{Code, Draft, Finding, Findings, Report, printable};
 use crate::base::yaml::{At, Node, Path, Source, Span, to_value};
-use crate::live::{NewPool, Target};
-
-/// The argument that each part of a request comes from. The first that fits counts.
-const ORIGINS: [(&str, &str); 25] = [
-    ("pools[0].accelerator", "accelerator"),
-    ("pools[0].sizes", "sizes"),
-    ("pools[0].maxGpus", "maxGpus"),
-    ("pools[0].zones", "zones"),
-    ("pools[0].prewarm", "prewarm"),
-    ("pools[0].chart", "chartVersion"),
-    ("pools[0].machineImage", "cluster"),
-    ("pools[0].kubernetesVersion", "cluster"),
-    ("pools[0].name", "name"),
-    ("pools", "name"),
-    ("release.fluxVersion", "fluxVersion"),
-    ("operator.chart", "operatorVersion"),
-    ("operator.shape", "operatorShape"),
-    ("operator", "operator"),
-    ("serving.chart", "servingVersion"),
-    ("serving.cacheClaim", "cache"),
-    ("serving.cache", "cache"),
-    ("serving.gatewayApiCrds", "gatewayApiCrds"),
-    ("serving.identity.issuerUrl", "issuerUrl"),
-    ("serving.identity.clientId", "clientId"),
-    ("serving.identity.existingSecret", "identitySecret"),
-    ("serving", "serving"),
-    ("mode", "mode"),
-    ("name", "name"),
-    ("cluster", "cluster"),
-];
 
 /// The arguments of [`create_node_pool`](crate::live::create_node_pool) or
 /// [`delete_node_pool`](crate::live::delete_node_pool), under cluster-manager's names.
@@ -73,6 +44,11 @@ impl From<&Value> for Arguments {
 }
 
 impl Arguments {
+    /// Typed arguments for `create_node_pool`.
+    pub fn of(arguments: &CreateArguments) -> Self {
+        Self::from(&to_value(arguments))
+    }
+
     /// The arguments in a JSON or YAML file. Findings get their lines in it.
     pub fn read(file: &Source) -> Self {
         let mut faults = Report::default();
@@ -88,11 +64,6 @@ impl Arguments {
             document: first.ok_or(faults),
             file: Some(file.clone()),
         }
-    }
-
-    /// Typed arguments for `create_node_pool`.
-    pub fn of(target: &Target, pool: &NewPool) -> Self {
-        Self::from(&to_value(target)).with(&to_value(pool))
     }
 
     /// Lays the arguments of a JSON object over these.
@@ -137,10 +108,6 @@ impl Arguments {
 }
 
 fn at_argument(finding: Finding) -> Draft {
-    let origin = ORIGINS.iter().find_map(|(part, argument)| {
-        let rest = finding.path.strip_prefix(part)?;
-        (!rest.starts_with(char::is_alphanumeric)).then_some((*argument, rest))
-    });
     let is_about_pool = [
         Code::NotOurs,
         Code::NameCollision,
@@ -155,18 +122,19 @@ fn at_argument(finding: Finding) -> Draft {
         code if is_about_pool.contains(&code) => "name",
         _ => "cluster",
     };
-    let (argument, rest) = origin.unwrap_or((fallback, &finding.path));
+    let place = finding.place();
+    let origin = CreateArguments::origin_of(place);
+    let (argument, rest) = origin.unwrap_or((fallback, place.clone()));
     let is_unspecific = ["cluster", "name", "operator", "serving"].contains(&argument);
-    let index = rest.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
     let (mut path, mut message) = (Path::from(argument), finding.message.clone());
-    match index.and_then(|index| index.parse().ok()) {
-        Some(index) if ["sizes", "zones"].contains(&argument) => path = path.index(index),
+    if is_unspecific && !rest.is_root() {
         // A path into the cluster's values or an object says more than the argument does.
-        _ if is_unspecific && !rest.is_empty() => {
-            let place = finding.path.strip_prefix(&format!("{argument}."));
-            message = format!("{}: {message}", place.unwrap_or(&finding.path));
-        }
-        _ => {}
+        let within = place
+            .strip_prefix(argument)
+            .unwrap_or_else(|| place.clone());
+        message = format!("{}: {message}", printable(&within.to_string()));
+    } else if rest.keys().is_empty() {
+        path = path.join(&rest);
     }
     Draft {
         severity: finding.severity,

@@ -1,17 +1,21 @@
 //! What a tool's caller has fetched from elsewhere than a cluster.
 
-use crate::base::findings::Findings;
+use std::sync::Arc;
+
+use crate::base::findings::{Code, Finding, Findings};
 use crate::base::yaml::Source;
-use crate::compose::pin::ResolvedChart;
+use crate::compose::pin::{ChartQuery, ResolvedChart};
+use crate::compose::sizes::PRESETS_IN_CHART;
 use crate::model::contract::Prices;
 use crate::model::names::ChartUrl;
+use crate::rules::check::ValuesSchema;
 
 /// What the tools take beside their arguments. A result says what it lacks for want of these.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ToolInputs {
     /// With a list, even an empty one, charts are pinned by digest and presets are read from them.
-    /// The decision [asks](crate::live::Creation::NeedsCharts) for those that the list lacks.
+    /// The run [asks](crate::live::Step::Pull) for those that the list lacks.
     pub charts: Option<Vec<PulledChart>>,
     /// For commit mode, the files that the GitOps folder has, named without a directory.
     pub folder: Option<Vec<Source>>,
@@ -25,11 +29,13 @@ pub struct PulledChart {
     pub(crate) url: ChartUrl,
     pub(crate) outcome: Result<ResolvedChart, Findings>,
     pub(crate) files: Vec<Source>,
+    /// Only a registry client of this crate brings it.
+    pub(crate) schema: Option<Arc<dyn ValuesSchema>>,
 }
 
 impl PulledChart {
     /// The folder of a chart that holds its serving presets.
-    pub const PRESETS: &str = "files/model-serving/presets/";
+    pub const PRESETS: &str = PRESETS_IN_CHART;
 
     /// A chart with its `values.yaml` and any [presets](Self::PRESETS), each named by its path in
     /// the chart. Other files are ignored.
@@ -38,6 +44,7 @@ impl PulledChart {
             url,
             outcome: Ok(resolved),
             files,
+            schema: None,
         }
     }
 
@@ -47,6 +54,25 @@ impl PulledChart {
             url,
             outcome: Err(why),
             files: Vec::new(),
+            schema: None,
+        }
+    }
+
+    /// A chart that does not answer its query would be asked for again and again.
+    pub(crate) fn as_answer_to(self, query: ChartQuery) -> Self {
+        match &self.outcome {
+            Ok(resolved) if !query.is_answered_by(resolved) => {
+                let message = format!(
+                    "{} {} is not what was asked for",
+                    query.url, resolved.version
+                );
+                let why = Finding::error(Code::NoSuchVersion, "", message);
+                Self::failed(query.url, why.with_help("check the registry client").into())
+            }
+            _ => Self {
+                url: query.url,
+                ..self
+            },
         }
     }
 }

@@ -1,59 +1,26 @@
 //! The answers to reads, and the reads that a decision has missed.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
-use std::sync::{Mutex, PoisonError};
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Read, Stop};
-use crate::base::findings::{Code, Findings};
+use crate::base::findings::Code;
 use crate::base::kubernetes::Kind;
-use crate::rules::disclosure::MaskedValues;
 use crate::rules::manifest::Manifest;
 
-/// What a [`Read`] gave.
-#[derive(Clone)]
-#[non_exhaustive]
-pub enum Answer {
-    /// The object, or the items of the list.
-    Objects(Vec<Value>),
-    /// The server has answered 404. For a list, that is not the same as no items: the kind is not
-    /// served.
-    NotFound,
-    /// The account may not read it.
-    Forbidden,
-    /// A read of the [workload](Read::workload) cluster has failed, for this reason. The decision
-    /// goes on, and says what it could not see.
-    Failed(String),
-}
-
-/// Which reads of a [workload](Read::workload) cluster a caller can answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+/// Which cluster's [workloads](Read::workload) a caller can read and write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum WorkloadAccess {
-    /// None.
+    /// Only the management cluster's. That is enough for its own pools.
     #[default]
-    None,
-    /// Those for the management cluster's own pools, since there the two clusters are one.
     ManagementCluster,
-    /// All: the caller has a connection to the cluster that the decision is about.
+    /// Those of the cluster that the call is about, over a second connection.
     Connected,
-}
-
-// The objects may be Secrets.
-impl fmt::Debug for Answer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Objects(objects) => write!(f, "{} objects", objects.len()),
-            Self::NotFound => f.write_str("NotFound"),
-            Self::Forbidden => f.write_str("Forbidden"),
-            Self::Failed(_) => f.write_str("Failed"),
-        }
-    }
 }
 
 /// What is known of an object or a list, once it has been asked for.
@@ -112,16 +79,6 @@ fn forbidden(read: &Read) -> Stop {
     )
 }
 
-/// How far a decision has come with the answers so far.
-#[derive(Clone, Debug)]
-pub enum Step<T> {
-    /// It needs the answers to these reads, which may be made in any order or all at once. There is
-    /// at least one.
-    Needs(Vec<Read>),
-    /// It is made.
-    Done(T),
-}
-
 /// The objects of one answer.
 #[derive(Clone)]
 pub(super) struct Objects {
@@ -130,88 +87,58 @@ pub(super) struct Objects {
     positions: BTreeMap<String, usize>,
 }
 
-/// The answers so far. They go out of date, so start with new ones for each decision.
+/// The answers so far.
 #[derive(Default)]
-pub struct Observations {
+pub(crate) struct Observations {
     answers: BTreeMap<Read, Observed<Objects>>,
     /// Why reads have failed. Among the answers, those count as forbidden.
     failures: BTreeMap<Read, String>,
     /// The lists that got a 404. Among the answers, those count as forbidden too.
     unserved: BTreeSet<Read>,
-    pub(crate) access: WorkloadAccess,
+    pub access: WorkloadAccess,
     /// What the running decision has looked for in vain. It has only a shared reference.
-    missed: Mutex<BTreeSet<Read>>,
+    missed: RefCell<BTreeSet<Read>>,
 }
 
 impl Observations {
-    /// No answers yet, from a caller that also answers reads of the workload cluster. By default a
-    /// decision asks for none of those, and writes nothing there.
-    pub fn with_access(access: WorkloadAccess) -> Self {
-        Self {
-            access,
-            ..Self::default()
-        }
-    }
-
-    /// Records an answer.
-    pub fn insert(&mut self, read: Read, answer: Answer) {
-        let observed = match answer {
-            Answer::Objects(objects) if objects.is_empty() => Observed::Absent,
-            Answer::Objects(objects) => Observed::Found(Objects::new(&read, objects)),
-            Answer::NotFound if !read.name.is_empty() => Observed::Absent,
-            Answer::NotFound => {
-                self.unserved.insert(read.clone());
-                Observed::Forbidden(read.clone())
-            }
-            Answer::Forbidden => Observed::Forbidden(read.clone()),
-            Answer::Failed(why) => {
-                let why = MaskedValues::of_objects([]).removed_from(&why);
-                self.failures.insert(read.clone(), why);
-                Observed::Forbidden(read.clone())
-            }
+    pub fn insert(&mut self, read: Read, objects: Vec<Value>) {
+        let observed = match objects.is_empty() {
+            true => Observed::Absent,
+            false => Observed::Found(Objects::new(&read, objects)),
         };
         self.answers.insert(read, observed);
     }
 
-    /// Runs a decision. Where it stops, this gives all the reads that it is known to need, and not
-    /// only the first.
-    ///
-    /// A decision starts over after each stop. With batches it stops a few times, however many
-    /// pools there are, and even for an account that may not list them all.
-    ///
-    /// # Errors
-    ///
-    /// It fails if the decision is refused.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// use gpu_pool_composer::live::{self, Observations, Step, Target};
-    ///
-    /// let mut target = Target::new("wc1".parse()?);
-    /// target.namespace = Some("org-acme".parse()?);
-    ///
-    /// let step = Observations::default().step(|seen| live::status(&target, seen))?;
-    /// let Step::Needs(reads) = step else { unreachable!("nothing has been read") };
-    /// let resources: Vec<&str> = reads.iter().map(|read| &*read.resource).collect();
-    /// assert_eq!(resources, ["clusters", "helmreleases", "ocirepositories"]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn step<T>(
-        &mut self,
-        decision: impl FnOnce(&Self) -> Result<T, Stop>,
-    ) -> Result<Step<T>, Findings> {
-        self.missed = Mutex::default();
-        match decision(self) {
-            Ok(result) => Ok(Step::Done(result)),
-            Err(Stop::Refused(findings)) => Err(findings),
-            Err(Stop::Needs(first)) => {
-                let missed = std::mem::take(&mut self.missed).into_inner();
-                let mut reads = missed.unwrap_or_else(PoisonError::into_inner);
-                reads.insert(first);
-                Ok(Step::Needs(reads.into_iter().collect()))
-            }
+    pub fn insert_not_found(&mut self, read: Read) {
+        if read.name.is_empty() {
+            self.unserved.insert(read.clone());
+            self.insert_forbidden(read);
+        } else {
+            self.insert(read, Vec::new());
         }
+    }
+
+    pub fn insert_forbidden(&mut self, read: Read) {
+        self.answers.insert(read.clone(), Observed::Forbidden(read));
+    }
+
+    pub fn insert_failure(&mut self, read: Read, why: String) {
+        self.failures.insert(read.clone(), why);
+        self.insert_forbidden(read);
+    }
+
+    /// Forgets the answers, which go out of date with any write.
+    pub fn clear(&mut self) {
+        *self = Self {
+            access: self.access,
+            ..Self::default()
+        };
+    }
+
+    /// All reads that the last decision has looked for. It starts over once they are answered, so
+    /// it stops only a few times, however many pools there are.
+    pub fn take_missed(&mut self) -> Vec<Read> {
+        self.missed.take().into_iter().collect()
     }
 
     /// Why a read that counts as forbidden has no answer.
@@ -236,9 +163,8 @@ impl Observations {
 
     /// Stops for a read, and notes it for the batch even if the caller goes on.
     pub(super) fn ask_for(&self, read: Read) -> Stop {
-        let mut missed = self.missed.lock().unwrap_or_else(PoisonError::into_inner);
-        missed.insert(read.clone());
-        Stop::Needs(read)
+        self.missed.borrow_mut().insert(read);
+        Stop::NeedsReads
     }
 }
 
@@ -267,23 +193,5 @@ impl Objects {
     pub fn named(&self, namespace: &str, name: &str) -> Option<&Manifest> {
         self.all
             .get(*self.positions.get(&format!("{namespace}/{name}"))?)
-    }
-}
-
-impl Clone for Observations {
-    fn clone(&self) -> Self {
-        Self {
-            answers: self.answers.clone(),
-            failures: self.failures.clone(),
-            unserved: self.unserved.clone(),
-            access: self.access,
-            missed: Mutex::default(),
-        }
-    }
-}
-
-impl fmt::Debug for Observations {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.answers.keys()).finish()
     }
 }

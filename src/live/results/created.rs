@@ -7,27 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::CompanionState;
-use crate::compose::pin::ChartQuery;
 use crate::compose::sizes::PresetFit;
 use crate::gitops::folder::FolderUpdate;
 use crate::gitops::plan::Plan;
-use crate::live::{Decided, Mode};
+use crate::live::Mode;
 use crate::model::contract::SizeRow;
 use crate::model::names::{
     ChartVersion, ClusterName, Credential, Digest, ImageReference, KubernetesVersion, MachineImage,
     Namespace, PoolName, Zone,
 };
 use crate::model::request::Request;
-
-/// How far [`create_node_pool`](crate::live::create_node_pool) has come.
-#[derive(Clone, Debug)]
-pub enum Creation {
-    /// It needs these charts. Add them to the [inputs](crate::live::ToolInputs::charts), and decide
-    /// again. This comes only to a caller that gives charts.
-    NeedsCharts(Vec<ChartQuery>),
-    /// It is decided.
-    Decided(Box<Decided<CreateResult>>),
-}
 
 /// What a pool will be, and what happens to make it so. Its JSON has no Secret's values, but
 /// `request` and `commit` have what stands in clear in a release.
@@ -48,6 +37,9 @@ pub struct CreateResult {
     pub mode: Mode,
     /// Whether nothing is written.
     pub dry_run: bool,
+    /// Whether the call has stopped after a write. `findings` says why, `objects` has what was
+    /// written, and `pending` the rest. The same call goes on from there.
+    pub partial: bool,
     /// The version of the pool's chart.
     pub chart_version: ChartVersion,
     /// Its digest, if that is pinned.
@@ -97,10 +89,6 @@ pub struct CreateResult {
     /// with the rest. They are no part of the JSON.
     #[serde(skip)]
     pub secrets: BTreeMap<String, Credential>,
-    /// One for each release that is written, for the check against its chart's own schema.
-    #[serde(skip)]
-    #[cfg(all(feature = "kube-client", feature = "registry"))]
-    pub(crate) requests: Vec<Request>,
 }
 
 /// A volume that keeps downloaded models.

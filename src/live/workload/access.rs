@@ -60,17 +60,15 @@ fn on_workload(read: Read) -> Read {
 #[derive(Clone, Copy)]
 pub(crate) struct Workload<'a> {
     seen: &'a Observations,
-    /// `ManagementCluster` only if that is this cluster.
-    access: WorkloadAccess,
+    /// `None` if the caller cannot reach this cluster.
+    access: Option<WorkloadAccess>,
 }
 
 impl<'a> Workload<'a> {
     pub fn of(state: &ClusterState<'a>, options: &LiveOptions) -> Result<Self, Stop> {
         let access = match state.seen.access {
-            WorkloadAccess::ManagementCluster if !is_management_cluster(state, options)? => {
-                WorkloadAccess::None
-            }
-            offered => offered,
+            WorkloadAccess::ManagementCluster if !is_management_cluster(state, options)? => None,
+            offered => Some(offered),
         };
         let workload = Self {
             seen: state.seen,
@@ -101,12 +99,12 @@ impl<'a> Workload<'a> {
     }
 
     pub fn has_access(&self) -> bool {
-        self.access != WorkloadAccess::None
+        self.access.is_some()
     }
 
     /// Whether the caller has connected to it on purpose. Then a gap in a guard is an error.
     pub fn is_connected(&self) -> bool {
-        self.access == WorkloadAccess::Connected
+        self.access == Some(WorkloadAccess::Connected)
     }
 
     /// Warns that something was not read, and of what follows. Without any access the command says

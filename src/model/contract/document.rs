@@ -36,26 +36,22 @@ use crate::model::names::ChartVersion;
 /// # Ok::<(), gpu_pool_composer::InvalidValue>(())
 /// ```
 pub fn check_values(source: &Source, chart_version: &ChartVersion) -> Findings {
-    let (_, report) = read_values_file(source, chart_version);
+    let (_, report) = read_values_file(source, &Contract::of(Some(chart_version)));
     report.finish(std::slice::from_ref(source))
 }
 
 /// The file's merged documents, if it has any, and what [`check_values`] finds in them.
-pub(crate) fn read_values_file(
-    source: &Source,
-    chart_version: &ChartVersion,
-) -> (Option<Node>, Report) {
+pub(crate) fn read_values_file(source: &Source, contract: &Contract) -> (Option<Node>, Report) {
     let mut report = Report::default();
     let document = report
         .parse(source, 0)
         .into_iter()
         .reduce(|under, over| under.merged(&over));
     if let Some(document) = &document {
-        let contract = Contract::of(Some(chart_version));
-        let (_, faults) = read_values(document, &contract, Dialect::MANIFEST);
+        let (_, faults) = read_values(document, contract, Dialect::MANIFEST);
         report.append(faults.located(document));
         let after = document.text_at(Key::ConsolidateAfter.path());
-        rules::check_chart_version(&contract, after, &At::ROOT, &mut report);
+        rules::check_chart_version(contract, after, &At::ROOT, &mut report);
     }
     (document, report)
 }

@@ -140,6 +140,8 @@ pub(crate) struct Contract {
     pub defaults_unknown: bool,
     /// The chart comes from another repository than Giant Swarm's, so it may have more keys.
     pub may_be_fork: bool,
+    /// The chart's own schema checks the values too.
+    pub is_validated: bool,
 }
 
 impl Contract {
@@ -155,6 +157,7 @@ impl Contract {
             version,
             defaults_unknown: false,
             may_be_fork: false,
+            is_validated: false,
         }
     }
 

@@ -13,6 +13,9 @@ pub(crate) struct Surroundings {
     pub has_slim_runtime: bool,
     /// They tell what the region offers. Only the caller has others than the compiled-in ones.
     pub prices: Prices,
+    /// Another check holds the pool against its live cluster, so the rules that would go by these
+    /// guesses are left out.
+    pub is_checked_live: bool,
 }
 
 impl Surroundings {

@@ -58,7 +58,6 @@ impl Request {
     /// assert_eq!(Request::read(&Source::new("wc1.yaml", text))?, requests);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[doc(hidden)]
     pub fn to_commented_yaml(&self, schema: &str) -> String {
         let plain = self.to_yaml();
         let document = parse(&plain, Span::default())

@@ -163,7 +163,7 @@ fn warn_of_surprises(node: &Node, at: &At<'_>, depth: usize, report: &mut Report
         return;
     }
     if let Some(surprise) = surprise_in_scalar(node) {
-        surprise.report(at, report).at(node.span).warn_only_if(true);
+        surprise.report(at, report).at(node.span).lower();
     }
     for (index, item) in node.items().iter().enumerate() {
         warn_of_surprises(item, &at.index(index), depth + 1, report);

@@ -9,7 +9,7 @@ use crate::model::contract::{Contract, Key, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS};
 use crate::model::names::Triple;
 
 /// What becomes of an extra value, given where it stands.
-enum Verdict {
+enum KeyRuling {
     /// It is a map that also holds composed values, so each of its keys is judged in turn.
     LookInside,
     Free,
@@ -29,7 +29,7 @@ impl ExtraValues {
     }
 
     pub(super) fn check_for_pool(&self, contract: &Contract, at: &At<'_>, report: &mut Report) {
-        self.check(at, report, &|path, value| {
+        self.check(at, contract.is_validated, report, &|path, value| {
             verdict_for_pool(path, value, contract)
         });
     }
@@ -41,21 +41,28 @@ impl ExtraValues {
         typed: &Value,
         finished: &Value,
         at: &At<'_>,
+        is_validated: bool,
         report: &mut Report,
     ) {
-        self.check(at, report, &|path, value| {
+        self.check(at, is_validated, report, &|path, value| {
             let written = finished.at(path).unwrap_or(&Value::Null);
             match typed.at(path) {
-                Some(Value::Object(_)) if value.is_object() => Verdict::LookInside,
-                Some(_) => Verdict::HasTypedSetting,
-                None if written == value => Verdict::Free,
-                None if written.is_object() && value.is_object() => Verdict::LookInside,
-                None => Verdict::FollowsFromPools,
+                Some(Value::Object(_)) if value.is_object() => KeyRuling::LookInside,
+                Some(_) => KeyRuling::HasTypedSetting,
+                None if written == value => KeyRuling::Free,
+                None if written.is_object() && value.is_object() => KeyRuling::LookInside,
+                None => KeyRuling::FollowsFromPools,
             }
         });
     }
 
-    fn check(&self, at: &At<'_>, report: &mut Report, judge: &dyn Fn(&Path, &Value) -> Verdict) {
+    fn check(
+        &self,
+        at: &At<'_>,
+        is_validated: bool,
+        report: &mut Report,
+        judge: &dyn Fn(&Path, &Value) -> KeyRuling,
+    ) {
         self.check_content(at, report);
         let mut has_free_keys = false;
         let mut maps = vec![(Path::ROOT, self.as_value())];
@@ -63,13 +70,13 @@ impl ExtraValues {
             for (key, value) in map.as_object().into_iter().flatten() {
                 let path = parent.key(key);
                 match judge(&path, value) {
-                    Verdict::LookInside => maps.push((path, value)),
-                    Verdict::Free => has_free_keys = true,
+                    KeyRuling::LookInside => maps.push((path, value)),
+                    KeyRuling::Free => has_free_keys = true,
                     refusal => refusal.report(Path::from(at).join(&path), report),
                 }
             }
         }
-        if has_free_keys {
+        if has_free_keys && !is_validated {
             report
                 .warning(
                     Code::ExtraValuesUnchecked,
@@ -82,7 +89,7 @@ impl ExtraValues {
     }
 }
 
-impl Verdict {
+impl KeyRuling {
     fn report(self, path: Path, report: &mut Report) {
         match self {
             Self::LookInside | Self::Free => return,
@@ -117,38 +124,38 @@ impl Verdict {
     }
 }
 
-fn verdict_for_pool(path: &Path, value: &Value, contract: &Contract) -> Verdict {
+fn verdict_for_pool(path: &Path, value: &Value, contract: &Contract) -> KeyRuling {
     if let Some(map) = value.as_object().filter(|_| is_block(path)) {
         let is_offered = |key: &Key| key.lies_below(path) && contract.offers(*key);
         return match contract.version {
             Some(version) if map.is_empty() && !Key::ALL.iter().any(is_offered) => {
-                Verdict::NotInChart(version)
+                KeyRuling::NotInChart(version)
             }
-            _ => Verdict::LookInside,
+            _ => KeyRuling::LookInside,
         };
     }
     if is_block(path) || is_typed(path) {
-        return Verdict::HasTypedSetting;
+        return KeyRuling::HasTypedSetting;
     }
     if UNUSED_TEXT_KEYS.iter().any(|key| path.is(*key)) {
         return if value.is_string() {
-            Verdict::Free
+            KeyRuling::Free
         } else {
-            Verdict::Mistyped("text")
+            KeyRuling::Mistyped("text")
         };
     }
     if UNUSED_MAP_KEYS.iter().any(|key| path.is(*key)) {
         return if value.is_object() {
-            Verdict::Free
+            KeyRuling::Free
         } else {
-            Verdict::Mistyped("a map")
+            KeyRuling::Mistyped("a map")
         };
     }
     match contract.version {
         Some(version) if !contract.is_unknown() && !takes_new_key(path, contract) => {
-            Verdict::NotInChart(version)
+            KeyRuling::NotInChart(version)
         }
-        _ => Verdict::Free,
+        _ => KeyRuling::Free,
     }
 }
 

@@ -4,7 +4,8 @@ use super::{Cluster, Pool};
 use crate::base::decode::Field;
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::At;
-use crate::model::contract::{Capacity, GPU, Key, Surroundings, Values, rules};
+use crate::model::contract::{Capacity, GPU, Surroundings, rules};
+use crate::model::names::KubernetesVersion;
 
 const POOLS: At<'static> = At::Start("pools");
 
@@ -15,13 +16,19 @@ impl Pool {
         index: usize,
         cluster: &Cluster,
         surroundings: &Surroundings,
+        is_validated: bool,
         report: &mut Report,
     ) -> Option<Capacity> {
         let at = POOLS.index(index);
-        let (values, contract) = (self.values(cluster), self.contract());
+        let (values, mut contract) = (self.values(cluster), self.contract());
+        contract.is_validated = is_validated;
         let mut in_values = Report::default();
         let capacity = rules::check_pool(&values, &contract, surroundings, &mut in_values);
-        self.check_skew(&values, cluster, &mut in_values);
+        if let Some(control_plane) = cluster.control_plane_version.get()
+            && !surroundings.is_checked_live
+        {
+            report.append(self.check_skew(index, control_plane));
+        }
         report.append(in_values.rebased(|path| self.path_in_request(index, path)));
 
         let chart = at.key("chart");
@@ -70,17 +77,21 @@ impl Pool {
         report.rebased(|path| self.path_in_request(index, path))
     }
 
-    /// The paths in the report start at the chart's values.
-    fn check_skew(&self, values: &Values, cluster: &Cluster, report: &mut Report) {
-        if let Some(version) = values.pool().kubernetes_version.get()
-            && let Some(control_plane) = cluster.control_plane_version.get()
-        {
-            let written = if self.kubernetes_version().is_some() {
-                Key::KubernetesVersion
-            } else {
-                Key::MachineImage
+    /// Holds the pool's Kubernetes version against the control plane's.
+    pub(crate) fn check_skew(&self, index: usize, control_plane: &KubernetesVersion) -> Report {
+        let mut report = Report::default();
+        if let Some(version) = self.effective_kubernetes_version() {
+            let written = match self.kubernetes_version() {
+                Some(_) => "kubernetesVersion",
+                None => "machineImage",
             };
-            rules::check_skew(version, control_plane, &At::Start(written.path()), report);
+            rules::check_skew(
+                &version,
+                control_plane,
+                &POOLS.index(index).key(written),
+                &mut report,
+            );
         }
+        report
     }
 }

@@ -90,7 +90,7 @@ impl Pool {
         }
     }
 
-    fn effective_kubernetes_version(&self) -> Option<KubernetesVersion> {
+    pub(super) fn effective_kubernetes_version(&self) -> Option<KubernetesVersion> {
         match self.kubernetes_version() {
             Some(version) => Some(version.clone()),
             None => self

@@ -1,5 +1,7 @@
 //! A release's values, ready to be validated against its chart's own schema.
 
+use std::fmt::Debug;
+
 use serde_json::Value;
 
 use crate::base::decode::Field;
@@ -8,6 +10,16 @@ use crate::base::yaml::{Node, Path};
 use crate::model::names::ChartVersion;
 use crate::model::request::{Member, Request, Role};
 use crate::rules::manifest::FoundRelease;
+
+/// A chart's own JSON Schema. Its validator would double the WebAssembly module, so only the
+/// feature `registry` has one.
+pub(crate) trait ValuesSchema: Debug + Send + Sync {
+    /// What the schema refuses, at the places that the user wrote.
+    fn check(&self, release: &ValuesToValidate<'_>) -> Report;
+
+    /// False if the chart has no schema, or one that cannot be used. `check` then says so.
+    fn is_usable(&self) -> bool;
+}
 
 pub(crate) struct ValuesToValidate<'a> {
     pub role: Role,
@@ -19,8 +31,6 @@ pub(crate) struct ValuesToValidate<'a> {
     /// The document in which the version is written.
     pub document: &'a Node,
     pub version_path: Path,
-    /// Where that document has the release's `extraValues`, if it is a request.
-    pub extra_values_path: Option<Path>,
     written_in: WrittenIn<'a>,
 }
 
@@ -39,7 +49,6 @@ impl<'a> ValuesToValidate<'a> {
             is_partial: false,
             document,
             version_path: Path::ROOT,
-            extra_values_path: None,
             written_in: WrittenIn::ValuesFile,
         }
     }
@@ -66,7 +75,6 @@ impl<'a> ValuesToValidate<'a> {
                 is_partial,
                 document,
                 version_path: release.path().join("chart.version"),
-                extra_values_path: Some(release.path().key("extraValues")),
                 written_in: WrittenIn::Request(release.member),
             }
         });
@@ -85,7 +93,6 @@ impl<'a> ValuesToValidate<'a> {
             is_partial: found.has_unseen_values(),
             document,
             version_path: version_path.into(),
-            extra_values_path: None,
             written_in: WrittenIn::Manifests(found),
         }
     }

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Known;
 use super::neighbour_requests::Neighbours;
 use crate::base::findings::{Code, Report, quoted};
 use crate::base::yaml::{At, Source, Span};
@@ -64,13 +65,15 @@ pub(crate) struct Claims<'a> {
     pub(super) root: (String, String),
     /// What the requests so far have told about their clusters.
     pub(super) neighbours: Neighbours,
+    pub(super) known: Known,
     sources: &'a [Source],
     granted: BTreeMap<(Scope, String), Vec<Claim>>,
 }
 
 impl<'a> Claims<'a> {
-    pub fn among(sources: &'a [Source], prices: &Prices) -> Self {
+    pub fn among(sources: &'a [Source], prices: &Prices, known: &Known) -> Self {
         Self {
+            known: known.clone(),
             sources,
             neighbours: Neighbours::with_prices(prices),
             ..Self::default()

@@ -1,9 +1,10 @@
 //! Runs the rules: over whole requests, and over the releases among manifests.
 
-#[cfg(feature = "registry")]
+#[cfg(any(feature = "live", feature = "registry"))]
 mod chart_values;
 mod claims;
 mod helm_release;
+mod known;
 mod neighbour_releases;
 mod neighbour_requests;
 mod pool_values;
@@ -13,12 +14,13 @@ mod shape;
 mod source;
 mod version;
 
-#[cfg(feature = "registry")]
-pub(crate) use chart_values::ValuesToValidate;
+#[cfg(any(feature = "live", feature = "registry"))]
+pub(crate) use chart_values::{ValuesSchema, ValuesToValidate};
 pub(crate) use claims::Claims;
+pub(crate) use known::Known;
 pub(crate) use neighbour_releases::surround;
 pub(crate) use neighbour_requests::consequences;
 pub(crate) use releases::{check_inventory, check_release};
 pub(crate) use requests::{
-    check_together, decode_request, read_request, read_requests, read_requests_with,
+    check_each, check_together, decode_request, read_request, read_requests, read_requests_with,
 };

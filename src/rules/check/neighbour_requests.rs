@@ -36,11 +36,13 @@ impl Neighbours {
         &mut self,
         request: &Request,
         root: &str,
+        is_live: bool,
         report: &mut Report,
     ) -> &mut KnownCluster {
         let key = (root.into(), request.cluster().identity());
         let known = self.clusters.entry(key).or_default();
         known.surroundings.prices = self.prices.clone();
+        known.surroundings.is_checked_live = is_live;
         if let (Some(stated), Some(earlier)) =
             (request.cluster().region(), &known.surroundings.region)
             && stated != earlier

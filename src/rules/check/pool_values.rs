@@ -1,7 +1,5 @@
 //! Applies the rules of a request to the values of a pool that exists.
 
-use std::collections::BTreeSet;
-
 use crate::base::decode::Dialect;
 use crate::base::findings::Report;
 use crate::model::contract::{Contract, Key, read_values_in};
@@ -14,33 +12,21 @@ pub(super) fn check_pool_values(found: &FoundRelease) -> Report {
         is_partial: found.has_unseen_values(),
         ..found.release.dialect()
     };
-    let contract = found.contract();
-    let (_, mut report) = read_values_in(&found.surroundings, &found.values, &contract, dialect);
-    if report.has_errors() && found.may_override_defaults() {
-        soften_what_rests_on_defaults(found, contract, dialect, &mut report);
-    }
+    let check = |contract: &Contract| {
+        read_values_in(&found.surroundings, &found.values, contract, dialect).1
+    };
+    let mut report = if found.may_override_defaults() {
+        // Values that were not seen may replace the defaults, so what rests on those is a warning.
+        let mut without_defaults = found.contract();
+        without_defaults.defaults_unknown = true;
+        let mut certain = check(&without_defaults).only_errors();
+        certain.append_elsewhere(check(&found.contract()).lowered());
+        certain
+    } else {
+        check(&found.contract())
+    };
     check_namespace(found, &mut report);
     report
-}
-
-/// Keeps as errors only those that remain when nothing is assumed about the defaults.
-fn soften_what_rests_on_defaults(
-    found: &FoundRelease,
-    mut contract: Contract,
-    dialect: Dialect,
-    report: &mut Report,
-) {
-    contract.defaults_unknown = true;
-    let (_, certain) = read_values_in(&found.surroundings, &found.values, &contract, dialect);
-    let certain: BTreeSet<_> = certain
-        .drafts()
-        .iter()
-        .map(|draft| (draft.code, &draft.path))
-        .collect();
-    for draft in report.drafts_mut() {
-        let is_certain = certain.contains(&(draft.code, &draft.path));
-        draft.warn_only_if(!is_certain);
-    }
 }
 
 fn check_namespace(found: &FoundRelease, report: &mut Report) {

@@ -9,7 +9,7 @@ use super::pool_values::check_pool_values;
 use super::shape::check_shape;
 use super::source::check_source;
 use crate::base::decode::InvalidValue;
-use crate::base::findings::{Code, Draft, Report};
+use crate::base::findings::Report;
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{At, Node, Path};
 use crate::model::contract::Key;
@@ -26,7 +26,9 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
             .iter()
             .map(|it| inventory.releases[*it].pool_name())
             .collect();
-        let faults = with_shape_faults(found, check_release(found, &pools));
+        let mut faults = check_release(found, &pools);
+        // A rule says more about a place than the CRD does.
+        faults.append_elsewhere(shape_faults(found));
         report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
         report.append(claim_names(found, claims));
     }
@@ -37,8 +39,8 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
     report
 }
 
-/// Adds what the API server would refuse, unless a rule has said more about the same place.
-fn with_shape_faults(found: &FoundRelease, mut report: Report) -> Report {
+/// What the API server would refuse.
+fn shape_faults(found: &FoundRelease) -> Report {
     let mut faults = check_shape(&found.release, Kind::HelmRelease);
     if let Some(source) = found
         .source
@@ -47,21 +49,7 @@ fn with_shape_faults(found: &FoundRelease, mut report: Report) -> Report {
     {
         faults.append(check_shape(source, Kind::OciRepository));
     }
-    if faults.is_empty() {
-        return report;
-    }
-    let is_at = |one: &Draft, other: &Draft| one.path == other.path && one.span == other.span;
-    report.retain(|rule| {
-        rule.code != Code::UnknownKey || !faults.drafts().iter().any(|it| is_at(it, rule))
-    });
-    faults.retain(|it| {
-        !report
-            .drafts()
-            .iter()
-            .any(|rule| rule.is_error() && is_at(it, rule))
-    });
-    report.append(faults);
-    report
+    faults
 }
 
 /// Checks one release with its source and values. `pools` are the names of its cluster's pools.

@@ -1,5 +1,6 @@
 //! Reads and checks whole requests.
 
+use super::Known;
 use super::claims::{Claim, Claimant, Claims, Scope};
 use crate::base::decode::{Decoder, Dialect, Field, List};
 use crate::base::findings::{Code, Findings, Remedy, Report, quoted};
@@ -7,7 +8,7 @@ use crate::base::yaml::{At, Node, Path, Source};
 use crate::model::contract::Prices;
 use crate::model::contract::rules::{WithUnseenValues, check_release_of_cluster};
 use crate::model::names::ObjectName;
-use crate::model::request::{Companion, Request};
+use crate::model::request::{Chart, Companion, Request, Role};
 use crate::rules::disclosure::{Document, Screen};
 use crate::rules::manifest::Manifest;
 
@@ -36,7 +37,7 @@ impl Request {
     /// ```
     pub fn read(source: &Source) -> Result<Vec<Self>, Findings> {
         let sources = std::slice::from_ref(source);
-        let (requests, report) = read_requests(sources);
+        let (requests, report) = read_requests(sources, &Known::default());
         if report.has_certain_errors() {
             return Err(report.finish(sources));
         }
@@ -67,39 +68,56 @@ impl Request {
 
     /// The same, for a caller in this crate that has more to add.
     pub(crate) fn report(&self) -> Report {
-        check_request(self, None, &mut Claims::default())
+        self.report_given(&Known::default())
+    }
+
+    pub(crate) fn report_given(&self, known: &Known) -> Report {
+        check_request(
+            self,
+            None,
+            &mut Claims::among(&[], &Prices::default(), known),
+        )
     }
 }
 
 /// Checks requests whose names must not collide. Each draft says which request it is about.
 pub(crate) fn check_together(requests: &[Request]) -> Report {
     let mut report = Report::in_order();
-    let mut claims = Claims::default();
-    for (index, request) in requests.iter().enumerate() {
-        let mut of_request = check_request(request, None, &mut claims).sorted();
-        for draft in of_request.drafts_mut() {
-            draft.request = Some(index);
-        }
+    for of_request in check_each(requests, &Known::default()) {
         report.append(of_request);
     }
     report
 }
 
+/// The same, with one report for each request.
+pub(crate) fn check_each(requests: &[Request], known: &Known) -> Vec<Report> {
+    let mut claims = Claims::among(&[], &Prices::default(), known);
+    let check = |(index, request)| {
+        let mut report = check_request(request, None, &mut claims).sorted();
+        for draft in report.drafts_mut() {
+            draft.request = Some(index);
+        }
+        report
+    };
+    requests.iter().enumerate().map(check).collect()
+}
+
 /// Every document of the sources as a request, faulty or not, beside its tree.
-pub(crate) fn read_requests(sources: &[Source]) -> (Vec<(Request, Node)>, Report) {
+pub(crate) fn read_requests(sources: &[Source], known: &Known) -> (Vec<(Request, Node)>, Report) {
     let both = |request, document, _: &Report| (request, document);
-    read_requests_with(sources, &Prices::default(), both)
+    read_requests_with(sources, &Prices::default(), known, both)
 }
 
 /// Gives each request to `take` as soon as it is read, with its tree and its own findings.
 pub(crate) fn read_requests_with<T>(
     sources: &[Source],
     prices: &Prices,
+    known: &Known,
     mut take: impl FnMut(Request, Node, &Report) -> T,
 ) -> (Vec<T>, Report) {
     let mut results = Vec::new();
     let mut report = Report::default();
-    let mut claims = Claims::among(sources, prices);
+    let mut claims = Claims::among(sources, prices, known);
     for (file, source) in sources.iter().enumerate() {
         let of_file = report.parse_with(source, file, |document, report| {
             let (request, of_request) = read_request(&document, &mut claims);
@@ -157,19 +175,23 @@ fn refuse_manifest(document: &Node) -> Option<Report> {
 
 fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims<'_>) -> Report {
     let mut report = Report::default();
-    let cluster = request.cluster();
+    let (cluster, is_live) = (request.cluster(), claims.known.is_live);
+    let has_companion = Companion::ALL
+        .iter()
+        .any(|companion| request.mentions(*companion));
     cluster.check(unseen_values(request), &mut report);
     if !request.pools.is_given() {
         report
             .error(Code::MissingKey, POOLS, "`pools` is required")
             .help("add a list `pools`");
-    } else if request.pools.get().is_some_and(List::was_empty) {
+    } else if request.pools.get().is_some_and(List::was_empty) && !(is_live && has_companion) {
         report
             .warning(Code::EmptyInput, POOLS, "the request has no pool")
             .help("add one to the list");
     }
     if let Some(version) = cluster.control_plane_version.get()
         && !request.pools().is_empty()
+        && !is_live
     {
         check_release_of_cluster(
             version,
@@ -177,18 +199,33 @@ fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims
             &mut report,
         );
     }
-    let known = claims.neighbours.meet(request, &claims.root.0, &mut report);
+    let known = &claims.known;
+    let neighbours = claims
+        .neighbours
+        .meet(request, &claims.root.0, is_live, &mut report);
     for (index, pool) in request.pools.indexed() {
-        let capacity = pool.check(index, cluster, &known.surroundings, &mut report);
-        known
+        let is_validated = known.is_validated(Role::Pool, pool.chart().digest());
+        let capacity = pool.check(
+            index,
+            cluster,
+            &neighbours.surroundings,
+            is_validated,
+            &mut report,
+        );
+        neighbours
             .pools
             .extend(pool.name.text().map(String::from).zip(capacity));
     }
     if let Some(release) = request.release() {
         release.check(&mut report);
     }
-    for companion in Companion::ALL {
-        companion.check(request, &mut report);
+    for &companion in Companion::ALL {
+        let digest = request.chart_of(companion).and_then(Chart::digest);
+        companion.check(
+            request,
+            known.is_validated(Role::Companion(companion), digest),
+            &mut report,
+        );
     }
     claim_names(request, document, claims, &mut report);
     report.name_subjects(|path| request.subject_at(path));

@@ -10,6 +10,10 @@ use crate::rules::manifest::flux_fields::{Field, HELM_RELEASE, OCI_REPOSITORY, P
 
 /// `kind` is what the object stands for.
 pub(super) fn check_shape(object: &Manifest, kind: Kind) -> Report {
+    // Its own server has taken a live object, whichever Flux that has.
+    if object.is_live() {
+        return Report::default();
+    }
     let mut decoder = Decoder::new(object.dialect());
     check_type(object, kind, &mut decoder.report);
     let fields = if kind == Kind::HelmRelease {
@@ -18,12 +22,7 @@ pub(super) fn check_shape(object: &Manifest, kind: Kind) -> Report {
         OCI_REPOSITORY
     };
     check_object(&object.node, fields, &At::ROOT, &mut decoder);
-    let mut report = decoder.report;
-    if object.is_live() {
-        // Its own server has taken it, whichever Flux that has.
-        report.retain(|it| !matches!(it.code, Code::UnknownFluxField | Code::UnservedApiVersion));
-    }
-    object.locate(report)
+    object.locate(decoder.report)
 }
 
 fn check_type(object: &Manifest, kind: Kind, report: &mut Report) {

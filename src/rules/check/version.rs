@@ -23,7 +23,9 @@ pub(super) fn check_version(found: &FoundRelease, path: &'static str, report: &m
     match found.role {
         Role::Pool => {
             let after = found.value_of(Key::ConsolidateAfter);
-            rules::check_chart_version(&Contract::of(Some(&version)), after, &at, report);
+            let mut contract = Contract::of(Some(&version));
+            contract.is_validated = found.is_validated;
+            rules::check_chart_version(&contract, after, &at, report);
         }
         Role::Companion(companion) => companion.check_version(&version, &at, report),
     }

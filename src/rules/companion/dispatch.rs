@@ -136,7 +136,7 @@ impl Companion {
     }
 
     /// Checks its block of a request, if there is one.
-    pub(crate) fn check(self, request: &Request, report: &mut Report) {
+    pub(crate) fn check(self, request: &Request, is_validated: bool, report: &mut Report) {
         let Some(chart) = request.chart_of(self) else {
             return;
         };
@@ -152,7 +152,13 @@ impl Companion {
         if let Some(extra) = self.extra_values(request)
             && let Some(typed) = self.typed_values(request)
         {
-            extra.check_for_companion(&typed, &finished(), &at.key("extraValues"), report);
+            extra.check_for_companion(
+                &typed,
+                &finished(),
+                &at.key("extraValues"),
+                is_validated,
+                report,
+            );
         }
         for (position, reference) in self.values_from(request).iter().enumerate() {
             reference.check_target(&finished(), &at.key("valuesFrom").index(position), report);

@@ -10,11 +10,11 @@ use crate::base::findings::redact::REDACTED;
 use crate::base::yaml::Source;
 
 /// The start of a line, up to the first thing that is not known to be harmless.
-///
-/// It serves the `gpu-pool` command, and is no part of the stable interface.
-#[doc(hidden)]
+/// It displays with `<redacted>` in the place of the rest.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Excerpt<'a> {
+    /// The part that may be shown.
     pub start: &'a str,
     /// Whether more than a comment was left out.
     pub is_cut: bool,
@@ -32,7 +32,7 @@ impl fmt::Display for Excerpt<'_> {
 }
 
 impl Findings {
-    /// For each finding, its line in `sources`, if every value on it is known to be harmless.
+    /// For each finding, its line in `sources`, as far as it is known to be harmless.
     ///
     /// A comment at the end of the line is left out.
     ///
@@ -42,16 +42,10 @@ impl Findings {
     /// use gpu_pool_composer::{Source, check};
     ///
     /// let sources = [Source::new("wc1.yaml", "cluster: {}\ncluster: {}\n")];
-    /// assert_eq!(check(&sources).excerpts(&sources), [Some("cluster: {}")]);
+    /// let excerpts = check(&sources).excerpts(&sources);
+    /// assert_eq!(excerpts[0].unwrap().to_string(), "cluster: {}");
     /// ```
-    pub fn excerpts<'a>(&self, sources: &'a [Source]) -> Vec<Option<&'a str>> {
-        let whole = |excerpt: Excerpt<'a>| (!excerpt.is_cut).then_some(excerpt.start);
-        let excerpts = self.masked_excerpts(sources).into_iter();
-        excerpts.map(|excerpt| whole(excerpt?)).collect()
-    }
-
-    #[doc(hidden)]
-    pub fn masked_excerpts<'a>(&self, sources: &'a [Source]) -> Vec<Option<Excerpt<'a>>> {
+    pub fn excerpts<'a>(&self, sources: &'a [Source]) -> Vec<Option<Excerpt<'a>>> {
         let by_name: BTreeMap<&str, &Source> = sources
             .iter()
             .map(|source| (source.name(), source))

@@ -79,7 +79,7 @@ impl Screen {
             Step::Key(key) => Step::Key(self.key(key)),
             index => index,
         });
-        redact::path(&steps.collect())
+        redact::path(&steps.collect()).to_string()
     }
 
     /// The value at `path` of a document, with `<redacted>` for whatever may not be shown.

@@ -34,6 +34,8 @@ pub(crate) struct FoundRelease {
     pub surroundings: Surroundings,
     /// What the request beside it allows.
     pub allowed: Vec<RequestAllowance>,
+    /// Whether its chart's own schema checks its values too.
+    pub is_validated: bool,
 }
 
 impl FoundRelease {
@@ -50,6 +52,7 @@ impl FoundRelease {
             faults: Report::default(),
             surroundings: Surroundings::default(),
             allowed: Vec::new(),
+            is_validated: false,
         };
         found.find_sources(index);
         found.role = role_of(&found.release, found.chart_name().as_deref())?;

@@ -49,9 +49,9 @@ impl MergedValues {
     }
 
     pub(super) fn through(release: &HelmReleaseView, index: &Index<'_>) -> Self {
-        // A newer Flux has more keys in a reference.
+        // The check of the whole object against Flux's fields reports an unknown key.
         let mut decoder = Decoder::new(Dialect {
-            unknown_keys: UnknownKeys::AllowedUnlessMisspelt,
+            unknown_keys: UnknownKeys::Allowed,
             ..release.dialect()
         });
         let inline = inline_values(release, &mut decoder);

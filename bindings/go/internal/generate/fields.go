@@ -7,10 +7,11 @@ import (
 	"strings"
 )
 
-func orderedKeys(name string, object schema) []string {
+// orderedKeys has the required keys as they are declared, and then the optional ones by name.
+func orderedKeys(object schema) []string {
 	var keys []string
-	for _, key := range slices.Concat(firstKeys[name], object.Required, slices.Sorted(maps.Keys(object.Properties))) {
-		if !slices.Contains(keys, key) && !slices.Contains(keysNotInGo, name+"."+key) {
+	for _, key := range slices.Concat(object.Required, slices.Sorted(maps.Keys(object.Properties))) {
+		if !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
@@ -20,8 +21,8 @@ func orderedKeys(name string, object schema) []string {
 // formOf decides the form of one field. A field that may be unset is a pointer, unless its type has
 // an empty value that can stand for that.
 func (d definitions) formOf(name, key string) form {
-	if released, ok := fieldForms[name+"."+key]; ok {
-		return released
+	if override, ok := fieldForms[name+"."+key]; ok {
+		return override
 	}
 	object := d[name]
 	value, mayBeNull := object.Properties[key].withoutNull()

@@ -57,7 +57,7 @@ func (d definitions) writeStruct(out *bytes.Buffer, name string) {
 	out.WriteString("\n")
 	writeComment(out, typeName(name)+": "+object.Description)
 	fmt.Fprintf(out, "type %s struct {\n", typeName(name))
-	for _, key := range orderedKeys(name, object) {
+	for _, key := range orderedKeys(object) {
 		field := d.formOf(name, key)
 		tag := strings.TrimSuffix(key+","+field.tagOption, ",")
 		writeComment(out, d.describe(object.Properties[key]))

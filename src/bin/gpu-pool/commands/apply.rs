@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gpu_pool_composer::cluster::ManagementCluster;
+use gpu_pool_composer::internal::printable;
 use gpu_pool_composer::request::Request;
-use gpu_pool_composer::{Code, Finding, Findings, Remedy, Source, printable};
+use gpu_pool_composer::{Code, Finding, Findings, Remedy, Source};
 
-use super::live::{Connection, Refusal, WorkloadConnection};
-use super::shared::{Allowances, OwnPrices, TextOrJson, priced};
+use super::live::{Refusal, WorkloadConnection, Writing};
+use super::shared::{Allowances, OwnPrices, TextOrJson};
 use crate::report::Outcome;
 use crate::{checkout, files};
 
@@ -38,7 +39,7 @@ pub struct Apply {
     #[command(flatten)]
     prices: OwnPrices,
     #[command(flatten)]
-    connection: Connection,
+    writing: Writing,
     #[command(flatten)]
     workload: WorkloadConnection,
 }
@@ -68,7 +69,7 @@ impl Apply {
             1 => findings,
             _ => with_file_names(findings, &origins),
         };
-        let applied = self.connection.try_run(
+        let applied = self.writing.try_run(
             |options| {
                 options.allow_node_replacement = self.allow_node_replacement;
                 options.force = self.force;
@@ -78,13 +79,16 @@ impl Apply {
                 }
             },
             async |cluster| {
-                let cluster = self.workload.add_to(cluster, &self.connection).await?;
+                let cluster = self
+                    .workload
+                    .add_to(cluster, &self.writing.connection)
+                    .await?;
                 cluster.apply(&requests).await
             },
         )?;
-        let mut plan = applied.map_err(|it| Refusal::new(self.output, &[]).show(&named(it)))?;
-        plan.findings = named(plan.findings);
-        self.connection.show(&priced(plan, prices), self.output)
+        let mut result = applied.map_err(|it| Refusal::new(self.output, &[]).show(&named(it)))?;
+        result.plan.findings = named(result.plan.findings);
+        self.writing.show(&result, self.output)
     }
 
     /// Where an image is at fault, the cluster can tell the right one. If it does not answer, the
@@ -94,7 +98,7 @@ impl Apply {
         Ok(match Request::read(source) {
             Err(faults) if faults.iter().any(is_about_image) => {
                 let named = async |cluster: ManagementCluster| cluster.read_requests(source).await;
-                match self.connection.try_run(|_| {}, named)? {
+                match self.writing.try_run(|_| {}, named)? {
                     Err(named) if named.iter().all(|it| it.file.is_some()) => Err(named),
                     _ => Err(faults),
                 }
@@ -129,12 +133,8 @@ fn refuse_other_installations(requests: &[Request], origins: &[&str]) -> Result<
 
 /// The library knows a typed request only by its position. `origins` has the file of each.
 fn with_file_names(findings: Findings, origins: &[&str]) -> Findings {
-    let origin = |label: &str| {
-        let position = label.strip_prefix("requests[")?.strip_suffix(']')?;
-        origins.get(position.parse::<usize>().ok()?)
-    };
     let named = findings.into_iter().map(|mut finding| {
-        if let Some(name) = finding.file.as_deref().and_then(origin) {
+        if let Some(name) = finding.request_index().and_then(|index| origins.get(index)) {
             finding.file = Some((*name).into());
         }
         finding

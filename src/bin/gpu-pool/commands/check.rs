@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use gpu_pool_composer::contract::check_values;
+use gpu_pool_composer::internal::printable;
 use gpu_pool_composer::names::{ChartVersion, ClusterName, KubernetesVersion};
 use gpu_pool_composer::registry::ChartPackage;
-use gpu_pool_composer::{Code, Finding, Findings, InvalidValue, Source, Verdict, printable};
+use gpu_pool_composer::{Code, Finding, Findings, InvalidValue, Source, Verdict};
 
 use super::shared::{Allowed, Building, OwnPrices};
 use crate::checkout::{self, IGNORE_FILE};

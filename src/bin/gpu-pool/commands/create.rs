@@ -9,7 +9,7 @@ use gpu_pool_composer::names::ChartUrl;
 
 use super::create_flags::Flags;
 use super::folder::Folder;
-use super::live::{Connection, Refusal, WorkloadConnection, show_result};
+use super::live::{Refusal, WorkloadConnection, Writing, show_result};
 use super::shared::{Allowances, OwnPrices, TextOrJson, registry_with};
 use crate::created;
 use crate::files;
@@ -46,7 +46,7 @@ pub struct Create {
     #[command(flatten)]
     charts: Charts,
     #[command(flatten)]
-    connection: Connection,
+    writing: Writing,
     #[command(flatten)]
     workload: WorkloadConnection,
 }
@@ -74,10 +74,10 @@ impl Create {
     pub fn run(self) -> Outcome {
         files::refuse_stdin_twice(self.prices.path().into_iter().chain(&self.arguments))?;
         let sources = files::read_each(self.arguments.as_slice())?;
-        let flags = self.flags.to_json();
+        let flags = &self.flags.0;
         let arguments = match sources.first() {
-            Some(file) => Arguments::read(file).with(&flags),
-            None => Arguments::from(&flags),
+            Some(file) => Arguments::read(file).with(flags),
+            None => Arguments::from(flags),
         };
         let arguments = self.folder.set_mode(arguments);
         let mut inputs = ToolInputs::default();
@@ -85,7 +85,7 @@ impl Create {
         let locked = self.folder.open(&mut inputs)?;
         let registry = registry_with(self.charts.ca_file.as_deref())?;
 
-        let outcome = self.connection.try_run(
+        let outcome = self.writing.try_run(
             |options| {
                 options.force = self.force;
                 options.allow = self.allowances.allow.clone();
@@ -93,7 +93,10 @@ impl Create {
                 options.plain_http = self.charts.plain_http;
             },
             async |cluster| {
-                let cluster = self.workload.add_to(cluster, &self.connection).await?;
+                let cluster = self
+                    .workload
+                    .add_to(cluster, &self.writing.connection)
+                    .await?;
                 let cluster = cluster.with_inputs(inputs);
                 Ok(if self.charts.resolve {
                     cluster

@@ -1,116 +1,155 @@
-//! The flags of `create` that are the tool's arguments.
+//! The flags of `create` that are the tool's arguments. They are made from the tool's schema, so a
+//! new argument gets its flag by itself.
 //!
-//! They stay text here, so that the library reports all of their faults together.
+//! Their values stay text here, so that the library reports all of their faults together.
 
-use clap::Args;
-use gpu_pool_composer::contract::Accelerator;
-use gpu_pool_composer::request::MaxGpus;
-use serde::{Serialize, Serializer};
-use serde_json::Value;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use gpu_pool_composer::internal::CREATE_ARGUMENTS;
+use gpu_pool_composer::live::CreateArguments;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value};
 
-use super::shared::accelerators;
+/// Other commands have these flags too, and `create` shares their definitions.
+const SHARED: [&str; 2] = ["allow", "dryRun"];
 
-#[derive(Args, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Flags {
-    /// The cluster's name
-    #[arg(long, value_name = "NAME", required_unless_present = "arguments")]
-    cluster: Option<String>,
-    /// Its namespace [default: searched]
-    #[arg(short, long)]
-    namespace: Option<String>,
-    /// The pool's name
-    #[arg(long, required_unless_present = "arguments")]
-    name: Option<String>,
-    #[arg(long, help = format!("One of {} [default: {}]", accelerators(), Accelerator::default()))]
-    accelerator: Option<String>,
-    /// The instance sizes [default: xlarge,2xlarge,4xlarge]
-    #[arg(long, value_delimiter = ',')]
-    sizes: Option<Vec<String>>,
-    #[arg(long, allow_negative_numbers = true)]
-    #[arg(help = format!("The most GPUs across all nodes [default: {}]", MaxGpus::default()))]
-    #[serde(serialize_with = "as_number")]
-    max_gpus: Option<String>,
-    /// The availability zones [default: the model cache's, else all of the cluster's]
-    #[arg(long, value_delimiter = ',')]
-    zones: Option<Vec<String>>,
-    /// Launch a first node at install; only on the management cluster itself
-    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
-    prewarm: Option<bool>,
-    /// The pool chart's version [default: the other pools', else the newest known]
-    #[arg(long, value_name = "VERSION")]
-    chart_version: Option<String>,
-    /// The management cluster's Flux version [default: as in the other pools, else 2.6]
-    #[arg(long, value_name = "VERSION")]
-    flux_version: Option<String>,
-    /// Allow a change that replaces the pool's nodes, or may do so
-    #[arg(long)]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    allow_node_replacement: bool,
-    /// apply, or commit for the files of a GitOps folder [default: apply]
-    #[arg(long, conflicts_with = "dir")]
-    mode: Option<String>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    companions: Companions,
+/// The arguments that are given, under the tool's names.
+pub struct Flags(pub Value);
+
+/// How an argument is written on the command line.
+#[derive(Clone, Copy)]
+enum Form {
+    /// It is off by default, and `--name` turns it on.
+    On,
+    /// It is on by default, and `--no-name` turns it off.
+    Off,
+    /// It has no default, and takes `true` or `false`.
+    Either,
+    List,
+    Number,
+    Text,
 }
 
-#[derive(Args, Serialize)]
-#[command(next_help_heading = "Companions")]
-#[serde(rename_all = "camelCase")]
-struct Companions {
-    /// Add no GPU operator
-    #[arg(long)]
-    #[serde(rename = "operator", serialize_with = "false_if_set")]
-    no_operator: bool,
-    /// The operator chart's version [default: the newest known]
-    #[arg(long, value_name = "VERSION")]
-    operator_version: Option<String>,
-    /// flatcar or preinstalled [default: flatcar]
-    #[arg(long, value_name = "SHAPE")]
-    operator_shape: Option<String>,
-    /// Add no serving slice and no backend
-    #[arg(long)]
-    #[serde(rename = "serving", serialize_with = "false_if_set")]
-    no_serving: bool,
-    /// The slice's chart version [default: the platform's, else the oldest that can serve models]
-    #[arg(long, value_name = "VERSION")]
-    serving_version: Option<String>,
-    /// Keep downloaded models on a volume, which is billed
-    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
-    cache: Option<bool>,
-    /// Have the slice bring the Gateway API [default: if the cluster is seen to lack it]
-    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
-    gateway_api_crds: Option<bool>,
-    /// The OpenID Connect issuer [default: the platform's]
-    #[arg(long, value_name = "URL")]
-    issuer_url: Option<String>,
-    /// The OpenID Connect client [default: the platform's]
-    #[arg(long, value_name = "ID")]
-    client_id: Option<String>,
-    /// The Secret of that client [default: the platform's]
-    #[arg(long, value_name = "NAME")]
-    identity_secret: Option<String>,
+struct Flag {
+    key: &'static str,
+    form: Form,
+    schema: Value,
+    is_about_companion: bool,
 }
 
-impl Flags {
-    /// Those that are given, under the names of the arguments.
-    pub fn to_json(&self) -> Value {
-        let mut arguments = serde_json::to_value(self).unwrap_or_default();
-        if let Some(arguments) = arguments.as_object_mut() {
-            arguments.retain(|_, value| !value.is_null());
+fn flags() -> Vec<Flag> {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let mut tool = settings
+        .into_generator()
+        .into_root_schema_for::<CreateArguments>()
+        .to_value();
+    let own = CREATE_ARGUMENTS
+        .iter()
+        .filter(|(key, _)| !SHARED.contains(key));
+    let flag = |(key, places): &(&'static str, &[&str])| {
+        let schema = tool["properties"][key].take();
+        let form = match (schema["type"].as_str(), schema["default"].as_bool()) {
+            (Some("boolean"), Some(false)) => Form::On,
+            (Some("boolean"), Some(true)) => Form::Off,
+            (Some("boolean"), None) => Form::Either,
+            (Some("array"), _) => Form::List,
+            (Some("integer"), _) => Form::Number,
+            _ => Form::Text,
+        };
+        let mut blocks = places.iter().filter_map(|place| place.split('.').next());
+        Flag {
+            key,
+            form,
+            schema,
+            is_about_companion: blocks.any(|block| block == "operator" || block == "serving"),
         }
-        arguments
+    };
+    own.map(flag).collect()
+}
+
+impl Flag {
+    fn to_arg(&self) -> Arg {
+        let mut long = String::new();
+        for letter in self.key.chars() {
+            long.extend(letter.is_ascii_uppercase().then_some('-'));
+            long.push(letter.to_ascii_lowercase());
+        }
+        let last_word = long.rsplit('-').next().unwrap_or_default().to_uppercase();
+        let arg = Arg::new(self.key).long(&long).help(self.help());
+        let arg = match self.form {
+            Form::On => arg.action(ArgAction::SetTrue),
+            Form::Off => arg.long(format!("no-{long}")).action(ArgAction::SetTrue),
+            Form::Either => arg
+                .value_parser(value_parser!(bool))
+                .num_args(0..=1)
+                .default_missing_value("true")
+                .value_name("BOOL"),
+            Form::List => arg
+                .action(ArgAction::Append)
+                .value_delimiter(',')
+                .value_name(last_word),
+            Form::Number => arg.allow_negative_numbers(true).value_name("NUMBER"),
+            Form::Text => arg.value_name(last_word),
+        };
+        match self.key {
+            "cluster" | "name" => arg.required_unless_present("arguments"),
+            "namespace" => arg.short('n'),
+            "mode" => arg.conflicts_with("dir"),
+            _ if self.is_about_companion => arg.help_heading("Companions"),
+            _ => arg,
+        }
+    }
+
+    fn help(&self) -> String {
+        let description = self.schema["description"].as_str().unwrap_or_default();
+        let mut help = description.trim_end_matches('.').to_owned();
+        if let Form::Off = self.form {
+            help = help.replacen("Whether to", "Do not", 1);
+        }
+        let choices = self.schema["enum"].as_array().into_iter().flatten();
+        let choices: Vec<&str> = choices.filter_map(Value::as_str).collect();
+        if !choices.is_empty() {
+            help = format!("{help} [possible values: {}]", choices.join(", "));
+        }
+        help
+    }
+
+    fn value_in(&self, matches: &ArgMatches) -> Option<Value> {
+        let text = || matches.get_one::<String>(self.key).map(String::as_str);
+        match self.form {
+            Form::On => matches.get_flag(self.key).then_some(true.into()),
+            Form::Off => matches.get_flag(self.key).then_some(false.into()),
+            Form::Either => matches.get_one::<bool>(self.key).copied().map(Value::from),
+            Form::List => Some(matches.get_many::<String>(self.key)?.cloned().collect()),
+            Form::Number => text().map(|text| text.parse::<i64>().map_or(text.into(), Value::from)),
+            Form::Text => text().map(Value::from),
+        }
     }
 }
 
-fn as_number<S: Serializer>(text: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {
-    match text.as_deref().map(str::parse) {
-        Some(Ok(number)) => serializer.serialize_i64(number),
-        _ => text.serialize(serializer),
+impl Args for Flags {
+    fn augment_args(command: Command) -> Command {
+        command.args(flags().iter().map(Flag::to_arg))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
     }
 }
 
-fn false_if_set<S: Serializer>(is_set: &bool, serializer: S) -> Result<S::Ok, S::Error> {
-    is_set.then_some(false).serialize(serializer)
+impl FromArgMatches for Flags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |flag: Flag| Some((flag.key.to_owned(), flag.value_in(matches)?));
+        Ok(Self(
+            flags()
+                .into_iter()
+                .filter_map(given)
+                .collect::<Map<_, _>>()
+                .into(),
+        ))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
 }

@@ -9,7 +9,7 @@ use gpu_pool_composer::plan::Action;
 use serde_json::json;
 
 use super::folder::Folder;
-use super::live::{Connection, Which, WorkloadConnection, show_result};
+use super::live::{Which, WorkloadConnection, Writing, show_result};
 use super::shared::{Allowances, OwnPrices, TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
 use crate::report::{self, Failure, Outcome};
@@ -49,7 +49,7 @@ pub struct Delete {
     #[command(flatten)]
     folder: Folder,
     #[command(flatten)]
-    connection: Connection,
+    writing: Writing,
     #[command(flatten)]
     workload: WorkloadConnection,
 }
@@ -67,11 +67,7 @@ impl Delete {
         let (plan, commit) = (&result.plan, result.commit.as_ref());
         self.folder
             .finish(locked, commit, result.dry_run, self.output)?;
-        if let Some(next_step) = &plan.next_step {
-            return Err(failed(format_args!(
-                "the deletion is not finished; {next_step}"
-            )));
-        } else if result.dry_run || commit.is_some() {
+        if result.dry_run || commit.is_some() {
             return Ok(());
         } else if self.wait {
             let time_left = self.timeout.saturating_sub(start.elapsed());
@@ -95,11 +91,14 @@ impl Delete {
         let target = self.which.target();
         let arguments = Arguments::from(&json!(target)).with(&json!({"name": pool}));
         let arguments = self.folder.set_mode(arguments);
-        self.connection.run(
+        self.writing.run(
             self.output,
             |options| self.lift_guards(options),
             async |cluster| {
-                let mut cluster = self.workload.add_to(cluster, &self.connection).await?;
+                let mut cluster = self
+                    .workload
+                    .add_to(cluster, &self.writing.connection)
+                    .await?;
                 if self.wait {
                     cluster = cluster.with_patience(self.timeout);
                 }
@@ -115,18 +114,18 @@ impl Delete {
         if self.folder.is_given() {
             return Err(Failure::Trouble("--dir needs the pool's --name".into()));
         }
-        let plan = self.connection.run(
+        let result = self.writing.run(
             self.output,
             |options| self.lift_guards(options),
-            async |cluster| cluster.delete(&self.which.target(), None).await,
+            async |cluster| cluster.clear_gone_cluster(&self.which.target()).await,
         )?;
-        self.connection.show(&plan, self.output)
+        self.writing.show(&result, self.output)
     }
 
     fn wait_until_gone(&self, pool: &PoolName, unseen: &[String], timeout: Duration) -> Outcome {
         let target = self.which.target();
         // The result is on standard output already.
-        let removal = self.connection.run(
+        let removal = self.writing.connection.run(
             TextOrJson::Text,
             |_| {},
             async |cluster| wait_for(timeout, async || cluster.removal(&target, pool).await).await,

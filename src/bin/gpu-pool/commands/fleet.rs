@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use gpu_pool_composer::internal::{counted, dollars};
 use gpu_pool_composer::live::{FleetPool, FleetStatus, PoolStatus};
-use gpu_pool_composer::{counted, dollars};
 
 use crate::report::{self, Outcome};
 use crate::table::table;

@@ -4,14 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use gpu_pool_composer::IMAGE_ORIGIN;
+use gpu_pool_composer::Imported;
 use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::contract::{Accelerator, Size};
-use gpu_pool_composer::live::NewPool;
+use gpu_pool_composer::internal::IMAGE_ORIGIN;
+use gpu_pool_composer::live::{self, CreateArguments};
 use gpu_pool_composer::names::{
     ChartVersion, Domain, KubernetesVersion, MachineImage, Organization, PoolName, Region, Zone,
 };
-use gpu_pool_composer::request::{Chart, Cluster, MaxGpus, Request, request_schema};
+use gpu_pool_composer::request::{Cluster, MaxGpus, Request, request_schema};
 
 use super::live::{Connection, Which};
 use super::shared::{TextOrJson, accelerators};
@@ -53,6 +54,9 @@ pub struct Init {
     /// The chart's version [default: that of the cluster's other pools, else the newest known]
     #[arg(long, value_name = "VERSION")]
     chart_version: Option<ChartVersion>,
+    /// Print the request, and write no file
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     facts: Facts,
     #[command(flatten)]
@@ -92,15 +96,17 @@ impl Facts {
 
 impl Init {
     pub fn run(self) -> Outcome {
-        let pool = self.pool()?;
-        let request = match self.facts.are_given() {
-            true => self.request_from_flags(&pool)?,
-            false => self.request_from_cluster(&pool)?,
+        let arguments = self.arguments()?;
+        let first = match self.facts.are_given() {
+            true => self.request_from_flags(&arguments)?,
+            false => self.request_from_cluster(&arguments)?,
         };
+        report::warnings(first.warnings(), &[]);
+        let request = first.requests().first().ok_or(Failure::Refused)?;
         let text = request.to_commented_yaml(SCHEMA_FILE);
         let file = self.file.as_deref().filter(|it| !is_stdin(it));
-        match file.filter(|_| !self.connection.is_dry_run()) {
-            Some(file) => write(file, &text, &request),
+        match file.filter(|_| !self.dry_run) {
+            Some(file) => write(file, &text, request),
             None => {
                 report::result(text)?;
                 report::note(format_args!(
@@ -111,40 +117,49 @@ impl Init {
         }
     }
 
-    fn pool(&self) -> Outcome<NewPool> {
+    fn arguments(&self) -> Outcome<CreateArguments> {
+        let accelerator = self.accelerator.unwrap_or_default();
         let after_accelerator = || {
-            let name = self
-                .accelerator
-                .unwrap_or_default()
-                .as_str()
-                .replace("nvidia", "gpu");
-            name.parse().map_err(|it| Failure::about("give --name", it))
+            let name = accelerator.as_str().replace("nvidia", "gpu");
+            name.parse()
+                .map_err(|invalid| Failure::about("give --name", invalid))
         };
-        let mut pool = NewPool::new(self.name.clone().map_or_else(after_accelerator, Ok)?);
-        (pool.accelerator, pool.max_gpus) = (self.accelerator, self.max_gpus);
-        (pool.sizes, pool.zones) = (self.sizes.clone(), self.zones.clone());
-        pool.chart_version = self.chart_version.clone();
-        Ok(pool)
+        let (target, name) = (
+            self.which.target(),
+            self.name.clone().map_or_else(after_accelerator, Ok)?,
+        );
+        let mut arguments = CreateArguments::new(target.cluster, name)
+            .with_accelerator(accelerator)
+            .with_max_gpus(self.max_gpus.unwrap_or_default());
+        if let Some(namespace) = target.namespace {
+            arguments = arguments.with_namespace(namespace);
+        }
+        if let Some(sizes) = self.sizes.clone() {
+            arguments = arguments.with_sizes(sizes);
+        }
+        if let Some(zones) = self.zones.clone() {
+            arguments = arguments.with_zones(zones);
+        }
+        if let Some(version) = self.chart_version.clone() {
+            arguments = arguments.with_chart_version(version);
+        }
+        Ok(arguments)
     }
 
-    fn request_from_cluster(&self, pool: &NewPool) -> Outcome<Request> {
-        let target = self.which.target();
-        let read = async |cluster: ManagementCluster| cluster.first_request(&target, pool).await;
-        let first = self
-            .connection
+    fn request_from_cluster(&self, arguments: &CreateArguments) -> Outcome<Imported> {
+        let read = async |cluster: ManagementCluster| cluster.first_request(arguments).await;
+        self.connection
             .run(TextOrJson::Text, |_| {}, read)
             .inspect_err(|failure| {
                 if matches!(failure, Failure::Reported) {
                     report::note(
-                        "without a cluster at hand, give its facts: see `gpu-pool init --help`",
+                        "without access to a cluster, give its facts: see `gpu-pool init --help`",
                     );
                 }
-            })?;
-        report::warnings(first.warnings(), &[]);
-        first.requests().first().cloned().ok_or(Failure::Refused)
+            })
     }
 
-    fn request_from_flags(&self, pool: &NewPool) -> Outcome<Request> {
+    fn request_from_flags(&self, arguments: &CreateArguments) -> Outcome<Imported> {
         let (facts, target) = (&self.facts, self.which.target());
         let (Some(organization), Some(domain), Some(management), Some(image)) = (
             facts.organization.clone(),
@@ -167,18 +182,8 @@ impl Init {
         if let Some(region) = facts.region.clone() {
             cluster = cluster.with_region(region);
         }
-        let chart = Chart::new(
-            self.chart_version
-                .clone()
-                .unwrap_or_else(ChartVersion::newest_known),
-        );
-        let request = Request::new(cluster).with_pool(pool.to_pool(image, chart));
-        let findings = request.check();
-        if findings.has_errors() {
-            return Err(report::refusal(&findings, &[]));
-        }
-        report::warnings(&findings, &[]);
-        Ok(request)
+        live::first_request_from_facts(arguments, cluster, image)
+            .map_err(|findings| report::refusal(&findings, &[]))
     }
 }
 

@@ -1,16 +1,19 @@
 //! What the commands on a live management cluster share.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use gpu_pool_composer::cluster::ManagementCluster;
-use gpu_pool_composer::live::{LiveOptions, Target};
+use gpu_pool_composer::internal::wire;
+use gpu_pool_composer::live::{ApplyResult, LiveOptions, Target};
 use gpu_pool_composer::names::{ClusterName, LabelValue, Namespace, ObjectName, PoolName};
 use gpu_pool_composer::plan::Plan;
-use gpu_pool_composer::{Code, Findings, Source, wire};
+use gpu_pool_composer::{Code, Findings, Source};
 use serde::Serialize;
 
-use super::shared::{TextOrJson, block_on};
+use super::shared::{TextOrJson, block_on, duration};
+use super::waiting::failed;
 use crate::report::{self, Failure, Outcome, REGISTRY_TROUBLE};
 
 #[derive(Args)]
@@ -22,21 +25,75 @@ pub struct Connection {
     /// The kubeconfig's context [default: the current one]
     #[arg(long)]
     context: Option<String>,
-    /// Show the plan and write nothing
-    #[arg(long)]
-    dry_run: bool,
     /// The managed-by label of our own objects [default: cluster-manager]
     #[arg(long, value_name = "NAME")]
     managed_by: Option<LabelValue>,
     /// The management cluster's name, for a cluster whose values lack it
     #[arg(long, value_name = "NAME")]
     management_cluster: Option<ObjectName>,
-    /// Where model-manager's backend document goes [default: agent-platform]
-    #[arg(long, value_name = "NAMESPACE")]
-    model_manager_namespace: Option<Namespace>,
     /// Where models run on the cluster [default: model-serving]
     #[arg(long, value_name = "NAMESPACE")]
     serving_namespace: Option<Namespace>,
+}
+
+/// The flags of a command that writes to the cluster.
+#[derive(Args)]
+pub struct Writing {
+    /// Show the plan and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Stop after this long, and say what was written and what is pending
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    deadline: Option<Duration>,
+    /// Where model-manager's backend document goes [default: agent-platform]
+    #[arg(long, value_name = "NAMESPACE")]
+    model_manager_namespace: Option<Namespace>,
+    #[command(flatten)]
+    pub connection: Connection,
+}
+
+impl Writing {
+    /// Like [`Connection::run`].
+    pub fn run<T>(
+        &self,
+        output: TextOrJson,
+        lift: impl FnOnce(&mut LiveOptions),
+        work: impl AsyncFnOnce(ManagementCluster) -> Result<T, Findings>,
+    ) -> Outcome<T> {
+        let outcome = self.try_run(lift, work)?;
+        outcome.map_err(|findings| Refusal::new(output, &[]).show(&findings))
+    }
+
+    /// Like [`Connection::try_run`].
+    pub fn try_run<T>(
+        &self,
+        lift: impl FnOnce(&mut LiveOptions),
+        work: impl AsyncFnOnce(ManagementCluster) -> Result<T, Findings>,
+    ) -> Outcome<Result<T, Findings>> {
+        let deadline = self
+            .deadline
+            .and_then(|limit| Instant::now().checked_add(limit));
+        self.connection.try_run(
+            |options| {
+                options.model_manager_namespace = self.model_manager_namespace.clone();
+                lift(options);
+            },
+            async |mut cluster| {
+                if let Some(deadline) = deadline {
+                    cluster = cluster.with_deadline(deadline);
+                }
+                work(cluster.with_dry_run(self.dry_run)).await
+            },
+        )
+    }
+
+    pub fn show(&self, result: &ApplyResult, output: TextOrJson) -> Outcome {
+        show_result(result, &result.plan, &[], output)?;
+        if self.dry_run {
+            report::note("dry run: nothing was written");
+        }
+        Ok(())
+    }
 }
 
 #[derive(Args)]
@@ -136,19 +193,25 @@ impl<'a> Refusal<'a> {
     }
 }
 
-/// Prints the whole result as JSON, or its plan as text.
+/// Prints the whole result as JSON, or its plan as text. A partial result is a failure.
 pub fn show_result(
     result: &impl Serialize,
     plan: &Plan,
     sources: &[Source],
     output: TextOrJson,
 ) -> Outcome {
+    if matches!(output, TextOrJson::Text) || plan.findings.has_errors() {
+        report::warnings(&plan.findings, sources);
+    }
     match output {
-        TextOrJson::Json => report::json(result),
-        TextOrJson::Text => {
-            report::warnings(&plan.findings, sources);
-            report::coloured(&format!("{plan:#}"))
-        }
+        TextOrJson::Json => report::json(result)?,
+        TextOrJson::Text => report::coloured(&format!("{plan:#}"))?,
+    }
+    match &plan.next_step {
+        Some(next_step) => Err(failed(format_args!(
+            "the change is not finished; {next_step}"
+        ))),
+        None => Ok(()),
     }
 }
 
@@ -173,30 +236,17 @@ impl Connection {
         let mut options = LiveOptions::default();
         options.managed_by = self.managed_by.clone();
         options.management_cluster = self.management_cluster.clone();
-        options.model_manager_namespace = self.model_manager_namespace.clone();
         options.serving_namespace = self.serving_namespace.clone();
         lift(&mut options);
         block_on(async {
             let cluster =
                 ManagementCluster::connect(self.kubeconfig.as_deref(), self.context.as_deref())
                     .await?;
-            work(cluster.with_options(options).with_dry_run(self.dry_run)).await
+            work(cluster.with_options(options)).await
         })
-    }
-
-    pub fn is_dry_run(&self) -> bool {
-        self.dry_run
     }
 
     pub fn management_cluster(&self) -> Option<&ObjectName> {
         self.management_cluster.as_ref()
-    }
-
-    pub fn show(&self, plan: &Plan, output: TextOrJson) -> Outcome {
-        show_result(plan, plan, &[], output)?;
-        if self.dry_run {
-            report::note("dry run: nothing was written");
-        }
-        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use gpu_pool_composer::plan::RenderJob;
 
 use super::charts::Chart;
 use crate::files;
-use crate::programs::{Answer, Program};
+use crate::programs::{Exit, Program};
 use crate::report::{Failure, Outcome};
 use crate::scratch::Scratch;
 
@@ -55,7 +55,7 @@ impl Helm {
         Ok(Ok(Packed(fs::read(archive).map_err(cannot_render)?)))
     }
 
-    pub fn render(&self, job: &RenderJob, chart: &Packed) -> Outcome<Answer> {
+    pub fn render(&self, job: &RenderJob, chart: &Packed) -> Outcome<Exit> {
         let scratch = Scratch::new().map_err(cannot_render)?;
         let archive = scratch.path.join("chart.tgz");
         fs::write(&archive, &chart.0).map_err(cannot_render)?;
@@ -82,7 +82,7 @@ impl Helm {
     }
 
     /// Helm 4 takes only plugins as post-renderers, so kustomize runs over its output.
-    fn post_render(&self, kustomization: &str, input: &[u8]) -> Outcome<Answer> {
+    fn post_render(&self, kustomization: &str, input: &[u8]) -> Outcome<Exit> {
         let kustomize = Program::kustomize().ok_or_else(|| {
             Failure::Trouble(
                 "a pool has a post-renderer, and neither kustomize nor kubectl is on the PATH"
@@ -107,7 +107,7 @@ impl Helm {
         command
     }
 
-    fn run(&self, program: &Program, command: &mut Command, scratch: &Scratch) -> Outcome<Answer> {
+    fn run(&self, program: &Program, command: &mut Command, scratch: &Scratch) -> Outcome<Exit> {
         let answer = program.run(command, scratch, &scratch.path, self.timeout);
         answer.map_err(Failure::Trouble)
     }

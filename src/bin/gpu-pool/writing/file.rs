@@ -14,7 +14,7 @@ use crate::report::{Failure, Outcome};
 
 pub struct LockedFiles {
     files: Vec<File>,
-    _locks: Locks,
+    locks: Locks,
 }
 
 struct File {
@@ -74,10 +74,7 @@ impl LockedFiles {
                 target,
             });
         }
-        Ok(Self {
-            files: read,
-            _locks: locks,
-        })
+        Ok(Self { files: read, locks })
     }
 
     /// Replaces each file atomically, unless it has its content already. Whatever can be refused is
@@ -95,10 +92,20 @@ impl LockedFiles {
                 .map_err(cannot("write", &file.path))?;
         }
         for (file, replacement) in staged {
-            let replaced = replacement.persist(&file.target).map_err(io::Error::from);
-            replaced.map_err(cannot("write", &file.path))?;
+            self.persist(file, replacement)
+                .map_err(cannot("write", &file.path))?;
         }
         Ok(())
+    }
+
+    fn persist(&self, file: &File, replacement: TempPath) -> io::Result<()> {
+        let lock = self
+            .locks
+            .briefly(file.target.parent().unwrap_or(&file.target))?;
+        if lock.is_some() {
+            staging::require_unchanged(&file.target, &file.as_read)?;
+        }
+        Ok(replacement.persist(&file.target)?)
     }
 }
 

@@ -3,7 +3,7 @@
 //! The lock is on the folder itself. A file is replaced by another, which would leave its lock
 //! behind, and a lock file would end up in git.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,9 +11,13 @@ use std::path::{Path, PathBuf};
 use super::staging;
 use crate::report;
 
+/// Each lock takes an open file, and macOS allows 256 of those by default. Any further folder is
+/// locked only while one of its files is replaced.
+const MOST_HELD: usize = 64;
+
 /// The locks on some folders. They end when this is dropped, or the process ends in any way.
 pub struct Locks {
-    _handles: Vec<File>,
+    held: BTreeMap<PathBuf, File>,
 }
 
 impl Locks {
@@ -21,23 +25,40 @@ impl Locks {
     ///
     /// All runs take them in one order, so none waits for another that waits for it.
     pub fn on(folders: &BTreeSet<PathBuf>) -> io::Result<Self> {
-        let mut handles = Vec::new();
+        let mut held = BTreeMap::new();
         for folder in folders {
-            match lock(folder) {
-                Ok(handle) if is_still_at(&handle, folder)? => {
-                    staging::clear_leftovers(folder)?;
-                    handles.push(handle);
+            if let Some(handle) = lock_if_possible(folder)? {
+                staging::clear_leftovers(folder)?;
+                if held.len() < MOST_HELD {
+                    held.insert(folder.clone(), handle);
                 }
-                Ok(_) => return Err(io::ErrorKind::NotFound.into()),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(error),
-                // Some network file systems have no locks on folders, and neither has Windows.
-                Err(error) => report::note(format_args!(
-                    "warning: cannot lock {}, so let no other run write there meanwhile: {error}",
-                    folder.display()
-                )),
             }
         }
-        Ok(Self { _handles: handles })
+        Ok(Self { held })
+    }
+
+    /// Locks one of the folders for a moment, unless its lock is among those that are held.
+    pub fn briefly(&self, folder: &Path) -> io::Result<Option<File>> {
+        if self.held.len() < MOST_HELD || self.held.contains_key(folder) {
+            return Ok(None);
+        }
+        lock_if_possible(folder)
+    }
+}
+
+fn lock_if_possible(folder: &Path) -> io::Result<Option<File>> {
+    match lock(folder) {
+        Ok(handle) if is_still_at(&handle, folder)? => Ok(Some(handle)),
+        Ok(_) => Err(io::ErrorKind::NotFound.into()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(error),
+        // Some network file systems have no locks on folders, and neither has Windows.
+        Err(error) => {
+            report::note(format_args!(
+                "warning: cannot lock {}, so let no other run write there meanwhile: {error}",
+                folder.display()
+            ));
+            Ok(None)
+        }
     }
 }
 

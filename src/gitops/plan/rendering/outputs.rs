@@ -52,7 +52,6 @@ impl RenderOutputs {
     }
 
     /// Says why the chart of the job with this id cannot be had.
-    #[doc(hidden)]
     pub fn add_missing_chart(&mut self, id: &str, why: Finding) {
         self.0.insert(id.into(), Err(why));
     }

@@ -1,30 +1,32 @@
 //! Makes the tool's whole result out of a creation that has no fault.
 
 use super::call::Call;
-use super::draft::Draft;
+use super::draft::Creation;
 use super::fit::{Market, sizes_and_fit};
-use super::pulled::ChartFiles;
-use crate::base::findings::{Code, Findings, Remedy, Report};
+use crate::base::findings::{Code, Remedy, Report};
 use crate::base::yaml::{Source, to_json};
 use crate::compose::Composition;
 use crate::compose::sizes::{PUBLISHED_LABEL, PresetFit, PresetOrigin};
+use crate::gitops::plan::Plan;
 use crate::live::commands::commit::commit_creation;
+use crate::live::commands::pulled::ChartFiles;
 use crate::live::commands::snapshot::without_credentials;
 use crate::live::observed::Stop;
 use crate::live::workload::Selector;
-use crate::live::writes::Decision;
-use crate::live::{CreateResult, Decided, Mode};
+use crate::live::writes::{Changes, Decision};
+use crate::live::{CreateResult, Mode};
 use crate::model::contract::SizeRow;
 use crate::model::names::Region;
 use crate::model::request::{Companion, Pool, Request};
 use crate::rules::disclosure::shown_object;
 use crate::rules::manifest::{ConfigMapView, Manifest};
 
+/// The run fills in the result's plan, with what it has written.
 pub(super) fn answer(
     call: &Call<'_>,
-    draft: Draft,
+    draft: Creation,
     mut decision: Decision,
-) -> Result<(Decided<CreateResult>, Findings), Stop> {
+) -> Result<(Changes, CreateResult), Stop> {
     let (new, state) = (call.new, call.state);
     let request = same_pool(call, &draft);
     let pool = request.pools()[0].clone();
@@ -32,8 +34,7 @@ pub(super) fn answer(
     say_what_is_left_out(call, &draft, &mut decision.report);
     let (commit, secrets) = if new.is_commit() {
         let composition = Composition::unchecked(&draft.requests);
-        let (files, secrets) =
-            commit_creation(state, call.charts.inputs, &composition, &mut decision)?;
+        let (files, secrets) = commit_creation(state, call.inputs, &composition, &mut decision)?;
         (Some(files), secrets)
     } else {
         Default::default()
@@ -41,13 +42,13 @@ pub(super) fn answer(
     let shown = |it: &Manifest| shown_object(it, it.is_live() || state.is_in_folder(it));
     let manifests = decision.wanted.iter().map(shown).collect();
     let mut changes = decision.conclude()?;
-    changes.plan = changes.plan.with_prices(&call.charts.inputs.prices);
-    let warnings = std::mem::take(&mut changes.plan.findings);
+    changes.plan = changes.plan.with_prices(&call.inputs.prices);
     if new.dry_run.is_on() {
         changes.writes.clear();
     }
     let result = CreateResult {
-        plan: changes.plan,
+        plan: Plan::default(),
+        partial: false,
         cluster: state.name.clone(),
         namespace: request.cluster().effective_namespace(),
         pool: pool.name().clone(),
@@ -72,15 +73,12 @@ pub(super) fn answer(
         request,
         commit,
         secrets,
-        #[cfg(all(feature = "kube-client", feature = "registry"))]
-        requests: draft.requests,
     };
-    let writes = changes.writes;
-    Ok((Decided { result, writes }, warnings))
+    Ok((changes, result))
 }
 
 /// Composed beside this pool alone, the companions would lose the cluster's other pools.
-fn same_pool(call: &Call<'_>, draft: &Draft) -> Request {
+fn same_pool(call: &Call<'_>, draft: &Creation) -> Request {
     let mut request = draft.request().clone();
     let names = request.pool_names();
     if call.state.pools().all(|it| names.contains(&it.pool_name())) {
@@ -106,7 +104,7 @@ fn same_pool(call: &Call<'_>, draft: &Draft) -> Request {
 /// The pool's sizes, and which of them hosts each preset.
 fn fit(
     call: &Call<'_>,
-    draft: &Draft,
+    draft: &Creation,
     pool: &Pool,
     region: Option<Region>,
     report: &mut Report,
@@ -114,7 +112,7 @@ fn fit(
     let (presets, found_in) = presets(call, &draft.presets_chart)?;
     let market = Market {
         region: region.or_else(|| pool.zones().first().map(Region::from)),
-        prices: &call.charts.inputs.prices,
+        prices: &call.inputs.prices,
         presets: &presets,
     };
     let (rows, fit) = sizes_and_fit(pool, draft.request().cluster(), market, report);
@@ -158,7 +156,7 @@ fn presets(
     Ok((Vec::new(), fit))
 }
 
-fn say_what_is_left_out(call: &Call<'_>, draft: &Draft, report: &mut Report) {
+fn say_what_is_left_out(call: &Call<'_>, draft: &Creation, report: &mut Report) {
     let writes = |companion| draft.requests.iter().any(|it| it.mentions(companion));
     // Where a companion is written, its guard has said more.
     if draft.cache.mounted.is_some()

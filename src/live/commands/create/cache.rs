@@ -1,10 +1,10 @@
 //! Keeps a pool in the zone of the model cache, since a volume can be mounted nowhere else.
 
 use super::call::Call;
-use super::pulled::ChartFiles;
 use crate::base::decode::{Field, InvalidValue, List, Optional};
 use crate::base::findings::{Code, Report, list};
 use crate::live::CacheClaim;
+use crate::live::commands::pulled::ChartFiles;
 use crate::live::observed::Stop;
 use crate::live::shared::serving_namespace;
 use crate::live::workload::{FoundClaim, cache_claims, priced_claim};

@@ -1,12 +1,12 @@
 //! Whether `create` adds a companion, changes it or leaves it alone; and the operator's request.
 
 use super::call::Call;
-use super::pool::RequestParts;
 use crate::base::decode::Optional;
 use crate::base::findings::{Code, Report, list};
 use crate::gitops::import::{read_companion, settings_of};
 use crate::live::commands::charts::{installed_chart, moved};
 use crate::live::commands::patch::Amendment;
+use crate::live::commands::pool_draft::PoolDraft;
 use crate::live::guards::Owner;
 use crate::live::observed::Stop;
 use crate::live::workload::detect;
@@ -27,7 +27,7 @@ pub(super) enum Standing<'a> {
 pub(super) fn look_for<'a>(
     call: &Call<'a>,
     companion: Companion,
-    parts: &RequestParts,
+    parts: &PoolDraft,
     report: &mut Report,
 ) -> Result<(CompanionState, Standing<'a>), Stop> {
     let owner = Owner {
@@ -78,7 +78,7 @@ impl Start {
         call: &Call<'_>,
         companion: Companion,
         standing: &Standing<'_>,
-        parts: &RequestParts,
+        parts: &PoolDraft,
     ) -> Option<Self> {
         // A companion needs no credentials, and the pool's request reports on them already.
         let cluster = Cluster {
@@ -142,7 +142,7 @@ impl Start {
 pub(super) fn operator_change(
     call: &Call<'_>,
     standing: &Standing<'_>,
-    parts: &RequestParts,
+    parts: &PoolDraft,
     report: &mut Report,
 ) -> Option<Amendment> {
     const ROLE: Role = Role::Companion(Companion::Operator);

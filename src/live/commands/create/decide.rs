@@ -1,36 +1,33 @@
 //! Turns the drafted requests into writes, and goes on past a fault to find the others.
 
+use std::cell::LazyCell;
+
 use super::call::Call;
-use super::draft::Draft;
-use crate::base::decode::Field;
-use crate::base::findings::{Code, Report};
-use crate::base::yaml::Path;
+use super::draft::Creation;
+use crate::base::decode::{Field, List};
+use crate::base::findings::Report;
+use crate::base::yaml::{Node, Path, Span, to_value};
 use crate::compose::Composition;
-use crate::live::commands::converge::{bind_to_cluster, converge};
+use crate::live::commands::converge::{OwnFaults, bind_to_cluster, converge};
 use crate::live::commands::patch::patched;
-use crate::live::guards::{check_launch, drop_offline_guesses, explain_teleport};
+use crate::live::guards::{check_launch, explain_teleport};
 use crate::live::inputs::CreateArguments;
 use crate::live::observed::Stop;
 use crate::live::writes::Decision;
 use crate::model::contract::Key;
-use crate::rules::check::check_together;
+use crate::model::request::{Pool, Request};
+use crate::rules::check::{Known, ValuesToValidate, check_each};
 
 /// The decision's report has all that was found. Its writes count only if that has no error, and
 /// the arguments have no faults either.
 pub(super) fn decide(
     call: &Call<'_>,
-    draft: &mut Draft,
+    draft: &mut Creation,
     mut report: Report,
-    has_faulty_arguments: bool,
 ) -> Result<Decision, Stop> {
     let (state, new) = (call.state, call.new);
-    let mut checked = check_together(&draft.requests);
-    // The companions' requests have no pool on purpose.
-    checked.retain(|draft| draft.code != Code::EmptyInput);
-    drop_offline_guesses(&mut checked);
-    let is_faulty = has_faulty_arguments || checked.has_errors();
-    report.append(checked);
-
+    let known = check_schemas(call, &draft.requests, &mut report);
+    let reports = check_each(&draft.requests, &known);
     let mut decision = Decision::with_report(report);
     let report = &mut decision.report;
     bind_to_cluster(
@@ -41,18 +38,28 @@ pub(super) fn decide(
     )?;
     let options = &bind_to_cluster(state, &mut draft.requests, call.options, report)?;
     if new.name.get().is_some() {
-        let composed = |requests| Composition::unchecked(requests).manifests();
-        let (before, after) = (composed(&draft.before), composed(&draft.requests));
+        let before = Composition::unchecked(&draft.before).manifests();
+        let after = Composition::unchecked(&with_sound_accelerator(draft)).manifests();
         let objects = patched(state, &before, &after, &always_composed(new));
-        converge(state, &draft.requests, objects, options, &mut decision)?;
+        let faults = OwnFaults {
+            reports,
+            in_arguments: call.has_faults,
+        };
+        converge(
+            state,
+            &draft.requests,
+            faults,
+            objects,
+            options,
+            &mut decision,
+        )?;
     } else {
         let mut surroundings = state.surroundings_with(&[])?;
         surroundings.prices = options.prices.clone();
-        report.append(check_launch(state, draft.request(), &surroundings)?);
+        for (request, own) in draft.requests.iter().zip(reports) {
+            report.append(check_launch(state, request, own, &surroundings)?);
+        }
         report.allow(&options.allow);
-    }
-    if is_faulty {
-        drop_echoes(new, &mut decision.report);
     }
     explain_teleport(&mut decision.report, &state.name);
     Ok(decision)
@@ -65,12 +72,46 @@ fn always_composed(new: &CreateArguments) -> Vec<Path> {
     accelerator.into_iter().chain(gpu_limit).collect()
 }
 
-/// The objects of a faulty request have its faults once more, and a mistyped accelerator is no
-/// change of accelerator.
-fn drop_echoes(new: &CreateArguments, report: &mut Report) {
-    let is_mistyped = new.accelerator.is_given() && new.accelerator().is_none();
-    report.retain(|draft| {
-        let is_in_object = draft.path.starts_with("spec") || draft.path.starts_with("metadata");
-        !(is_in_object || (is_mistyped && draft.code == Code::ReplacesNodes))
-    });
+/// Checks each release against its chart's own schema, if that was pulled, and says which were.
+fn check_schemas(call: &Call<'_>, requests: &[Request], report: &mut Report) -> Known {
+    let mut known = Known::LIVE;
+    for request in requests {
+        let document = Node::from_value(&to_value(request), Span::NOWHERE);
+        // A schema would only repeat a faulty request's errors.
+        let is_sound = LazyCell::new(|| {
+            !call.has_faults && !request.report_given(&Known::LIVE).has_certain_errors()
+        });
+        for (release, values) in request
+            .releases()
+            .iter()
+            .zip(ValuesToValidate::of_request(request, &document))
+        {
+            let Some(schema) = call.charts.schema_of(release.role(), release.chart) else {
+                continue;
+            };
+            if *is_sound {
+                report.append(schema.check(&values));
+            }
+            let digest = release.chart.digest().filter(|_| schema.is_usable());
+            known.validated_digests.extend(digest.cloned());
+        }
+    }
+    known
+}
+
+/// A mistyped accelerator is no change of accelerator, so the objects keep the one that they have.
+fn with_sound_accelerator(draft: &Creation) -> Vec<Request> {
+    let mut requests = draft.requests.clone();
+    if let (Some(after), Some(before)) = (requests.first_mut(), draft.before.first())
+        && let ([pool], [installed]) = (after.pools(), before.pools())
+        && pool.accelerator.is_given()
+        && pool.accelerator().is_none()
+    {
+        let pool = Pool {
+            accelerator: installed.accelerator.clone(),
+            ..pool.clone()
+        };
+        after.pools = List::from_iter([pool]).into();
+    }
+    requests
 }

@@ -3,17 +3,18 @@
 use super::cache::Cache;
 use super::call::Call;
 use super::companions::{Standing, look_for, operator_change};
-use super::pool::pool_parts;
 use super::prefetch::prefetch;
-use super::pulled::ChartFiles;
 use super::slice::slice_change;
 use crate::base::findings::Report;
 use crate::live::CompanionState;
+use crate::live::commands::pool_draft::draft_pool;
+use crate::live::commands::pool_facts::PoolFacts;
+use crate::live::commands::pulled::ChartFiles;
 use crate::live::observed::Stop;
 use crate::model::request::{Companion, Request};
 use crate::rules::manifest::ClusterView;
 
-pub(super) struct Draft {
+pub(super) struct Creation {
     /// One for each release, with the pool's first.
     pub requests: Vec<Request>,
     /// The same for those that exist, as they are installed.
@@ -26,7 +27,7 @@ pub(super) struct Draft {
     pub prefetch_note: Option<String>,
 }
 
-impl Draft {
+impl Creation {
     /// The pool's request.
     pub fn request(&self) -> &Request {
         &self.requests[0]
@@ -37,8 +38,14 @@ pub(super) fn draft(
     call: &Call<'_>,
     cluster: &ClusterView,
     report: &mut Report,
-) -> Result<Draft, Stop> {
-    let (mut parts, before) = pool_parts(call, cluster, report)?;
+) -> Result<Creation, Stop> {
+    let facts = PoolFacts::read(call.state, cluster, call.new, call.options, report)?;
+    let mut parts = draft_pool(facts, call.new, call.charts, report);
+    parts
+        .settings
+        .managed_by
+        .update(call.options.managed_by.clone());
+    let before = parts.before.take();
     let operator = look_for(call, Companion::Operator, &parts, report);
     let serving = look_for(call, Companion::Serving, &parts, report);
     let ((operator, operator_standing), (serving, serving_standing)) = (operator?, serving?);
@@ -55,7 +62,7 @@ pub(super) fn draft(
         before.extend(amendment.before);
         requests.push(amendment.after);
     }
-    Ok(Draft {
+    Ok(Creation {
         requests,
         before,
         operator,

@@ -2,20 +2,22 @@
 
 use super::entry::decode;
 use super::fit::{Market, sizes_and_fit};
-use super::pool::{RequestParts, change_as_mentioned};
-use crate::base::decode::{Field, List, Required};
+use crate::base::decode::{Field, List};
 use crate::base::findings::{Code, Report};
-use crate::base::yaml::{Path, Source};
+use crate::base::yaml::{At, Path, Source};
 use crate::compose::Composition;
 use crate::gitops::plan::compare_pools;
-use crate::live::commands::charts::{moved, pick_chart};
-use crate::live::commands::siblings::settings_for_a_sibling;
+use crate::live::commands::pool_draft::draft_pool;
+use crate::live::commands::pool_facts::PoolFacts;
+use crate::live::commands::pulled::Charts;
 use crate::live::commands::snapshot::without_credentials;
 use crate::live::inputs::{ClusterFacts, CreateArguments, FACTS};
 use crate::live::{Arguments, Facts, PoolPreview, Preview};
+use crate::model::contract::rules::check_release_of_cluster;
 use crate::model::contract::{Prices, SizeRow, Surroundings};
 use crate::model::names::Region;
-use crate::model::request::{Cluster, Pool, Request, Role, ValuesReference};
+use crate::model::request::{Cluster, Request, ValuesReference};
+use crate::rules::check::Known;
 use crate::rules::manifest::Inventory;
 
 const NOTE: &str = "this covers the pool alone, and goes by the facts that were given; only the \
@@ -121,66 +123,49 @@ fn draft(
     facts: &ClusterFacts,
     report: &mut Report,
 ) -> (Request, Option<Request>) {
-    let is_namesake = |pool: &&Pool| new.name.get() == Some(pool.name());
-    let (mut parts, before) = match facts.pools().iter().find(is_namesake) {
-        Some(pool) => {
-            let message = "the cluster has a pool of this name, so the call changes that one";
-            report
-                .warning(Code::AlreadyInstalled, "pools[0].name", message)
-                .help("to add a pool, choose another name");
-            let mut parts = RequestParts {
-                cluster: facts.cluster().clone(),
-                pool: pool.clone(),
-                settings: facts.release().cloned().unwrap_or_default(),
-            };
-            let before = parts.request();
-            parts.pool.chart = moved(pool.chart(), new.chart_version()).into();
-            (parts, Some(before))
-        }
-        None => (fresh_pool(new, facts, report), None),
-    };
-    change_as_mentioned(&mut parts.pool, new);
-    let settings = &mut parts.settings;
-    settings.flux_version.update(new.flux_version().cloned());
-    // The cluster's other pools tell its region, before this one's zones do.
-    if !parts.cluster.region.is_given() {
-        parts.cluster.region = facts.installed().surroundings().region.into();
-    }
-    (parts.request(), before)
-}
-
-fn fresh_pool(new: &CreateArguments, facts: &ClusterFacts, report: &mut Report) -> RequestParts {
-    let image = facts.image_for_new_pools().cloned();
-    if image.is_none() && !facts.machine_image.is_given() {
-        let message = "the facts name no machine image, so the pool cannot be composed";
+    let mut draft = draft_pool(
+        PoolFacts::given(facts, new),
+        new,
+        &Charts::default(),
+        report,
+    );
+    if draft.before.is_some() {
+        let message = "the cluster has a pool of this name, so the call changes that one";
         report
-            .warning(Code::NotSeen, "pools[0].machineImage", message)
-            .help_with_image("add `machineImage`");
+            .warning(Code::AlreadyInstalled, "pools[0].name", message)
+            .help("to add a pool, choose another name");
+    } else {
+        if facts.image_for_new_pools().is_none() && !facts.machine_image.is_given() {
+            let message = "the facts name no machine image, so the pool cannot be composed";
+            report
+                .warning(Code::NotSeen, "pools[0].machineImage", message)
+                .help_with_image("add `machineImage`");
+        }
+        if facts.pools_have_secrets() {
+            let secret = draft.pool.name().values_secret(facts.cluster().name());
+            draft.pool.values_from =
+                List::from_iter([ValuesReference::to_credentials(secret)]).into();
+        }
     }
-    let charts = facts.pools().iter().map(Pool::chart);
-    let in_use = charts.max_by_key(|chart| chart.version().clone()).cloned();
-    let mut pool = Pool {
-        name: new.name.clone(),
-        machine_image: Required::or_unset(image),
-        chart: pick_chart(Role::Pool, new.chart_version(), in_use, report).into(),
-        ..Pool::unset()
-    };
-    if facts.pools_have_secrets() {
-        let secret = pool.name().values_secret(facts.cluster().name());
-        pool.values_from = List::from_iter([ValuesReference::to_credentials(secret)]).into();
+    // The cluster's other pools tell its region, before this one's zones do.
+    if !draft.cluster.region.is_given() {
+        draft.cluster.region = facts.installed().surroundings().region.into();
     }
-    RequestParts {
-        cluster: facts.cluster().clone(),
-        pool,
-        settings: settings_for_a_sibling(facts.release().cloned().unwrap_or_default()),
-    }
+    (draft.request(), draft.before)
 }
 
 fn check(request: &Request, surroundings: &Surroundings) -> Report {
-    let mut report = request.report();
-    // That check knows only the compiled-in offerings.
-    report.retain(|it| it.code != Code::NotOffered);
-    let mut in_cluster = request.pools()[0].check_surroundings(0, request.cluster(), surroundings);
+    let mut report = request.report_given(&Known::LIVE);
+    let (cluster, pool) = (request.cluster(), &request.pools()[0]);
+    let mut in_cluster = pool.check_surroundings(0, cluster, surroundings);
+    if let Some(control_plane) = cluster.control_plane_version.get() {
+        check_release_of_cluster(
+            control_plane,
+            &At::Start("cluster.controlPlaneVersion"),
+            &mut in_cluster,
+        );
+        in_cluster.append(pool.check_skew(0, control_plane));
+    }
     in_cluster.name_subjects(|path| request.subject_at(path));
     report.append(in_cluster);
     report
@@ -194,6 +179,7 @@ fn surroundings(facts: &ClusterFacts, request: &Request, prices: &Prices) -> Sur
         // The tool takes the slim runtime away from a cluster that gets T4s.
         has_slim_runtime: false,
         prices: prices.clone(),
+        is_checked_live: false,
     }
 }
 

@@ -3,11 +3,11 @@
 use super::cache::{Cache, place_cache};
 use super::call::Call;
 use super::companions::{Standing, Start};
-use super::pool::RequestParts;
-use super::pulled::ChartFiles;
 use crate::base::findings::{Code, Remedy, Report};
 use crate::live::commands::charts::moved;
 use crate::live::commands::patch::Amendment;
+use crate::live::commands::pool_draft::PoolDraft;
+use crate::live::commands::pulled::ChartFiles;
 use crate::live::guards::CompanionGuard;
 use crate::live::observed::{Stop, platform};
 use crate::live::shared::has_t4;
@@ -46,7 +46,7 @@ impl Slice {
 pub(super) fn slice_change(
     call: &Call<'_>,
     standing: &Standing<'_>,
-    parts: &mut RequestParts,
+    parts: &mut PoolDraft,
     report: &mut Report,
 ) -> Result<Slice, Stop> {
     let Some(start) = Start::of(call, Companion::Serving, standing, parts) else {

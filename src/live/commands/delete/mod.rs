@@ -1,16 +1,18 @@
 //! Takes a pool away from a live cluster.
 //!
-//! `entry.rs` has the public functions, and `deletion.rs` the order of the writes. `teardown.rs` and
-//! `remains.rs` have those on the workload cluster, before the slice goes and after.
+//! `rounds.rs` chooses what each round decides, `decide.rs` has those decisions, and `deletion.rs`
+//! the order of the writes. `teardown.rs` and `remains.rs` have the writes on the workload cluster,
+//! before the slice goes and after.
 
+mod decide;
 mod deletion;
-mod entry;
 mod gone_cluster;
 mod remains;
 mod removal;
+mod rounds;
 mod teardown;
 
-#[cfg(feature = "kube-client")]
-pub(crate) use entry::clear_leftovers;
-pub use entry::{delete, delete_node_pool, finish_deletion};
-pub use removal::{Remnant, Removal, removal};
+pub(crate) use decide::clear_gone_cluster;
+pub(crate) use removal::removal;
+pub use removal::{Remnant, Removal};
+pub(crate) use rounds::Deleting;

@@ -41,35 +41,12 @@ pub struct Remnant {
     pub message: String,
 }
 
-/// What is left of a pool after [`delete`](crate::live::delete()): its release, its source and its
-/// MachinePool, the companions that are being deleted, and the components of a slice that goes.
-///
-/// The deletion's own plan names what that [could not see](crate::plan::Plan::unseen).
-///
-/// # Errors
-///
-/// It stops for a read, and is refused if the account may not list the namespace's Flux objects.
-///
-/// # Examples
-///
-/// ```
-/// use gpu_pool_composer::live::{self, Answer, Observations, Stop, Target};
-///
-/// let (mut target, pool) = (Target::new("wc1".parse()?), "gpu-l4".parse()?);
-/// // Without this, a cluster that is gone leaves no place to look in.
-/// target.namespace = Some("org-acme".parse()?);
-/// let mut seen = Observations::default();
-/// let removal = loop {
-///     match live::removal(&target, &pool, &seen) {
-///         // Here the API server has nothing.
-///         Err(Stop::Needs(read)) => seen.insert(read, Answer::Objects(Vec::new())),
-///         decided => break decided?,
-///     }
-/// };
-/// assert!(removal.remaining.is_empty());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn removal(target: &Target, pool: &PoolName, seen: &Observations) -> Result<Removal, Stop> {
+/// The decision of [`removal`](crate::live::removal()).
+pub(crate) fn removal(
+    target: &Target,
+    pool: &PoolName,
+    seen: &Observations,
+) -> Result<Removal, Stop> {
     let name = pool.within(&target.cluster);
     let Some(state) = ClusterState::find(seen, target)? else {
         // A release can outlast its Cluster, and only that tells the namespace.

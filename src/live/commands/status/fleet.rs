@@ -21,31 +21,8 @@ use crate::rules::manifest::{
     Manifest, OciRepositoryView, View,
 };
 
-/// The state of all pools and companions in one namespace, or in all, whoever manages them.
-///
-/// A pool whose Cluster is gone is among them. No workload cluster is looked at.
-///
-/// # Errors
-///
-/// It stops for a read, and is refused if the account may not list HelmReleases or OCIRepositories.
-/// Whatever else it may not read is left out, with a warning.
-///
-/// # Examples
-///
-/// ```
-/// use gpu_pool_composer::live::{self, Answer, Observations, Stop};
-///
-/// let mut seen = Observations::default();
-/// let fleet = loop {
-///     match live::fleet_status(None, &seen) {
-///         Err(Stop::Needs(read)) => seen.insert(read, Answer::Objects(Vec::new())),
-///         decided => break decided?,
-///     }
-/// };
-/// assert!(fleet.pools.is_empty());
-/// # Ok::<(), Stop>(())
-/// ```
-pub fn fleet_status(
+/// The decision of [`fleet_status`](crate::live::fleet_status()).
+pub(crate) fn fleet_status(
     namespace: Option<&Namespace>,
     seen: &Observations,
 ) -> Result<FleetStatus, Stop> {
@@ -228,7 +205,7 @@ impl<'a> Member<'a> {
         name_current_image(self.seen, cluster.as_ref(), lag.drafts_mut())?;
         for draft in lag.drafts_mut() {
             draft.message = format!("{}: {}", found.pool_name(), draft.message);
-            draft.warn_only_if(true);
+            draft.lower();
         }
         report.append(lag);
         Ok(())

@@ -6,6 +6,7 @@ mod launch_advice;
 mod pools;
 mod steps;
 
-pub use fleet::fleet_status;
+pub(crate) use fleet::fleet_status;
 pub use fleet_result::{FleetCompanion, FleetPool, FleetStatus, Skew};
-pub use pools::{ClusterStatus, PoolStatus, cluster_status, status};
+pub(crate) use pools::cluster_status;
+pub use pools::{ClusterStatus, PoolStatus};

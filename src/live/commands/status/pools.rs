@@ -63,63 +63,8 @@ pub struct PoolStatus {
     pub steps: Vec<PoolStep>,
 }
 
-/// The state of a cluster's pools, whoever manages them. [`cluster_status`] tells more.
-///
-/// # Errors
-///
-/// It stops for a read, and is refused if there is no such cluster.
-///
-/// # Examples
-///
-/// ```
-/// use gpu_pool_composer::live::{self, Answer, Observations, Stop, Target};
-/// use serde_json::json;
-///
-/// let cluster = json!({"kind": "Cluster", "metadata": {"name": "wc1", "namespace": "org-acme"}});
-/// let target = Target::new("wc1".parse()?);
-/// let mut seen = Observations::default();
-/// let pools = loop {
-///     match live::status(&target, &seen) {
-///         Err(Stop::Needs(read)) if read.resource == "clusters" => {
-///             seen.insert(read, Answer::Objects(vec![cluster.clone()]));
-///         }
-///         Err(Stop::Needs(read)) => seen.insert(read, Answer::Objects(Vec::new())),
-///         decided => break decided?,
-///     }
-/// };
-/// assert!(pools.is_empty());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn status(target: &Target, seen: &Observations) -> Result<Vec<PoolStatus>, Stop> {
-    Ok(cluster_status(target, None, seen)?.pools)
-}
-
-/// The state of a cluster's pools and companions, whoever manages them.
-///
-/// With `pool`, the other pools are left out. If the target has a namespace too, nothing is listed
-/// on the management cluster, so the account needs only the right to get. A pool's nodes are seen
-/// only with [access](Observations::with_access) to the workload cluster.
-///
-/// # Errors
-///
-/// It stops for a read, and is refused if there is no such cluster or pool.
-///
-/// # Examples
-///
-/// The [module](crate::live) shows the loop that answers the reads.
-///
-/// ```
-/// use gpu_pool_composer::live::{self, Observations, Step, Target};
-///
-/// let mut target = Target::new("wc1".parse()?);
-/// target.namespace = Some("org-acme".parse()?);
-/// let pool = "gpu-l4".parse()?;
-///
-/// let step = Observations::default().step(|seen| live::cluster_status(&target, Some(&pool), seen));
-/// assert!(matches!(step?, Step::Needs(reads) if reads.iter().all(|it| !it.name.is_empty())));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn cluster_status(
+/// The decision of [`cluster_status`](crate::live::cluster_status()).
+pub(crate) fn cluster_status(
     target: &Target,
     pool: Option<&PoolName>,
     seen: &Observations,

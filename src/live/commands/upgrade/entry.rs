@@ -6,38 +6,14 @@ use crate::base::findings::{Code, Finding, Findings, Report, Severity};
 use crate::gitops::plan::{ObjectPlan, Plan};
 use crate::gitops::upgrade::{Unmatched, UpgradeOptions};
 use crate::live::observed::{ClusterState, Observations, Progress, Readiness, Stop, together};
-use crate::live::{Changes, LiveOptions, Target};
+use crate::live::writes::Changes;
+use crate::live::{LiveOptions, Target};
 use crate::model::names::Namespace;
 use crate::model::request::Request;
 use crate::rules::manifest::{ClusterView, FoundRelease};
 
-/// Plans the upgrade of live pools. It writes nothing: show the plan, heed
-/// [the objections](UpgradeOptions::objections_to), and then make each pool's
-/// [`upgrade_pool`] and wait until that pool is ready.
-///
-/// A pool that is not ours, is suspended, is being deleted or has no current image is passed over
-/// with a warning, unless the options name it or no other is left. A chart that floats is pinned if
-/// anything else of its pool changes.
-///
-/// # Errors
-///
-/// It stops for a read. It is refused if a name means no pool, or if a pool would not work.
-///
-/// # Examples
-///
-/// The [module](crate::live) shows the loop that answers the reads.
-///
-/// ```
-/// use gpu_pool_composer::live::{self, LiveOptions, Observations, UpgradeInputs};
-/// use gpu_pool_composer::upgrade::UpgradeOptions;
-///
-/// let mut options = UpgradeOptions::default();
-/// options.image = true;
-/// let (inputs, seen) = (UpgradeInputs::default(), Observations::default());
-/// let stop = live::plan_upgrade(&options, &inputs, &LiveOptions::default(), &seen).unwrap_err();
-/// assert_eq!(stop.to_string(), "the decision needs to read clusters across namespaces");
-/// ```
-pub fn plan_upgrade(
+/// The decision of [`plan_upgrade`](crate::live::plan_upgrade()).
+pub(crate) fn plan_upgrade(
     options: &UpgradeOptions,
     inputs: &UpgradeInputs,
     live: &LiveOptions,
@@ -92,18 +68,8 @@ pub fn plan_upgrade(
     Ok(Upgrading::Planned(Box::new(whole)))
 }
 
-/// Decides the writes of one pool of a [plan](plan_upgrade), from the same options and inputs and
-/// from new observations.
-///
-/// # Errors
-///
-/// It stops for a read. It is refused if the options object to the change, or if that is no longer
-/// the one that was planned.
-///
-/// # Examples
-///
-/// With the feature `kube`, `cluster::ManagementCluster::upgrade_pool` has one.
-pub fn upgrade_pool(
+/// The decision of [`upgrade_pool`](crate::live::upgrade_pool()).
+pub(crate) fn upgrade_pool(
     planned: &PoolUpgrade,
     options: &UpgradeOptions,
     inputs: &UpgradeInputs,

@@ -8,28 +8,8 @@ use crate::live::observed::{
 };
 use crate::model::request::Cluster;
 
-/// The current image of each cluster, in order, and the warnings about them.
-///
-/// # Errors
-///
-/// It stops for a read. It is refused if a cluster does not exist, belongs to another management
-/// cluster than its facts say, or has no Release that names an image.
-///
-/// # Examples
-///
-/// The [module](crate::live) shows the loop that answers the reads.
-///
-/// ```
-/// use gpu_pool_composer::Source;
-/// use gpu_pool_composer::live::{self, Observations, Stop};
-/// use gpu_pool_composer::request::Request;
-///
-/// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
-/// let clusters = [Request::read(&source)?[0].cluster().clone()];
-/// assert!(matches!(live::current_images(&clusters, &Observations::default()), Err(Stop::Needs(_))));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn current_images(
+/// The decision of [`current_images`](crate::live::current_images()).
+pub(crate) fn current_images(
     clusters: &[Cluster],
     seen: &Observations,
 ) -> Result<(Vec<CurrentImage>, Findings), Stop> {

@@ -7,6 +7,6 @@ mod images;
 mod pool;
 mod result;
 
-pub use entry::{plan_upgrade, upgrade_pool};
-pub use images::current_images;
+pub(crate) use entry::{plan_upgrade, upgrade_pool};
+pub(crate) use images::current_images;
 pub use result::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};

@@ -1,24 +1,27 @@
 //! Decides the upgrade of one live pool. Like `create`, it changes only what it means to.
 
 use super::result::UpgradeInputs;
-use crate::base::decode::Optional;
 use crate::base::findings::{Code, Finding, Findings, Report};
 use crate::base::yaml::Path;
 use crate::compose::Composition;
 use crate::compose::pin::ChartQuery;
-use crate::gitops::import::{Faulty, pool_of, settings_of};
+use crate::gitops::import::{Faulty, pool_of};
 use crate::gitops::plan::{Judge, compare_pools, judge_pools};
 use crate::gitops::upgrade::{UpgradeOptions, chart_query, newer_chart};
-use crate::live::LiveOptions;
 use crate::live::commands::charts::{floats, installed_chart};
 use crate::live::commands::converge::{joined, note_if_without_nodes};
 use crate::live::commands::patch::patched;
+use crate::live::commands::pool_draft::draft_pool;
+use crate::live::commands::pool_facts::PoolFacts;
+use crate::live::commands::pulled::Charts;
 use crate::live::commands::put::put_objects;
-use crate::live::guards::{Owner, check_changes, check_on_cluster};
+use crate::live::guards::{Owner, check_changes, check_launch, check_merged_values};
 use crate::live::observed::{ClusterState, Stop, machine_image, name_current_image};
 use crate::live::workload::Workload;
 use crate::live::writes::Decision;
+use crate::live::{CreateArguments, LiveOptions};
 use crate::model::request::{Pool, Request};
+use crate::rules::check::Known;
 use crate::rules::manifest::FoundRelease;
 
 /// What the pools of one upgrade share.
@@ -85,30 +88,20 @@ impl<'a> Upgrade<'a> {
             );
             return Ok(Outcome::PassedOver(unread.into()));
         };
-        let mut facts = installed.cluster;
-        facts.uid = Optional::Unset;
-        if let Some(version) = state.control_plane_version()? {
-            facts.control_plane_version = version.into();
-        }
-        let request = |pool| {
-            Request::new(facts.clone())
-                .with_pool(pool)
-                .with_release(settings_of(found))
+        let facts = PoolFacts {
+            image,
+            ..PoolFacts::for_installed_pool(state, found, installed.cluster, installed.pool)?
         };
 
         let mut decision = Decision::default();
-        let mut pool = installed.pool.clone();
-        if let Some(image) = image {
-            pool = pool.with_machine_image(image);
+        let (arguments, charts) = (CreateArguments::unset(), Charts::default());
+        let mut draft = draft_pool(facts, &arguments, &charts, &mut decision.report);
+        match self.with_chart(found, draft.pool, &mut decision.report) {
+            Some(pool) => draft.pool = pool,
+            None => return Ok(Outcome::NeedsChart),
         }
-        let Some(pool) = self.with_chart(found, pool, &mut decision.report) else {
-            return Ok(Outcome::NeedsChart);
-        };
-        let (before, after) = (request(installed.pool), request(pool));
-        if before == after {
-            let unchanged = found.surrounded_by(&state.surroundings_with(&[])?);
-            decision.pools = compare_pools([&unchanged], [&unchanged]);
-        } else {
+        let after = draft.request();
+        if let Some(before) = draft.before.filter(|before| *before != after) {
             let mut report = self.change(state, found, &before, &after, &mut decision)?;
             report.append(pinning);
             // The paths lead into a request that the user has never seen.
@@ -117,6 +110,9 @@ impl<'a> Upgrade<'a> {
                 draft.message = format!("{}: {}", found.name(), draft.message);
             }
             decision.report.append(report);
+        } else {
+            let unchanged = found.surrounded_by(&state.surroundings_with(&[])?);
+            decision.pools = compare_pools([&unchanged], [&unchanged]);
         }
         Ok(Outcome::Decided {
             request: Box::new(after),
@@ -170,10 +166,14 @@ impl<'a> Upgrade<'a> {
         let wanted = joined(state, &objects)?;
         let surroundings = state.surroundings_with(&[])?;
 
-        let mut report = check_on_cluster(state, after, &surroundings)?;
-        // The objects of a faulty request have its faults once more.
+        let known = Known {
+            validated_digests: self.inputs.validated.clone(),
+            ..Known::LIVE
+        };
+        let mut report = check_launch(state, after, after.report_given(&known), &surroundings)?;
         if !report.has_certain_errors() {
             check_changes(state, &wanted, &mut report)?;
+            check_merged_values(state, &wanted, &mut report);
         }
         name_current_image(state.seen, state.cluster.as_ref(), report.drafts_mut())?;
 

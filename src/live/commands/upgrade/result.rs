@@ -3,6 +3,7 @@
 use crate::compose::pin::{ChartQuery, ResolvedChart};
 use crate::gitops::plan::{ObjectPlan, Plan, RenderJob, RenderOutputs};
 use crate::live::Target;
+use crate::model::names::Digest;
 use crate::model::request::Request;
 
 /// What the caller has fetched for an upgrade so far.
@@ -11,6 +12,9 @@ use crate::model::request::Request;
 pub struct UpgradeInputs {
     /// The registries' answers.
     pub charts: Vec<(ChartQuery, ResolvedChart)>,
+    /// The digests of the charts against whose own schemas you check each [pool's
+    /// request](PoolUpgrade::request). No warning then says that their values are unchecked.
+    pub validated: Vec<Digest>,
     /// Set it to have each impact taken from the rendered charts.
     pub rendered: Option<RenderOutputs>,
 }

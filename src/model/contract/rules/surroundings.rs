@@ -29,6 +29,9 @@ pub(crate) fn check_capacity(
     surroundings: &Surroundings,
     report: &mut Report,
 ) {
+    if surroundings.is_checked_live {
+        return;
+    }
     if let Some(region) = &surroundings.region {
         check_offered(capacity, region, &surroundings.prices, report);
     }

@@ -33,7 +33,7 @@ pub(crate) fn check_chart_version(
         return;
     };
     let newest = Contract::NEWEST;
-    if version > newest {
+    if version > newest && !contract.is_validated {
         let message =
             format!("chart {version} is newer than {newest}, whose contract was used instead");
         report

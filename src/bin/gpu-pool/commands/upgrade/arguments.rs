@@ -12,7 +12,7 @@ use gpu_pool_composer::upgrade::UpgradeOptions;
 use gpu_pool_composer::{Findings, Source};
 use serde::Serialize;
 
-use crate::commands::live::{Connection, Refusal};
+use crate::commands::live::{Refusal, Writing};
 use crate::commands::planning::{self, Rendering};
 use crate::commands::shared::{Allowances, TextOrJson, duration};
 use crate::report::{self, Failure, Outcome};
@@ -77,7 +77,7 @@ pub struct Upgrade {
     #[command(flatten)]
     pub rendering: Rendering,
     #[command(flatten)]
-    pub connection: Connection,
+    pub writing: Writing,
 }
 
 /// The result in JSON.

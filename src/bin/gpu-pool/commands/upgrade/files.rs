@@ -37,12 +37,13 @@ pub fn run(command: &Upgrade) -> Outcome {
         .map(|(it, content)| Source::new(it.name(), content))
         .collect();
     let before = Repository::new(chosen().map(|(it, _)| it.clone()));
-    let after = Repository::new(new.iter().cloned());
+    let mut after = Repository::new(new.iter().cloned());
+    after.set_validated(downloads.validated());
 
     let allowed = command.allowances.codes();
     let mut plan = planning::plan(&before, &after, &allowed, renderer.as_mut(), &mut downloads)?
         .map_err(|verdict| command.refuse(&verdict.findings, &new))?;
-    plan.findings = downloads.check(&new, plan.findings);
+    plan.findings.extend(downloads.check(&new));
     plan.findings
         .extend(warnings.into_iter().chain(upgraded.warnings));
     let changed: Vec<String> = upgraded
@@ -83,5 +84,5 @@ fn current_images(
         return Ok(Default::default());
     }
     let read = async |cluster: ManagementCluster| cluster.current_images(clusters).await;
-    command.connection.run(command.output, |_| {}, read)
+    command.writing.run(command.output, |_| {}, read)
 }

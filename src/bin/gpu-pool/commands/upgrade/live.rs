@@ -16,7 +16,7 @@ use crate::report::{self, Outcome};
 
 pub fn run(command: &Upgrade) -> Outcome {
     let work = async |cluster| Ok(upgrade(command, &cluster).await);
-    command.connection.run(command.output, |_| {}, work)?
+    command.writing.run(command.output, |_| {}, work)?
 }
 
 async fn upgrade(command: &Upgrade, cluster: &ManagementCluster) -> Outcome {
@@ -28,7 +28,7 @@ async fn upgrade(command: &Upgrade, cluster: &ManagementCluster) -> Outcome {
     ) = plan(command, cluster).await?;
     let names: Vec<String> = pools.iter().map(|it| it.name.clone()).collect();
     command.present(&mut plan, &names, &[])?;
-    if command.connection.is_dry_run() {
+    if command.writing.dry_run {
         report::note("dry run: nothing was written");
         return command.conclude(&plan, &[], &names);
     }
@@ -80,6 +80,7 @@ async fn plan(
         {
             Upgrading::NeedsCharts(queries) => {
                 let charts = registry.resolve_all(&queries, &mut downloads).await;
+                inputs.validated = downloads.validated();
                 inputs
                     .charts
                     .extend(queries.into_iter().zip(charts.map_err(refuse)?));
@@ -97,10 +98,8 @@ async fn plan(
     let requests: Vec<_> = changing
         .map(|it| Source::new(&it.name, it.request.to_json()))
         .collect();
-    let findings = downloads
-        .check(&requests, planned.plan.findings)
-        .into_iter();
-    planned.plan.findings = findings.map(without_line).collect();
+    let verdicts = downloads.check(&requests).into_iter();
+    planned.plan.findings.extend(verdicts.map(without_line));
     Ok((planned, inputs))
 }
 
@@ -116,9 +115,13 @@ async fn upgrade_pool(
     pool: &PoolUpgrade,
     inputs: &UpgradeInputs,
 ) -> Result<(), Findings> {
-    cluster
+    let written = cluster
         .upgrade_pool(pool, &command.options(), inputs)
         .await?;
+    if written.partial {
+        report::note(format_args!("{}", written.plan));
+        return Err(written.plan.findings);
+    }
     let read = async || {
         let ClusterStatus {
             pools, findings, ..
@@ -138,7 +141,7 @@ async fn upgrade_pool(
         None => "the API server has not answered".into(),
     };
     let message = format!("{} has not become ready; {why}", pool.name);
-    let help = "mend it, or name the other clusters or pools to go on without it";
+    let help = "fix it, or name the other clusters or pools to go on without it";
     Err(Finding::error(Code::NotReady, "", message)
         .with_help(help)
         .into())

@@ -18,7 +18,7 @@ const MOST_JSON_BYTES: usize = 4 << 20;
 const MOST_PAGES: usize = 1000;
 const MOST_TAGS: usize = 500_000;
 
-pub(super) struct Repository<'a> {
+pub(super) struct Remote<'a> {
     transport: Transport<'a>,
     url: &'a ChartUrl,
 }
@@ -33,7 +33,7 @@ struct TagPage {
     tags: Option<Vec<String>>,
 }
 
-impl<'a> Repository<'a> {
+impl<'a> Remote<'a> {
     pub fn open(settings: &'a Registry, query: &'a ChartQuery) -> Result<Self, Report> {
         Ok(Self {
             transport: Transport::new(settings, query)?,
@@ -165,14 +165,8 @@ impl<'a> Repository<'a> {
             return Err(self.not_a_chart("its layer is over 20 MiB"));
         };
         let digest: Digest = layer.digest.parse().map_err(|_| self.corrupt("manifest"))?;
-        let url = self.transport.url(&format!("blobs/{digest}"))?;
-        let blob = self
-            .transport
-            .get(&url, "*/*", size)
-            .await?
-            .map(|answer| answer.body);
-        blob.filter(|blob| Digest::of(blob) == digest)
-            .ok_or_else(|| self.corrupt("chart blob"))
+        let blob = self.transport.blob(&digest, size).await?;
+        blob.ok_or_else(|| self.corrupt("chart blob"))
     }
 
     fn not_a_chart(&self, why: &str) -> Report {

@@ -66,7 +66,7 @@ impl Read {
             namespace: namespace.unwrap_or_default().into(),
             name: name.unwrap_or_default().into(),
             workload: false,
-            selectors: Box::default(),
+            selectors: Default::default(),
         })
     }
 }

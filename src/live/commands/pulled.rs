@@ -9,12 +9,17 @@ use crate::live::commands::charts::pick_chart;
 use crate::live::{LiveOptions, PulledChart, ToolInputs};
 use crate::model::names::{ChartUrl, ChartVersion, Quantity, VersionRange};
 use crate::model::request::{Chart, Role};
+use crate::rules::check::ValuesSchema;
 use crate::rules::companion::serving::CONNECTIVITY;
 use crate::rules::manifest::VolumeTier;
 
+/// By default none is given, and each chart stays as it is named.
+#[derive(Default)]
 pub(super) struct Charts<'a> {
-    pub inputs: &'a ToolInputs,
-    options: &'a LiveOptions,
+    /// `None` if the caller pulls no charts.
+    pulled: Option<Vec<&'a PulledChart>>,
+    /// Where the charts of new releases lie, and whether that registry speaks plain HTTP.
+    registry: Option<(&'a ChartUrl, bool)>,
     /// What was looked for in vain. The decision goes on without it, to find the other queries.
     missing: RefCell<Vec<ChartQuery>>,
 }
@@ -27,19 +32,30 @@ pub(super) struct ChartFiles {
     pub presets: Vec<Source>,
 }
 
-type Answer<'a> = Result<(&'a ResolvedChart, &'a [Source]), &'a Findings>;
+type Pulled<'a> = Result<(&'a ResolvedChart, &'a [Source]), &'a Findings>;
 
 impl<'a> Charts<'a> {
-    pub fn new(inputs: &'a ToolInputs, options: &'a LiveOptions) -> Self {
+    /// `by_run` are those that were pulled after the inputs were given.
+    pub fn new(
+        inputs: &'a ToolInputs,
+        by_run: &'a [PulledChart],
+        options: &'a LiveOptions,
+    ) -> Self {
         Self {
-            inputs,
-            options,
+            pulled: inputs
+                .charts
+                .as_ref()
+                .map(|given| given.iter().chain(by_run).collect()),
+            registry: options
+                .chart_registry
+                .as_ref()
+                .map(|url| (url, options.plain_http)),
             missing: RefCell::default(),
         }
     }
 
     pub fn are_given(&self) -> bool {
-        self.inputs.charts.is_some()
+        self.pulled.is_some()
     }
 
     pub fn missing(&self) -> Vec<ChartQuery> {
@@ -74,12 +90,12 @@ impl<'a> Charts<'a> {
 
     /// The same version in the registry of new releases, if the options name one.
     pub fn in_registry(&self, role: Role, chart: Chart) -> Chart {
-        let Some(registry) = &self.options.chart_registry else {
+        let Some((registry, is_plain_http)) = self.registry else {
             return chart;
         };
         Chart {
             url: registry.below(role.chart()).into(),
-            insecure: self.options.plain_http.then_some(true).into(),
+            insecure: is_plain_http.then_some(true).into(),
             ..Chart::new(chart.version().clone())
         }
     }
@@ -101,6 +117,17 @@ impl<'a> Charts<'a> {
             }
             _ => chart.with_digest(resolved.digest.clone()),
         }
+    }
+
+    /// The chart's own schema, if it was pulled with that.
+    pub fn schema_of(&self, role: Role, chart: &Chart) -> Option<&'a dyn ValuesSchema> {
+        let url = chart.effective_url(role);
+        let mut pulled = self.pulled.iter().flatten().copied();
+        let is_it = |pulled: &&PulledChart| {
+            let version = pulled.outcome.as_ref().map(|resolved| &resolved.version);
+            pulled.url == url && version == Ok(chart.version())
+        };
+        pulled.rfind(is_it)?.schema.as_deref()
     }
 
     pub fn files_of(&self, role: Role, chart: &Chart, report: &mut Report) -> Option<ChartFiles> {
@@ -159,9 +186,14 @@ impl<'a> Charts<'a> {
     }
 
     /// `None` if the caller gives no charts, or is to be asked for this one.
-    fn answer(&self, query: &ChartQuery) -> Option<Answer<'a>> {
-        let charts = self.inputs.charts.as_ref()?;
-        let of_repository = || charts.iter().filter(|chart| chart.url == query.url);
+    fn answer(&self, query: &ChartQuery) -> Option<Pulled<'a>> {
+        let charts = self.pulled.as_ref()?;
+        let of_repository = || {
+            charts
+                .iter()
+                .copied()
+                .filter(|chart| chart.url == query.url)
+        };
         let pulled = of_repository().filter_map(|it| Some((it.outcome.as_ref().ok()?, &*it.files)));
         let fitting = pulled.filter(|(resolved, _)| query.is_answered_by(resolved));
         let newest = fitting.max_by_key(|(resolved, _)| &resolved.version);

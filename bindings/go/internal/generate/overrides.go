@@ -1,7 +1,6 @@
 package main
 
-// This file holds what the schema cannot say: the names and forms under which the package was
-// released. Programs depend on them, so entries may be added and never changed.
+// This file holds the names and forms that the schema cannot say.
 
 // typeNamesInGo are the types that have another name than in the schema.
 var typeNamesInGo = map[string]string{
@@ -9,11 +8,8 @@ var typeNamesInGo = map[string]string{
 	"PlanResult":       "Plan",
 }
 
-// notInGo are the results of the command alone, and what only the package's own code sends.
-var notInGo = []string{"Creation", "Deletion", "Observation", "Plan", "PulledChart", "Refusal", "StatusReport"}
-
-// keysNotInGo would make a released struct incomparable. A struct that embeds it has them.
-var keysNotInGo = []string{"PoolStatus.steps"}
+// notInGo are the results of the command alone.
+var notInGo = []string{"Plan", "Refusal"}
 
 // namedChoices become types with constants. Any other choice is a plain string.
 var namedChoices = []string{
@@ -21,7 +17,7 @@ var namedChoices = []string{
 	"StepState",
 }
 
-// plainChoices get constants without a type, since their fields were released as plain strings.
+// plainChoices get constants without a type, so that they suit the plain strings that a form or a tool gives.
 var plainChoices = []string{"Accelerator", "Code", "Size"}
 
 // secretTexts become the type Credential, which hides itself from fmt.
@@ -63,35 +59,8 @@ var fieldForms = map[string]form{
 	"Read.selectors":                   {"Selectors", "omitzero"},
 	"Read.workload":                    {"bool", "omitzero"},
 	"Write.workload":                   {"bool", "omitempty"},
-	// This has the steps that PoolStatus lacks.
-	"ClusterStatus.pools": {"[]NodePool", ""},
 	// These have the form that Kubernetes gives them.
 	"Scheduling.nodeSelector":      {"map[string]string", "omitempty"},
 	"Scheduling.tolerations":       {"[]Toleration", "omitempty"},
 	"Toleration.tolerationSeconds": {"*int64", "omitzero"},
-}
-
-// firstKeys come first in their struct, in this order. A literal without field names depends on it.
-// Any other required key follows as declared, and then the optional ones by name.
-var firstKeys = map[string][]string{
-	"Change":        {"path", "old", "new"},
-	"ChartQuery":    {"url", "insecure", "version", "range"},
-	"Discovery":     {"taint"},
-	"Finding":       {"code", "severity", "path", "message", "help", "file", "line", "column"},
-	"ImportOptions": {"controlPlaneVersion"},
-	"LiveOptions":   {"managedBy", "managementCluster", "modelManagerNamespace", "servingNamespace", "allowNodeReplacement", "force"},
-	"NewPool": {
-		"name", "accelerator", "sizes", "maxGpus", "zones", "prewarm", "chartVersion", "fluxVersion",
-		"operator", "operatorVersion", "operatorShape", "serving", "servingVersion", "cache",
-		"issuerUrl", "clientId", "identitySecret",
-	},
-	"NewVultrPool": {"name", "accelerator", "maxGpus", "plan"},
-	"PlanResult":   {"objects", "pools", "findings", "impact", "text"},
-	"PinOptions":   {"to"},
-	"PoolPlan":     {"name", "namespace", "impact", "reasons", "cost", "previousCost", "root", "summary"},
-	"PoolStatus":   {"name", "namespace", "version", "digest", "ready", "stalled", "replicas"},
-	"Read":         {"apiVersion", "resource", "namespace", "name"},
-	"Repository":   {"built", "files", "folders", "links", "searched"},
-	"Scheduling":   {"tolerations"},
-	"Toleration":   {"key", "operator", "value", "effect"},
 }
