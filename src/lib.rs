@@ -62,6 +62,8 @@
     clippy::panic,
     clippy::unreachable
 )]
+// The lower layers have helpers that only the upper ones call. The default build finds dead code.
+#![cfg_attr(not(feature = "live"), allow(dead_code, unused_imports))]
 
 // A layer uses only those above it in this list. The empty lines keep rustfmt from sorting it.
 mod base;

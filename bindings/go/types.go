@@ -57,6 +57,32 @@ const (
 	AllowanceNotSeen           Allowance = "not-seen"
 )
 
+// ApplyResult: What a call has written, and whether that is all.
+type ApplyResult struct {
+	// The objects that change.
+	Objects []ObjectPlan `json:"objects"`
+	// Every pool of either state.
+	Pools []PoolPlan `json:"pools"`
+	// The warnings about the new state, and the faults of the old one as warnings.
+	Findings []Finding `json:"findings"`
+	// How many pools it covers.
+	Checked Checked `json:"checked"`
+	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
+	// companion-removed, and that is not allowed.
+	NeedsReview bool `json:"needsReview"`
+	// Whether the call has stopped after a write. findings says why, objects has what was written, and pending the
+	// rest. The same call goes on from there.
+	Partial bool `json:"partial"`
+	// The pools of the live cluster that apply leaves as they are, since no request has them.
+	LeftAlone []string `json:"leftAlone,omitempty"`
+	// How such a call goes on. It is unfinished while this is set.
+	NextStep string `json:"nextStep,omitempty"`
+	// The changes that a partial live call has not made yet.
+	Pending []ObjectPlan `json:"pending,omitempty"`
+	// What a deletion leaves behind if it exists, because it could not be read.
+	Unseen []string `json:"unseen,omitempty"`
+}
+
 // BootstrapChange: A part of the bootstrap that differs.
 type BootstrapChange struct {
 	// Such as file /etc/teleport.yaml or preKubeadmCommands.
@@ -110,18 +136,10 @@ type CacheClaim struct {
 type Change struct {
 	// Its path in the object. It leads on into a text that holds a document.
 	Path string `json:"path"`
-	// What it was, unless it is added. A masked value reads <redacted>.
-	Old json.RawMessage `json:"old,omitempty"`
 	// What it becomes, unless it is removed. A masked value reads <redacted>.
 	New json.RawMessage `json:"new,omitempty"`
-}
-
-// Changes: A decision: the plan to show, and the writes to make.
-type Changes struct {
-	// What the writes do.
-	Plan Plan `json:"plan"`
-	// The writes, in order. After a cut at any point, or a conflict, the same call gives the rest.
-	Writes []Write `json:"writes"`
+	// What it was, unless it is added. A masked value reads <redacted>.
+	Old json.RawMessage `json:"old,omitempty"`
 }
 
 // Chart: One exact chart, and how Flux gets it.
@@ -165,10 +183,10 @@ type ChartQuery struct {
 	URL string `json:"url"`
 	// Whether to use plain HTTP.
 	Insecure bool `json:"insecure"`
-	// The version to try first. Its tag has _ for +.
-	Version string `json:"version"`
 	// The range to select from the repository's tags by, if that version does not exist.
 	Range string `json:"range"`
+	// The version to try first. Its tag has _ for +.
+	Version string `json:"version"`
 }
 
 // Checked: How many pools a verdict or a plan covers.
@@ -254,7 +272,7 @@ type ClusterFacts struct {
 // ClusterStatus: The state of a cluster's pools and companions.
 type ClusterStatus struct {
 	// Each pool.
-	Pools []NodePool `json:"pools"`
+	Pools []PoolStatus `json:"pools"`
 	// The GPU operator and the serving slice, as far as the cluster has them.
 	Companions []PoolStatus `json:"companions"`
 	// Warnings about what Flux does not report.
@@ -419,13 +437,13 @@ type CreateArguments struct {
 	AllowNodeReplacement *bool `json:"allowNodeReplacement,omitzero"`
 	// Keeps downloaded models on a volume, which is billed. It holds for the whole cluster.
 	Cache *bool `json:"cache,omitzero"`
-	// The exact version of the pool's chart.
+	// The exact version of the pool's chart; by default the other pools', or else the newest.
 	ChartVersion string `json:"chartVersion,omitzero"`
 	// The OpenID Connect client; by default the platform's.
 	ClientID string `json:"clientId,omitzero"`
 	// Gives the result, and writes nothing.
 	DryRun *bool `json:"dryRun,omitzero"`
-	// The management cluster's Flux version.
+	// The management cluster's Flux version; by default as in the other pools, or else 2.6.
 	FluxVersion string `json:"fluxVersion,omitzero"`
 	// Whether the slice brings the Gateway API; by default if the cluster is seen to lack it.
 	GatewayAPICRDs *bool `json:"gatewayApiCrds,omitzero"`
@@ -441,15 +459,15 @@ type CreateArguments struct {
 	Namespace string `json:"namespace,omitzero"`
 	// Whether to add the GPU operator if the cluster has none.
 	Operator *bool `json:"operator,omitzero"`
-	// What the nodes bring themselves. One of "flatcar", "preinstalled".
+	// What the nodes bring themselves; by default flatcar. One of "flatcar", "preinstalled".
 	OperatorShape string `json:"operatorShape,omitzero"`
-	// The exact version of the operator's chart.
+	// The exact version of the operator's chart; by default the newest.
 	OperatorVersion string `json:"operatorVersion,omitzero"`
 	// Launches a first node at install. It works only on the management cluster itself.
 	Prewarm *bool `json:"prewarm,omitzero"`
 	// Whether to add model serving if the cluster has none.
 	Serving *bool `json:"serving,omitzero"`
-	// The exact version of the serving slice's chart.
+	// The exact version of the serving slice's chart; by default the platform's.
 	ServingVersion string `json:"servingVersion,omitzero"`
 	// The instance sizes; in a new pool by default xlarge, 2xlarge and 4xlarge.
 	Sizes []string `json:"sizes,omitzero"`
@@ -481,6 +499,9 @@ type CreateResult struct {
 	Mode Mode `json:"mode"`
 	// Whether nothing is written.
 	DryRun bool `json:"dryRun"`
+	// Whether the call has stopped after a write. findings says why, objects has what was written, and pending the
+	// rest. The same call goes on from there.
+	Partial bool `json:"partial"`
 	// The version of the pool's chart.
 	ChartVersion string `json:"chartVersion"`
 	// The nodes' Kubernetes version.
@@ -517,9 +538,9 @@ type CreateResult struct {
 	Commit *FolderUpdate `json:"commit,omitempty"`
 	// The pools of the live cluster that apply leaves as they are, since no request has them.
 	LeftAlone []string `json:"leftAlone,omitempty"`
-	// What such a deletion waits for. It is unfinished while this is set.
+	// How such a call goes on. It is unfinished while this is set.
 	NextStep string `json:"nextStep,omitempty"`
-	// The changes that have to wait, in a deletion that goes in steps.
+	// The changes that a partial live call has not made yet.
 	Pending []ObjectPlan `json:"pending,omitempty"`
 	// Why a new pool has none.
 	PrefetchNote string `json:"prefetchNote,omitempty"`
@@ -572,7 +593,8 @@ type DeleteResult struct {
 	LastPool bool `json:"lastPool"`
 	// Whether the slice stays after the last pool, because it runs more than serving.
 	SliceKept bool `json:"sliceKept"`
-	// Whether the deletion has to wait for what nextStep says. The same call goes on with it.
+	// Whether the deletion is unfinished: it has to wait for what nextStep says, or an error among the findings has
+	// stopped it. The same call goes on from there.
 	Partial bool `json:"partial"`
 	// Whether the deletion of the pool's own objects is among what has to wait.
 	PoolPending bool `json:"poolPending"`
@@ -580,9 +602,9 @@ type DeleteResult struct {
 	Commit *FolderUpdate `json:"commit,omitempty"`
 	// The pools of the live cluster that apply leaves as they are, since no request has them.
 	LeftAlone []string `json:"leftAlone,omitempty"`
-	// What such a deletion waits for. It is unfinished while this is set.
+	// How such a call goes on. It is unfinished while this is set.
 	NextStep string `json:"nextStep,omitempty"`
-	// The changes that have to wait, in a deletion that goes in steps.
+	// The changes that a partial live call has not made yet.
 	Pending []ObjectPlan `json:"pending,omitempty"`
 	// What a deletion leaves behind if it exists, because it could not be read.
 	Unseen []string `json:"unseen,omitempty"`
@@ -590,10 +612,10 @@ type DeleteResult struct {
 
 // Discovery: The block spec.gpuPool of the platform's discovery ConfigMap.
 type Discovery struct {
-	// The taint, unless its key is empty.
-	Taint *NodeTaint `json:"taint,omitempty"`
 	// The selector, which is written even when it is empty.
 	NodeSelector map[string]string `json:"nodeSelector"`
+	// The taint, unless its key is empty.
+	Taint *NodeTaint `json:"taint,omitempty"`
 }
 
 // DriftDetection: Flux's drift detection. A MachinePool's replicas are always left to the autoscaler.
@@ -622,14 +644,14 @@ type Finding struct {
 	Path string `json:"path"`
 	// What is wrong. The wording may change between releases.
 	Message string `json:"message"`
-	// What to do about it.
-	Help string `json:"help,omitempty"`
-	// The name of the file, if the input had one. It may hold any character.
-	File string `json:"file,omitempty"`
-	// The line, counted from 1.
-	Line int `json:"line,omitempty"`
 	// The column in characters, counted from 1.
 	Column int `json:"column,omitempty"`
+	// The name of the file, if the input had one. It may hold any character.
+	File string `json:"file,omitempty"`
+	// What to do about it.
+	Help string `json:"help,omitempty"`
+	// The line, counted from 1.
+	Line int `json:"line,omitempty"`
 }
 
 // Fit: One preset, with the size that hosts it or why none does.
@@ -809,10 +831,10 @@ const (
 
 // ImportOptions: The facts that an import needs and manifests do not tell.
 type ImportOptions struct {
-	// The control plane's version. Without it, the newest pool's is assumed, with a warning.
-	ControlPlaneVersion string `json:"controlPlaneVersion,omitzero"`
 	// The version for pools whose chart floats.
 	ChartVersion string `json:"chartVersion,omitzero"`
+	// The control plane's version. Without it, the newest pool's is assumed, with a warning.
+	ControlPlaneVersion string `json:"controlPlaneVersion,omitzero"`
 	// The version for a GPU operator whose chart floats.
 	OperatorVersion string `json:"operatorVersion,omitzero"`
 	// The version for a serving slice whose chart floats.
@@ -856,25 +878,25 @@ type Kubelet struct {
 
 // LiveOptions: The installation's settings, and which guards to lift.
 type LiveOptions struct {
+	// The errors to let through as warnings.
+	Allow []Allowance `json:"allow,omitzero"`
+	// Allows a change that replaces a pool's nodes, or may do so.
+	AllowNodeReplacement bool `json:"allowNodeReplacement"`
+	// The address below which the charts of new releases lie, such as oci://registry.example.io/charts. By default
+	// a pool takes that of the other pools.
+	ChartRegistry string `json:"chartRegistry,omitzero"`
+	// Deletes a pool, or turns the model cache off, although it is in use.
+	Force bool `json:"force"`
 	// The managed-by label of our own objects, if it is not cluster-manager. A request's own takes precedence.
 	ManagedBy string `json:"managedBy,omitzero"`
 	// The management cluster's name, for a cluster whose values lack it.
 	ManagementCluster string `json:"managementCluster,omitzero"`
 	// Where the backend document goes, if not to agent-platform.
 	ModelManagerNamespace string `json:"modelManagerNamespace,omitzero"`
-	// Where models run on the cluster, if not in model-serving.
-	ServingNamespace string `json:"servingNamespace,omitzero"`
-	// Allows a change that replaces a pool's nodes, or may do so.
-	AllowNodeReplacement bool `json:"allowNodeReplacement"`
-	// Deletes a pool, or turns the model cache off, although it is in use.
-	Force bool `json:"force"`
-	// The errors to let through as warnings.
-	Allow []Allowance `json:"allow,omitzero"`
-	// The address below which the charts of new releases lie, such as oci://registry.example.io/charts. By default
-	// a pool takes that of the other pools.
-	ChartRegistry string `json:"chartRegistry,omitzero"`
 	// Whether that registry speaks plain HTTP.
 	PlainHTTP bool `json:"plainHttp,omitzero"`
+	// Where models run on the cluster, if not in model-serving.
+	ServingNamespace string `json:"servingNamespace,omitzero"`
 }
 
 // LocalReference: A reference to an object in the same namespace.
@@ -917,47 +939,6 @@ type Needs struct {
 	Builds []Build `json:"builds"`
 }
 
-// NewPool: The arguments of create_node_pool. Whatever is unset stays as it is, or takes its default in a new
-// pool.
-type NewPool struct {
-	// The pool's name within the cluster.
-	Name string `json:"name"`
-	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
-	Accelerator string `json:"accelerator,omitzero"`
-	// The instance sizes.
-	Sizes []string `json:"sizes,omitzero"`
-	// The most GPUs across all nodes.
-	MaxGPUs *int `json:"maxGpus,omitzero"`
-	// The availability zones.
-	Zones []string `json:"zones,omitzero"`
-	// Launches a first node at install.
-	Prewarm *bool `json:"prewarm,omitzero"`
-	// The pool chart's version; by default that of the cluster's other pools, or else the newest known.
-	ChartVersion string `json:"chartVersion,omitzero"`
-	// The management cluster's Flux version.
-	FluxVersion string `json:"fluxVersion,omitzero"`
-	// Whether to add the GPU operator if the cluster has none; by default it is added.
-	Operator *bool `json:"operator,omitzero"`
-	// The operator chart's version; by default the newest known.
-	OperatorVersion string `json:"operatorVersion,omitzero"`
-	// What the nodes bring themselves. One of "flatcar", "preinstalled".
-	OperatorShape string `json:"operatorShape,omitzero"`
-	// Whether to add the serving slice if the cluster has none; by default it is added.
-	Serving *bool `json:"serving,omitzero"`
-	// The slice's chart version; by default the platform's, or else the oldest that can serve models.
-	ServingVersion string `json:"servingVersion,omitzero"`
-	// Keeps downloaded models on a volume.
-	Cache *bool `json:"cache,omitzero"`
-	// The OpenID Connect issuer; by default the platform's.
-	IssuerURL string `json:"issuerUrl,omitzero"`
-	// The OpenID Connect client; by default the platform's.
-	ClientID string `json:"clientId,omitzero"`
-	// The Secret of that client; by default the platform's.
-	IdentitySecret string `json:"identitySecret,omitzero"`
-	// Whether the slice brings the Gateway API; by default if the cluster is seen to lack it.
-	GatewayAPICRDs *bool `json:"gatewayApiCrds,omitzero"`
-}
-
 // NewVultrPool: A GPU node pool to add to a VultrCluster. Like a pool on Flux, it has a name, an accelerator
 // and a limit.
 type NewVultrPool struct {
@@ -967,10 +948,10 @@ type NewVultrPool struct {
 	Accelerator string `json:"accelerator"`
 	// The most GPUs across all nodes.
 	MaxGPUs int `json:"maxGpus"`
-	// Vultr's plan, if not the smallest known one for the accelerator.
-	Plan string `json:"plan,omitzero"`
 	// The GPUs of one node, for a plan whose name does not tell.
 	GPUsPerNode *int `json:"gpusPerNode,omitzero"`
+	// Vultr's plan, if not the smallest known one for the accelerator.
+	Plan string `json:"plan,omitzero"`
 }
 
 // NodeLabel: A label on every node of a pool.
@@ -1073,11 +1054,11 @@ const (
 
 // PinOptions: The charts that move to another version. By default none does, and only digests are filled in.
 type PinOptions struct {
-	// Moves charts to the highest version in this range.
-	To string `json:"to,omitzero"`
 	// The charts that move: names of pools, operator or serving. Empty means every pool. Where a pool has the same
 	// name as a companion in the file, the name means the companion, and pool/<name> means the pool.
 	Only []string `json:"only,omitzero"`
+	// Moves charts to the highest version in this range.
+	To string `json:"to,omitzero"`
 }
 
 // Placement: What follows from a gpuPool for one preset.
@@ -1099,20 +1080,20 @@ type Plan struct {
 	Pools []PoolPlan `json:"pools"`
 	// The warnings about the new state, and the faults of the old one as warnings.
 	Findings []Finding `json:"findings"`
-	// The gravest impact on any pool.
-	Impact Impact `json:"impact"`
-	// The plan as a diff.
-	Text string `json:"text"`
 	// How many pools it covers.
 	Checked Checked `json:"checked"`
 	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
 	// companion-removed, and that is not allowed.
 	NeedsReview bool `json:"needsReview"`
+	// The gravest impact on any pool.
+	Impact Impact `json:"impact"`
+	// The plan as a diff.
+	Text string `json:"text"`
 	// The pools of the live cluster that apply leaves as they are, since no request has them.
 	LeftAlone []string `json:"leftAlone,omitempty"`
-	// What such a deletion waits for. It is unfinished while this is set.
+	// How such a call goes on. It is unfinished while this is set.
 	NextStep string `json:"nextStep,omitempty"`
-	// The changes that have to wait, in a deletion that goes in steps.
+	// The changes that a partial live call has not made yet.
 	Pending []ObjectPlan `json:"pending,omitempty"`
 	// What a deletion leaves behind if it exists, because it could not be read.
 	Unseen []string `json:"unseen,omitempty"`
@@ -1168,20 +1149,20 @@ type PoolPlan struct {
 	Impact Impact `json:"impact"`
 	// The reasons, with the gravest first.
 	Reasons []Reason `json:"reasons"`
+	// What differs in the bootstrap, as far as that was rendered.
+	Bootstrap []BootstrapChange `json:"bootstrap,omitempty"`
 	// What the pool costs afterwards. A deleted pool has none, and nor has one on Vultr.
 	Cost *Cost `json:"cost,omitempty"`
+	// Whether the live pool was shown to have no node, so that a change that may replace nodes needs no consent.
+	HasNoNodes bool `json:"hasNoNodes,omitempty"`
 	// What it cost before. A new pool has none.
 	PreviousCost *Cost `json:"previousCost,omitempty"`
+	// Whether its chart was rendered with all of its values, so that the contract has no part in the impact.
+	Rendered bool `json:"rendered,omitempty"`
 	// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
 	Root string `json:"root,omitempty"`
 	// What a new pool will be.
 	Summary *PoolSummary `json:"summary,omitempty"`
-	// What differs in the bootstrap, as far as that was rendered.
-	Bootstrap []BootstrapChange `json:"bootstrap,omitempty"`
-	// Whether the live pool was shown to have no node, so that a change that may replace nodes needs no consent.
-	HasNoNodes bool `json:"hasNoNodes,omitempty"`
-	// Whether its chart was rendered with all of its values, so that the contract has no part in the impact.
-	Rendered bool `json:"rendered,omitempty"`
 }
 
 // PoolPreview: A pool against which the facts have nothing.
@@ -1208,20 +1189,22 @@ type PoolStatus struct {
 	Namespace string `json:"namespace"`
 	// The chart's tag, or the range that it floats in.
 	Version string `json:"version"`
-	// The chart's digest, if that is pinned.
-	Digest string `json:"digest,omitempty"`
 	// Whether Flux has fetched the pinned chart and released it with the present specification.
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
-	// The MachinePool's replicas, if it can be read.
-	Replicas *int `json:"replicas,omitempty"`
 	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
 	Message string `json:"message"`
+	// The chart's digest, if that is pinned.
+	Digest string `json:"digest,omitempty"`
 	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
 	Phase Phase `json:"phase,omitempty"`
+	// The MachinePool's replicas, if it can be read.
+	Replicas *int `json:"replicas,omitempty"`
 	// The version of the chart that Helm has deployed, if any.
 	RunningVersion string `json:"runningVersion,omitempty"`
+	// A pool's steps.
+	Steps []PoolStep `json:"steps,omitempty"`
 }
 
 // PoolStep: One step in a pool's life.
@@ -1357,8 +1340,8 @@ type Read struct {
 	Name string `json:"name"`
 	// They narrow a list on the workload cluster. To ignore them only costs time.
 	Selectors Selectors `json:"selectors,omitzero"`
-	// Whether it is for the cluster that the pools' nodes join, and not for the management cluster as such. Only a
-	// caller that has offered this access is asked.
+	// Whether it is for the cluster that the pools' nodes join, and not for the management cluster as such. Without
+	// a second connection, the two are the same.
 	Workload bool `json:"workload,omitzero"`
 }
 
@@ -1486,6 +1469,8 @@ type RenderedObject struct {
 type Repository struct {
 	// What the needed builds gave.
 	Built []Built `json:"built,omitzero"`
+	// The version that each named cluster's control plane runs. Its pools are held to that.
+	ControlPlanes map[string]string `json:"controlPlanes,omitzero"`
 	// Its files, each named by its path from the top of the repository.
 	Files []File `json:"files,omitzero"`
 	// The folders to look at. Without any, it is the one that holds all discovered files.
@@ -1494,8 +1479,6 @@ type Repository struct {
 	Links map[string]string `json:"links,omitzero"`
 	// The needed paths that were dealt with, and whether each exists.
 	Searched map[string]bool `json:"searched,omitzero"`
-	// The version that each named cluster's control plane runs. Its pools are held to that.
-	ControlPlanes map[string]string `json:"controlPlanes,omitzero"`
 }
 
 // Request: One cluster and its GPU pools.
@@ -1536,10 +1519,10 @@ type ResolvedChart struct {
 
 // Scheduling: The placement of a runtime or a model preset.
 type Scheduling struct {
-	// The taints that it tolerates.
-	Tolerations []Toleration `json:"tolerations,omitempty"`
 	// The labels that its node must have.
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// The taints that it tolerates.
+	Tolerations []Toleration `json:"tolerations,omitempty"`
 }
 
 // Selectors: The selectors of a list, as the API server takes them. One that is empty selects everything.
@@ -1738,16 +1721,16 @@ type Target struct {
 
 // Toleration: A Kubernetes toleration.
 type Toleration struct {
+	// The taint's effect; none matches every effect.
+	Effect string `json:"effect,omitzero"`
 	// The taint's key.
 	Key string `json:"key,omitzero"`
 	// Exists or Equal.
 	Operator string `json:"operator,omitzero"`
-	// The taint's value, for Equal.
-	Value string `json:"value,omitzero"`
-	// The taint's effect; none matches every effect.
-	Effect string `json:"effect,omitzero"`
 	// How long a NoExecute taint is tolerated.
 	TolerationSeconds *int64 `json:"tolerationSeconds,omitzero"`
+	// The taint's value, for Equal.
+	Value string `json:"value,omitzero"`
 }
 
 // ValuesReference: An entry of a HelmRelease's valuesFrom.
@@ -1808,6 +1791,6 @@ type Write struct {
 	// The whole object. For an update or a deletion, it carries the resourceVersion that was read, unless the write
 	// before it changes the same object. That of a Secret holds its credentials.
 	Object Object `json:"object"`
-	// Whether it is for the workload cluster. Only a caller that has offered this access gets one.
+	// Whether it is for the workload cluster. Without a second connection, that is the management cluster.
 	Workload bool `json:"workload,omitempty"`
 }

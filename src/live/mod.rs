@@ -46,6 +46,7 @@ mod observed;
 mod results;
 mod run;
 mod shared;
+mod views;
 mod workload;
 mod writes;
 
@@ -58,6 +59,8 @@ pub use commands::{
     Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading, check_create_arguments,
     first_request_from_facts, preview_node_pool, read_facts,
 };
+#[cfg(all(feature = "kube-client", feature = "registry"))]
+pub(crate) use inputs::ValuesSchema;
 pub use inputs::{
     Arguments, CreateArguments, Facts, LiveOptions, Mode, PulledChart, Target, ToolInputs,
 };

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::command::gpu_pool;
+use crate::support::files::{file, pair};
 use crate::support::*;
 
 #[test]
@@ -199,8 +200,44 @@ fn the_help_of_create_states_the_real_default_sizes() {
     let sizes = &schema["properties"]["pool"]["properties"]["sizes"]["default"];
     let sizes: Vec<String> = serde_json::from_value(sizes.clone()).unwrap();
     let help = gpu_pool(&["create", "--help"], "").ok();
+    let line = help.lines().find(|line| line.contains("--sizes")).unwrap();
+    let named: Vec<&str> = line.split('`').skip(1).step_by(2).collect();
+    assert_eq!(named, sizes);
+}
+
+#[test]
+fn a_command_that_writes_nothing_has_no_flags_for_writing() {
+    for command in ["status", "snapshot"] {
+        let help = gpu_pool(&[command, "--help"], "").ok();
+        for flag in ["--dry-run", "--deadline", "--model-manager-namespace"] {
+            assert!(!help.contains(flag), "{help}");
+        }
+    }
+}
+
+#[test]
+fn values_that_a_newer_chart_has_checked_are_not_called_unchecked() {
+    let chart = tempfile::tempdir().unwrap();
+    let files = file("Chart.yaml", "{name: gpu-node-pool, version: 0.9.0}");
+    files.write(chart.path());
+    let values = pair(json!({}))[1]["spec"]["values"].to_string();
+    let check = || {
+        gpu_pool(
+            &[
+                "check",
+                "--values",
+                "-",
+                "--chart",
+                chart.path().to_str().unwrap(),
+            ],
+            &values,
+        )
+    };
+    assert!(format!("{:?}", check()).contains("chart-unknown"));
+    files.with("values.schema.json", "{}").write(chart.path());
+    let checked = check();
     assert!(
-        help.contains(&format!("[default: {}]", sizes.join(","))),
-        "{help}"
+        checked.status == 0 && !format!("{checked:?}").contains("chart-unknown"),
+        "{checked:#?}"
     );
 }

@@ -4,6 +4,9 @@ use std::fs;
 use std::io::Read;
 use std::net::TcpListener;
 use std::process::Command;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -153,4 +156,52 @@ fn a_full_name_that_is_too_long_for_a_pool_gets_the_right_one() {
     };
     delete("production-gpu-l4-large").fails(1, "name it gpu-l4-large");
     delete("GPU").fails(2, "--name");
+}
+
+#[test]
+fn the_environments_proxy_is_not_used_for_a_server_on_loopback() {
+    let (server, proxy) = (answering("404 Not Found"), answering("502 Bad Gateway"));
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("kubeconfig");
+    fs::write(&file, server.kubeconfig().to_string()).unwrap();
+    let mut command = status(&[]);
+    command
+        .env("KUBECONFIG", file)
+        .env("HTTPS_PROXY", format!("http://{}", proxy.address));
+    run(&mut command, "").fails(2, REACHED);
+    assert_eq!(proxy.count(""), 0);
+}
+
+#[test]
+fn a_server_that_says_when_to_retry_is_not_asked_sooner() {
+    let first = OnceLock::new();
+    let server = Proxy::start(move |_| {
+        Some(
+            match first.get_or_init(Instant::now).elapsed() < Duration::from_secs(2) {
+                true => Message::answer("429 Too Many Requests", "Retry-After: 2\r\n", ""),
+                false => Message::answer("404 Not Found", "", ""),
+            },
+        )
+    });
+    status_with(server.kubeconfig(), &[]).fails(2, REACHED);
+    assert_eq!(server.count("/v1beta2/clusters"), 2);
+}
+
+#[test]
+fn a_list_whose_page_token_has_expired_starts_over_once() {
+    let list = |token: &str| json!({"apiVersion": "v1", "kind": "List", "metadata": {"continue": token}, "items": []});
+    let expiring = |times: usize| {
+        let expired = AtomicUsize::new(0);
+        Proxy::start(move |request| {
+            Some(match request.line().contains("continue=") {
+                true if expired.fetch_add(1, Ordering::SeqCst) < times => {
+                    Message::answer("410 Gone", "", "too old")
+                }
+                true => Message::answer("200 OK", "", list("").to_string()),
+                false => Message::answer("200 OK", "", list("next").to_string()),
+            })
+        })
+    };
+    status_with(expiring(1).kubeconfig(), &[]).fails(1, "not-found");
+    status_with(expiring(2).kubeconfig(), &[]).fails(2, "cannot read clusters");
 }

@@ -192,3 +192,20 @@ fn an_allowed_error_lets_a_check_and_a_plan_through() {
         );
     }
 }
+
+#[test]
+fn a_file_that_is_not_executable_does_not_hide_a_program() {
+    let top = written(&overlay().with("first/kustomize", "no program"));
+    install(top.path(), "kustomize", "echo 'it has run' >&2; exit 1");
+    let folders = std::env::join_paths(["first", "bin"].map(|name| top.path().join(name))).unwrap();
+    let checked = run(
+        binary(&["check", "repo"])
+            .current_dir(top.path())
+            .env("PATH", folders),
+        "",
+    );
+    assert!(
+        format!("{checked:?}").contains("it has run"),
+        "{checked:#?}"
+    );
+}

@@ -9,7 +9,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::command::{Run, binary, gpu_pool};
+use crate::command::{Run, binary, gpu_pool, isolated, run};
 use crate::support::*;
 
 const ROUNDS: usize = 30;
@@ -279,4 +279,47 @@ fn a_linked_kustomization_is_followed_and_stays_a_link() {
     compose_into(folder.path(), "wc1").ok();
     assert!(link.is_symlink());
     assert_eq!(resources(&target), json!(["a.yaml", "wc1-gpu-l4.yaml"]));
+}
+
+#[test]
+fn an_upgrade_of_1000_folders_needs_no_more_than_256_open_files() {
+    const NEXT: &str = "flatcar-stable-4593.2.5-kube-1.34.10-tooling-1.33.1-gs";
+    let top = TempDir::new().unwrap();
+    let files = (0..1000).map(|number| top.path().join(format!("wc{number}/request.yaml")));
+    for (number, file) in files.clone().enumerate() {
+        fs::create_dir(file.parent().unwrap()).unwrap();
+        fs::write(
+            file,
+            format!(
+                "{:#}",
+                request(json!({"cluster.name": format!("wc{number}")}))
+            ),
+        )
+        .unwrap();
+    }
+    let mut limited = isolated("sh");
+    limited.args([
+        "-c",
+        r#"ulimit -n 256 && exec "$@""#,
+        "sh",
+        env!("CARGO_BIN_EXE_gpu-pool"),
+        "upgrade",
+    ]);
+    limited.arg(top.path()).args([
+        "--machine-image",
+        NEXT,
+        "--allow-node-replacement",
+        "--write",
+    ]);
+    let upgraded = run(&mut limited, "");
+    assert!(
+        upgraded.status == 0 && !upgraded.stderr.contains("cannot lock"),
+        "{}",
+        upgraded.stderr
+    );
+    assert!(
+        files
+            .clone()
+            .all(|file| fs::read_to_string(file).unwrap().contains(NEXT))
+    );
 }

@@ -3,20 +3,23 @@
 //! It copies only what the decisions rely on: resource versions, finalizers, `stringData`, and the
 //! record of who wrote a label. The tests in `tests/real` hold the same decisions to a real server.
 
+use std::time::Duration;
+
 use gpu_pool_composer::live::{
-    self, Answer, Changes, ClusterStatus, LiveOptions, Observations, PoolStatus, Read, Stop,
-    Target, Write,
+    self, Answer, ApplyResult, Arguments, ClusterStatus, LiveOptions, PoolStatus, Read, Reply, Run,
+    Step, Target, Write,
 };
 use gpu_pool_composer::plan::{Action, ObjectPlan, Plan};
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Findings, Imported};
-use serde_json::{Map, Value, from_value, json};
+use serde_json::{Map, Value, json};
 
 use crate::fresh_cluster::{object, objects_of};
 use crate::support::*;
 
 pub const NAMESPACE: &str = "org-acme";
 pub const BACKEND: &str = "model-backend-kserve-wc1";
+pub const NO_CHART_READ: &str = "warning not-seen chartVersion";
 pub const A_WHILE_AGO: &str = "2026-01-01T00:00:00Z";
 
 #[derive(Clone)]
@@ -184,7 +187,7 @@ impl MemoryCluster {
         if self.forbidden.contains(&resource)
             || (read.name.is_empty() && self.unlistable.contains(&resource))
         {
-            return Answer::Forbidden;
+            return Answer::Status(403, "forbidden".into());
         }
         let matches = |object: &&Value| {
             let [kind, namespace, name] = identity(object);
@@ -207,30 +210,39 @@ impl MemoryCluster {
             .map(as_sent)
             .collect::<Vec<_>>()
         {
-            none if none.is_empty() && !read.name.is_empty() => Answer::NotFound,
+            none if none.is_empty() && !read.name.is_empty() => {
+                Answer::Status(404, "not found".into())
+            }
             objects => Answer::Objects(objects),
         }
     }
 
-    pub fn decide<T>(
-        &self,
-        decision: impl Fn(&Observations) -> Result<T, Stop>,
-    ) -> Result<T, Findings> {
-        let mut seen = Observations::default();
-        loop {
-            match decision(&seen) {
-                Ok(result) => return Ok(result),
-                Err(Stop::Refused(findings)) => return Err(findings),
-                Err(Stop::Needs(read)) => {
-                    let has_selector = read.selectors.label.len() + read.selectors.field.len() > 0;
-                    assert!(
-                        !read.workload && !has_selector,
-                        "a released reader is asked for {read}"
-                    );
-                    seen.insert(read.clone(), self.answer(&read));
+    /// Carries out a run, and returns its result with the writes that it made.
+    pub fn carry_out<T>(&mut self, run: Run<T>) -> Result<(T, Vec<Write>), Findings> {
+        let mut writes = Vec::new();
+        let result = drive(run.with_timeout(Duration::ZERO), |step| match step {
+            Step::Read(reads) => Reply::Read(reads.iter().map(|read| self.answer(read)).collect()),
+            Step::Write { write, dry_run } => {
+                if !dry_run {
+                    self.write(&write);
+                    writes.push(write);
                 }
+                accepted()
             }
-        }
+            _ => panic!("it pulls or sleeps"),
+        });
+        Ok((result?, writes))
+    }
+
+    /// The result of a run, which changes nothing here.
+    pub fn run<T>(&self, run: Run<T>) -> Result<T, Findings> {
+        Ok(self.clone().carry_out(run)?.0)
+    }
+
+    /// What a run would do.
+    pub fn plan(&self, run: Run<ApplyResult>) -> Result<Changes, Findings> {
+        let (result, writes) = self.clone().carry_out(run)?;
+        Changes::of(result.plan, writes)
     }
 
     /// Makes one write. It panics where a real server would answer with a conflict.
@@ -266,54 +278,95 @@ impl MemoryCluster {
         }
     }
 
-    fn carry_out(&mut self, changes: Result<Changes, Findings>) -> Result<Plan, Findings> {
+    fn make(&mut self, changes: Result<Changes, Findings>) -> Result<Plan, Findings> {
         let changes = changes?;
-        assert_eq!(changes.writes.len(), changes.plan.objects.len());
-        for write in &changes.writes {
-            self.write(write);
-        }
+        changes.writes.iter().for_each(|write| self.write(write));
         Ok(changes.plan)
     }
 
-    pub fn plan_create(&self, pool: Value) -> Result<Changes, Findings> {
-        let pool = from_value(pool).unwrap();
-        self.decide(|seen| live::create(&self.target, &pool, &self.options, seen))
+    fn arguments(&self, rest: Value) -> Arguments {
+        Arguments::from(&json!(self.target)).with(&rest)
     }
 
+    pub fn plan_create(&self, pool: Value) -> Result<Changes, Findings> {
+        let run = live::create_node_pool(&self.arguments(pool), &self.options, &Default::default());
+        let (result, writes) = self.clone().carry_out(run)?;
+        Changes::of(result.plan, writes)
+    }
+
+    /// Without a pool, it clears a cluster that is gone.
     pub fn plan_delete(&self, pool: Option<&str>) -> Result<Changes, Findings> {
-        let pool = pool.map(|name| name.parse().unwrap());
-        self.decide(|seen| live::delete(&self.target, pool.as_ref(), &self.options, seen))
+        let Some(pool) = pool else {
+            return self.plan(live::clear_gone_cluster(&self.target, &self.options));
+        };
+        let arguments = self.arguments(json!({"name": pool}));
+        let run = live::delete_node_pool(&arguments, &self.options, &Default::default());
+        let (result, writes) = self.clone().carry_out(run)?;
+        Changes::of(result.plan, writes)
     }
 
     pub fn create(&mut self, pool: Value) -> Result<Plan, Findings> {
-        self.carry_out(self.plan_create(pool))
+        self.make(self.plan_create(pool))
     }
 
     pub fn delete(&mut self, pool: &str) -> Result<Plan, Findings> {
-        self.carry_out(self.plan_delete(Some(pool)))
+        self.make(self.plan_delete(Some(pool)))
     }
 
     pub fn plan_apply(&self, request: &impl ToString) -> Result<Changes, Findings> {
         let requests = Request::read(&source(request.to_string())[0]).unwrap();
-        self.decide(|seen| live::apply(&requests, &self.options, seen))
+        self.plan(live::apply(&requests, &self.options))
     }
 
     pub fn apply(&mut self, request: &impl ToString) -> Result<Plan, Findings> {
-        self.carry_out(self.plan_apply(request))
+        self.make(self.plan_apply(request))
     }
 
     pub fn cluster_status(&self, pool: Option<&str>) -> Result<ClusterStatus, Findings> {
         let pool = pool.map(|name| name.parse().unwrap());
-        self.decide(|seen| live::cluster_status(&self.target, pool.as_ref(), seen))
+        self.run(live::cluster_status(&self.target, pool.as_ref()))
     }
 
     pub fn snapshot(&self) -> Result<Imported, Findings> {
-        self.decide(|seen| live::snapshot(&self.target, &self.options, seen))
+        self.run(live::snapshot(&self.target, &self.options))
     }
 
     pub fn status(&self) -> Result<Vec<PoolStatus>, Findings> {
-        self.decide(|seen| live::status(&self.target, seen))
+        Ok(self.cluster_status(None)?.pools)
     }
+}
+
+/// A whole change: its plan, and the writes that were made.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub plan: Plan,
+    pub writes: Vec<Write>,
+}
+
+impl Changes {
+    fn of(plan: Plan, writes: Vec<Write>) -> Result<Self, Findings> {
+        assert!(!plan.findings.has_errors(), "{}", plan.findings);
+        assert_eq!(writes.len(), plan.objects.len());
+        Ok(Self { plan, writes })
+    }
+}
+
+/// The loop of any host. Only a sleep takes time.
+pub fn drive<T>(mut run: Run<T>, mut host: impl FnMut(Step<T>) -> Reply) -> Result<T, Findings> {
+    let (mut reply, mut elapsed) = (Reply::Ready, Duration::ZERO);
+    loop {
+        let step = run.next(reply, elapsed);
+        match step {
+            Step::Done(outcome) => return outcome,
+            Step::Sleep(pause) => elapsed += pause,
+            _ => {}
+        }
+        reply = host(step);
+    }
+}
+
+pub fn accepted() -> Reply {
+    Reply::Written(Answer::Objects(Vec::new()))
 }
 
 /// A writer owns the labels and annotations that it sets, changes, or owned before.

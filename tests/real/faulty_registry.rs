@@ -219,3 +219,68 @@ fn a_token_servers_refusal_is_final_and_blames_no_missing_file() {
     pin_through(&proxy, &[]).fails(2, "refuses access to faults");
     assert_eq!(proxy.count("/token?"), 1);
 }
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn an_identity_token_is_traded_by_a_post_or_else_sent_as_azures_password() {
+    for takes_post in [true, false] {
+        let proxy = Proxy::start(move |request| {
+            let challenge = format!(
+                "WWW-Authenticate: Bearer realm=\"http://{}/token\",service=\"rig\"\r\n",
+                request.header("host")?
+            );
+            let form = String::from_utf8_lossy(&request.body);
+            let is_trade = [
+                "grant_type=refresh_token",
+                "refresh_token=a%26b",
+                "service=rig",
+                "scope=repository",
+            ]
+            .iter()
+            .all(|part| form.contains(part));
+            let as_azure = format!(
+                "Basic {}",
+                base64("00000000-0000-0000-0000-000000000000:a&b")
+            );
+            let token = Message::answer("200 OK", "", r#"{"access_token": "opaque"}"#);
+            Some(match (request.line(), request.header("authorization")) {
+                (line, None) if line.starts_with("POST /token ") && takes_post && is_trade => token,
+                (line, _) if line.starts_with("POST") => {
+                    Message::answer("405 Method Not Allowed", "", "")
+                }
+                (_, Some(login)) if login == as_azure && !takes_post => token,
+                (_, Some("Bearer opaque")) => real(request),
+                _ => Message::answer("401 Unauthorized", &challenge, ""),
+            })
+        });
+        let docker = tempfile::tempdir().unwrap();
+        let logins = json!({"auths": {&proxy.address: {"identitytoken": "a&b"}}});
+        fs::write(docker.path().join("config.json"), logins.to_string()).unwrap();
+        let request = request_at(&proxy.address, "faults", json!({}));
+        let pinned = run(
+            binary(&["pin", "-"]).env("DOCKER_CONFIG", docker.path()),
+            &request.to_string(),
+        );
+        assert!(pinned.ok().contains(&*DIGEST));
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_blob_is_pulled_under_its_size_and_again_after_a_server_error() {
+    let longer = altering("/blobs/", |answer| {
+        *answer = Message::answer("200 OK", "", vec![0; 1 << 20])
+    });
+    pin_through(&longer, &[]).fails(2, "sent more than");
+    let missing = altering("/blobs/", |answer| {
+        *answer = Message::answer("404 Not Found", "", "")
+    });
+    pin_through(&missing, &[]).fails(2, "the chart blob in");
+    let failing = altering("/blobs/", |answer| {
+        *answer = Message::answer("503 Service Unavailable", "", "a secret")
+    });
+    let failed = pin_through(&failing, &[]);
+    assert!(!format!("{failed:?}").contains("a secret"));
+    failed.fails(2, "keeps answering 503");
+    assert_eq!(failing.count("/blobs/"), 4);
+}

@@ -40,15 +40,14 @@ impl Installation {
         } else {
             vec!["--cluster", self.name]
         };
+        let backend = match command {
+            "status" | "snapshot" | "init" => vec![],
+            _ => vec!["--model-manager-namespace", &platform],
+        };
         gpu_pool(
             &[
-                &[
-                    command,
-                    "--kubeconfig",
-                    kubeconfig,
-                    "--model-manager-namespace",
-                    &platform,
-                ],
+                &[command, "--kubeconfig", kubeconfig],
+                &backend[..],
                 &which[..],
                 arguments,
             ]

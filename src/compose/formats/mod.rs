@@ -9,4 +9,4 @@ mod storable;
 mod terraform;
 
 pub use format::{Format, Rendered};
-pub(crate) use storable::storable;
+pub(crate) use storable::{secret_file, storable};

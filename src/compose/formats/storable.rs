@@ -3,7 +3,11 @@
 use crate::base::findings::{Code, Remedy, Report};
 use crate::base::yaml::Path;
 use crate::compose::objects::Object;
-use crate::gitops::folder::secret_file;
+
+/// cluster-manager's name for the file of a SOPS-encrypted Secret.
+pub(crate) fn secret_file(secret: &str) -> String {
+    format!("{secret}-secret.enc.yaml")
+}
 
 /// The objects other than Secrets, without their owners. The report gets a warning for each Secret.
 ///

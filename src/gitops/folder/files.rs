@@ -3,11 +3,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::{MARKER, release_file, secret_file};
+use super::layout::{MARKER, release_file};
 use super::{FolderUpdate, kustomization};
 use crate::base::findings::{Code, Findings, Remedy, Report, quoted};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Path, Source, Span};
+use crate::compose::formats::secret_file;
 use crate::model::names::values_secret_of;
 use crate::rules::manifest::{FoundRelease, Manifest};
 

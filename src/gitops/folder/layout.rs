@@ -15,11 +15,6 @@ pub(super) fn release_file(release: &str) -> String {
     format!("{release}.yaml")
 }
 
-/// cluster-manager's name for the file of a SOPS-encrypted Secret.
-pub(crate) fn secret_file(secret: &str) -> String {
-    format!("{secret}-secret.enc.yaml")
-}
-
 /// The changes that make a folder hold a composition. Files that are right already do not appear.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

@@ -9,5 +9,4 @@ mod overwritten;
 mod release_files;
 
 pub use layout::FolderUpdate;
-pub(crate) use layout::secret_file;
 pub(crate) use release_files::{put_releases, remove_releases};

@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::FolderUpdate;
 use super::files::{Folder, cluster_of};
-use super::layout::secret_file;
 use crate::base::findings::Findings;
 use crate::base::yaml::{
     InOrderOf, JsonPaths, Node, Source, parse_last, to_yaml, to_yaml_documents,
 };
+use crate::compose::formats::secret_file;
 use crate::compose::objects::Object;
 use crate::gitops::repository::manifests_in;
 use crate::model::names::Credential;

@@ -5,7 +5,7 @@ use super::schema::check_against_schemas;
 use crate::base::findings::Findings;
 use crate::base::yaml::Source;
 use crate::model::names::Digest;
-use crate::rules::check::{Known, ValuesSchema, ValuesToValidate, read_requests};
+use crate::rules::check::{Known, ValuesToValidate, read_requests};
 
 impl Downloads {
     /// Checks each release in these request files against its chart's own schema, if its digest is

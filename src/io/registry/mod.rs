@@ -8,6 +8,8 @@ mod challenge;
 mod download;
 mod downloaded_schemas;
 mod failure;
+#[cfg(feature = "kube-client")]
+mod for_tools;
 mod login;
 mod package;
 mod remote;

@@ -16,7 +16,7 @@ use crate::gitops::review::{State, Verdict};
 use crate::model::contract::{Contract, read_values_file};
 use crate::model::names::ChartVersion;
 use crate::model::request::Role;
-use crate::rules::check::{Known, ValuesSchema, ValuesToValidate};
+use crate::rules::check::{Known, ValuesToValidate};
 
 pub(super) const MOST_ARCHIVE_BYTES: usize = 20 << 20;
 // These two are Helm's own limits.
@@ -52,7 +52,7 @@ struct Contents {
 pub struct ChartPackage {
     name: String,
     version: String,
-    pub(crate) schema: ChartSchema,
+    pub(super) schema: ChartSchema,
     has_schema: bool,
     files: Vec<Source>,
 }

@@ -42,19 +42,6 @@ impl Registry {
         Ok((resolved, archive.package.clone()))
     }
 
-    #[cfg(feature = "kube-client")]
-    pub(crate) async fn pull_for_tool(&self, query: ChartQuery) -> crate::live::PulledChart {
-        use crate::live::PulledChart;
-
-        match self.resolve(&query).await {
-            Ok((resolved, package)) => PulledChart {
-                schema: Some(Arc::new(package.schema.clone())),
-                ..PulledChart::new(query.url, resolved, package.files().to_vec())
-            },
-            Err(why) => PulledChart::failed(query.url, why),
-        }
-    }
-
     /// Answers each query, in order, and keeps the charts among the downloads.
     ///
     /// # Errors

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::base::findings::{Code, Findings, Report, quoted};
 use crate::base::yaml::{JsonPaths, Path, Source};
-use crate::rules::check::{ValuesSchema, ValuesToValidate};
+use crate::rules::check::ValuesToValidate;
 
 #[derive(Debug)]
 struct Compiled {
@@ -19,7 +19,7 @@ struct Compiled {
 
 /// A chart's schema, or the reason why it has none that can be used.
 #[derive(Clone, Debug)]
-pub(crate) struct ChartSchema(Result<Arc<Compiled>, String>);
+pub(super) struct ChartSchema(Result<Arc<Compiled>, String>);
 
 impl ChartSchema {
     pub fn parse(schema: &[u8], defaults: Value) -> Self {
@@ -29,10 +29,9 @@ impl ChartSchema {
     pub fn missing(why: impl Into<String>) -> Self {
         Self(Err(why.into()))
     }
-}
 
-impl ValuesSchema for ChartSchema {
-    fn check(&self, release: &ValuesToValidate<'_>) -> Report {
+    /// What the schema refuses, at the places that the user wrote.
+    pub fn check(&self, release: &ValuesToValidate<'_>) -> Report {
         match &self.0 {
             Ok(schema) => release.locate(schema.check(release)),
             Err(why) => {
@@ -44,7 +43,7 @@ impl ValuesSchema for ChartSchema {
         }
     }
 
-    fn is_usable(&self) -> bool {
+    pub fn is_usable(&self) -> bool {
         self.0.is_ok()
     }
 }

@@ -6,12 +6,12 @@ use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::{Node, Source, parse_last};
 use crate::compose::pin::{ChartQuery, ResolvedChart, check_declared};
 use crate::live::commands::charts::pick_chart;
+use crate::live::inputs::ValuesSchema;
+use crate::live::views::VolumeTier;
 use crate::live::{LiveOptions, PulledChart, ToolInputs};
 use crate::model::names::{ChartUrl, ChartVersion, Quantity, VersionRange};
 use crate::model::request::{Chart, Role};
-use crate::rules::check::ValuesSchema;
 use crate::rules::companion::serving::CONNECTIVITY;
-use crate::rules::manifest::VolumeTier;
 
 /// By default none is given, and each chart stays as it is named.
 #[derive(Default)]

@@ -9,11 +9,12 @@ use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
 use crate::gitops::plan::{is_upgrade, possible_rename, uninstall_cause};
 use crate::live::observed::{ClusterState, Observed, Stop, together};
+use crate::live::views::JobView;
 use crate::model::contract::{Key, Surroundings};
 use crate::model::request::{Companion, Role};
 use crate::rules::check::check_release;
 use crate::rules::companion::serving::PlatformValues;
-use crate::rules::manifest::{FoundRelease, JobView, Manifest};
+use crate::rules::manifest::{FoundRelease, Manifest};
 
 pub(crate) fn check_changes(
     state: &ClusterState<'_>,

@@ -7,8 +7,9 @@ use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Observed, Stop, together};
 use crate::live::shared::{is_serving_namespace_assumed, serving_namespace};
+use crate::live::views::{DefinitionView, NodeClaimView};
 use crate::live::workload::{Usage, Workload, pool_nodes, waiting_models};
-use crate::rules::manifest::{DefinitionView, FoundRelease, MachinePoolView, NodeClaimView};
+use crate::rules::manifest::{FoundRelease, MachinePoolView};
 
 /// Reports each busy node, and returns the claims of the idle ones. With `force`, the findings are
 /// only warnings.

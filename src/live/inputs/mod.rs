@@ -12,4 +12,5 @@ pub(crate) use facts::{ClusterFacts, FACTS};
 pub use options::{LiveOptions, Target};
 pub(crate) use tool_arguments::DeleteArguments;
 pub use tool_arguments::{CreateArguments, Mode};
+pub(crate) use tool_inputs::ValuesSchema;
 pub use tool_inputs::{PulledChart, ToolInputs};

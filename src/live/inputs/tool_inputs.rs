@@ -1,14 +1,15 @@
 //! What a tool's caller has fetched from elsewhere than a cluster.
 
+use std::fmt::Debug;
 use std::sync::Arc;
 
-use crate::base::findings::{Code, Finding, Findings};
+use crate::base::findings::{Code, Finding, Findings, Report};
 use crate::base::yaml::Source;
 use crate::compose::pin::{ChartQuery, ResolvedChart};
 use crate::compose::sizes::PRESETS_IN_CHART;
 use crate::model::contract::Prices;
 use crate::model::names::ChartUrl;
-use crate::rules::check::ValuesSchema;
+use crate::model::request::Request;
 
 /// What the tools take beside their arguments. A result says what it lacks for want of these.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,16 @@ pub struct PulledChart {
     pub(crate) files: Vec<Source>,
     /// Only a registry client of this crate brings it.
     pub(crate) schema: Option<Arc<dyn ValuesSchema>>,
+}
+
+/// A chart's own JSON Schema. Its validator would add half to the WebAssembly module, so only the
+/// feature `registry` has one.
+pub(crate) trait ValuesSchema: Debug + Send + Sync {
+    /// What it refuses in one of a request's [releases](Request::releases), by its position.
+    fn check_release(&self, request: &Request, position: usize) -> Report;
+
+    /// False if the chart has no schema that can be used. The check then says so.
+    fn is_usable(&self) -> bool;
 }
 
 impl PulledChart {

@@ -42,6 +42,9 @@ impl Reading {
                 self.seen.insert(read, objects);
                 return Ok(());
             }
+            Answer::Status(status, why) if why.is_empty() => {
+                (Some(status), format!("HTTP status {status}"))
+            }
             Answer::Status(status, why) => (Some(status), why),
             Answer::Failed(why) => (None, why),
         };
@@ -61,15 +64,17 @@ impl Reading {
 }
 
 fn unreadable(read: &Read, status: Option<u16>, why: &str) -> Findings {
-    let help = match status {
-        Some(UNAUTHORIZED) => {
-            "log in again; the token of an `oidc` auth-provider is renewed by running kubectl"
-        }
-        Some(TOO_MANY_REQUESTS) => {
-            "the server is throttling this account (429), so try again later"
-        }
-        _ => "check the kubeconfig and the network",
+    let (status, help) = match status {
+        Some(UNAUTHORIZED) => (
+            "",
+            "log in again; the token of an `oidc` auth-provider is renewed by running kubectl",
+        ),
+        Some(TOO_MANY_REQUESTS) => (
+            "the server keeps answering 429 Too Many Requests: ",
+            "the server is throttling this account, so try again later",
+        ),
+        _ => ("", "check the kubeconfig and the network"),
     };
-    let message = format!("cannot read {read}: {why}");
+    let message = format!("cannot read {read}: {status}{why}");
     Report::refusal(Code::ClusterUnavailable, message, help).finish(&[])
 }

@@ -10,11 +10,12 @@ use crate::base::findings::{Code, Findings, Report};
 use crate::base::kubernetes::{Kind, labels};
 use crate::base::yaml::{JsonPaths, Node, Span, parse_last, to_value, to_yaml};
 use crate::live::LiveOptions;
+use crate::live::views::KubeconfigView;
 use crate::model::contract::{Instance, PoolSummary};
 use crate::model::names::{ClusterName, ComputeCapability, Namespace};
 use crate::model::request::{Cluster, Companion};
 use crate::rules::companion::serving::target_namespace;
-use crate::rules::manifest::{ConfigMapView, KubeconfigView, SecretView};
+use crate::rules::manifest::{ConfigMapView, SecretView};
 
 /// The key of the ConfigMap that holds the document.
 const KEY: &str = "backend.yaml";

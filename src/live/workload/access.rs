@@ -7,8 +7,9 @@ use crate::base::findings::{Code, Draft, Remedy, Report, quoted};
 use crate::base::kubernetes::{Kind, resource_of};
 use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Observations, Observed, Stop, is_management_cluster};
+use crate::live::views::{DefinitionView, NodeView};
 use crate::live::{LiveOptions, Read, WorkloadAccess};
-use crate::rules::manifest::{DefinitionView, Manifest, NodeView, View};
+use crate::rules::manifest::{Manifest, View};
 
 /// Why something was not read.
 #[derive(Clone)]

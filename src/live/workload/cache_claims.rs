@@ -3,9 +3,9 @@
 use super::access::{Lookup, Selector, Unread, Workload};
 use crate::live::CacheClaim;
 use crate::live::observed::{Stop, together};
+use crate::live::views::{ClaimView, StorageClassView, VolumeTier, VolumeView};
 use crate::model::contract::Gp3Volume;
 use crate::model::names::{GIB, Quantity, Region};
-use crate::rules::manifest::{ClaimView, StorageClassView, VolumeTier, VolumeView};
 
 pub(crate) struct FoundClaim {
     pub claim: CacheClaim,

@@ -3,9 +3,9 @@
 use super::access::{Lookup, Workload};
 use crate::base::findings::{Code, Remedy, Report};
 use crate::live::observed::Stop;
+use crate::live::views::DefinitionView;
 use crate::model::request::Serving;
 use crate::rules::companion::serving::PlatformValues;
-use crate::rules::manifest::DefinitionView;
 
 pub(crate) const GATEWAY_DEFINITION: &str = "gateways.gateway.networking.k8s.io";
 const PATH: &str = "serving.gatewayApiCrds";

@@ -5,8 +5,9 @@ use crate::base::decode::Field;
 use crate::base::findings::{Code, Report};
 use crate::base::kubernetes::Kind;
 use crate::live::observed::{ClusterState, Stop, cluster_values_if_readable};
+use crate::live::views::{ClusterIssuerView, DefinitionView};
 use crate::model::request::{Cluster, Identity, Serving};
-use crate::rules::manifest::{ClusterChartValues, ClusterIssuerView, DefinitionView};
+use crate::rules::manifest::ClusterChartValues;
 
 /// model-manager calls a workload cluster with the user's own token.
 pub(crate) fn check_trust(

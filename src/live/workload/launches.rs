@@ -4,7 +4,7 @@ use super::access::{Selector, Unread, Workload};
 use super::nodes::{PoolNode, PoolNodes};
 use crate::base::kubernetes::Kind;
 use crate::live::observed::Stop;
-use crate::rules::manifest::{EventView, NodeClaimView};
+use crate::live::views::{EventView, NodeClaimView};
 
 const NO_CAPACITY: &str = "InsufficientCapacityError";
 const NO_NODE_CLASS: &str = "NodeClassNotReady";

@@ -4,7 +4,8 @@ use super::access::{Lookup, Selector, Workload};
 use crate::base::findings::list;
 use crate::base::kubernetes::{Kind, labels};
 use crate::live::observed::{Stop, together};
-use crate::rules::manifest::{DeploymentView, EventView, Manifest, PodView};
+use crate::live::views::{DeploymentView, EventView, PodView};
+use crate::rules::manifest::Manifest;
 
 /// The Deployments of KServe's controller for LLMs.
 pub(crate) fn controllers(workload: Workload<'_>) -> Lookup<Vec<DeploymentView>> {

@@ -4,7 +4,7 @@ use super::access::{Selector, Unread, Workload};
 use crate::base::findings::list;
 use crate::base::kubernetes::labels;
 use crate::live::observed::Stop;
-use crate::rules::manifest::{NodeClaimView, NodeView, PodView};
+use crate::live::views::{NodeClaimView, NodeView, PodView};
 
 /// One node, from its claim to its end.
 pub(crate) enum PoolNode {

@@ -5,9 +5,10 @@ use super::models::controllers;
 use crate::base::kubernetes::{Kind, labels};
 use crate::live::guards::Owner;
 use crate::live::observed::{ClusterState, Stop, installs, providers_of, together};
+use crate::live::views::NodeView;
 use crate::live::{CompanionState, Presence, Provider};
 use crate::model::request::{Cluster, Companion};
-use crate::rules::manifest::{AppView, HelmReleaseView, Manifest, NodeView};
+use crate::rules::manifest::{AppView, HelmReleaseView, Manifest};
 
 const DISCOVERY: Selector<'_> =
     Selector::Label("agent-platform.giantswarm.io/model-serving-config", "true");

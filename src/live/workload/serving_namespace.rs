@@ -8,10 +8,11 @@ use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::serving_namespace;
+use crate::live::views::{ClaimView, PodView};
 use crate::live::writes::Decision;
 use crate::model::request::Companion;
 use crate::rules::companion::serving::{CONNECTIVITY, component_release};
-use crate::rules::manifest::{ClaimView, Manifest, MetadataMap, PodView};
+use crate::rules::manifest::{Manifest, MetadataMap};
 
 /// cluster-manager's mark on a namespace that its slice has left.
 const RETIRED: &str = "cluster-manager.giantswarm.io/retired";

@@ -1,7 +1,5 @@
 //! A release's values, ready to be validated against its chart's own schema.
 
-use std::fmt::Debug;
-
 use serde_json::Value;
 
 use crate::base::decode::Field;
@@ -10,16 +8,6 @@ use crate::base::yaml::{Node, Path};
 use crate::model::names::ChartVersion;
 use crate::model::request::{Member, Request, Role};
 use crate::rules::manifest::FoundRelease;
-
-/// A chart's own JSON Schema. Its validator would double the WebAssembly module, so only the
-/// feature `registry` has one.
-pub(crate) trait ValuesSchema: Debug + Send + Sync {
-    /// What the schema refuses, at the places that the user wrote.
-    fn check(&self, release: &ValuesToValidate<'_>) -> Report;
-
-    /// False if the chart has no schema, or one that cannot be used. `check` then says so.
-    fn is_usable(&self) -> bool;
-}
 
 pub(crate) struct ValuesToValidate<'a> {
     pub role: Role,

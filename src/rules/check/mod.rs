@@ -1,6 +1,6 @@
 //! Runs the rules: over whole requests, and over the releases among manifests.
 
-#[cfg(any(feature = "live", feature = "registry"))]
+#[cfg(feature = "registry")]
 mod chart_values;
 mod claims;
 mod helm_release;
@@ -14,8 +14,8 @@ mod shape;
 mod source;
 mod version;
 
-#[cfg(any(feature = "live", feature = "registry"))]
-pub(crate) use chart_values::{ValuesSchema, ValuesToValidate};
+#[cfg(feature = "registry")]
+pub(crate) use chart_values::ValuesToValidate;
 pub(crate) use claims::Claims;
 pub(crate) use known::Known;
 pub(crate) use neighbour_releases::surround;

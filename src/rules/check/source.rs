@@ -1,7 +1,7 @@
 //! What Flux requires of an OCIRepository, beyond what the API server checks.
 
 use super::version::{check_version, report_floating};
-use crate::base::decode::Decoder;
+use crate::base::decode::{Decoder, Dialect, UnknownKeys};
 use crate::base::findings::{Code, Report, quoted};
 use crate::base::kubernetes::flux;
 use crate::model::contract::Contract;
@@ -12,7 +12,11 @@ use crate::rules::manifest::{FoundRelease, OciRepositoryView, Reference};
 const SECONDS_IN_AN_HOUR: u64 = 3600;
 
 pub(super) fn check_source(found: &FoundRelease, source: &OciRepositoryView) -> Report {
-    let mut decoder = Decoder::new(source.dialect());
+    // The check of the whole object against Flux's fields reports an unknown key.
+    let mut decoder = Decoder::new(Dialect {
+        unknown_keys: UnknownKeys::Allowed,
+        ..source.dialect()
+    });
     source.url().check(&mut decoder);
     source.interval().check(&mut decoder);
     source.digest().check(&mut decoder);

@@ -19,8 +19,6 @@ mod giant_swarm;
 mod helm_release;
 mod index;
 mod inventory;
-mod job;
-mod kubeconfig;
 mod kustomization;
 mod location;
 mod object;
@@ -30,7 +28,6 @@ mod rendered;
 mod root;
 mod update;
 mod values_from;
-mod workload;
 
 pub(crate) use chart_source::{HelmChartView, SourceReference, chart_in};
 pub(crate) use cluster_api::{
@@ -50,18 +47,12 @@ pub(crate) use giant_swarm::{AppView, ReleaseView};
 pub(crate) use helm_release::{ChartSource, HelmReleaseView};
 pub(crate) use index::{Index, Match};
 pub(crate) use inventory::Inventory;
-pub(crate) use job::JobView;
-pub(crate) use kubeconfig::KubeconfigView;
 pub(crate) use kustomization::{KustomizationView, Listed, Purpose};
 pub(crate) use location::Location;
-pub(crate) use object::{CIPHERTEXT, Manifest, MetadataMap, SOPS, View};
+pub(crate) use object::{CIPHERTEXT, Manifest, MetadataMap, SOPS, View, view};
 pub(crate) use oci_repository::{OciRepositoryView, Reference};
 pub(crate) use property::Property;
 pub(crate) use rendered::{BootFile, KarpenterPoolView, KubeadmConfigView, Requirement};
 pub(crate) use root::{Applier, Root, RootKind};
 pub(crate) use update::updated;
 pub(crate) use values_from::{MergedValues, ValuesInput};
-pub(crate) use workload::{
-    ClaimView, ClusterIssuerView, DaemonSetView, DefinitionView, DeploymentView, EventView,
-    NodeClaimView, NodeView, PodView, StorageClassView, VolumeTier, VolumeView,
-};

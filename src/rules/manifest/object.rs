@@ -60,7 +60,7 @@ macro_rules! view {
     };
 }
 
-pub(super) use view;
+pub(crate) use view;
 
 /// The two maps of text in an object's metadata.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! How many reads a decision asks for, and in how many batches.
 
-use gpu_pool_composer::live::{self, Observations, Step, Stop};
+use gpu_pool_composer::live::{self, Reply, Run, Step};
 use gpu_pool_composer::request::Request;
 use serde_json::{Value, json};
 
@@ -20,47 +20,32 @@ fn fleet(pools: usize) -> (MemoryCluster, Vec<Request>) {
     (cluster, Request::read(&source(request)[0]).unwrap())
 }
 
-/// The size of each batch. The result must be that of answering one read at a time.
-fn batches(
-    cluster: &MemoryCluster,
-    decision: impl Fn(&Observations) -> Result<Value, Stop>,
-) -> Vec<usize> {
-    let (mut seen, mut sizes) = (Observations::default(), Vec::new());
-    loop {
-        match seen.step(&decision).unwrap() {
-            Step::Done(result) => {
-                assert_eq!(result, cluster.decide(&decision).unwrap());
-                return sizes;
-            }
-            Step::Needs(reads) => {
-                sizes.push(reads.len());
-                for read in reads {
-                    seen.insert(read.clone(), cluster.answer(&read));
-                }
-            }
-        }
-    }
+/// The result of a run that writes nothing, and the size of each batch.
+pub fn batches<T>(cluster: &MemoryCluster, run: Run<T>) -> (T, Vec<usize>) {
+    let mut sizes = Vec::new();
+    let result = drive(run, |step| {
+        let Step::Read(reads) = step else {
+            panic!("it does more than read")
+        };
+        sizes.push(reads.len());
+        Reply::Read(reads.iter().map(|read| cluster.answer(read)).collect())
+    });
+    (result.unwrap(), sizes)
 }
 
 fn batches_of_commands(pools: usize, unlistable: &[&'static str]) -> [Vec<usize>; 3] {
     let (mut cluster, requests) = fleet(pools);
     cluster.unlistable = unlistable.into();
     let (target, options) = (&cluster.target, &cluster.options);
-    [
-        batches(&cluster, |seen| {
-            let pools = live::status(target, seen)?;
-            assert_eq!((pools[0].replicas, pools[1].replicas), (Some(3), None));
-            Ok(json!(pools))
-        }),
-        batches(&cluster, |seen| {
-            let changes = live::apply(&requests, options, seen)?;
-            assert!(changes.writes.is_empty(), "{}", changes.plan);
-            Ok(json!(changes.plan))
-        }),
-        batches(&cluster, |seen| {
-            Ok(live::snapshot(target, options, seen)?.to_yaml().into())
-        }),
-    ]
+    let (status, of_status) = batches(&cluster, live::cluster_status(target, None));
+    assert_eq!(
+        (status.pools[0].replicas, status.pools[1].replicas),
+        (Some(3), None)
+    );
+    let (_, of_apply) = batches(&cluster, live::apply(&requests, options));
+    let (snapshot, of_snapshot) = batches(&cluster, live::snapshot(target, options));
+    assert_eq!(snapshot.requests()[0].pools().len(), pools);
+    [of_status, of_apply, of_snapshot]
 }
 
 #[test]
@@ -76,4 +61,11 @@ fn an_account_that_may_only_get_asks_for_more_reads_in_as_many_batches() {
         assert_eq!(few.len(), many.len());
         assert!(many.iter().any(|reads| *reads >= 12), "{many:?}");
     }
+}
+
+#[test]
+fn no_more_than_32_reads_are_made_at_once() {
+    let [status, ..] = batches_of_commands(40, &["machinepools"]);
+    assert_eq!(status.iter().max(), Some(&32));
+    assert!(status.iter().sum::<usize>() > 40);
 }

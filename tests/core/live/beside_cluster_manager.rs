@@ -133,7 +133,10 @@ fn a_t4_pool_takes_the_slim_runtime_away() {
     let t4 = json!({"name": "gpu-t4", "accelerator": "nvidia-t4"});
     let mut from_git = cluster.clone();
     let plan = cluster.create(t4.clone()).unwrap();
-    assert_eq!(brief(&plan.findings), ["warning runtime-mismatch serving"]);
+    assert_eq!(
+        brief(&plan.findings),
+        [NO_CHART_READ, "warning runtime-mismatch serving"]
+    );
     assert_eq!(
         runtimes_of(&cluster),
         json!({"images": {"own": {"main": "m.io/own:1"}}})

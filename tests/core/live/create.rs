@@ -154,7 +154,10 @@ fn a_floating_pool_is_pinned_to_the_version_that_runs() {
         cluster.get("OCIRepository", "wc1-gpu-l4")["spec"]["ref"],
         json!({"tag": "0.7.9"})
     );
-    assert_eq!(brief(&plan.findings), ["warning assumed chartVersion"]);
+    assert_eq!(
+        brief(&plan.findings),
+        [NO_CHART_READ, "warning assumed chartVersion"]
+    );
 }
 
 #[test]
@@ -174,6 +177,7 @@ fn a_companion_that_something_else_provides_is_left_out() {
     assert_eq!(
         brief(&plan.findings),
         [
+            NO_CHART_READ,
             "warning already-installed operator",
             "warning already-installed serving"
         ]

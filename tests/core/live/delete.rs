@@ -99,9 +99,9 @@ fn a_pool_that_has_nodes_or_may_have_goes_only_by_force() {
         assert_eq!(
             brief(&plan.findings),
             [
-                "warning pool-in-use",
-                "warning orphans-nodes",
-                "warning not-seen"
+                "warning pool-in-use name",
+                "warning orphans-nodes name",
+                "warning not-seen cluster"
             ]
         );
         assert!(cluster.owned().is_empty());
@@ -314,7 +314,7 @@ fn what_may_not_be_read_is_not_left_behind_without_a_word() {
     );
     cluster.allow("not-seen");
     let unseen = cluster.delete("gpu-l4").unwrap().unseen;
-    assert_eq!(unseen, ["the backend", "Secret wc1-gpu-l4-values"]);
+    assert_eq!(unseen, ["Secret wc1-gpu-l4-values", "the backend"]);
 }
 
 #[test]
@@ -334,7 +334,7 @@ fn a_removal_waits_for_the_slices_components_and_for_what_it_cannot_see() {
     cluster.forbidden.push("machinepools");
 
     let pool = "gpu-l4".parse().unwrap();
-    let removal = cluster.decide(|seen| live::removal(&cluster.target, &pool, seen));
+    let removal = cluster.run(live::removal(&cluster.target, &pool));
     let [component, machines] = &removal.unwrap().remaining[..] else {
         panic!("two objects may be left");
     };
@@ -369,7 +369,7 @@ fn what_crossplane_pulumi_or_terraform_manages_is_not_ours() {
 fn a_removal_lasts_until_the_release_and_its_machine_pool_are_gone() {
     let remaining = |cluster: &MemoryCluster| {
         let pool = "gpu-l4".parse().unwrap();
-        let removal = cluster.decide(|seen| live::removal(&cluster.target, &pool, seen));
+        let removal = cluster.run(live::removal(&cluster.target, &pool));
         let remnants = removal.unwrap().remaining.into_iter();
         remnants
             .map(|it| format!("{} {} {}", it.kind, it.name, it.stuck))
@@ -408,7 +408,7 @@ fn a_removal_that_outlasts_its_cluster_is_seen_only_in_a_named_namespace() {
     cluster.remove("Cluster", "wc1");
     let pool = "gpu-l4".parse().unwrap();
     let removal = |cluster: &MemoryCluster| {
-        let removal = cluster.decide(|seen| live::removal(&cluster.target, &pool, seen));
+        let removal = cluster.run(live::removal(&cluster.target, &pool));
         removal.unwrap()
     };
     let unseen = removal(&cluster);

@@ -1,7 +1,7 @@
 //! The state of all clusters' pools.
 
 use gpu_pool_composer::Findings;
-use gpu_pool_composer::live::{self, FleetStatus, Observations, Step};
+use gpu_pool_composer::live::{self, FleetStatus};
 use serde_json::{Value, json};
 
 use crate::fresh_cluster::objects_of;
@@ -9,7 +9,7 @@ use crate::memory_cluster::*;
 use crate::support::*;
 
 fn fleet_of(cluster: &MemoryCluster) -> Result<FleetStatus, Findings> {
-    cluster.decide(|seen| live::fleet_status(None, seen))
+    cluster.run(live::fleet_status(None))
 }
 
 fn first_pool(cluster: &MemoryCluster) -> Value {
@@ -106,18 +106,8 @@ fn the_reads_do_not_grow_with_the_clusters() {
                 .into_iter()
                 .for_each(|it| cluster.store(it));
         }
-        let (mut seen, mut count) = (Observations::default(), 0);
-        loop {
-            match seen.step(|seen| live::fleet_status(None, seen)).unwrap() {
-                Step::Done(fleet) => break (fleet.pools.len(), count),
-                Step::Needs(reads) => {
-                    count += reads.len();
-                    reads
-                        .into_iter()
-                        .for_each(|read| seen.insert(read.clone(), cluster.answer(&read)));
-                }
-            }
-        }
+        let (fleet, batches) = super::batches::batches(&cluster, live::fleet_status(None));
+        (fleet.pools.len(), batches.iter().sum::<usize>())
     };
     assert_eq!([reads_for(2), reads_for(9)], [(2, 8), (9, 8)]);
 }

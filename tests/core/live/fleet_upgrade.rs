@@ -1,7 +1,7 @@
 //! Moving live pools to a new image or chart, one after the other.
 
 use gpu_pool_composer::Findings;
-use gpu_pool_composer::live::{self, Changes, PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
+use gpu_pool_composer::live::{self, PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
 use gpu_pool_composer::pin::ResolvedChart;
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::upgrade::UpgradeOptions;
@@ -46,9 +46,8 @@ impl Upgrade {
 
     /// The registry has 0.8.5.
     fn plan(&mut self) -> Result<UpgradePlan, Findings> {
-        let decision =
-            |seen: &_| live::plan_upgrade(&self.options, &self.inputs, &self.cluster.options, seen);
-        match self.cluster.decide(decision)? {
+        let decision = live::plan_upgrade(&self.options, &self.inputs, &self.cluster.options);
+        match self.cluster.run(decision)? {
             Upgrading::Planned(planned) => Ok(*planned),
             Upgrading::NeedsCharts(queries) => {
                 assert_eq!(queries.len(), 1);
@@ -62,8 +61,12 @@ impl Upgrade {
 
     fn decide(&self, pool: &PoolUpgrade) -> Result<Changes, Findings> {
         let (cluster, options) = (&self.cluster, &self.options);
-        cluster
-            .decide(|seen| live::upgrade_pool(pool, options, &self.inputs, &cluster.options, seen))
+        cluster.plan(live::upgrade_pool(
+            pool,
+            options,
+            &self.inputs,
+            &cluster.options,
+        ))
     }
 
     fn run(&mut self) {
@@ -226,7 +229,7 @@ fn a_namesake_on_another_management_cluster_gives_a_file_no_image() {
     let cluster = Upgrade::of(&[]).cluster;
     let images = |changes| {
         let request: Request = serde_json::from_value(request(changes)).unwrap();
-        cluster.decide(|seen| live::current_images(&[request.cluster().clone()], seen))
+        cluster.run(live::current_images(&[request.cluster().clone()]))
     };
     assert_eq!(images(json!({})).unwrap().0[0].image.as_str(), NEXT);
     assert_refused(

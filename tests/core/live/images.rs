@@ -1,6 +1,6 @@
 //! Whatever is said about a missing or outdated image says how to get the right one.
 
-use gpu_pool_composer::live::{self, NewPool};
+use gpu_pool_composer::live::{self, CreateArguments};
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Findings, check};
 use serde_json::{Value, json};
@@ -48,7 +48,7 @@ fn live_it_names_the_image() {
     let (cluster, named) = (MemoryCluster::new(), format!("current image is {IMAGE}"));
     for fault in faults() {
         let [file] = source(request(fault));
-        let findings = match cluster.decide(|seen| live::read_requests(&file, seen)) {
+        let findings = match cluster.run(live::read_requests(&file)) {
             Ok(requests) => {
                 cluster
                     .plan_apply(&requests[0].to_json())
@@ -61,8 +61,7 @@ fn live_it_names_the_image() {
         assert_helps(&findings, &named);
     }
     let typed: Request = serde_json::from_value(request(with_image("1.34.10", "1.35.1"))).unwrap();
-    let refused =
-        cluster.decide(|seen| live::apply(std::slice::from_ref(&typed), &cluster.options, seen));
+    let refused = cluster.run(live::apply(std::slice::from_ref(&typed), &cluster.options));
     assert_helps(&refused.unwrap_err(), &named);
 
     let mut behind = MemoryCluster::new();
@@ -82,9 +81,9 @@ fn a_first_request_gives_what_create_would_and_holds_no_credential() {
         "user-values",
         json!({"data.values": values.to_string()}),
     );
-    let pool = NewPool::new("gpu-l4".parse().unwrap());
+    let pool = CreateArguments::new("wc1".parse().unwrap(), "gpu-l4".parse().unwrap());
     let first = cluster
-        .decide(|seen| live::first_request(&cluster.target, &pool, &cluster.options, seen))
+        .run(live::first_request(&pool, &cluster.options))
         .unwrap();
     assert_warns(first.warnings(), "secret-withheld", "");
     let text = first.requests()[0].to_commented_yaml("schema.json");

@@ -1,7 +1,6 @@
 //! What holds for any cluster, however it was edited by hand.
 
 use gpu_pool_composer::Findings;
-use gpu_pool_composer::live::Changes;
 use serde_json::{Value, json};
 
 use crate::memory_cluster::*;

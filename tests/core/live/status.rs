@@ -220,16 +220,3 @@ fn replicas_are_given_only_where_they_were_seen() {
     cluster.forbidden.push("machinepools");
     assert_eq!(row(&cluster)[3], Value::Null);
 }
-
-#[test]
-fn a_stop_is_an_error_that_says_what_is_missing() {
-    let target = MemoryCluster::new().target;
-    let stop = gpu_pool_composer::live::status(&target, &Default::default()).unwrap_err();
-    let error: Box<dyn std::error::Error + Send + Sync> = stop.into();
-    assert!(
-        error
-            .to_string()
-            .starts_with("the decision needs to read clusters"),
-        "{error}"
-    );
-}

@@ -34,7 +34,7 @@ fn a_companion_that_something_else_provides_is_refused() {
     let app = json!({"spec.name": "gpu-operator", "spec.kubeConfig.secret.name": "wc1-kubeconfig"});
     it.management
         .add("application.giantswarm.io/v1alpha1", "App", "gpus", app);
-    it.access = WorkloadAccess::None;
+    it.access = WorkloadAccess::ManagementCluster;
     assert_refused(it.apply(&request), "already-installed", "App org-acme/gpus");
 }
 

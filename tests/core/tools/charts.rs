@@ -1,6 +1,7 @@
 //! What a creation takes from the charts that its caller pulls.
 
-use gpu_pool_composer::live::{CreateResult, Creation, PulledChart};
+use crate::memory_cluster::drive;
+use gpu_pool_composer::live::{CreateResult, PulledChart, Reply, Step};
 use gpu_pool_composer::pin::{ChartQuery, ResolvedChart};
 use gpu_pool_composer::{Code, Finding, Findings, Source};
 use serde_json::{Value, json};
@@ -71,14 +72,12 @@ impl Registry {
 
     fn create(&mut self, it: &mut Installation, changes: Value) -> Result<CreateResult, Findings> {
         it.inputs.charts = Some(Vec::new());
-        while let Creation::NeedsCharts(queries) = it.try_create(&call(changes.clone()))? {
-            it.inputs
-                .charts
-                .as_mut()
-                .unwrap()
-                .extend(queries.into_iter().map(|query| self.pull(query)));
-        }
-        it.create(changes)
+        drive(it.creation(&call(changes)), |step| match step {
+            Step::Pull(queries) => {
+                Reply::Pulled(queries.into_iter().map(|query| self.pull(query)).collect())
+            }
+            step => it.reply_to(step),
+        })
     }
 }
 

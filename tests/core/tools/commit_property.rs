@@ -224,7 +224,7 @@ fn pruning_a_running_slice_without_workload_access_needs_consent() {
             .map(|(name, text)| Source::new(name, text))
             .collect(),
     );
-    it.access = gpu_pool_composer::live::WorkloadAccess::None;
+    it.access = gpu_pool_composer::live::WorkloadAccess::ManagementCluster;
     assert_refused(
         it.delete(json!({"mode": "commit"})),
         "not-seen",

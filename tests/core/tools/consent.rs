@@ -27,8 +27,8 @@ fn moves(it: &Installation) -> [Findings; 3] {
     let chart: ResolvedChart = from_value(chart).unwrap();
     let mut inputs = UpgradeInputs::default();
     let upgraded = loop {
-        let plan = |seen: &_| live::plan_upgrade(&options, &inputs, &it.management.options, seen);
-        match it.decide(plan).unwrap() {
+        let plan = live::plan_upgrade(&options, &inputs, &it.management.options);
+        match it.run(plan).unwrap() {
             Upgrading::Planned(planned) => break options.objections_to(&planned.plan),
             Upgrading::NeedsCharts(queries) => {
                 let answer = |query: ChartQuery| (query, chart.clone());

@@ -3,14 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use gpu_pool_composer::live::{self, UpgradeInputs, Upgrading};
+use gpu_pool_composer::live::{self, Step, UpgradeInputs, Upgrading};
 use gpu_pool_composer::upgrade::UpgradeOptions;
 use gpu_pool_composer::{Code, Findings};
 use serde_json::{Value, json};
 
 use super::installation::*;
 use super::teardown::{let_flux_work, serving};
-use crate::memory_cluster::{A_WHILE_AGO, assert_refused};
+use crate::memory_cluster::{A_WHILE_AGO, assert_refused, drive};
 use crate::support::generate::Dice;
 use crate::support::{edited, request};
 use crate::workload_objects::*;
@@ -64,19 +64,13 @@ type Outcome = Result<(Value, Findings), Findings>;
 
 /// As `delete --wait` does. It succeeds only if it says that all is gone.
 fn delete(it: &mut Installation, name: &str) -> Outcome {
-    let arguments = json!({"name": name});
-    let mut result = it.delete(arguments.clone())?;
-    for _ in 0..8 {
-        let_flux_work(it);
-        if result.pool_pending {
-            result.extend(it.delete(arguments.clone())?);
-            continue;
+    let result = drive(it.deletion(json!({"name": name})), |step| {
+        if matches!(step, Step::Sleep(_)) {
+            let_flux_work(it);
         }
-        let (call, options) = (call(arguments.clone()), &it.management.options);
-        let round = it.decide(|seen| live::finish_deletion(&call, options, seen))?;
-        round.writes.iter().for_each(|write| it.write(write));
-        result.extend(round.result);
-    }
+        it.reply_to(step)
+    })?;
+    let_flux_work(it);
     let has_pool = |it: &Value| it["kind"] == "HelmRelease" && it["metadata"]["name"] == POOL;
     if !it.management.objects.iter().any(has_pool) {
         it.management
@@ -84,7 +78,7 @@ fn delete(it: &mut Installation, name: &str) -> Outcome {
             .retain(|it| it["kind"] != "MachinePool");
     }
     let pool = name.parse().unwrap();
-    let removal = it.decide(|seen| live::removal(&it.management.target, &pool, seen))?;
+    let removal = it.run(live::removal(&it.management.target, &pool))?;
     match result.partial || !result.plan.unseen.is_empty() || !removal.remaining.is_empty() {
         true => Err(result.plan.findings),
         false => Ok((Value::Null, Findings::default())),
@@ -108,7 +102,7 @@ fn run(command: &str, it: &mut Installation) -> Outcome {
             Ok(written(it.apply(&request(changes))?.findings))
         }
         "status" => {
-            let status = it.decide(|seen| live::cluster_status(&target, None, seen))?;
+            let status = it.run(live::cluster_status(&target, None))?;
             let known = status
                 .pools
                 .iter()
@@ -121,17 +115,17 @@ fn run(command: &str, it: &mut Installation) -> Outcome {
             ))
         }
         "fleet" => {
-            let fleet = it.decide(|seen| live::fleet_status(None, seen))?;
+            let fleet = it.run(live::fleet_status(None))?;
             Ok((json!(fleet.pools.len()), fleet.findings))
         }
         "snapshot" => {
-            let snapshot = it.decide(|seen| live::snapshot(&target, &options, seen))?;
+            let snapshot = it.run(live::snapshot(&target, &options))?;
             Ok((json!(snapshot.requests()), snapshot.warnings().clone()))
         }
         _ => {
             let (mut upgrade, inputs) = (UpgradeOptions::default(), UpgradeInputs::default());
             upgrade.image = true;
-            match it.decide(|seen| live::plan_upgrade(&upgrade, &inputs, &options, seen))? {
+            match it.run(live::plan_upgrade(&upgrade, &inputs, &options))? {
                 Upgrading::Planned(it) => Ok((json!(it.plan.checked), it.plan.findings)),
                 Upgrading::NeedsCharts(_) => panic!("no chart is asked for"),
             }

@@ -1,18 +1,19 @@
-//! Two clusters in memory, and the loops that a caller runs around the tools' decisions.
+//! Two clusters in memory, which answer a run as its host would.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::time::Duration;
 
+use gpu_pool_composer::Findings;
 use gpu_pool_composer::live::{
-    self, Answer, Arguments, ClusterStatus, CreateResult, Creation, Decided, DeleteResult,
-    Observations, Read, Step, Stop, ToolInputs, WorkloadAccess, Write,
+    self, Answer, Arguments, ClusterStatus, CreateResult, DeleteResult, Read, Reply, Run, Step,
+    ToolInputs, WorkloadAccess, Write,
 };
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::request::Request;
-use gpu_pool_composer::{Code, Finding, Findings};
 use serde_json::{Value, json};
 
-use crate::memory_cluster::MemoryCluster;
+use crate::memory_cluster::{MemoryCluster, accepted, drive};
 use crate::support::{edited, source};
 use crate::workload_objects::*;
 
@@ -81,34 +82,58 @@ impl Installation {
         objects.into_iter().for_each(|it| self.workload.store(it));
     }
 
-    pub fn decide<T>(
-        &self,
-        decision: impl Fn(&Observations) -> Result<T, Stop>,
-    ) -> Result<T, Findings> {
-        let mut seen = Observations::with_access(self.access);
-        loop {
-            let reads = match seen.step(&decision)? {
-                Step::Done(result) => return Ok(result),
-                Step::Needs(reads) => reads,
-            };
-            for read in reads {
-                self.reads.borrow_mut().insert(read.clone());
-                let fault = self.fault.as_ref().filter(|(faulty, _)| *faulty == read);
-                let status = fault.map(|(_, status)| *status);
-                let answer = match (read.workload, self.outage) {
-                    _ if status == Some(403) => Answer::Forbidden,
-                    _ if status == Some(404) => Answer::NotFound,
-                    (true, _) if status.is_some() => Answer::Failed("internal error".into()),
-                    (false, _) if status.is_some() => {
-                        return Err(Finding::error(Code::ClusterUnavailable, "", "500").into());
-                    }
-                    (false, _) => self.management.answer(&read),
-                    (true, None) => self.workload.answer(&read),
-                    (true, Some(why)) => Answer::Failed(why.into()),
-                };
-                seen.insert(read, answer);
+    fn answer(&self, read: &Read) -> Answer {
+        self.reads.borrow_mut().insert(read.clone());
+        match (&self.fault, read.workload, self.outage) {
+            (Some((faulty, status)), ..) if faulty == read => {
+                Answer::Status(*status, "a fault".into())
             }
+            (_, false, _) => self.management.answer(read),
+            (_, true, None) => self.workload.answer(read),
+            (_, true, Some(why)) => Answer::Failed(why.into()),
         }
+    }
+
+    /// Does what a step asks for. A sleep changes nothing.
+    pub fn reply_to<T>(&mut self, step: Step<T>) -> Reply {
+        match step {
+            Step::Read(reads) => Reply::Read(reads.iter().map(|read| self.answer(read)).collect()),
+            Step::Write { write, dry_run } => {
+                if !dry_run {
+                    self.write(&write);
+                }
+                accepted()
+            }
+            Step::Sleep(_) => Reply::Ready,
+            _ => panic!("it needs charts"),
+        }
+    }
+
+    /// Carries out a run, without waiting for Flux.
+    pub fn carry_out<T>(&mut self, run: Run<T>) -> Result<Made<T>, Findings> {
+        let (run, mut writes) = (
+            run.with_access(self.access).with_timeout(Duration::ZERO),
+            Vec::new(),
+        );
+        let result = drive(run, |step| {
+            if let Step::Write {
+                write,
+                dry_run: false,
+            } = &step
+            {
+                writes.push(write.clone());
+            }
+            self.reply_to(step)
+        })?;
+        Ok(Made { result, writes })
+    }
+
+    /// The result of a run that only reads.
+    pub fn run<T>(&self, run: Run<T>) -> Result<T, Findings> {
+        drive(run.with_access(self.access), |step| match step {
+            Step::Read(reads) => Reply::Read(reads.iter().map(|read| self.answer(read)).collect()),
+            _ => panic!("it does more than read"),
+        })
     }
 
     pub fn write(&mut self, write: &Write) {
@@ -118,43 +143,53 @@ impl Installation {
         }
     }
 
-    pub fn try_create(&self, arguments: &Arguments) -> Result<Creation, Findings> {
-        let options = &self.management.options;
-        self.decide(|seen| live::create_node_pool(arguments, options, &self.inputs, seen))
+    pub fn creation(&self, arguments: &Arguments) -> Run<CreateResult> {
+        live::create_node_pool(arguments, &self.management.options, &self.inputs)
+            .with_access(self.access)
+    }
+
+    pub fn deletion(&self, changes: Value) -> Run<DeleteResult> {
+        live::delete_node_pool(&call(changes), &self.management.options, &self.inputs)
+            .with_access(self.access)
+    }
+
+    /// What a creation would do.
+    pub fn try_create(&self, arguments: &Arguments) -> Result<Made<CreateResult>, Findings> {
+        self.clone().carry_out(self.creation(arguments))
     }
 
     pub fn create(&mut self, changes: Value) -> Result<CreateResult, Findings> {
-        let Creation::Decided(decided) = self.try_create(&call(changes))? else {
-            panic!("it needs charts");
-        };
-        decided.writes.iter().for_each(|write| self.write(write));
-        Ok(decided.result)
+        Ok(self.carry_out(self.creation(&call(changes)))?.result)
     }
 
-    pub fn plan_delete(&self, changes: Value) -> Result<Decided<DeleteResult>, Findings> {
-        let (arguments, options) = (call(changes), &self.management.options);
-        self.decide(|seen| live::delete_node_pool(&arguments, options, &self.inputs, seen))
+    /// What a deletion would do, up to its first wait for Flux.
+    pub fn plan_delete(&self, changes: Value) -> Result<Made<DeleteResult>, Findings> {
+        self.clone().carry_out(self.deletion(changes))
     }
 
-    /// One round.
+    /// Up to its first wait for Flux.
     pub fn delete(&mut self, changes: Value) -> Result<DeleteResult, Findings> {
-        let decided = self.plan_delete(changes)?;
-        decided.writes.iter().for_each(|write| self.write(write));
-        Ok(decided.result)
+        Ok(self.carry_out(self.deletion(changes))?.result)
     }
 
     pub fn apply(&mut self, request: &Value) -> Result<Plan, Findings> {
         let requests = Request::read(&source(request)[0])?;
-        let changes = self.decide(|seen| live::apply(&requests, &self.management.options, seen))?;
-        changes.writes.iter().for_each(|write| self.write(write));
-        Ok(changes.plan)
+        Ok(self
+            .carry_out(live::apply(&requests, &self.management.options))?
+            .result
+            .plan)
     }
 
     pub fn status(&self) -> ClusterStatus {
-        let target = &self.management.target;
-        self.decide(|seen| live::cluster_status(target, None, seen))
+        self.run(live::cluster_status(&self.management.target, None))
             .unwrap()
     }
+}
+
+#[derive(Debug)]
+pub struct Made<T> {
+    pub result: T,
+    pub writes: Vec<Write>,
 }
 
 /// The errors, each as `<code> <path>`.

@@ -14,4 +14,5 @@ mod phases;
 mod preview;
 mod result;
 mod serving;
+mod stops;
 mod teardown;

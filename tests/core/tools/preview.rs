@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gpu_pool_composer::live::{Creation, Facts, Preview, preview_node_pool, read_facts};
+use gpu_pool_composer::live::{Facts, Preview, preview_node_pool, read_facts};
 use gpu_pool_composer::{Code, Finding, Findings, Source};
 use serde_json::{Value, json};
 
@@ -65,7 +65,7 @@ fn on_a_snapshot_it_gives_the_findings_the_pair_and_the_cost_of_the_tools_dry_ru
         let arguments = random_arguments(&mut dice);
         let ours = preview(arguments.clone(), facts);
         let theirs = match it.try_create(&call(arguments.clone())) {
-            Ok(Creation::Decided(decided)) => {
+            Ok(decided) => {
                 let (result, pool) = (decided.result, ours.pool.as_ref());
                 let pool = pool.unwrap_or_else(|| panic!("{arguments}: {}", ours.findings));
                 assert_eq!(
@@ -78,7 +78,6 @@ fn on_a_snapshot_it_gives_the_findings_the_pair_and_the_cost_of_the_tools_dry_ru
                 accepted += 1;
                 result.plan.findings
             }
-            Ok(Creation::NeedsCharts(_)) => panic!("no charts were given"),
             Err(findings) => {
                 assert!(ours.pool.is_none(), "{arguments}: {findings}");
                 findings

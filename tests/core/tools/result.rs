@@ -1,6 +1,6 @@
 //! The whole result of a creation.
 
-use gpu_pool_composer::live::{self, CreateResult, Creation, DeleteResult, WorkloadAccess};
+use gpu_pool_composer::live::{self, CreateResult, DeleteResult, WorkloadAccess};
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::{api_schema, tool_schemas};
 use serde_json::{Value, from_value, json};
@@ -29,9 +29,7 @@ fn a_dry_run_has_the_whole_result_and_no_write() {
     let it = Installation::new();
     let arguments =
         call(json!({"dryRun": true, "sizes": ["2xlarge", "xlarge"], "zones": ["eu-central-1b"]}));
-    let Creation::Decided(decided) = it.try_create(&arguments).unwrap() else {
-        panic!("it needs charts");
-    };
+    let decided = it.try_create(&arguments).unwrap();
     assert!(decided.writes.is_empty());
     assert_eq!(writes_of(&decided.result.plan).len(), 7);
     let result = json!(decided.result);
@@ -51,7 +49,7 @@ fn a_dry_run_has_the_whole_result_and_no_write() {
 #[test]
 fn the_request_composes_the_manifests_and_neither_has_a_credential() {
     let mut it = Installation::new();
-    it.access = WorkloadAccess::None;
+    it.access = WorkloadAccess::ManagementCluster;
     it.management
         .edit("ConfigMap", "user-values", json!({"data.values": LOGIN}));
     let first = it.create(json!({})).unwrap();

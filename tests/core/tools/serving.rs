@@ -238,7 +238,7 @@ fn the_cluster_must_trust_the_serving_identity() {
             "issuer-not-trusted",
             "global.controlPlane.oidc",
         );
-        it.access = WorkloadAccess::None;
+        it.access = WorkloadAccess::ManagementCluster;
         assert_warns(
             &it.create(json!({})).unwrap().plan.findings,
             "issuer-not-trusted",

@@ -1,13 +1,13 @@
 //! The last pool's serving goes in order, and wherever that is cut off, the next run goes on.
 
 use gpu_pool_composer::Finding;
-use gpu_pool_composer::live::{self, WorkloadAccess};
+use gpu_pool_composer::live::{Step, WorkloadAccess};
 use gpu_pool_composer::plan::Action;
 use serde_json::{Value, json};
 
 use super::installation::*;
 use crate::fresh_cluster::object;
-use crate::memory_cluster::{NAMESPACE, assert_refused, assert_warns, writes_of};
+use crate::memory_cluster::{NAMESPACE, assert_refused, assert_warns, drive, writes_of};
 use crate::support::{edited, request};
 use crate::workload_objects::*;
 
@@ -228,9 +228,17 @@ fn what_others_have_there_stays() {
         json!({"metadata.finalizers": [CONFIG_FINALIZER, "example.io/backup"]}),
     );
 
-    let writes = tear_down(&mut it, usize::MAX).join("\n");
+    let finished = drive(it.deletion(json!({})), |step| {
+        if matches!(step, Step::Sleep(_)) {
+            let_flux_work(&mut it);
+        }
+        it.reply_to(step)
+    });
+    let finished = finished.unwrap();
+    let writes = writes_of(&finished.plan).join("\n");
     assert!(
-        !writes.contains("theirs")
+        !finished.partial
+            && !writes.contains("theirs")
             && !writes.contains("delete Custom")
             && !writes.contains("delete Namespace")
     );
@@ -246,10 +254,8 @@ fn what_others_have_there_stays() {
             .unwrap()
             .contains("PersistentVolumeClaim hf-cache")
     );
-    let (arguments, options) = (call(json!({})), &it.management.options);
-    let finished = it.decide(|seen| live::finish_deletion(&arguments, options, seen));
     assert_warns(
-        &finished.unwrap().result.plan.findings,
+        &finished.plan.findings,
         "left-behind",
         "HTTPRoute shop/front",
     );
@@ -279,7 +285,7 @@ fn a_cluster_that_is_not_read_is_never_taken_to_be_empty() {
         "not-seen",
         "a finalizer that nothing clears",
     );
-    for access in [WorkloadAccess::Connected, WorkloadAccess::None] {
+    for access in [WorkloadAccess::Connected, WorkloadAccess::ManagementCluster] {
         it.access = access;
         assert_refused(
             it.plan_delete(json!({"force": true})),

@@ -79,7 +79,7 @@ fn story(program: &[&str], both: &TwoClusters) -> Vec<Value> {
 }
 
 /// Go writes `2939.0` as `2939`, which is the same number.
-fn with_floats(value: &Value) -> Value {
+pub fn with_floats(value: &Value) -> Value {
     match value {
         Value::Number(number) => json!(number.as_f64()),
         Value::Array(items) => items.iter().map(with_floats).collect(),
@@ -91,7 +91,7 @@ fn with_floats(value: &Value) -> Value {
     }
 }
 
-fn build_the_go_handler(folder: &TempDir) -> PathBuf {
+pub fn build_the_go_handler(folder: &TempDir) -> PathBuf {
     let program = folder.path().join("handler");
     run(
         std::process::Command::new("go")

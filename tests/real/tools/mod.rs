@@ -1,6 +1,7 @@
 //! cluster-manager's tools on two real API servers. The tests play every controller.
 
 mod examples;
+mod faults;
 mod preview;
 mod resolving;
 mod teardown;

@@ -38,6 +38,7 @@ pub struct Connection {
 
 /// The flags of a command that writes to the cluster.
 #[derive(Args)]
+#[command(next_help_heading = "Management cluster")]
 pub struct Writing {
     /// Show the plan and write nothing
     #[arg(long)]

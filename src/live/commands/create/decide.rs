@@ -6,7 +6,7 @@ use super::call::Call;
 use super::draft::Creation;
 use crate::base::decode::{Field, List};
 use crate::base::findings::Report;
-use crate::base::yaml::{Node, Path, Span, to_value};
+use crate::base::yaml::Path;
 use crate::compose::Composition;
 use crate::live::commands::converge::{OwnFaults, bind_to_cluster, converge};
 use crate::live::commands::patch::patched;
@@ -16,7 +16,7 @@ use crate::live::observed::Stop;
 use crate::live::writes::Decision;
 use crate::model::contract::Key;
 use crate::model::request::{Pool, Request};
-use crate::rules::check::{Known, ValuesToValidate, check_each};
+use crate::rules::check::{Known, check_each};
 
 /// The decision's report has all that was found. Its writes count only if that has no error, and
 /// the arguments have no faults either.
@@ -76,21 +76,16 @@ fn always_composed(new: &CreateArguments) -> Vec<Path> {
 fn check_schemas(call: &Call<'_>, requests: &[Request], report: &mut Report) -> Known {
     let mut known = Known::LIVE;
     for request in requests {
-        let document = Node::from_value(&to_value(request), Span::NOWHERE);
         // A schema would only repeat a faulty request's errors.
         let is_sound = LazyCell::new(|| {
             !call.has_faults && !request.report_given(&Known::LIVE).has_certain_errors()
         });
-        for (release, values) in request
-            .releases()
-            .iter()
-            .zip(ValuesToValidate::of_request(request, &document))
-        {
+        for (position, release) in request.releases().iter().enumerate() {
             let Some(schema) = call.charts.schema_of(release.role(), release.chart) else {
                 continue;
             };
             if *is_sound {
-                report.append(schema.check(&values));
+                report.append(schema.check_release(request, position));
             }
             let digest = release.chart.digest().filter(|_| schema.is_usable());
             known.validated_digests.extend(digest.cloned());

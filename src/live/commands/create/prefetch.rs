@@ -4,11 +4,11 @@ use super::call::Call;
 use super::companions::Standing;
 use crate::base::decode::List;
 use crate::live::observed::Stop;
+use crate::live::views::DaemonSetView;
 use crate::live::workload::Selector;
 use crate::model::contract::{Accelerator, Key};
 use crate::model::names::ImageReference;
 use crate::model::request::Pool;
-use crate::rules::manifest::DaemonSetView;
 
 const PREPULL: Selector<'_> =
     Selector::Label("agent-platform.giantswarm.io/model-serving-prepull", "true");

@@ -13,12 +13,13 @@ use crate::live::guards::{
 };
 use crate::live::observed::{ClusterState, Observed, Readiness, Stop};
 use crate::live::shared::{find_backends, relist_backend, synced};
+use crate::live::views::NodeClaimView;
 use crate::live::workload::{Workload, controllers};
 use crate::live::writes::Decision;
 use crate::model::contract::Key;
 use crate::model::names::{PoolName, values_secret_of};
 use crate::model::request::{Companion, Role};
-use crate::rules::manifest::{FoundRelease, MachinePoolView, Manifest, NodeClaimView, SecretView};
+use crate::rules::manifest::{FoundRelease, MachinePoolView, Manifest, SecretView};
 
 pub(super) struct Deletion<'a> {
     state: &'a ClusterState<'a>,

@@ -7,13 +7,12 @@ use crate::base::kubernetes::{Kind, labels};
 use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop, together};
+use crate::live::views::DefinitionView;
 use crate::live::workload::{GATEWAY_DEFINITION, Lookup, Workload, retirement};
 use crate::live::writes::Decision;
 use crate::model::request::Companion;
 use crate::rules::companion::serving::PlatformValues;
-use crate::rules::manifest::{
-    DefinitionView, FoundRelease, HelmReleaseView, Manifest, MetadataMap,
-};
+use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest, MetadataMap};
 
 /// cluster-manager's mark on the Gateway's CRD. Once the slice is gone, nothing else tells.
 const BROUGHT_BY: &str = "cluster-manager.giantswarm.io/gateway-api-composed-by";

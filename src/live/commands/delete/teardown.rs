@@ -10,13 +10,14 @@ use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::serving_namespace;
+use crate::live::views::DeploymentView;
 use crate::live::workload::{Lookup, Selector, Workload, controllers, is_model_managers};
 use crate::live::writes::Decision;
 use crate::model::request::{Allowance, Companion, Serving};
 use crate::rules::companion::serving::{
     CONTROLLER, PlatformValues, RUNTIME_CONFIGS, component_release,
 };
-use crate::rules::manifest::{DeploymentView, FoundRelease, HelmReleaseView, Manifest};
+use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest};
 
 const KSERVE_FINALIZERS: &str = "serving.kserve.io/";
 pub(super) const STRANDED: &str =

@@ -11,11 +11,12 @@ use crate::live::guards::{check_full_name, warn_of_begun_teardown};
 use crate::live::observed::{
     ClusterState, Observations, Observed, Progress, Readiness, Stop, no_such_cluster, together,
 };
+use crate::live::views::JobView;
 use crate::live::workload::Workload;
 use crate::live::{LiveOptions, Phase, PoolStep, Target};
 use crate::model::names::PoolName;
 use crate::model::request::Role;
-use crate::rules::manifest::{FoundRelease, JobView, MachinePoolView};
+use crate::rules::manifest::{FoundRelease, MachinePoolView};
 
 /// The state of a cluster's pools and companions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

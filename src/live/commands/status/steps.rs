@@ -4,13 +4,12 @@ use super::launch_advice::advice;
 use crate::base::findings::{Code, Report, counted};
 use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Observed, Progress, Readiness, Stop};
+use crate::live::views::{JobView, PodView};
 use crate::live::workload::{PoolNode, Selector, Workload, launch_failures, pool_nodes};
 use crate::live::{Phase, PoolStep, StepName, StepState};
 use crate::model::contract::Key;
 use crate::rules::disclosure::MaskedValues;
-use crate::rules::manifest::{
-    Condition, ConditionType, FoundRelease, JobView, MachinePoolView, PodView,
-};
+use crate::rules::manifest::{Condition, ConditionType, FoundRelease, MachinePoolView};
 
 pub(super) struct Lifecycle<'a> {
     pub state: &'a ClusterState<'a>,

@@ -3,7 +3,7 @@
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Node;
 use crate::model::names::{Quantity, Zone};
-use crate::rules::manifest::object::view;
+use crate::rules::manifest::view;
 
 const ZONE_LABELS: [&str; 3] = [
     "topology.kubernetes.io/zone",

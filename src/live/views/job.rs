@@ -1,8 +1,8 @@
 //! Kubernetes' Job.
 
-use super::ConditionType;
-use super::object::view;
 use crate::base::kubernetes::Kind;
+use crate::rules::manifest::ConditionType;
+use crate::rules::manifest::view;
 
 view! {
     /// The Job that launches a pool's first node.

@@ -1,8 +1,8 @@
 //! The kubeconfig that Cluster API keeps for a cluster. This view never touches its `users`.
 
-use super::SecretView;
-use super::config::from_base64;
 use crate::base::yaml::{Node, parse_last};
+use crate::rules::manifest::SecretView;
+use crate::rules::manifest::from_base64;
 
 pub(crate) struct KubeconfigView(Node);
 

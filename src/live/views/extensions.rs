@@ -2,7 +2,7 @@
 
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Node;
-use crate::rules::manifest::object::view;
+use crate::rules::manifest::view;
 
 view! {
     /// The definition of a custom kind.

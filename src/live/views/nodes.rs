@@ -2,7 +2,7 @@
 
 use crate::base::kubernetes::Kind;
 use crate::model::contract::{GPU, POOL_NODE_LABEL};
-use crate::rules::manifest::object::view;
+use crate::rules::manifest::view;
 use crate::rules::manifest::{Condition, ConditionType};
 
 view! {

@@ -4,7 +4,7 @@ use crate::base::kubernetes::{Kind, labels};
 use crate::base::yaml::{Entry, Node};
 use crate::model::contract::POOL_NODE_LABEL;
 use crate::rules::manifest::ConditionType;
-use crate::rules::manifest::object::view;
+use crate::rules::manifest::view;
 
 const REQUIRED_TERMS: &str =
     "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
