@@ -45,8 +45,8 @@ type Client interface {
 // files/model-serving/presets/, each named by its path in the chart.
 type ChartPuller func(context.Context, ChartQuery) (ResolvedChart, []File, error)
 
-// An Installation is what the live methods work on. Only Management is required, and a result says what it lacks for
-// want of the rest.
+// An Installation is what the live methods work on. Only Management is required, and a result says what it lacks
+// without the rest.
 type Installation struct {
 	Management Client
 	// The cluster that the call is about. The management cluster's own pools need none.

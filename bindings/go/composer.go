@@ -223,7 +223,7 @@ type instance struct {
 func (in *instance) answer(call []byte) ([]byte, error) {
 	answer, err := in.exchange(call)
 	if err != nil {
-		return nil, fmt.Errorf("gpupool: the call was aborted, perhaps for want of memory: %w", err)
+		return nil, fmt.Errorf("gpupool: the call was aborted, perhaps because it ran out of memory: %w", err)
 	}
 	return answer, nil
 }

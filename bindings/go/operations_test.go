@@ -1,6 +1,7 @@
 package gpupool
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"

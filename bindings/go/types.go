@@ -171,7 +171,7 @@ type ChartPin struct {
 	Digest string `json:"digest,omitempty"`
 	// The range that the chart floats in, if no version is known.
 	Range string `json:"range,omitempty"`
-	// The repository. A chart that comes from no OCIRepository has none, and must be at hand.
+	// The repository. A chart that comes from no OCIRepository has none, and must be given as a file.
 	URL string `json:"url,omitempty"`
 	// The version that is pinned, or that Flux reports.
 	Version string `json:"version,omitempty"`
@@ -415,7 +415,7 @@ type Cost struct {
 	Sources []string `json:"sources"`
 	// What the ceiling leaves out, or why there is none.
 	Note string `json:"note"`
-	// The dearest mix of nodes that the limits admit, for 730 hours, to the cent.
+	// The most expensive mix of nodes that the limits admit, for 730 hours, to the cent.
 	CeilingPerMonthUSD *float64 `json:"ceilingPerMonthUSD,omitempty"`
 	// The region, if it is known.
 	Region string `json:"region,omitempty"`
@@ -698,7 +698,7 @@ type FleetCompanion struct {
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
-	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
+	// What it waits for, or Flux's message, without the pool's masked values and any login in a URL.
 	Message string `json:"message"`
 	// Whether Flux may move it to another chart by itself.
 	Floating bool `json:"floating"`
@@ -728,7 +728,7 @@ type FleetPool struct {
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
-	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
+	// What it waits for, or Flux's message, without the pool's masked values and any login in a URL.
 	Message string `json:"message"`
 	// Whether Flux may move it to another chart by itself.
 	Floating bool `json:"floating"`
@@ -1072,7 +1072,7 @@ type Placement struct {
 	Discovery Discovery `json:"discovery"`
 }
 
-// Plan: The difference between two states, with its gravest impact and its text. It holds no credential.
+// Plan: The difference between two states, with its most severe impact and its text. It holds no credential.
 type Plan struct {
 	// The objects that change.
 	Objects []ObjectPlan `json:"objects"`
@@ -1085,7 +1085,7 @@ type Plan struct {
 	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
 	// companion-removed, and that is not allowed.
 	NeedsReview bool `json:"needsReview"`
-	// The gravest impact on any pool.
+	// The most severe impact on any pool.
 	Impact Impact `json:"impact"`
 	// The plan as a diff.
 	Text string `json:"text"`
@@ -1145,9 +1145,9 @@ type PoolPlan struct {
 	Name string `json:"name"`
 	// Its release's namespace.
 	Namespace string `json:"namespace"`
-	// The gravest impact among the reasons.
+	// The most severe impact among the reasons.
 	Impact Impact `json:"impact"`
-	// The reasons, with the gravest first.
+	// The reasons, with the most severe first.
 	Reasons []Reason `json:"reasons"`
 	// What differs in the bootstrap, as far as that was rendered.
 	Bootstrap []BootstrapChange `json:"bootstrap,omitempty"`
@@ -1193,7 +1193,7 @@ type PoolStatus struct {
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
-	// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
+	// What it waits for, or Flux's message, without the pool's masked values and any login in a URL.
 	Message string `json:"message"`
 	// The chart's digest, if that is pinned.
 	Digest string `json:"digest,omitempty"`
@@ -1395,9 +1395,9 @@ type Remnant struct {
 	Kind string `json:"kind"`
 	// Its name, in the cluster's namespace.
 	Name string `json:"name"`
-	// Whether waiting is in vain: Helm has failed to uninstall it, or it is unseen.
+	// Whether waiting will not help: Helm has failed to uninstall it, or it is unseen.
 	Stuck bool `json:"stuck"`
-	// What it waits for, or Flux's message, less the masked values and any login in a URL.
+	// What it waits for, or Flux's message, without the masked values and any login in a URL.
 	Message string `json:"message"`
 	// Whether it could not be looked for, so that it may or may not be there.
 	Unseen bool `json:"unseen,omitempty"`

@@ -65,8 +65,8 @@ pub(super) fn with_titles(mut schema: Value) -> Value {
 fn arguments() -> Map<String, Value> {
     let mut generator = generator(SchemaSettings::draft2020_12().for_deserialize());
     generator.subschema_for::<Request>();
-    generator.subschema_for::<wire::File>();
-    generator.subschema_for::<wire::Repository>();
+    generator.subschema_for::<wire::FileJson>();
+    generator.subschema_for::<wire::RepositoryJson>();
     generator.subschema_for::<wire::RenderedChart>();
     generator.subschema_for::<Format>();
     generator.subschema_for::<ImportOptions>();
@@ -86,11 +86,11 @@ fn arguments() -> Map<String, Value> {
 
 fn results() -> Map<String, Value> {
     let mut generator = generator(SchemaSettings::draft2020_12().for_serialize());
-    generator.subschema_for::<wire::Composition<'_>>();
+    generator.subschema_for::<wire::CompositionJson<'_>>();
     generator.subschema_for::<Rendered>();
     generator.subschema_for::<FolderUpdate>();
-    generator.subschema_for::<wire::Requests<'_>>();
-    generator.subschema_for::<wire::Needs>();
+    generator.subschema_for::<wire::RequestsJson<'_>>();
+    generator.subschema_for::<wire::NeedsJson>();
     generator.subschema_for::<Verdict>();
     generator.subschema_for::<Plan>();
     generator.subschema_for::<wire::PlanResult<'_>>();
@@ -98,7 +98,7 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<ChartQuery>();
     generator.subschema_for::<wire::AcceleratorOffer>();
     generator.subschema_for::<Sizes>();
-    generator.subschema_for::<wire::Placement>();
+    generator.subschema_for::<wire::PlacementJson>();
     generator.subschema_for::<wire::AddedVultrPool<'_>>();
     generator.subschema_for::<ApplyResult>();
     generator.subschema_for::<ClusterStatus>();

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::objects::{KubeConfig, Object, ReleaseValues};
-use super::pair::{Context, Pair};
+use super::pair::{Pair, PairContext};
 use crate::model::names::ObjectName;
 use crate::model::request::{Companion, LocalReference};
 use crate::rules::companion::Destination;
 
 /// `pools` are the `<cluster>-<pool>` names of all pools of the request's cluster.
-pub(super) fn compose(context: &Context<'_>, pools: &[String], objects: &mut Vec<Object>) {
+pub(super) fn compose(context: &PairContext<'_>, pools: &[String], objects: &mut Vec<Object>) {
     let request = context.request;
     let cluster = request.cluster().name();
     let is_ordered = request

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::pair::Context;
+use super::pair::PairContext;
 use super::{Composition, companions, pool};
 use crate::base::findings::{Findings, Report};
 use crate::base::yaml::Source;
@@ -181,11 +181,11 @@ struct Composer {
     /// Companions cover all pools of their cluster, whichever request has them. So they wait for
     /// the last request.
     waiting: Vec<WaitingCompanions>,
-    clusters: BTreeMap<ClusterIdentity, KnownCluster>,
+    clusters: BTreeMap<ClusterIdentity, ComposedCluster>,
 }
 
 #[derive(Default)]
-struct KnownCluster {
+struct ComposedCluster {
     surroundings: Surroundings,
     /// The positions of its pools' summaries.
     summaries: Vec<usize>,
@@ -197,7 +197,7 @@ struct WaitingCompanions {
     position: usize,
 }
 
-impl KnownCluster {
+impl ComposedCluster {
     fn learn(&mut self, told: &Surroundings, summaries: &mut [PoolSummary]) {
         let before = self.surroundings.clone();
         self.surroundings.complete_from(told);
@@ -211,7 +211,7 @@ impl KnownCluster {
 
 impl Composer {
     fn add(&mut self, request: &Request) {
-        let context = Context::new(request);
+        let context = PairContext::new(request);
         self.pools_by_cluster
             .entry(cluster_of(request))
             .or_default()
@@ -261,7 +261,7 @@ impl Composer {
             placed = position;
             let pools = pools_by_cluster.get(&cluster_of(&request));
             companions::compose(
-                &Context::new(&request),
+                &PairContext::new(&request),
                 pools.map_or(&[], Vec::as_slice),
                 &mut objects,
             );

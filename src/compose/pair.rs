@@ -18,14 +18,14 @@ use crate::model::request::{
 const REMEDIATION_RETRIES: u32 = 3;
 
 /// A request, and what is worked out once for all of its releases.
-pub(super) struct Context<'a> {
+pub(super) struct PairContext<'a> {
     pub request: &'a Request,
     /// Whether any of its text would be changed by Flux's substitution. If not, no object needs to
     /// be searched for that.
     may_substitute: bool,
 }
 
-impl<'a> Context<'a> {
+impl<'a> PairContext<'a> {
     pub fn new(request: &'a Request) -> Self {
         Self {
             request,
@@ -43,7 +43,7 @@ pub(super) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn of_pool(context: &Context<'a>, pool: &PoolName) -> Self {
+    pub fn of_pool(context: &PairContext<'a>, pool: &PoolName) -> Self {
         let mut pair = Self::new(
             context,
             Role::Pool,
@@ -55,7 +55,7 @@ impl<'a> Pair<'a> {
         pair
     }
 
-    pub fn of_companion(context: &Context<'a>, companion: Companion) -> Self {
+    pub fn of_companion(context: &PairContext<'a>, companion: Companion) -> Self {
         Self::new(
             context,
             Role::Companion(companion),
@@ -63,7 +63,7 @@ impl<'a> Pair<'a> {
         )
     }
 
-    fn new(context: &Context<'a>, role: Role, name: &ObjectName) -> Self {
+    fn new(context: &PairContext<'a>, role: Role, name: &ObjectName) -> Self {
         static DEFAULTS: LazyLock<Release> = LazyLock::new(Release::default);
         let cluster = context.request.cluster();
         let settings = context.request.release().unwrap_or(&DEFAULTS);

@@ -1,7 +1,7 @@
 //! The objects of one pool.
 
 use super::objects::{IgnoreRule, IgnoreTarget, Object, ReleaseValues, Uninstall};
-use super::pair::{Context, Pair};
+use super::pair::{Pair, PairContext};
 use super::take_credentials;
 use crate::base::decode::Field;
 use crate::base::kubernetes::Kind;
@@ -11,7 +11,7 @@ use crate::model::names::{Credential, NoProxy, ProxyUrl};
 use crate::model::request::{DriftMode, Pool, ValuesReference};
 
 pub(super) fn compose(
-    context: &Context<'_>,
+    context: &PairContext<'_>,
     pool: &Pool,
     mut values: Values,
     objects: &mut Vec<Object>,

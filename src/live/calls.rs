@@ -188,11 +188,11 @@ pub fn current_images(clusters: &[Cluster]) -> Run<(Vec<CurrentImage>, Findings)
     Run::read_only(move |seen| commands::current_images(&clusters, seen))
 }
 
-/// Plans the upgrade of live pools. It writes nothing: show the plan, heed
+/// Plans the upgrade of live pools. It writes nothing: show the plan, act on
 /// [the objections](UpgradeOptions::objections_to), and then run each pool's
 /// [`upgrade_pool`] and wait until that pool is ready.
 ///
-/// A pool that is not ours, is suspended, is being deleted or has no current image is passed over
+/// A pool that is not ours, is suspended, is being deleted or has no current image is skipped
 /// with a warning, unless the options name it or no other is left. A chart that floats is pinned if
 /// anything else of its pool changes.
 ///

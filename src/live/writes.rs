@@ -166,7 +166,7 @@ impl Decision {
         let message = format!("{why}, so {what} may be left behind");
         self.report
             .error(Code::NotSeen, Path::ROOT, message)
-            .help("mend that, or allow `not-seen`")
+            .help("fix that, or allow `not-seen`")
             .remedy(Remedy::AllowNotSeen)
     }
 

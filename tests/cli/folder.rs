@@ -217,7 +217,7 @@ fn a_stored_folder_of_format_1_is_checked_imported_planned_and_updated() {
     let request = gpu_pool(&["import", STORED], "").ok();
     assert_eq!(
         gpu_pool(&["plan", STORED, "-"], &request).ok(),
-        "No changes. 1 pool seen, 0 passed over.\n"
+        "No changes. 1 pool seen, 0 skipped.\n"
     );
 
     let changed = edited(

@@ -79,7 +79,7 @@ fn linked_folders_are_read_and_a_loop_of_them_ends() {
     let done = gpu_pool_in(top.path(), &["check", "repo"]);
     assert_eq!(
         done.stderr,
-        "0 errors, 0 warnings; 1 pool seen, 0 passed over\n"
+        "0 errors, 0 warnings; 1 pool seen, 0 skipped\n"
     );
 }
 
@@ -98,7 +98,7 @@ fn nothing_outside_of_a_git_checkout_is_read_for_it() {
     let done = gpu_pool_in(top.path(), &["check", "repo"]);
     assert_eq!(
         done.stdout + &done.stderr,
-        "0 errors, 0 warnings; 0 pools seen, 0 passed over\n"
+        "0 errors, 0 warnings; 0 pools seen, 0 skipped\n"
     );
 }
 
@@ -130,7 +130,7 @@ fn a_build_that_does_not_happen_says_why() {
         }
         let done = gpu_pool_in(top.path(), &[&["check", "repo"], flags].concat());
         assert!(
-            done.stdout.contains(why) && done.stderr.ends_with("0 pools seen, 1 passed over\n"),
+            done.stdout.contains(why) && done.stderr.ends_with("0 pools seen, 1 skipped\n"),
             "{done:#?}"
         );
     }
@@ -166,7 +166,7 @@ fn any_level_of_the_gate_stops_at_what_cannot_be_told_unless_that_is_allowed() {
     let plan = |more: &[&str]| gpu_pool_in(top.path(), &[&["plan", "repo", "new"], more].concat());
     assert_eq!(
         plan(&[]).ok(),
-        "Cannot tell: something has changed that was not seen. 0 pools seen, 1 passed over.\n"
+        "Cannot tell: something has changed that was not seen. 0 pools seen, 1 skipped.\n"
     );
     assert_eq!(plan(&["--fail-on", "deletes-pool"]).status, 1);
     plan(&["--fail-on", "in-place", "--allow", "cannot-tell"]).ok();

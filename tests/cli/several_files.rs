@@ -52,7 +52,7 @@ fn a_folder_gives_its_requests_each_once_and_nothing_else() {
 }
 
 #[test]
-fn a_request_that_is_broken_or_bare_is_not_passed_over() {
+fn a_request_that_is_broken_or_bare_is_not_skipped() {
     for (text, words) in [
         (of("wc4") + "  - [", "error[syntax]"),
         (
@@ -124,7 +124,7 @@ fn a_fault_in_a_file_that_is_not_meant_does_not_stop_an_upgrade() {
     let upgrade = format!("upgrade fleet --machine-image {IMAGE}");
     within(&faulty, &upgrade).0.fails(1, "pools[0].maxGpus");
     let (run, _) = within(&faulty, &format!("{upgrade} --cluster wc1"));
-    assert_eq!(run.ok(), "No changes. 1 pool seen, 0 passed over.\n");
+    assert_eq!(run.ok(), "No changes. 1 pool seen, 0 skipped.\n");
 }
 
 #[test]

@@ -167,7 +167,7 @@ fn each_known_fault_is_named_up_to_the_chart_that_mends_it() {
         ("0.7.6", "0.7.7", "consolidated under a served model"),
         ("0.7.8", "0.7.9", "killed for lack of memory"),
     ];
-    for (last, mended, words) in faults {
+    for (last, fixed, words) in faults {
         let on = |version: &str| {
             let mut changes = if version < "0.4.0" {
                 json!({})
@@ -178,7 +178,7 @@ fn each_known_fault_is_named_up_to_the_chart_that_mends_it() {
             said(changes)
         };
         assert!(
-            on(last).contains(words) && !on(mended).contains(words),
+            on(last).contains(words) && !on(fixed).contains(words),
             "{words}"
         );
     }

@@ -344,12 +344,12 @@ fn faults_block_the_new_state_and_never_the_old() {
         request(json!({"pools.0.accelerator": "nvidia-l5", "pools.0.colour": 1})),
         request(json!({})),
     );
-    let mending = planned(&faulty, &sound);
+    let fixing = planned(&faulty, &sound);
     assert_eq!(
         (
-            &mending.objects[0].changes[0][..],
-            mending.findings.len(),
-            mending.findings.has_errors()
+            &fixing.objects[0].changes[0][..],
+            fixing.findings.len(),
+            fixing.findings.has_errors()
         ),
         ("spec.values.pool.accelerator", 2, false)
     );

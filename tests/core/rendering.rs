@@ -56,7 +56,7 @@ fn a_job_without_an_answer_leaves_the_contracts_verdict_and_says_so() {
         (plan.impact(), plan.pools[0].rendered),
         (Impact::MayReplaceNodes, false)
     );
-    assert_warns(&plan.findings, "not-seen", "its chart was not at hand");
+    assert_warns(&plan.findings, "not-seen", "its chart was not available");
 }
 
 #[test]

@@ -170,7 +170,7 @@ fn what_the_server_and_others_add_is_no_change_and_passes_the_check() {
     gpu_pool(&["check", text(&live)], "").ok();
     assert_eq!(
         gpu_pool(&["plan", text(&live), "-"], &requests).ok(),
-        "No changes. 21 pools seen, 0 passed over.\n"
+        "No changes. 21 pools seen, 0 skipped.\n"
     );
 }
 

@@ -13,7 +13,7 @@ fn in_folder(top: &Path, arguments: &[&str]) -> Run {
     run(binary(arguments).args(["-o", "json"]).current_dir(top), "")
 }
 
-/// The gravest impact, and then the codes of the findings.
+/// The most severe impact, and then the codes of the findings.
 fn outcome(old: &Files, new: &Files) -> String {
     let top = tempfile::tempdir().unwrap();
     old.write(&top.path().join("old"));

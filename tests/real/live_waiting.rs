@@ -77,18 +77,18 @@ fn status_waits_for_the_pool_its_companions_and_a_new_chart() {
 #[test]
 #[ignore = "needs .ci/rig"]
 fn a_bump_that_may_mend_a_stalled_pool_is_waited_for() {
-    let it = Installation::new("mending");
+    let it = Installation::new("fixing");
     it.apply(&it.request(json!({})), &[]).ok();
     it.replay("gpu-l4", "install-stalled");
     assert_gives_up(
         it.run("status", &PATIENTLY),
-        "Flux has given up on mending-gpu-l4",
+        "Flux has given up on fixing-gpu-l4",
     );
     let bumped = it.request(json!({"pools.0.chart.version": "0.8.1"}));
     it.apply(&bumped, &["--allow=may-replace-nodes"]).ok();
     assert_gives_up(
         it.run("status", &BRIEFLY),
-        "timed out waiting for mending-gpu-l4",
+        "timed out waiting for fixing-gpu-l4",
     );
 }
 

@@ -48,9 +48,9 @@ fn bump(project: &str, edits: &[ChartEdit<'_>]) -> Value {
 
 #[track_caller]
 fn assert_rated(pool: &Value, impact: &str, words: &str) {
-    let gravest = pool["reasons"][0]["message"].as_str().unwrap();
+    let worst = pool["reasons"][0]["message"].as_str().unwrap();
     assert!(
-        pool["impact"] == impact && gravest.contains(words),
+        pool["impact"] == impact && worst.contains(words),
         "{pool:#}"
     );
 }
@@ -261,13 +261,13 @@ fn a_chart_that_fails_to_render_refuses_the_plan_unless_it_is_the_old_one() {
     plan("", &failing, &["--render"]).fails(1, "error[render-failed]: pools[0]");
     plan(&sound, &absent, &["--render"]).fails(1, "error[no-such-version]");
 
-    let mended = rendered(&failing, &sound);
-    assert_rated(&mended["pools"][0], "may-replace-nodes", "");
+    let fixed = rendered(&failing, &sound);
+    assert_rated(&fixed["pools"][0], "may-replace-nodes", "");
     assert!(
-        mended["findings"]
+        fixed["findings"]
             .to_string()
             .contains("needs a newer cluster"),
-        "{mended:#}"
+        "{fixed:#}"
     );
 }
 

@@ -3,7 +3,7 @@ export class InvalidArgumentError extends Error {
   override readonly name = "InvalidArgumentError";
 }
 
-/** The module has trapped, perhaps for want of memory. The next call starts afresh. */
+/** The module has trapped, perhaps because it ran out of memory. The next call starts afresh. */
 export class AbortedError extends Error {
   override readonly name = "AbortedError";
 }

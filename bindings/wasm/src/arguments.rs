@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gpu_pool_composer::contract::Prices;
-use gpu_pool_composer::internal::wire::{self, File};
+use gpu_pool_composer::internal::wire::{self, FileJson};
 use gpu_pool_composer::live::{self, ToolInputs};
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::{Code, Source};
@@ -34,13 +34,13 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn files(&self, name: &str) -> Result<Vec<Source>, Failure> {
-        let files = self.get::<Option<Vec<File>>>(name)?.unwrap_or_default();
-        let sources: Option<Vec<Source>> = files.into_iter().map(File::into_source).collect();
+        let files = self.get::<Option<Vec<FileJson>>>(name)?.unwrap_or_default();
+        let sources: Option<Vec<Source>> = files.into_iter().map(FileJson::into_source).collect();
         sources.ok_or_else(|| Failure::Invalid(format!("{name}: the content is not base64")))
     }
 
     pub fn repository(&self, name: &str) -> Result<Repository, Failure> {
-        let repository = self.get::<wire::Repository>(name)?.into_repository();
+        let repository = self.get::<wire::RepositoryJson>(name)?.into_repository();
         let not_base64 = || Failure::Invalid(format!("{name}: some content is not base64"));
         let mut repository = repository.ok_or_else(not_base64)?;
         repository.set_prices(&self.prices()?.unwrap_or_default());
@@ -49,7 +49,7 @@ impl<'a> Arguments<'a> {
 
     /// The caller's own prices, if it gave a file of them.
     pub fn prices(&self) -> Result<Option<Prices>, Failure> {
-        let Some(file) = self.get::<Option<File>>("prices")? else {
+        let Some(file) = self.get::<Option<FileJson>>("prices")? else {
             return Ok(None);
         };
         let not_base64 = || Failure::Invalid("prices: the content is not base64".into());

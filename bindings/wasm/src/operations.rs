@@ -107,7 +107,7 @@ fn chart_version(call: &Arguments<'_>) -> Result<ChartVersion, Failure> {
 // Requests and files
 
 fn compose(call: &Arguments<'_>) -> Outcome {
-    done(wire::Composition::from(&composition(call)?))
+    done(wire::CompositionJson::from(&composition(call)?))
 }
 
 fn render(call: &Arguments<'_>) -> Outcome {
@@ -138,7 +138,7 @@ fn check_values(call: &Arguments<'_>) -> Outcome {
 
 fn import(call: &Arguments<'_>) -> Outcome {
     let imported = gpu_pool_composer::import(&call.files("files")?, &call.get("options")?)?;
-    done(wire::Requests::from(&imported))
+    done(wire::RequestsJson::from(&imported))
 }
 
 fn plan(call: &Arguments<'_>) -> Outcome {
@@ -157,7 +157,9 @@ fn add_vultr_pool(call: &Arguments<'_>) -> Outcome {
 // Repositories
 
 fn needs(call: &Arguments<'_>) -> Outcome {
-    done(wire::Needs::from(call.repository("repository")?.needs()))
+    done(wire::NeedsJson::from(
+        call.repository("repository")?.needs(),
+    ))
 }
 
 fn check_repository(call: &Arguments<'_>) -> Outcome {
@@ -231,13 +233,13 @@ fn pin_queries(call: &Arguments<'_>) -> Outcome {
 fn pin(call: &Arguments<'_>) -> Outcome {
     let answers: Vec<ResolvedChart> = call.get("answers")?;
     let pinned = Pinning::new(&call.file()?, &call.get("options")?)?.finish(&answers)?;
-    done(wire::Requests::from(&pinned))
+    done(wire::RequestsJson::from(&pinned))
 }
 
 // Serving
 
 fn place(call: &Arguments<'_>) -> Outcome {
-    done(wire::Placement::new(
+    done(wire::PlacementJson::new(
         &call.get("gpuPool")?,
         &call.get("preset")?,
     ))

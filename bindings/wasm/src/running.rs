@@ -88,7 +88,9 @@ pub fn apply(call: &Arguments<'_>) -> Outcome {
 
 pub fn snapshot(call: &Arguments<'_>) -> Outcome {
     let run = live::snapshot(&call.get("target")?, &call.get("options")?);
-    start(call, run, |snapshot| done(wire::Requests::from(&snapshot)))
+    start(call, run, |snapshot| {
+        done(wire::RequestsJson::from(&snapshot))
+    })
 }
 
 pub fn cluster_status(call: &Arguments<'_>) -> Outcome {

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::File;
+use super::FileJson;
 use crate::base::findings::{Code, Finding, Findings};
 use crate::compose::pin::{ChartQuery, ResolvedChart};
 use crate::live::{self, CreateResult, Read, Write};
@@ -108,7 +108,7 @@ struct HostChart {
     /// Its version and digest.
     pub resolved: Option<ResolvedChart>,
     /// Its `values.yaml` and its presets, each named by its path in the chart.
-    pub files: Option<Vec<File>>,
+    pub files: Option<Vec<FileJson>>,
     /// Why it cannot be had.
     pub failure: Option<String>,
 }
@@ -121,7 +121,7 @@ impl HostChart {
             let failure = Finding::error(Code::RegistryUnavailable, "", why);
             return Some(live::PulledChart::failed(self.url, failure.into()));
         };
-        let files = self.files.into_iter().flatten().map(File::into_source);
+        let files = self.files.into_iter().flatten().map(FileJson::into_source);
         let files = files.collect::<Option<_>>()?;
         Some(live::PulledChart::new(self.url, resolved, files))
     }

@@ -22,7 +22,8 @@ use crate::model::vultr::AddedPool;
 
 /// A file's name and content, as YAML or JSON. The library reads no files itself.
 #[derive(Deserialize, Serialize, JsonSchema)]
-pub struct File {
+#[schemars(rename = "File")]
+pub struct FileJson {
     /// The name that findings carry.
     pub name: String,
     /// The content.
@@ -33,7 +34,7 @@ pub struct File {
     pub discovered: bool,
 }
 
-impl File {
+impl FileJson {
     /// `None` if the content is not base64.
     pub fn into_source(self) -> Option<Source> {
         let source = Source::new(
@@ -51,9 +52,10 @@ impl File {
 /// A GitOps repository or a part of one, with the answers to what it has needed so far.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Repository {
+#[schemars(rename = "Repository")]
+pub struct RepositoryJson {
     /// Its files, each named by its path from the top of the repository.
-    pub files: Vec<File>,
+    pub files: Vec<FileJson>,
     /// The folders to look at. Without any, it is the one that holds all discovered files.
     pub folders: Vec<String>,
     /// Where each symbolic link really leads.
@@ -79,10 +81,11 @@ pub struct Built {
     pub failure: Option<String>,
 }
 
-impl Repository {
+impl RepositoryJson {
     /// `None` if some content is not base64.
     pub fn into_repository(self) -> Option<repository::Repository> {
-        let sources: Option<Vec<Source>> = self.files.into_iter().map(File::into_source).collect();
+        let sources: Option<Vec<Source>> =
+            self.files.into_iter().map(FileJson::into_source).collect();
         let mut repository = repository::Repository::default();
         if self.folders.is_empty() {
             repository = repository::Repository::new(sources?);
@@ -164,38 +167,40 @@ impl RenderedChart {
 
 /// What would let more of a repository be seen. Deal with the paths first, and then ask again.
 #[derive(Serialize, JsonSchema)]
-pub struct Needs {
+#[schemars(rename = "Needs")]
+pub struct NeedsJson {
     /// Files or folders that a kustomization or Flux Kustomization names. Add the file, or the YAML
     /// and JSON files below the folder, and mark the path as searched.
     paths: Vec<String>,
     /// The folders that only kustomize or Flux can build.
-    builds: Vec<Build>,
+    builds: Vec<BuildJson>,
 }
 
 /// A folder to build. Write its files into an empty folder, and run the tool there.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Build {
+#[schemars(rename = "Build")]
+pub struct BuildJson {
     /// Builds with one id have the same output, in whichever repository.
     id: String,
     /// The folder to build, among the files.
     folder: String,
     /// The files, whose names are relative and have no `..`. They name no remote base.
-    files: Vec<File>,
+    files: Vec<FileJson>,
     /// The Flux Kustomization to give to Flux. Its name is `build`.
     flux_kustomization: String,
     /// Whether only Flux can build it. Otherwise kustomize gives the same objects.
     needs_flux: bool,
 }
 
-impl From<repository::Needs> for Needs {
+impl From<repository::Needs> for NeedsJson {
     fn from(needs: repository::Needs) -> Self {
-        let file = |(name, content)| File {
+        let file = |(name, content)| FileJson {
             name,
             content: Some(STANDARD.encode::<Vec<u8>>(content)),
             discovered: false,
         };
-        let builds = needs.builds.into_iter().map(|build| Build {
+        let builds = needs.builds.into_iter().map(|build| BuildJson {
             id: build.id,
             folder: build.folder,
             files: build.files.into_iter().map(file).collect(),
@@ -211,7 +216,8 @@ impl From<repository::Needs> for Needs {
 
 /// The objects of requests that passed every check.
 #[derive(Serialize, JsonSchema)]
-pub struct Composition<'a> {
+#[schemars(rename = "Composition")]
+pub struct CompositionJson<'a> {
     /// For each pool its OCIRepository, its Secret if it has credentials, and its HelmRelease. The
     /// companions follow.
     #[schemars(with = "Vec<Map<String, Value>>")]
@@ -222,7 +228,7 @@ pub struct Composition<'a> {
     warnings: &'a Findings,
 }
 
-impl<'a> From<&'a crate::compose::Composition> for Composition<'a> {
+impl<'a> From<&'a crate::compose::Composition> for CompositionJson<'a> {
     fn from(composition: &'a crate::compose::Composition) -> Self {
         Self {
             objects: composition.objects(),
@@ -234,7 +240,8 @@ impl<'a> From<&'a crate::compose::Composition> for Composition<'a> {
 
 /// The result of an import, a snapshot or a pin.
 #[derive(Serialize, JsonSchema)]
-pub struct Requests<'a> {
+#[schemars(rename = "Requests")]
+pub struct RequestsJson<'a> {
     /// The requests.
     requests: &'a [Request],
     /// A file that holds them.
@@ -244,7 +251,7 @@ pub struct Requests<'a> {
     warnings: &'a Findings,
 }
 
-impl<'a> From<&'a Imported> for Requests<'a> {
+impl<'a> From<&'a Imported> for RequestsJson<'a> {
     fn from(imported: &'a Imported) -> Self {
         Self {
             requests: imported.requests(),
@@ -254,7 +261,7 @@ impl<'a> From<&'a Imported> for Requests<'a> {
     }
 }
 
-impl<'a> From<&'a Pinned> for Requests<'a> {
+impl<'a> From<&'a Pinned> for RequestsJson<'a> {
     fn from(pinned: &'a Pinned) -> Self {
         Self {
             requests: pinned.requests(),
@@ -287,7 +294,8 @@ impl From<Accelerator> for AcceleratorOffer {
 
 /// What follows from a `gpuPool` for one preset.
 #[derive(Serialize, JsonSchema)]
-pub struct Placement {
+#[schemars(rename = "Placement")]
+pub struct PlacementJson {
     /// The taint as a toleration. There is none for a taint with an empty key.
     toleration: Option<Toleration>,
     /// The preset's scheduling, with the pool's toleration first, equal tolerations once, and the
@@ -297,7 +305,7 @@ pub struct Placement {
     discovery: Discovery,
 }
 
-impl Placement {
+impl PlacementJson {
     /// Merges the pool's taint and selector into the preset's scheduling.
     pub fn new(pool: &GpuPool, preset: &Scheduling) -> Self {
         Self {
@@ -331,12 +339,12 @@ impl<'a> From<&'a AddedPool> for AddedVultrPool<'a> {
     }
 }
 
-/// The difference between two states, with its gravest impact and its text. It holds no credential.
+/// The difference between two states, with its most severe impact and its text. It holds no credential.
 #[derive(Serialize, JsonSchema)]
 pub struct PlanResult<'a> {
     #[serde(flatten)]
     plan: &'a Plan,
-    /// The gravest impact on any pool.
+    /// The most severe impact on any pool.
     impact: Impact,
     /// The plan as a diff.
     text: String,

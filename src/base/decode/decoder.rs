@@ -210,7 +210,7 @@ impl Decoder {
         let may_be_password = self.is_among_credentials
             && nearest(&entry.key, ["username", "password", "auth"]).is_none();
         let mut span = entry.key_span;
-        span.is_stray |= may_be_password;
+        span.may_be_credential |= may_be_password;
         self.refuse(invalid, &map.key(&entry.key), span)
     }
 
@@ -222,7 +222,7 @@ impl Decoder {
             let invalid =
                 InvalidValue::new(code, "a key runs into its value", "put a space after `:`");
             let mut span = entry.key_span;
-            span.is_stray = true;
+            span.may_be_credential = true;
             self.refuse(invalid, &map.key(&entry.key), span);
         }
         is_run_together

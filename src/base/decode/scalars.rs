@@ -16,7 +16,8 @@
 /// decides whether the full one applies.
 ///
 /// `schema` holds the JSON Schema keywords beside `"type": "string"`. After it, `outline = ..;` is
-/// for text that may hold a credential. A last line `read = numeric_text;` names another method of
+/// for text that may hold a credential, and `if_missing = ..;` names a function that adds advice to
+/// the error for an absent key. A last line `read = numeric_text;` names another method of
 /// the decoder to get the text with.
 macro_rules! text_type {
     (

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::base::yaml::{Path, Step};
+use crate::base::yaml::{Path, PathStep};
 
 pub(crate) const REDACTED: &str = "<redacted>";
 
@@ -68,8 +68,8 @@ pub(crate) fn path(shown: &Path) -> Path {
     let mut safe = Path::ROOT;
     for step in shown.iter() {
         safe = match step {
-            Step::Key(key) => safe.key(&url(key)),
-            Step::Index(index) => safe.index(index),
+            PathStep::Key(key) => safe.key(&url(key)),
+            PathStep::Index(index) => safe.index(index),
         };
     }
     safe

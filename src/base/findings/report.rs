@@ -100,10 +100,10 @@ impl Draft {
 
     fn finish(mut self, sources: &[Source]) -> Finding {
         let span = self.span.unwrap_or(Span::NOWHERE);
-        if span.origin == Origin::Secret || span.is_stray {
+        if span.origin == Origin::Secret || span.may_be_credential {
             self.reword(redact::quotations);
         }
-        if span.is_stray
+        if span.may_be_credential
             && let Some((map, _)) = self.path.split_key()
         {
             self.path = map;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::path::{Step, Steps};
+use super::path::{PathStep, Steps};
 
 pub(crate) trait JsonPaths {
     /// The value at `path`, unless it is null.
@@ -20,8 +20,8 @@ impl JsonPaths for Value {
         let mut value = self;
         for step in path.steps() {
             value = match step {
-                Step::Key(key) => value.get(key)?,
-                Step::Index(index) => value.get(index)?,
+                PathStep::Key(key) => value.get(key)?,
+                PathStep::Index(index) => value.get(index)?,
             };
         }
         (!value.is_null()).then_some(value)
@@ -38,10 +38,10 @@ impl JsonPaths for Value {
     }
 }
 
-fn make_child<'a>(parent: &'a mut Value, step: Step<'_>) -> Option<&'a mut Value> {
+fn make_child<'a>(parent: &'a mut Value, step: PathStep<'_>) -> Option<&'a mut Value> {
     match step {
-        Step::Index(index) => parent.get_mut(index),
-        Step::Key(key) => {
+        PathStep::Index(index) => parent.get_mut(index),
+        PathStep::Key(key) => {
             if !parent.is_object() {
                 *parent = Value::Object(Map::new());
             }
@@ -50,11 +50,11 @@ fn make_child<'a>(parent: &'a mut Value, step: Step<'_>) -> Option<&'a mut Value
     }
 }
 
-fn take(value: &mut Value, path: &[Step<'_>]) -> Option<Value> {
+fn take(value: &mut Value, path: &[PathStep<'_>]) -> Option<Value> {
     match path.split_first()? {
-        (Step::Index(index), rest) => take(value.get_mut(index)?, rest),
-        (Step::Key(key), []) => value.as_object_mut()?.remove(*key),
-        (Step::Key(key), rest) => {
+        (PathStep::Index(index), rest) => take(value.get_mut(index)?, rest),
+        (PathStep::Key(key), []) => value.as_object_mut()?.remove(*key),
+        (PathStep::Key(key), rest) => {
             let map = value.as_object_mut()?;
             let child = map.get_mut(*key)?;
             let taken = take(child, rest)?;

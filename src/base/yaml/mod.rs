@@ -22,6 +22,6 @@ pub(crate) use json_paths::JsonPaths;
 pub(crate) use node::{Data, Entry, Node, Origin, Span};
 pub(crate) use ordered::InOrderOf;
 pub(crate) use parse::{parse, parse_last};
-pub(crate) use path::{At, Path, Step, Steps};
+pub(crate) use path::{At, Path, PathStep, Steps};
 pub(crate) use scalar::{EXACT_IN_A_FLOAT, Typed, is_retyped, type_as_helm};
 pub use source::Source;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::path::{Step, Steps};
+use super::path::{PathStep, Steps};
 use super::{Typed, type_as_helm};
 
 /// Where a node was written. Lines and columns count from 1; line 0 means nowhere.
@@ -18,7 +18,7 @@ pub(crate) struct Span {
     /// Whether the node is a `|` block. Each line of its text is then a line of the file.
     pub is_block: bool,
     /// Whether the key here may really be a piece of a value, as `b` is in `{password: a,b}`.
-    pub is_stray: bool,
+    pub may_be_credential: bool,
 }
 
 impl Span {
@@ -29,7 +29,7 @@ impl Span {
         column: 0,
         origin: Origin::Written,
         is_block: false,
-        is_stray: false,
+        may_be_credential: false,
     };
 
     /// Source number `file` as a whole.
@@ -54,7 +54,7 @@ impl Span {
     /// Moves a place in the text of the scalar at `outer` to the file that holds that scalar.
     pub fn embedded_at(self, outer: Span) -> Span {
         let outer = Span {
-            is_stray: self.is_stray,
+            may_be_credential: self.may_be_credential,
             ..outer
         };
         if !outer.is_block {
@@ -221,10 +221,10 @@ impl Node {
         matches!(&self.data, Data::Bare(text) if super::scalar::is_inexact_integer(text))
     }
 
-    fn child(&self, step: Step<'_>) -> Option<&Node> {
+    fn child(&self, step: PathStep<'_>) -> Option<&Node> {
         match step {
-            Step::Key(key) => self.get(key),
-            Step::Index(index) => self.items().get(index),
+            PathStep::Key(key) => self.get(key),
+            PathStep::Index(index) => self.items().get(index),
         }
     }
 
@@ -236,7 +236,7 @@ impl Node {
         for step in path.steps() {
             let Some(child) = node.child(step) else { break };
             span = match step {
-                Step::Key(key) if child.text().is_none() => {
+                PathStep::Key(key) if child.text().is_none() => {
                     node.entry(key).map_or(span, |entry| entry.key_span)
                 }
                 _ => child.span,

@@ -9,28 +9,28 @@ use serde_json::Value;
 
 /// One step down a tree.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Step<'a> {
+pub(crate) enum PathStep<'a> {
     Key(&'a str),
     Index(usize),
 }
 
 /// A [`Path`], or a literal such as `"spec.valuesFrom[0].name"`.
 pub(crate) trait Steps {
-    fn steps(&self) -> impl Iterator<Item = Step<'_>>;
+    fn steps(&self) -> impl Iterator<Item = PathStep<'_>>;
 }
 
 impl Steps for &'static str {
-    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+    fn steps(&self) -> impl Iterator<Item = PathStep<'_>> {
         let parts = self.split(['.', '[']).filter(|part| !part.is_empty());
         parts.map(|part| match part.strip_suffix(']').map(str::parse) {
-            Some(Ok(index)) => Step::Index(index),
-            _ => Step::Key(part),
+            Some(Ok(index)) => PathStep::Index(index),
+            _ => PathStep::Key(part),
         })
     }
 }
 
 impl Steps for &Path {
-    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+    fn steps(&self) -> impl Iterator<Item = PathStep<'_>> {
         self.iter()
     }
 }
@@ -48,28 +48,28 @@ impl Path {
     /// The whole document.
     pub const ROOT: Self = Self(Vec::new());
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Step<'_>> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = PathStep<'_>> {
         self.0.iter().map(|step| match step {
-            OwnedStep::Key(key) => Step::Key(key),
-            OwnedStep::Index(index) => Step::Index(*index),
+            OwnedStep::Key(key) => PathStep::Key(key),
+            OwnedStep::Index(index) => PathStep::Index(*index),
         })
     }
 
     /// Its keys, without the positions in lists.
     pub fn keys(&self) -> Vec<&str> {
         let keys = self.iter().filter_map(|step| match step {
-            Step::Key(key) => Some(key),
-            Step::Index(_) => None,
+            PathStep::Key(key) => Some(key),
+            PathStep::Index(_) => None,
         });
         keys.collect()
     }
 
     pub fn key(&self, key: &str) -> Self {
-        self.iter().chain([Step::Key(key)]).collect()
+        self.iter().chain([PathStep::Key(key)]).collect()
     }
 
     pub fn index(&self, index: usize) -> Self {
-        self.iter().chain([Step::Index(index)]).collect()
+        self.iter().chain([PathStep::Index(index)]).collect()
     }
 
     pub fn join(&self, rest: impl Steps) -> Self {
@@ -111,11 +111,11 @@ impl Path {
     }
 }
 
-impl<'a> FromIterator<Step<'a>> for Path {
-    fn from_iter<I: IntoIterator<Item = Step<'a>>>(steps: I) -> Self {
+impl<'a> FromIterator<PathStep<'a>> for Path {
+    fn from_iter<I: IntoIterator<Item = PathStep<'a>>>(steps: I) -> Self {
         let owned = steps.into_iter().map(|step| match step {
-            Step::Key(key) => OwnedStep::Key(key.to_owned()),
-            Step::Index(index) => OwnedStep::Index(index),
+            PathStep::Key(key) => OwnedStep::Key(key.to_owned()),
+            PathStep::Index(index) => OwnedStep::Index(index),
         });
         Self(owned.collect())
     }
@@ -137,10 +137,10 @@ impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, step) in self.iter().enumerate() {
             match step {
-                Step::Index(index) => write!(f, "[{index}]")?,
-                Step::Key(key) if !is_plain(key) => write!(f, "[{}]", Value::from(key))?,
-                Step::Key(key) if position == 0 => f.write_str(key)?,
-                Step::Key(key) => write!(f, ".{key}")?,
+                PathStep::Index(index) => write!(f, "[{index}]")?,
+                PathStep::Key(key) if !is_plain(key) => write!(f, "[{}]", Value::from(key))?,
+                PathStep::Key(key) if position == 0 => f.write_str(key)?,
+                PathStep::Key(key) => write!(f, ".{key}")?,
             }
         }
         Ok(())

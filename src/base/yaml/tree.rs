@@ -191,7 +191,7 @@ fn map(
     while let (Some(mut key), Some(mut value)) = (children.next(), children.next()) {
         let has_no_value = matches!(&value.data, Data::Bare(text) if text.is_empty());
         if collection == Collection::FlowMap && has_no_value {
-            (key.span.is_stray, value.span.is_stray) = (true, true);
+            (key.span.may_be_credential, value.span.may_be_credential) = (true, true);
         }
         match key.data {
             Data::Bare(text) if &*text == "<<" => merges.push(value),

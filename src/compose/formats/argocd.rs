@@ -1,6 +1,6 @@
 //! The objects, with Argo CD's sync waves.
 
-use super::delivery::Step;
+use super::delivery::DeliveryStep;
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{Path, to_yaml_documents};
 use crate::model::request::{Companion, Role};
@@ -18,7 +18,7 @@ fn wave(role: Role) -> &'static str {
     }
 }
 
-pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
+pub(super) fn write(steps: &[DeliveryStep<'_>], report: &mut Report) -> String {
     if steps
         .iter()
         .any(|step| step.object.metadata().annotations.contains_key(WAVE))

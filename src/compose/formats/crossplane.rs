@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::delivery::{Step, unique_name};
+use super::delivery::{DeliveryStep, unique_name};
 use crate::base::kubernetes::flux::SUBSTITUTE_ANNOTATION;
 use crate::base::yaml::to_yaml_documents;
 use crate::compose::objects::Object;
@@ -16,12 +16,12 @@ const API_VERSION: &str = "kubernetes.crossplane.io/v1alpha2";
 struct Wrapper<'a> {
     api_version: &'static str,
     kind: &'static str,
-    metadata: Metadata<'a>,
-    spec: Spec<'a>,
+    metadata: WrapperMetadata<'a>,
+    spec: WrapperSpec<'a>,
 }
 
 #[derive(Serialize)]
-struct Metadata<'a> {
+struct WrapperMetadata<'a> {
     name: String,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     annotations: BTreeMap<&'a String, &'a String>,
@@ -29,11 +29,11 @@ struct Metadata<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Spec<'a> {
+struct WrapperSpec<'a> {
     for_provider: ForProvider<'a>,
-    readiness: Readiness,
+    readiness: WrapperReadiness,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    references: Vec<Reference>,
+    references: Vec<WrapperReference>,
 }
 
 #[derive(Serialize)]
@@ -42,29 +42,29 @@ struct ForProvider<'a> {
 }
 
 #[derive(Serialize)]
-struct Readiness {
+struct WrapperReadiness {
     policy: &'static str,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Reference {
-    depends_on: Dependency,
+struct WrapperReference {
+    depends_on: WrapperDependency,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Dependency {
+struct WrapperDependency {
     api_version: &'static str,
     kind: &'static str,
     name: String,
 }
 
-pub(super) fn write(steps: &[Step<'_>]) -> String {
+pub(super) fn write(steps: &[DeliveryStep<'_>]) -> String {
     let wrappers = steps.iter().map(|step| Wrapper {
         api_version: API_VERSION,
         kind: "Object",
-        metadata: Metadata {
+        metadata: WrapperMetadata {
             name: unique_name(step.object, "."),
             // If Flux applies the wrapper, that is where it looks for this annotation.
             annotations: step
@@ -75,11 +75,11 @@ pub(super) fn write(steps: &[Step<'_>]) -> String {
                 .into_iter()
                 .collect(),
         },
-        spec: Spec {
+        spec: WrapperSpec {
             for_provider: ForProvider {
                 manifest: step.object,
             },
-            readiness: Readiness {
+            readiness: WrapperReadiness {
                 policy: "DeriveFromObject",
             },
             // Crossplane puts a finalizer on what is referred to, until the referrer is deleted. A
@@ -90,11 +90,11 @@ pub(super) fn write(steps: &[Step<'_>]) -> String {
     to_yaml_documents(&wrappers.collect::<Vec<_>>())
 }
 
-fn reference_to(earlier: &Object) -> Reference {
-    let depends_on = Dependency {
+fn reference_to(earlier: &Object) -> WrapperReference {
+    let depends_on = WrapperDependency {
         api_version: API_VERSION,
         kind: "Object",
         name: unique_name(earlier, "."),
     };
-    Reference { depends_on }
+    WrapperReference { depends_on }
 }

@@ -24,7 +24,7 @@ impl Stage {
 }
 
 /// An object, and what must be there before it.
-pub(super) struct Step<'a> {
+pub(super) struct DeliveryStep<'a> {
     pub object: &'a Object,
     /// A release's own source.
     pub source: Option<&'a Object>,
@@ -32,14 +32,14 @@ pub(super) struct Step<'a> {
     earlier_releases: Vec<&'a Object>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> DeliveryStep<'a> {
     pub fn after(&self) -> impl Iterator<Item = &'a Object> {
         self.source.iter().chain(&self.earlier_releases).copied()
     }
 }
 
 /// `objects` has no Secret, so each release comes right after its source.
-pub(super) fn steps(objects: &[Object]) -> Vec<Step<'_>> {
+pub(super) fn steps(objects: &[Object]) -> Vec<DeliveryStep<'_>> {
     let mut releases = BTreeMap::<_, BTreeMap<Role, Vec<&Object>>>::new();
     for object in objects {
         if let Stage::Releases(role) = Stage::of(object) {
@@ -54,7 +54,7 @@ pub(super) fn steps(objects: &[Object]) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
     let mut previous = None;
     for object in objects {
-        let mut step = Step {
+        let mut step = DeliveryStep {
             object,
             source: None,
             earlier_releases: Vec::new(),

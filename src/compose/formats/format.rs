@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::delivery::{Step, steps};
+use super::delivery::{DeliveryStep, steps};
 use super::storable::storable;
 use super::{argocd, crossplane, pulumi, terraform};
 use crate::base::decode::choice;
@@ -123,7 +123,7 @@ impl Composition {
 
     fn deliver(
         &self,
-        write: fn(&[Step<'_>], &mut Report) -> String,
+        write: fn(&[DeliveryStep<'_>], &mut Report) -> String,
         report: &mut Report,
     ) -> String {
         let objects = storable(&self.objects, report);

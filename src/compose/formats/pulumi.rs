@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::delivery::{Step, in_order, unique_name};
+use super::delivery::{DeliveryStep, in_order, unique_name};
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{EXACT_IN_A_FLOAT, Node, Path, Span, to_yaml};
 use crate::compose::objects::Object;
@@ -12,15 +12,15 @@ struct Program {
     name: &'static str,
     runtime: &'static str,
     #[serde(serialize_with = "in_order")]
-    resources: Vec<(String, Resource)>,
+    resources: Vec<(String, PulumiResource)>,
 }
 
 #[derive(Serialize)]
-struct Resource {
+struct PulumiResource {
     r#type: &'static str,
     properties: Properties,
     #[serde(skip_serializing_if = "Option::is_none")]
-    options: Option<Options>,
+    options: Option<ResourceOptions>,
 }
 
 #[derive(Serialize)]
@@ -31,7 +31,7 @@ struct Properties {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Options {
+struct ResourceOptions {
     depends_on: Vec<String>,
 }
 
@@ -51,7 +51,7 @@ fn refuse_large_integers(object: &Object, report: &mut Report) {
     }
 }
 
-pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
+pub(super) fn write(steps: &[DeliveryStep<'_>], report: &mut Report) -> String {
     for step in steps {
         refuse_large_integers(step.object, report);
     }
@@ -64,10 +64,10 @@ pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
         let properties = Properties {
             yaml: to_yaml(step.object).replace('$', "$$"),
         };
-        let options = (!depends_on.is_empty()).then_some(Options { depends_on });
+        let options = (!depends_on.is_empty()).then_some(ResourceOptions { depends_on });
         (
             unique_name(step.object, "_"),
-            Resource {
+            PulumiResource {
                 r#type: "kubernetes:yaml/v2:ConfigGroup",
                 properties,
                 options,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::delivery::{Step, in_order, unique_name};
+use super::delivery::{DeliveryStep, in_order, unique_name};
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{Path, to_json};
 use crate::compose::objects::Object;
@@ -19,11 +19,11 @@ struct Module {
 
 #[derive(Serialize)]
 struct Settings {
-    required_providers: BTreeMap<&'static str, Provider>,
+    required_providers: BTreeMap<&'static str, TerraformProvider>,
 }
 
 #[derive(Serialize)]
-struct Provider {
+struct TerraformProvider {
     source: &'static str,
     version: &'static str,
 }
@@ -31,11 +31,11 @@ struct Provider {
 #[derive(Serialize)]
 struct Resources {
     #[serde(serialize_with = "in_order")]
-    kubernetes_manifest: Vec<(String, Resource)>,
+    kubernetes_manifest: Vec<(String, TerraformResource)>,
 }
 
 #[derive(Serialize)]
-struct Resource {
+struct TerraformResource {
     manifest: Escaped,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     depends_on: Vec<String>,
@@ -74,7 +74,7 @@ fn resource_name(object: &Object) -> String {
     unique_name(object, "_")
 }
 
-fn resource(step: &Step<'_>, report: &mut Report) -> Resource {
+fn resource(step: &DeliveryStep<'_>, report: &mut Report) -> TerraformResource {
     let manifest = step.object.to_value();
     if !survives(&manifest) {
         let (kind, name) = (step.object.kind(), &step.object.metadata().name);
@@ -89,13 +89,13 @@ fn resource(step: &Step<'_>, report: &mut Report) -> Resource {
     let addresses = step
         .after()
         .map(|earlier| format!("kubernetes_manifest.{}", resource_name(earlier)));
-    Resource {
+    TerraformResource {
         manifest: Escaped(manifest),
         depends_on: addresses.collect(),
     }
 }
 
-pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
+pub(super) fn write(steps: &[DeliveryStep<'_>], report: &mut Report) -> String {
     let mut kubernetes_manifest = Vec::new();
     for step in steps {
         kubernetes_manifest.push((resource_name(step.object), resource(step, report)));
@@ -105,7 +105,7 @@ pub(super) fn write(steps: &[Step<'_>], report: &mut Report) -> String {
     });
     // An older provider recreates a HelmRelease whose values change, which deletes the pool. With
     // its host spelt out, the address names the same provider to Terraform and to OpenTofu.
-    let provider = Provider {
+    let provider = TerraformProvider {
         source: "registry.terraform.io/hashicorp/kubernetes",
         version: ">= 3.1.0",
     };

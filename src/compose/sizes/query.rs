@@ -31,7 +31,7 @@ pub struct SizeQuery {
 
 record!(
     /// A query whose faults are each found at their key.
-    struct Written {
+    struct WrittenQuery {
         /// The GPU model.
         #[field(key = "accelerator")]
         accelerator: Optional<Accelerator>,
@@ -58,7 +58,7 @@ impl TryFrom<&Value> for SizeQuery {
         let mut decoder = Decoder::new(Dialect::SERDE);
         let written = decoder.decode(&Node::from_value(query, Span::NOWHERE), &At::ROOT);
         decoder.report.conclude(&[])?;
-        let written = written.unwrap_or_else(Written::unset);
+        let written = written.unwrap_or_else(WrittenQuery::unset);
         Ok(Self {
             accelerator: written.accelerator().copied(),
             sizes: Some(written.sizes().to_vec()).filter(|sizes| !sizes.is_empty()),

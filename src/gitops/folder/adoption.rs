@@ -7,7 +7,7 @@ use crate::base::yaml::{JsonPaths, Path};
 use crate::gitops::plan::{uninstall_cause, what_differs};
 use crate::model::contract::Key;
 use crate::model::request::Role;
-use crate::rules::disclosure::Screen;
+use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{
     Difference, FoundRelease, HelmReleaseView, Manifest, OciRepositoryView, comparable, differences,
 };
@@ -16,7 +16,7 @@ use crate::rules::manifest::{
 /// of what changes nonetheless.
 pub(super) fn check_adoption(present: &FoundRelease, wanted: &FoundRelease, report: &mut Report) {
     let (name, span) = (quoted(present.name()), present.release.node.span);
-    let screen = Screen::of_releases(&[present, wanted]);
+    let masker = Masker::of_releases(&[present, wanted]);
     let mut causes = Vec::from_iter(uninstall_cause(present, wanted));
     if causes.is_empty() && present.role == Role::Pool {
         let reasons = what_differs(present, wanted);
@@ -27,7 +27,7 @@ pub(super) fn check_adoption(present: &FoundRelease, wanted: &FoundRelease, repo
     for (old, new) in sources.into_iter().chain([releases]) {
         let lost = lost_fields(old, new, present.role);
         if !lost.is_empty() {
-            let paths = list(lost.iter().map(|it| screen.path(it)));
+            let paths = list(lost.iter().map(|it| masker.path(it)));
             causes.push(format!("{} would lose {paths}", old.kind_and_name()));
         }
     }
@@ -60,7 +60,7 @@ pub(super) fn check_adoption(present: &FoundRelease, wanted: &FoundRelease, repo
     }
     let changed = differences(&present.values.to_value(), &wanted.values.to_value());
     if present.role != Role::Pool && !changed.is_empty() {
-        let paths = list(changed.iter().map(|it| screen.path(&it.path)));
+        let paths = list(changed.iter().map(|it| masker.path(&it.path)));
         let message = format!("the request changes the values of {name}: {paths}");
         report
             .warning(Code::OutputDiffers, Path::ROOT, message)

@@ -16,7 +16,7 @@ use crate::model::request::Role;
 use crate::rules::manifest::{FoundRelease, Inventory, Manifest};
 
 #[derive(Clone, Copy)]
-struct Options {
+struct FolderOptions {
     prunes: bool,
     /// Takes over a file that lacks only the marker, if it holds what is composed.
     adopts: bool,
@@ -59,7 +59,7 @@ impl Composition {
         existing: &[Source],
         prune: bool,
     ) -> Result<FolderUpdate, Findings> {
-        let options = Options {
+        let options = FolderOptions {
             prunes: prune,
             adopts: false,
         };
@@ -89,14 +89,18 @@ impl Composition {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn adopt_folder(&self, existing: &[Source], prune: bool) -> Result<FolderUpdate, Findings> {
-        let options = Options {
+        let options = FolderOptions {
             prunes: prune,
             adopts: true,
         };
         self.write_over(existing, options)
     }
 
-    fn write_over(&self, existing: &[Source], options: Options) -> Result<FolderUpdate, Findings> {
+    fn write_over(
+        &self,
+        existing: &[Source],
+        options: FolderOptions,
+    ) -> Result<FolderUpdate, Findings> {
         let present = Inventory::new(manifests_in(existing));
         let mut folder = Folder::new(existing, &present.releases);
         let mut objects = storable(&self.objects, &mut folder.report);
@@ -119,7 +123,7 @@ impl Composition {
     fn settle_present<'a>(
         &self,
         present: &'a [FoundRelease],
-        options: Options,
+        options: FolderOptions,
         folder: &mut Folder<'a>,
     ) -> Vec<&'a FoundRelease> {
         let wanted: BTreeSet<_> = self.objects.iter().map(identity).collect();
@@ -147,7 +151,7 @@ fn identity(object: &Object) -> (&str, &str) {
 }
 
 /// Handles a release of a composed cluster that no request has. Returns whether it stays.
-fn settle_stale(found: &FoundRelease, options: Options, folder: &mut Folder<'_>) -> bool {
+fn settle_stale(found: &FoundRelease, options: FolderOptions, folder: &mut Folder<'_>) -> bool {
     if !folder.owns(found) {
         return true;
     }

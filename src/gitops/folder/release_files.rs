@@ -75,8 +75,8 @@ fn put(wanted: &FoundRelease, present: &Inventory, composed: &[Object], folder: 
         .map(|it| as_stored(it, in_file(it)))
         .collect();
 
-    let mut namesakes = present.releases.iter();
-    if let Some(old) = namesakes.find(|it| it.release.is_same_object(&wanted.release)) {
+    let mut same_named = present.releases.iter();
+    if let Some(old) = same_named.find(|it| it.release.is_same_object(&wanted.release)) {
         let stored = objects.iter().map(|it| Some(in_file(it)?.node.to_value()));
         if stored.eq(values.iter().cloned().map(Some)) {
             return folder.list(old);

@@ -10,7 +10,7 @@ use crate::model::contract::{Key, Switch};
 use crate::model::names::ChartVersion;
 use crate::model::request::{Chart, Cluster, Companion, Pool, Release, Request, Role};
 use crate::rules::check::check_release;
-use crate::rules::disclosure::Screen;
+use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{
     FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView,
 };
@@ -26,7 +26,7 @@ pub(crate) fn requests_of(
     let mut releases: Vec<&FoundRelease> = inventory.releases.iter().collect();
     // Pools come first, since only they tell the cluster's facts.
     releases.sort_by_key(|found| found.role);
-    let mut requests = Requests::default();
+    let mut requests = GroupedRequests::default();
     for found in releases {
         let Some(chart) = importable_chart(found, version_for(found), faulty, report) else {
             continue;
@@ -43,7 +43,7 @@ pub(crate) fn requests_of(
 
 /// The requests so far, with the positions at which to look for a fitting one.
 #[derive(Default)]
-struct Requests {
+struct GroupedRequests {
     all: Vec<Request>,
     /// By what [`likeness`] gives.
     by_likeness: BTreeMap<String, Vec<usize>>,
@@ -51,7 +51,7 @@ struct Requests {
     by_cluster: BTreeMap<(String, Option<String>), Vec<usize>>,
 }
 
-impl Requests {
+impl GroupedRequests {
     fn add(&mut self, request: Request) -> &mut Request {
         let cluster = request.cluster();
         for namespace in [None, Some(cluster.effective_namespace().to_string())] {
@@ -70,7 +70,7 @@ fn importable_chart(
     report: &mut Report,
 ) -> Option<Chart> {
     let mut faults = check_release(found, &[]);
-    // Whatever only deserves a warning is either mended by composing, or named as a loss. What is
+    // Whatever only deserves a warning is either fixed by composing, or named as a loss. What is
     // disputable goes into the request's `allow`.
     faults
         .retain(|it| it.is_error() && it.code != Code::FloatingVersion && !it.code.is_disputable());
@@ -79,7 +79,7 @@ fn importable_chart(
         faults.append(ask_for_version(found));
     }
     let is_skipped = faulty == Faulty::Skipped && !faults.is_empty();
-    report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
+    report.append(Masker::apply(faults, || Masker::of_releases(&[found])));
     Some(chart_of(found, version.filter(|_| !is_skipped)?))
 }
 
@@ -113,7 +113,7 @@ fn add_pool(
     found: &FoundRelease,
     chart: Chart,
     faulty: Faulty,
-    requests: &mut Requests,
+    requests: &mut GroupedRequests,
     report: &mut Report,
 ) {
     let Some(ImportedPool { cluster, pool, .. }) = pool_of(found, chart, faulty, report) else {
@@ -174,7 +174,7 @@ fn add_companion(
     companion: Companion,
     found: &FoundRelease,
     chart: Chart,
-    requests: &mut Requests,
+    requests: &mut GroupedRequests,
     report: &mut Report,
 ) {
     let Some(request) = request_for_companion(found, requests) else {
@@ -203,7 +203,7 @@ fn add_companion(
 /// added.
 fn request_for_companion<'a>(
     found: &FoundRelease,
-    requests: &'a mut Requests,
+    requests: &'a mut GroupedRequests,
 ) -> Option<&'a mut Request> {
     let settings = settings_of(found);
     let wanted = shown_by(found.role, settings.clone());

@@ -11,7 +11,7 @@ use crate::base::yaml::Path;
 use crate::compose::Composition;
 use crate::model::contract::Key;
 use crate::model::request::{Request, Role};
-use crate::rules::disclosure::{Document, Screen};
+use crate::rules::disclosure::{Document, Masker};
 use crate::rules::manifest::{
     Difference, FoundRelease, HelmReleaseView, Inventory, Manifest, OciRepositoryView, comparable,
     differences,
@@ -29,7 +29,7 @@ type Show<'a> = &'a dyn Fn(Document, &Path, &Value) -> Value;
 
 pub(crate) fn name_losses(original: &Inventory, requests: &[Request]) -> Report {
     let composed = compose_again(original, requests);
-    // A release without a namespace, or in one that composing changes, takes the first namesake.
+    // A release without a namespace, or in one that composing changes, takes the first of its name.
     let mut by_identity = BTreeMap::new();
     for found in &composed.releases {
         for namespace in [found.release.namespace(), None] {
@@ -67,14 +67,14 @@ fn identity(found: &FoundRelease) -> (Role, Option<&str>, Option<&str>) {
 
 fn compare_releases(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
     let in_values = differences(&old.values.to_value(), &new.values.to_value());
-    let screen = LazyCell::new(|| Screen::of_releases(&[old, new]));
-    let show = |document, path: &Path, value: &Value| screen.value(document, path, value);
+    let masker = LazyCell::new(|| Masker::of_releases(&[old, new]));
+    let show = |document, path: &Path, value: &Value| masker.value(document, path, value);
     let inline = Path::from(HelmReleaseView::VALUES);
     let added_values = added(&in_values).map(|path| inline.join(&path)).collect();
     report.append(old.locate_in_values(losses(in_values, Document::Values, &show)));
     let mut compare = |old: &Manifest, new: &Manifest, also_added: Vec<Path>| {
         let changed = object_differences(old, new);
-        let paths = added(&changed).chain(also_added).map(|it| screen.path(&it));
+        let paths = added(&changed).chain(also_added).map(|it| masker.path(&it));
         report.append(name_additions(old, paths.collect()));
         report.append(old.locate(losses(changed, Document::of(old), &show)));
     };

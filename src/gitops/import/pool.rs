@@ -16,7 +16,7 @@ use crate::rules::manifest::{FoundRelease, HelmReleaseView};
 pub(crate) enum Faulty {
     Skipped,
     /// It is imported with its faulty values, so that the request is refused until someone has
-    /// mended them. Only a faulty entry of a list or map is lost.
+    /// fixed them. Only a faulty entry of a list or map is lost.
     Kept,
 }
 

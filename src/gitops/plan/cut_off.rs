@@ -11,7 +11,7 @@ use crate::rules::manifest::{Manifest, Root};
 /// Adds to the blind spot of each broken file the releases that the file leads to in `other`.
 ///
 /// Flux's build fails at such a file. So these releases are neither deleted when it breaks, nor
-/// made when it is mended.
+/// made when it is fixed.
 pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
     let in_other: BTreeSet<_> = other.blind_spots.iter().map(|it| it.fingerprint).collect();
     let is_broken_only_here =
@@ -35,7 +35,7 @@ pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
     }
 }
 
-/// The root and the releases of each object that has no namesake among `others`, under its top.
+/// The root and the releases of each object that has no match by name among `others`, below the same top root.
 fn only_in<'a, 'b, T: Hideable + 'a + 'b>(
     objects: impl Iterator<Item = &'a T>,
     others: impl Iterator<Item = &'b T>,

@@ -8,7 +8,7 @@ use super::{Impact, Reason};
 use crate::base::kubernetes::{Kind, flux};
 use crate::base::yaml::Span;
 use crate::model::request::DriftMode;
-use crate::rules::disclosure::Screen;
+use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{Difference, FoundRelease, Manifest, comparable, differences};
 
 /// How Flux goes about its work, in a release or in any source.
@@ -137,7 +137,7 @@ fn changes_in(
         return Vec::new();
     }
     let kind = new.kind_name().unwrap_or_default();
-    let screen = LazyCell::new(|| Screen::of_objects([old, new]));
+    let masker = LazyCell::new(|| Masker::of_objects([old, new]));
     let mut messages = Vec::new();
     for change in differences(&comparable(old), &comparable(new)) {
         if change.path.is("spec.suspend") {
@@ -149,7 +149,7 @@ fn changes_in(
             || is_neutral(&change)
             || is_settled(&change))
         {
-            let path = screen.path(&change.path);
+            let path = masker.path(&change.path);
             messages.push(format!(
                 "{path} of its {kind} changes: that is not known to be harmless"
             ));

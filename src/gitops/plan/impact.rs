@@ -14,7 +14,7 @@ use super::side::Side;
 use super::{Impact, Reason};
 use crate::base::yaml::Path;
 use crate::model::contract::{Contract, Effect, Key};
-use crate::rules::disclosure::Screen;
+use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{FoundRelease, ValuesInput, differences};
 
 const UNKNOWN_USE: Rated = (
@@ -35,7 +35,7 @@ pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
     reasons
 }
 
-/// The reasons that lie in how Flux delivers the release, less the fields that are `rated` already.
+/// The reasons that lie in how Flux delivers the release, without the fields that are `rated` already.
 pub(super) fn delivery_reasons(
     old: &FoundRelease,
     new: &FoundRelease,
@@ -79,7 +79,7 @@ fn value_reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
             &after,
         ));
     }
-    let screen = LazyCell::new(|| Screen::of_releases(&[old, new]));
+    let masker = LazyCell::new(|| Masker::of_releases(&[old, new]));
     for difference in differences(&before.values, &after.values) {
         if !concerns_known_key(&difference.path) {
             let (impact, why) = if after.contract.is_unknown() || after.contract.may_be_fork {
@@ -89,7 +89,7 @@ fn value_reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
             };
             reasons.push(Reason::new(
                 impact,
-                format!("{} changes: {why}", screen.path(&difference.path)),
+                format!("{} changes: {why}", masker.path(&difference.path)),
             ));
         }
     }
@@ -168,7 +168,7 @@ fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
         return overriding_default(key, old, new);
     }
     let (impact, why) = match unmet_condition(key, old, new) {
-        Some(Condition::Unmet(condition)) => (Impact::None, condition),
+        Some(Requisite::Unmet(condition)) => (Impact::None, condition),
         condition => {
             let (impact, why) = match impact_of(key.effect(), &before, &after, &new.contract) {
                 (Impact::ReplacesNodes, _) if condition.is_some() => RESTS_ON_UNSEEN,
@@ -210,10 +210,10 @@ fn overriding_default(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason
         key.effect(),
         Effect::Limits | Effect::InPlace | Effect::Install | Effect::Nothing
     );
-    let is_in_doubt =
+    let is_uncertain =
         old.is_set(key) != new.is_set(key) && (old.is_unknown(key) || new.is_unknown(key));
-    let counts = || !matches!(unmet_condition(key, old, new), Some(Condition::Unmet(_)));
-    (reaches_nodes && is_in_doubt && counts()).then(|| {
+    let counts = || !matches!(unmet_condition(key, old, new), Some(Requisite::Unmet(_)));
+    (reaches_nodes && is_uncertain && counts()).then(|| {
         let (impact, why) = RESTS_ON_UNSEEN;
         Reason::new(
             impact,
@@ -226,13 +226,13 @@ fn overriding_default(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason
 }
 
 /// What is the matter with the setting that a key needs in order to count.
-enum Condition {
+enum Requisite {
     /// A side lacks it, and this says so.
     Unmet(String),
     Unknown,
 }
 
-fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Condition> {
+fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Requisite> {
     let (switch, value) = key.condition()?;
     let needed = Value::from(value);
     let lacking = || {
@@ -242,9 +242,9 @@ fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Condition
     };
     lacking().next()?;
     Some(if lacking().all(|side| side.is_unknown(switch)) {
-        Condition::Unknown
+        Requisite::Unknown
     } else {
-        Condition::Unmet(format!(
+        Requisite::Unmet(format!(
             "it counts only while {} is {needed}",
             switch.path()
         ))

@@ -94,7 +94,7 @@ pub(super) fn plan_objects<'a>(
     let plans = pairs.into_iter().filter_map(|pair| {
         let root = pair.new.or(pair.old)?.root();
         Some(ObjectPlan {
-            root: pair.has_namesake.then(|| root.name.clone()),
+            root: pair.shares_name.then(|| root.name.clone()),
             ..ObjectPlan::of(pair.old, pair.new)?
         })
     });

@@ -36,22 +36,22 @@ impl Pairable for FoundRelease {
 }
 
 /// Something of either state, beside its counterpart if it has one.
-pub(super) struct Pair<T> {
+pub(super) struct OldAndNew<T> {
     pub old: Option<T>,
     pub new: Option<T>,
     /// Whether its state has another of this name and namespace, in another root.
-    pub has_namesake: bool,
+    pub shares_name: bool,
     /// Whether another counterpart would fit just as well.
     pub is_ambiguous: bool,
 }
 
-impl<T> Pair<T> {
+impl<T> OldAndNew<T> {
     /// The same pair, with its sides in another form.
-    pub fn with<U>(&self, old: Option<U>, new: Option<U>) -> Pair<U> {
-        Pair {
+    pub fn with<U>(&self, old: Option<U>, new: Option<U>) -> OldAndNew<U> {
+        OldAndNew {
             old,
             new,
-            has_namesake: self.has_namesake,
+            shares_name: self.shares_name,
             is_ambiguous: self.is_ambiguous,
         }
     }
@@ -59,14 +59,14 @@ impl<T> Pair<T> {
 
 /// Pairs by kind, name and namespace: within a root first, and then what has moved.
 ///
-/// `may_be_one` says whether two namesakes can be the same object on a cluster. The order of the
+/// `may_be_one` says whether two objects of one name can be the same object on a cluster. The order of the
 /// result keeps the objects of a release together, and has those that go last.
 pub(super) fn pair_up<'a, T: Pairable>(
     old: impl IntoIterator<Item = &'a T>,
     new: impl IntoIterator<Item = &'a T>,
     may_be_one: impl Fn(&T, &T) -> bool,
-) -> Vec<Pair<&'a T>> {
-    let mut groups = BTreeMap::<_, Namesakes<'a, T>>::new();
+) -> Vec<OldAndNew<&'a T>> {
+    let mut groups = BTreeMap::<_, SameNamed<'a, T>>::new();
     let key = |it: &'a T| (it.manifest().name(), Reverse(it.manifest().kind_name()));
     for item in old {
         groups.entry(key(item)).or_default().old.push(item);
@@ -83,14 +83,14 @@ pub(super) fn pair_up<'a, T: Pairable>(
 }
 
 /// What has one kind and name, and is not paired yet.
-struct Namesakes<'a, T> {
+struct SameNamed<'a, T> {
     old: Vec<&'a T>,
     new: Vec<&'a T>,
     /// Each pair with whether it is ambiguous.
     paired: Vec<(&'a T, &'a T, bool)>,
 }
 
-impl<T> Default for Namesakes<'_, T> {
+impl<T> Default for SameNamed<'_, T> {
     fn default() -> Self {
         Self {
             old: Vec::new(),
@@ -100,8 +100,8 @@ impl<T> Default for Namesakes<'_, T> {
     }
 }
 
-impl<'a, T: Pairable> Namesakes<'a, T> {
-    fn into_pairs(mut self, may_be_one: impl Fn(&T, &T) -> bool) -> Vec<Pair<&'a T>> {
+impl<'a, T: Pairable> SameNamed<'a, T> {
+    fn into_pairs(mut self, may_be_one: impl Fn(&T, &T) -> bool) -> Vec<OldAndNew<&'a T>> {
         // Where another tool is to fill in either side's namespace, any namespace matches.
         let fits = |old: &T, new: &T| {
             let namespaces = namespace(old).zip(namespace(new));
@@ -130,10 +130,10 @@ impl<'a, T: Pairable> Namesakes<'a, T> {
         for (old, new, _) in &all {
             *counts.entry(new.or(*old).and_then(namespace)).or_default() += 1;
         }
-        let pairs = all.into_iter().map(|(old, new, is_ambiguous)| Pair {
+        let pairs = all.into_iter().map(|(old, new, is_ambiguous)| OldAndNew {
             old,
             new,
-            has_namesake: counts.get(&new.or(old).and_then(namespace)) > Some(&1),
+            shares_name: counts.get(&new.or(old).and_then(namespace)) > Some(&1),
             is_ambiguous,
         });
         pairs.collect()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::chart_impact::certain_rename;
 use super::cost::{cost_of, in_one_region};
-use super::pairing::{Pair, pair_up};
+use super::pairing::{OldAndNew, pair_up};
 use super::rendering::{Judge, Judgement};
 use super::{Impact, PoolPlan, Reason};
 use crate::base::findings::{Report, quoted};
@@ -36,14 +36,14 @@ pub(crate) fn judge_pools<'a>(
 
 /// `cause_of_deletion` may know more about a pool that goes than that its HelmRelease does.
 pub(super) fn plan_pools<'a>(
-    pairs: impl IntoIterator<Item = Pair<&'a FoundRelease>>,
+    pairs: impl IntoIterator<Item = OldAndNew<&'a FoundRelease>>,
     cause_of_deletion: impl Fn(&FoundRelease) -> Option<String>,
     mut judge: impl FnMut(Option<&'a FoundRelease>, &'a FoundRelease) -> Judgement,
 ) -> Vec<PoolPlan> {
     let (mut plans, mut created, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
     for pair in pairs {
         let plan = |pool: &FoundRelease, reasons| PoolPlan {
-            root: pair.has_namesake.then(|| pool.release.root().name.clone()),
+            root: pair.shares_name.then(|| pool.release.root().name.clone()),
             ..PoolPlan::new(pool.pool_name(), pool.release.shown_namespace(), reasons)
         };
         let cause = match (pair.old, pair.new) {

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use super::chart_impact::{has_stale_digest, possible_rename};
 use super::impact::have_same_unseen_values;
 use super::moves::Moves;
-use super::pairing::Pair;
+use super::pairing::OldAndNew;
 use super::pools::uninstall_cause;
 use super::unseen::{ChangedSpots, Notes};
 use crate::base::findings::{Code, list, quoted};
 use crate::base::yaml::Path;
-use crate::gitops::review::{State, doubts_about};
+use crate::gitops::review::{State, blind_spots_of};
 use crate::model::request::Role;
 use crate::rules::manifest::{
     FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind, ValuesInput,
@@ -19,16 +19,16 @@ use crate::rules::manifest::{
 
 const GIVE_VALUES: &str = "give it unencrypted in both states, or review this change by eye";
 
-pub(super) type ReleasePair<'a> = Pair<Cow<'a, FoundRelease>>;
+pub(super) type ReleasePair<'a> = OldAndNew<Cow<'a, FoundRelease>>;
 
 impl ReleasePair<'_> {
-    pub fn borrowed(&self) -> Pair<&FoundRelease> {
+    pub fn as_pair(&self) -> OldAndNew<&FoundRelease> {
         self.with(self.old.as_deref(), self.new.as_deref())
     }
 }
 
 /// Deals with the values that only one side shows, since nothing can be said by comparing those.
-pub(super) fn aligned<'a>(pair: Pair<&'a FoundRelease>, notes: &mut Notes) -> ReleasePair<'a> {
+pub(super) fn aligned<'a>(pair: OldAndNew<&'a FoundRelease>, notes: &mut Notes) -> ReleasePair<'a> {
     let (Some(old), Some(new)) = (pair.old, pair.new) else {
         return pair.with(pair.old.map(Cow::Borrowed), pair.new.map(Cow::Borrowed));
     };
@@ -91,8 +91,8 @@ fn name_of(input: &ValuesInput) -> String {
     )
 }
 
-/// Warns of whatever may make a pool's impact graver than it seems.
-pub(super) fn note_doubts(
+/// Warns of whatever may make a pool's impact more severe than it seems.
+pub(super) fn note_uncertainties(
     pair: &ReleasePair<'_>,
     earlier: &EarlierObjects<'_>,
     moves: Moves<'_>,
@@ -101,8 +101,8 @@ pub(super) fn note_doubts(
     let Some(new) = pair.new.as_deref().filter(|it| it.role == Role::Pool) else {
         return;
     };
-    let before = pair.old.as_deref().map(doubts_about).unwrap_or_default();
-    ChangedSpots::between(&before, &doubts_about(new), moves).report(notes);
+    let before = pair.old.as_deref().map(blind_spots_of).unwrap_or_default();
+    ChangedSpots::between(&before, &blind_spots_of(new), moves).report(notes);
     let Some(old) = pair.old.as_deref() else {
         return;
     };
@@ -171,7 +171,7 @@ impl<'a> EarlierObjects<'a> {
         (&object.root().name, object.kind_name(), object.name())
     }
 
-    /// Whether the pool now falls back on a namesake that was there all along, in another root.
+    /// Whether the pool now falls back on an object of the same name that was there all along, in another root.
     fn is_fallback(&self, object: &Manifest, old: &FoundRelease, new: &FoundRelease) -> bool {
         let (root, kind, name) = Self::key(object);
         let mut before = old.objects().map(Self::key);

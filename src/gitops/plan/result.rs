@@ -93,7 +93,7 @@ pub struct ObjectPlan {
     /// Whether it is on the workload cluster.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub workload: bool,
-    /// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+    /// The folder or Flux Kustomization that applies it. It is set only where two have the same name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
 }
@@ -121,9 +121,9 @@ pub struct PoolPlan {
     pub name: String,
     /// Its release's namespace.
     pub namespace: String,
-    /// The gravest impact among the reasons.
+    /// The most severe impact among the reasons.
     pub impact: Impact,
-    /// The reasons, with the gravest first.
+    /// The reasons, with the most severe first.
     pub reasons: Vec<Reason>,
     /// What a new pool will be.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -134,7 +134,7 @@ pub struct PoolPlan {
     /// What it cost before. A new pool has none.
     #[serde(rename = "previousCost", skip_serializing_if = "Option::is_none")]
     pub previous_cost: Option<Cost>,
-    /// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+    /// The folder or Flux Kustomization that applies it. It is set only where two have the same name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
     /// Whether its chart was rendered with all of its values, so that the contract has no part in
@@ -231,7 +231,7 @@ impl Plan {
         self
     }
 
-    /// The gravest impact on any pool.
+    /// The most severe impact on any pool.
     pub fn impact(&self) -> Impact {
         self.pools
             .iter()

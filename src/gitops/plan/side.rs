@@ -6,7 +6,7 @@ use super::effects::Consolidation;
 use crate::base::findings::redact::REDACTED;
 use crate::base::yaml::{JsonPaths, Node};
 use crate::model::contract::{Contract, Key};
-use crate::rules::disclosure::{Document, Screen};
+use crate::rules::disclosure::{Document, Masker};
 use crate::rules::manifest::FoundRelease;
 
 /// A pool before or after the change.
@@ -74,8 +74,8 @@ impl<'a> Side<'a> {
     }
 
     pub fn show(&self, key: Key, value: &Value) -> String {
-        let screen = Screen::of_releases(&[self.found]);
-        match screen.value(Document::Values, &key.path().into(), value) {
+        let masker = Masker::of_releases(&[self.found]);
+        match masker.value(Document::Values, &key.path().into(), value) {
             masked if masked == REDACTED => REDACTED.into(),
             shown => shown.to_string(),
         }

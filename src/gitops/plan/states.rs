@@ -6,15 +6,15 @@ use super::chart_findings::ChartFindings;
 use super::cut_off::hide_what_is_cut_off;
 use super::moves::Moves;
 use super::objects::plan_objects;
-use super::pairing::{Pair, pair_up};
+use super::pairing::{OldAndNew, pair_up};
 use super::pools::{plan_pools, sorted};
 use super::releases::{
-    EarlierObjects, ReleasePair, aligned, note_doubts, note_possible_rename,
-    note_removed_companions, note_stale_digest,
+    EarlierObjects, ReleasePair, aligned, note_possible_rename, note_removed_companions,
+    note_stale_digest, note_uncertainties,
 };
 use super::rendering::Judge;
 use super::unseen::{ChangedSpots, Notes};
-use super::vultr::{note_vultr_doubts, plan_gpu_pools};
+use super::vultr::{note_vultr_uncertainties, plan_gpu_pools};
 use super::{ObjectPlan, Plan, PoolPlan};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::Path;
@@ -77,7 +77,7 @@ pub(super) fn compare_states(
     Ok(Plan {
         checked: Checked {
             pools: pools.len(),
-            passed_over: after.pools_passed_over() + hidden_before,
+            passed_over: after.pools_skipped() + hidden_before,
         },
         needs_review: findings.iter().any(|finding| needs_review(&finding.code)),
         objects,
@@ -105,12 +105,12 @@ fn compare(
 
     let earlier = EarlierObjects::of(&before.inventory);
     for pair in &pairs {
-        note_doubts(pair, &earlier, moves, notes);
+        note_uncertainties(pair, &earlier, moves, notes);
         note_stale_digest(pair, after, notes);
     }
     note_removed_companions(&pairs, notes);
 
-    let of_pools = pairs.iter().map(ReleasePair::borrowed);
+    let of_pools = pairs.iter().map(ReleasePair::as_pair);
     let of_pools =
         of_pools.filter(|it| it.old.iter().chain(&it.new).any(|it| it.role == Role::Pool));
     let cause_of_deletion = |old: &FoundRelease| moves.cause_of_deletion(old.release.root());
@@ -124,7 +124,7 @@ fn compare(
     let mut clusters = vultr_clusters(before, after, moves);
     clusters.retain(|pair| !unseen.may_explain(pair));
     for pair in &clusters {
-        note_vultr_doubts(pair, moves, notes);
+        note_vultr_uncertainties(pair, moves, notes);
         pools.extend(plan_gpu_pools(pair, &mut notes.on_new));
     }
     let old = pairs
@@ -176,7 +176,7 @@ fn vultr_clusters<'a>(
     before: &'a State,
     after: &'a State,
     moves: Moves<'_>,
-) -> Vec<Pair<&'a Manifest>> {
+) -> Vec<OldAndNew<&'a Manifest>> {
     let is_only_requests = |it: &State| {
         it.inventory.manifests.is_empty() && it.requests.iter().any(|it| it.is_named())
     };

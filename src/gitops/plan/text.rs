@@ -40,7 +40,7 @@ impl Plan {
     }
 }
 
-/// What follows a name that has namesakes.
+/// What follows a name that several objects have.
 fn in_root(root: &Option<String>) -> String {
     root.as_ref()
         .map(|root| format!(" (in {root})"))
@@ -182,7 +182,7 @@ fn most_nodes_and_gpus(pool: &PoolSummary) -> String {
     format!("{nodes}, {}", counted(pool.max_gpus as usize, "GPU"))
 }
 
-/// Why there is no ceiling is said only of a pool that changes.
+/// If a pool has no known ceiling, the row says why. For a pool that does not change, it is left out.
 fn cost_rows(pool: &PoolPlan) -> impl Iterator<Item = (&'static str, String)> {
     let why_not = pool.latest_cost().filter(|_| pool.impact != Impact::None);
     let ceiling = pool

@@ -1,9 +1,10 @@
-//! Finds what was not seen, and differs between the two states.
+//! Finds the blind spots that differ between the two states. A blind spot is a part of a repository
+//! that could not be read, such as an encrypted file. If it has changed, a pool may have changed too.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::moves::Moves;
-use super::pairing::{Pair, Pairable};
+use super::pairing::{OldAndNew, Pairable};
 use crate::base::findings::Report;
 use crate::base::yaml::Span;
 use crate::gitops::repository::{BlindSpot, Notice, pools_of_vultr};
@@ -50,7 +51,7 @@ impl Hideable for Manifest {
     }
 }
 
-/// The blind spots of each state that the other does not have just so.
+/// The blind spots of each state that the other lacks, or has with other content.
 pub(super) struct ChangedSpots<'a> {
     pub old: Vec<&'a BlindSpot>,
     pub new: Vec<&'a BlindSpot>,
@@ -63,8 +64,9 @@ impl<'a> ChangedSpots<'a> {
             new: new.iter().collect(),
         };
         changed.cancel(|spot| Some((place(spot), spot.fingerprint_with_appliers())));
-        // What has only moved is no change, unless something else has taken its place, or it has
-        // left or joined a top that is in both states.
+        // A spot that has only moved, as when `apps/` is renamed, is no change. It is one if another
+        // spot now has its old place, or if it has moved between two clusters' folders that both
+        // states have, such as from `clusters/a` to `clusters/b`.
         let places = |spots: &'a [BlindSpot]| spots.iter().map(place).collect::<BTreeSet<_>>();
         let (before, after) = (places(old), places(new));
         changed.cancel(|spot| {
@@ -102,8 +104,9 @@ impl<'a> ChangedSpots<'a> {
         }
     }
 
-    /// What one state shows and the other may hide is neither made nor deleted, for all we know.
-    pub fn may_explain<T: Hideable>(&self, pair: &Pair<&T>) -> bool {
+    /// Whether an object that only one state shows may be hidden in a blind spot of the other. It
+    /// then counts neither as created nor as deleted.
+    pub fn may_explain<T: Hideable>(&self, pair: &OldAndNew<&T>) -> bool {
         let (shown, spots) = match (pair.old, pair.new) {
             (Some(old), None) => (old, &self.new),
             (None, Some(new)) => (new, &self.old),

@@ -2,22 +2,26 @@
 
 use super::moves::Moves;
 use super::objects::authors_differences;
-use super::pairing::Pair;
+use super::pairing::OldAndNew;
 use super::unseen::{ChangedSpots, Notes};
 use super::{Impact, PoolPlan, Reason};
 use crate::base::findings::{Code, Report, quoted};
-use crate::gitops::review::doubts_about_vultr;
+use crate::gitops::review::blind_spots_of_vultr;
 use crate::model::vultr::{GpuPoolView, NODE_POOLS, gpu_pools};
 use crate::rules::manifest::Manifest;
 
-pub(super) fn note_vultr_doubts(pair: &Pair<&Manifest>, moves: Moves<'_>, notes: &mut Notes) {
+pub(super) fn note_vultr_uncertainties(
+    pair: &OldAndNew<&Manifest>,
+    moves: Moves<'_>,
+    notes: &mut Notes,
+) {
     if let Some(new) = pair.new {
-        let before = pair.old.map(doubts_about_vultr).unwrap_or_default();
-        ChangedSpots::between(&before, &doubts_about_vultr(new), moves).report(notes);
+        let before = pair.old.map(blind_spots_of_vultr).unwrap_or_default();
+        ChangedSpots::between(&before, &blind_spots_of_vultr(new), moves).report(notes);
     }
 }
 
-pub(super) fn plan_gpu_pools(pair: &Pair<&Manifest>, notes: &mut Report) -> Vec<PoolPlan> {
+pub(super) fn plan_gpu_pools(pair: &OldAndNew<&Manifest>, notes: &mut Report) -> Vec<PoolPlan> {
     let Some(cluster) = pair.new.or(pair.old) else {
         return Vec::new();
     };
@@ -32,7 +36,7 @@ pub(super) fn plan_gpu_pools(pair: &Pair<&Manifest>, notes: &mut Report) -> Vec<
     let plan = |pool: &GpuPoolView<'_>, reason: Option<(Impact, &str)>| {
         let reasons = reason.map(|(impact, message)| Reason::new(impact, message));
         PoolPlan {
-            root: pair.has_namesake.then(|| cluster.root().name.clone()),
+            root: pair.shares_name.then(|| cluster.root().name.clone()),
             ..PoolPlan::new(
                 pool.full_name(),
                 cluster.shown_namespace(),

@@ -61,7 +61,7 @@ impl Surveyor<'_> {
         for pool in self.whole_pools_of(manifest) {
             self.survey.unapplied_pools += 1;
             let message = format!(
-                "no kustomization leads to pool {}, so it was passed over",
+                "no kustomization leads to pool {}, so it was skipped",
                 quoted(&pool)
             );
             let warning = self
@@ -79,7 +79,7 @@ impl Surveyor<'_> {
         if manifest.is(Kind::VultrCluster) {
             return gpu_pools(&manifest.node).map(|it| it.full_name()).collect();
         }
-        let is_pool = manifest.stands_for(Kind::HelmRelease)
+        let is_pool = manifest.resembles(Kind::HelmRelease)
             && !HelmReleaseView::of(manifest.clone()).is_patch()
             && self.relevance().role_of(manifest) == Some(Role::Pool);
         Vec::from_iter(is_pool.then(|| written_name(manifest)))

@@ -110,7 +110,7 @@ impl Surveyor<'_> {
         }
     }
 
-    /// The kustomizations and manifests that no kustomization includes or passes over.
+    /// The kustomizations and manifests that no kustomization includes or skips.
     fn unincluded(&mut self) -> Vec<Entry> {
         let repository = self.repository;
         let given = (0..repository.files.len()).filter(|file| repository.is_given(*file));
@@ -142,12 +142,10 @@ impl Surveyor<'_> {
             let location = &repository.files[number].location;
             // A file that the user has named is read unless its kustomization was named as well.
             let decides = |file: &usize| !repository.is_named(number) || repository.is_named(*file);
-            let is_passed_over = location
+            let is_skipped = location
                 .ancestors()
                 .any(|it| folders.get(&it).is_some_and(decides));
-            entries.extend(
-                (!is_passed_over && !is_included(location)).then_some(Entry::Loose(number)),
-            );
+            entries.extend((!is_skipped && !is_included(location)).then_some(Entry::Loose(number)));
         }
         entries
     }

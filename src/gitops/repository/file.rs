@@ -94,7 +94,7 @@ impl File {
         file
     }
 
-    /// A request that is broken or encrypted must not be passed over in silence.
+    /// A request that is broken or encrypted must not be skipped in silence.
     pub fn may_have_request(&self, source: &Source) -> bool {
         let has_pools = |text: &str| {
             let mut starts = text.match_indices("pools").map(|(start, _)| &text[..start]);
@@ -128,7 +128,7 @@ fn is_applied(document: &Node, location: &Location) -> bool {
 }
 
 fn is_manifest(document: &Manifest) -> bool {
-    let has_type = document.kind_name().is_some() || document.stands_for(Kind::HelmRelease);
+    let has_type = document.kind_name().is_some() || document.resembles(Kind::HelmRelease);
     has_type && document.node.get("pools").is_none()
 }
 
@@ -137,7 +137,7 @@ fn may_matter(object: &Manifest) -> bool {
         || object.is(Kind::FluxKustomization)
         || object.is(Kind::Cluster)
         || object.is(Kind::KubeadmControlPlane)
-        || object.stands_for(Kind::HelmRelease)
+        || object.resembles(Kind::HelmRelease)
         || object.is_flux_source()
 }
 

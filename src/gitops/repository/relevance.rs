@@ -72,7 +72,7 @@ impl<'a> Relevance<'a> {
 
     /// What a HelmRelease is for, as far as its source's name and its own words tell.
     pub fn role_of(&self, manifest: &Manifest) -> Option<Role> {
-        if !manifest.stands_for(Kind::HelmRelease) {
+        if !manifest.resembles(Kind::HelmRelease) {
             return None;
         }
         let release = HelmReleaseView::of(manifest.clone());
@@ -132,7 +132,7 @@ impl<'a> Relevance<'a> {
         }
         let is_closed = |it: &Manifest| it.is_wholly_encrypted() || embeds_pool_kind(&it.node);
         file.manifests.iter().any(|manifest| {
-            if manifest.stands_for(Kind::HelmRelease) {
+            if manifest.resembles(Kind::HelmRelease) {
                 self.role_of(manifest).is_some()
             } else if manifest.is_flux_source() || manifest.holds_values() {
                 manifest
@@ -168,7 +168,7 @@ impl<'a> Relevance<'a> {
         // A patch can make a pool of any release.
         let mut manifests = contents.resources().flat_map(|file| &files[file].manifests);
         let has_release =
-            manifests.any(|it| it.stands_for(Kind::HelmRelease) || it.is_flux_source());
+            manifests.any(|it| it.resembles(Kind::HelmRelease) || it.is_flux_source());
         // The pools are held to their control plane's version, which a patch may change.
         let patches_control_plane = || {
             let mut manifests = contents.resources().flat_map(|file| &files[file].manifests);

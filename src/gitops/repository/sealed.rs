@@ -23,7 +23,7 @@ pub(super) fn is_sealed(object: &Manifest) -> bool {
 }
 
 fn may_be_pool(object: &Manifest) -> bool {
-    object.stands_for(Kind::HelmRelease)
+    object.resembles(Kind::HelmRelease)
         || object.has_kind(Kind::VultrCluster)
         || object.is_wholly_encrypted()
 }

@@ -37,7 +37,7 @@ pub(super) struct Gap {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum GapCause {
     Remote,
-    /// The caller has looked for it in vain.
+    /// The caller has looked for it, and not found it.
     Absent,
     /// The caller has not said whether it exists.
     NotGiven,
@@ -65,7 +65,7 @@ impl Gap {
             GapCause::NotGiven => ("is listed, and was not given", "give it as well"),
             GapCause::Unreadable => (
                 "cannot be followed",
-                "mend it, or plan and check the built output",
+                "fix it, or plan and check the built output",
             ),
         };
         let entry = if self.is_name {

@@ -68,7 +68,7 @@ pub(super) fn judge(
         (
             is_related,
             "cannot be read",
-            "mend it, and review this change by eye",
+            "fix it, and review this change by eye",
         )
     };
     if !is_related {

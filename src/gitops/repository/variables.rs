@@ -170,7 +170,10 @@ fn read_holders(
             continue;
         };
         let holder = &found.object;
-        if holder.has_kind(Kind::ConfigMap) && !holder.is_encrypted() && found.rivals.is_empty() {
+        if holder.has_kind(Kind::ConfigMap)
+            && !holder.is_encrypted()
+            && found.other_matches.is_empty()
+        {
             for entry in ConfigMapView::of(holder.clone()).data() {
                 let value = entry.value.text().unwrap_or_default().into();
                 held.insert(entry.key.to_string(), Held::Seen(value));
@@ -178,7 +181,7 @@ fn read_holders(
             continue;
         }
         for entry in found
-            .rivals
+            .other_matches
             .iter()
             .chain([holder])
             .flat_map(|it| it.held_entries())

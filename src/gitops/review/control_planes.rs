@@ -21,12 +21,12 @@ pub(super) struct Whereabouts<'a> {
 }
 
 /// An object that stands for a control plane, with its version if that can be read.
-type Written<'a> = (&'a Manifest, Option<KubernetesVersion>);
+type WrittenVersion<'a> = (&'a Manifest, Option<KubernetesVersion>);
 
 pub(super) struct ControlPlanes<'a> {
     stated: &'a BTreeMap<Option<String>, KubernetesVersion>,
     /// By the cluster's name.
-    written: BTreeMap<String, Vec<Written<'a>>>,
+    written: BTreeMap<String, Vec<WrittenVersion<'a>>>,
     /// The management clusters on which each cluster's name has pools.
     installations: BTreeMap<&'a str, BTreeSet<&'a str>>,
 }
@@ -79,14 +79,14 @@ impl<'a> ControlPlanes<'a> {
             return Some(stated);
         }
         // Where two management clusters have a cluster of this name, only the top tells them apart.
-        let has_namesake = self
+        let shares_name = self
             .installations
             .get(place.cluster)
             .is_some_and(|it| it.len() > 1);
-        let may_be_its = |(object, _): &&Written<'_>| {
+        let may_be_its = |(object, _): &&WrittenVersion<'_>| {
             let namespaces = object.namespace().zip(place.namespace.as_deref());
             namespaces.is_none_or(|(its, wanted)| its == wanted)
-                && (!has_namesake || object.root().top == place.root.top)
+                && (!shares_name || object.root().top == place.root.top)
         };
         let candidates = self.written.get(place.cluster)?.iter().filter(may_be_its);
         let (object, version) = candidates.max_by_key(|(object, version)| {
@@ -106,7 +106,7 @@ impl<'a> ControlPlanes<'a> {
     }
 }
 
-fn written_in(inventory: &Inventory) -> BTreeMap<String, Vec<Written<'_>>> {
+fn written_in(inventory: &Inventory) -> BTreeMap<String, Vec<WrittenVersion<'_>>> {
     let of_kind = |kind| inventory.manifests.iter().filter(move |it| it.is(kind));
     let mut written = BTreeMap::<String, Vec<_>>::new();
     for object in of_kind(Kind::KubeadmControlPlane) {

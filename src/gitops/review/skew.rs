@@ -1,7 +1,7 @@
 //! Holds the pools to a control plane that the caller names, or that lies among the manifests.
 
 use super::control_planes::{ControlPlanes, Whereabouts};
-use super::outputs::Requested;
+use super::requested::Requested;
 use crate::base::decode::Field;
 use crate::base::findings::Report;
 use crate::base::yaml::At;
@@ -9,7 +9,7 @@ use crate::gitops::repository::Repository;
 use crate::model::contract::Key;
 use crate::model::contract::rules::check_skew;
 use crate::model::names::KubernetesVersion;
-use crate::rules::disclosure::Screen;
+use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{FoundRelease, Inventory};
 
 const POOLS: At<'static> = At::Start("pools");
@@ -76,8 +76,8 @@ fn skew_in_release(found: &FoundRelease, control_plane: &KubernetesVersion) -> R
             &mut report,
         );
     }
-    Screen::apply(found.locate_in_values(report), || {
-        Screen::of_releases(&[found])
+    Masker::apply(found.locate_in_values(report), || {
+        Masker::of_releases(&[found])
     })
 }
 

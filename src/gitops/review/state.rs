@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::outputs::{Requested, by_root, check_outputs, compose, match_outputs, tell_neighbours};
+use super::outputs::{match_outputs, tell_neighbours};
+use super::requested::{Requested, by_root, compose};
 use super::skew::check_skews;
+use super::stale_outputs::check_outputs;
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{Node, Path, Span};
 use crate::gitops::repository::{BlindSpot, Repository, Survey};
@@ -160,7 +162,7 @@ impl State {
         self.inventory.pools().count() + requested + on_vultr
     }
 
-    pub fn pools_passed_over(&self) -> usize {
+    pub fn pools_skipped(&self) -> usize {
         let hidden: usize = self.blind_spots.iter().map(BlindSpot::pool_count).sum();
         hidden + self.survey.unapplied_pools
     }

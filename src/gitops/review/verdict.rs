@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{State, doubts_about, doubts_about_vultr, markdown};
+use super::{State, blind_spots_of, blind_spots_of_vultr, markdown};
 use crate::base::findings::{Findings, Report, counted};
 use crate::base::yaml::Source;
 use crate::gitops::repository::Repository;
@@ -46,12 +46,12 @@ pub struct Checked {
     pub passed_over: usize,
 }
 
-/// Such as `2 pools seen, 1 passed over`.
+/// Such as `2 pools seen, 1 skipped`.
 impl fmt::Display for Checked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{} seen, {} passed over",
+            "{} seen, {} skipped",
             counted(self.pools, "pool"),
             self.passed_over
         )
@@ -103,7 +103,7 @@ impl Repository {
         }
         Verdict {
             checked: state.checked(),
-            findings: state.report_with_doubts().finish(self.sources()),
+            findings: state.report_with_blind_spots().finish(self.sources()),
         }
     }
 }
@@ -112,16 +112,20 @@ impl State {
     pub fn checked(&self) -> Checked {
         Checked {
             pools: self.pools_seen(),
-            passed_over: self.pools_passed_over(),
+            passed_over: self.pools_skipped(),
         }
     }
 
     /// All that a check reports.
-    pub fn report_with_doubts(&self) -> Report {
+    pub fn report_with_blind_spots(&self) -> Report {
         let mut report = self.report.clone();
-        let mut doubts: Vec<_> = self.inventory.pools().flat_map(doubts_about).collect();
-        doubts.extend(self.inventory.vultr_clusters().flat_map(doubts_about_vultr));
-        for spot in self.blind_spots.iter().chain(&doubts) {
+        let mut spots: Vec<_> = self.inventory.pools().flat_map(blind_spots_of).collect();
+        spots.extend(
+            self.inventory
+                .vultr_clusters()
+                .flat_map(blind_spots_of_vultr),
+        );
+        for spot in self.blind_spots.iter().chain(&spots) {
             spot.report_in_check(&mut report);
         }
         report

@@ -8,7 +8,7 @@ use crate::compose::pin::{ResolvedChart, Setting, write_settings};
 use crate::model::request::Request;
 
 #[derive(Debug)]
-pub(super) struct File {
+pub(super) struct EditedFile {
     pub source: Source,
     pub requests: Vec<Request>,
     pub documents: Vec<Node>,
@@ -24,7 +24,7 @@ pub(super) struct Move {
     pub query: Option<usize>,
 }
 
-impl File {
+impl EditedFile {
     /// Its text after the moves. The report gets what is found about the charts.
     pub fn edited(
         &self,

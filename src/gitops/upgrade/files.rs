@@ -1,7 +1,7 @@
 //! An upgrade of request files.
 
 use super::CurrentImage;
-use super::edits::{File, Move};
+use super::edits::{EditedFile, Move};
 use super::options::{Unmatched, UpgradeOptions, chart_query};
 use crate::base::findings::{Code, Draft, Findings, Report};
 use crate::base::yaml::Source;
@@ -20,7 +20,7 @@ const ADDRESS_KEYS: [&str; 4] = [
 /// Request files whose pools are being upgraded. The [module](super) has an example.
 #[derive(Debug)]
 pub struct FileUpgrade {
-    files: Vec<File>,
+    files: Vec<EditedFile>,
     clusters: Vec<Cluster>,
     queries: Vec<ChartQuery>,
 }
@@ -31,7 +31,7 @@ impl FileUpgrade {
     /// # Errors
     ///
     /// It is refused if a cluster or chart cannot be understood, or if a name in the options means
-    /// no pool. Other faults may be mended by the upgrade, and are left to the plan of its result.
+    /// no pool. Other faults may be fixed by the upgrade, and are left to the plan of its result.
     pub fn new(sources: &[Source], options: &UpgradeOptions) -> Result<Self, Findings> {
         let mut upgrade = Self {
             files: Vec::new(),
@@ -48,7 +48,7 @@ impl FileUpgrade {
             }
             let (requests, documents): (Vec<_>, _) = read.into_iter().unzip();
             let moves = upgrade.moves_in(&requests, options, &mut unmatched);
-            upgrade.files.push(File {
+            upgrade.files.push(EditedFile {
                 source: source.clone(),
                 requests,
                 documents,

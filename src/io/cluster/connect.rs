@@ -35,8 +35,8 @@ pub(super) async fn client(
     };
     // kube's default policy outlasts our timeout, which would turn a lasting 429 into "no answer".
     config.default_retry = false;
-    let heeds_retry_after = true;
-    let retries = RetryPolicy::new(FIRST_PAUSE, LONGEST_PAUSE, RETRIES, heeds_retry_after)
+    let follows_retry_after = true;
+    let retries = RetryPolicy::new(FIRST_PAUSE, LONGEST_PAUSE, RETRIES, follows_retry_after)
         .map_err(unusable)?;
     clean_tokens(&mut config.auth_info)?;
     let plugin = config.auth_info.exec.as_ref();

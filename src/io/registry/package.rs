@@ -25,7 +25,7 @@ const MOST_FILE_BYTES: u64 = 5 << 20;
 const FILES: [&str; 3] = ["Chart.yaml", "values.yaml", "values.schema.json"];
 
 #[derive(Default)]
-struct Contents {
+struct ChartContents {
     /// The content of each of [`FILES`], if the chart has it.
     main: [Option<Vec<u8>>; 3],
     presets: Vec<Source>,
@@ -76,7 +76,7 @@ impl ChartPackage {
         package.map_err(|report| report.finish(&[]))
     }
 
-    fn from_contents(contents: Contents) -> Result<Self, Report> {
+    fn from_contents(contents: ChartContents) -> Result<Self, Report> {
         let ([chart, values, schema], mut files) = (contents.main, contents.presets);
         files.extend(values.as_ref().map(|values| Source::new(FILES[1], values)));
         let Some(Ok(chart)) = chart.as_deref().map(first_document) else {
@@ -165,7 +165,7 @@ impl ChartPackage {
             mismatches.append(mismatch.located(release.document));
         }
         let with_schema = releases.into_iter().map(|release| (release, &self.schema));
-        let of_rules = state.report_with_doubts().finish(sources);
+        let of_rules = state.report_with_blind_spots().finish(sources);
         let of_schemas = of_rules.followed_by(check_against_schemas(with_schema, sources));
         Verdict {
             findings: mismatches.finish(sources).followed_by(of_schemas),
@@ -217,8 +217,8 @@ fn read_file(file: impl Read) -> io::Result<Vec<u8>> {
     }
 }
 
-fn read_folder(folder: &Path) -> io::Result<Contents> {
-    let mut contents = Contents::default();
+fn read_folder(folder: &Path) -> io::Result<ChartContents> {
+    let mut contents = ChartContents::default();
     for (name, content) in FILES.iter().zip(&mut contents.main) {
         match File::open(folder.join(name)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -243,8 +243,8 @@ pub(super) fn unpack(archive: impl Read) -> Result<ChartPackage, Report> {
     }
 }
 
-fn read_archive(archive: &mut tar::Archive<impl Read>) -> io::Result<Contents> {
-    let mut contents = Contents::default();
+fn read_archive(archive: &mut tar::Archive<impl Read>) -> io::Result<ChartContents> {
+    let mut contents = ChartContents::default();
     for entry in archive.entries()? {
         let entry = entry?;
         let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();

@@ -9,7 +9,7 @@ use crate::base::yaml::Source;
 use crate::compose::pin::{ChartQuery, PinOptions, Pinned, Pinning, ResolvedChart};
 use crate::rules::check::{Known, ValuesToValidate};
 
-type Pulled = (ResolvedChart, Arc<ChartArchive>);
+type PulledArchive = (ResolvedChart, Arc<ChartArchive>);
 
 impl Registry {
     /// Resolves a version or a range to one version and digest, and pulls that chart.
@@ -168,7 +168,7 @@ impl Registry {
         &self,
         pinning: &Pinning,
         downloads: &mut Downloads,
-    ) -> Result<Vec<Pulled>, Report> {
+    ) -> Result<Vec<PulledArchive>, Report> {
         let mut pulled = Vec::new();
         let mut failures = Report::default();
         for (position, query) in pinning.queries().iter().enumerate() {

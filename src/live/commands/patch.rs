@@ -39,8 +39,8 @@ pub(super) fn patched(
         let name = composed.shown_name();
         match (
             state.release(name),
-            Pair::named(name, before),
-            Pair::named(name, after),
+            BeforeAndAfter::named(name, before),
+            BeforeAndAfter::named(name, after),
         ) {
             (Some(live), Some(before), Some(after)) => {
                 if done.insert(name) {
@@ -54,12 +54,12 @@ pub(super) fn patched(
 }
 
 /// The two composed objects of one release.
-struct Pair {
+struct BeforeAndAfter {
     source: OciRepositoryView,
     release: Manifest,
 }
 
-impl Pair {
+impl BeforeAndAfter {
     fn named(name: &str, objects: &[Manifest]) -> Option<Self> {
         let of_kind = |kind| {
             let mut objects = objects.iter();
@@ -73,7 +73,12 @@ impl Pair {
 }
 
 /// The live source, if it is to be written, and the live release.
-fn patch(live: &FoundRelease, before: &Pair, after: &Pair, mentioned: &[Path]) -> Vec<Manifest> {
+fn patch(
+    live: &FoundRelease,
+    before: &BeforeAndAfter,
+    after: &BeforeAndAfter,
+    mentioned: &[Path],
+) -> Vec<Manifest> {
     let moves_chart = floats(live)
         || after.source.tag().text() != before.source.tag().text()
         || after.source.digest().text() != live.digest();

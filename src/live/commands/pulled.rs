@@ -20,7 +20,7 @@ pub(super) struct Charts<'a> {
     pulled: Option<Vec<&'a PulledChart>>,
     /// Where the charts of new releases lie, and whether that registry speaks plain HTTP.
     registry: Option<(&'a ChartUrl, bool)>,
-    /// What was looked for in vain. The decision goes on without it, to find the other queries.
+    /// What was looked for and not found. The decision goes on without it, to find the other queries.
     missing: RefCell<Vec<ChartQuery>>,
 }
 
@@ -32,7 +32,7 @@ pub(super) struct ChartFiles {
     pub presets: Vec<Source>,
 }
 
-type Pulled<'a> = Result<(&'a ResolvedChart, &'a [Source]), &'a Findings>;
+type PullOutcome<'a> = Result<(&'a ResolvedChart, &'a [Source]), &'a Findings>;
 
 impl<'a> Charts<'a> {
     /// `by_run` are those that were pulled after the inputs were given.
@@ -186,7 +186,7 @@ impl<'a> Charts<'a> {
     }
 
     /// `None` if the caller gives no charts, or is to be asked for this one.
-    fn answer(&self, query: &ChartQuery) -> Option<Pulled<'a>> {
+    fn answer(&self, query: &ChartQuery) -> Option<PullOutcome<'a>> {
         let charts = self.pulled.as_ref()?;
         let of_repository = || {
             charts

@@ -51,8 +51,8 @@ pub(crate) fn check_changes(
             warn_of_resuming(old, new, report);
         }
         let pool = new.pool_name();
-        if let Some(rival) = renderers.get(&pool).filter(|it| **it != new.name()) {
-            let message = format!("HelmRelease {rival} renders pool {pool} already");
+        if let Some(other) = renderers.get(&pool).filter(|it| **it != new.name()) {
+            let message = format!("HelmRelease {other} renders pool {pool} already");
             report
                 .error(Code::NameCollision, Path::ROOT, message)
                 .help("choose another name");

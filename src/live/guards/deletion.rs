@@ -67,7 +67,7 @@ pub(crate) fn check_uninstall(
         format!("Flux would drop {name} without uninstalling it, and {what_stays}: {cause}");
     report
         .error(Code::OrphansNodes, Path::ROOT, message)
-        .help("mend that first, or allow `orphans-nodes`")
+        .help("fix that first, or allow `orphans-nodes`")
         .remedy(Remedy::AllowOrphans);
     Ok(())
 }

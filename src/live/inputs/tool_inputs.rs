@@ -11,7 +11,7 @@ use crate::model::contract::Prices;
 use crate::model::names::ChartUrl;
 use crate::model::request::Request;
 
-/// What the tools take beside their arguments. A result says what it lacks for want of these.
+/// What the tools take beside their arguments. A result says what it lacks without these.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ToolInputs {

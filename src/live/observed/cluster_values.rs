@@ -145,6 +145,6 @@ fn unusable(config_map: &str, why: &str) -> Stop {
     Stop::refusal(
         Code::ValuesNotAtHand,
         message,
-        "mend it, or write a request and apply that",
+        "fix it, or write a request and apply that",
     )
 }

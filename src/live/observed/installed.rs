@@ -34,7 +34,7 @@ pub(crate) fn providers_of(
     let releases = candidates::<HelmReleaseView>(state, cluster, &mut gaps);
     let apps = candidates::<AppView>(state, cluster, &mut gaps);
     let (releases, apps) = (releases?, apps?);
-    let chart = companion.telltale_chart();
+    let chart = companion.identifying_chart();
     let releases = releases.iter().filter(|release| {
         (companion == Companion::Serving && serves_models_on(release, state, cluster))
             || (installs(release, chart) && release_is_for(release, state, cluster))

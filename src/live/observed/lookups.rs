@@ -99,7 +99,12 @@ impl Observations {
     }
 
     /// An object that has been read, or is in a list that has. This asks for nothing.
-    pub(super) fn at_hand(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Manifest> {
+    pub(super) fn already_read(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+    ) -> Option<&Manifest> {
         let found = self.answered_get(&Query::of(kind, Some(namespace), Some(name)));
         found.ok()?.if_readable()
     }

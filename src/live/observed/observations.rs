@@ -96,7 +96,7 @@ pub(crate) struct Observations {
     /// The lists that got a 404. Among the answers, those count as forbidden too.
     unserved: BTreeSet<Read>,
     pub access: WorkloadAccess,
-    /// What the running decision has looked for in vain. It has only a shared reference.
+    /// What the running decision has looked for and not found. It has only a shared reference.
     missed: RefCell<BTreeSet<Read>>,
 }
 

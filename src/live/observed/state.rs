@@ -25,7 +25,7 @@ pub(crate) struct ClusterState<'a> {
     pub inventory: Inventory,
     /// Where each release stands in the inventory.
     positions: BTreeMap<String, usize>,
-    /// The objects of a GitOps folder, which count in the place of their live namesakes.
+    /// The objects of a GitOps folder, which count in the place of the live ones of the same names.
     /// `None` unless the change goes into a folder.
     in_folder: Option<Vec<Manifest>>,
 }
@@ -41,10 +41,10 @@ impl<'a> ClusterState<'a> {
             .list::<ClusterView>(None)?
             .or_refuse()?
             .unwrap_or_default();
-        let namesakes = clusters
+        let same_named = clusters
             .iter()
             .filter(|cluster| cluster.name() == Some(name.as_str()));
-        let namespaces: Vec<&str> = namesakes
+        let namespaces: Vec<&str> = same_named
             .filter_map(|cluster| cluster.namespace())
             .collect();
         match namespaces[..] {
@@ -213,7 +213,7 @@ impl<'a> ClusterState<'a> {
 
     /// A HelmRelease or OCIRepository of the namespace, whichever cluster it is for.
     pub fn flux_object(&self, kind: Kind, name: &str) -> Option<&Manifest> {
-        let live = || self.seen.at_hand(kind, &self.namespace, name);
+        let live = || self.seen.already_read(kind, &self.namespace, name);
         self.folder_object(kind, name).or_else(live)
     }
 
@@ -241,9 +241,9 @@ impl<'a> ClusterState<'a> {
     /// The pool of this name. Its release usually has the pool's full name, but need not.
     pub fn pool(&self, name: &PoolName) -> Option<&FoundRelease> {
         let name = name.within(&self.name);
-        let namesake = self.release(name.as_str());
+        let same_named = self.release(name.as_str());
         let mut pools = self.inventory.pools();
-        namesake.or_else(|| pools.find(|found| found.pool_name() == name.as_str()))
+        same_named.or_else(|| pools.find(|found| found.pool_name() == name.as_str()))
     }
 
     pub fn companion(&self, companion: Companion) -> Option<&FoundRelease> {
@@ -285,7 +285,7 @@ impl<'a> ClusterState<'a> {
         }
     }
 
-    /// The surroundings of its pools, once `wanted` has taken the place of any namesakes.
+    /// The surroundings of its pools, once `wanted` has taken the place of any of the same names.
     pub fn surroundings_with(&self, wanted: &[FoundRelease]) -> Result<Surroundings, Stop> {
         let mut surroundings = Surroundings {
             region: self.region()?,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::reading::Reading;
 use super::round::Finish;
-use super::writing::{Writing, Written};
+use super::writing::{WriteOutcome, Writing};
 use super::{Answer, Context, Reply, Round, Step};
 use crate::base::findings::{Code, Findings, Report};
 use crate::compose::pin::ChartQuery;
@@ -154,7 +154,7 @@ impl<T> Run<T> {
     }
 
     fn take_written(&mut self, answer: Answer) -> Result<(), Findings> {
-        if self.writing.take(answer)? == Written::Conflict {
+        if self.writing.take(answer)? == WriteOutcome::Conflict {
             self.reading.seen.clear();
         }
         Ok(())

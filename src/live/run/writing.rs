@@ -35,7 +35,7 @@ pub(super) struct Writing {
 
 /// What became of a write that does not end the run.
 #[derive(PartialEq)]
-pub(super) enum Written {
+pub(super) enum WriteOutcome {
     Accepted,
     /// Someone else wrote first, so the round must be decided again.
     Conflict,
@@ -81,19 +81,19 @@ impl Writing {
     }
 
     /// Takes the answer to [`next_write`](Self::next_write).
-    pub fn take(&mut self, answer: Answer) -> Result<Written, Findings> {
+    pub fn take(&mut self, answer: Answer) -> Result<WriteOutcome, Findings> {
         let Some((write, is_dry_run)) = self.next_write() else {
-            return Ok(Written::Accepted);
+            return Ok(WriteOutcome::Accepted);
         };
         let (code, why, may_be_made) = match answer {
             Answer::Objects(_) if is_dry_run => {
                 self.tried += 1;
-                return Ok(Written::Accepted);
+                return Ok(WriteOutcome::Accepted);
             }
             Answer::Objects(_) => {
                 self.made += 1;
                 self.plan.objects.extend(self.unwritten.pop_front());
-                return Ok(Written::Accepted);
+                return Ok(WriteOutcome::Accepted);
             }
             Answer::Status(CONFLICT, _) => return self.count_conflict(),
             Answer::Status(NOT_FOUND, _) if write.action != Action::Create => {
@@ -116,10 +116,10 @@ impl Writing {
         Err(self.failure(code, message))
     }
 
-    fn count_conflict(&mut self) -> Result<Written, Findings> {
+    fn count_conflict(&mut self) -> Result<WriteOutcome, Findings> {
         (self.writes, self.conflicts) = (None, self.conflicts + 1);
         if self.conflicts < MOST_ATTEMPTS {
-            return Ok(Written::Conflict);
+            return Ok(WriteOutcome::Conflict);
         }
         Err(self.failure(
             Code::ClusterUnavailable,

@@ -2,57 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::base::findings::{Code, Findings, Report};
+use super::backend_access::{ClusterAccess, missing_access};
+use super::backend_pools::listing;
+use crate::base::findings::Findings;
 use crate::base::kubernetes::{Kind, labels};
-use crate::base::yaml::{JsonPaths, Node, Span, parse_last, to_value, to_yaml};
+use crate::base::yaml::{Node, Span, parse_last, to_value};
 use crate::live::LiveOptions;
-use crate::live::views::KubeconfigView;
-use crate::model::contract::{Instance, PoolSummary};
-use crate::model::names::{ClusterName, ComputeCapability, Namespace};
-use crate::model::request::{Cluster, Companion};
+use crate::model::contract::PoolSummary;
+use crate::model::names::{ClusterName, Namespace};
+use crate::model::request::Cluster;
 use crate::rules::companion::serving::target_namespace;
-use crate::rules::manifest::{ConfigMapView, SecretView};
+use crate::rules::manifest::ConfigMapView;
 
 /// The key of the ConfigMap that holds the document.
 const KEY: &str = "backend.yaml";
 const SOURCE: &str = "cluster-manager";
 const ORGANIZATION: &str = "spec.kserve.target.organization";
 const SERVING_NAMESPACE: &str = "spec.kserve.target.servingNamespace";
-const INSTANCES_OF_ONLY_POOL: &str = "spec.kserve.gpuPool.instances";
-const SEVERAL_POOLS: &str = "spec.kserve.gpuPools";
-
-/// The address and CA by which model-manager reaches a workload cluster.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ClusterAccess {
-    /// The API server's URL.
-    pub api_server: String,
-    /// Its CA, in PEM.
-    pub ca_bundle: String,
-}
-
-impl ClusterAccess {
-    /// The API server at this URL, with this CA.
-    pub fn new(api_server: String, ca_bundle: String) -> Self {
-        Self {
-            api_server,
-            ca_bundle,
-        }
-    }
-
-    pub(super) fn in_secret(secret: &SecretView) -> Option<Self> {
-        let kubeconfig = KubeconfigView::in_secret(secret)?;
-        Some(Self::new(
-            kubeconfig.server()?.into(),
-            kubeconfig.certificate_authority()?,
-        ))
-    }
-}
 
 /// The ConfigMap that registers a cluster and all of its pools with model-manager. It has no owner.
 ///
@@ -87,20 +56,6 @@ pub fn backend(
         .ok_or_else(|| missing_access(cluster).finish(&[]))
 }
 
-pub(super) fn missing_access(cluster: &Cluster) -> Report {
-    let message = "model-manager's backend needs the cluster's address and CA";
-    let help = format!(
-        "they come from the key `{}` of Secret {}",
-        KubeconfigView::KEY,
-        cluster.name().kubeconfig_secret()
-    );
-    let mut report = Report::default();
-    report
-        .error(Code::NotFound, Companion::Serving.key(), message)
-        .help(help);
-    report
-}
-
 /// `None` for a workload cluster without `access`. What only an `existing` document says is kept.
 pub(super) fn compose_backend(
     cluster: &Cluster,
@@ -122,19 +77,19 @@ pub(super) fn compose_backend(
         ca_bundle: access.map(|access| &*access.ca_bundle),
         serving_namespace: serving_namespace_in(&existing, options),
     };
-    let kserve = KServe {
+    let kserve = BackendKServe {
         target,
-        discovery: Discovery {
+        discovery: BackendDiscovery {
             namespace: target_namespace(cluster),
         },
     };
-    let document = Document {
+    let document = BackendDocument {
         api_version: "agent-platform.giantswarm.io/v1alpha1",
         kind: "ModelBackend",
         metadata: DocumentMetadata {
             name: document_name(remote),
         },
-        spec: Spec {
+        spec: BackendSpec {
             kind: "kserve",
             source: SOURCE,
             kserve,
@@ -150,7 +105,7 @@ pub(super) fn compose_backend(
     Some(to_value(&ConfigMap {
         api_version: Kind::ConfigMap.api_version(),
         kind: Kind::ConfigMap.name(),
-        metadata: Metadata {
+        metadata: ConfigMapMetadata {
             name: config_map_name(remote),
             namespace: options.backend_namespace(),
             labels: labels.into(),
@@ -180,35 +135,6 @@ fn document_name(remote: Option<&ClusterName>) -> String {
         Some(cluster) => format!("kserve-{cluster}"),
         None => "kserve".into(),
     }
-}
-
-/// The document as text, with these pools in the place of any that it listed.
-fn listing(mut document: Value, pools: &[PoolSummary]) -> String {
-    let has_capability = has_capability(&document);
-    document.take_at(INSTANCES_OF_ONLY_POOL);
-    document.take_at(SEVERAL_POOLS);
-    let listed = |pool| ListedPool::of(pool, has_capability);
-    match pools {
-        [] => {}
-        [only] => document.put(INSTANCES_OF_ONLY_POOL, to_value(&listed(only).instances)),
-        several => {
-            let entries = several.iter();
-            let entries = entries.map(|pool| (&pool.name, to_value(&listed(pool))));
-            document.put(SEVERAL_POOLS, entries.collect());
-        }
-    }
-    to_yaml(&document)
-}
-
-/// Whether the instances have `computeCapability`. A model-manager before 1.12.0 rejects that key,
-/// and cluster-manager would put it back, so it is written only where it is already.
-fn has_capability(document: &Value) -> bool {
-    let several = document.at(SEVERAL_POOLS).and_then(Value::as_object);
-    let of_several = several.into_iter().flat_map(|pools| pools.values());
-    let lists = of_several.filter_map(|pool| pool.get("instances"));
-    let lists = lists.chain(document.at(INSTANCES_OF_ONLY_POOL));
-    let mut instances = lists.filter_map(Value::as_array).flatten();
-    instances.any(|instance| instance.get("computeCapability").is_some())
 }
 
 /// A backend that exists.
@@ -245,12 +171,12 @@ impl Backend {
 struct ConfigMap<'a> {
     api_version: &'static str,
     kind: &'static str,
-    metadata: Metadata<'a>,
+    metadata: ConfigMapMetadata<'a>,
     data: BTreeMap<&'static str, String>,
 }
 
 #[derive(Serialize)]
-struct Metadata<'a> {
+struct ConfigMapMetadata<'a> {
     name: String,
     namespace: &'a str,
     labels: BTreeMap<&'static str, &'a str>,
@@ -258,11 +184,11 @@ struct Metadata<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Document<'a> {
+struct BackendDocument<'a> {
     api_version: &'static str,
     kind: &'static str,
     metadata: DocumentMetadata,
-    spec: Spec<'a>,
+    spec: BackendSpec<'a>,
 }
 
 #[derive(Serialize)]
@@ -271,16 +197,16 @@ struct DocumentMetadata {
 }
 
 #[derive(Serialize)]
-struct Spec<'a> {
+struct BackendSpec<'a> {
     kind: &'static str,
     source: &'static str,
-    kserve: KServe<'a>,
+    kserve: BackendKServe<'a>,
 }
 
 #[derive(Serialize)]
-struct KServe<'a> {
+struct BackendKServe<'a> {
     target: BackendTarget<'a>,
-    discovery: Discovery,
+    discovery: BackendDiscovery,
 }
 
 #[derive(Serialize)]
@@ -296,32 +222,6 @@ struct BackendTarget<'a> {
 }
 
 #[derive(Serialize)]
-struct Discovery {
+struct BackendDiscovery {
     namespace: Namespace,
-}
-
-#[derive(Serialize)]
-struct ListedPool<'a> {
-    instances: Vec<ListedInstance<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ListedInstance<'a> {
-    #[serde(flatten)]
-    instance: &'a Instance,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    compute_capability: Option<ComputeCapability>,
-}
-
-impl<'a> ListedPool<'a> {
-    fn of(pool: &'a PoolSummary, has_capability: bool) -> Self {
-        let listed = |instance| ListedInstance {
-            instance,
-            compute_capability: has_capability.then(|| pool.accelerator.compute_capability()),
-        };
-        Self {
-            instances: pool.instances.iter().map(listed).collect(),
-        }
-    }
 }

@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use super::backend::{
-    Backend, ClusterAccess, compose_backend, config_map_name, missing_access, serving_namespace_in,
-};
+use super::backend::{Backend, compose_backend, config_map_name, serving_namespace_in};
+use super::backend_access::{ClusterAccess, missing_access};
 use crate::base::findings::Code;
 use crate::base::kubernetes::labels;
 use crate::live::LiveOptions;

@@ -1,11 +1,14 @@
 //! Keeps what all pools of a cluster share in step with them: the companions and the backend.
 
 mod backend;
+mod backend_access;
+mod backend_pools;
 mod backend_sync;
 mod companions;
 
 pub(super) use backend::Backend;
-pub use backend::{ClusterAccess, backend};
+pub use backend::backend;
+pub use backend_access::ClusterAccess;
 pub(super) use backend_sync::{
     find_backends, is_serving_namespace_assumed, put_backend, relist_backend, serving_namespace,
 };

@@ -133,7 +133,7 @@ impl<'a> Workload<'a> {
         let finding = report.error(Code::NotSeen, Path::ROOT, format!("{unread}, so {so}"));
         if self.has_access() {
             finding
-                .help("mend that, or allow `not-seen`")
+                .help("fix that, or allow `not-seen`")
                 .remedy(Remedy::AllowNotSeen)
         } else {
             finding

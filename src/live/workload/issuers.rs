@@ -15,8 +15,8 @@ pub(crate) fn check_trust(
     identity: &Identity,
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let mut doubts = Report::default();
-    let values = cluster_values_if_readable(state, &mut doubts)?;
+    let mut gaps = Report::default();
+    let values = cluster_values_if_readable(state, &mut gaps)?;
     let (issuer, client) = (identity.issuer_url(), identity.client_id());
     if values
         .as_ref()
@@ -24,7 +24,7 @@ pub(crate) fn check_trust(
     {
         return Ok(());
     }
-    let is_certain = values.is_some() && doubts.is_empty();
+    let is_certain = values.is_some() && gaps.is_empty();
     let message = format!(
         "{} the cluster does not trust {issuer} for the serving identity's client, so \
          model-manager cannot act there for a user",
@@ -57,7 +57,7 @@ pub(crate) fn check_certificate_issuer(
     let name = serving.certificate_issuer.text().unwrap_or(Serving::ISSUER);
     let domain = serving.domain.text().map(String::from);
     let host = format!("models.{}", domain.unwrap_or_else(|| cluster.domain()));
-    let (fault, is_doubt) = match workload.get::<ClusterIssuerView>(name)? {
+    let (fault, is_uncertain) = match workload.get::<ClusterIssuerView>(name)? {
         Ok(Some(issuer)) if issuer.may_issue_for(&host) => return Ok(()),
         Ok(Some(_)) => ("has no solver that selects it", false),
         // An installation without cert-manager gets its certificates in some other way.
@@ -73,8 +73,8 @@ pub(crate) fn check_certificate_issuer(
     let message = format!("{host} would get no certificate: ClusterIssuer {name} {fault}");
     report
         .error(Code::NoCertificate, "serving", message)
-        .help("mend the issuer, or do without serving")
-        .warn_only_if(is_doubt);
+        .help("fix the issuer, or do without serving")
+        .warn_only_if(is_uncertain);
     Ok(())
 }
 

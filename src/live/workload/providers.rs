@@ -109,7 +109,7 @@ fn declared(workload: Workload<'_>, companion: Companion) -> Result<Vec<Signs>, 
     if !workload.is_connected() {
         return Ok(Vec::new());
     }
-    let chart = companion.telltale_chart();
+    let chart = companion.identifying_chart();
     let is_its_release = |it: &HelmReleaseView| installs(it, chart) && !it.kubeconfig().is_set();
     let is_its_app = |it: &AppView| it.chart() == Some(chart) && it.is_in_cluster();
     together([

@@ -8,7 +8,7 @@ use super::{Capacity, Prices, Size};
 use crate::model::names::Region;
 
 const HOURS_IN_A_MONTH: f64 = 730.0;
-/// The search for the dearest mix needs whole numbers, and no list price has more digits.
+/// The search for the most expensive mix needs whole numbers, and no list price has more digits.
 const PARTS_OF_A_DOLLAR: f64 = 1e6;
 
 /// What a pool costs on demand. An idle pool has no node, and costs nothing.
@@ -22,9 +22,9 @@ const PARTS_OF_A_DOLLAR: f64 = 1e6;
 /// let composition = compose(&[source])?;
 ///
 /// let cost = &composition.pools()[0].cost;
-/// let dearest_node = cost.nodes[2].price_per_hour_usd;
+/// let most_expensive_node = cost.nodes[2].price_per_hour_usd;
 /// let ceiling = cost.ceiling_per_month_usd.expect("the request names its region");
-/// assert!((ceiling - 4.0 * dearest_node * 730.0).abs() < 0.01);
+/// assert!((ceiling - 4.0 * most_expensive_node * 730.0).abs() < 0.01);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -36,7 +36,7 @@ pub struct Cost {
     pub region: Option<Region>,
     /// Each instance type that can launch and has a price.
     pub nodes: Vec<NodePrice>,
-    /// The dearest mix of nodes that the limits admit, for 730 hours, to the cent.
+    /// The most expensive mix of nodes that the limits admit, for 730 hours, to the cent.
     #[serde(rename = "ceilingPerMonthUSD", skip_serializing_if = "Option::is_none")]
     pub ceiling_per_month_usd: Option<f64>,
     /// Where the prices come from, each source with its date.

@@ -115,11 +115,11 @@ enum KeyChange {
 }
 
 /// The latest change of each key.
-type State = [Option<KeyChange>; Key::ALL.len()];
+type KeyStates = [Option<KeyChange>; Key::ALL.len()];
 
 /// The state after each of [`RELEASES`].
-static STATES: LazyLock<Vec<State>> = LazyLock::new(|| {
-    let mut state: State = [None; Key::ALL.len()];
+static STATES: LazyLock<Vec<KeyStates>> = LazyLock::new(|| {
+    let mut state: KeyStates = [None; Key::ALL.len()];
     let mut states = Vec::new();
     for (_, changes) in RELEASES {
         for change @ (Offers(key, _) | Assumed(key, _) | Fixes(key, _)) in *changes {
@@ -133,7 +133,7 @@ static STATES: LazyLock<Vec<State>> = LazyLock::new(|| {
 /// The keys and defaults of one chart version.
 #[derive(Clone, Copy)]
 pub(crate) struct Contract {
-    state: &'static State,
+    state: &'static KeyStates,
     /// `None` if the version is not known. The newest contract is used then.
     pub version: Option<Triple>,
     /// Values that were not seen may override the defaults.
@@ -219,7 +219,7 @@ impl Contract {
     }
 }
 
-fn is_offered(state: &State, key: Key) -> bool {
+fn is_offered(state: &KeyStates, key: Key) -> bool {
     matches!(state[key as usize], Some(Offers(..) | Assumed(..)))
 }
 

@@ -1,7 +1,7 @@
 //! References to charts and images in a registry.
 
 use super::network::{is_host_and_port, refuse_login};
-use super::syntax::{Checked, has_alphanumeric_ends, is_made_of, require};
+use super::syntax::{Validity, has_alphanumeric_ends, is_made_of, require};
 use crate::base::decode::text_type;
 use crate::base::findings::{Code, Remedy};
 
@@ -26,7 +26,7 @@ text_type! {
     schema = {"pattern": "^[A-Za-z0-9][-._/:@+A-Za-z0-9]*$"};
 }
 
-fn digest(text: &str) -> Checked {
+fn digest(text: &str) -> Validity {
     let is_hex =
         |hex: &str| hex.len() == 64 && hex.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
     let help = "write `sha256:` and 64 lower-case hexadecimal digits, or leave the key out and \
@@ -61,7 +61,7 @@ fn is_repository_path(path: &str) -> bool {
     path.len() <= 255 && !path.contains(char::is_uppercase) && path.split('/').all(is_part)
 }
 
-fn chart_url(text: &str) -> Checked {
+fn chart_url(text: &str) -> Validity {
     refuse_login(text)?;
     let (host, path) = text
         .strip_prefix("oci://")
@@ -114,7 +114,7 @@ impl ChartUrl {
     }
 }
 
-fn image_reference(text: &str) -> Checked {
+fn image_reference(text: &str) -> Validity {
     let help = "write it like `registry.example.io/team/image:1.2.3`";
     let is_safe =
         text.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_made_of(text, b"._/:@+-");

@@ -1,6 +1,6 @@
 //! Durations as Flux and Karpenter take them.
 
-use super::syntax::{Checked, is_digits};
+use super::syntax::{Validity, is_digits};
 use crate::base::decode::{InvalidValue, text_type};
 use crate::base::findings::{Code, quoted};
 
@@ -46,7 +46,7 @@ pub(crate) fn is_duration(text: &str) -> bool {
     seconds(text).is_some()
 }
 
-fn within_a_year(text: &str, seconds: f64) -> Checked {
+fn within_a_year(text: &str, seconds: f64) -> Validity {
     if seconds <= LONGEST_SECONDS {
         return Ok(());
     }
@@ -57,7 +57,7 @@ fn within_a_year(text: &str, seconds: f64) -> Checked {
     ))
 }
 
-fn interval(text: &str) -> Checked {
+fn interval(text: &str) -> Validity {
     match seconds(text) {
         Some(0.0) => Err(InvalidValue::new(
             Code::OutOfRange,
@@ -73,7 +73,7 @@ fn interval(text: &str) -> Checked {
     }
 }
 
-fn consolidate_after(text: &str) -> Checked {
+fn consolidate_after(text: &str) -> Validity {
     let is_in_whole_units = !text.contains('.') && !text.contains("ms");
     match seconds(text) {
         Some(seconds) if is_in_whole_units => within_a_year(text, seconds),

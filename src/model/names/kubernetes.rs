@@ -1,7 +1,7 @@
 //! Names, labels and annotations of Kubernetes objects.
 
 use super::syntax::{
-    Checked, has_alphanumeric_ends, is_digits, is_dns_label, is_dns_name, is_made_of, require,
+    Validity, has_alphanumeric_ends, is_digits, is_dns_label, is_dns_name, is_made_of, require,
 };
 use crate::base::decode::{InvalidValue, Outline, text_type};
 use crate::base::findings::{Code, quoted};
@@ -110,7 +110,7 @@ text_type! {
     schema = {"pattern": "^cluster\\.x-k8s\\.io/v[0-9]+((alpha|beta)[0-9]+)?$"};
 }
 
-fn dns_label(text: &str, what: &str, shortest: usize, longest: usize) -> Checked {
+fn dns_label(text: &str, what: &str, shortest: usize, longest: usize) -> Validity {
     if is_dns_label(text) && (shortest..=longest).contains(&text.len()) {
         return Ok(());
     }
@@ -120,13 +120,13 @@ fn dns_label(text: &str, what: &str, shortest: usize, longest: usize) -> Checked
     Err(InvalidValue::not_a(text, what, help))
 }
 
-fn cluster_name(text: &str) -> Checked {
+fn cluster_name(text: &str) -> Validity {
     dns_label(text, "a cluster name", 2, LONGEST_PART)?;
     stays_text(text)
 }
 
 /// For a name that the chart writes without quotes.
-pub(crate) fn stays_text(name: &str) -> Checked {
+pub(crate) fn stays_text(name: &str) -> Validity {
     if !is_retyped(name) {
         return Ok(());
     }
@@ -141,7 +141,7 @@ pub(crate) fn stays_text(name: &str) -> Checked {
     ))
 }
 
-fn pool_name(text: &str) -> Checked {
+fn pool_name(text: &str) -> Validity {
     dns_label(text, "a pool name", 5, LONGEST_PART)?;
     // The serving slice names its children `<cluster>-<component>` too.
     if matches!(
@@ -191,7 +191,7 @@ impl PoolName {
         ObjectName([cluster.as_str(), self.as_str()].join("-").into())
     }
 
-    pub(crate) fn check_within(&self, cluster: &ClusterName) -> Checked {
+    pub(crate) fn check_within(&self, cluster: &ClusterName) -> Validity {
         stays_text(self.within(cluster).as_str())
     }
 
@@ -219,7 +219,7 @@ pub(crate) fn organization_of(namespace: &str) -> Option<&str> {
 }
 
 impl ObjectName {
-    pub(crate) fn check_as_release_name(&self) -> Checked {
+    pub(crate) fn check_as_release_name(&self) -> Validity {
         require(
             self.0.len() <= LONGEST_RELEASE_NAME,
             &self.0,
@@ -229,12 +229,12 @@ impl ObjectName {
     }
 }
 
-fn object_name(text: &str) -> Checked {
+fn object_name(text: &str) -> Validity {
     let help = "use lower-case letters, digits, `-` and `.`, with a letter or digit at both ends";
     require(is_subdomain(text), text, "an object name", help)
 }
 
-fn optional_name(text: &str) -> Checked {
+fn optional_name(text: &str) -> Validity {
     if text.is_empty() {
         Ok(())
     } else {
@@ -249,7 +249,7 @@ fn is_subdomain(text: &str) -> bool {
         || (text.len() <= 253 && !text.contains(char::is_uppercase) && text.split('.').all(is_part))
 }
 
-fn secret_key(text: &str) -> Checked {
+fn secret_key(text: &str) -> Validity {
     let is_valid = (1..=253).contains(&text.len()) && is_made_of(text, b"-._");
     require(
         is_valid,
@@ -263,7 +263,7 @@ fn is_label_word(text: &str) -> bool {
     text.len() <= 63 && has_alphanumeric_ends(text) && is_made_of(text, b"-._")
 }
 
-fn label_key(text: &str) -> Checked {
+fn label_key(text: &str) -> Validity {
     let is_valid = match text.split_once('/') {
         Some((prefix, name)) => is_subdomain(prefix) && is_label_word(name),
         None => is_label_word(text),
@@ -273,7 +273,7 @@ fn label_key(text: &str) -> Checked {
     require(is_valid, text, "a qualified key", help)
 }
 
-fn label_value(text: &str) -> Checked {
+fn label_value(text: &str) -> Validity {
     let help =
         "use up to 63 letters, digits, `-`, `.` and `_`, with a letter or digit at both ends";
     require(
@@ -284,7 +284,7 @@ fn label_value(text: &str) -> Checked {
     )
 }
 
-pub(super) fn free_text(text: &str) -> Checked {
+pub(super) fn free_text(text: &str) -> Validity {
     // kubectl and Flux write these unescaped into JSON, and then read that as YAML.
     let Some(c) = text
         .chars()
@@ -303,7 +303,7 @@ pub(super) fn free_text(text: &str) -> Checked {
     ))
 }
 
-fn uid(text: &str) -> Checked {
+fn uid(text: &str) -> Validity {
     let is_valid = text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && text
             .bytes()
@@ -317,7 +317,7 @@ fn uid(text: &str) -> Checked {
     )
 }
 
-fn owner_api_version(text: &str) -> Checked {
+fn owner_api_version(text: &str) -> Validity {
     let is_valid = text
         .strip_prefix("cluster.x-k8s.io/v")
         .is_some_and(|version| {

@@ -1,6 +1,6 @@
 //! What a node boots, and where.
 
-use super::syntax::{Checked, has_alphanumeric_ends, is_digits, is_made_of, require};
+use super::syntax::{Validity, has_alphanumeric_ends, is_digits, is_made_of, require};
 use super::{KubernetesVersion, Triple};
 use crate::base::decode::{Decode, InvalidValue, text_type};
 use crate::base::findings::Code;
@@ -67,7 +67,7 @@ fn is_tooling_version(text: &str) -> bool {
         && suffix.is_none_or(|suffix| has_alphanumeric_ends(suffix) && is_made_of(suffix, b"-."))
 }
 
-fn machine_image(text: &str) -> Checked {
+fn machine_image(text: &str) -> Validity {
     if text.contains("-arm64-") {
         let message = "the image is for arm64, and every pool is amd64";
         return Err(InvalidValue::new(
@@ -137,7 +137,7 @@ fn split_region(text: &str) -> Option<(&str, &str)> {
     is_region.then(|| text.split_at(text.len() - rest.len()))
 }
 
-fn region(text: &str) -> Checked {
+fn region(text: &str) -> Validity {
     let help = match split_region(text) {
         Some((_, "")) => return Ok(()),
         Some(_) if zone(text).is_ok() => "that is a zone; its region ends with the first number",
@@ -147,7 +147,7 @@ fn region(text: &str) -> Checked {
 }
 
 /// Checks a zone and returns its region.
-fn zone(text: &str) -> Checked<&str> {
+fn zone(text: &str) -> Validity<&str> {
     let (region, suffix) = split_region(text).unwrap_or_default();
     let is_zone = match suffix.strip_prefix('-') {
         Some(local_zone) => is_words(local_zone),
@@ -182,7 +182,7 @@ impl From<&Zone> for Region {
     }
 }
 
-fn driver_branch(text: &str) -> Checked<u32> {
+fn driver_branch(text: &str) -> Validity<u32> {
     let digits = text.strip_suffix("-open").unwrap_or(text);
     require(
         digits.len() == 3 && is_digits(digits),
@@ -199,7 +199,7 @@ impl DriverBranch {
     }
 }
 
-fn compute_capability(text: &str) -> Checked<(u8, u8)> {
+fn compute_capability(text: &str) -> Validity<(u8, u8)> {
     let (major, minor) = text.split_once('.').unwrap_or((text, "0"));
     let number = |part: &str| {
         part.parse()

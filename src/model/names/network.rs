@@ -5,7 +5,7 @@ use std::net::Ipv6Addr;
 
 use super::Triple;
 use super::kubernetes::free_text;
-use super::syntax::{Checked, has_alphanumeric_ends, is_digits, is_dns_name, is_made_of, require};
+use super::syntax::{Validity, has_alphanumeric_ends, is_digits, is_dns_name, is_made_of, require};
 use crate::base::decode::{InvalidValue, Outline, text_type};
 use crate::base::findings::{Code, redact};
 
@@ -87,7 +87,7 @@ pub(super) fn is_host_and_port(text: &str) -> bool {
         && port.is_none_or(|port| is_digits(port) && port.parse::<u16>().is_ok_and(|port| port > 0))
 }
 
-fn domain(text: &str) -> Checked {
+fn domain(text: &str) -> Validity {
     require(
         is_dns_name(text),
         text,
@@ -96,12 +96,12 @@ fn domain(text: &str) -> Checked {
     )
 }
 
-fn registry_host(text: &str) -> Checked {
+fn registry_host(text: &str) -> Validity {
     let help = "write a bare host, with a port if needed, such as `docker.io`";
     require(is_host_and_port(text), text, "a registry host", help)
 }
 
-fn registry_endpoint(text: &str) -> Checked {
+fn registry_endpoint(text: &str) -> Validity {
     let mut parts = text.split('/');
     let is_valid = parts.next().is_some_and(is_host_and_port)
         && parts.all(|part| has_alphanumeric_ends(part) && is_made_of(part, b"-._"));
@@ -114,7 +114,7 @@ fn registry_endpoint(text: &str) -> Checked {
 }
 
 // In a malformed URL any part may be the password, so no message here quotes a character of it.
-fn proxy_url(text: &str) -> Checked {
+fn proxy_url(text: &str) -> Validity {
     if !is_made_of(text, b"-._~:/@+=,!*^[]") || has_home_folder(text) {
         let message = "the URL has a character that the node's shell or systemd would act on";
         let help = "use only letters, digits and -._:/@+=,!*^ even in a password; `%` escapes do \
@@ -150,7 +150,7 @@ impl ProxyUrl {
     }
 }
 
-fn no_proxy(text: &str) -> Checked {
+fn no_proxy(text: &str) -> Validity {
     if text.contains(": ") {
         let message = "the chart writes the list unquoted, where YAML takes `: ` for a key's end";
         let help = "remove the space after the colon";
@@ -174,7 +174,7 @@ fn path_of<'a>(text: &'a str, schemes: &[&str]) -> Option<&'a str> {
 
 const DOWNLOAD_SCHEMES: [&str; 3] = ["https", "http", "s3"];
 
-fn download_url(text: &str) -> Checked {
+fn download_url(text: &str) -> Validity {
     let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     let is_path =
         |path: &str| is_made_of(path, b"-._~/+=@:%") && path.split('%').skip(1).all(is_escape);
@@ -200,7 +200,7 @@ impl DownloadUrl {
     }
 }
 
-fn issuer_url(text: &str) -> Checked {
+fn issuer_url(text: &str) -> Validity {
     refuse_login(text)?;
     require(
         path_of(text, &["https", "http"]).is_some_and(|path| is_made_of(path, b"-._~/+=")),
@@ -210,7 +210,7 @@ fn issuer_url(text: &str) -> Checked {
     )
 }
 
-pub(super) fn refuse_login(text: &str) -> Checked {
+pub(super) fn refuse_login(text: &str) -> Validity {
     if redact::has_login(text) {
         let message = "the URL holds a credential, which would be written in clear";
         return Err(InvalidValue::new(

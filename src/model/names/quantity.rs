@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::syntax::{Checked, is_digits};
+use super::syntax::{Validity, is_digits};
 use crate::base::decode::{Decode, Decoder, InvalidValue, Outline, text_traits, text_type};
 use crate::base::findings::{Code, quoted};
 use crate::base::yaml::{At, Data, Node};
@@ -54,7 +54,7 @@ fn power(prefixes: &str, prefix: &str) -> Option<i32> {
 impl FromStr for Quantity {
     type Err = InvalidValue;
 
-    fn from_str(text: &str) -> Checked<Self> {
+    fn from_str(text: &str) -> Validity<Self> {
         let invalid = || {
             InvalidValue::not_a(
                 text,
@@ -93,7 +93,7 @@ text_type! {
     schema = {"pattern": "^[1-9][0-9]*(Gi|G|Ti|T)$"};
 }
 
-fn volume_size(text: &str) -> Checked {
+fn volume_size(text: &str) -> Validity {
     let units = [("Gi", 59_000), ("G", 64_000), ("Ti", 58), ("T", 64)];
     let split = units
         .iter()

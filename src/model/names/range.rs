@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use semver::{BuildMetadata, Prerelease, Version};
 
 use super::ChartVersion;
-use super::syntax::{Checked, is_digits};
+use super::syntax::{Validity, is_digits};
 use crate::base::decode::{InvalidValue, text_type};
 
 const LONGEST: usize = 512;
@@ -63,7 +63,7 @@ impl From<ChartVersion> for VersionRange {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Operator {
+enum Comparison {
     Equal,
     NotEqual,
     Above,
@@ -75,23 +75,23 @@ enum Operator {
 }
 
 /// Longer spellings come first, since the first match counts.
-const OPERATORS: [(&str, Operator); 12] = [
-    (">=", Operator::AtLeast),
-    ("=>", Operator::AtLeast),
-    ("<=", Operator::AtMost),
-    ("=<", Operator::AtMost),
-    ("!=", Operator::NotEqual),
-    ("~>", Operator::Tilde),
-    (">", Operator::Above),
-    ("<", Operator::Below),
-    ("=", Operator::Equal),
-    ("~", Operator::Tilde),
-    ("^", Operator::Caret),
-    ("", Operator::Equal),
+const OPERATORS: [(&str, Comparison); 12] = [
+    (">=", Comparison::AtLeast),
+    ("=>", Comparison::AtLeast),
+    ("<=", Comparison::AtMost),
+    ("=<", Comparison::AtMost),
+    ("!=", Comparison::NotEqual),
+    ("~>", Comparison::Tilde),
+    (">", Comparison::Above),
+    ("<", Comparison::Below),
+    ("=", Comparison::Equal),
+    ("~", Comparison::Tilde),
+    ("^", Comparison::Caret),
+    ("", Comparison::Equal),
 ];
 
 struct Term {
-    operator: Operator,
+    operator: Comparison,
     /// The version, with a zero for each number that was left out.
     base: Version,
     /// How many numbers stand before a wildcard or the end.
@@ -113,14 +113,14 @@ impl Term {
         let leading = |count: usize| theirs[..count].cmp(&ours[..count]);
         let order = version.cmp_precedence(&self.base);
         match (self.operator, self.given) {
-            (Operator::Equal, 3) => order.is_eq(),
-            (Operator::Equal | Operator::Tilde, 1 | 2) => {
+            (Comparison::Equal, 3) => order.is_eq(),
+            (Comparison::Equal | Comparison::Tilde, 1 | 2) => {
                 order.is_ge() && leading(self.given).is_eq()
             }
-            (Operator::Equal | Operator::Tilde, _) => {
+            (Comparison::Equal | Comparison::Tilde, _) => {
                 order.is_ge() && (ours == [0; 3] || leading(2).is_eq())
             }
-            (Operator::Caret, _) => {
+            (Comparison::Caret, _) => {
                 let fixed = ours
                     .iter()
                     .position(|number| *number > 0)
@@ -133,22 +133,22 @@ impl Term {
                     })
                     .is_eq()
             }
-            (Operator::NotEqual, 1) => leading(1).is_ne(),
-            (Operator::NotEqual, 2) => leading(2).is_ne() || version.pre != self.base.pre,
-            (Operator::NotEqual, _) => order.is_ne(),
-            (Operator::Above, 1 | 2) => leading(self.given).is_gt(),
-            (Operator::Above, _) => order.is_gt(),
-            (Operator::AtLeast, _) => order.is_ge(),
-            (Operator::Below, _) => order.is_lt(),
-            (Operator::AtMost, 3) => order.is_le(),
-            (Operator::AtMost, given) => {
+            (Comparison::NotEqual, 1) => leading(1).is_ne(),
+            (Comparison::NotEqual, 2) => leading(2).is_ne() || version.pre != self.base.pre,
+            (Comparison::NotEqual, _) => order.is_ne(),
+            (Comparison::Above, 1 | 2) => leading(self.given).is_gt(),
+            (Comparison::Above, _) => order.is_gt(),
+            (Comparison::AtLeast, _) => order.is_ge(),
+            (Comparison::Below, _) => order.is_lt(),
+            (Comparison::AtMost, 3) => order.is_le(),
+            (Comparison::AtMost, given) => {
                 leading(if given == 0 { 2 } else { given }) != Ordering::Greater
             }
         }
     }
 }
 
-fn parse(text: &str) -> Checked<Vec<Vec<Term>>> {
+fn parse(text: &str) -> Validity<Vec<Vec<Term>>> {
     alternatives(text).ok_or_else(|| {
         InvalidValue::not_a(
             text,
@@ -186,10 +186,10 @@ fn terms(text: &str, mut may_span: bool) -> Option<Vec<Term>> {
             .filter(|upper| may_span && spelling.is_empty() && upper.starts_with([' ', '\t']))
         {
             Some(upper) => {
-                let (last, after) = term(Operator::AtMost, upper)?;
+                let (last, after) = term(Comparison::AtMost, upper)?;
                 terms.extend([
                     Term {
-                        operator: Operator::AtLeast,
+                        operator: Comparison::AtLeast,
                         ..first
                     },
                     last,
@@ -208,7 +208,7 @@ fn terms(text: &str, mut may_span: bool) -> Option<Vec<Term>> {
     }
 }
 
-fn term(operator: Operator, text: &str) -> Option<(Term, &str)> {
+fn term(operator: Comparison, text: &str) -> Option<(Term, &str)> {
     let text = text.trim_ascii_start();
     let (word, rest) = text.split_at(
         text.find(|c: char| c == ',' || c.is_ascii_whitespace())

@@ -2,10 +2,10 @@
 
 use crate::base::decode::InvalidValue;
 
-pub(super) type Checked<T = ()> = Result<T, InvalidValue>;
+pub(super) type Validity<T = ()> = Result<T, InvalidValue>;
 
 /// Accepts `text` if `is_valid`, and otherwise says that it is not `what`.
-pub(crate) fn require(is_valid: bool, text: &str, what: &str, help: &str) -> Checked {
+pub(crate) fn require(is_valid: bool, text: &str, what: &str, help: &str) -> Validity {
     if is_valid {
         Ok(())
     } else {

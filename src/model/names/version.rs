@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::syntax::{Checked, is_digits};
+use super::syntax::{Validity, is_digits};
 use crate::base::decode::{Decode, Decoder, InvalidValue, Outline, text_traits, text_type};
 use crate::base::findings::{Code, Remedy, quoted};
 use crate::base::yaml::{At, Node};
@@ -52,7 +52,7 @@ text_type! {
     schema = {"pattern": "^(0|[1-9][0-9]*)(\\.(0|[1-9][0-9]*)){2}(-[-.0-9A-Za-z]+)?(\\+[-.0-9A-Za-z]+)?$", "maxLength": 128};
 }
 
-fn chart_version(text: &str) -> Checked {
+fn chart_version(text: &str) -> Validity {
     const LONGEST_TAG: usize = 128;
     let is_exact =
         |text: &str| Triple::parse(text).is_some() || semver::Version::parse(text).is_ok();
@@ -170,7 +170,7 @@ impl PartialOrd for KubernetesVersion {
 impl FromStr for KubernetesVersion {
     type Err = InvalidValue;
 
-    fn from_str(text: &str) -> Checked<Self> {
+    fn from_str(text: &str) -> Validity<Self> {
         let bare = text.strip_prefix('v').unwrap_or(text);
         match Triple::parse(bare) {
             Some(Triple(1, ..)) => Ok(Self(bare.into())),
@@ -215,7 +215,7 @@ text_type! {
     read = numeric_text;
 }
 
-fn flux_version(text: &str) -> Checked<Triple> {
+fn flux_version(text: &str) -> Validity<Triple> {
     let bare = text.strip_prefix('v').unwrap_or(text);
     match Triple::parse(bare).or_else(|| Triple::parse(&format!("{bare}.0"))) {
         Some(version) if version >= Triple(2, 6, 0) => Ok(version),

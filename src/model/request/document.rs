@@ -101,7 +101,7 @@ impl Request {
         let pools = self.pools.get_mut().into_iter();
         let mut pools = pools.flat_map(|pools| &mut pools.items);
         match pools.find(|it| it.name() == pool.name()) {
-            Some(namesake) => *namesake = pool,
+            Some(same_named) => *same_named = pool,
             None => self.add_pool(pool),
         }
         self

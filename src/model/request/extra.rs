@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::exposure::find_in_values;
 use crate::base::decode::{Decode, Decoder, Dialect, InvalidValue, Outline};
 use crate::base::findings::{Code, Findings, Report, redact};
-use crate::base::yaml::{At, Data, JsonPaths, Node, Path, Span, Step, Typed, type_as_helm};
+use crate::base::yaml::{At, Data, JsonPaths, Node, Path, PathStep, Span, Typed, type_as_helm};
 use crate::model::contract::AnyMap;
 use crate::model::names::FreeText;
 
@@ -59,8 +59,8 @@ impl ExtraValues {
         for found in find_in_values(&self.values).drafts() {
             // A path into a list would not do, since `put` makes only maps.
             let outside_lists = found.path.iter().map_while(|step| match step {
-                Step::Key(key) => Some(key),
-                Step::Index(_) => None,
+                PathStep::Key(key) => Some(key),
+                PathStep::Index(_) => None,
             });
             let path = outside_lists.fold(Path::ROOT, |path, key| path.key(key));
             self.values.put(&path, redact::REDACTED.into());

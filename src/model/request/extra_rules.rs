@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::ExtraValues;
 use crate::base::findings::{Code, Remedy, Report, nearest};
-use crate::base::yaml::{At, JsonPaths, Path, Step};
+use crate::base::yaml::{At, JsonPaths, Path, PathStep};
 use crate::model::contract::{Contract, Key, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS};
 use crate::model::names::Triple;
 
@@ -172,7 +172,7 @@ fn takes_new_key(path: &Path, contract: &Contract) -> bool {
     let siblings = below_block
         .iter()
         .filter_map(|rest| match rest.iter().next() {
-            Some(Step::Key(sibling)) => Some(sibling),
+            Some(PathStep::Key(sibling)) => Some(sibling),
             _ => None,
         });
     (contract.may_be_fork || block.is("cluster")) && nearest(key, siblings).is_none()

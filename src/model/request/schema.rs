@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::{Request, Role};
-use crate::base::yaml::{JsonPaths, Path, Step, Steps};
+use crate::base::yaml::{JsonPaths, Path, PathStep, Steps};
 use crate::model::contract::{Contract, Key, Literal, UNUSED_MAP_KEYS, UNUSED_TEXT_KEYS, Values};
 use crate::model::names::ChartVersion;
 
@@ -116,8 +116,8 @@ fn place_in_schema(path: impl Steps) -> Path {
     let mut place = Path::ROOT;
     for step in path.steps() {
         place = match step {
-            Step::Key(key) => place.key("properties").key(key),
-            Step::Index(_) => place.key("items"),
+            PathStep::Key(key) => place.key("properties").key(key),
+            PathStep::Index(_) => place.key("items"),
         };
     }
     place

@@ -19,6 +19,6 @@ pub(crate) use rules::{check_manifest, fill_defaults};
 pub(crate) use spec::NODE_POOLS;
 pub use spec::{
     ClusterSecret, Credentials, CredentialsType, Gpu, NodeCount, NodePool, NodePoolName,
-    NodePoolRole, NonEmptyLabel, PlanId, Region, SecretType, ShortText, VkeVersion,
-    VultrClusterSpec, VultrClusterStatus,
+    NodePoolRole, NonEmptyLabel, PlanId, SecretType, ShortText, VkeVersion, VultrClusterSpec,
+    VultrClusterStatus, VultrRegion,
 };

@@ -13,7 +13,7 @@ record!(
     pub struct VultrClusterSpec {
         /// Vultr's region, such as `fra`.
         #[field(key = "region")]
-        region: Required<Region>,
+        region: Required<VultrRegion>,
         /// The exact version.
         #[field(key = "kubernetesVersion", default = "v1.36.1+3", constant = VERSION)]
         kubernetes_version: Optional<VkeVersion>,
@@ -154,7 +154,7 @@ bounded! {
 
 text_type! {
     /// A Vultr region: 1 to 32 characters.
-    pub struct Region;
+    pub struct VultrRegion;
     check = |text| length(text, "a region", 1, 32);
     schema = {"minLength": 1, "maxLength": 32};
 }

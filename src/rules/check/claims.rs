@@ -95,20 +95,20 @@ impl<'a> Claims<'a> {
         report: &mut Report,
     ) {
         let granted = self.granted.entry((scope, name.to_owned())).or_default();
-        let rivals = granted
+        let holders = granted
             .iter()
             .filter_map(|it| Some((it.clash_with(&claim)?, it)));
-        let nearest = rivals.min_by_key(|(clash, it)| (*clash, it.claimant == Claimant::Request));
-        let Some((clash, rival)) = nearest else {
+        let nearest = holders.min_by_key(|(clash, it)| (*clash, it.claimant == Claimant::Request));
+        let Some((clash, holder)) = nearest else {
             granted.push(claim);
             return;
         };
-        let cluster = quoted(rival.cluster.as_deref().unwrap_or_default());
+        let cluster = quoted(holder.cluster.as_deref().unwrap_or_default());
         let mut message = format!(
             "a release of cluster {cluster} is named {} already",
             quoted(name)
         );
-        if let (Some(file), line @ 1..) = (rival.span.file_name(self.sources), rival.span.line) {
+        if let (Some(file), line @ 1..) = (holder.span.file_name(self.sources), holder.span.line) {
             message = format!("{message}, at {file}:{line}");
         }
         report

@@ -29,7 +29,7 @@ pub(crate) fn surround(releases: &mut [FoundRelease]) {
     }
 }
 
-/// Pools in different roots may be for namesakes in different regions, so those are kept apart.
+/// Pools in different roots may be for clusters of one name in different regions, so those are kept apart.
 fn cluster_of(pool: &FoundRelease) -> [Option<&str>; 4] {
     [
         Some(&pool.release.root().name),

@@ -15,7 +15,7 @@ use crate::base::yaml::{At, Node, Path};
 use crate::model::contract::Key;
 use crate::model::request::Role;
 use crate::model::vultr;
-use crate::rules::disclosure::Screen;
+use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{FoundRelease, Inventory, Manifest};
 
 pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) -> Report {
@@ -29,7 +29,7 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
         let mut faults = check_release(found, &pools);
         // A rule says more about a place than the CRD does.
         faults.append_elsewhere(shape_faults(found));
-        report.append(Screen::apply(faults, || Screen::of_releases(&[found])));
+        report.append(Masker::apply(faults, || Masker::of_releases(&[found])));
         report.append(claim_names(found, claims));
     }
     for cluster in inventory.vultr_clusters() {

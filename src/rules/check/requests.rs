@@ -9,7 +9,7 @@ use crate::model::contract::Prices;
 use crate::model::contract::rules::{WithUnseenValues, check_release_of_cluster};
 use crate::model::names::ObjectName;
 use crate::model::request::{Chart, Companion, Request, Role};
-use crate::rules::disclosure::{Document, Screen};
+use crate::rules::disclosure::{Document, Masker};
 use crate::rules::manifest::Manifest;
 
 const POOLS: At<'static> = At::Start("pools");
@@ -151,8 +151,8 @@ pub(crate) fn decode_request(
     if let Some(request) = &request {
         report.append(rules(request));
     }
-    let screen = || Screen::of([(Document::Request, document)]);
-    (request, Screen::apply(report.located(document), screen))
+    let masker = || Masker::of([(Document::Request, document)]);
+    (request, Masker::apply(report.located(document), masker))
 }
 
 /// One finding says more than one for each of a manifest's keys would.

@@ -6,7 +6,9 @@ use crate::base::kubernetes::{Kind, group_of};
 use crate::base::yaml::{At, Data, Entry, Node, Path, Typed, type_as_helm};
 use crate::model::contract::Key;
 use crate::rules::manifest::Manifest;
-use crate::rules::manifest::flux_fields::{Field, HELM_RELEASE, OCI_REPOSITORY, Presence, Shape};
+use crate::rules::manifest::flux_fields::{
+    FieldShape, FluxField, HELM_RELEASE, Necessity, OCI_REPOSITORY,
+};
 
 /// `kind` is what the object stands for.
 pub(super) fn check_shape(object: &Manifest, kind: Kind) -> Report {
@@ -54,12 +56,12 @@ fn check_type(object: &Manifest, kind: Kind, report: &mut Report) {
     }
 }
 
-fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
+fn check(node: &Node, shape: FieldShape, at: &At<'_>, decoder: &mut Decoder) {
     if decoder.dialect.is_variable(node) {
         return;
     }
     match shape {
-        Shape::Any => {}
+        FieldShape::Any => {}
         _ if node.is_null() => {
             let invalid = InvalidValue::new(
                 Code::WrongType,
@@ -68,12 +70,12 @@ fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
             );
             decoder.refuse(invalid, at, node.span);
         }
-        Shape::Flag if matches!(typed(node), Some(Typed::Bool(_))) => {}
-        Shape::Flag => {
+        FieldShape::Flag if matches!(typed(node), Some(Typed::Bool(_))) => {}
+        FieldShape::Flag => {
             _ = decoder.wrong_type::<()>(node, at, "true or false", "write it without quotes")
         }
-        Shape::Integer => _ = decoder.integer(node, at),
-        Shape::Text(..) | Shape::Code | Shape::Form(..) | Shape::Choice(_) => {
+        FieldShape::Integer => _ = decoder.integer(node, at),
+        FieldShape::Text(..) | FieldShape::Code | FieldShape::Form(..) | FieldShape::Choice(_) => {
             if let Some(invalid) = decoder
                 .text(node, at)
                 .and_then(|text| fault_in(&text, shape))
@@ -81,15 +83,15 @@ fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
                 decoder.refuse(invalid, at, node.span);
             }
         }
-        Shape::List(_) if !matches!(node.data, Data::List(_)) => {
+        FieldShape::List(_) if !matches!(node.data, Data::List(_)) => {
             decoder.wrong_type::<()>(node, at, "a list", "start each item with `- `");
         }
-        Shape::List(item_shape) => {
+        FieldShape::List(item_shape) => {
             for (index, item) in node.items().iter().enumerate() {
                 check(item, *item_shape, &at.index(index), decoder);
             }
         }
-        Shape::Table(key_shape, value_shape) => {
+        FieldShape::Table(key_shape, value_shape) => {
             for entry in decoder.entries(node, at).unwrap_or_default() {
                 if let Some(invalid) =
                     fault_in(&entry.key, *key_shape).filter(|_| !entry.key.contains("${"))
@@ -101,8 +103,8 @@ fn check(node: &Node, shape: Shape, at: &At<'_>, decoder: &mut Decoder) {
                 }
             }
         }
-        Shape::Object(fields) => check_object(node, fields, at, decoder),
-        Shape::Ruled(fields, holds, message) => {
+        FieldShape::Object(fields) => check_object(node, fields, at, decoder),
+        FieldShape::Ruled(fields, holds, message) => {
             check_object(node, fields, at, decoder);
             if node.is_map() && !holds(node) {
                 decoder.report.error(Code::Conflict, at, message);
@@ -123,23 +125,23 @@ fn typed(node: &Node) -> Option<Typed> {
     }
 }
 
-fn fault_in(text: &str, shape: Shape) -> Option<InvalidValue> {
+fn fault_in(text: &str, shape: FieldShape) -> Option<InvalidValue> {
     match shape {
-        Shape::Text(shortest, _) if text.len() < shortest => Some(InvalidValue::new(
+        FieldShape::Text(shortest, _) if text.len() < shortest => Some(InvalidValue::new(
             Code::InvalidValue,
             "it must not be empty",
             "give a value, or leave the key out",
         )),
-        Shape::Text(_, longest) if text.chars().count() > longest => {
+        FieldShape::Text(_, longest) if text.chars().count() > longest => {
             let message = format!("it is longer than {longest} characters");
             Some(InvalidValue::new(Code::InvalidValue, message, "shorten it"))
         }
-        Shape::Form(is_valid, what) if !is_valid(text) => Some(InvalidValue::not_a(
+        FieldShape::Form(is_valid, what) if !is_valid(text) => Some(InvalidValue::not_a(
             text,
             what,
             "the API server refuses the whole object for it",
         )),
-        Shape::Choice(choices) if !choices.contains(&text) => Some(InvalidValue::not_a(
+        FieldShape::Choice(choices) if !choices.contains(&text) => Some(InvalidValue::not_a(
             text,
             "known to Flux",
             suggestion(text, choices),
@@ -148,7 +150,7 @@ fn fault_in(text: &str, shape: Shape) -> Option<InvalidValue> {
     }
 }
 
-fn check_object(node: &Node, fields: &[Field], at: &At<'_>, decoder: &mut Decoder) {
+fn check_object(node: &Node, fields: &[FluxField], at: &At<'_>, decoder: &mut Decoder) {
     let Some(entries) = decoder.entries(node, at) else {
         return;
     };
@@ -157,13 +159,13 @@ fn check_object(node: &Node, fields: &[Field], at: &At<'_>, decoder: &mut Decode
             None => refuse_field(entry, fields, at, decoder),
             Some(field)
                 if entry.value.is_null()
-                    && (field.presence != Presence::Optional || is_metadata(at)) => {}
+                    && (field.presence != Necessity::Optional || is_metadata(at)) => {}
             Some(field) => check(&entry.value, field.shape, &at.key(field.key), decoder),
         }
     }
-    for Field { key, .. } in fields
+    for FluxField { key, .. } in fields
         .iter()
-        .filter(|field| field.presence == Presence::Required)
+        .filter(|field| field.presence == Necessity::Required)
     {
         if node.get(key).is_none_or(Node::is_null) {
             let missing = decoder.report.error(
@@ -176,7 +178,7 @@ fn check_object(node: &Node, fields: &[Field], at: &At<'_>, decoder: &mut Decode
     }
 }
 
-fn refuse_field(entry: &Entry, fields: &[Field], at: &At<'_>, decoder: &mut Decoder) {
+fn refuse_field(entry: &Entry, fields: &[FluxField], at: &At<'_>, decoder: &mut Decoder) {
     if decoder.refuse_if_run_together(entry, at, Code::UnknownFluxField) {
         return;
     }

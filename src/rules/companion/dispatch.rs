@@ -83,7 +83,7 @@ impl Companion {
     }
 
     /// A chart whose installation shows that a cluster has this companion's function already.
-    pub(crate) fn telltale_chart(self) -> &'static str {
+    pub(crate) fn identifying_chart(self) -> &'static str {
         match self {
             Self::Operator => self.chart(),
             Self::Serving => serving::CONTROLLER,

@@ -59,7 +59,7 @@ pub(super) fn cover_pools(values: &mut Value, pools: &[&str]) {
     if pools.is_empty() {
         values.take_at(&terms);
     } else {
-        let requirement = Requirement {
+        let requirement = NodeRequirement {
             key: POOL_NODE_LABEL,
             operator: "In",
             values: pools,
@@ -120,7 +120,7 @@ pub(super) fn read_back(values: &Value, chart: Chart) -> Operator {
 /// The values that follow from the operator's own keys.
 pub(super) fn typed_values(operator: &Operator) -> Value {
     let without_workload = Validation {
-        env: &[Variable {
+        env: &[EnvironmentVariable {
             name: "WITH_WORKLOAD",
             value: "false",
         }],
@@ -128,7 +128,7 @@ pub(super) fn typed_values(operator: &Operator) -> Value {
     let exports_metrics = operator
         .dcgm_exporter()
         .is_some_and(|exporter| exporter.enabled.is_on());
-    to_value(&ChartValues {
+    to_value(&OperatorChartValues {
         operator: OperatorValues {
             driver: Switch::new(false),
             toolkit: Switch::new(operator.shape() == Some(&OperatorShape::Preinstalled)),
@@ -173,7 +173,7 @@ fn worker() -> Worker {
 }
 
 #[derive(Serialize)]
-struct ChartValues {
+struct OperatorChartValues {
     #[serde(rename = "gpu-operator")]
     operator: OperatorValues,
 }
@@ -201,11 +201,11 @@ struct Validator {
 
 #[derive(Clone, Copy, Serialize)]
 struct Validation {
-    env: &'static [Variable],
+    env: &'static [EnvironmentVariable],
 }
 
 #[derive(Serialize)]
-struct Variable {
+struct EnvironmentVariable {
     name: &'static str,
     value: &'static str,
 }
@@ -240,11 +240,11 @@ struct WorkerCore {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct SelectorTerm<'a> {
-    match_expressions: [Requirement<'a>; 1],
+    match_expressions: [NodeRequirement<'a>; 1],
 }
 
 #[derive(Serialize)]
-struct Requirement<'a> {
+struct NodeRequirement<'a> {
     key: &'static str,
     operator: &'static str,
     values: &'a [&'a str],

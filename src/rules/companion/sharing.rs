@@ -16,12 +16,12 @@ const NAME: &str = "gpu-sharing";
 const MOST_MPS_CLIENTS: u32 = 48;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum SharingMode {
     TimeSlicing,
     Mps,
 }
 
-impl Mode {
+impl SharingMode {
     /// Its key, in a request and in the plugin's configuration.
     fn key(self) -> &'static str {
         match self {
@@ -31,24 +31,26 @@ impl Mode {
     }
 }
 
-fn typed_sharing(operator: &Operator) -> Option<(Mode, &Sharing)> {
+fn typed_sharing(operator: &Operator) -> Option<(SharingMode, &Sharing)> {
     match (operator.time_slicing(), operator.mps()) {
-        (Some(sharing), _) => Some((Mode::TimeSlicing, sharing)),
-        (None, sharing) => Some((Mode::Mps, sharing?)),
+        (Some(sharing), _) => Some((SharingMode::TimeSlicing, sharing)),
+        (None, sharing) => Some((SharingMode::Mps, sharing?)),
     }
 }
 
 /// What the operator's values configure for every node, whoever wrote them.
-fn written_sharing(values: &Node) -> Option<(Mode, Sharing)> {
+fn written_sharing(values: &Node) -> Option<(SharingMode, Sharing)> {
     let config_map = values.at(CONFIG_MAP)?;
     let in_use = config_map.at("data")?.get(config_map.text_at("default")?)?;
     let config = parse_last(in_use.text()?)?;
-    [Mode::TimeSlicing, Mode::Mps].into_iter().find_map(|mode| {
-        let shared = config.at("sharing")?.get(mode.key())?;
-        let mut sharing = Sharing::new(shared.property("resources[0].replicas").value()?);
-        sharing.rename_by_default = shared.property::<bool>("renameByDefault").value().into();
-        Some((mode, sharing))
-    })
+    [SharingMode::TimeSlicing, SharingMode::Mps]
+        .into_iter()
+        .find_map(|mode| {
+            let shared = config.at("sharing")?.get(mode.key())?;
+            let mut sharing = Sharing::new(shared.property("resources[0].replicas").value()?);
+            sharing.rename_by_default = shared.property::<bool>("renameByDefault").value().into();
+            Some((mode, sharing))
+        })
 }
 
 fn extra_values(operator: &Operator) -> Option<Node> {
@@ -154,8 +156,8 @@ pub(super) fn read_back(values: &Node, operator: &mut Operator) {
         .any(|it| Some(to_value(it)) == written)
     {
         match mode {
-            Mode::TimeSlicing => operator.time_slicing = sharing.into(),
-            Mode::Mps => operator.mps = sharing.into(),
+            SharingMode::TimeSlicing => operator.time_slicing = sharing.into(),
+            SharingMode::Mps => operator.mps = sharing.into(),
         }
     }
 }
@@ -171,7 +173,7 @@ pub(super) fn device_plugin(operator: &Operator) -> Option<DevicePlugin> {
 
 /// The plugin does not watch its ConfigMap. So the name says all that is in it, and a change
 /// restarts the plugin on running nodes.
-fn config_map(mode: Mode, sharing: &Sharing) -> PluginConfigMap {
+fn config_map(mode: SharingMode, sharing: &Sharing) -> PluginConfigMap {
     const ENTRY: &str = "any";
     let replicas = *sharing.replicas();
     let shared = SharedResources {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Document, Screen};
+use super::{Document, Masker};
 use crate::base::findings::redact::REDACTED;
 use crate::base::yaml::Path;
 use crate::rules::manifest::{Difference, Manifest, differences};
@@ -21,17 +21,17 @@ pub(crate) fn shown_changes(
     new: &Manifest,
     found: Vec<Difference>,
 ) -> Vec<ShownChange> {
-    let (document, screen) = (Document::of(new), Screen::of_objects([old, new]));
+    let (document, masker) = (Document::of(new), Masker::of_objects([old, new]));
     let mut changes: Vec<ShownChange> = Vec::new();
     for difference in found.into_iter().flat_map(|it| key_by_key(document, it)) {
         let Difference { path, old, new } = difference;
         let credentials = credentials_around(document, &path);
         let show = |value: Value| match credentials {
             Some(_) => REDACTED.into(),
-            None => screen.value(document, &path, &value),
+            None => masker.value(document, &path, &value),
         };
         let change = ShownChange {
-            path: screen.path(credentials.as_ref().unwrap_or(&path)),
+            path: masker.path(credentials.as_ref().unwrap_or(&path)),
             old: old.map(show),
             new: new.map(show),
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::Document;
-use super::pieces::{Piece, Verdict, pieces_in};
+use super::pieces::{Piece, Visibility, pieces_in};
 use crate::base::findings::Findings;
 use crate::base::findings::redact::REDACTED;
 use crate::base::yaml::Source;
@@ -76,7 +76,13 @@ impl<'a> Lines<'a> {
         if let Some(pieces) = &mut pieces {
             pieces.retain(|piece| !piece.text.is_empty());
             // Where aliases give one place several verdicts, the one that hides comes first.
-            pieces.sort_by_key(|it| (it.span.line, it.span.column, it.verdict == Verdict::Shown));
+            pieces.sort_by_key(|it| {
+                (
+                    it.span.line,
+                    it.span.column,
+                    it.visibility == Visibility::Shown,
+                )
+            });
         }
         Self {
             texts: source.text().lines().collect(),
@@ -99,7 +105,7 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// Passes over punctuation, and over each shown piece that stands exactly where it is said to.
+/// Skips punctuation, and over each shown piece that stands exactly where it is said to.
 fn harmless_start<'a>(line: &'a str, mut pieces: &[Piece]) -> Excerpt<'a> {
     let (mut rest, mut column) = (line, 1);
     loop {
@@ -110,7 +116,7 @@ fn harmless_start<'a>(line: &'a str, mut pieces: &[Piece]) -> Excerpt<'a> {
             pieces = &pieces[1..];
         }
         let after = match pieces.first().filter(|piece| piece.span.column == column) {
-            Some(piece) if piece.verdict == Verdict::Shown => after_text(rest, &piece.text),
+            Some(piece) if piece.visibility == Visibility::Shown => after_text(rest, &piece.text),
             Some(_) => None,
             None if rest.is_empty() || rest.starts_with('#') => {
                 return Excerpt {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Document;
-use super::pieces::{Piece, Verdict, pieces_in, pieces_of};
+use super::pieces::{Piece, Visibility, pieces_in, pieces_of};
 use super::text_set::TextSet;
 use crate::base::findings::{printable, redact};
 use crate::base::yaml::{Node, Source};
@@ -53,8 +53,9 @@ impl MaskedValues {
     }
 
     fn of(pieces: &[Piece], unparsed: &[&Source]) -> Self {
-        let (shown, masked): (Vec<_>, Vec<_>) =
-            pieces.iter().partition(|it| it.verdict == Verdict::Shown);
+        let (shown, masked): (Vec<_>, Vec<_>) = pieces
+            .iter()
+            .partition(|it| it.visibility == Visibility::Shown);
         let mut forms = BTreeSet::new();
         for piece in masked {
             add_forms(&piece.text, &mut forms);

@@ -8,16 +8,16 @@
 mod changes;
 mod excerpt;
 mod foreign;
+mod masker;
 mod objects;
 mod pieces;
 mod places;
-mod screen;
 mod tables;
 mod text_set;
 
 pub(crate) use changes::{ShownChange, shown_changes};
 pub use excerpt::Excerpt;
 pub(crate) use foreign::MaskedValues;
+pub(crate) use masker::Masker;
 pub(crate) use objects::shown_object;
 pub(crate) use places::{Document, is_file_name};
-pub(crate) use screen::Screen;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Document, Screen};
+use super::{Document, Masker};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{JsonPaths, Path, to_yaml};
 use crate::rules::manifest::{Manifest, MetadataMap, comparable};
@@ -16,13 +16,13 @@ pub(crate) fn shown_object(object: &Manifest, exists: bool) -> Value {
         false if is_secret => object.node.to_value(),
         false => return object.node.to_value(),
     };
-    let (document, screen) = (Document::of(object), Screen::of_objects([object]));
-    let mut shown = screen.value(document, &Path::ROOT, &value);
+    let (document, masker) = (Document::of(object), Masker::of_objects([object]));
+    let mut shown = masker.value(document, &Path::ROOT, &value);
     for entry in object.held_entries().filter(|_| !is_secret) {
         let path = Path::from("data").key(&entry.key);
         let text = entry.value.text().unwrap_or_default();
         if let Some(inner) = document.embedded_in(&path.keys(), text) {
-            let masked = screen.value(document, &path, &inner.to_value());
+            let masked = masker.value(document, &path, &inner.to_value());
             shown.put(&path, to_yaml(&masked).into());
         }
     }

@@ -14,11 +14,11 @@ use crate::rules::manifest::Manifest;
 pub(super) struct Piece {
     pub text: Arc<str>,
     pub span: Span,
-    pub verdict: Verdict,
+    pub visibility: Visibility,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum Visibility {
     /// A key or a harmless value.
     Shown,
     /// A value at an untyped place, or one that does not fit its key.
@@ -26,9 +26,9 @@ pub(super) enum Verdict {
     Credential,
     /// A value under a typed key, which comes from a Secret or is also written at a masked place.
     /// Rules quote typed values, so this one must be taken out of their messages.
-    Borrowed,
+    FromSecret,
     /// A key that may really be a piece of a value.
-    StrayKey,
+    SuspectKey,
 }
 
 /// Whether a scalar may be shown at a place with this outline.
@@ -59,10 +59,11 @@ fn shows_key(map: Outline, is_top: bool, entry: &Entry) -> bool {
         return is_top_key_of_values(key);
     }
     // Composed and live objects no longer tell `{a: null}` from `{a}`.
-    let is_stray = entry.key_span.is_stray || (entry.key_span.line == 0 && entry.value.is_null());
+    let may_be_credential =
+        entry.key_span.may_be_credential || (entry.key_span.line == 0 && entry.value.is_null());
     match map {
         Outline::Record(fields) if fields.iter().any(|(name, _)| *name == key) => true,
-        _ if is_stray || !redact::is_plain(key) => false,
+        _ if may_be_credential || !redact::is_plain(key) => false,
         Outline::Table(_) => true,
         Outline::Record(fields) if map.is_all_credentials() => {
             nearest(key, fields.iter().map(|(name, _)| *name)).is_some()
@@ -108,10 +109,10 @@ fn collect(document: Document, keys: &[&str], node: &Node, pieces: &mut Vec<Piec
                 pieces.push(Piece {
                     text: entry.key.clone(),
                     span: entry.key_span,
-                    verdict: if shows_key(outline, keys.is_empty(), entry) {
-                        Verdict::Shown
+                    visibility: if shows_key(outline, keys.is_empty(), entry) {
+                        Visibility::Shown
                     } else {
-                        Verdict::StrayKey
+                        Visibility::SuspectKey
                     },
                 });
                 let keys = [keys, &[&entry.key]].concat();
@@ -122,16 +123,16 @@ fn collect(document: Document, keys: &[&str], node: &Node, pieces: &mut Vec<Piec
 }
 
 fn scalar(text: &Arc<str>, node: &Node, outline: Outline) -> Piece {
-    let verdict = match (shows(outline, node), node.span.origin) {
-        (true, Origin::Secret) if !is_trivial(node) => Verdict::Borrowed,
-        (true, _) => Verdict::Shown,
-        (false, _) if outline.is_all_credentials() => Verdict::Credential,
-        (false, _) => Verdict::Masked,
+    let visibility = match (shows(outline, node), node.span.origin) {
+        (true, Origin::Secret) if !is_trivial(node) => Visibility::FromSecret,
+        (true, _) => Visibility::Shown,
+        (false, _) if outline.is_all_credentials() => Visibility::Credential,
+        (false, _) => Visibility::Masked,
     };
     Piece {
         text: text.clone(),
         span: node.span,
-        verdict,
+        visibility,
     }
 }
 
@@ -142,23 +143,26 @@ fn follow_aliases(pieces: &mut [Piece]) {
     let address = |piece: &Piece| piece.text.as_ptr();
     let mut hidden_from = BTreeMap::new();
     for piece in pieces.iter() {
-        let start = match piece.verdict {
-            Verdict::Credential => Span::default(),
-            Verdict::Masked => piece.span,
+        let start = match piece.visibility {
+            Visibility::Credential => Span::default(),
+            Visibility::Masked => piece.span,
             _ => continue,
         };
         let earliest = hidden_from.entry(address(piece)).or_insert(start);
         *earliest = start.min(*earliest);
     }
     // What is shown before the first masked use is the anchor, and stands under a typed key.
-    for piece in pieces.iter().filter(|it| it.verdict == Verdict::Shown) {
+    for piece in pieces
+        .iter()
+        .filter(|it| it.visibility == Visibility::Shown)
+    {
         if hidden_from.get(&address(piece)) > Some(&piece.span) {
             hidden_from.remove(&address(piece));
         }
     }
     for piece in pieces {
-        if piece.verdict == Verdict::Shown && hidden_from.contains_key(&address(piece)) {
-            piece.verdict = Verdict::Borrowed;
+        if piece.visibility == Visibility::Shown && hidden_from.contains_key(&address(piece)) {
+            piece.visibility = Visibility::FromSecret;
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::model::contract::Values;
 use crate::model::request::Request;
 use crate::model::vultr::VultrClusterSpec;
 use crate::rules::manifest::Manifest;
-use crate::rules::manifest::flux_fields::{HELM_RELEASE, OCI_REPOSITORY, Shape};
+use crate::rules::manifest::flux_fields::{FieldShape, HELM_RELEASE, OCI_REPOSITORY};
 
 /// A kind of document.
 #[derive(Clone, Copy)]
@@ -35,8 +35,8 @@ pub(crate) enum Document {
 impl Document {
     pub fn of(object: &Manifest) -> Self {
         match object.kind_name() {
-            _ if object.stands_for(Kind::HelmRelease) => Self::HelmRelease,
-            _ if object.stands_for(Kind::OciRepository) => Self::OciRepository,
+            _ if object.resembles(Kind::HelmRelease) => Self::HelmRelease,
+            _ if object.resembles(Kind::OciRepository) => Self::OciRepository,
             _ if object.is_flux_source() => Self::OtherSource,
             _ if object.has_kind(Kind::ConfigMap) => Self::ConfigMap,
             _ if object.has_kind(Kind::Secret) => Self::Secret,
@@ -87,8 +87,8 @@ impl Document {
                 .or(|| in_values(keys))
                 .or(|| in_kustomization(keys)),
             (Self::HelmRelease, ["spec", "values", rest @ ..]) => in_values(rest),
-            (Self::HelmRelease, _) => in_flux_object(Shape::Object(HELM_RELEASE), keys),
-            (Self::OciRepository, _) => in_flux_object(Shape::Object(OCI_REPOSITORY), keys),
+            (Self::HelmRelease, _) => in_flux_object(FieldShape::Object(HELM_RELEASE), keys),
+            (Self::OciRepository, _) => in_flux_object(FieldShape::Object(OCI_REPOSITORY), keys),
             (Self::OtherSource, _) => plain_if_listed(FLUX_SOURCE, keys),
             (Self::ConfigMap, ["data", _]) => Outline::Document,
             (Self::ConfigMap, ["data", _, rest @ ..]) => in_values(rest).or(|| in_backend(rest)),
@@ -183,15 +183,19 @@ pub(crate) fn is_file_name(text: &str) -> bool {
             .all(|c| c.is_alphanumeric() || "./_-".contains(c))
 }
 
-fn in_flux_object(shape: Shape, keys: &[&str]) -> Outline {
+fn in_flux_object(shape: FieldShape, keys: &[&str]) -> Outline {
     match (shape, keys) {
-        (Shape::List(item), _) => in_flux_object(*item, keys),
-        (Shape::Object(fields) | Shape::Ruled(fields, ..), [key, rest @ ..]) => {
+        (FieldShape::List(item), _) => in_flux_object(*item, keys),
+        (FieldShape::Object(fields) | FieldShape::Ruled(fields, ..), [key, rest @ ..]) => {
             let field = fields.iter().find(|field| field.key == *key);
             field.map_or(Outline::Untyped, |field| in_flux_object(field.shape, rest))
         }
         (
-            Shape::Flag | Shape::Integer | Shape::Text(..) | Shape::Form(..) | Shape::Choice(_),
+            FieldShape::Flag
+            | FieldShape::Integer
+            | FieldShape::Text(..)
+            | FieldShape::Form(..)
+            | FieldShape::Choice(_),
             [],
         ) => Outline::Plain,
         _ => Outline::Untyped,

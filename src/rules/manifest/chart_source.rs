@@ -49,7 +49,7 @@ impl Manifest {
     /// Whether it is one of the kinds of Flux's source-controller.
     pub fn is_flux_source(&self) -> bool {
         self.api_version().and_then(group_of) == Kind::OciRepository.group()
-            || self.stands_for(Kind::OciRepository)
+            || self.resembles(Kind::OciRepository)
     }
 }
 

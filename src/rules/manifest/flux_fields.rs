@@ -6,7 +6,7 @@ use crate::base::yaml::Node;
 use crate::model::names::{LabelKey, LabelValue, Namespace, ObjectName, SecretKey, is_duration};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Shape {
+pub(crate) enum FieldShape {
     Any,
     Flag,
     Integer,
@@ -17,23 +17,23 @@ pub(crate) enum Shape {
     /// Text that passes the test, and what that is called.
     Form(fn(&str) -> bool, &'static str),
     Choice(&'static [&'static str]),
-    List(&'static Shape),
+    List(&'static FieldShape),
     /// A map with any keys of the first shape, and values of the second.
-    Table(&'static Shape, &'static Shape),
-    Object(&'static [Field]),
+    Table(&'static FieldShape, &'static FieldShape),
+    Object(&'static [FluxField]),
     /// An object that must also pass the test, and the message if it does not.
-    Ruled(&'static [Field], fn(&Node) -> bool, &'static str),
+    Ruled(&'static [FluxField], fn(&Node) -> bool, &'static str),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Field {
+pub(crate) struct FluxField {
     pub key: &'static str,
-    pub shape: Shape,
-    pub presence: Presence,
+    pub shape: FieldShape,
+    pub presence: Necessity,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Presence {
+pub(crate) enum Necessity {
     Required,
     /// It may be left out. Flux applies on the server's side, where it may not be null.
     Optional,
@@ -41,104 +41,108 @@ pub(crate) enum Presence {
     Nullable,
 }
 
-const fn nullable(field: Field) -> Field {
-    Field {
-        presence: Presence::Nullable,
+const fn nullable(field: FluxField) -> FluxField {
+    FluxField {
+        presence: Necessity::Nullable,
         ..field
     }
 }
 
-const fn optional(key: &'static str, shape: Shape) -> Field {
-    Field {
+const fn optional(key: &'static str, shape: FieldShape) -> FluxField {
+    FluxField {
         key,
         shape,
-        presence: Presence::Optional,
+        presence: Necessity::Optional,
     }
 }
 
-const fn required(key: &'static str, shape: Shape) -> Field {
-    Field {
+const fn required(key: &'static str, shape: FieldShape) -> FluxField {
+    FluxField {
         key,
         shape,
-        presence: Presence::Required,
+        presence: Necessity::Required,
     }
 }
 
-const fn flag(key: &'static str) -> Field {
-    optional(key, Shape::Flag)
+const fn flag(key: &'static str) -> FluxField {
+    optional(key, FieldShape::Flag)
 }
 
-const fn text(key: &'static str) -> Field {
+const fn text(key: &'static str) -> FluxField {
     optional(key, TEXT)
 }
 
-const fn code(key: &'static str) -> Field {
-    optional(key, Shape::Code)
+const fn code(key: &'static str) -> FluxField {
+    optional(key, FieldShape::Code)
 }
 
-const fn choice(key: &'static str, choices: &'static [&'static str]) -> Field {
-    optional(key, Shape::Choice(choices))
+const fn choice(key: &'static str, choices: &'static [&'static str]) -> FluxField {
+    optional(key, FieldShape::Choice(choices))
 }
 
-const fn object(key: &'static str, fields: &'static [Field]) -> Field {
-    optional(key, Shape::Object(fields))
+const fn object(key: &'static str, fields: &'static [FluxField]) -> FluxField {
+    optional(key, FieldShape::Object(fields))
 }
 
-const TEXT: Shape = Shape::Text(0, usize::MAX);
-const TEXTS: Shape = Shape::List(&TEXT);
-const NAME: Shape = Shape::Text(1, 253);
-const NAMESPACE: Shape = Shape::Text(1, 63);
-const DURATION: Shape = Shape::Form(is_duration, "a duration such as `10m`");
-const TIMEOUT: Field = optional("timeout", DURATION);
-const REFERENCE: &[Field] = &[required("name", TEXT)];
-const SERVER_SIDE_APPLY: Field = choice("serverSideApply", &["enabled", "disabled", "auto"]);
-const CRDS: Field = choice("crds", &["Skip", "Create", "CreateReplace"]);
-const SIGNER: Field = nullable(choice("provider", &["cosign", "notation"]));
+const TEXT: FieldShape = FieldShape::Text(0, usize::MAX);
+const TEXTS: FieldShape = FieldShape::List(&TEXT);
+const NAME: FieldShape = FieldShape::Text(1, 253);
+const NAMESPACE: FieldShape = FieldShape::Text(1, 63);
+const DURATION: FieldShape = FieldShape::Form(is_duration, "a duration such as `10m`");
+const TIMEOUT: FluxField = optional("timeout", DURATION);
+const REFERENCE: &[FluxField] = &[required("name", TEXT)];
+const SERVER_SIDE_APPLY: FluxField = choice("serverSideApply", &["enabled", "disabled", "auto"]);
+const CRDS: FluxField = choice("crds", &["Skip", "Create", "CreateReplace"]);
+const SIGNER: FluxField = nullable(choice("provider", &["cosign", "notation"]));
 
-pub(crate) const HELM_RELEASE: &[Field] = &envelope(HELM_RELEASE_SPEC);
-pub(crate) const OCI_REPOSITORY: &[Field] = &envelope(OCI_REPOSITORY_SPEC);
+pub(crate) const HELM_RELEASE: &[FluxField] = &envelope(HELM_RELEASE_SPEC);
+pub(crate) const OCI_REPOSITORY: &[FluxField] = &envelope(OCI_REPOSITORY_SPEC);
 
-const fn envelope(spec: &'static [Field]) -> [Field; 5] {
+const fn envelope(spec: &'static [FluxField]) -> [FluxField; 5] {
     [
         // These two get messages of their own.
-        optional("apiVersion", Shape::Any),
-        optional("kind", Shape::Any),
-        required("metadata", Shape::Object(METADATA)),
+        optional("apiVersion", FieldShape::Any),
+        optional("kind", FieldShape::Any),
+        required("metadata", FieldShape::Object(METADATA)),
         object("spec", spec),
-        optional("status", Shape::Any),
+        optional("status", FieldShape::Any),
     ]
 }
 
-const LABEL_KEY: Shape = Shape::Form(|it| it.parse::<LabelKey>().is_ok(), "a qualified key");
-const LABEL_VALUE: Shape = Shape::Form(
+const LABEL_KEY: FieldShape =
+    FieldShape::Form(|it| it.parse::<LabelKey>().is_ok(), "a qualified key");
+const LABEL_VALUE: FieldShape = FieldShape::Form(
     |it| it.parse::<LabelValue>().is_ok(),
     "a label value: up to 63 letters, digits, `-`, `.` and `_`",
 );
-const ANNOTATION_KEY: Shape = Shape::Form(
+const ANNOTATION_KEY: FieldShape = FieldShape::Form(
     |it| it.to_lowercase().parse::<LabelKey>().is_ok(),
     "a qualified key",
 );
 
-const METADATA: &[Field] = &[
+const METADATA: &[FluxField] = &[
     required(
         "name",
-        Shape::Form(|it| it.parse::<ObjectName>().is_ok(), "an object's name"),
+        FieldShape::Form(|it| it.parse::<ObjectName>().is_ok(), "an object's name"),
     ),
     optional(
         "namespace",
-        Shape::Form(
+        FieldShape::Form(
             |it| it.is_empty() || it.parse::<Namespace>().is_ok(),
             "a namespace",
         ),
     ),
-    optional("labels", Shape::Table(&LABEL_KEY, &LABEL_VALUE)),
-    optional("annotations", Shape::Table(&ANNOTATION_KEY, &TEXT)),
-    optional("ownerReferences", Shape::List(&Shape::Object(OWNER))),
-    optional("finalizers", Shape::List(&LABEL_KEY)),
-    optional("managedFields", Shape::List(&Shape::Any)),
-    optional("generation", Shape::Integer),
-    optional("deletionGracePeriodSeconds", Shape::Integer),
-    optional("creationTimestamp", Shape::Any),
+    optional("labels", FieldShape::Table(&LABEL_KEY, &LABEL_VALUE)),
+    optional("annotations", FieldShape::Table(&ANNOTATION_KEY, &TEXT)),
+    optional(
+        "ownerReferences",
+        FieldShape::List(&FieldShape::Object(OWNER)),
+    ),
+    optional("finalizers", FieldShape::List(&LABEL_KEY)),
+    optional("managedFields", FieldShape::List(&FieldShape::Any)),
+    optional("generation", FieldShape::Integer),
+    optional("deletionGracePeriodSeconds", FieldShape::Integer),
+    optional("creationTimestamp", FieldShape::Any),
     text("deletionTimestamp"),
     text("generateName"),
     text("resourceVersion"),
@@ -146,8 +150,8 @@ const METADATA: &[Field] = &[
     text("uid"),
 ];
 
-const FILLED: Shape = Shape::Text(1, usize::MAX);
-const OWNER: &[Field] = &[
+const FILLED: FieldShape = FieldShape::Text(1, usize::MAX);
+const OWNER: &[FluxField] = &[
     required("apiVersion", FILLED),
     required("kind", FILLED),
     required("name", FILLED),
@@ -156,10 +160,10 @@ const OWNER: &[Field] = &[
     flag("blockOwnerDeletion"),
 ];
 
-const OCI_REPOSITORY_SPEC: &[Field] = &[
+const OCI_REPOSITORY_SPEC: &[FluxField] = &[
     required(
         "url",
-        Shape::Form(
+        FieldShape::Form(
             |url| url.starts_with("oci://"),
             "a URL that starts with `oci://`",
         ),
@@ -167,7 +171,7 @@ const OCI_REPOSITORY_SPEC: &[Field] = &[
     required("interval", DURATION),
     nullable(optional(
         "timeout",
-        Shape::Form(
+        FieldShape::Form(
             |it| is_duration(it) && !it.contains('h'),
             "a duration without `h`",
         ),
@@ -196,43 +200,46 @@ const OCI_REPOSITORY_SPEC: &[Field] = &[
     flag("suspend"),
 ];
 
-const VERIFY: &[Field] = &[
+const VERIFY: &[FluxField] = &[
     SIGNER,
     object("secretRef", REFERENCE),
     object("trustedRootSecretRef", REFERENCE),
     optional(
         "matchOIDCIdentity",
-        Shape::List(&Shape::Object(&[
+        FieldShape::List(&FieldShape::Object(&[
             required("issuer", TEXT),
             required("subject", TEXT),
         ])),
     ),
 ];
 
-const HELM_RELEASE_SPEC: &[Field] = &[
+const HELM_RELEASE_SPEC: &[FluxField] = &[
     required("interval", DURATION),
     TIMEOUT,
     object(
         "chart",
         &[
             object("metadata", LABELS_AND_ANNOTATIONS),
-            required("spec", Shape::Object(CHART)),
+            required("spec", FieldShape::Object(CHART)),
         ],
     ),
     object(
         "chartRef",
         &source_reference(&["OCIRepository", "HelmChart", "ExternalArtifact"]),
     ),
-    optional("releaseName", Shape::Text(1, 53)),
+    optional("releaseName", FieldShape::Text(1, 53)),
     optional("targetNamespace", NAMESPACE),
     optional("storageNamespace", NAMESPACE),
     optional("serviceAccountName", NAME),
     optional("kubeConfig", KUBECONFIG),
-    optional("values", Shape::Any),
-    optional("valuesFrom", Shape::List(&Shape::Object(VALUES_REFERENCE))),
+    optional("values", FieldShape::Any),
+    optional(
+        "valuesFrom",
+        FieldShape::List(&FieldShape::Object(VALUES_REFERENCE)),
+    ),
     optional(
         "dependsOn",
-        Shape::List(&Shape::Object(&[
+        FieldShape::List(&FieldShape::Object(&[
             required("name", TEXT),
             text("namespace"),
             code("readyExpr"),
@@ -240,48 +247,48 @@ const HELM_RELEASE_SPEC: &[Field] = &[
     ),
     optional(
         "postRenderers",
-        Shape::List(&Shape::Object(&[object("kustomize", POST_RENDERER)])),
+        FieldShape::List(&FieldShape::Object(&[object("kustomize", POST_RENDERER)])),
     ),
     choice("postRenderStrategy", &["nohooks", "combined", "separate"]),
     object("commonMetadata", LABELS_AND_ANNOTATIONS),
     object("driftDetection", DRIFT_DETECTION),
     optional(
         "healthCheckExprs",
-        Shape::List(&Shape::Object(HEALTH_CHECK)),
+        FieldShape::List(&FieldShape::Object(HEALTH_CHECK)),
     ),
     object(
         "waitStrategy",
-        &[required("name", Shape::Choice(&["poller", "legacy"]))],
+        &[required("name", FieldShape::Choice(&["poller", "legacy"]))],
     ),
     object("install", INSTALL),
     object("upgrade", UPGRADE),
     object("rollback", ROLLBACK),
     object("uninstall", UNINSTALL),
     object("test", TEST),
-    optional("maxHistory", Shape::Integer),
+    optional("maxHistory", FieldShape::Integer),
     flag("persistentClient"),
     flag("suspend"),
 ];
 
-const LABELS_AND_ANNOTATIONS: &[Field] = &[
-    optional("labels", Shape::Table(&TEXT, &TEXT)),
-    optional("annotations", Shape::Table(&TEXT, &TEXT)),
+const LABELS_AND_ANNOTATIONS: &[FluxField] = &[
+    optional("labels", FieldShape::Table(&TEXT, &TEXT)),
+    optional("annotations", FieldShape::Table(&TEXT, &TEXT)),
 ];
 
-const fn source_reference(kinds: &'static [&'static str]) -> [Field; 4] {
+const fn source_reference(kinds: &'static [&'static str]) -> [FluxField; 4] {
     [
         text("apiVersion"),
-        required("kind", Shape::Choice(kinds)),
+        required("kind", FieldShape::Choice(kinds)),
         required("name", NAME),
         optional("namespace", NAMESPACE),
     ]
 }
 
-const CHART: &[Field] = &[
-    required("chart", Shape::Text(1, 2048)),
+const CHART: &[FluxField] = &[
+    required("chart", FieldShape::Text(1, 2048)),
     required(
         "sourceRef",
-        Shape::Object(&source_reference(&[
+        FieldShape::Object(&source_reference(&[
             "HelmRepository",
             "GitRepository",
             "Bucket",
@@ -295,7 +302,7 @@ const CHART: &[Field] = &[
     object("verify", &[SIGNER, object("secretRef", REFERENCE)]),
 ];
 
-const KUBECONFIG: Shape = Shape::Ruled(
+const KUBECONFIG: FieldShape = FieldShape::Ruled(
     &[
         object("configMapRef", REFERENCE),
         object("secretRef", &[required("name", TEXT), text("key")]),
@@ -304,19 +311,19 @@ const KUBECONFIG: Shape = Shape::Ruled(
     "it needs exactly one of `secretRef` and `configMapRef`",
 );
 
-const VALUES_REFERENCE: &[Field] = &[
-    required("kind", Shape::Choice(&["Secret", "ConfigMap"])),
+const VALUES_REFERENCE: &[FluxField] = &[
+    required("kind", FieldShape::Choice(&["Secret", "ConfigMap"])),
     required("name", NAME),
     optional(
         "valuesKey",
-        Shape::Form(
+        FieldShape::Form(
             |it| it.parse::<SecretKey>().is_ok(),
             "a key of a Secret or ConfigMap",
         ),
     ),
     optional(
         "targetPath",
-        Shape::Form(is_target_path, "a path such as `pool.zones[0]`"),
+        FieldShape::Form(is_target_path, "a path such as `pool.zones[0]`"),
     ),
     flag("optional"),
     flag("literal"),
@@ -338,7 +345,7 @@ fn is_target_path(path: &str) -> bool {
         })
 }
 
-const TARGET: Field = object(
+const TARGET: FluxField = object(
     "target",
     &[
         text("group"),
@@ -351,14 +358,17 @@ const TARGET: Field = object(
     ],
 );
 
-const POST_RENDERER: &[Field] = &[
+const POST_RENDERER: &[FluxField] = &[
     optional(
         "patches",
-        Shape::List(&Shape::Object(&[required("patch", Shape::Code), TARGET])),
+        FieldShape::List(&FieldShape::Object(&[
+            required("patch", FieldShape::Code),
+            TARGET,
+        ])),
     ),
     optional(
         "images",
-        Shape::List(&Shape::Object(&[
+        FieldShape::List(&FieldShape::Object(&[
             required("name", TEXT),
             text("newName"),
             text("newTag"),
@@ -367,29 +377,29 @@ const POST_RENDERER: &[Field] = &[
     ),
 ];
 
-const DRIFT_DETECTION: &[Field] = &[
+const DRIFT_DETECTION: &[FluxField] = &[
     choice("mode", &["enabled", "warn", "disabled"]),
     optional(
         "ignore",
-        Shape::List(&Shape::Object(&[required("paths", TEXTS), TARGET])),
+        FieldShape::List(&FieldShape::Object(&[required("paths", TEXTS), TARGET])),
     ),
 ];
 
-const HEALTH_CHECK: &[Field] = &[
+const HEALTH_CHECK: &[FluxField] = &[
     required("apiVersion", TEXT),
     text("kind"),
-    required("current", Shape::Code),
+    required("current", FieldShape::Code),
     code("inProgress"),
     code("failed"),
 ];
 
-const STRATEGY: Field = optional(
+const STRATEGY: FluxField = optional(
     "strategy",
-    Shape::Ruled(
+    FieldShape::Ruled(
         &[
             required(
                 "name",
-                Shape::Choice(&["RemediateOnFailure", "RetryOnFailure"]),
+                FieldShape::Choice(&["RemediateOnFailure", "RetryOnFailure"]),
             ),
             optional("retryInterval", DURATION),
         ],
@@ -398,9 +408,9 @@ const STRATEGY: Field = optional(
     ),
 );
 
-const RETRIES: Field = optional("retries", Shape::Integer);
+const RETRIES: FluxField = optional("retries", FieldShape::Integer);
 
-const INSTALL: &[Field] = &[
+const INSTALL: &[FluxField] = &[
     TIMEOUT,
     STRATEGY,
     CRDS,
@@ -424,7 +434,7 @@ const INSTALL: &[Field] = &[
     flag("skipCRDs"),
 ];
 
-const UPGRADE: &[Field] = &[
+const UPGRADE: &[FluxField] = &[
     TIMEOUT,
     STRATEGY,
     CRDS,
@@ -450,7 +460,7 @@ const UPGRADE: &[Field] = &[
     flag("preserveValues"),
 ];
 
-const ROLLBACK: &[Field] = &[
+const ROLLBACK: &[FluxField] = &[
     TIMEOUT,
     SERVER_SIDE_APPLY,
     flag("cleanupOnFail"),
@@ -461,7 +471,7 @@ const ROLLBACK: &[Field] = &[
     flag("recreate"),
 ];
 
-const UNINSTALL: &[Field] = &[
+const UNINSTALL: &[FluxField] = &[
     TIMEOUT,
     nullable(choice(
         "deletionPropagation",
@@ -472,12 +482,15 @@ const UNINSTALL: &[Field] = &[
     flag("keepHistory"),
 ];
 
-const TEST: &[Field] = &[
+const TEST: &[FluxField] = &[
     TIMEOUT,
     flag("enable"),
     flag("ignoreFailures"),
     optional(
         "filters",
-        Shape::List(&Shape::Object(&[required("name", NAME), flag("exclude")])),
+        FieldShape::List(&FieldShape::Object(&[
+            required("name", NAME),
+            flag("exclude"),
+        ])),
     ),
 ];

@@ -23,7 +23,7 @@ pub(crate) struct FoundRelease {
     /// other. Only what was seen is here.
     pub other_sources: Vec<Manifest>,
     /// The objects that a reference could name just as well as the one that was taken.
-    pub rivals: Vec<Manifest>,
+    pub other_matches: Vec<Manifest>,
     /// The entries of `valuesFrom`.
     pub inputs: Vec<ValuesInput>,
     /// Those and the inline values, merged as far as they were seen.
@@ -46,7 +46,7 @@ impl FoundRelease {
             release,
             source: None,
             other_sources: Vec::new(),
-            rivals: Vec::new(),
+            other_matches: Vec::new(),
             inputs: Vec::new(),
             values: Node::default(),
             faults: Report::default(),
@@ -57,7 +57,7 @@ impl FoundRelease {
         found.find_sources(index);
         found.role = role_of(&found.release, found.chart_name().as_deref())?;
         let merged = MergedValues::through(&found.release, index);
-        found.rivals.extend(merged.rivals);
+        found.other_matches.extend(merged.other_matches);
         Some(Self {
             inputs: merged.inputs,
             values: merged.values,
@@ -69,7 +69,7 @@ impl FoundRelease {
     fn find_sources(&mut self, index: &Index<'_>) {
         let mut follow = |to: SourceReference<'_>, from: &Manifest| {
             let found = index.find(to.kind, to.namespace, to.name, from)?;
-            self.rivals.extend(found.rivals);
+            self.other_matches.extend(found.other_matches);
             Some(found.object)
         };
         let release = &self.release;
@@ -363,8 +363,8 @@ pub(crate) fn role_of(release: &HelmReleaseView, chart: Option<&str>) -> Option<
         }
         None => {
             let values = release.inline_values()?;
-            let telltale_keys = [Key::ManagementCluster, Key::MachineImage];
-            telltale_keys
+            let identifying_keys = [Key::ManagementCluster, Key::MachineImage];
+            identifying_keys
                 .iter()
                 .all(|key| values.at(key.path()).is_some())
                 .then_some(Role::Pool)

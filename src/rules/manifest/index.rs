@@ -9,21 +9,21 @@ type ByNamespace<'a> = BTreeMap<Option<&'a str>, Vec<&'a Manifest>>;
 
 pub(crate) struct Index<'a> {
     /// By kind and name, both with the root's name and without.
-    namesakes: BTreeMap<(&'a str, &'a str, Option<&'a str>), ByNamespace<'a>>,
+    same_named: BTreeMap<(&'a str, &'a str, Option<&'a str>), ByNamespace<'a>>,
 }
 
 /// The object that a reference is taken to name.
 pub(crate) struct Match {
     pub object: Manifest,
-    /// The namesakes that lie just as near, and say something else.
-    pub rivals: Vec<Manifest>,
+    /// The objects of the same name that lie just as near, and have other content.
+    pub other_matches: Vec<Manifest>,
 }
 
 impl<'a> Index<'a> {
     pub fn new(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
-        let mut namesakes = BTreeMap::<_, ByNamespace<'a>>::new();
+        let mut same_named = BTreeMap::<_, ByNamespace<'a>>::new();
         for manifest in manifests {
-            let kind = if manifest.stands_for(Kind::OciRepository) {
+            let kind = if manifest.resembles(Kind::OciRepository) {
                 let is_patch = OciRepositoryView::of(manifest.clone()).is_patch();
                 (!is_patch || manifest.is_encrypted()).then_some(Kind::OciRepository.name())
             } else {
@@ -31,13 +31,13 @@ impl<'a> Index<'a> {
             };
             if let (Some(kind), Some(name)) = (kind, manifest.name()) {
                 for root in [Some(manifest.root().name.as_str()), None] {
-                    let by_namespace = namesakes.entry((kind, name, root)).or_default();
+                    let by_namespace = same_named.entry((kind, name, root)).or_default();
                     let namespace = manifest.namespace();
                     by_namespace.entry(namespace).or_default().push(manifest);
                 }
             }
         }
-        Self { namesakes }
+        Self { same_named }
     }
 
     /// The object of this kind and name that lies nearest to the one that refers to it.
@@ -51,15 +51,15 @@ impl<'a> Index<'a> {
         from: &Manifest,
     ) -> Option<Match> {
         let candidates_in = |root: Option<&str>| {
-            let namesakes = self.namesakes.get(&(kind, name, root))?;
+            let same_named = self.same_named.get(&(kind, name, root))?;
             let candidates: Vec<&Manifest> = match namespace {
                 Some(_) => [namespace, None]
                     .iter()
-                    .filter_map(|namespace| namesakes.get(namespace))
+                    .filter_map(|namespace| same_named.get(namespace))
                     .flatten()
                     .copied()
                     .collect(),
-                None => namesakes.values().flatten().copied().collect(),
+                None => same_named.values().flatten().copied().collect(),
             };
             (!candidates.is_empty()).then_some(candidates)
         };
@@ -78,9 +78,9 @@ impl<'a> Index<'a> {
         let best = candidates().map(rank).max()?;
         let mut nearest = candidates().filter(|found| rank(found) == best);
         let object = nearest.next()?.clone();
-        let rivals = nearest.filter(|rival| rival.node != object.node);
+        let other_matches = nearest.filter(|other| other.node != object.node);
         Some(Match {
-            rivals: rivals.cloned().collect(),
+            other_matches: other_matches.cloned().collect(),
             object,
         })
     }

@@ -17,7 +17,7 @@ impl Inventory {
         let index = Index::new(&manifests);
         let mut releases = Vec::new();
         for manifest in &manifests {
-            if !manifest.stands_for(Kind::HelmRelease) || manifest.is_encrypted() {
+            if !manifest.resembles(Kind::HelmRelease) || manifest.is_encrypted() {
                 continue;
             }
             let release = HelmReleaseView::of(manifest.clone());

@@ -185,7 +185,7 @@ impl Manifest {
     }
 
     /// Whether it has this kind, or its `kind` or group is a near miss of it.
-    pub fn stands_for(&self, kind: Kind) -> bool {
+    pub fn resembles(&self, kind: Kind) -> bool {
         match self.kind_name() {
             Some(name) if name == kind.name() => true,
             Some(name) => {

@@ -37,7 +37,7 @@ pub(crate) struct MergedValues {
     pub values: Node,
     pub inputs: Vec<ValuesInput>,
     /// The objects that an entry could name just as well as the one that was taken.
-    pub rivals: Vec<Manifest>,
+    pub other_matches: Vec<Manifest>,
     /// What went wrong on the way. These findings are located already.
     pub faults: Report,
 }
@@ -55,7 +55,7 @@ impl MergedValues {
             ..release.dialect()
         });
         let inline = inline_values(release, &mut decoder);
-        let (mut inputs, mut rivals) = (Vec::new(), Vec::new());
+        let (mut inputs, mut other_matches) = (Vec::new(), Vec::new());
         let list = At::Start(HelmReleaseView::VALUES_FROM);
         for (position, entry) in release.values_from().enumerate() {
             let at = list.index(position);
@@ -69,7 +69,7 @@ impl MergedValues {
                 release,
             );
             let object = found.map(|found| {
-                rivals.extend(found.rivals);
+                other_matches.extend(found.other_matches);
                 found.object
             });
             let layer = Layer {
@@ -88,7 +88,7 @@ impl MergedValues {
         Self {
             values: merge(release, &inputs),
             inputs,
-            rivals,
+            other_matches,
             faults: release.locate(decoder.report),
         }
     }

@@ -166,7 +166,7 @@ fn a_pool_waits_for_its_control_plane() {
 }
 
 #[test]
-fn a_pool_that_cannot_be_upgraded_here_is_passed_over_unless_it_is_named() {
+fn a_pool_that_cannot_be_upgraded_here_is_skipped_unless_it_is_named() {
     let cases = [
         (
             "HelmRelease",
@@ -197,10 +197,7 @@ fn a_pool_that_cannot_be_upgraded_here_is_passed_over_unless_it_is_named() {
         let mut upgrade = Upgrade::of(&["gpu-a", "gpu-b"]);
         upgrade.cluster.edit(kind, "wc1-gpu-a", change);
         let planned = upgrade.plan().unwrap();
-        assert_eq!(
-            planned.plan.checked.to_string(),
-            "1 pool seen, 1 passed over"
-        );
+        assert_eq!(planned.plan.checked.to_string(), "1 pool seen, 1 skipped");
         assert_warns(&planned.plan.findings, code, words);
         upgrade.options.pools = vec!["gpu-a".into()];
         assert_refused(upgrade.plan(), code, words);
@@ -245,7 +242,7 @@ fn a_namesake_on_another_management_cluster_gives_a_file_no_image() {
 }
 
 #[test]
-fn an_upgrade_that_would_pass_over_every_pool_is_refused() {
+fn an_upgrade_that_would_skip_every_pool_is_refused() {
     let mut upgrade = Upgrade::of(&["gpu-l4"]);
     upgrade.cluster.remove("Release", "aws-35.0.0");
     assert_refused(

@@ -17,7 +17,7 @@ fn plan_of(old: &Files, new: &Files) -> Plan {
     plan_repositories(&old.repository(), &new.repository(), &[]).unwrap_or_else(|it| panic!("{it}"))
 }
 
-/// The gravest impact, and then each code that calls for a review.
+/// The most severe impact, and then each code that calls for a review.
 #[track_caller]
 fn outcome(old: &Files, new: &Files) -> String {
     summary(&plan_of(old, new))

@@ -175,7 +175,7 @@ fn an_empty_output_is_believed_only_if_the_files_can_give_it() {
 }
 
 #[test]
-fn a_missing_entry_that_may_be_the_only_pool_is_not_passed_over_quietly() {
+fn a_missing_entry_that_may_be_the_only_pool_is_not_skipped_quietly() {
     let listing = |entry: &str| {
         let mut repository =
             file("kustomization.yaml", format!("resources: [{entry}]")).repository();

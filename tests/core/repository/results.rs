@@ -33,7 +33,7 @@ fn a_comment_has_a_table_and_folds_the_details() {
     let expected = "\
 ### GPU pools
 
-**The impact is replaces-nodes.** 1 pool seen, 0 passed over.
+**The impact is replaces-nodes.** 1 pool seen, 0 skipped.
 
 | Pool | Namespace | Impact |
 |---|---|---|
@@ -80,7 +80,7 @@ fn users_text_in_a_comment_does_nothing() {
 }
 
 #[test]
-fn a_comment_on_many_pools_fits_into_github_and_has_the_gravest_first() {
+fn a_comment_on_many_pools_fits_into_github_and_has_the_most_severe_first() {
     let fleet = |last| {
         let pools: Vec<_> = (100..400)
             .chain([last])

@@ -44,11 +44,11 @@ fn a_pool_that_leaves_its_list_is_deleted_and_one_that_joins_it_is_new() {
 }
 
 #[test]
-fn an_unlisted_pool_is_passed_over_with_a_warning() {
+fn an_unlisted_pool_is_skipped_with_a_warning() {
     let files = file("kustomization.yaml", "resources: []").with("pool.yaml", pool());
     let verdict = files.repository().check();
     assert_eq!(brief(&verdict.findings), ["warning not-applied"]);
-    assert_eq!(verdict.checked.to_string(), "0 pools seen, 1 passed over");
+    assert_eq!(verdict.checked.to_string(), "0 pools seen, 1 skipped");
     assert_eq!(outcome(&files, &on_t4(&files, "pool.yaml")), "none");
 }
 
@@ -210,7 +210,7 @@ fn a_bootstrapped_cluster_applies_each_pool_once() {
         let repository = files.repository_at(folder);
         assert_eq!(
             repository.check().to_string(),
-            "0 errors, 0 warnings; 1 pool seen, 0 passed over"
+            "0 errors, 0 warnings; 1 pool seen, 0 skipped"
         );
         assert!(repository.needs().builds.is_empty());
     }
@@ -221,7 +221,7 @@ fn manifests_beside_a_request_are_what_counts() {
     let old = file("wc1.yaml", request(json!({}))).with("out/pool.yaml", pool());
     assert_eq!(
         old.repository().check().to_string(),
-        "0 errors, 0 warnings; 1 pool seen, 0 passed over"
+        "0 errors, 0 warnings; 1 pool seen, 0 skipped"
     );
 
     let edited = on_t4(&old, "out/pool.yaml");

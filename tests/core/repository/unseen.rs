@@ -184,7 +184,7 @@ fn an_unbuilt_overlay_may_move_and_is_not_taken_for_a_deletion() {
         "prod/kustomization.yaml: warning[cannot-tell]: cannot tell what becomes of pool \"wc1-gpu-l4\": \"prod\" needs a \
          build, and no output was given (have it built by kustomize or Flux, or plan and check the built output)"
     );
-    assert_eq!(plan.checked.to_string(), "0 pools seen, 1 passed over");
+    assert_eq!(plan.checked.to_string(), "0 pools seen, 1 skipped");
 }
 
 #[test]

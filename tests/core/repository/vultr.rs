@@ -92,7 +92,7 @@ fn a_variable_without_a_value_leaves_a_cluster_in_doubt() {
 }
 
 #[test]
-fn a_cluster_that_leaves_its_list_is_deleted_and_passed_over() {
+fn a_cluster_that_leaves_its_list_is_deleted_and_skipped() {
     let unlisted = listed().with("app/kustomization.yaml", "resources: []");
     assert_eq!(outcome(&listed(), &unlisted), "deletes-pool");
     assert_eq!(checked(&unlisted), ["warning not-applied"]);

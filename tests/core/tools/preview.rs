@@ -83,7 +83,7 @@ fn on_a_snapshot_it_gives_the_findings_the_pair_and_the_cost_of_the_tools_dry_ru
                 findings
             }
         };
-        // Whether a faulty change would replace nodes shows only once it is mended.
+        // Whether a faulty change would replace nodes shows only once it is fixed.
         let is_faulty = errors(&theirs)
             .iter()
             .any(|it| !it.starts_with("replaces-nodes"));

@@ -25,7 +25,7 @@ func TestTheCommittedTypesAreCurrent(t *testing.T) {
 	}
 }
 
-func TestEveryReleasedFormNamesAKeyOfTheSchema(t *testing.T) {
+func TestEveryOverrideNamesAKeyOfTheSchema(t *testing.T) {
 	d := committedDefinitions(t)
 	require := func(name, key string) {
 		if _, ok := d[name].Properties[key]; !ok {
@@ -35,10 +35,5 @@ func TestEveryReleasedFormNamesAKeyOfTheSchema(t *testing.T) {
 	for field := range fieldForms {
 		name, key, _ := strings.Cut(field, ".")
 		require(name, key)
-	}
-	for name, keys := range firstKeys {
-		for _, key := range keys {
-			require(name, key)
-		}
 	}
 }

@@ -146,7 +146,7 @@ fn read_presets(path: &Path) -> Outcome<Vec<Source>> {
     Ok(sources)
 }
 
-/// Hidden entries are passed over, and a link to a folder is not followed.
+/// Hidden entries are skipped, and a link to a folder is not followed.
 fn read_below(folder: &Path, sources: &mut Vec<Source>) -> Outcome {
     for (path, file_type) in files::entries(folder)? {
         if path

@@ -44,7 +44,7 @@ pub struct RenderJob {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ChartPin {
-    /// The repository. A chart that comes from no OCIRepository has none, and must be at hand.
+    /// The repository. A chart that comes from no OCIRepository has none, and must be given as a file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<ChartUrl>,
     /// Whether to use plain HTTP.
@@ -61,7 +61,7 @@ pub struct ChartPin {
 }
 
 #[derive(Serialize)]
-struct Kustomization {
+struct PostRenderer {
     resources: Vec<&'static str>,
     patches: Vec<Value>,
     images: Vec<Value>,
@@ -161,7 +161,7 @@ pub(super) fn post_renderers_of(found: &FoundRelease) -> Vec<String> {
     let kustomization = |block: &Node| {
         let patches = block.items_at("patches").iter();
         let patches = patches.map(|it| it.with_keys(|key| PATCH_KEYS.contains(&key)));
-        to_yaml(&Kustomization {
+        to_yaml(&PostRenderer {
             resources: vec![RenderJob::POST_RENDERER_INPUT],
             patches: patches.map(|it| it.to_value()).collect(),
             images: block

@@ -10,7 +10,7 @@ use crate::base::yaml::Path;
 use crate::gitops::plan::chart_impact::chart_reason;
 use crate::gitops::plan::impact::{delivery_reasons, for_a_moment, is_upgrade, reasons};
 use crate::gitops::plan::{BootstrapChange, Impact, Reason};
-use crate::gitops::review::doubts_about;
+use crate::gitops::review::blind_spots_of;
 use crate::rules::disclosure::MaskedValues;
 use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest};
 
@@ -38,7 +38,7 @@ pub(crate) struct Judgement {
 type Output<'a> = (&'a RenderOutput, &'a [Manifest]);
 
 /// Why a job has no objects.
-enum Gap {
+enum MissingOutput {
     Unanswered,
     Failed(Finding),
 }
@@ -64,7 +64,7 @@ impl<'a> Judge<'a> {
         if self.outputs.is_some() && old.is_none_or(|old| is_rendered_anew(old, new)) {
             let case = Case::new(old, new);
             if self.render(&case, &mut judgement).is_none() && judgement.report.is_empty() {
-                case.warn("its chart was not at hand", &mut judgement.report);
+                case.warn("its chart was not available", &mut judgement.report);
             }
         }
         judgement
@@ -83,20 +83,20 @@ impl<'a> Judge<'a> {
             true => ChartPin::named_by(new)?,
             false => old_chart.clone(),
         };
-        let is_namesake = is_other_chart && old_chart.version == chart.version;
-        let mut output = |found, chart, is_namesake| {
+        let has_same_version = is_other_chart && old_chart.version == chart.version;
+        let mut output = |found, chart, has_same_version| {
             self.output(RenderJob::new(
                 found,
                 chart,
-                is_namesake,
+                has_same_version,
                 case.namespace,
                 true,
             ))
         };
         let before = output(old, old_chart, false);
-        let after = output(new, chart.clone(), is_namesake);
+        let after = output(new, chart.clone(), has_same_version);
         // The source and the release are two objects, so Flux may see the new chart first.
-        let between = is_other_chart.then(|| output(old, chart, is_namesake));
+        let between = is_other_chart.then(|| output(old, chart, has_same_version));
 
         let (new_output, after) = case.take_new(after, judgement)?;
         let (old_output, before) = case.take_old(before, judgement)?;
@@ -106,12 +106,12 @@ impl<'a> Judge<'a> {
             .extend(rename(old_output, new_output, new));
         match between {
             Some(Ok((_, between))) => case.add_passing(before, between, &mut comparison.reasons),
-            Some(Err(Gap::Unanswered)) => return None,
+            Some(Err(MissingOutput::Unanswered)) => return None,
             // A release that fails to render changes nothing.
-            Some(Err(Gap::Failed(_))) | None => {}
+            Some(Err(MissingOutput::Failed(_))) | None => {}
         }
         judgement.bootstrap = comparison.bootstrap;
-        if case.doubt.is_none() {
+        if case.uncertainty.is_none() {
             judgement.reasons = delivery_reasons(old, new, &[HelmReleaseView::POST_RENDERERS]);
             judgement.is_rendered = true;
         }
@@ -119,12 +119,12 @@ impl<'a> Judge<'a> {
         Some(())
     }
 
-    fn output(&mut self, job: RenderJob) -> Result<Output<'a>, Gap> {
+    fn output(&mut self, job: RenderJob) -> Result<Output<'a>, MissingOutput> {
         match self.outputs.and_then(|outputs| outputs.get(&job.id)) {
-            Some(output) => output.map_err(Gap::Failed),
+            Some(output) => output.map_err(MissingOutput::Failed),
             None => {
                 self.unanswered.insert(job.id.clone(), job);
-                Err(Gap::Unanswered)
+                Err(MissingOutput::Unanswered)
             }
         }
     }
@@ -137,7 +137,7 @@ struct Case<'a> {
     namespace: &'a str,
     masked: MaskedValues,
     /// Why Flux may render something else than Helm does here.
-    doubt: Option<&'static str>,
+    uncertainty: Option<&'static str>,
 }
 
 impl<'a> Case<'a> {
@@ -150,54 +150,54 @@ impl<'a> Case<'a> {
             new,
             namespace: namespace.unwrap_or("default"),
             masked: MaskedValues::of_releases(&sides),
-            doubt: sides.into_iter().find_map(doubt_about),
+            uncertainty: sides.into_iter().find_map(uncertainty_of),
         }
     }
 
     fn take_new<'o>(
         &self,
-        output: Result<Output<'o>, Gap>,
+        output: Result<Output<'o>, MissingOutput>,
         judgement: &mut Judgement,
     ) -> Option<Output<'o>> {
-        match (output, self.doubt) {
+        match (output, self.uncertainty) {
             (Ok(output), None) => {
                 judgement.is_rendered = self.old.is_none();
                 judgement.is_validated = output.0.has_schema;
                 return Some(output);
             }
-            (Ok(output), Some(doubt)) => {
-                self.warn(doubt, &mut judgement.report);
+            (Ok(output), Some(uncertainty)) => {
+                self.warn(uncertainty, &mut judgement.report);
                 return Some(output);
             }
-            (Err(Gap::Unanswered), _) => {}
-            (Err(Gap::Failed(failure)), doubt) => {
-                let doubt = doubt.filter(|_| failure.code == Code::RenderFailed);
+            (Err(MissingOutput::Unanswered), _) => {}
+            (Err(MissingOutput::Failed(failure)), uncertainty) => {
+                let uncertainty = uncertainty.filter(|_| failure.code == Code::RenderFailed);
                 let message = format!(
                     "pool {} cannot be rendered{}: {}",
                     quoted(&self.new.pool_name()),
-                    doubt
+                    uncertainty
                         .map(|it| format!(", perhaps only because {it}"))
                         .unwrap_or_default(),
                     self.masked.removed_from_rendered(&failure.message)
                 );
                 let finding = judgement.report.error(failure.code, Path::ROOT, message);
-                finding.warn_only_if(doubt.is_some()).help = failure.help;
+                finding.warn_only_if(uncertainty.is_some()).help = failure.help;
                 self.leave_open("the new chart was not rendered", judgement);
             }
         }
         None
     }
 
-    /// A fault of the old state must not stand in the way of the change that mends it.
+    /// A fault of the old state must not stand in the way of the change that fixes it.
     fn take_old<'o>(
         &self,
-        output: Result<Output<'o>, Gap>,
+        output: Result<Output<'o>, MissingOutput>,
         judgement: &mut Judgement,
     ) -> Option<Output<'o>> {
         match output {
             Ok(output) => return Some(output),
-            Err(Gap::Unanswered) => {}
-            Err(Gap::Failed(failure)) => {
+            Err(MissingOutput::Unanswered) => {}
+            Err(MissingOutput::Failed(failure)) => {
                 let why = self.masked.removed_from_rendered(&failure.message);
                 self.warn(
                     &format!("its old state cannot be rendered: {why}"),
@@ -226,14 +226,14 @@ impl<'a> Case<'a> {
             .help("give its charts and all of its values, or review the change by eye");
     }
 
-    /// Adds the gravest thing that happens in between, if that harms nodes more than the change.
+    /// Adds the most severe thing that happens in between, if that harms nodes more than the change.
     fn add_passing(&self, before: &[Manifest], between: &[Manifest], reasons: &mut Vec<Reason>) {
         let lasting = reasons.iter().map(|it| it.impact).max();
         let passing = Comparison::of(before, between, self.namespace, &self.masked).reasons;
-        let gravest = passing.into_iter().max_by_key(|it| it.impact);
+        let worst = passing.into_iter().max_by_key(|it| it.impact);
         let counts =
             |it: &Reason| it.impact >= Impact::MayReplaceNodes && Some(it.impact) > lasting;
-        reasons.extend(gravest.filter(counts).map(for_a_moment));
+        reasons.extend(worst.filter(counts).map(for_a_moment));
     }
 }
 
@@ -244,8 +244,8 @@ fn is_rendered_anew(old: &FoundRelease, new: &FoundRelease) -> bool {
         || post_renderers_of(old) != post_renderers_of(new)
 }
 
-fn doubt_about(found: &FoundRelease) -> Option<&'static str> {
-    if found.has_unseen_values() || !doubts_about(found).is_empty() {
+fn uncertainty_of(found: &FoundRelease) -> Option<&'static str> {
+    if found.has_unseen_values() || !blind_spots_of(found).is_empty() {
         Some("some of its values were not seen")
     } else if found.has_values_files() {
         Some("it takes other values files from its chart")

@@ -25,7 +25,7 @@ const MOST_PARTS_NAMED: usize = 8;
 
 /// What tells an object from the others of its release.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Identity<'a> {
+struct ObjectKey<'a> {
     kind: Option<&'a str>,
     group: Option<&'a str>,
     namespace: &'a str,
@@ -56,7 +56,7 @@ impl<'a> Comparison<'a> {
             bootstrap: Vec::new(),
             has_other_version: false,
         };
-        let mut pairs = BTreeMap::<Identity<'_>, [Vec<&Manifest>; 2]>::new();
+        let mut pairs = BTreeMap::<ObjectKey<'_>, [Vec<&Manifest>; 2]>::new();
         for (side, objects) in [old, new].into_iter().enumerate() {
             for object in objects {
                 let identity = identity_of(object, objects, namespace);
@@ -162,7 +162,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn identity_of<'a>(object: &'a Manifest, all: &'a [Manifest], namespace: &'a str) -> Identity<'a> {
+fn identity_of<'a>(object: &'a Manifest, all: &'a [Manifest], namespace: &'a str) -> ObjectKey<'a> {
     let is_user = |it: &&Manifest| {
         it.is(Kind::MachinePool)
             && MachinePoolView::of((*it).clone()).bootstrap_name() == object.name()
@@ -171,7 +171,7 @@ fn identity_of<'a>(object: &'a Manifest, all: &'a [Manifest], namespace: &'a str
         .is(Kind::KubeadmConfig)
         .then(|| all.iter().find(is_user))
         .flatten();
-    Identity {
+    ObjectKey {
         kind: object.kind_name(),
         group: object.api_version().and_then(group_of),
         namespace: object.namespace().unwrap_or(namespace),

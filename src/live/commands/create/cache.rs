@@ -15,14 +15,14 @@ use crate::rules::manifest::FoundRelease;
 const ZONES: &str = "pools[0].zones";
 
 #[derive(Default)]
-pub(super) struct Cache {
+pub(super) struct CachePlacement {
     pub mounted: Option<CacheClaim>,
     pub claims: Vec<CacheClaim>,
     pub zones_note: Option<String>,
 }
 
 /// The claim that the slice mounts, and the one zone that the pool gets, if it gets one.
-struct Placement {
+struct ZoneChoice {
     claim: String,
     zone: Option<Zone>,
 }
@@ -33,9 +33,9 @@ pub(super) fn place_cache(
     pool: &mut Pool,
     connectivity: Option<&ChartFiles>,
     report: &mut Report,
-) -> Result<Cache, Stop> {
+) -> Result<CachePlacement, Stop> {
     if !serving.cache.is_on() {
-        return Ok(Cache::default());
+        return Ok(CachePlacement::default());
     }
     let mut mounted = String::from(serving.cache_claim.text().unwrap_or(Serving::CACHE_CLAIM));
     // Someone who has named a claim of their own keeps to that name.
@@ -79,7 +79,7 @@ pub(super) fn place_cache(
         priced_claim(&mounted, size, &tier, region.as_ref())
     };
     let existing = claims.iter().find(|claim| claim.name == mounted);
-    Ok(Cache {
+    Ok(CachePlacement {
         mounted: Some(existing.cloned().unwrap_or_else(to_be_made)),
         claims,
         zones_note,
@@ -87,18 +87,18 @@ pub(super) fn place_cache(
 }
 
 /// cluster-manager's table, which `docs/tools.md` has.
-fn place(zones: &[Zone], claims: &[CacheClaim], base: &str) -> Result<Placement, InvalidValue> {
+fn place(zones: &[Zone], claims: &[CacheClaim], base: &str) -> Result<ZoneChoice, InvalidValue> {
     let refusal = |message: String, help: &str| InvalidValue::new(Code::CacheZone, message, help);
     let is_inside = |claim: &&CacheClaim| claim.zone.as_ref().is_some_and(|it| zones.contains(it));
     let inside: Vec<&CacheClaim> = claims.iter().filter(is_inside).collect();
     match (zones, claims, &inside[..]) {
-        ([], [only], _) => Ok(Placement::at(only)),
+        ([], [only], _) => Ok(ZoneChoice::at(only)),
         ([], [_, _, ..], _) => Err(refusal(
             format!("the cache has several claims: {}", described(claims)),
             "name one zone",
         )),
         (_, _, [first, others @ ..]) if others.iter().all(|it| it.zone == first.zone) => {
-            Ok(Placement::at(first))
+            Ok(ZoneChoice::at(first))
         }
         (_, _, [_, ..]) => Err(refusal(
             format!(
@@ -124,7 +124,7 @@ fn place(zones: &[Zone], claims: &[CacheClaim], base: &str) -> Result<Placement,
                     ),
                     "name its zone, or just one other zone for a new cache there",
                 )),
-                None => Ok(Placement { claim, zone }),
+                None => Ok(ZoneChoice { claim, zone }),
             }
         }
     }
@@ -137,7 +137,7 @@ fn described<'a>(claims: impl IntoIterator<Item = &'a CacheClaim>) -> String {
     }))
 }
 
-impl Placement {
+impl ZoneChoice {
     fn at(claim: &CacheClaim) -> Self {
         Self {
             claim: claim.name.clone(),
@@ -171,7 +171,7 @@ impl Placement {
 
 /// The slice mounts one claim for all pools. The guard that every change passes knows the zone only
 /// of a claim that is bound.
-fn warn_of_other_pools(call: &Call<'_>, pool: &Pool, placement: &Placement, report: &mut Report) {
+fn warn_of_other_pools(call: &Call<'_>, pool: &Pool, placement: &ZoneChoice, report: &mut Report) {
     let Some(zone) = &placement.zone else { return };
     let name = pool.name().within(&call.state.name);
     let lies_elsewhere = |other: &&FoundRelease| {

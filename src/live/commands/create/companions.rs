@@ -15,7 +15,7 @@ use crate::model::request::{Cluster, Companion, Operator, Release, Request, Role
 use crate::rules::manifest::FoundRelease;
 
 /// What a call has to do with one companion.
-pub(super) enum Standing<'a> {
+pub(super) enum Ownership<'a> {
     /// The arguments want none.
     Declined,
     /// Someone else provides it.
@@ -29,7 +29,7 @@ pub(super) fn look_for<'a>(
     companion: Companion,
     parts: &PoolDraft,
     report: &mut Report,
-) -> Result<(CompanionState, Standing<'a>), Stop> {
+) -> Result<(CompanionState, Ownership<'a>), Stop> {
     let owner = Owner {
         cluster: &call.state.name,
         manager: parts.settings.manager(),
@@ -41,25 +41,25 @@ pub(super) fn look_for<'a>(
         (&parts.cluster, owner),
     )?;
     let (key, installed) = (companion.key(), call.state.companion(companion));
-    let standing = match installed.filter(|found| owner.owns(&found.release)) {
+    let ownership = match installed.filter(|found| owner.owns(&found.release)) {
         Some(_) if call.new.declines(companion) => {
             let message = "the cluster has this from an earlier pool, and it stays";
             report.warning(Code::AlreadyInstalled, key, message);
-            Standing::Declined
+            Ownership::Declined
         }
-        None if call.new.declines(companion) => Standing::Declined,
-        Some(ours) => Standing::Ours(ours),
+        None if call.new.declines(companion) => Ownership::Declined,
+        Some(ours) => Ownership::Ours(ours),
         None if found.state.status == Presence::Present => {
             let others = list(&found.state.evidence);
             let message = format!("{others} provides this already, and is left alone");
             report
                 .warning(Code::AlreadyInstalled, key, message)
                 .help("make sure that it covers the new pool");
-            Standing::Theirs
+            Ownership::Theirs
         }
-        None => Standing::New,
+        None => Ownership::New,
     };
-    Ok((found.state, standing))
+    Ok((found.state, ownership))
 }
 
 /// The request for one companion, as it is installed or with none yet.
@@ -77,7 +77,7 @@ impl Start {
     pub fn of(
         call: &Call<'_>,
         companion: Companion,
-        standing: &Standing<'_>,
+        ownership: &Ownership<'_>,
         parts: &PoolDraft,
     ) -> Option<Self> {
         // A companion needs no credentials, and the pool's request reports on them already.
@@ -97,10 +97,10 @@ impl Start {
             is_due: true,
             notes: Report::default(),
         };
-        match standing {
-            Standing::Declined | Standing::Theirs => return None,
-            Standing::New => {}
-            Standing::Ours(found) => start.read_back(call, companion, found),
+        match ownership {
+            Ownership::Declined | Ownership::Theirs => return None,
+            Ownership::New => {}
+            Ownership::Ours(found) => start.read_back(call, companion, found),
         }
         Some(start)
     }
@@ -141,12 +141,12 @@ impl Start {
 
 pub(super) fn operator_change(
     call: &Call<'_>,
-    standing: &Standing<'_>,
+    ownership: &Ownership<'_>,
     parts: &PoolDraft,
     report: &mut Report,
 ) -> Option<Amendment> {
     const ROLE: Role = Role::Companion(Companion::Operator);
-    let start = Start::of(call, Companion::Operator, standing, parts)?;
+    let start = Start::of(call, Companion::Operator, ownership, parts)?;
     let version = call.new.operator_version();
     let mut operator = match (start.request.operator(), version) {
         (None, _) => Operator::new(call.charts.fresh(ROLE, version, None, report)),

@@ -1,8 +1,8 @@
 //! Puts together the requests for the pool and for the companions that change with it.
 
-use super::cache::Cache;
+use super::cache::CachePlacement;
 use super::call::Call;
-use super::companions::{Standing, look_for, operator_change};
+use super::companions::{Ownership, look_for, operator_change};
 use super::prefetch::prefetch;
 use super::slice::slice_change;
 use crate::base::findings::Report;
@@ -23,7 +23,7 @@ pub(super) struct Creation {
     pub serving: CompanionState,
     /// The chart with our slice's presets, or why there is none.
     pub presets_chart: Result<ChartFiles, String>,
-    pub cache: Cache,
+    pub cache: CachePlacement,
     pub prefetch_note: Option<String>,
 }
 
@@ -48,13 +48,13 @@ pub(super) fn draft(
     let before = parts.before.take();
     let operator = look_for(call, Companion::Operator, &parts, report);
     let serving = look_for(call, Companion::Serving, &parts, report);
-    let ((operator, operator_standing), (serving, serving_standing)) = (operator?, serving?);
+    let ((operator, operator_ownership), (serving, serving_ownership)) = (operator?, serving?);
 
-    let of_operator = operator_change(call, &operator_standing, &parts, report);
-    let slice = slice_change(call, &serving_standing, &mut parts, report)?;
-    let prefetch_note = match (&before, serving_standing) {
-        (Some(_), _) | (None, Standing::Declined) => None,
-        (None, standing) => prefetch(call, &standing, slice.prepulled, &mut parts.pool)?,
+    let of_operator = operator_change(call, &operator_ownership, &parts, report);
+    let slice = slice_change(call, &serving_ownership, &mut parts, report)?;
+    let prefetch_note = match (&before, serving_ownership) {
+        (Some(_), _) | (None, Ownership::Declined) => None,
+        (None, ownership) => prefetch(call, &ownership, slice.prepulled, &mut parts.pool)?,
     };
 
     let (mut requests, mut before) = (vec![parts.request()], Vec::from_iter(before));

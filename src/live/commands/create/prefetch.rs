@@ -1,7 +1,7 @@
 //! The images that a new pool's nodes pull while they boot, which are those of serving.
 
 use super::call::Call;
-use super::companions::Standing;
+use super::companions::Ownership;
 use crate::base::decode::List;
 use crate::live::observed::Stop;
 use crate::live::views::DaemonSetView;
@@ -16,12 +16,12 @@ const PREPULL: Selector<'_> =
 /// Gives the pool its images. Returns why it gets none.
 pub(super) fn prefetch(
     call: &Call<'_>,
-    serving: &Standing<'_>,
+    serving: &Ownership<'_>,
     of_our_slice: Result<Vec<String>, String>,
     pool: &mut Pool,
 ) -> Result<Option<String>, Stop> {
     let images = match serving {
-        Standing::Theirs => of_their_serving(call)?,
+        Ownership::Theirs => of_their_serving(call)?,
         _ => of_our_slice,
     };
     Ok(match images.and_then(|images| usable(&images, pool)) {

@@ -1,8 +1,8 @@
 //! The serving slice that `create` adds or changes, with what the cluster and the charts say to it.
 
-use super::cache::{Cache, place_cache};
+use super::cache::{CachePlacement, place_cache};
 use super::call::Call;
-use super::companions::{Standing, Start};
+use super::companions::{Ownership, Start};
 use crate::base::findings::{Code, Remedy, Report};
 use crate::live::commands::charts::moved;
 use crate::live::commands::patch::Amendment;
@@ -27,7 +27,7 @@ pub(super) struct Slice {
     pub connectivity: Result<ChartFiles, String>,
     /// The images that the slice pulls onto every node, or why they are not known.
     pub prepulled: Result<Vec<String>, String>,
-    pub cache: Cache,
+    pub cache: CachePlacement,
 }
 
 impl Slice {
@@ -37,7 +37,7 @@ impl Slice {
             amendment,
             connectivity: Err(why()),
             prepulled: Err(why()),
-            cache: Cache::default(),
+            cache: CachePlacement::default(),
         }
     }
 }
@@ -45,20 +45,20 @@ impl Slice {
 /// The cache may change the pool's zones.
 pub(super) fn slice_change(
     call: &Call<'_>,
-    standing: &Standing<'_>,
+    ownership: &Ownership<'_>,
     parts: &mut PoolDraft,
     report: &mut Report,
 ) -> Result<Slice, Stop> {
-    let Some(start) = Start::of(call, Companion::Serving, standing, parts) else {
+    let Some(start) = Start::of(call, Companion::Serving, ownership, parts) else {
         return Ok(Slice::none(None));
     };
     let installed = start.request.serving();
     let mentioned = call.new.gateway_api_crds().copied();
     let gateway_api = choose_gateway_api(call.workload, mentioned, installed, report)?;
     let brings_gateway_api = gateway_api == Some(true);
-    let serving = match (installed, standing) {
+    let serving = match (installed, ownership) {
         (Some(installed), _) => Some(with_its_chart(call, installed, brings_gateway_api, report)),
-        (None, Standing::New) => fresh_serving(call, &parts.cluster, brings_gateway_api, report)?,
+        (None, Ownership::New) => fresh_serving(call, &parts.cluster, brings_gateway_api, report)?,
         (None, _) => {
             let unchanged = start.request.clone();
             return Ok(Slice::none(start.amended_to(unchanged, report)));

@@ -1,7 +1,7 @@
 //! Decides one round of a deletion: of a pool, of what it leaves, or in a GitOps folder.
 
 use super::deletion::Deletion;
-use super::gone_cluster::Namesakes;
+use super::gone_cluster::ClustersElsewhere;
 use crate::base::findings::{Code, Remedy, Report, list};
 use crate::gitops::folder::FolderUpdate;
 use crate::live::commands::commit::{commit_deletion, going_with, with_folder};
@@ -73,8 +73,8 @@ fn without_cluster(
     seen: &Observations,
 ) -> Result<Changes, Stop> {
     let mut decision = Decision::with_report(Report::in_order());
-    let namesakes = Namesakes::of(target, seen)?;
-    namesakes.remove_orphaned_backends(target, options, seen, &mut decision)?;
+    let elsewhere = ClustersElsewhere::of(target, seen)?;
+    elsewhere.remove_orphaned_backends(target, options, seen, &mut decision)?;
     let has_pool = match (&state, pool) {
         (Some(state), Some(pool)) => {
             Deletion::new(state, options)?.remove_pool(pool, &mut decision)?
@@ -82,7 +82,7 @@ fn without_cluster(
         _ => false,
     };
     if !has_pool && decision.writes_nothing() {
-        namesakes.refuse_if_any(target)?;
+        elsewhere.refuse_if_any(target)?;
         let place = target.namespace.as_ref().map(|it| format!(" in {it}"));
         let message = format!(
             "there is nothing to delete; there is no cluster {}{}",

@@ -333,7 +333,7 @@ fn warn_if_being_deleted(found: &FoundRelease, report: &mut Report) {
     if found.release.is_being_deleted() {
         let message = format!("{} is {}", found.name(), Readiness::of(found).message);
         let help = match found.release.uninstall_failure() {
-            Some(_) => "mend the cause; Flux goes on trying",
+            Some(_) => "fix the cause; Flux goes on trying",
             None => "wait until Flux has uninstalled it",
         };
         report

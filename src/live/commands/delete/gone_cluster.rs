@@ -11,9 +11,9 @@ use crate::model::names::organization_of;
 use crate::rules::manifest::ClusterView;
 
 /// The Clusters in other namespaces that have the target's name. `None` if the account may not look.
-pub(super) struct Namesakes(Option<Vec<ClusterView>>);
+pub(super) struct ClustersElsewhere(Option<Vec<ClusterView>>);
 
-impl Namesakes {
+impl ClustersElsewhere {
     pub fn of(target: &Target, seen: &Observations) -> Result<Self, Stop> {
         let mut clusters = match seen.list::<ClusterView>(None)? {
             Observed::Found(clusters) => clusters,
@@ -65,15 +65,15 @@ impl Namesakes {
         };
         match self.0.as_deref() {
             Some([]) => true,
-            Some(namesakes) => is_of_named && namesakes.iter().all(is_of_another),
+            Some(elsewhere) => is_of_named && elsewhere.iter().all(is_of_another),
             None => is_of_named,
         }
     }
 
     /// For a run that has found nothing to delete.
     pub fn refuse_if_any(&self, target: &Target) -> Result<(), Stop> {
-        let namesakes = self.0.iter().flatten();
-        let namespaces: Vec<&str> = namesakes.map(|it| it.shown_namespace()).collect();
+        let elsewhere = self.0.iter().flatten();
+        let namespaces: Vec<&str> = elsewhere.map(|it| it.shown_namespace()).collect();
         match &target.namespace {
             Some(named) if !namespaces.is_empty() => Err(Stop::refusal(
                 Code::NotFound,

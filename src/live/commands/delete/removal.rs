@@ -32,12 +32,12 @@ pub struct Remnant {
     pub kind: String,
     /// Its name, in the cluster's namespace.
     pub name: String,
-    /// Whether waiting is in vain: Helm has failed to uninstall it, or it is unseen.
+    /// Whether waiting will not help: Helm has failed to uninstall it, or it is unseen.
     pub stuck: bool,
     /// Whether it could not be looked for, so that it may or may not be there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unseen: bool,
-    /// What it waits for, or Flux's message, less the masked values and any login in a URL.
+    /// What it waits for, or Flux's message, without the masked values and any login in a URL.
     pub message: String,
 }
 

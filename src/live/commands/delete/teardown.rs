@@ -54,7 +54,7 @@ pub(super) struct Teardown<'a> {
 }
 
 /// What KServe has on the cluster.
-struct KServe {
+struct KServeObjects {
     controllers: Vec<DeploymentView>,
     /// The models and configs that go with the slice.
     ours: Vec<Manifest>,
@@ -99,7 +99,7 @@ impl Teardown<'_> {
         applier.is_some_and(|it| it != component_release(&self.state.name, component))
     }
 
-    fn kserve(&self) -> Lookup<KServe> {
+    fn kserve(&self) -> Lookup<KServeObjects> {
         let list = |kind, namespace| self.workload.list_kind(kind, namespace, Selector::All);
         let target = PlatformValues(&self.slice.values).target_namespace();
         let target = target.unwrap_or(Serving::NAMESPACE);
@@ -118,7 +118,7 @@ impl Teardown<'_> {
         ours.extend(configs);
         // One that is terminating without KServe's finalizer needs nothing more from here.
         ours.retain(|it| !it.is_being_deleted() || it.finalizers().any(is_kserves));
-        Ok(Ok(KServe {
+        Ok(Ok(KServeObjects {
             controllers,
             ours,
             others_models,
@@ -159,10 +159,10 @@ impl Teardown<'_> {
         decision.remove(child);
     }
 
-    /// Has the decision wait for the controller to go. False if that would be in vain.
+    /// Has the decision wait for the controller to go. False if it never will.
     fn may_purge(
         &self,
-        kserve: &KServe,
+        kserve: &KServeObjects,
         release: Option<&HelmReleaseView>,
         decision: &mut Decision,
     ) -> bool {
@@ -199,7 +199,7 @@ fn is_kserves(finalizer: &str) -> bool {
     finalizer.starts_with(KSERVE_FINALIZERS)
 }
 
-fn purge(kserve: &KServe, decision: &mut Decision) {
+fn purge(kserve: &KServeObjects, decision: &mut Decision) {
     for object in &kserve.ours {
         if is_model_managers(object) {
             let message = format!("{object} is served, and goes with the last pool");

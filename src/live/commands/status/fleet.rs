@@ -33,9 +33,9 @@ pub(crate) fn fleet_status(
         let key = (found.release.shown_namespace(), found.cluster());
         by_cluster.entry(key).or_default().push(found);
     }
-    let members = by_cluster
-        .into_iter()
-        .map(|((namespace, name), releases)| Member::read(seen, scope, namespace, name, releases));
+    let members = by_cluster.into_iter().map(|((namespace, name), releases)| {
+        FleetMember::read(seen, scope, namespace, name, releases)
+    });
     let (mut pools, mut companions, mut report) = (Vec::new(), Vec::new(), Report::in_order());
     for member in together(members)? {
         member.warn_of_gaps(&mut report);
@@ -78,7 +78,7 @@ fn installed(scope: Option<&str>, seen: &Observations) -> Result<Inventory, Stop
 }
 
 /// One cluster of the fleet.
-struct Member<'a> {
+struct FleetMember<'a> {
     seen: &'a Observations,
     scope: Option<&'a str>,
     namespace: &'a str,
@@ -90,7 +90,7 @@ struct Member<'a> {
     surroundings: Surroundings,
 }
 
-impl<'a> Member<'a> {
+impl<'a> FleetMember<'a> {
     fn read(
         seen: &'a Observations,
         scope: Option<&'a str>,

@@ -54,7 +54,7 @@ pub struct PoolStatus {
     /// The MachinePool's replicas, if it can be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<u32>,
-    /// What it waits for, or Flux's message, less the pool's masked values and any login in a URL.
+    /// What it waits for, or Flux's message, without the pool's masked values and any login in a URL.
     pub message: String,
     /// A pool's steps in one word. Unlike `ready`, it takes the nodes into account.
     #[serde(skip_serializing_if = "Option::is_none")]

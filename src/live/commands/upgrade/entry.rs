@@ -1,6 +1,6 @@
 //! Chooses the pools of an upgrade, and puts them in order.
 
-use super::pool::{Outcome, Upgrade};
+use super::pool::{PoolOutcome, Upgrade};
 use super::result::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
 use crate::base::findings::{Code, Finding, Findings, Report, Severity};
 use crate::gitops::plan::{ObjectPlan, Plan};
@@ -45,18 +45,16 @@ pub(crate) fn plan_upgrade(
     if !upgrade.queries.is_empty() {
         return Ok(Upgrading::NeedsCharts(upgrade.queries));
     }
-    // To pass over a pool that is named, or over all, would look like success.
-    let is_decided = |it: &Outcome| matches!(it, Outcome::Decided { .. });
-    let may_pass_over = options.pools.is_empty() && outcomes.iter().any(is_decided);
+    // To skip a pool that is named, or all pools, would look like success.
+    let is_decided = |it: &PoolOutcome| matches!(it, PoolOutcome::Decided { .. });
+    let may_skip = options.pools.is_empty() && outcomes.iter().any(is_decided);
     let mut whole = UpgradePlan::default();
     whole.plan.findings = report.finish(&[]);
     for ((target, _, found), outcome) in taken.into_iter().zip(outcomes) {
         match outcome {
-            Outcome::PassedOver(obstacles) => {
-                pass_over(&mut whole.plan, found, obstacles, may_pass_over)
-            }
-            Outcome::NeedsChart => {}
-            Outcome::Decided { request, decision } => match decision.conclude() {
+            PoolOutcome::Skipped(obstacles) => skip(&mut whole.plan, found, obstacles, may_skip),
+            PoolOutcome::NeedsChart => {}
+            PoolOutcome::Decided { request, decision } => match decision.conclude() {
                 Err(refusal) => whole.plan.findings.extend(refusal),
                 Ok(changes) => add(&mut whole, target, found, *request, changes.plan),
             },
@@ -86,15 +84,15 @@ pub(crate) fn upgrade_pool(
     let (state, _) = ClusterState::require(seen, &planned.target)?;
     state.read_ahead();
     let found = state.release(&planned.name).ok_or_else(has_moved_on)?;
-    let Outcome::Decided { decision, .. } =
+    let PoolOutcome::Decided { decision, .. } =
         Upgrade::new(options, inputs, live).decide(&state, found)?
     else {
         return Err(has_moved_on());
     };
     let changes = decision.conclude()?;
     let is_planned = |object: &ObjectPlan| {
-        let mut namesakes = planned.objects.iter().filter(|it| it.kind == object.kind);
-        namesakes.any(|it| {
+        let mut same_named = planned.objects.iter().filter(|it| it.kind == object.kind);
+        same_named.any(|it| {
             object
                 .details
                 .iter()
@@ -146,7 +144,7 @@ fn targets(options: &UpgradeOptions, seen: &Observations) -> Result<Vec<Target>,
     Ok(targets)
 }
 
-fn pass_over(plan: &mut Plan, found: &FoundRelease, obstacles: Findings, only_warns: bool) {
+fn skip(plan: &mut Plan, found: &FoundRelease, obstacles: Findings, only_warns: bool) {
     plan.checked.passed_over += 1;
     plan.findings
         .extend(obstacles.into_iter().map(|mut finding| {

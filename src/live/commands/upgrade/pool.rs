@@ -34,9 +34,9 @@ pub(super) struct Upgrade<'a> {
     pub queries: Vec<ChartQuery>,
 }
 
-pub(super) enum Outcome {
+pub(super) enum PoolOutcome {
     /// It cannot be upgraded here, for these reasons.
-    PassedOver(Findings),
+    Skipped(Findings),
     NeedsChart,
     Decided {
         /// The request that it will have.
@@ -65,18 +65,18 @@ impl<'a> Upgrade<'a> {
         &mut self,
         state: &ClusterState<'_>,
         found: &FoundRelease,
-    ) -> Result<Outcome, Stop> {
+    ) -> Result<PoolOutcome, Stop> {
         let owner = Owner::of(state, self.live);
         let image = match state.cluster.as_ref().filter(|_| self.options.image) {
             Some(cluster) => match machine_image(state.seen, cluster) {
-                Err(Stop::Refused(why)) => return Ok(Outcome::PassedOver(why)),
+                Err(Stop::Refused(why)) => return Ok(PoolOutcome::Skipped(why)),
                 image => Some(image?),
             },
             None => None,
         };
         let obstacles = obstacles(found, owner);
         if !obstacles.is_empty() {
-            return Ok(Outcome::PassedOver(obstacles));
+            return Ok(PoolOutcome::Skipped(obstacles));
         }
         let mut pinning = Report::default();
         let chart = installed_chart(found, self.options.to.is_some(), &mut pinning);
@@ -86,7 +86,7 @@ impl<'a> Upgrade<'a> {
                 "",
                 "its values are too faulty to be read",
             );
-            return Ok(Outcome::PassedOver(unread.into()));
+            return Ok(PoolOutcome::Skipped(unread.into()));
         };
         let facts = PoolFacts {
             image,
@@ -98,7 +98,7 @@ impl<'a> Upgrade<'a> {
         let mut draft = draft_pool(facts, &arguments, &charts, &mut decision.report);
         match self.with_chart(found, draft.pool, &mut decision.report) {
             Some(pool) => draft.pool = pool,
-            None => return Ok(Outcome::NeedsChart),
+            None => return Ok(PoolOutcome::NeedsChart),
         }
         let after = draft.request();
         if let Some(before) = draft.before.filter(|before| *before != after) {
@@ -114,7 +114,7 @@ impl<'a> Upgrade<'a> {
             let unchanged = found.surrounded_by(&state.surroundings_with(&[])?);
             decision.pools = compare_pools([&unchanged], [&unchanged]);
         }
-        Ok(Outcome::Decided {
+        Ok(PoolOutcome::Decided {
             request: Box::new(after),
             decision: Box::new(decision),
         })

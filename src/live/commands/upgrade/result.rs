@@ -32,7 +32,7 @@ pub enum Upgrading {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct UpgradePlan {
-    /// The whole change. It counts the pools that cannot be upgraded here as passed over.
+    /// The whole change. It counts the pools that cannot be upgraded here as skipped.
     pub plan: Plan,
     /// The pools to deal with, one after the other. First come those that have been moved already
     /// and are not ready, so that an upgrade which has stopped goes on where it was.

@@ -18,7 +18,7 @@ pub(super) struct Relaxed {
 }
 
 /// One limit in the simplex method's table.
-struct Row {
+struct TableauRow {
     /// A factor for each item, then one for the unused part of each limit, and then the room left.
     factors: Vec<f64>,
     /// The column whose amount this row gives.
@@ -29,16 +29,16 @@ struct Row {
 /// which is Bland's rule, makes sure that it ends.
 pub(super) fn relax(items: &[Item], room: &Amounts) -> Relaxed {
     let last = items.len() + room.len();
-    let mut rows: Vec<Row> = (0..room.len())
+    let mut rows: Vec<TableauRow> = (0..room.len())
         .filter(|resource| room[*resource] != UNLIMITED)
         .map(|resource| limit_row(items, room, resource))
         .collect();
-    let dearest = items.iter().map(|item| item.worth).fold(1.0, f64::max);
-    let mut gains: Vec<f64> = items.iter().map(|item| item.worth / dearest).collect();
+    let highest = items.iter().map(|item| item.worth).fold(1.0, f64::max);
+    let mut gains: Vec<f64> = items.iter().map(|item| item.worth / highest).collect();
     gains.resize(last + 1, 0.0);
 
     while let Some(column) = gains[..last].iter().position(|gain| *gain > NEGLIGIBLE) {
-        let headroom = |row: &Row| (row.factors[last] / row.factors[column], row.solves_for);
+        let headroom = |row: &TableauRow| (row.factors[last] / row.factors[column], row.solves_for);
         let tightest = (0..rows.len())
             .filter(|row| rows[*row].factors[column] > NEGLIGIBLE)
             .reduce(|a, b| {
@@ -66,24 +66,24 @@ pub(super) fn relax(items: &[Item], room: &Amounts) -> Relaxed {
     }
     let of_first = rows.iter().find(|row| row.solves_for == 0);
     Relaxed {
-        worth: -gains[last] * dearest,
+        worth: -gains[last] * highest,
         first: of_first.map_or(0.0, |row| row.factors[last]),
     }
 }
 
 /// The row is scaled, so that GPUs and MiB are rounded alike.
-fn limit_row(items: &[Item], room: &Amounts, resource: usize) -> Row {
+fn limit_row(items: &[Item], room: &Amounts, resource: usize) -> TableauRow {
     let uses = || items.iter().map(|item| item.uses[resource] as f64);
     let scale = uses().fold(1.0, f64::max);
     let unused = (0..room.len()).map(|other| f64::from(other == resource));
     let factors = uses().map(|amount| amount / scale).chain(unused);
-    Row {
+    TableauRow {
         factors: factors.chain([room[resource] as f64 / scale]).collect(),
         solves_for: items.len() + resource,
     }
 }
 
-fn eliminate(factors: &mut [f64], pivot: &Row) {
+fn eliminate(factors: &mut [f64], pivot: &TableauRow) {
     let multiple = factors[pivot.solves_for];
     for (factor, of_pivot) in factors.iter_mut().zip(&pivot.factors) {
         *factor -= multiple * of_pivot;

@@ -101,7 +101,7 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
     let mut prices: Vec<OwnPrice> = Vec::new();
     let mut skipped = Vec::new();
     for record in records {
-        let mut row = Row {
+        let mut row = PriceRow {
             header: &header,
             record: &record,
             report,
@@ -180,13 +180,13 @@ fn check_header(header: &StringRecord, report: &mut Report) -> bool {
     faulty.is_none()
 }
 
-struct Row<'a> {
+struct PriceRow<'a> {
     header: &'a StringRecord,
     record: &'a StringRecord,
     report: &'a mut Report,
 }
 
-impl<'a> Row<'a> {
+impl<'a> PriceRow<'a> {
     /// Whether its cells surely are those of the columns, and of no other row.
     fn is_well_formed(&mut self) -> bool {
         let cells = || self.record.iter();

@@ -79,11 +79,11 @@ pub(crate) fn check_cluster(
     }
 }
 
-/// A cluster may run more DaemonSets than are known here, so up to twice as many is a doubt.
+/// A cluster may run more DaemonSets than are known here, so up to twice as many gets only a warning.
 fn check_max_pods(max_pods: u32, report: &mut Report) {
-    let is_doubt = max_pods > NODES_OWN_PODS;
+    let is_uncertain = max_pods > NODES_OWN_PODS;
     if max_pods < 2 * NODES_OWN_PODS {
-        let verdict = if is_doubt { "may leave" } else { "leaves" };
+        let verdict = if is_uncertain { "may leave" } else { "leaves" };
         let message = format!(
             "a node runs at least {NODES_OWN_PODS} pods of its own, so this {verdict} no room for \
              a workload"
@@ -91,7 +91,7 @@ fn check_max_pods(max_pods: u32, report: &mut Report) {
         report
             .error(Code::OutOfRange, Key::MaxPods.path(), message)
             .help(format!("write {} or more", 2 * NODES_OWN_PODS))
-            .warn_only_if(is_doubt);
+            .warn_only_if(is_uncertain);
     }
 }
 

@@ -1,5 +1,5 @@
 //! Whether the cluster's Giant Swarm Release has what a pool's nodes need. That depends on its
-//! `cluster-aws` chart. Where that is not at hand, the Kubernetes version tells the Release.
+//! `cluster-aws` chart. Where that is not known, the Kubernetes version tells the Release.
 
 use crate::base::decode::Field;
 use crate::base::findings::{Code, Report};

@@ -7,7 +7,7 @@ use crate::model::contract::{Contract, Key, Values};
 use crate::model::names::{KubernetesVersion, Triple};
 
 const FIRST_CHART_THAT_WORKS: Triple = Triple(0, 3, 1);
-/// The chart's lesser faults from upstream's changelog, each with the release that mended it. Those of
+/// The chart's lesser faults from upstream's changelog, each with the release that fixed it. Those of
 /// prewarm are in `prewarm.rs`.
 const KNOWN_FAULTS: [(Triple, &str); 2] = [
     (
@@ -50,13 +50,13 @@ pub(crate) fn check_chart_version(
             .help(format!("use chart {newest}"));
     }
 
-    let is_avoided = |mended: Triple| {
-        mended == FIRST_CHART_THAT_SPARES_BUSY_NODES && consolidate_after == Some("Never")
+    let is_avoided = |fixed: Triple| {
+        fixed == FIRST_CHART_THAT_SPARES_BUSY_NODES && consolidate_after == Some("Never")
     };
     let faults: Vec<String> = KNOWN_FAULTS
         .into_iter()
-        .filter(|(mended, _)| version < *mended && !is_avoided(*mended))
-        .map(|(mended, fault)| format!("before chart {mended}, {fault}"))
+        .filter(|(fixed, _)| version < *fixed && !is_avoided(*fixed))
+        .map(|(fixed, fault)| format!("before chart {fixed}, {fault}"))
         .collect();
     if !faults.is_empty() {
         let message = faults.join("; ");
@@ -74,7 +74,7 @@ pub(super) fn check_keys(values: &Values, contract: &Contract, report: &mut Repo
     for &key in Key::ALL.iter().filter(|key| !contract.offers(**key)) {
         let path = if values.holds(key.path()) {
             key.path()
-        } else if opens_stray_block(key, values, contract) {
+        } else if opens_missing_block(key, values, contract) {
             key.block()
         } else {
             continue;
@@ -91,7 +91,7 @@ pub(super) fn check_keys(values: &Values, contract: &Contract, report: &mut Repo
 }
 
 /// Whether the key is the first of a block that the chart lacks, and that was written empty.
-fn opens_stray_block(key: Key, values: &Values, contract: &Contract) -> bool {
+fn opens_missing_block(key: Key, values: &Values, contract: &Contract) -> bool {
     let mut in_block = Key::ALL.iter().filter(|other| other.block() == key.block());
     values.holds(key.block())
         && in_block.clone().next() == Some(&key)

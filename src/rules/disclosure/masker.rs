@@ -6,36 +6,36 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Document;
-use super::pieces::{Verdict, pieces_of, shows};
+use super::pieces::{Visibility, pieces_of, shows};
 use super::text_set::TextSet;
 use crate::base::findings::Report;
 use crate::base::findings::redact::{self, REDACTED};
-use crate::base::yaml::{Node, Origin, Path, Span, Step};
+use crate::base::yaml::{Node, Origin, Path, PathStep, Span};
 use crate::rules::manifest::{FoundRelease, Manifest};
 
 /// What must be hidden of some documents, beyond what a place alone tells.
 #[derive(Default)]
-pub(crate) struct Screen {
-    stray_keys: BTreeSet<Arc<str>>,
-    /// See [`Verdict::Borrowed`].
-    borrowed: TextSet,
-    borrowed_at: BTreeSet<Span>,
+pub(crate) struct Masker {
+    suspect_keys: BTreeSet<Arc<str>>,
+    /// See [`Visibility::FromSecret`].
+    from_secrets: TextSet,
+    from_secrets_at: BTreeSet<Span>,
 }
 
-impl Screen {
+impl Masker {
     pub fn of<'a>(trees: impl IntoIterator<Item = (Document, &'a Node)>) -> Self {
-        let mut screen = Self::default();
+        let mut masker = Self::default();
         for piece in pieces_of(trees) {
-            match piece.verdict {
-                Verdict::StrayKey => _ = screen.stray_keys.insert(piece.text),
-                Verdict::Borrowed => {
-                    screen.borrowed.0.insert(piece.text.to_string());
-                    screen.borrowed_at.insert(piece.span);
+            match piece.visibility {
+                Visibility::SuspectKey => _ = masker.suspect_keys.insert(piece.text),
+                Visibility::FromSecret => {
+                    masker.from_secrets.0.insert(piece.text.to_string());
+                    masker.from_secrets_at.insert(piece.span);
                 }
-                Verdict::Shown | Verdict::Masked | Verdict::Credential => {}
+                Visibility::Shown | Visibility::Masked | Visibility::Credential => {}
             }
         }
-        screen
+        masker
     }
 
     pub fn of_objects<'a>(objects: impl IntoIterator<Item = &'a Manifest>) -> Self {
@@ -51,23 +51,23 @@ impl Screen {
         Self::of(objects.map(|it| (Document::of(it), &it.node)).chain(values))
     }
 
-    /// The findings without the typed values that must not be quoted. `screen` is made only if
+    /// The findings without the typed values that must not be quoted. `masker` is made only if
     /// there are any findings.
-    pub fn apply(mut report: Report, screen: impl FnOnce() -> Self) -> Report {
+    pub fn apply(mut report: Report, masker: impl FnOnce() -> Self) -> Report {
         if report.is_empty() {
             return report;
         }
-        let screen = screen();
+        let masker = masker();
         for draft in report.drafts_mut() {
-            draft.reword(|text| screen.borrowed.removed_from(text));
+            draft.reword(|text| masker.from_secrets.removed_from(text));
             let Some(span) = &mut draft.span else {
                 continue;
             };
             if span.origin == Origin::Secret {
-                let shown = screen.before_stray_key(&draft.path);
-                span.is_stray &= shown == draft.path;
+                let shown = masker.before_suspect_key(&draft.path);
+                span.may_be_credential &= shown == draft.path;
                 draft.path = shown;
-            } else if screen.borrowed_at.contains(span) {
+            } else if masker.from_secrets_at.contains(span) {
                 span.origin = Origin::Secret;
             }
         }
@@ -76,7 +76,7 @@ impl Screen {
 
     pub fn path(&self, path: &Path) -> String {
         let steps = path.iter().map(|step| match step {
-            Step::Key(key) => Step::Key(self.key(key)),
+            PathStep::Key(key) => PathStep::Key(self.key(key)),
             index => index,
         });
         redact::path(&steps.collect()).to_string()
@@ -87,16 +87,16 @@ impl Screen {
         self.masked(document, &path.keys(), value)
     }
 
-    fn before_stray_key(&self, path: &Path) -> Path {
+    fn before_suspect_key(&self, path: &Path) -> Path {
         let steps = path.iter().take_while(|step| match step {
-            Step::Key(key) => !self.stray_keys.contains(*key),
-            Step::Index(_) => true,
+            PathStep::Key(key) => !self.suspect_keys.contains(*key),
+            PathStep::Index(_) => true,
         });
         steps.collect()
     }
 
     fn key<'a>(&self, key: &'a str) -> &'a str {
-        if self.stray_keys.contains(key) {
+        if self.suspect_keys.contains(key) {
             REDACTED
         } else {
             key
@@ -120,8 +120,10 @@ impl Screen {
             }
             _ => {
                 let scalar = Node::from_value(value, Span::NOWHERE);
-                let is_borrowed = scalar.text().is_some_and(|it| self.borrowed.0.contains(it));
-                if shows(outline, &scalar) && !is_borrowed {
+                let is_from_secret = scalar
+                    .text()
+                    .is_some_and(|it| self.from_secrets.0.contains(it));
+                if shows(outline, &scalar) && !is_from_secret {
                     value.clone()
                 } else {
                     REDACTED.into()

@@ -1,4 +1,5 @@
-//! What was not seen of a pool whose release was.
+//! Finds the inputs of a pool that are hidden although its HelmRelease was read. For example, the
+//! release has `accelerator: ${GPU}`, and no value was seen for `GPU`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,22 +12,22 @@ use crate::rules::manifest::{Fingerprint, FoundRelease, Manifest, RootKind};
 const MOST_VARIABLES_NAMED: usize = 5;
 
 /// Values that are absent or encrypted are not among these. A check has a code of its own for them.
-pub(crate) fn doubts_about(pool: &FoundRelease) -> Vec<BlindSpot> {
-    let doubts = [
+pub(crate) fn blind_spots_of(pool: &FoundRelease) -> Vec<BlindSpot> {
+    let spots = [
         variables_of_pool(pool),
         ambiguity(pool),
         encrypted_source(pool),
     ];
-    doubts.into_iter().flatten().collect()
+    spots.into_iter().flatten().collect()
 }
 
 /// A VultrCluster refers to nothing, so only a variable can hide a part of it.
-pub(crate) fn doubts_about_vultr(cluster: &Manifest) -> Vec<BlindSpot> {
-    let mut doubt = unresolved_variables(cluster, &[cluster], &variables_of_object(cluster));
-    if let Some(spot) = &mut doubt {
+pub(crate) fn blind_spots_of_vultr(cluster: &Manifest) -> Vec<BlindSpot> {
+    let mut hidden = unresolved_variables(cluster, &[cluster], &variables_of_object(cluster));
+    if let Some(spot) = &mut hidden {
         spot.affected.extend(pools_of_vultr(cluster));
     }
-    Vec::from_iter(doubt)
+    Vec::from_iter(hidden)
 }
 
 fn variables_of_pool(pool: &FoundRelease) -> Option<BlindSpot> {
@@ -117,22 +118,24 @@ fn variables_below(object: &Manifest, part: &Node) -> Vec<Node> {
 }
 
 fn ambiguity(pool: &FoundRelease) -> Option<BlindSpot> {
-    let rival = pool.rivals.first()?;
-    let taken = pool
-        .objects()
-        .filter(|it| pool.rivals.iter().any(|rival| rival.name() == it.name()));
+    let other = pool.other_matches.first()?;
+    let taken = pool.objects().filter(|it| {
+        pool.other_matches
+            .iter()
+            .any(|other| other.name() == it.name())
+    });
     let taken = taken.filter(|it| it.kind_name() != pool.release.kind_name());
     let contents = taken
-        .chain(&pool.rivals)
+        .chain(&pool.other_matches)
         .map(|it| Fingerprint::of_node(&it.node));
     let cause = format!(
         "it could mean this {} as well as another of that name",
-        rival.kind_and_name()
+        other.kind_and_name()
     );
     let spot = BlindSpot::about(
         pool,
-        "namesakes",
-        rival.node.span,
+        "ambiguous",
+        other.node.span,
         Fingerprint::default().and_all(contents),
     );
     Some(spot.because(
