@@ -47,8 +47,12 @@
 //!
 //! # Features
 //!
-//! By default the crate is pure: it does no I/O, and builds for WebAssembly.
+//! By default the crate is pure: it does no I/O, and builds for WebAssembly. With
+//! `default-features = false`, only the library that composes requests is compiled.
 //!
+//! - `gitops`, a default, adds what works on the files of a repository: `check`, `plan`, `import`,
+//!   `upgrade`, `repository` and folders.
+//! - `live`, a default, adds the module `live`.
 //! - `registry` adds the module `registry`, which resolves charts in an OCI registry. It uses the
 //!   system's TLS library.
 //! - `kube` adds the module `cluster`, which reads and writes a management cluster. It picks
@@ -114,3 +118,8 @@ pub use rules::disclosure::Excerpt;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// Runs the programs of the Rust guide as tests.
+#[cfg(all(doctest, feature = "gitops"))]
+#[doc = include_str!("../docs/rust.md")]
+struct Guide;

@@ -134,7 +134,7 @@ fn no_files_import_each_other_directly_or_in_a_circle() {
 }
 
 #[test]
-fn a_module_uses_only_those_above_it() {
+fn a_layer_uses_only_those_above_it() {
     let lib = read("src/lib.rs");
     let order: Vec<&str> = lib
         .lines()

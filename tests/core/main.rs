@@ -19,6 +19,7 @@ mod compose;
 mod costs;
 mod credentials;
 mod disclosure;
+mod docs;
 mod edits;
 mod flux_fields;
 mod formats;

@@ -25,6 +25,7 @@ mod launches;
 mod live;
 mod live_faults;
 mod live_waiting;
+mod manual;
 mod recipes;
 mod registry;
 mod rendering;

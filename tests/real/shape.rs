@@ -190,7 +190,7 @@ fn errors(pair: &Value) -> Vec<Finding> {
     findings.into_iter().filter(Finding::is_error).collect()
 }
 
-/// Whether the server takes the value and Flux then fails on it, by `docs/gitops.md`.
+/// Whether the server takes the value and Flux then fails on it, by `docs/repositories.md`.
 fn is_about_meaning(finding: &Finding) -> bool {
     let with_rules_of_ours = [
         "spec.ref",

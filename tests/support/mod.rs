@@ -143,3 +143,16 @@ pub fn discovered_pools(operator_values: &Value) -> &Value {
 pub fn base64(text: &str) -> String {
     base64::Engine::encode(&base64::engine::general_purpose::STANDARD, text)
 }
+
+/// The README, the other pages at the top and those of `docs/`, each with its path and its text.
+pub fn pages() -> Vec<(String, String)> {
+    let mut pages = Vec::new();
+    for folder in ["", "docs/"] {
+        for entry in root().join(folder).read_dir().unwrap() {
+            let page = format!("{folder}{}", entry.unwrap().file_name().display());
+            pages.extend(page.ends_with(".md").then(|| (page.clone(), read(&page))));
+        }
+    }
+    pages.sort();
+    pages
+}

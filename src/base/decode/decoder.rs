@@ -252,6 +252,9 @@ impl Decoder {
                 )
             });
             let is_misspelt = nearest(key, known.iter().copied()).is_some();
+            if self.dialect.unknown_keys.ignores(map, is_misspelt) {
+                continue;
+            }
             let is_allowed = self.dialect.unknown_keys.allows(map, is_misspelt);
             self.refuse_key(invalid, entry, map)
                 .warn_only_if(is_allowed);

@@ -24,7 +24,7 @@ pub(crate) enum Scalars {
 }
 
 /// Where an unknown key is only a warning.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum UnknownKeys {
     Refused,
     Allowed,
@@ -32,6 +32,11 @@ pub(crate) enum UnknownKeys {
     AllowedUnlessMisspelt,
     /// The same, but only in the map at this path.
     AllowedIn(&'static str),
+    /// Another check reports them.
+    Ignored,
+    /// A schema reports them, except in the block at this path. One that looks like a misspelling
+    /// is still a warning.
+    LeftToSchemaOutside(&'static str),
 }
 
 impl Dialect {
@@ -64,10 +69,19 @@ impl Dialect {
 }
 
 impl UnknownKeys {
+    /// Whether an unknown key in this map is for another check to report.
+    pub(super) fn ignores(self, map: &At<'_>, is_misspelt: bool) -> bool {
+        match self {
+            Self::Ignored => true,
+            Self::LeftToSchemaOutside(block) => !is_misspelt && !Path::from(map).starts_with(block),
+            _ => false,
+        }
+    }
+
     pub(super) fn allows(self, map: &At<'_>, is_misspelt: bool) -> bool {
         match self {
             Self::Refused => false,
-            Self::Allowed => true,
+            Self::Allowed | Self::Ignored | Self::LeftToSchemaOutside(_) => true,
             Self::AllowedUnlessMisspelt => !is_misspelt,
             Self::AllowedIn(path) => !is_misspelt && Path::from(map).is(path),
         }

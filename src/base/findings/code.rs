@@ -264,11 +264,6 @@ impl Code {
                 | Self::CredentialExposed
         )
     }
-
-    /// Whether it only says that the values were not checked against the chart itself.
-    pub(crate) fn is_settled_by_schema(self) -> bool {
-        matches!(self, Self::ExtraValuesUnchecked | Self::ChartUnknown)
-    }
 }
 
 impl fmt::Display for Code {

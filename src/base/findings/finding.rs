@@ -146,7 +146,7 @@ impl fmt::Display for Finding {
         // A line that starts with `::` is a command to GitHub's runner.
         if file
             .as_ref()
-            .is_some_and(|it| it.trim_start().starts_with("::"))
+            .is_some_and(|file| file.trim_start().starts_with("::"))
         {
             f.write_str("./")?;
         }

@@ -224,8 +224,8 @@ impl Report {
 
     /// Whether it has an error that nothing can allow.
     pub fn has_certain_errors(&self) -> bool {
-        let mut errors = self.drafts.iter().filter(|it| it.is_error());
-        errors.any(|it| !it.code.is_disputable())
+        let mut errors = self.drafts.iter().filter(|draft| draft.is_error());
+        errors.any(|error| !error.code.is_disputable())
     }
 
     /// Lowers the errors with these codes to warnings.
@@ -245,7 +245,11 @@ impl Report {
 
     /// Has each disputable draft say which release or cluster it is about.
     pub fn name_subjects(&mut self, name: impl Fn(&Path) -> String) {
-        for draft in self.drafts.iter_mut().filter(|it| it.code.is_disputable()) {
+        for draft in self
+            .drafts
+            .iter_mut()
+            .filter(|draft| draft.code.is_disputable())
+        {
             draft.subject = format!("{} {}", name(&draft.path), draft.subject);
         }
     }

@@ -216,10 +216,10 @@ mod tests {
             }
             (Data::Map(entries), Value::Object(others)) => {
                 entries.len() == others.len()
-                    && entries.iter().all(|it| {
+                    && entries.iter().all(|entry| {
                         others
-                            .get(&*it.key)
-                            .is_some_and(|b| agrees(&it.value, b, read))
+                            .get(&*entry.key)
+                            .is_some_and(|other| agrees(&entry.value, other, read))
                     })
             }
             _ => false,

@@ -372,7 +372,7 @@ impl PartialEq for Node {
         match (&self.data, &other.data) {
             (Data::List(own), Data::List(others)) => own == others,
             (Data::Map(own), Data::Map(others)) => {
-                let others = others.iter().map(|it| (&it.key, &it.value));
+                let others = others.iter().map(|other| (&other.key, &other.value));
                 own.iter().map(|it| (&it.key, &it.value)).eq(others)
             }
             (Data::Bare(own), Data::Bare(others)) | (Data::Text(own), Data::Text(others))

@@ -17,7 +17,7 @@ impl Serialize for InOrderOf<'_> {
             (Value::Object(map), Some(model)) => {
                 let mut entries: Vec<(&String, &Value)> = map.iter().collect();
                 // A node has its entries in the order of their keys, as the value has.
-                if !model.entries().is_sorted_by_key(|it| it.key_span) {
+                if !model.entries().is_sorted_by_key(|entry| entry.key_span) {
                     let place = |key: &str| model.entry(key).map(|it| it.key_span);
                     entries.sort_by_key(|(key, _)| (place(key).is_none(), place(key)));
                 }

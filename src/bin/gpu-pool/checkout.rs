@@ -53,7 +53,7 @@ pub fn request_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
             checkout
                 .repository
                 .request_files()
-                .map(|it| it.name().into()),
+                .map(|file| file.name().into()),
         );
         if found.len() == count {
             report::note(format_args!(
@@ -242,7 +242,9 @@ fn top_of(given: &[(PathBuf, PathBuf)]) -> PathBuf {
         .into_iter()
         .flat_map(|(_, real)| real.ancestors());
     let mut top = Path::new("");
-    for ancestor in ancestors.filter(|it| given.iter().all(|(_, real)| real.starts_with(it))) {
+    for ancestor in
+        ancestors.filter(|ancestor| given.iter().all(|(_, real)| real.starts_with(ancestor)))
+    {
         top = ancestor;
         if top.join(".git").exists() {
             break;

@@ -98,7 +98,7 @@ pub fn in_parallel<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync
         let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work_through)).collect();
         workers
             .into_iter()
-            .flat_map(|it| it.join().unwrap_or_default())
+            .flat_map(|worker| worker.join().unwrap_or_default())
             .collect()
     })
 }

@@ -26,7 +26,11 @@ impl Menu<'_> {
 
     /// The sizes that the query names, whether or not they can be had.
     pub fn asked_for(&self) -> Vec<&SizeRow> {
-        let row = |size| self.families.iter().find(|it| it.instance.size == size);
+        let row = |size| {
+            self.families
+                .iter()
+                .find(|entry| entry.instance.size == size)
+        };
         match self.query.sizes.as_deref() {
             None | Some([]) => self.families.iter().collect(),
             Some(sizes) => sizes.iter().copied().filter_map(row).collect(),
@@ -49,7 +53,8 @@ impl Menu<'_> {
                 };
             }
         };
-        let request = |it: Option<&Quantity>| Some(it.map_or("unset", Quantity::as_str).into());
+        let request =
+            |option: Option<&Quantity>| Some(option.map_or("unset", Quantity::as_str).into());
         (fit.cpu, fit.memory) = (request(needs.cpu()), request(needs.memory()));
         fit.gpus = Some(needs.gpu_count());
         fit.gpu_memory_gib = Some(rounded(needs.gpu_memory_gib()));
@@ -60,7 +65,7 @@ impl Menu<'_> {
             fit.accelerator = Some(size.accelerator);
             fit.instance_type = Some(size.instance.instance_type.clone());
             fit.price_per_hour_usd = size.price_per_hour_usd;
-            fit.cheapest = cheapest(&hosts).map(|it| it.instance.instance_type.clone());
+            fit.cheapest = cheapest(&hosts).map(|entry| entry.instance.instance_type.clone());
         } else if !self.asked_for().iter().any(|size| needs.fits(size))
             && let Some(other) = self.best(&self.hosts(&needs, &self.families))
         {
@@ -108,7 +113,7 @@ impl Menu<'_> {
             .copied()
             .filter(|it| needs.fits(it))
             .collect();
-        let Some(smallest) = fitting.iter().min_by_key(|it| it.instance.vcpu) else {
+        let Some(smallest) = fitting.iter().min_by_key(|entry| entry.instance.vcpu) else {
             let bulk = |row: &&&SizeRow| (row.instance.gpu_memory_gib, row.instance.vcpu);
             let largest = asked_for.iter().max_by_key(bulk);
             return largest

@@ -60,7 +60,7 @@ pub(super) fn read_presets(sources: &[Source], report: &mut Report) -> Vec<Prese
             Ok(documents) => {
                 for object in documents
                     .into_iter()
-                    .flat_map(|it| Manifest::new(it).flattened())
+                    .flat_map(|document| Manifest::new(document).flattened())
                 {
                     presets.extend(preset_in(object, name, report));
                 }

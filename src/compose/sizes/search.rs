@@ -61,7 +61,7 @@ pub fn find_sizes(
     );
     let mut fits: Vec<_> = models
         .into_iter()
-        .map(|it| menu.fit(it, &mut report))
+        .map(|model| menu.fit(model, &mut report))
         .collect();
     fits.sort_by(|a, b| a.preset.cmp(&b.preset));
 
@@ -143,7 +143,7 @@ fn check_region(menu: &Menu<'_>, prices: &Prices, report: &mut Report) {
     rows.retain(|row| row.offered != Some(false));
     let unpriced = rows
         .iter()
-        .filter(|it| it.price_per_hour_usd.is_none())
+        .filter(|row| row.price_per_hour_usd.is_none())
         .count();
     if is_asked && rows.is_empty() {
         let source = Prices::OFFERINGS_SOURCE;

@@ -20,14 +20,14 @@ pub(super) fn check_adoption(present: &FoundRelease, wanted: &FoundRelease, repo
     let mut causes = Vec::from_iter(uninstall_cause(present, wanted));
     if causes.is_empty() && present.role == Role::Pool {
         let reasons = what_differs(present, wanted);
-        causes.extend(reasons.into_iter().map(|it| it.message));
+        causes.extend(reasons.into_iter().map(|reason| reason.message));
     }
     let sources = present.source.as_deref().zip(wanted.source.as_deref());
     let releases = (&*present.release, &*wanted.release);
     for (old, new) in sources.into_iter().chain([releases]) {
         let lost = lost_fields(old, new, present.role);
         if !lost.is_empty() {
-            let paths = list(lost.iter().map(|it| masker.path(it)));
+            let paths = list(lost.iter().map(|path| masker.path(path)));
             causes.push(format!("{} would lose {paths}", old.kind_and_name()));
         }
     }
@@ -47,7 +47,7 @@ pub(super) fn check_adoption(present: &FoundRelease, wanted: &FoundRelease, repo
     }
 
     let version = wanted.version();
-    if let Some(version) = version.filter(|it| present.version().as_ref() != Some(it)) {
+    if let Some(version) = version.filter(|version| present.version().as_ref() != Some(version)) {
         let before = quoted(&present.range_or_tag().unwrap_or_default());
         let message = format!(
             "the chart of {name} moves from {before} to {version}, and the files do not tell \
@@ -60,7 +60,7 @@ pub(super) fn check_adoption(present: &FoundRelease, wanted: &FoundRelease, repo
     }
     let changed = differences(&present.values.to_value(), &wanted.values.to_value());
     if present.role != Role::Pool && !changed.is_empty() {
-        let paths = list(changed.iter().map(|it| masker.path(&it.path)));
+        let paths = list(changed.iter().map(|entry| masker.path(&entry.path)));
         let message = format!("the request changes the values of {name}: {paths}");
         report
             .warning(Code::OutputDiffers, Path::ROOT, message)
@@ -90,7 +90,7 @@ fn lost_fields(old: &Manifest, new: &Manifest, role: Role) -> Vec<Path> {
         fields
     });
     let changed = differences(&old, &new).into_iter();
-    changed.filter(is_loss).map(|it| it.path).collect()
+    changed.filter(is_loss).map(|entry| entry.path).collect()
 }
 
 fn is_loss(Difference { path, old, new }: &Difference) -> bool {

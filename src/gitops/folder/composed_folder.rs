@@ -176,7 +176,10 @@ fn adopt(composed: &[Object], present: &[Manifest], folder: &mut Folder<'_>) {
     let composed = composed
         .iter()
         .map(|it| Manifest::from_value(&it.to_value()));
-    let holders = present.iter().filter(|it| it.holds_values()).cloned();
+    let holders = present
+        .iter()
+        .filter(|object| object.holds_values())
+        .cloned();
     for wanted in Inventory::new(composed.chain(holders).collect()).releases {
         let file = release_file(wanted.name());
         if let Some((file, found)) = folder.unmarked.remove_entry(file.as_str())

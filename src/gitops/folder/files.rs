@@ -69,7 +69,7 @@ impl<'a> Folder<'a> {
     /// Whether the release stands in a file that is ours.
     pub fn owns(&self, found: &FoundRelease) -> bool {
         let file = found.release.node.span.file_name(self.existing);
-        file.is_some_and(|it| self.own.contains_key(it))
+        file.is_some_and(|file| self.own.contains_key(file))
     }
 
     pub fn refuse_if_in_other_file(&mut self, found: &FoundRelease) {

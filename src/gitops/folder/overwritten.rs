@@ -52,7 +52,7 @@ impl FolderUpdate {
 
         let findings = plan.findings.into_iter();
         plan.findings = findings
-            .filter(|it| Code::NEED_REVIEW.contains(&it.code))
+            .filter(|finding| Code::NEED_REVIEW.contains(&finding.code))
             .collect();
         plan.needs_review = !plan.findings.is_empty();
         Some(plan)

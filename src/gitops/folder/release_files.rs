@@ -64,20 +64,22 @@ fn put(wanted: &FoundRelease, present: &Inventory, composed: &[Object], folder: 
         present
             .manifests
             .iter()
-            .find(|it| it.is_same_object(object))
+            .find(|manifest| manifest.is_same_object(object))
     };
     // A source under another name may be shared, and so has no place in the release's file.
     let source = wanted.source.as_deref();
-    let source = source.filter(|it| it.name() == Some(wanted.name()));
+    let source = source.filter(|source| source.name() == Some(wanted.name()));
     let objects: Vec<&Manifest> = source.into_iter().chain([&*wanted.release]).collect();
     let values: Vec<Value> = objects
         .iter()
-        .map(|it| as_stored(it, in_file(it)))
+        .map(|object| as_stored(object, in_file(object)))
         .collect();
 
     let mut same_named = present.releases.iter();
-    if let Some(old) = same_named.find(|it| it.release.is_same_object(&wanted.release)) {
-        let stored = objects.iter().map(|it| Some(in_file(it)?.node.to_value()));
+    if let Some(old) = same_named.find(|found| found.release.is_same_object(&wanted.release)) {
+        let stored = objects
+            .iter()
+            .map(|object| Some(in_file(object)?.node.to_value()));
         if stored.eq(values.iter().cloned().map(Some)) {
             return folder.list(old);
         }
@@ -105,13 +107,13 @@ fn as_stored(object: &Manifest, in_file: Option<&Manifest>) -> Value {
         value.put("metadata.namespace", object.shown_namespace().into());
     }
     value.take_at(Manifest::OWNERS);
-    if let Some(owners) = in_file.and_then(|it| it.node.at(Manifest::OWNERS)) {
+    if let Some(owners) = in_file.and_then(|object| object.node.at(Manifest::OWNERS)) {
         value.put(Manifest::OWNERS, owners.to_value());
     }
     for map in MetadataMap::BOTH {
-        let was_written = in_file.is_some_and(|it| it.node.at(map.path()).is_some());
+        let was_written = in_file.is_some_and(|object| object.node.at(map.path()).is_some());
         let entries = value.at(map.path()).and_then(Value::as_object);
-        if entries.is_some_and(|it| it.is_empty()) && !was_written {
+        if entries.is_some_and(|entry| entry.is_empty()) && !was_written {
             value.take_at(map.path());
         }
     }

@@ -72,8 +72,9 @@ fn importable_chart(
     let mut faults = check_release(found, &[]);
     // Whatever only deserves a warning is either fixed by composing, or named as a loss. What is
     // disputable goes into the request's `allow`.
-    faults
-        .retain(|it| it.is_error() && it.code != Code::FloatingVersion && !it.code.is_disputable());
+    faults.retain(|fault| {
+        fault.is_error() && fault.code != Code::FloatingVersion && !fault.code.is_disputable()
+    });
     let version = found.version().or(if_floating);
     if version.is_none() {
         faults.append(ask_for_version(found));

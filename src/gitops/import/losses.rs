@@ -54,7 +54,7 @@ fn compose_again(original: &Inventory, requests: &[Request]) -> Inventory {
         original
             .manifests
             .iter()
-            .filter(|it| it.holds_values())
+            .filter(|manifest| manifest.holds_values())
             .cloned(),
     );
     Inventory::new(manifests)
@@ -74,7 +74,9 @@ fn compare_releases(old: &FoundRelease, new: &FoundRelease, report: &mut Report)
     report.append(old.locate_in_values(losses(in_values, Document::Values, &show)));
     let mut compare = |old: &Manifest, new: &Manifest, also_added: Vec<Path>| {
         let changed = object_differences(old, new);
-        let paths = added(&changed).chain(also_added).map(|it| masker.path(&it));
+        let paths = added(&changed)
+            .chain(also_added)
+            .map(|path| masker.path(&path));
         report.append(name_additions(old, paths.collect()));
         report.append(old.locate(losses(changed, Document::of(old), &show)));
     };
@@ -109,8 +111,10 @@ fn object_differences(old: &Manifest, new: &Manifest) -> Vec<Difference> {
 }
 
 fn added(differences: &[Difference]) -> impl Iterator<Item = Path> {
-    let added = differences.iter().filter(|it| it.old.is_none());
-    added.map(|it| it.path.clone())
+    let added = differences
+        .iter()
+        .filter(|difference| difference.old.is_none());
+    added.map(|entry| entry.path.clone())
 }
 
 fn name_additions(object: &Manifest, paths: Vec<String>) -> Report {

@@ -1,17 +1,18 @@
-//! The findings about the new state, as the pools' own charts add to them or settle them.
+//! What the pools' own charts find in the new state.
 
 use std::collections::BTreeSet;
 
 use super::rendering::{Judge, Judgement};
-use crate::base::findings::{Code, Draft, Report};
-use crate::base::yaml::{Node, Span};
+use crate::base::findings::Report;
+use crate::base::yaml::Span;
 use crate::gitops::review::State;
-use crate::model::contract::Key;
 use crate::rules::manifest::FoundRelease;
 
 pub(super) struct ChartFindings<'a, 'b> {
     pub judge: &'a mut Judge<'b>,
     pub report: Report,
+    /// The pools whose values Helm has checked against a schema.
+    pub validated_places: BTreeSet<Span>,
 }
 
 impl ChartFindings<'_, '_> {
@@ -24,13 +25,7 @@ impl ChartFindings<'_, '_> {
     ) -> Judgement {
         let mut judgement = self.judge.judge(old, new);
         if judgement.is_validated {
-            let (places, keys) = (after.places_of_chart(new), validated_keys(new));
-            let is_settled = |draft: &Draft, span| match draft.code {
-                Code::UnknownKey => !draft.is_error() && keys.contains(&span),
-                code => code.is_settled_by_schema() && places.contains(&span),
-            };
-            self.report
-                .retain(|it| !it.span.is_some_and(|span| is_settled(it, span)));
+            self.validated_places.extend(after.places_of(new));
         }
         let found = std::mem::take(&mut judgement.report);
         if !found.is_empty() {
@@ -41,12 +36,4 @@ impl ChartFindings<'_, '_> {
         }
         judgement
     }
-}
-
-/// Where the keys stand that the chart's schema would have refused if it did not know them. It
-/// leaves the block `cluster` open.
-fn validated_keys(pool: &FoundRelease) -> BTreeSet<Span> {
-    let closed = pool.values.with_keys(|key| key != Key::ClusterName.block());
-    let entries = closed.descendants().into_iter().flat_map(Node::entries);
-    entries.map(|it| it.key_span).collect()
 }

@@ -13,9 +13,13 @@ use crate::rules::manifest::{Manifest, Root};
 /// Flux's build fails at such a file. So these releases are neither deleted when it breaks, nor
 /// made when it is fixed.
 pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
-    let in_other: BTreeSet<_> = other.blind_spots.iter().map(|it| it.fingerprint).collect();
+    let in_other: BTreeSet<_> = other
+        .blind_spots
+        .iter()
+        .map(|spot| spot.fingerprint)
+        .collect();
     let is_broken_only_here =
-        |it: &BlindSpot| it.broken_file.is_some() && !in_other.contains(&it.fingerprint);
+        |spot: &BlindSpot| spot.broken_file.is_some() && !in_other.contains(&spot.fingerprint);
     if !state.blind_spots.iter().any(is_broken_only_here) {
         return;
     }
@@ -25,7 +29,7 @@ pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
     for spot in state
         .blind_spots
         .iter_mut()
-        .filter(|it| is_broken_only_here(it))
+        .filter(|spot| is_broken_only_here(spot))
     {
         for (root, releases) in &lacking {
             if leads_to(spot, root, &state.survey) {
@@ -40,10 +44,10 @@ fn only_in<'a, 'b, T: Hideable + 'a + 'b>(
     objects: impl Iterator<Item = &'a T>,
     others: impl Iterator<Item = &'b T>,
 ) -> Vec<(&'a Root, Vec<(Role, String)>)> {
-    let seen: BTreeSet<_> = others.map(|it| place(it.manifest())).collect();
+    let seen: BTreeSet<_> = others.map(|other| place(other.manifest())).collect();
     objects
-        .filter(|it| !seen.contains(&place(it.manifest())))
-        .map(|it| (it.manifest().root(), it.releases()))
+        .filter(|object| !seen.contains(&place(object.manifest())))
+        .map(|object| (object.manifest().root(), object.releases()))
         .collect()
 }
 
@@ -53,9 +57,11 @@ fn place(object: &Manifest) -> (&str, &str) {
 
 /// Whether the way to `root` ends at the spot. One that ends elsewhere was really taken away.
 fn leads_to(spot: &BlindSpot, root: &Root, survey: &Survey) -> bool {
-    let mut appliers = root.appliers.iter().map(|it| it.name.as_str());
+    let mut appliers = root.appliers.iter().map(|applier| applier.name.as_str());
     let mut own_appliers = spot.root.appliers.iter();
-    if spot.root.top != root.top || !own_appliers.all(|it| appliers.next() == Some(&it.name)) {
+    if spot.root.top != root.top
+        || !own_appliers.all(|applier| appliers.next() == Some(&applier.name))
+    {
         return false;
     }
     match (spot.broken_file, appliers.next()) {

@@ -33,7 +33,7 @@ impl Consolidation {
     pub fn new(policy: Option<&str>, after: Option<&str>) -> Self {
         let spares_busy_nodes =
             policy == Some(ConsolidationPolicy::WhenEmpty.as_str()) || after == Some("Never");
-        let wait = after.and_then(|it| it.parse::<Interval>().ok());
+        let wait = after.and_then(|text| text.parse::<Interval>().ok());
         Self((!spares_busy_nodes).then(|| wait.map(|it| it.to_duration()).unwrap_or_default()))
     }
 

@@ -123,7 +123,7 @@ pub(super) fn field_reasons(
     }
     let reasons = changes.into_iter();
     reasons
-        .map(|it| Reason::new(Impact::MayReplaceNodes, it))
+        .map(|reason| Reason::new(Impact::MayReplaceNodes, reason))
         .collect()
 }
 

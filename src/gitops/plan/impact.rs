@@ -111,8 +111,9 @@ pub(crate) fn is_upgrade(old: &FoundRelease, new: &FoundRelease) -> bool {
 
 /// The source and the release are two objects, so Flux may see the new chart before the new values.
 fn reasons_in_between(before: &Side<'_>, between: &Side<'_>, after: &Side<'_>) -> Vec<Reason> {
-    let replacing =
-        |key, new| key_reason(key, before, new).filter(|it| it.impact == Impact::ReplacesNodes);
+    let replacing = |key, new| {
+        key_reason(key, before, new).filter(|reason| reason.impact == Impact::ReplacesNodes)
+    };
     let spared = Key::ALL
         .iter()
         .filter(|key| replacing(**key, after).is_none());

@@ -67,8 +67,8 @@ impl<'a> Moves<'a> {
     /// Why a pool of this root is gone, if a Flux Kustomization has a part in that.
     pub fn cause_of_deletion(self, old: &Root) -> Option<String> {
         let mut appliers = old.appliers.iter();
-        if let Some(gone) =
-            appliers.find(|it| !self.after.has_applier(&it.name) && it.deletes_on_removal)
+        if let Some(gone) = appliers
+            .find(|applier| !self.after.has_applier(&applier.name) && applier.deletes_on_removal)
         {
             let name = quoted(&gone.name);
             return Some(format!(

@@ -62,8 +62,12 @@ pub(super) fn authors_differences(old: &Manifest, new: &Manifest) -> Vec<Differe
     }
     let mut found = differences(&comparable(old), &comparable(new));
     match (old.is_live(), new.is_live()) {
-        (true, false) => found.retain(|it| it.new.is_some() || !is_added_by_others(old, &it.path)),
-        (false, true) => found.retain(|it| it.old.is_some() || !is_added_by_others(new, &it.path)),
+        (true, false) => {
+            found.retain(|change| change.new.is_some() || !is_added_by_others(old, &change.path))
+        }
+        (false, true) => {
+            found.retain(|change| change.old.is_some() || !is_added_by_others(new, &change.path))
+        }
         _ => {}
     }
     found

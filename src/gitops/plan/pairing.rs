@@ -30,8 +30,8 @@ impl Pairable for FoundRelease {
 
     fn is_like(&self, other: &Self) -> bool {
         self.objects()
-            .map(|it| &it.node)
-            .eq(other.objects().map(|it| &it.node))
+            .map(|object| &object.node)
+            .eq(other.objects().map(|object| &object.node))
     }
 }
 
@@ -67,7 +67,7 @@ pub(super) fn pair_up<'a, T: Pairable>(
     may_be_one: impl Fn(&T, &T) -> bool,
 ) -> Vec<OldAndNew<&'a T>> {
     let mut groups = BTreeMap::<_, SameNamed<'a, T>>::new();
-    let key = |it: &'a T| (it.manifest().name(), Reverse(it.manifest().kind_name()));
+    let key = |item: &'a T| (item.manifest().name(), Reverse(item.manifest().kind_name()));
     for item in old {
         groups.entry(key(item)).or_default().old.push(item);
     }
@@ -107,7 +107,7 @@ impl<'a, T: Pairable> SameNamed<'a, T> {
             let namespaces = namespace(old).zip(namespace(new));
             namespaces.is_none_or(|(old, new)| old == new) && may_be_one(old, new)
         };
-        let root = |it: &'a T| it.manifest().root();
+        let root = |item: &'a T| item.manifest().root();
         self.pair_in_place(&may_be_one);
         self.pair_by(|it| &root(it).name, fits);
         self.pair_by(|it| &root(it).top, fits);
@@ -141,7 +141,7 @@ impl<'a, T: Pairable> SameNamed<'a, T> {
 
     /// Pairs what keeps its root and namespace, which is nearly everything, without a search.
     fn pair_in_place(&mut self, may_be_one: impl Fn(&T, &T) -> bool) {
-        let place = |it: &'a T| (&it.manifest().root().name, namespace(it));
+        let place = |item: &'a T| (&item.manifest().root().name, namespace(item));
         let mut by_place = BTreeMap::new();
         let duplicates = self
             .old
@@ -170,7 +170,7 @@ impl<'a, T: Pairable> SameNamed<'a, T> {
             .iter()
             .chain(&self.new)
             .all(|it| namespace(*it).is_some());
-        let key = |it: &'a T| (place(it), namespace(it).filter(|_| has_namespaces));
+        let key = |item: &'a T| (place(item), namespace(item).filter(|_| has_namespaces));
         let mut groups = BTreeMap::<_, Self>::new();
         for old in self.old.drain(..) {
             groups.entry(key(old)).or_default().old.push(old);
@@ -185,7 +185,7 @@ impl<'a, T: Pairable> SameNamed<'a, T> {
             self.paired.extend(pair);
             pair.is_none()
         });
-        self.old = groups.into_values().flat_map(|it| it.old).collect();
+        self.old = groups.into_values().flat_map(|change| change.old).collect();
     }
 
     fn take_counterpart(

@@ -98,7 +98,7 @@ pub(super) fn note_uncertainties(
     moves: Moves<'_>,
     notes: &mut Notes,
 ) {
-    let Some(new) = pair.new.as_deref().filter(|it| it.role == Role::Pool) else {
+    let Some(new) = pair.new.as_deref().filter(|found| found.role == Role::Pool) else {
         return;
     };
     let before = pair.old.as_deref().map(blind_spots_of).unwrap_or_default();
@@ -135,7 +135,10 @@ pub(super) fn note_uncertainties(
         let cause = "the source of its chart was seen in only one state";
         notes.cannot_tell(new, cause, "give it in both", start);
     }
-    if let Some(other) = new.objects().find(|it| earlier.is_fallback(it, old, new)) {
+    if let Some(other) = new
+        .objects()
+        .find(|object| earlier.is_fallback(object, old, new))
+    {
         let cause = format!(
             "its {} is gone, and the nearest other may be for another cluster",
             other.kind_and_name()
@@ -207,29 +210,30 @@ pub(super) fn note_stale_digest(pair: &ReleasePair<'_>, after: &State, notes: &m
 
 /// A companion that goes with the last pool of its cluster needs no word.
 pub(super) fn note_removed_companions(pairs: &[ReleasePair<'_>], notes: &mut Notes) {
-    let cluster = |it: &FoundRelease| {
+    let cluster = |found: &FoundRelease| {
         (
-            it.release.root().top.clone(),
-            it.cluster().map(String::from),
+            found.release.root().top.clone(),
+            found.cluster().map(String::from),
         )
     };
     let pools = || {
-        pairs.iter().filter(|it| {
-            it.old
+        pairs.iter().filter(|change| {
+            change
+                .old
                 .as_ref()
-                .or(it.new.as_ref())
-                .is_some_and(|it| it.role == Role::Pool)
+                .or(change.new.as_ref())
+                .is_some_and(|found| found.role == Role::Pool)
         })
     };
     let had_pools: BTreeSet<_> = pools()
-        .filter_map(|it| it.old.as_deref())
+        .filter_map(|pool| pool.old.as_deref())
         .map(cluster)
         .collect();
     let has_pools: BTreeSet<_> = pools()
-        .filter_map(|it| it.new.as_deref()?.cluster())
+        .filter_map(|pool| pool.new.as_deref()?.cluster())
         .collect();
     for pair in pairs {
-        let Some(old) = pair.old.as_deref().filter(|it| it.role != Role::Pool) else {
+        let Some(old) = pair.old.as_deref().filter(|found| found.role != Role::Pool) else {
             continue;
         };
         let cause = match &pair.new {
@@ -237,7 +241,9 @@ pub(super) fn note_removed_companions(pairs: &[ReleasePair<'_>], notes: &mut Not
             None => Some("its HelmRelease is removed, renamed, moved or no longer listed".into()),
         };
         let goes_with_pools = had_pools.contains(&cluster(old))
-            && old.cluster().is_some_and(|it| !has_pools.contains(it));
+            && old
+                .cluster()
+                .is_some_and(|cluster| !has_pools.contains(cluster));
         if let Some(cause) = cause.filter(|_| !goes_with_pools) {
             let message = format!("{} is uninstalled: {cause}", quoted(old.name()));
             let help = "keep it, unless the cluster's workloads can do without it";

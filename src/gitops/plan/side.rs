@@ -57,7 +57,7 @@ impl<'a> Side<'a> {
         value
             .descendants()
             .into_iter()
-            .any(|it| dialect.is_variable(it))
+            .any(|descendant| dialect.is_variable(descendant))
     }
 
     pub fn consolidation(&self) -> Consolidation {

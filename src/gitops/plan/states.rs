@@ -18,10 +18,12 @@ use super::vultr::{note_vultr_uncertainties, plan_gpu_pools};
 use super::{ObjectPlan, Plan, PoolPlan};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::Path;
+use crate::base::yaml::Span;
 use crate::gitops::repository::{BlindSpot, Repository, Survey};
 use crate::gitops::review::{Checked, State, Verdict};
 use crate::model::contract::Key;
 use crate::model::request::Role;
+use crate::rules::check::Known;
 use crate::rules::manifest::{FoundRelease, Manifest};
 
 pub(super) fn compare_states(
@@ -66,11 +68,17 @@ pub(super) fn compare_states(
 
     let mut of_charts = ChartFindings {
         judge,
-        report: after.report.clone(),
+        report: Report::default(),
+        validated_places: BTreeSet::new(),
     };
     let (objects, pools) = compare(&before, &after, &unseen, &mut of_charts, &mut notes);
     notes.on_old.append(as_warnings(before.report.clone()));
-    let findings = with_notes(faults(of_charts.report), notes);
+    let mut report = match of_charts.validated_places.is_empty() {
+        true => after.report.clone(),
+        false => check_again(old, new, &before, of_charts.validated_places),
+    };
+    report.append(of_charts.report);
+    let findings = with_notes(faults(report), notes);
     let findings = findings.into_result().map_err(refusal)?;
     let needs_review = |code: &Code| Code::NEED_REVIEW.contains(code) && !allowed.contains(code);
     let hidden_before: usize = unseen.removed().map(BlindSpot::pool_count).sum();
@@ -85,6 +93,24 @@ pub(super) fn compare_states(
         findings,
         ..Plan::default()
     })
+}
+
+/// Only the rendering tells which pools a schema has checked, so the rules run again with that known.
+fn check_again(
+    old: &Repository,
+    new: &Repository,
+    before: &State,
+    validated_places: BTreeSet<Span>,
+) -> Report {
+    let mut survey = new.survey();
+    Survey::drop_stranded(&mut old.survey(), &mut survey);
+    let known = Known {
+        validated_places,
+        ..new.known.clone()
+    };
+    let mut report = State::read_given(new, survey, &known).report;
+    report.allow_as_before(&before.report);
+    report
 }
 
 fn compare(
@@ -111,8 +137,12 @@ fn compare(
     note_removed_companions(&pairs, notes);
 
     let of_pools = pairs.iter().map(ReleasePair::as_pair);
-    let of_pools =
-        of_pools.filter(|it| it.old.iter().chain(&it.new).any(|it| it.role == Role::Pool));
+    let of_pools = of_pools.filter(|pair| {
+        pair.old
+            .iter()
+            .chain(&pair.new)
+            .any(|found| found.role == Role::Pool)
+    });
     let cause_of_deletion = |old: &FoundRelease| moves.cause_of_deletion(old.release.root());
     let mut pools = plan_pools(of_pools, cause_of_deletion, |old, new| {
         let judgement = of_charts.judge(old, new, after);
@@ -129,14 +159,14 @@ fn compare(
     }
     let old = pairs
         .iter()
-        .filter_map(|it| it.old.as_deref())
+        .filter_map(|pair| pair.old.as_deref())
         .flat_map(FoundRelease::objects);
     let new = pairs
         .iter()
-        .filter_map(|it| it.new.as_deref())
+        .filter_map(|pair| pair.new.as_deref())
         .flat_map(FoundRelease::objects);
-    let old = old.chain(clusters.iter().filter_map(|it| it.old));
-    let new = new.chain(clusters.iter().filter_map(|it| it.new));
+    let old = old.chain(clusters.iter().filter_map(|cluster| cluster.old));
+    let new = new.chain(clusters.iter().filter_map(|cluster| cluster.new));
     (plan_objects(old, new, moves), sorted(pools))
 }
 
@@ -146,16 +176,16 @@ fn still_requested(
     after: &State,
     requested_before: &[FoundRelease],
 ) -> Vec<FoundRelease> {
-    let place = |it: &FoundRelease| (it.release.root().name.clone(), it.name().to_owned());
+    let place = |found: &FoundRelease| (found.release.root().name.clone(), found.name().to_owned());
     let never_composed: BTreeSet<_> = requested_before.iter().map(place).collect();
     // A request that is planned against its folder is given in another way, and takes nothing away.
     let (outputs, is_named) = (
         before.outputs(),
-        after.requests.iter().any(|it| it.is_named()),
+        after.requests.iter().any(|request| request.is_named()),
     );
     let mut releases = after.requested_releases();
-    releases.retain(|it| {
-        !outputs.contains(&(it.name(), is_named)) || never_composed.contains(&place(it))
+    releases.retain(|release| {
+        !outputs.contains(&(release.name(), is_named)) || never_composed.contains(&place(release))
     });
     releases
 }
@@ -177,8 +207,9 @@ fn vultr_clusters<'a>(
     after: &'a State,
     moves: Moves<'_>,
 ) -> Vec<OldAndNew<&'a Manifest>> {
-    let is_only_requests = |it: &State| {
-        it.inventory.manifests.is_empty() && it.requests.iter().any(|it| it.is_named())
+    let is_only_requests = |state: &State| {
+        state.inventory.manifests.is_empty()
+            && state.requests.iter().any(|request| request.is_named())
     };
     if is_only_requests(before) || is_only_requests(after) {
         return Vec::new();

@@ -172,7 +172,12 @@ fn summary_rows(pool: &PoolSummary) -> [(&'static str, String); 5] {
 }
 
 fn most_nodes_and_gpus(pool: &PoolSummary) -> String {
-    if !pool.cost.capacity.as_ref().is_some_and(|it| it.is_known) {
+    if !pool
+        .cost
+        .capacity
+        .as_ref()
+        .is_some_and(|capacity| capacity.is_known)
+    {
         return "not known".into();
     }
     let mut nodes = counted(pool.max_nodes as usize, "node");

@@ -88,7 +88,7 @@ impl<'a> ChangedSpots<'a> {
             let mut counts = BTreeMap::<K, usize>::new();
             spots
                 .iter()
-                .filter_map(|it| key(it))
+                .filter_map(|spot| key(spot))
                 .for_each(|it| *counts.entry(it).or_default() += 1);
             counts
         };
@@ -120,15 +120,15 @@ impl<'a> ChangedSpots<'a> {
 
     /// Those that only the old state has.
     pub fn removed(&self) -> impl Iterator<Item = &'a BlindSpot> {
-        let after: BTreeSet<_> = self.new.iter().map(|it| place(it)).collect();
+        let after: BTreeSet<_> = self.new.iter().map(|spot| place(spot)).collect();
         self.old
             .iter()
             .copied()
-            .filter(move |it| !after.contains(&place(it)))
+            .filter(move |spot| !after.contains(&place(spot)))
     }
 
     pub fn report(&self, notes: &mut Notes) {
-        let before: BTreeSet<_> = self.old.iter().map(|it| place(it)).collect();
+        let before: BTreeSet<_> = self.old.iter().map(|spot| place(spot)).collect();
         for spot in &self.new {
             if spot.notice != Notice::UnlessAdded || before.contains(&place(spot)) {
                 spot.report_in_plan(&mut notes.on_new);

@@ -30,7 +30,7 @@ pub(super) fn plan_gpu_pools(pair: &OldAndNew<&Manifest>, notes: &mut Report) ->
     }
     let [before, after] = [pair.old, pair.new].map(|side| -> Vec<GpuPoolView<'_>> {
         side.into_iter()
-            .flat_map(|it| gpu_pools(&it.node))
+            .flat_map(|object| gpu_pools(&object.node))
             .collect()
     });
     let plan = |pool: &GpuPoolView<'_>, reason: Option<(Impact, &str)>| {
@@ -87,7 +87,7 @@ fn change(old: &GpuPoolView<'_>, new: &GpuPoolView<'_>) -> Option<(Impact, &'sta
 fn warn_of_creation_only(old: &Manifest, new: &Manifest, notes: &mut Report) {
     if authors_differences(old, new)
         .iter()
-        .any(|it| it.path.is(NODE_POOLS))
+        .any(|difference| difference.path.is(NODE_POOLS))
     {
         let name = quoted(new.shown_name());
         let message = format!(

@@ -57,7 +57,7 @@ impl<'a> ControlPlanes<'a> {
                 .extend(place.installation);
         }
         let names = self.stated.keys().flatten();
-        for name in names.filter(|it| !self.installations.contains_key(it.as_str())) {
+        for name in names.filter(|name| !self.installations.contains_key(name.as_str())) {
             let message = format!(
                 "a control plane is given for {}, and no pool of that cluster was seen",
                 quoted(name)
@@ -107,7 +107,12 @@ impl<'a> ControlPlanes<'a> {
 }
 
 fn written_in(inventory: &Inventory) -> BTreeMap<String, Vec<WrittenVersion<'_>>> {
-    let of_kind = |kind| inventory.manifests.iter().filter(move |it| it.is(kind));
+    let of_kind = |kind| {
+        inventory
+            .manifests
+            .iter()
+            .filter(move |object| object.is(kind))
+    };
     let mut written = BTreeMap::<String, Vec<_>>::new();
     for object in of_kind(Kind::KubeadmControlPlane) {
         let control_plane = ControlPlaneView(object.clone());

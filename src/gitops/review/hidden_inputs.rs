@@ -54,7 +54,7 @@ fn unresolved_variables(
     for variable in texts.iter().flat_map(|text| variables_in(text)) {
         let hidden = objects
             .iter()
-            .filter_map(|it| it.root().unresolved.get(variable.name));
+            .filter_map(|object| object.root().unresolved.get(variable.name));
         fingerprint = fingerprint.and_all(hidden.copied());
     }
     // In another folder, the same placeholders may well name another pool.
@@ -105,29 +105,31 @@ fn variables_of_object(object: &Manifest) -> Vec<Node> {
         object.node.at("spec"),
     ];
     let parts = parts.into_iter().flatten();
-    parts.flat_map(|it| variables_below(object, it)).collect()
+    parts
+        .flat_map(|part| variables_below(object, part))
+        .collect()
 }
 
 fn variables_below(object: &Manifest, part: &Node) -> Vec<Node> {
     let dialect = object.dialect();
     let nodes = part.descendants().into_iter();
     nodes
-        .filter(|it| dialect.is_variable(it))
+        .filter(|node| dialect.is_variable(node))
         .cloned()
         .collect()
 }
 
 fn ambiguity(pool: &FoundRelease) -> Option<BlindSpot> {
     let other = pool.other_matches.first()?;
-    let taken = pool.objects().filter(|it| {
+    let taken = pool.objects().filter(|object| {
         pool.other_matches
             .iter()
-            .any(|other| other.name() == it.name())
+            .any(|other| other.name() == object.name())
     });
-    let taken = taken.filter(|it| it.kind_name() != pool.release.kind_name());
+    let taken = taken.filter(|object| object.kind_name() != pool.release.kind_name());
     let contents = taken
         .chain(&pool.other_matches)
-        .map(|it| Fingerprint::of_node(&it.node));
+        .map(|object| Fingerprint::of_node(&object.node));
     let cause = format!(
         "it could mean this {} as well as another of that name",
         other.kind_and_name()

@@ -37,9 +37,12 @@ pub(crate) fn findings(findings: &Findings) -> String {
         return String::new();
     }
     // If the list is cut short, the errors stay.
-    let (errors, warnings): (Vec<_>, Vec<_>) = findings.iter().partition(|it| it.is_error());
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        findings.iter().partition(|finding| finding.is_error());
     let lines = errors.into_iter().chain(warnings);
-    let lines: Vec<String> = lines.map(|it| it.to_string().replace('\n', " ")).collect();
+    let lines: Vec<String> = lines
+        .map(|line| line.to_string().replace('\n', " "))
+        .collect();
     section(
         &findings.tally(),
         "text",

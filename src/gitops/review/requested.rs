@@ -66,6 +66,10 @@ pub(super) fn compose(group: &[&Requested]) -> Vec<Manifest> {
             .map(|it| Root::clone(&it.root))
             .unwrap_or_default()
     });
-    let manifests = Composition::unchecked(group.iter().map(|it| &it.request)).manifests();
-    manifests.iter().map(|it| it.within(&root)).collect()
+    let manifests =
+        Composition::unchecked(group.iter().map(|requested| &requested.request)).manifests();
+    manifests
+        .iter()
+        .map(|manifest| manifest.within(&root))
+        .collect()
 }

@@ -25,14 +25,17 @@ pub(super) fn check_skews(
     };
     let pools = inventory
         .pools()
-        .filter_map(|it| Some((it, place_of_release(it)?)));
+        .filter_map(|pool| Some((pool, place_of_release(pool)?)));
     let pools: Vec<_> = pools.collect();
     let requests: Vec<_> = requests
         .iter()
-        .map(|it| (it, place_of_request(it)))
+        .map(|request| (request, place_of_request(request)))
         .collect();
-    let places = pools.iter().map(|it| &it.1);
-    known.meet(places.chain(requests.iter().map(|it| &it.1)), &mut report);
+    let places = pools.iter().map(|pool| &pool.1);
+    known.meet(
+        places.chain(requests.iter().map(|request| &request.1)),
+        &mut report,
+    );
 
     for (found, place) in &pools {
         if let Some(control_plane) = known.version_at(place, &mut report) {

@@ -19,18 +19,23 @@ pub(super) fn check_outputs(
 ) -> Report {
     let mut report = Report::default();
     for group in by_root(requests) {
-        let has_output = |it: &&&Requested| it.is_sound && !it.outputs.is_empty();
+        let has_output =
+            |requested: &&&Requested| requested.is_sound && !requested.outputs.is_empty();
         if !group.iter().any(|it| has_output(&it)) {
             continue;
         }
         let composed = Inventory::new(compose(&group));
         let composed: BTreeMap<_, _> = (composed.releases.iter())
-            .map(|it| ((it.release.shown_namespace(), it.name()), it))
+            .map(|found| ((found.release.shown_namespace(), found.name()), found))
             .collect();
         for requested in group.iter().filter(has_output) {
             let namespace = requested.request.cluster().effective_namespace();
             let mut outputs = BTreeMap::<&str, Vec<&FoundRelease>>::new();
-            for found in requested.outputs.iter().map(|it| &inventory.releases[*it]) {
+            for found in requested
+                .outputs
+                .iter()
+                .map(|output| &inventory.releases[*output])
+            {
                 outputs.entry(found.name()).or_default().push(found);
             }
             for (name, path) in requested.release_names() {
@@ -62,7 +67,7 @@ fn compare_releases(written: &FoundRelease, wanted: &FoundRelease, report: &mut 
         let paths = differences(&comparable(written), &comparable(wanted)).into_iter();
         // A folder has no owners, and kustomize may add labels.
         let paths: Vec<Path> = paths
-            .map(|it| it.path)
+            .map(|path| path.path)
             .filter(|it| it.starts_with("spec"))
             .collect();
         if let Some(first) = paths.first() {
@@ -74,7 +79,7 @@ fn compare_releases(written: &FoundRelease, wanted: &FoundRelease, report: &mut 
                     paths
                         .iter()
                         .take(MOST_PATHS_NAMED)
-                        .map(|it| masker.path(it))
+                        .map(|path| masker.path(path))
                 ),
             );
             warn(first.clone(), message, &written.node, report);

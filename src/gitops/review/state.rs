@@ -59,13 +59,9 @@ impl State {
         surround(&mut inventory.releases);
         for found in &mut inventory.releases {
             found.surroundings.prices = repository.prices.clone();
-            found.is_validated = known.is_validated(
-                found.role,
-                found
-                    .digest()
-                    .and_then(|digest| digest.parse().ok())
-                    .as_ref(),
-            );
+            let digest = found.digest().and_then(|digest| digest.parse().ok());
+            found.is_validated = known.is_validated(found.role, digest.as_ref())
+                || known.validated_places.contains(&found.release.node.span);
         }
         report.append(check_inventory(&inventory, &mut claims));
         report.append(check_skews(repository, &requests, &inventory));
@@ -92,7 +88,7 @@ impl State {
                 .inventory
                 .manifests
                 .iter()
-                .filter(|it| it.holds_values());
+                .filter(|manifest| manifest.holds_values());
             manifests.extend(holders.cloned());
         }
         let mut releases = Inventory::new(manifests).releases;
@@ -108,7 +104,7 @@ impl State {
             let names = requested
                 .outputs
                 .iter()
-                .map(|it| self.inventory.releases[*it].name());
+                .map(|output| self.inventory.releases[*output].name());
             outputs.extend(names.map(|name| (name, requested.is_named())));
         }
         outputs
@@ -118,45 +114,34 @@ impl State {
     pub fn block_of(&self, found: &FoundRelease) -> Option<(&Node, Path)> {
         let root = found.release.root();
         let requests = self.requests.iter();
-        let mut requests =
-            requests.filter(|it| root.kind == RootKind::Requested && it.root.name == root.name);
+        let mut requests = requests
+            .filter(|request| root.kind == RootKind::Requested && request.root.name == root.name);
         requests.find_map(|requested| requested.block_of(found))
     }
 
-    /// Where a release's chart version and extra values are written: in its manifests, and in the
-    /// request that it was composed from.
-    pub fn places_of_chart(&self, found: &FoundRelease) -> Vec<Span> {
-        let mut places = vec![
-            found
-                .release
-                .node
-                .locate(found.release.template_version().path()),
-        ];
-        if let Some(source) = &found.source {
-            let written = [
-                source.tag().path(),
-                source.range().path(),
-                source.digest().path(),
-            ];
-            places.extend(written.map(|path| source.node.locate(path)));
-        }
-        let is_found =
-            |it: &usize| self.inventory.releases[*it].release.node.span == found.release.node.span;
+    /// Where a release starts: in its manifests, and in the request that it was composed from.
+    pub fn places_of(&self, found: &FoundRelease) -> Vec<Span> {
+        let mut places = vec![found.release.node.span];
+        let is_found = |index: &usize| {
+            self.inventory.releases[*index].release.node.span == found.release.node.span
+        };
         let beside = self
             .requests
             .iter()
-            .find(|it| it.outputs.iter().any(is_found));
-        let beside = beside.and_then(|it| it.block_of(found));
+            .find(|request| request.outputs.iter().any(is_found));
+        let beside = beside.and_then(|requested| requested.block_of(found));
         if let Some((request, block)) = self.block_of(found).or(beside) {
-            let written = ["chart.version", "extraValues"];
-            places.extend(written.map(|path| request.locate(&block.join(path))));
+            places.push(request.locate(&block));
         }
         places
     }
 
     pub fn pools_seen(&self) -> usize {
-        let requests = self.requests.iter().filter(|it| it.outputs.is_empty());
-        let requested: usize = requests.map(|it| it.request.pools().len()).sum();
+        let requests = self
+            .requests
+            .iter()
+            .filter(|request| request.outputs.is_empty());
+        let requested: usize = requests.map(|request| request.request.pools().len()).sum();
         let gpu_pools = |cluster: &Manifest| vultr::gpu_pools(&cluster.node).count();
         let on_vultr: usize = self.inventory.vultr_clusters().map(gpu_pools).sum();
         self.inventory.pools().count() + requested + on_vultr
@@ -181,8 +166,8 @@ fn link_hidden_inputs(inventory: &Inventory, blind_spots: &mut [BlindSpot], repo
                 .release
                 .source()
                 .filter(|_| found.sources().next().is_none());
-            let hides_source = source.is_some_and(|it| spot.may_hide_object(it.name));
-            let mut absent = found.inputs.iter().filter(|it| it.object.is_none());
+            let hides_source = source.is_some_and(|source| spot.may_hide_object(source.name));
+            let mut absent = found.inputs.iter().filter(|input| input.object.is_none());
             if hides_source || absent.any(|it| spot.may_hide_object(it.reference.name().as_str())) {
                 spot.affected.insert((found.role, found.pool_name()));
             }

@@ -34,7 +34,7 @@ impl EditedFile {
     ) -> Result<String, Findings> {
         let mut settings = Vec::new();
         for step in &self.moves {
-            if let Some(current) = step.cluster.and_then(|it| images.get(it)) {
+            if let Some(current) = step.cluster.and_then(|cluster| images.get(cluster)) {
                 settings.extend(self.image_settings(step, current));
             }
             if let Some(found) = step.query.and_then(|it| charts.get(it)) {
@@ -46,7 +46,7 @@ impl EditedFile {
             }
         }
         write_settings(&self.source, &self.documents, &settings)
-            .map_err(|it| it.finish(std::slice::from_ref(&self.source)))
+            .map_err(|faults| faults.finish(std::slice::from_ref(&self.source)))
     }
 
     fn image_settings(&self, step: &Move, current: &CurrentImage) -> Vec<Setting> {

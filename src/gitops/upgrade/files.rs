@@ -96,7 +96,9 @@ impl FileUpgrade {
             return Err(Report::refusal(Code::InvalidValue, message, help).finish(&[]));
         }
         let mut report = Report::in_order();
-        charts.iter().for_each(|it| report.append(it.mismatch()));
+        charts
+            .iter()
+            .for_each(|chart| report.append(chart.mismatch()));
         let (mut contents, mut changed) = (Vec::new(), Vec::new());
         for file in &self.files {
             let text = file.edited(images, charts, &mut report)?;
@@ -106,7 +108,7 @@ impl FileUpgrade {
         Ok(Upgraded {
             contents,
             chosen: (0..self.files.len())
-                .filter(|it| !self.files[*it].moves.is_empty())
+                .filter(|index| !self.files[*index].moves.is_empty())
                 .collect(),
             changed,
             warnings: report.conclude(&[])?,

@@ -84,11 +84,15 @@ impl<'a> Unmatched<'a> {
             .strip_prefix(&format!("{cluster}-"))
             .unwrap_or(full_name);
         let names = &self.options.pools;
-        let is_taken = names.is_empty() || names.iter().any(|it| it == own_name || it == full_name);
+        let is_taken = names.is_empty()
+            || names
+                .iter()
+                .any(|name| name == own_name || name == full_name);
         if is_taken {
             self.has_any = true;
             self.clusters.remove(cluster);
-            self.pools.retain(|it| *it != own_name && *it != full_name);
+            self.pools
+                .retain(|pool| *pool != own_name && *pool != full_name);
         }
         is_taken
     }
@@ -138,7 +142,9 @@ pub(crate) fn newer_chart(
             found.version
         );
         report.warning(Code::DoubtfulValue, Path::ROOT, message);
-    } else if *version == found.version && own.digest().is_some_and(|it| *it != found.digest) {
+    } else if *version == found.version
+        && own.digest().is_some_and(|digest| *digest != found.digest)
+    {
         let message = format!(
             "{pool} names chart {version} with another digest than the registry's, {}",
             found.digest

@@ -107,7 +107,7 @@ impl Downloads {
         repository: &mut Remote<'_>,
         manifest: OciManifest,
     ) -> Result<Arc<ChartArchive>, Report> {
-        if let Some(known) = self.0.iter().find(|it| it.digest == manifest.digest) {
+        if let Some(known) = self.0.iter().find(|chart| chart.digest == manifest.digest) {
             return Ok(known.clone());
         }
         let content = repository.chart_layer(&manifest).await?;

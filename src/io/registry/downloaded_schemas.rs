@@ -39,7 +39,7 @@ impl Downloads {
                 let chart = self
                     .0
                     .iter()
-                    .find(|it| release.chart.digest() == Some(&it.digest));
+                    .find(|chart| release.chart.digest() == Some(&chart.digest));
                 with_schemas.extend(chart.map(|chart| (values, &chart.package.schema)));
             }
         }

@@ -145,7 +145,7 @@ impl ChartPackage {
         );
         let requests = state.requests.iter();
         let mut releases: Vec<_> = requests
-            .flat_map(|it| ValuesToValidate::of_request(&it.request, &it.document))
+            .flat_map(|request| ValuesToValidate::of_request(&request.request, &request.document))
             .chain(
                 state
                     .inventory

@@ -123,7 +123,7 @@ impl Registry {
             // Each further file would wait for the same timeout.
             if refusals
                 .iter()
-                .any(|it| it.code == Code::RegistryUnavailable)
+                .any(|refusal| refusal.code == Code::RegistryUnavailable)
             {
                 break;
             }

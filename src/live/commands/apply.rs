@@ -93,8 +93,9 @@ fn name_images<'a>(
 ) -> Result<(), Stop> {
     for (position, request) in requests.enumerate() {
         let drafts = report.drafts_mut().iter_mut();
-        let is_wanted =
-            |it: &&mut Draft| it.remedy == Some(Remedy::LookUpImage) && is_about(it, position);
+        let is_wanted = |draft: &&mut Draft| {
+            draft.remedy == Some(Remedy::LookUpImage) && is_about(draft, position)
+        };
         let drafts: Vec<&mut Draft> = drafts.filter(is_wanted).collect();
         if !drafts.is_empty() {
             let (namespace, name, _) = request.cluster().identity();
@@ -113,7 +114,10 @@ fn apply_to_cluster(
     decision: &mut Decision,
 ) -> Result<(), Stop> {
     let pools: BTreeSet<String> = requests.iter().flat_map(Request::pool_names).collect();
-    state.read_all(Kind::Secret, pools.iter().map(|it| values_secret_of(it)))?;
+    state.read_all(
+        Kind::Secret,
+        pools.iter().map(|pool| values_secret_of(pool)),
+    )?;
     let options = &bind_to_cluster(state, &mut requests, options, &mut decision.report)?;
     let objects = Composition::unchecked(&requests).manifests();
     let faults = OwnFaults {
@@ -124,7 +128,7 @@ fn apply_to_cluster(
     for pool in wanted.iter().filter(|it| pools.contains(it.name())) {
         remove_unused_secret(state, pool, options, decision)?;
     }
-    let others = state.pools().filter(|it| !pools.contains(it.name()));
+    let others = state.pools().filter(|pool| !pools.contains(pool.name()));
     decision
         .left_alone
         .extend(others.map(FoundRelease::pool_name));

@@ -30,7 +30,9 @@ pub(super) fn with_folder<'a>(
         return state.with_folder(manifests_in(files));
     }
     let releases = &state.inventory.releases;
-    let from_git = releases.iter().find(|it| it.release.applier().is_some());
+    let from_git = releases
+        .iter()
+        .find(|release| release.release.applier().is_some());
     let message = match from_git {
         Some(found) => format!(
             "{} is applied from git, and a kustomization that is written without the folder's \
@@ -109,7 +111,9 @@ pub(super) fn commit_deletion(
 ) -> Result<FolderUpdate, Stop> {
     let stays = |found: &&FoundRelease| going.iter().all(|it| it.name() != found.name());
     let pools: Vec<&FoundRelease> = state.pools().filter(stays).collect();
-    let companions = Companion::ALL.iter().filter_map(|it| state.companion(*it));
+    let companions = Companion::ALL
+        .iter()
+        .filter_map(|companion| state.companion(*companion));
     let mut wanted = Vec::new();
     for found in companions.filter(stays) {
         let covered = covering(state, found, &pools, &mut decision.report);
@@ -126,7 +130,7 @@ pub(super) fn commit_deletion(
 /// Makes the decision's plan that of the files. Of its writes, only the backend's stay.
 fn planned(update: FolderUpdate, files: &[Source], decision: &mut Decision) -> FolderUpdate {
     let after = manifests_in(&update.written().collect::<Vec<_>>());
-    let replaced = files.iter().filter(|it| update.replaces(it));
+    let replaced = files.iter().filter(|file| update.replaces(file));
     let before = manifests_in(&replaced.cloned().collect::<Vec<_>>());
     let put = after.iter().filter_map(|new| {
         ObjectPlan::of(before.iter().find(|old| old.is_same_object(new)), Some(new))

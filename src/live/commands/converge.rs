@@ -73,7 +73,7 @@ pub(super) fn converge(
     let names: BTreeSet<&str> = uncovered.iter().map(FoundRelease::name).collect();
     let is_unmentioned = |found: &&FoundRelease| !names.contains(found.name());
     let unmentioned: Vec<&FoundRelease> = state.pools().filter(is_unmentioned).collect();
-    let mentioned = uncovered.iter().filter(|it| it.role == Role::Pool);
+    let mentioned = uncovered.iter().filter(|found| found.role == Role::Pool);
     let pools: Vec<&FoundRelease> = unmentioned.iter().copied().chain(mentioned).collect();
 
     // A composed companion knows only the requests' pools, and the cluster may have more.
@@ -108,7 +108,7 @@ pub(super) fn converge(
         options,
     };
     companions.check(requests, report)?;
-    let is_slice = |it: &&FoundRelease| it.role == Role::Companion(Companion::Serving);
+    let is_slice = |found: &&FoundRelease| found.role == Role::Companion(Companion::Serving);
     let installed = state.companion(Companion::Serving);
     if let Some(slice) = changing.iter().find(is_slice).or(installed) {
         companions.check_cache_zone(slice, &pools, report)?;
@@ -118,14 +118,14 @@ pub(super) fn converge(
     together(
         plans
             .iter_mut()
-            .map(|it| note_if_without_nodes(state, workload, it)),
+            .map(|plan| note_if_without_nodes(state, workload, plan)),
     )?;
     for plan in plans.iter().filter(|_| !options.allow_node_replacement) {
         plan.require_consent(report);
     }
     decision.pools.extend(plans);
 
-    for found in wanted.iter().filter(|it| it.role != Role::Pool) {
+    for found in wanted.iter().filter(|found| found.role != Role::Pool) {
         let is_it = |object: &&mut Manifest| object.is_same_object(&found.release);
         if let Some(object) = objects.iter_mut().find(is_it) {
             *object = Manifest::clone(&found.release);
@@ -139,7 +139,7 @@ pub(super) fn converge(
     if serves_models(state, requests, owner) {
         put_backend(state, cluster, &pools, options, decision)?;
     }
-    if requests.iter().any(|it| it.serving().is_some()) {
+    if requests.iter().any(|request| request.serving().is_some()) {
         reclaim_namespace(state, workload, options, decision)?;
     }
     decision.report.allow(&options.allow);
@@ -185,16 +185,21 @@ pub(super) fn joined(
     state: &ClusterState<'_>,
     objects: &[Manifest],
 ) -> Result<Vec<FoundRelease>, Stop> {
-    let releases = objects.iter().filter(|it| it.has_kind(Kind::HelmRelease));
+    let releases = objects
+        .iter()
+        .filter(|object| object.has_kind(Kind::HelmRelease));
     let releases: Vec<HelmReleaseView> = releases.cloned().map(HelmReleaseView::of).collect();
     let releases: Vec<&HelmReleaseView> = releases.iter().collect();
     let mut live = state.seen.values_objects(&releases, ValuesKind::ALL)?;
-    let installed = releases.iter().filter_map(|it| state.release(it.name()?));
+    let installed = releases
+        .iter()
+        .filter_map(|release| state.release(release.name()?));
     live.extend(installed.flat_map(FoundRelease::sources).cloned());
     // The live objects come last, so that a wanted one is found before its live version.
     let mut seen = BTreeSet::new();
     let all = objects.iter().chain(&live);
-    let once = all.filter(|it| seen.insert((it.name(), it.kind_name(), it.namespace())));
+    let once =
+        all.filter(|object| seen.insert((object.name(), object.kind_name(), object.namespace())));
     Ok(Inventory::new(once.cloned().collect()).releases)
 }
 
@@ -207,7 +212,9 @@ fn surroundings(
 ) -> Result<(Surroundings, Surroundings), Stop> {
     let mut before = state.surroundings_with(&[])?;
     let mut after = state.surroundings_with(wanted)?;
-    let stated = requests.iter().find_map(|it| it.cluster().region());
+    let stated = requests
+        .iter()
+        .find_map(|request| request.cluster().region());
     after.region = state.region()?.or(stated.cloned()).or(after.region);
     before.region = after.region.clone();
     (before.prices, after.prices) = (options.prices.clone(), options.prices.clone());
@@ -220,10 +227,10 @@ fn plan_pools(
     before: &Surroundings,
     after: &Surroundings,
 ) -> Vec<PoolPlan> {
-    let pools = || wanted.iter().filter(|it| it.role == Role::Pool);
+    let pools = || wanted.iter().filter(|found| found.role == Role::Pool);
     let live = pools().filter_map(|new| state.release(new.name()));
     let live: Vec<FoundRelease> = live.map(|found| found.surrounded_by(before)).collect();
-    let wanted: Vec<FoundRelease> = pools().map(|it| it.surrounded_by(after)).collect();
+    let wanted: Vec<FoundRelease> = pools().map(|pool| pool.surrounded_by(after)).collect();
     compare_pools(&live, &wanted)
 }
 

@@ -63,7 +63,7 @@ impl BeforeAndAfter {
     fn named(name: &str, objects: &[Manifest]) -> Option<Self> {
         let of_kind = |kind| {
             let mut objects = objects.iter();
-            objects.find(|it| it.has_kind(kind) && it.name() == Some(name))
+            objects.find(|object| object.has_kind(kind) && object.name() == Some(name))
         };
         Some(Self {
             source: OciRepositoryView::of(of_kind(Kind::OciRepository)?.clone()),
@@ -88,7 +88,7 @@ fn patch(
     }
     let mut changes = differences(&unchanged, &after.release.node.to_value());
     // Composing would replace the whole list. The pools in it are kept in step later.
-    changes.retain(|it| !it.path.is(HelmReleaseView::DEPENDS_ON));
+    changes.retain(|change| !change.path.is(HelmReleaseView::DEPENDS_ON));
     let release = release(live, &after.release, &changes, moves_chart);
     let source = source(live, &after.source, moves_chart);
     source.into_iter().chain([release]).collect()

@@ -262,6 +262,9 @@ impl ChartFiles {
     pub fn cache(&self) -> (Option<Quantity>, VolumeTier) {
         let size = self.values.text_at("modelServing.cache.pvc.size");
         let tier = self.values.at("modelServing.cache.storageClass.parameters");
-        (size.and_then(|it| it.parse().ok()), VolumeTier::of(tier))
+        (
+            size.and_then(|text| text.parse().ok()),
+            VolumeTier::of(tier),
+        )
     }
 }

@@ -84,7 +84,7 @@ fn name_missing_pools(state: &ClusterState<'_>, request: &Request, report: &mut 
     let kept: BTreeSet<&str> = request
         .pools()
         .iter()
-        .map(|it| it.name().as_str())
+        .map(|pool| pool.name().as_str())
         .collect();
     let is_kept = |pool: &FoundRelease| {
         pool.value_of(Key::PoolName)

@@ -178,9 +178,10 @@ fn check_reinstall(old: &FoundRelease, new: &FoundRelease, report: &mut Report) 
 fn warn_of_resuming(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
     let is_resumed = |before: &Manifest| {
         let mut objects = new.objects();
-        before.is_suspended() && objects.any(|it| it.is_same_object(before) && !it.is_suspended())
+        before.is_suspended()
+            && objects.any(|object| object.is_same_object(before) && !object.is_suspended())
     };
-    for object in old.objects().filter(|it| is_resumed(it)) {
+    for object in old.objects().filter(|object| is_resumed(object)) {
         let message = format!(
             "{} is suspended, and the change resumes it",
             object.kind_and_name()

@@ -24,7 +24,7 @@ impl CompanionGuard<'_> {
     pub fn check(&self, requests: &[Request], report: &mut Report) -> Result<(), Stop> {
         let mut outcomes = Vec::new();
         for &companion in Companion::ALL {
-            let request = requests.iter().find(|it| it.mentions(companion));
+            let request = requests.iter().find(|request| request.mentions(companion));
             match (request, self.state.companion(companion)) {
                 (Some(request), None) => {
                     outcomes.push(self.check_new(companion, request.cluster(), report));
@@ -39,7 +39,7 @@ impl CompanionGuard<'_> {
             }
         }
         let mut companions = Companion::ALL.iter();
-        if companions.any(|it| requests.iter().any(|request| request.mentions(*it))) {
+        if companions.any(|companion| requests.iter().any(|request| request.mentions(*companion))) {
             self.warn_without_access(report);
         }
         together(outcomes).map(drop)
@@ -133,24 +133,27 @@ impl CompanionGuard<'_> {
         report: &mut Report,
     ) -> Result<(), Stop> {
         // Where `create` has found no zone for the pool, it has said why.
-        let mut errors = report.drafts().iter().filter(|it| it.is_error());
-        let is_refused = errors.any(|it| it.code == Code::CacheZone);
+        let mut errors = report.drafts().iter().filter(|draft| draft.is_error());
+        let is_refused = errors.any(|error| error.code == Code::CacheZone);
         let name = mounted_claim(PlatformValues(&slice.values));
         let Some(name) = name.filter(|_| !is_refused) else {
             return Ok(());
         };
         let namespace = serving_namespace(self.state, self.options)?;
         let found = match cache_claims(self.workload, &namespace, name, None)? {
-            Ok(claims) => claims.into_iter().find(|it| it.claim.name == name),
+            Ok(claims) => claims.into_iter().find(|claim| claim.claim.name == name),
             Err(unread) => {
                 self.workload.warn_of_cache_zone(&unread, report);
                 return Ok(());
             }
         };
-        if let Some(unread) = found.as_ref().and_then(|it| it.unread_volume.as_ref()) {
+        if let Some(unread) = found
+            .as_ref()
+            .and_then(|claim| claim.unread_volume.as_ref())
+        {
             self.workload.warn_of_cache_zone(unread, report);
         }
-        let Some(zone) = found.and_then(|it| it.claim.zone) else {
+        let Some(zone) = found.and_then(|claim| claim.claim.zone) else {
             return Ok(());
         };
         let is_outside = |pool: &FoundRelease| {
@@ -160,8 +163,8 @@ impl CompanionGuard<'_> {
         let was_so_before = self.installed_slice().and_then(mounted_claim) == Some(name)
             && self.state.pools().next().is_some()
             && self.state.pools().all(is_outside);
-        let leaves_a_pool = !pools.iter().all(|it| is_outside(it));
-        for pool in pools.iter().filter(|it| is_outside(it)) {
+        let leaves_a_pool = !pools.iter().all(|pool| is_outside(pool));
+        for pool in pools.iter().filter(|pool| is_outside(pool)) {
             let message = format!(
                 "{} has no node in {zone}, so its models cannot mount the cache's claim {name}",
                 pool.pool_name()

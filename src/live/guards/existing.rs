@@ -13,14 +13,14 @@ pub(super) fn allow_as_installed(
     surroundings: &Surroundings,
     report: &mut Report,
 ) {
-    let mut errors = report.drafts().iter().filter(|it| it.is_error());
-    if !errors.any(|it| it.code.is_disputable()) {
+    let mut errors = report.drafts().iter().filter(|draft| draft.is_error());
+    if !errors.any(|error| error.code.is_disputable()) {
         return;
     }
     let mut installed = Report::default();
     for found in &state.inventory.releases {
         let mut faults = check_release(&found.surrounded_by(surroundings), &[]);
-        faults.retain(|it| it.code != Code::CredentialExposed);
+        faults.retain(|fault| fault.code != Code::CredentialExposed);
         installed.append(faults);
         // A credential that is only on the cluster would be exposed anew in git.
         if state.is_at_destination(found) {

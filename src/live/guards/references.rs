@@ -13,7 +13,9 @@ pub(super) fn check_references(
     wanted: &[FoundRelease],
     report: &mut Report,
 ) -> Result<(), Stop> {
-    let accounts = wanted.iter().filter_map(|it| local_account(&it.release));
+    let accounts = wanted
+        .iter()
+        .filter_map(|found| local_account(&found.release));
     state.read_all(Kind::ServiceAccount, accounts.map(String::from))?;
     for found in wanted {
         check_references_of(state, found, report)?;

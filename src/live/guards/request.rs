@@ -127,7 +127,7 @@ fn check_teleport_secret(
     if !is_off && state.lacks_or_warn(Kind::Secret, secret.as_str(), "cluster.teleport", report)? {
         // The Secret comes with the Cluster, and a pool that exists is no worse off than before.
         let pools = request.pool_names();
-        let adds_pool = pools.iter().any(|it| state.release(it).is_none());
+        let adds_pool = pools.iter().any(|pool| state.release(pool).is_none());
         let message = format!("there is no Secret {secret}, and no node boots without it");
         report
             .error(Code::NotFound, "cluster.teleport", message)

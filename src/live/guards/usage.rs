@@ -46,7 +46,7 @@ pub(crate) fn check_nodes(
         }
     }
     let mut idle = Vec::new();
-    for usage in together(nodes.nodes.iter().map(|it| nodes.usage(it, workload)))? {
+    for usage in together(nodes.nodes.iter().map(|node| nodes.usage(node, workload)))? {
         match usage {
             Usage::Busy(why) => refuse(why, "remove its workloads"),
             Usage::Idle(claim) => idle.push(claim.clone()),

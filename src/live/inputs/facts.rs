@@ -63,8 +63,11 @@ impl ClusterFacts {
         if self.machine_image.is_given() {
             return self.machine_image();
         }
-        let images = self.pools().iter().filter_map(|it| it.machine_image.get());
-        images.max_by_key(|it| it.kubernetes_version().triple())
+        let images = self
+            .pools()
+            .iter()
+            .filter_map(|pool| pool.machine_image.get());
+        images.max_by_key(|image| image.kubernetes_version().triple())
     }
 
     pub(crate) fn pools_have_secrets(&self) -> bool {

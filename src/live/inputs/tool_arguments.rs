@@ -236,7 +236,10 @@ impl CreateArguments {
 
     /// Finds the arguments about a companion that is declined.
     pub(crate) fn check(&self, report: &mut Report) {
-        for &companion in Companion::ALL.iter().filter(|it| self.declines(**it)) {
+        for &companion in Companion::ALL
+            .iter()
+            .filter(|companion| self.declines(**companion))
+        {
             let declined = companion.key();
             for key in self.mentions_of(companion) {
                 if key != "cache" {

@@ -58,10 +58,10 @@ pub(crate) fn name_current_image<'a>(
     cluster: Option<&ClusterView>,
     drafts: impl IntoIterator<Item = &'a mut Draft>,
 ) -> Result<(), Stop> {
-    let about_image = |it: &&mut Draft| it.remedy == Some(Remedy::LookUpImage);
+    let about_image = |draft: &&mut Draft| draft.remedy == Some(Remedy::LookUpImage);
     for draft in drafts.into_iter().filter(about_image) {
         let image = cluster
-            .map(|it| machine_image_if_known(seen, it))
+            .map(|cluster| machine_image_if_known(seen, cluster))
             .transpose()?;
         match image.flatten() {
             Some(image) => draft.name_image(image.as_str()),

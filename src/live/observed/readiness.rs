@@ -67,7 +67,7 @@ fn held_back_by(source: &OciRepositoryView, release: &HelmReleaseView) -> Option
     if source.is_being_deleted() {
         return Some(pending("its OCIRepository is being deleted"));
     }
-    if let Some(failure) = ready.filter(|it| it.is_false()) {
+    if let Some(failure) = ready.filter(|condition| condition.is_false()) {
         let cause = failure.message().unwrap_or("Flux gives no cause");
         let mut held_back = pending(format!("the chart cannot be fetched: {cause}"));
         if source.holds(ConditionType::Stalled) {
@@ -97,7 +97,7 @@ fn of_release(release: &HelmReleaseView, source: Option<&OciRepositoryView>) -> 
     let is_ready = release.holds(ConditionType::Ready);
     let is_stalled = release.holds(ConditionType::Stalled);
     let at_work = release.condition(ConditionType::Reconciling);
-    let at_work = at_work.filter(|it| it.is_true());
+    let at_work = at_work.filter(|condition| condition.is_true());
 
     // Flux can stall before it has tried any chart.
     let is_behind = !has_tried_chart && (is_ready || release.attempted_digest().is_some());
@@ -117,10 +117,15 @@ fn of_release(release: &HelmReleaseView, source: Option<&OciRepositoryView>) -> 
     if is_ready && at_work.is_none() {
         return Readiness {
             progress: Progress::Ready,
-            message: ready.and_then(|it| it.message()).unwrap_or("ready").into(),
+            message: ready
+                .and_then(|condition| condition.message())
+                .unwrap_or("ready")
+                .into(),
         };
     }
-    let work = at_work.and_then(|it| it.message()).map(String::from);
+    let work = at_work
+        .and_then(|condition| condition.message())
+        .map(String::from);
     match (trouble_of(release).or(work), ready) {
         (Some(message), _) => pending(message),
         (None, Some(_)) => pending("Flux has not seen the latest change yet"),
@@ -133,12 +138,14 @@ fn of_release(release: &HelmReleaseView, source: Option<&OciRepositoryView>) -> 
 fn trouble_of(release: &HelmReleaseView) -> Option<String> {
     let current = |wanted| release.current(wanted);
     let conditions = [
-        current(ConditionType::Released).filter(|it| it.is_false()),
-        current(ConditionType::Ready).filter(|it| !it.is_true()),
-        current(ConditionType::Stalled).filter(|it| it.is_true()),
+        current(ConditionType::Released).filter(|condition| condition.is_false()),
+        current(ConditionType::Ready).filter(|condition| !condition.is_true()),
+        current(ConditionType::Stalled).filter(|condition| condition.is_true()),
     ];
     let conditions = conditions.into_iter().flatten();
-    let mut messages: Vec<&str> = conditions.filter_map(|it| it.message()).collect();
+    let mut messages: Vec<&str> = conditions
+        .filter_map(|condition| condition.message())
+        .collect();
     messages.dedup();
     (!messages.is_empty()).then(|| messages.join("; "))
 }

@@ -93,7 +93,9 @@ impl<'a> ClusterState<'a> {
         pool: &str,
     ) -> Result<Self, Stop> {
         let cluster = seen.get(Some(namespace), name.as_str());
-        let companions = Companion::ALL.iter().map(|it| it.release_name(name));
+        let companions = Companion::ALL
+            .iter()
+            .map(|companion| companion.release_name(name));
         let names: BTreeSet<String> = companions
             .map(|name| name.to_string())
             .chain([pool.into()])
@@ -149,9 +151,10 @@ impl<'a> ClusterState<'a> {
 
     /// The state once Flux has applied these objects of a GitOps folder.
     pub fn with_folder(mut self, mut objects: Vec<Manifest>) -> Self {
-        objects.retain(|it| it.namespace() == Some(&self.namespace) && !it.is_encrypted());
+        objects
+            .retain(|object| object.namespace() == Some(&self.namespace) && !object.is_encrypted());
         let mut manifests = std::mem::take(&mut self.inventory.manifests);
-        manifests.retain(|live| !objects.iter().any(|it| it.is_same_object(live)));
+        manifests.retain(|live| !objects.iter().any(|object| object.is_same_object(live)));
         manifests.extend(objects.iter().cloned());
         self.in_folder = Some(objects);
         self.with_inventory(Inventory::new(manifests))
@@ -219,7 +222,7 @@ impl<'a> ClusterState<'a> {
 
     pub fn folder_object(&self, kind: Kind, name: &str) -> Option<&Manifest> {
         let mut objects = self.in_folder.iter().flatten();
-        objects.find(|it| it.has_kind(kind) && it.name() == Some(name))
+        objects.find(|object| object.has_kind(kind) && object.name() == Some(name))
     }
 
     pub fn is_in_folder(&self, object: &Manifest) -> bool {
@@ -274,7 +277,7 @@ impl<'a> ClusterState<'a> {
         Ok(self
             .infrastructure()?
             .if_readable()
-            .and_then(|it| it.region().value()))
+            .and_then(|entry| entry.region().value()))
     }
 
     /// The cluster's Giant Swarm Release.
@@ -315,7 +318,11 @@ impl<'a> ClusterState<'a> {
 impl Inventory {
     /// Reads the values that its releases refer to. Whose a pool is may stand in those.
     pub(in crate::live) fn with_live_values(self, seen: &Observations) -> Result<Self, Stop> {
-        let releases: Vec<&HelmReleaseView> = self.releases.iter().map(|it| &it.release).collect();
+        let releases: Vec<&HelmReleaseView> = self
+            .releases
+            .iter()
+            .map(|release| &release.release)
+            .collect();
         let holders = seen.values_objects(&releases, ValuesKind::ALL)?;
         Ok(match holders.is_empty() {
             true => self,

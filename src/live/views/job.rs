@@ -18,6 +18,9 @@ impl JobView {
     pub fn has_ended(&self) -> bool {
         [ConditionType::Complete, ConditionType::Failed]
             .into_iter()
-            .any(|end| self.condition(end).is_some_and(|it| it.is_true()))
+            .any(|end| {
+                self.condition(end)
+                    .is_some_and(|condition| condition.is_true())
+            })
     }
 }

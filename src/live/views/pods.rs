@@ -30,7 +30,7 @@ impl PodView {
     pub fn has_crashed(&self) -> bool {
         let disrupted = self.condition(ConditionType::DisruptionTarget);
         self.node.text_at("status.phase") == Some("Failed")
-            && !disrupted.is_some_and(|it| it.is_true())
+            && !disrupted.is_some_and(|condition| condition.is_true())
     }
 
     /// Whether it is a reason to keep its node. A negative priority marks a placeholder.
@@ -113,6 +113,8 @@ view! {
 impl DaemonSetView {
     pub fn init_images(&self) -> impl Iterator<Item = &str> {
         let containers = self.node.items_at("spec.template.spec.initContainers");
-        containers.iter().filter_map(|it| it.text_at("image"))
+        containers
+            .iter()
+            .filter_map(|container| container.text_at("image"))
     }
 }

@@ -75,7 +75,9 @@ impl VolumeView {
         let terms = self
             .node
             .items_at("spec.nodeAffinity.required.nodeSelectorTerms");
-        let expressions = terms.iter().flat_map(|it| it.items_at("matchExpressions"));
+        let expressions = terms
+            .iter()
+            .flat_map(|term| term.items_at("matchExpressions"));
         let on_zone = expressions.filter(|expression| {
             ZONE_LABELS.contains(&expression.text_at("key").unwrap_or_default())
                 && expression.text_at("operator") == Some("In")

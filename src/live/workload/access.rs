@@ -228,7 +228,7 @@ impl<'a> Workload<'a> {
         };
         Ok(match self.seen.objects_of(selector.narrow(read))? {
             Observed::Found(objects) => {
-                let selected = objects.iter().filter(|it| selector.matches(it));
+                let selected = objects.iter().filter(|object| selector.matches(object));
                 Ok(selected.cloned().collect())
             }
             Observed::Absent => Ok(Vec::new()),

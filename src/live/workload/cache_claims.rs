@@ -25,7 +25,7 @@ pub(crate) fn cache_claims(
         Err(unread) => return Ok(Err(unread)),
     };
     claims.retain(|claim| claim.shown_name().starts_with(base) && !claim.is_being_deleted());
-    together(claims.iter().map(|it| look_at(it, workload, region))).map(Ok)
+    together(claims.iter().map(|claim| look_at(claim, workload, region))).map(Ok)
 }
 
 fn look_at(
@@ -39,7 +39,7 @@ fn look_at(
     let class: Option<StorageClassView> = class.and_then(Result::ok).flatten();
     let tier = class.map_or_else(|| view.noted_tier(), |class| class.tier());
     let (zone, unread_volume) = match volume {
-        Some(Ok(volume)) => (volume.and_then(|it| it.zone()), None),
+        Some(Ok(volume)) => (volume.and_then(|claim| claim.zone()), None),
         Some(Err(unread)) => (None, Some(unread)),
         None => (None, None),
     };

@@ -98,7 +98,7 @@ fn running(workload: Workload<'_>, companion: Companion) -> Result<Vec<Signs>, S
             workload.all().map(|it| those(it, is_gpu_node)),
         ],
         Companion::Serving => [
-            controllers(workload).map(|it| those(it, |_| true)),
+            controllers(workload).map(|found| those(found, |_| true)),
             workload.list_kind(Kind::ConfigMap, None, DISCOVERY),
         ],
     })
@@ -110,8 +110,9 @@ fn declared(workload: Workload<'_>, companion: Companion) -> Result<Vec<Signs>, 
         return Ok(Vec::new());
     }
     let chart = companion.identifying_chart();
-    let is_its_release = |it: &HelmReleaseView| installs(it, chart) && !it.kubeconfig().is_set();
-    let is_its_app = |it: &AppView| it.chart() == Some(chart) && it.is_in_cluster();
+    let is_its_release =
+        |release: &HelmReleaseView| installs(release, chart) && !release.kubeconfig().is_set();
+    let is_its_app = |app: &AppView| app.chart() == Some(chart) && app.is_in_cluster();
     together([
         workload.all().map(|it| those(it, is_its_release)),
         workload.all().map(|it| those(it, is_its_app)),

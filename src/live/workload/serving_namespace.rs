@@ -95,10 +95,10 @@ pub(crate) fn retirement(
     };
     let running = pods
         .iter()
-        .filter(|it| !it.has_finished() && !it.is_being_deleted());
+        .filter(|pod| !pod.has_finished() && !pod.is_being_deleted());
     let held = claims
         .iter()
-        .map(|it| &**it)
+        .map(|claim| &**claim)
         .chain(&models)
         .chain(running.map(|it| &**it));
     let held = list(held.map(Manifest::kind_and_name));

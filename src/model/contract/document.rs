@@ -105,7 +105,9 @@ pub(crate) fn read_values_in(
 }
 
 fn unknown_keys_of(contract: &Contract) -> UnknownKeys {
-    if contract.is_unknown() {
+    if contract.is_validated && (contract.is_unknown() || contract.may_be_fork) {
+        UnknownKeys::LeftToSchemaOutside("cluster")
+    } else if contract.is_unknown() {
         UnknownKeys::Allowed
     } else if contract.may_be_fork {
         UnknownKeys::AllowedUnlessMisspelt

@@ -76,7 +76,9 @@ impl Request {
 
     /// The pool of this name.
     pub fn pool(&self, name: &str) -> Option<&Pool> {
-        self.pools().iter().find(|it| it.name().as_str() == name)
+        self.pools()
+            .iter()
+            .find(|pool| pool.name().as_str() == name)
     }
 
     /// Puts a pool in the place of the one that has its name. If none has, it is added.
@@ -126,9 +128,10 @@ impl Request {
 
     /// Adds to `allow` what it takes to get past the errors of a report.
     pub(crate) fn allow_errors_of(&mut self, report: &Report) {
-        let errors = || report.drafts().iter().filter(|it| it.is_error());
-        let is_needed = |it: &&RequestAllowance| {
-            self.allow().contains(it) || errors().any(|error| error.code == Code::from(*it))
+        let errors = || report.drafts().iter().filter(|draft| draft.is_error());
+        let is_needed = |allowance: &&RequestAllowance| {
+            self.allow().contains(allowance)
+                || errors().any(|error| error.code == Code::from(*allowance))
         };
         let needed: Vec<_> = RequestAllowance::ALL.iter().filter(is_needed).collect();
         if !needed.is_empty() {
@@ -148,7 +151,7 @@ impl Request {
             .flat_map(|it| &mut it.items);
         let of_operator = self.operator.get_mut().map(|it| &mut it.extra_values);
         let of_serving = self.serving.get_mut().map(|it| &mut it.extra_values);
-        let all = pools.map(|it| &mut it.extra_values);
+        let all = pools.map(|pool| &mut pool.extra_values);
         for extra in all.chain(of_operator).chain(of_serving) {
             if let Some(extra) = extra.get_mut() {
                 extra.mask_credentials();
@@ -160,7 +163,7 @@ impl Request {
     pub(crate) fn subject_at(&self, path: &Path) -> String {
         let cluster = self.cluster();
         let mut releases = self.releases().into_iter();
-        match releases.find(|it| path.starts_with(&it.path())) {
+        match releases.find(|release| path.starts_with(&release.path())) {
             None => cluster.name().to_string(),
             Some(release) => match release.member {
                 Member::Companion(companion) => companion.release_name(cluster.name()).to_string(),

@@ -112,7 +112,7 @@ fn is_credential(name: &str, text: &str) -> bool {
     // Such as `auth: oidc`.
     let is_method = name.ends_with("auth")
         && (text == "oauth2" || text.chars().all(|c| c.is_ascii_lowercase() || c == '-'));
-    CREDENTIAL_ENDINGS.iter().any(|it| name.ends_with(it))
+    CREDENTIAL_ENDINGS.iter().any(|affix| name.ends_with(affix))
         && !(matches!(text, "" | "true" | "false") || is_variable || is_method)
 }
 
@@ -121,7 +121,7 @@ fn holds_credential(name: &str, text: &str) -> bool {
     let is_token = |word: &str| {
         word.len() >= SHORTEST_TOKEN
             && word.contains(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
-            && TOKEN_PREFIXES.iter().any(|it| word.starts_with(it))
+            && TOKEN_PREFIXES.iter().any(|affix| word.starts_with(affix))
     };
     let is_login =
         |word: &str| (word.contains("://") || name.ends_with("proxy")) && redact::has_login(word);
@@ -154,7 +154,9 @@ fn names_key_of_secret(name: &str, map: &Value) -> bool {
             || sibling == format!("{prefix}secretname")
     };
     is_about_a_secret(name)
-        || CREDENTIAL_ENDINGS.iter().any(|it| prefix.ends_with(it))
+        || CREDENTIAL_ENDINGS
+            .iter()
+            .any(|affix| prefix.ends_with(affix))
         || map
             .as_object()
             .is_some_and(|it| it.keys().any(names_the_secret))

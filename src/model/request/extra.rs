@@ -75,13 +75,11 @@ impl ExtraValues {
 
     /// Refuses credentials, and warns of values that Helm would read differently than they look.
     pub(super) fn check_content(&self, at: &At<'_>, report: &mut Report) {
-        let exposed = find_in_values(&self.values);
+        let mut found = find_in_values(&self.values);
         let mut surprises = Report::default();
         warn_of_surprises(&self.written, &At::ROOT, 0, &mut surprises);
-        surprises.retain(|it| exposed.drafts().iter().all(|one| one.path != it.path));
-        for found in [exposed, surprises] {
-            report.append(found.rebased(|path| Path::from(at).join(path)));
-        }
+        found.append_elsewhere(surprises);
+        report.append(found.rebased(|path| Path::from(at).join(path)));
     }
 }
 

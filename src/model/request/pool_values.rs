@@ -50,14 +50,14 @@ impl Pool {
     pub(crate) fn may_override_defaults(&self, cluster: &Cluster) -> bool {
         let release = || self.name().within(cluster.name());
         let mut references = self.values_from().iter();
-        references.any(|it| it.may_override_defaults(release().as_str()))
+        references.any(|reference| reference.may_override_defaults(release().as_str()))
     }
 
     /// Whether it takes values from the Secret that composing makes for credentials.
     pub(crate) fn refers_to_own_secret(&self, cluster: &Cluster) -> bool {
         let release = self.name().within(cluster.name());
         let mut references = self.values_from().iter();
-        references.any(|it| !it.may_override_defaults(release.as_str()))
+        references.any(|reference| !reference.may_override_defaults(release.as_str()))
     }
 
     /// `values` as JSON, with the extra values added.

@@ -53,7 +53,7 @@ pub(crate) fn gpu_pools(cluster: &Node) -> impl Iterator<Item = GpuPoolView<'_>>
 /// What to call the pools of a cluster that was not fully seen. If it shows no GPU pool, a patch or
 /// a variable may still give it one, so its own name stands for them.
 pub(crate) fn possible_pool_names(cluster: &Node) -> Vec<String> {
-    let names: Vec<String> = gpu_pools(cluster).map(|it| it.full_name()).collect();
+    let names: Vec<String> = gpu_pools(cluster).map(|pool| pool.full_name()).collect();
     match names.is_empty() {
         true => vec![cluster_name(cluster).into()],
         false => names,

@@ -1,5 +1,8 @@
 //! What the caller of the rules knows beyond the documents. A rule that is told does not guess.
 
+use std::collections::BTreeSet;
+
+use crate::base::yaml::Span;
 use crate::model::names::Digest;
 use crate::model::request::Role;
 
@@ -12,6 +15,8 @@ pub(crate) struct Known {
     pub validated_digests: Vec<Digest>,
     /// The same for every chart of one role.
     pub validated_role: Option<Role>,
+    /// The same for single pools, by where each starts: its HelmRelease, or its block in a request.
+    pub validated_places: BTreeSet<Span>,
 }
 
 impl Known {
@@ -20,6 +25,7 @@ impl Known {
         is_live: true,
         validated_digests: Vec::new(),
         validated_role: None,
+        validated_places: BTreeSet::new(),
     };
 
     pub fn is_validated(&self, role: Role, digest: Option<&Digest>) -> bool {

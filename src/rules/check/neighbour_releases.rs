@@ -71,7 +71,10 @@ pub(super) fn pools_served(releases: &[FoundRelease]) -> Vec<Vec<usize>> {
                 continue;
             };
             let best = candidates.iter().map(nearness).max();
-            for position in candidates.iter().filter(|it| Some(nearness(it)) == best) {
+            for position in candidates
+                .iter()
+                .filter(|candidate| Some(nearness(candidate)) == best)
+            {
                 served[*position].push(index);
             }
         }

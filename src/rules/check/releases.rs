@@ -24,7 +24,7 @@ pub(crate) fn check_inventory(inventory: &Inventory, claims: &mut Claims<'_>) ->
     for (found, pools) in inventory.releases.iter().zip(served) {
         let pools: Vec<String> = pools
             .iter()
-            .map(|it| inventory.releases[*it].pool_name())
+            .map(|pool| inventory.releases[*pool].pool_name())
             .collect();
         let mut faults = check_release(found, &pools);
         // A rule says more about a place than the CRD does.
@@ -79,7 +79,7 @@ fn check_integers(values: &Node, path: Path) -> Report {
     } else if values
         .descendants()
         .iter()
-        .any(|it| it.is_inexact_integer())
+        .any(|descendant| descendant.is_inexact_integer())
     {
         for (index, item) in values.items().iter().enumerate() {
             report.append(check_integers(item, path.index(index)));

@@ -204,7 +204,14 @@ fn check_request(request: &Request, document: Option<&Node>, claims: &mut Claims
         .neighbours
         .meet(request, &claims.root.0, is_live, &mut report);
     for (index, pool) in request.pools.indexed() {
-        let is_validated = known.is_validated(Role::Pool, pool.chart().digest());
+        let is_in = |document: &Node| {
+            !known.validated_places.is_empty()
+                && known
+                    .validated_places
+                    .contains(&document.locate(&Path::from(POOLS.index(index))))
+        };
+        let is_validated =
+            known.is_validated(Role::Pool, pool.chart().digest()) || document.is_some_and(is_in);
         let capacity = pool.check(
             index,
             cluster,
@@ -237,7 +244,7 @@ fn unseen_values(request: &Request) -> WithUnseenValues {
     let pools = request.pools();
     match pools
         .iter()
-        .filter(|it| !it.values_from().is_empty())
+        .filter(|pool| !pool.values_from().is_empty())
         .count()
     {
         referring if referring == pools.len() => WithUnseenValues::EveryPool,

@@ -1,6 +1,6 @@
 //! Refuses the HelmReleases and OCIRepositories that the API server refuses.
 
-use crate::base::decode::{Decoder, InvalidValue};
+use crate::base::decode::{Decoder, InvalidValue, UnknownKeys};
 use crate::base::findings::{Code, Report, nearest, quoted, suggestion};
 use crate::base::kubernetes::{Kind, group_of};
 use crate::base::yaml::{At, Data, Entry, Node, Path, Typed, type_as_helm};
@@ -12,11 +12,11 @@ use crate::rules::manifest::flux_fields::{
 
 /// `kind` is what the object stands for.
 pub(super) fn check_shape(object: &Manifest, kind: Kind) -> Report {
-    // Its own server has taken a live object, whichever Flux that has.
-    if object.is_live() {
-        return Report::default();
-    }
     let mut decoder = Decoder::new(object.dialect());
+    if object.is_live() {
+        // Its own server has taken its fields, whichever Flux that has.
+        decoder.dialect.unknown_keys = UnknownKeys::Ignored;
+    }
     check_type(object, kind, &mut decoder.report);
     let fields = if kind == Kind::HelmRelease {
         HELM_RELEASE
@@ -38,7 +38,8 @@ fn check_type(object: &Manifest, kind: Kind, report: &mut Report) {
             .help(format!("did you mean `{kind}`?"));
     }
     let written = object.api_version().unwrap_or_default();
-    if written != kind.api_version() {
+    let is_served_by_its_own = object.is_live() && group_of(written) == kind.group();
+    if written != kind.api_version() && !is_served_by_its_own {
         let (code, message) = if group_of(written) == kind.group() {
             (
                 Code::UnservedApiVersion,
@@ -179,13 +180,15 @@ fn check_object(node: &Node, fields: &[FluxField], at: &At<'_>, decoder: &mut De
 }
 
 fn refuse_field(entry: &Entry, fields: &[FluxField], at: &At<'_>, decoder: &mut Decoder) {
-    if decoder.refuse_if_run_together(entry, at, Code::UnknownFluxField) {
+    if decoder.dialect.unknown_keys == UnknownKeys::Ignored
+        || decoder.refuse_if_run_together(entry, at, Code::UnknownFluxField)
+    {
         return;
     }
     let key = &*entry.key;
     let is_chart_key = Key::ALL
         .iter()
-        .any(|it| it.path().split('.').any(|step| step == key));
+        .any(|entry| entry.path().split('.').any(|step| step == key));
     let help = match nearest(key, fields.iter().map(|field| field.key)) {
         Some(known) => format!("did you mean `{known}`?"),
         None if is_chart_key => {

@@ -14,7 +14,7 @@ const SECONDS_IN_AN_HOUR: u64 = 3600;
 pub(super) fn check_source(found: &FoundRelease, source: &OciRepositoryView) -> Report {
     // The check of the whole object against Flux's fields reports an unknown key.
     let mut decoder = Decoder::new(Dialect {
-        unknown_keys: UnknownKeys::Allowed,
+        unknown_keys: UnknownKeys::Ignored,
         ..source.dialect()
     });
     source.url().check(&mut decoder);

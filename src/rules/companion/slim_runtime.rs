@@ -67,7 +67,9 @@ fn image_paths(values: &Value) -> Vec<Path> {
     let images = Path::from(RUNTIMES).key("images");
     let runtimes = values.at(&images).and_then(Value::as_object);
     let runtimes = runtimes.into_iter().flat_map(|runtimes| runtimes.keys());
-    let mut paths: Vec<Path> = runtimes.map(|it| images.key(it).key("main")).collect();
+    let mut paths: Vec<Path> = runtimes
+        .map(|runtime| images.key(runtime).key("main"))
+        .collect();
     paths.extend([Path::from(RUNTIMES).key("imageRegistry"), PREPULLED.into()]);
     paths
 }

@@ -23,7 +23,10 @@ pub(crate) fn shown_changes(
 ) -> Vec<ShownChange> {
     let (document, masker) = (Document::of(new), Masker::of_objects([old, new]));
     let mut changes: Vec<ShownChange> = Vec::new();
-    for difference in found.into_iter().flat_map(|it| key_by_key(document, it)) {
+    for difference in found
+        .into_iter()
+        .flat_map(|part| key_by_key(document, part))
+    {
         let Difference { path, old, new } = difference;
         let credentials = credentials_around(document, &path);
         let show = |value: Value| match credentials {
@@ -68,9 +71,9 @@ fn key_by_key(document: Document, whole: Difference) -> Vec<Difference> {
     if inner.is_empty() {
         return vec![whole];
     }
-    let moved = inner.into_iter().map(|it| Difference {
-        path: whole.path.join(&it.path),
-        ..it
+    let moved = inner.into_iter().map(|part| Difference {
+        path: whole.path.join(&part.path),
+        ..part
     });
-    moved.flat_map(|it| key_by_key(document, it)).collect()
+    moved.flat_map(|part| key_by_key(document, part)).collect()
 }

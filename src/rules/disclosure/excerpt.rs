@@ -76,11 +76,11 @@ impl<'a> Lines<'a> {
         if let Some(pieces) = &mut pieces {
             pieces.retain(|piece| !piece.text.is_empty());
             // Where aliases give one place several verdicts, the one that hides comes first.
-            pieces.sort_by_key(|it| {
+            pieces.sort_by_key(|piece| {
                 (
-                    it.span.line,
-                    it.span.column,
-                    it.visibility == Visibility::Shown,
+                    piece.span.line,
+                    piece.span.column,
+                    piece.visibility == Visibility::Shown,
                 )
             });
         }

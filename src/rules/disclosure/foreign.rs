@@ -22,12 +22,12 @@ impl MaskedValues {
 
     /// With the merged values, which have each value of a Secret by itself.
     pub fn of_releases(releases: &[&FoundRelease]) -> Self {
-        let objects = releases.iter().flat_map(|it| it.objects());
+        let objects = releases.iter().flat_map(|release| release.objects());
         let mut trees: Vec<_> = objects.map(without_status).collect();
         trees.extend(
             releases
                 .iter()
-                .map(|it| (Document::Values, it.values.clone())),
+                .map(|release| (Document::Values, release.values.clone())),
         );
         Self::of_trees(&trees)
     }
@@ -55,7 +55,7 @@ impl MaskedValues {
     fn of(pieces: &[Piece], unparsed: &[&Source]) -> Self {
         let (shown, masked): (Vec<_>, Vec<_>) = pieces
             .iter()
-            .partition(|it| it.visibility == Visibility::Shown);
+            .partition(|piece| piece.visibility == Visibility::Shown);
         let mut forms = BTreeSet::new();
         for piece in masked {
             add_forms(&piece.text, &mut forms);

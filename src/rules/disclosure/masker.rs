@@ -39,16 +39,26 @@ impl Masker {
     }
 
     pub fn of_objects<'a>(objects: impl IntoIterator<Item = &'a Manifest>) -> Self {
-        Self::of(objects.into_iter().map(|it| (Document::of(it), &it.node)))
+        Self::of(
+            objects
+                .into_iter()
+                .map(|object| (Document::of(object), &object.node)),
+        )
     }
 
     /// For these releases, with their sources and their merged values.
     pub fn of_releases(releases: &[&FoundRelease]) -> Self {
         let objects = releases
             .iter()
-            .flat_map(|it| it.sources().chain([&*it.release]));
-        let values = releases.iter().map(|it| (Document::Values, &it.values));
-        Self::of(objects.map(|it| (Document::of(it), &it.node)).chain(values))
+            .flat_map(|release| release.sources().chain([&*release.release]));
+        let values = releases
+            .iter()
+            .map(|release| (Document::Values, &release.values));
+        Self::of(
+            objects
+                .map(|object| (Document::of(object), &object.node))
+                .chain(values),
+        )
     }
 
     /// The findings without the typed values that must not be quoted. `masker` is made only if

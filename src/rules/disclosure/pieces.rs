@@ -87,7 +87,9 @@ pub(super) fn pieces_in(source: &Source) -> Option<Vec<Piece>> {
     let documents = source.documents(0).ok()?.into_iter().map(Manifest::new);
     let objects: Vec<Manifest> = documents.flat_map(Manifest::flattened).collect();
     Some(pieces_of(
-        objects.iter().map(|it| (Document::of(it), &it.node)),
+        objects
+            .iter()
+            .map(|object| (Document::of(object), &object.node)),
     ))
 }
 
@@ -154,7 +156,7 @@ fn follow_aliases(pieces: &mut [Piece]) {
     // What is shown before the first masked use is the anchor, and stands under a typed key.
     for piece in pieces
         .iter()
-        .filter(|it| it.visibility == Visibility::Shown)
+        .filter(|piece| piece.visibility == Visibility::Shown)
     {
         if hidden_from.get(&address(piece)) > Some(&piece.span) {
             hidden_from.remove(&address(piece));

@@ -65,11 +65,11 @@ impl Document {
             (Self::ConfigMap, ["data", name]) => {
                 [".yaml", ".yml", ".json"]
                     .iter()
-                    .any(|it| name.ends_with(it))
+                    .any(|affix| name.ends_with(affix))
                     || inner
                         .entries()
                         .iter()
-                        .any(|it| is_top_key_of_values(&it.key))
+                        .any(|entry| is_top_key_of_values(&entry.key))
             }
             _ => true,
         };

@@ -65,7 +65,8 @@ impl Manifest {
 
     /// Whether the condition is true of the object's present specification.
     pub(crate) fn holds(&self, wanted: ConditionType) -> bool {
-        self.current(wanted).is_some_and(|it| it.is_true())
+        self.current(wanted)
+            .is_some_and(|condition| condition.is_true())
     }
 
     /// Whether Flux has written the whole status for the present specification. It writes the

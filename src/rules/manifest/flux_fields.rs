@@ -110,9 +110,9 @@ const fn envelope(spec: &'static [FluxField]) -> [FluxField; 5] {
 }
 
 const LABEL_KEY: FieldShape =
-    FieldShape::Form(|it| it.parse::<LabelKey>().is_ok(), "a qualified key");
+    FieldShape::Form(|text| text.parse::<LabelKey>().is_ok(), "a qualified key");
 const LABEL_VALUE: FieldShape = FieldShape::Form(
-    |it| it.parse::<LabelValue>().is_ok(),
+    |text| text.parse::<LabelValue>().is_ok(),
     "a label value: up to 63 letters, digits, `-`, `.` and `_`",
 );
 const ANNOTATION_KEY: FieldShape = FieldShape::Form(
@@ -123,12 +123,15 @@ const ANNOTATION_KEY: FieldShape = FieldShape::Form(
 const METADATA: &[FluxField] = &[
     required(
         "name",
-        FieldShape::Form(|it| it.parse::<ObjectName>().is_ok(), "an object's name"),
+        FieldShape::Form(
+            |text| text.parse::<ObjectName>().is_ok(),
+            "an object's name",
+        ),
     ),
     optional(
         "namespace",
         FieldShape::Form(
-            |it| it.is_empty() || it.parse::<Namespace>().is_ok(),
+            |text| text.is_empty() || text.parse::<Namespace>().is_ok(),
             "a namespace",
         ),
     ),
@@ -317,7 +320,7 @@ const VALUES_REFERENCE: &[FluxField] = &[
     optional(
         "valuesKey",
         FieldShape::Form(
-            |it| it.parse::<SecretKey>().is_ok(),
+            |text| text.parse::<SecretKey>().is_ok(),
             "a key of a Secret or ConfigMap",
         ),
     ),

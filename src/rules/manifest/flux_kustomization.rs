@@ -34,7 +34,7 @@ pub(crate) fn flux_kustomizations<'a>(
 ) -> impl Iterator<Item = FluxKustomizationView> {
     let manifests = manifests
         .into_iter()
-        .filter(|it| it.is(Kind::FluxKustomization));
+        .filter(|manifest| manifest.is(Kind::FluxKustomization));
     manifests.cloned().map(FluxKustomizationView::of)
 }
 
@@ -88,7 +88,9 @@ impl FluxKustomizationView {
 
     pub fn applier(&self) -> Applier {
         let prunes = self.node.property("spec.prune").is_on();
-        let source = self.source().map(|it| (it.kind, it.namespace, it.name));
+        let source = self
+            .source()
+            .map(|source| (source.kind, source.namespace, source.name));
         let cluster = self.node.at("spec.kubeConfig").cloned().unwrap_or_default();
         Applier {
             name: format!("{}/{}", self.shown_namespace(), self.shown_name()),

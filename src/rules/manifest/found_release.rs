@@ -245,6 +245,7 @@ impl FoundRelease {
     pub fn contract(&self) -> Contract {
         let version = self.running_version().or_else(|| self.version_in_range());
         let mut contract = Contract::of(version.as_ref());
+        contract.is_validated = self.is_validated;
         if let Some(source) = &self.source {
             contract.may_be_fork = source.url().text() != Some(self.role.default_url().as_str());
         }
@@ -306,14 +307,17 @@ impl FoundRelease {
         let of_chart = self.helm_chart();
         let of_chart = of_chart
             .as_ref()
-            .map(|it| it.node.items_at("spec.valuesFiles"));
+            .map(|object| object.node.items_at("spec.valuesFiles"));
         let of_template = self.release.node.items_at("spec.chart.spec.valuesFiles");
         !of_chart.unwrap_or(of_template).is_empty()
     }
 
     /// The digest of the chart that Flux has fetched, or else of the one that it has tried.
     pub fn fetched_digest(&self) -> Option<&str> {
-        let of_source = self.source.as_ref().and_then(|it| it.fetched_digest());
+        let of_source = self
+            .source
+            .as_ref()
+            .and_then(|source| source.fetched_digest());
         of_source.or(self.release.attempted_digest())
     }
 

@@ -294,9 +294,9 @@ impl HelmReleaseView {
     /// only waits.
     pub fn is_installing(&self) -> bool {
         let runs = |wanted| {
-            self.condition(wanted).is_some_and(|it| {
-                !it.is_false()
-                    && it
+            self.condition(wanted).is_some_and(|condition| {
+                !condition.is_false()
+                    && condition
                         .message()
                         .is_some_and(|text| text.starts_with("Running '"))
             })

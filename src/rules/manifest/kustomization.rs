@@ -133,7 +133,9 @@ impl KustomizationView {
     /// The names of the ConfigMaps and Secrets that it generates.
     pub fn generated_names(&self) -> Vec<&str> {
         let generators = entries_of(&self.0, &["configMapGenerator", "secretGenerator"]);
-        let names = generators.into_iter().filter_map(|it| it.text_at("name"));
+        let names = generators
+            .into_iter()
+            .filter_map(|generator| generator.text_at("name"));
         names.collect()
     }
 

@@ -51,7 +51,7 @@ impl MergedValues {
     pub(super) fn through(release: &HelmReleaseView, index: &Index<'_>) -> Self {
         // The check of the whole object against Flux's fields reports an unknown key.
         let mut decoder = Decoder::new(Dialect {
-            unknown_keys: UnknownKeys::Allowed,
+            unknown_keys: UnknownKeys::Ignored,
             ..release.dialect()
         });
         let inline = inline_values(release, &mut decoder);

@@ -5,5 +5,5 @@ mod faults;
 mod preview;
 mod resolving;
 mod teardown;
-mod two_clusters;
+pub mod two_clusters;
 mod workloads;

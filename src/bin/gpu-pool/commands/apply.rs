@@ -63,7 +63,7 @@ impl Apply {
         }
         if sources.len() > 1 {
             refuse_other_installations(&requests, &origins)
-                .map_err(|it| Refusal::new(self.output, &[]).show(&it))?;
+                .map_err(|faults| Refusal::new(self.output, &[]).show(&faults))?;
         }
         let named = |findings| match sources.len() {
             1 => findings,
@@ -86,7 +86,8 @@ impl Apply {
                 cluster.apply(&requests).await
             },
         )?;
-        let mut result = applied.map_err(|it| Refusal::new(self.output, &[]).show(&named(it)))?;
+        let mut result =
+            applied.map_err(|faults| Refusal::new(self.output, &[]).show(&named(faults)))?;
         result.plan.findings = named(result.plan.findings);
         self.writing.show(&result, self.output)
     }
@@ -94,7 +95,7 @@ impl Apply {
     /// Where an image is at fault, the cluster can tell the right one. If it does not answer, the
     /// file's faults are still what the user needs.
     fn read(&self, source: &Source) -> Outcome<Result<Vec<Request>, Findings>> {
-        let is_about_image = |it: &Finding| it.remedy() == Some(Remedy::LookUpImage);
+        let is_about_image = |finding: &Finding| finding.remedy() == Some(Remedy::LookUpImage);
         Ok(match Request::read(source) {
             Err(faults) if faults.iter().any(is_about_image) => {
                 let named = async |cluster: ManagementCluster| cluster.read_requests(source).await;
@@ -112,7 +113,7 @@ impl Apply {
 fn refuse_other_installations(requests: &[Request], origins: &[&str]) -> Result<(), Findings> {
     let mut named = requests
         .iter()
-        .map(|it| it.cluster().management_cluster())
+        .map(|request| request.cluster().management_cluster())
         .zip(origins);
     let first = named.next();
     let other = named.find(|(name, _)| Some(*name) != first.map(|(name, _)| name));

@@ -125,7 +125,7 @@ fn control_plane(text: &str) -> Result<(Option<ClusterName>, KubernetesVersion),
 fn of_values_files(sources: &[Source], check: impl Fn(&Source) -> Findings) -> Verdict {
     let files = sources
         .iter()
-        .filter(|it| !it.name().ends_with(IGNORE_FILE));
+        .filter(|source| !source.name().ends_with(IGNORE_FILE));
     let mut verdict = Verdict::default();
     verdict.checked.pools = files.clone().count();
     verdict.findings = files.flat_map(check).collect();

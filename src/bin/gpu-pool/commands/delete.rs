@@ -73,8 +73,11 @@ impl Delete {
             let time_left = self.timeout.saturating_sub(start.elapsed());
             return self.wait_until_gone(&pool, &plan.unseen, time_left);
         }
-        let mut deleted = plan.objects.iter().filter(|it| it.action == Action::Delete);
-        if deleted.any(|it| it.kind == "HelmRelease") {
+        let mut deleted = plan
+            .objects
+            .iter()
+            .filter(|object| object.action == Action::Delete);
+        if deleted.any(|object| object.kind == "HelmRelease") {
             report::note(
                 "the removal is under way: Flux uninstalls now, and `--wait` waits for it",
             );
@@ -134,7 +137,7 @@ impl Delete {
         match removal
             .remaining
             .iter()
-            .min_by_key(|it| (it.unseen, !it.stuck))
+            .min_by_key(|remnant| (remnant.unseen, !remnant.stuck))
         {
             Some(it) if it.unseen => Err(not_known_to_be_finished(&line(it))),
             Some(it) if it.stuck => Err(failed(line(it))),
@@ -156,8 +159,12 @@ fn not_known_to_be_finished(what: &str) -> Failure {
 
 impl Awaited for Removal {
     fn is_settled(&self) -> bool {
-        let mut seen = self.remaining.iter().filter(|it| !it.unseen).peekable();
-        seen.peek().is_none() || seen.any(|it| it.stuck)
+        let mut seen = self
+            .remaining
+            .iter()
+            .filter(|remnant| !remnant.unseen)
+            .peekable();
+        seen.peek().is_none() || seen.any(|remnant| remnant.stuck)
     }
 
     fn progress(&self) -> Vec<String> {

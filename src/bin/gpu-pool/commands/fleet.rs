@@ -30,16 +30,16 @@ pub fn show(fleet: &FleetStatus) -> Outcome {
     rows.extend(fleet.pools.iter().map(row));
     report::coloured(&table(rows))?;
     let companions = fleet.companions.iter();
-    for companion in companions.clone().filter(|it| it.floating) {
+    for companion in companions.clone().filter(|companion| companion.floating) {
         let PoolStatus { name, version, .. } = &companion.status;
         report::note(format_args!("{name} floats in {version}"));
     }
     let releases = fleet
         .pools
         .iter()
-        .map(|it| &it.status)
-        .chain(companions.map(|it| &it.status));
-    for release in releases.filter(|it| !it.ready) {
+        .map(|pool| &pool.status)
+        .chain(companions.map(|companion| &companion.status));
+    for release in releases.filter(|release| !release.ready) {
         report::note(format_args!(
             "{} is not ready: {}",
             release.name, release.message
@@ -74,7 +74,7 @@ fn row(pool: &FleetPool) -> [String; 12] {
         },
         status.running_version.clone().unwrap_or("-".into()),
         if status.ready { "True" } else { "False" }.into(),
-        known(&status.replicas.map(|it| it.to_string())),
+        known(&status.replicas.map(|count| count.to_string())),
         known(&pool.cost.ceiling_per_month_usd.map(dollars)),
         match pool.companions.join(",") {
             none if none.is_empty() => "-".into(),
@@ -97,9 +97,11 @@ fn skew(pool: &FleetPool) -> Option<String> {
 fn closing_line(pools: &[FleetPool]) -> String {
     let clusters: BTreeSet<_> = pools
         .iter()
-        .map(|it| (&it.status.namespace, &it.cluster))
+        .map(|pool| (&pool.status.namespace, &pool.cluster))
         .collect();
-    let ceilings = pools.iter().filter_map(|it| it.cost.ceiling_per_month_usd);
+    let ceilings = pools
+        .iter()
+        .filter_map(|pool| pool.cost.ceiling_per_month_usd);
     let sum = dollars(ceilings.clone().sum());
     let cost = match ceilings.count() {
         0 => String::new(),

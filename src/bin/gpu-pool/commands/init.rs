@@ -104,7 +104,7 @@ impl Init {
         report::warnings(first.warnings(), &[]);
         let request = first.requests().first().ok_or(Failure::Refused)?;
         let text = request.to_commented_yaml(SCHEMA_FILE);
-        let file = self.file.as_deref().filter(|it| !is_stdin(it));
+        let file = self.file.as_deref().filter(|file| !is_stdin(file));
         match file.filter(|_| !self.dry_run) {
             Some(file) => write(file, &text, request),
             None => {
@@ -193,7 +193,7 @@ fn write(file: &Path, text: &str, request: &Request) -> Outcome {
     let version = request
         .pools()
         .first()
-        .map_or(&newest, |it| it.chart().version());
+        .map_or(&newest, |pool| pool.chart().version());
     let schema = format!("{:#}\n", request_schema(version));
     for (path, content) in [(file, text), (&file.with_file_name(SCHEMA_FILE), &schema)] {
         match create_file(path, content.as_bytes()) {

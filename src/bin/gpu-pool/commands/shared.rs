@@ -127,7 +127,8 @@ fn codes() -> impl TypedValueParser<Value = Code> {
 }
 
 fn allowances() -> impl TypedValueParser<Value = Allowance> {
-    PossibleValuesParser::new(Allowance::ALL.iter().map(|it| it.as_str())).try_map(|it| it.parse())
+    PossibleValuesParser::new(Allowance::ALL.iter().map(|it| it.as_str()))
+        .try_map(|text| text.parse())
 }
 
 pub fn block_on<T>(work: impl Future<Output = T>) -> Outcome<T> {

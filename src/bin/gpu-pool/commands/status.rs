@@ -23,9 +23,9 @@ type Row = [String; 6];
 Examples:
   gpu-pool status
   gpu-pool status --cluster wc1 --wait --timeout 10m")]
-#[command(mut_arg("workload_context", |it| it.requires("cluster")))]
-#[command(mut_arg("workload_kubeconfig", |it| it.requires("cluster")))]
-#[command(mut_arg("prices", |it| it.conflicts_with("cluster")))]
+#[command(mut_arg("workload_context", |flag| flag.requires("cluster")))]
+#[command(mut_arg("workload_kubeconfig", |flag| flag.requires("cluster")))]
+#[command(mut_arg("prices", |flag| flag.conflicts_with("cluster")))]
 pub struct Status {
     /// The cluster's name [default: every cluster]
     #[arg(long, value_name = "NAME")]
@@ -109,8 +109,8 @@ impl Status {
                 target.cluster
             )));
         }
-        let unready = releases(&status).filter(|it| !it.ready);
-        match unready.min_by_key(|it| !it.stalled) {
+        let unready = releases(&status).filter(|release| !release.ready);
+        match unready.min_by_key(|release| !release.stalled) {
             Some(it) if it.stalled => Err(failed(format_args!("Flux has given up on {}", it.name))),
             Some(it) => Err(failed(format_args!("timed out waiting for {}", it.name))),
             None => Ok(()),
@@ -125,20 +125,23 @@ fn releases(status: &ClusterStatus) -> impl Iterator<Item = &PoolStatus> {
 impl Awaited for ClusterStatus {
     fn is_settled(&self) -> bool {
         self.pools.is_empty()
-            || releases(self).all(|it| it.ready)
-            || releases(self).any(|it| it.stalled)
+            || releases(self).all(|release| release.ready)
+            || releases(self).any(|release| release.stalled)
     }
 
     fn progress(&self) -> Vec<String> {
-        let line = |it: &PoolStatus| format!("{}: {}", it.name, it.message);
+        let line = |release: &PoolStatus| format!("{}: {}", release.name, release.message);
         releases(self).map(line).collect()
     }
 }
 
 /// The pool's phase, with its unfinished steps beyond the release, which the table has.
 fn phase(pool: &PoolStatus) -> Option<String> {
-    let steps = pool.steps.iter().filter(|it| it.name != StepName::Release);
-    let unfinished = steps.filter(|it| it.state != StepState::Done);
+    let steps = pool
+        .steps
+        .iter()
+        .filter(|step| step.name != StepName::Release);
+    let unfinished = steps.filter(|step| step.state != StepState::Done);
     let lines: String = unfinished
         .map(|it| format!("; {}: {}", it.name, it.message))
         .collect();

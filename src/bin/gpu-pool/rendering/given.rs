@@ -45,11 +45,12 @@ impl GivenCharts {
     pub fn assign(&self, jobs: &[RenderJob]) -> Outcome<Vec<Option<Arc<GivenChart>>>> {
         let taken = jobs.iter().map(|job| self.chart_for(job, jobs));
         let taken: Vec<Option<Arc<GivenChart>>> = taken.collect::<Outcome<_>>()?;
-        let is_taken = |chart: &GivenChart| taken.iter().flatten().any(|it| it.path == chart.path);
+        let is_taken =
+            |chart: &GivenChart| taken.iter().flatten().any(|entry| entry.path == chart.path);
         for chart in self.0.iter().filter(|it| !is_taken(it)) {
-            let mut others = self.0.iter().filter(|it| it.path != chart.path);
+            let mut others = self.0.iter().filter(|entry| entry.path != chart.path);
             // Either is a slip, after which another chart would silently take this one's place.
-            let cause = if others.any(|it| it.version() == chart.version()) {
+            let cause = if others.any(|other| other.version() == chart.version()) {
                 "another given chart has that too, and no pool moves from one to the other"
             } else if taken.iter().any(Option::is_none) {
                 "no pool that changes has that chart"

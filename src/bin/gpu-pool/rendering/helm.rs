@@ -137,6 +137,6 @@ fn unpack(archive: impl Read, into: &Path) -> io::Result<PathBuf> {
     }
     let folders: Vec<_> = fs::read_dir(into)?.collect::<io::Result<_>>()?;
     let mut folders = folders.iter().map(fs::DirEntry::path);
-    let chart = folders.find(|it| it.join("Chart.yaml").is_file());
+    let chart = folders.find(|folder| folder.join("Chart.yaml").is_file());
     chart.ok_or_else(|| io::Error::other("the chart's archive has no Chart.yaml"))
 }

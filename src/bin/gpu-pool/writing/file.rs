@@ -39,7 +39,7 @@ pub fn read_for_editing(
         ));
     }
     let locked = LockedFiles::open(paths)?;
-    let source = |it: &File| Source::new(it.path.to_string_lossy(), &it.as_read);
+    let source = |file: &File| Source::new(file.path.to_string_lossy(), &file.as_read);
     Ok((locked.files.iter().map(source).collect(), Some(locked)))
 }
 
@@ -63,7 +63,9 @@ impl LockedFiles {
             .iter()
             .map(|it| fs::canonicalize(it).map_err(cannot("read", it)));
         let targets: Vec<PathBuf> = targets.collect::<Outcome<_>>()?;
-        let folders = targets.iter().filter_map(|it| Some(it.parent()?.into()));
+        let folders = targets
+            .iter()
+            .filter_map(|target| Some(target.parent()?.into()));
         let locks = Locks::on(&folders.collect());
         let locks = locks.map_err(|error| Failure::about("cannot lock the files", error))?;
         let mut read = Vec::new();

@@ -62,7 +62,11 @@ impl LockedFolder {
             }
         }
         let mut folders = BTreeSet::from([fs::canonicalize(path)?]);
-        folders.extend(links.values().filter_map(|it| Some(it.parent()?.into())));
+        folders.extend(
+            links
+                .values()
+                .filter_map(|link| Some(link.parent()?.into())),
+        );
         Ok(Self {
             _locks: Locks::on(&folders)?,
             path: path.into(),
@@ -90,7 +94,10 @@ impl LockedFolder {
             self.as_read.insert(name.into(), content);
         }
         // The first kustomization decides whether Flux goes on applying what lies below.
-        if !sources.iter().any(|it| KUSTOMIZATIONS.contains(&it.name())) {
+        if !sources
+            .iter()
+            .any(|source| KUSTOMIZATIONS.contains(&source.name()))
+        {
             self.read_subfolders(&self.path, &mut sources)?;
         }
         Ok(sources)

@@ -38,7 +38,7 @@ pub(super) fn bootstrap_changes(
     }
     let have_files_changed = !changes.is_empty();
     let [before, after] =
-        [old, new].map(|it| it.node.with_keys(|key| key == KubeadmConfigView::SPEC));
+        [old, new].map(|object| object.node.with_keys(|key| key == KubeadmConfigView::SPEC));
     for Difference { path, old, new } in differences(&before.to_value(), &after.to_value()) {
         if !path.is(KubeadmConfigView::FILES) {
             let part = path.iter().skip(1).collect::<Path>().to_string();

@@ -86,9 +86,9 @@ impl ChartPin {
     ) -> Option<Self> {
         let source = found.source.as_ref();
         let pin = Self {
-            url: source.and_then(|it| it.url().value()),
-            insecure: source.is_some_and(|it| it.insecure().is_on()),
-            digest: digest.and_then(|it| it.parse().ok()),
+            url: source.and_then(|source| source.url().value()),
+            insecure: source.is_some_and(|source| source.insecure().is_on()),
+            digest: digest.and_then(|digest| digest.parse().ok()),
             range: found.range().filter(|_| version.is_none()),
             version,
         };
@@ -160,10 +160,10 @@ impl RenderJob {
 pub(super) fn post_renderers_of(found: &FoundRelease) -> Vec<String> {
     let kustomization = |block: &Node| {
         let patches = block.items_at("patches").iter();
-        let patches = patches.map(|it| it.with_keys(|key| PATCH_KEYS.contains(&key)));
+        let patches = patches.map(|patch| patch.with_keys(|key| PATCH_KEYS.contains(&key)));
         to_yaml(&PostRenderer {
             resources: vec![RenderJob::POST_RENDERER_INPUT],
-            patches: patches.map(|it| it.to_value()).collect(),
+            patches: patches.map(|patch| patch.to_value()).collect(),
             images: block
                 .items_at("images")
                 .iter()
@@ -185,11 +185,11 @@ pub(super) fn has_unknown_post_rendering(release: &HelmReleaseView) -> bool {
         .node
         .items_at(HelmReleaseView::POST_RENDERERS)
         .iter();
-    renderers.any(|it| has_other_key(it, &["kustomize"]))
+    renderers.any(|renderer| has_other_key(renderer, &["kustomize"]))
         || release.post_renderers().any(|block| {
             let mut patches = block.items_at("patches").iter();
             has_other_key(block, &["patches", "images"])
-                || patches.any(|it| has_other_key(it, &PATCH_KEYS))
+                || patches.any(|patch| has_other_key(patch, &PATCH_KEYS))
         })
 }
 

@@ -144,7 +144,7 @@ impl<'a> Case<'a> {
     fn new(old: Option<&'a FoundRelease>, new: &'a FoundRelease) -> Self {
         let sides: Vec<&FoundRelease> = [new].into_iter().chain(old).collect();
         let mut namespaces = sides.iter().copied();
-        let namespace = namespaces.find_map(|it| it.release.effective_target_namespace());
+        let namespace = namespaces.find_map(|side| side.release.effective_target_namespace());
         Self {
             old,
             new,
@@ -228,11 +228,12 @@ impl<'a> Case<'a> {
 
     /// Adds the most severe thing that happens in between, if that harms nodes more than the change.
     fn add_passing(&self, before: &[Manifest], between: &[Manifest], reasons: &mut Vec<Reason>) {
-        let lasting = reasons.iter().map(|it| it.impact).max();
+        let lasting = reasons.iter().map(|reason| reason.impact).max();
         let passing = Comparison::of(before, between, self.namespace, &self.masked).reasons;
-        let worst = passing.into_iter().max_by_key(|it| it.impact);
-        let counts =
-            |it: &Reason| it.impact >= Impact::MayReplaceNodes && Some(it.impact) > lasting;
+        let worst = passing.into_iter().max_by_key(|reason| reason.impact);
+        let counts = |reason: &Reason| {
+            reason.impact >= Impact::MayReplaceNodes && Some(reason.impact) > lasting
+        };
         reasons.extend(worst.filter(counts).map(for_a_moment));
     }
 }

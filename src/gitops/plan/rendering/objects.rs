@@ -92,18 +92,20 @@ impl<'a> Comparison<'a> {
     fn compare(&mut self, old: &Manifest, new: &Manifest) {
         let mut found = differences(&old.node.to_value(), &new.node.to_value());
         let count = found.len();
-        found.retain(|it| !is_label_among(&it.path, &labels::CHART_VERSIONS));
+        found.retain(|entry| !is_label_among(&entry.path, &labels::CHART_VERSIONS));
         self.has_other_version |= found.len() < count;
         if new.is(Kind::KubeadmConfig) {
-            let is_rated = |it: &mut Difference| {
-                it.path.starts_with(KubeadmConfigView::SPEC) || it.path.is(Manifest::NAME)
+            let is_rated = |difference: &mut Difference| {
+                difference.path.starts_with(KubeadmConfigView::SPEC)
+                    || difference.path.is(Manifest::NAME)
             };
             if found.extract_if(.., is_rated).count() > 0 {
                 self.compare_bootstraps(old, new);
             }
         }
         if new.is(Kind::KarpenterMachinePool) {
-            let is_rated = |it: &mut Difference| it.path.is(KarpenterPoolView::REQUIREMENTS);
+            let is_rated =
+                |difference: &mut Difference| difference.path.is(KarpenterPoolView::REQUIREMENTS);
             if found.extract_if(.., is_rated).count() > 0 {
                 self.compare_requirements(old, new);
             }
@@ -116,7 +118,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn compare_requirements(&mut self, old: &Manifest, new: &Manifest) {
-        let [old, new] = [old, new].map(|it| KarpenterPoolView::of(it.clone()));
+        let [old, new] = [old, new].map(|object| KarpenterPoolView::of(object.clone()));
         let reasons = requirement_reasons(&old, &new, self.masked);
         if reasons.is_empty() && new.requirements().next().is_none() {
             self.add(&new, "has requirements that are no list", UNRECOGNISED);
@@ -131,9 +133,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn compare_bootstraps(&mut self, old: &Manifest, new: &Manifest) {
-        let [old, new] = [old, new].map(|it| KubeadmConfigView::of(it.clone()));
+        let [old, new] = [old, new].map(|object| KubeadmConfigView::of(object.clone()));
         let changes = bootstrap_changes(&old, &new, self.masked);
-        let mut parts: Vec<&str> = changes.iter().map(|it| it.part.as_str()).collect();
+        let mut parts: Vec<&str> = changes.iter().map(|change| change.part.as_str()).collect();
         if parts.len() > MOST_PARTS_NAMED {
             parts.truncate(MOST_PARTS_NAMED);
             parts.push("more");
@@ -202,7 +204,7 @@ fn rate(old: &Manifest, new: &Manifest, difference: &Difference) -> Option<Rated
     if is_label_among(path, &labels::OWNERSHIP) {
         Some(NODES_STAY)
     } else if new.is(Kind::KarpenterMachinePool) {
-        let [old, new] = [old, new].map(|it| KarpenterPoolView::of(it.clone()));
+        let [old, new] = [old, new].map(|object| KarpenterPoolView::of(object.clone()));
         rate_in_karpenter(&old, &new, path)
     } else if new.is(Kind::MachinePool) && path.is(MachinePoolView::VERSION) {
         Some(NODES_STAY)
@@ -231,10 +233,10 @@ fn rate_in_karpenter(
         Some(impact_of_limits(&before, &after))
     } else if path.is(new.consolidation_policy().path()) || path.is(new.consolidate_after().path())
     {
-        let [before, after] = pools.map(|it| {
+        let [before, after] = pools.map(|pool| {
             Consolidation::new(
-                it.consolidation_policy().text(),
-                it.consolidate_after().text(),
+                pool.consolidation_policy().text(),
+                pool.consolidate_after().text(),
             )
         });
         Some(before.impact_of_change_to(after))
@@ -257,10 +259,14 @@ fn item_by_item(whole: Difference) -> Vec<Difference> {
     }
     let mut found = Vec::new();
     for (index, (old, new)) in old.iter().zip(new).enumerate() {
-        found.extend(differences(old, new).into_iter().map(|it| Difference {
-            path: whole.path.index(index).join(&it.path),
-            ..it
-        }));
+        found.extend(
+            differences(old, new)
+                .into_iter()
+                .map(|difference| Difference {
+                    path: whole.path.index(index).join(&difference.path),
+                    ..difference
+                }),
+        );
     }
     found
 }

@@ -20,7 +20,9 @@ pub(super) fn requirement_reasons(
     let mut reasons = Vec::new();
     for label in labels {
         let [before, after] = [old, new].map(|pool| {
-            let on_label = pool.requirements().filter(|it| it.label() == label);
+            let on_label = pool
+                .requirements()
+                .filter(|requirement| requirement.label() == label);
             on_label.collect::<Vec<_>>()
         });
         if before != after {
@@ -56,6 +58,11 @@ fn text(requirements: &[Requirement<'_>]) -> String {
     match allowed(requirements) {
         _ if requirements.is_empty() => "anything".into(),
         Some(values) => values.to_string(),
-        None => Value::from_iter(requirements.iter().map(|it| it.0.to_value())).to_string(),
+        None => Value::from_iter(
+            requirements
+                .iter()
+                .map(|requirement| requirement.0.to_value()),
+        )
+        .to_string(),
     }
 }

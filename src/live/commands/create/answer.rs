@@ -39,7 +39,8 @@ pub(super) fn answer(
     } else {
         Default::default()
     };
-    let shown = |it: &Manifest| shown_object(it, it.is_live() || state.is_in_folder(it));
+    let shown =
+        |object: &Manifest| shown_object(object, object.is_live() || state.is_in_folder(object));
     let manifests = decision.wanted.iter().map(shown).collect();
     let mut changes = decision.conclude()?;
     changes.plan = changes.plan.with_prices(&call.inputs.prices);
@@ -81,11 +82,15 @@ pub(super) fn answer(
 fn same_pool(call: &Call<'_>, draft: &Creation) -> Request {
     let mut request = draft.request().clone();
     let names = request.pool_names();
-    if call.state.pools().all(|it| names.contains(&it.pool_name())) {
+    if call
+        .state
+        .pools()
+        .all(|pool| names.contains(&pool.pool_name()))
+    {
         for other in draft
             .requests
             .iter()
-            .filter(|it| it.release == draft.request().release)
+            .filter(|request| request.release == draft.request().release)
         {
             for &companion in Companion::ALL {
                 request.adopt(companion, other);
@@ -96,7 +101,7 @@ fn same_pool(call: &Call<'_>, draft: &Creation) -> Request {
     request.mask_credentials();
     let mut disputed = request.report();
     // A masked value must not be composed.
-    disputed.retain(|it| it.code != Code::CredentialExposed);
+    disputed.retain(|finding| finding.code != Code::CredentialExposed);
     request.allow_errors_of(&disputed);
     request
 }
@@ -137,8 +142,8 @@ fn presets(
         Ok(config_maps) => {
             fit.origin = Some(PresetOrigin::Published);
             fit.source = Some(format!("the ConfigMaps labelled {PUBLISHED_LABEL}"));
-            let as_file = |it: &Manifest| Source::new("", to_json(&it.node.to_value()));
-            return Ok((config_maps.iter().map(|it| as_file(it)).collect(), fit));
+            let as_file = |object: &Manifest| Source::new("", to_json(&object.node.to_value()));
+            return Ok((config_maps.iter().map(|map| as_file(map)).collect(), fit));
         }
         Err(unread) => {
             fit.note = Some(unread.0.clone());
@@ -157,7 +162,12 @@ fn presets(
 }
 
 fn say_what_is_left_out(call: &Call<'_>, draft: &Creation, report: &mut Report) {
-    let writes = |companion| draft.requests.iter().any(|it| it.mentions(companion));
+    let writes = |companion| {
+        draft
+            .requests
+            .iter()
+            .any(|request| request.mentions(companion))
+    };
     // Where a companion is written, its guard has said more.
     if draft.cache.mounted.is_some()
         && !call.workload.has_access()

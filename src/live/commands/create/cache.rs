@@ -50,14 +50,17 @@ pub(super) fn place_cache(
     );
     let found = cache_claims(call.workload, &namespace, &base, region.as_ref())?;
     let unread = match &found {
-        Ok(found) => found.iter().find_map(|it| it.unread_volume.clone()),
+        Ok(found) => found.iter().find_map(|claim| claim.unread_volume.clone()),
         Err(unread) => Some(unread.clone()),
     };
     let claims = found.into_iter().flatten();
     let claims: Vec<CacheClaim> = claims.map(|FoundClaim { claim, .. }| claim).collect();
 
     let mut zones_note = None;
-    let are_zones_sound = pool.zones.effective(|it| Some(it.is_whole()), Some(true)) == Some(true);
+    let are_zones_sound = pool
+        .zones
+        .effective(|zone| Some(zone.is_whole()), Some(true))
+        == Some(true);
     if let Some(unread) = unread {
         zones_note = Some(call.workload.warn_of_cache_zone(&unread, report));
     } else if are_zones_sound {
@@ -65,7 +68,8 @@ pub(super) fn place_cache(
             Ok(placement) => {
                 zones_note = Some(placement.note());
                 placement.apply(serving, pool, report);
-                let is_bound = |it: &CacheClaim| it.name == placement.claim && it.zone.is_some();
+                let is_bound =
+                    |claim: &CacheClaim| claim.name == placement.claim && claim.zone.is_some();
                 if !claims.iter().any(is_bound) {
                     warn_of_other_pools(call, pool, &placement, report);
                 }
@@ -86,7 +90,7 @@ pub(super) fn place_cache(
     })
 }
 
-/// cluster-manager's table, which `docs/tools.md` has.
+/// cluster-manager's table, which `docs/serving.md` has.
 fn place(zones: &[Zone], claims: &[CacheClaim], base: &str) -> Result<ZoneChoice, InvalidValue> {
     let refusal = |message: String, help: &str| InvalidValue::new(Code::CacheZone, message, help);
     let is_inside = |claim: &&CacheClaim| claim.zone.as_ref().is_some_and(|it| zones.contains(it));
@@ -97,7 +101,7 @@ fn place(zones: &[Zone], claims: &[CacheClaim], base: &str) -> Result<ZoneChoice
             format!("the cache has several claims: {}", described(claims)),
             "name one zone",
         )),
-        (_, _, [first, others @ ..]) if others.iter().all(|it| it.zone == first.zone) => {
+        (_, _, [first, others @ ..]) if others.iter().all(|other| other.zone == first.zone) => {
             Ok(ZoneChoice::at(first))
         }
         (_, _, [_, ..]) => Err(refusal(

@@ -43,7 +43,7 @@ pub(super) fn sizes_and_fit(
     // The query is refused only for faults that the pool's own rules report.
     let found = find_sizes(&query, market.presets, prices).unwrap_or_default();
     let warnings = found.findings.iter();
-    for warning in warnings.filter(|it| it.code == Code::PresetTooLarge) {
+    for warning in warnings.filter(|warning| warning.code == Code::PresetTooLarge) {
         report
             .warning(warning.code, "pools[0].sizes", &warning.message)
             .help = warning.help.clone();

@@ -191,7 +191,7 @@ fn warn_of_unknown_offerings(
     report: &mut Report,
 ) {
     let is_refused = cluster.region.is_given() && cluster.region().is_none();
-    if is_refused || sizes.iter().all(|it| it.offered.is_some()) {
+    if is_refused || sizes.iter().all(|size| size.offered.is_some()) {
         return;
     }
     let (gap, help) = match region {

@@ -190,7 +190,10 @@ fn slim_down(
     report: &mut Report,
 ) -> Option<Vec<String>> {
     let name = pool.name().within(&call.state.name);
-    let mut others = call.state.pools().filter(|it| it.name() != name.as_str());
+    let mut others = call
+        .state
+        .pools()
+        .filter(|pool| pool.name() != name.as_str());
     if pool.accelerator() == Some(&Accelerator::T4) || others.any(has_t4) {
         return None;
     }

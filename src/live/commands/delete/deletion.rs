@@ -93,10 +93,12 @@ impl<'a> Deletion<'a> {
         if objects.is_empty() && !self.has_begun_teardown()? {
             // The MachinePool outlasts the release by minutes, and can be waited for.
             let machines = state.get::<MachinePoolView>(release)?.if_readable();
-            return Ok(machines.is_some_and(|it| it.is_being_deleted()));
+            return Ok(machines.is_some_and(|pool| pool.is_being_deleted()));
         }
 
-        let companions = Companion::ALL.iter().filter_map(|it| state.companion(*it));
+        let companions = Companion::ALL
+            .iter()
+            .filter_map(|companion| state.companion(*companion));
         for found in pool.into_iter().chain(companions) {
             warn_if_being_deleted(found, &mut decision.report);
         }
@@ -131,7 +133,7 @@ impl<'a> Deletion<'a> {
             self.update_companion(Companion::Operator, &[], &mut leftovers)?;
         }
         Ok(!leftovers.writes_nothing()
-            || operator.is_some_and(|it| it.release.is_being_deleted())
+            || operator.is_some_and(|operator| operator.release.is_being_deleted())
             || !children(state)?.is_empty())
     }
 
@@ -144,8 +146,8 @@ impl<'a> Deletion<'a> {
         let name = values_secret_of(release);
         if let Observed::Forbidden(read) = self.state.get::<SecretView>(&name)? {
             // A pool that does not refer to one seldom has one.
-            let mut inputs = pool.iter().flat_map(|it| &it.inputs);
-            let is_likely = inputs.any(|it| it.reference.name().as_str() == name);
+            let mut inputs = pool.iter().flat_map(|found| &found.inputs);
+            let is_likely = inputs.any(|input| input.reference.name().as_str() == name);
             decision
                 .leave_unseen(
                     format_args!("Secret {name}"),
@@ -170,7 +172,10 @@ impl<'a> Deletion<'a> {
             let mut others = state.pools().filter(|other| other.name() != release);
             others.any(|other| other.objects().any(|used| used.is_same_object(object)))
         };
-        let own = objects.into_iter().flatten().filter(|it| !is_shared(it));
+        let own = objects
+            .into_iter()
+            .flatten()
+            .filter(|object| !is_shared(object));
         Ok(own.cloned().collect())
     }
 
@@ -183,7 +188,7 @@ impl<'a> Deletion<'a> {
     fn remains(&self, remaining: &[&FoundRelease]) -> Option<Remains<'a>> {
         let slice = self.state.companion(Companion::Serving);
         let keeps_slice = self.is_still_needed(Companion::Serving, remaining)
-            || slice.is_some_and(|it| !self.owner.owns(&it.release));
+            || slice.is_some_and(|slice| !self.owner.owns(&slice.release));
         (self.state.cluster.is_some() && !keeps_slice).then_some(Remains {
             state: self.state,
             workload: self.workload,
@@ -201,7 +206,9 @@ impl<'a> Deletion<'a> {
         let (state, workload, options) = (self.state, self.workload, self.options);
         let remaining = self.remaining(deleted);
         let remains = self.remains(&remaining);
-        let going = remains.as_ref().and_then(|it| Some((it, it.slice?)));
+        let going = remains
+            .as_ref()
+            .and_then(|remains| Some((remains, remains.slice?)));
         if let Some((remains, slice)) = going {
             if deleted.is_none_or(|pool| pool.release.is_being_deleted()) {
                 check_models(state, workload, None, options, &mut decision.report)?;
@@ -264,7 +271,7 @@ impl<'a> Deletion<'a> {
             let slice = state.companion(Companion::Serving);
             decision
                 .leave_unseen("the backend", state.seen.why_unread(read))
-                .warn_only_if(slice.is_none_or(|it| it.release.is_being_deleted()));
+                .warn_only_if(slice.is_none_or(|slice| slice.release.is_being_deleted()));
         }
         for backend in backends.if_readable().iter().flatten() {
             if !self.owner.owns(&backend.0) {

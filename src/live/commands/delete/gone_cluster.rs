@@ -73,7 +73,7 @@ impl ClustersElsewhere {
     /// For a run that has found nothing to delete.
     pub fn refuse_if_any(&self, target: &Target) -> Result<(), Stop> {
         let elsewhere = self.0.iter().flatten();
-        let namespaces: Vec<&str> = elsewhere.map(|it| it.shown_namespace()).collect();
+        let namespaces: Vec<&str> = elsewhere.map(|object| object.shown_namespace()).collect();
         match &target.namespace {
             Some(named) if !namespaces.is_empty() => Err(Stop::refusal(
                 Code::NotFound,

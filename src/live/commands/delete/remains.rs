@@ -45,7 +45,7 @@ impl Remains<'_> {
 
     fn has_brought_gateway_api(&self) -> bool {
         self.slice
-            .is_some_and(|it| PlatformValues(&it.values).brings_gateway_api())
+            .is_some_and(|slice| PlatformValues(&slice.values).brings_gateway_api())
     }
 
     /// This comes before the slice's deletion.
@@ -94,9 +94,9 @@ impl Remains<'_> {
 
     /// The CRDs to delete. That of the Gateway comes last, since it has the mark.
     fn unused_gateway_api(&self, decision: &mut Decision) -> Lookup<Vec<DefinitionView>> {
-        let is_ours = |it: &DefinitionView| {
-            let is_marked = it.annotation(BROUGHT_BY) == Some(&self.mark());
-            !it.is_being_deleted() && (is_marked || self.has_brought_gateway_api())
+        let is_ours = |definition: &DefinitionView| {
+            let is_marked = definition.annotation(BROUGHT_BY) == Some(&self.mark());
+            !definition.is_being_deleted() && (is_marked || self.has_brought_gateway_api())
         };
         let gateways = match self.workload.get(GATEWAY_DEFINITION)? {
             Ok(Some(gateways)) if is_ours(&gateways) => gateways,
@@ -114,7 +114,7 @@ impl Remains<'_> {
         definitions.push(gateways);
         let lists = definitions
             .iter()
-            .map(|it| self.workload.list_defined(it, None));
+            .map(|definition| self.workload.list_defined(definition, None));
         let lists: Result<Vec<_>, _> = together(lists)?.into_iter().collect();
         let children = children(self.state)?;
         Ok(lists.map(|lists| {
@@ -136,7 +136,7 @@ impl Remains<'_> {
         let is_a_models = || {
             object
                 .owners()
-                .any(|it| it.has_kind(Kind::LlmInferenceService))
+                .any(|owner| owner.has_kind(Kind::LlmInferenceService))
         };
         let release = object.label(labels::RELEASE_NAME);
         children.iter().any(|child| child.name() == release)

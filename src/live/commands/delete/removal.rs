@@ -61,22 +61,25 @@ pub(crate) fn removal(
         )]));
     };
     let companions = state.inventory.releases.iter();
-    let companions = companions.filter(|it| it.role != Role::Pool && it.release.is_being_deleted());
+    let companions = companions
+        .filter(|companion| companion.role != Role::Pool && companion.release.is_being_deleted());
     let releases = state.pool(pool).into_iter().chain(companions);
     let mut remaining: Vec<Remnant> = releases.map(Remnant::of_release).collect();
 
     let slice = state.companion(Companion::Serving);
-    let keeps_slice = slice.is_some_and(|it| !it.release.is_being_deleted());
+    let keeps_slice = slice.is_some_and(|slice| !slice.release.is_being_deleted());
     let components = children(&state)?;
     let going = components
         .iter()
-        .filter(|it| !keeps_slice || it.is_being_deleted());
+        .filter(|component| !keeps_slice || component.is_being_deleted());
     remaining.extend(going.map(Remnant::of_component));
 
-    let of_companions = Companion::ALL.iter().map(|it| it.release_name(&state.name));
+    let of_companions = Companion::ALL
+        .iter()
+        .map(|companion| companion.release_name(&state.name));
     for source in of_companions.chain([name.clone()]) {
         let object = state.flux_object(Kind::OciRepository, source.as_str());
-        let object = object.filter(|it| it.is_being_deleted());
+        let object = object.filter(|object| object.is_being_deleted());
         remaining.extend(object.map(|it| Remnant::of(Kind::OciRepository, it)));
     }
     match state.get::<MachinePoolView>(name.as_str())? {
@@ -93,7 +96,7 @@ pub(crate) fn removal(
 impl Removal {
     fn of(remaining: impl Into<Vec<Remnant>>) -> Self {
         let (remaining, mut report) = (remaining.into(), Report::default());
-        for remnant in remaining.iter().filter(|it| it.unseen) {
+        for remnant in remaining.iter().filter(|remnant| remnant.unseen) {
             let Remnant { kind, name, .. } = remnant;
             let message = format!("{kind} {name} may remain: {}", remnant.message);
             report.warning(Code::NotSeen, Path::ROOT, message);

@@ -28,7 +28,7 @@ pub(super) fn children(state: &ClusterState<'_>) -> Result<Vec<HelmReleaseView>,
     let slice = Companion::Serving.release_name(&state.name);
     let releases = state.seen.list::<HelmReleaseView>(Some(&state.namespace))?;
     let mut releases = releases.or_refuse()?.unwrap_or_default();
-    releases.retain(|it| it.is_installed_by(&state.namespace, slice.as_str()));
+    releases.retain(|release| release.is_installed_by(&state.namespace, slice.as_str()));
     Ok(releases)
 }
 
@@ -113,11 +113,11 @@ impl Teardown<'_> {
         let namespace = serving_namespace(self.state, self.options)?;
         let (mut ours, others_models): (Vec<_>, _) = models
             .into_iter()
-            .partition(|it| is_model_managers(it) && it.namespace() == Some(&namespace));
+            .partition(|model| is_model_managers(model) && model.namespace() == Some(&namespace));
         configs.retain(|config| !self.is_anothers(config, RUNTIME_CONFIGS));
         ours.extend(configs);
         // One that is terminating without KServe's finalizer needs nothing more from here.
-        ours.retain(|it| !it.is_being_deleted() || it.finalizers().any(is_kserves));
+        ours.retain(|object| !object.is_being_deleted() || object.finalizers().any(is_kserves));
         Ok(Ok(KServeObjects {
             controllers,
             ours,
@@ -130,8 +130,8 @@ impl Teardown<'_> {
         let releases = children.iter().chain([&self.slice.release]);
         let installing = list(
             releases
-                .filter(|it| it.is_installing())
-                .map(|it| it.shown_name()),
+                .filter(|release| release.is_installing())
+                .map(|release| release.shown_name()),
         );
         if installing.is_empty() {
             return;
@@ -166,11 +166,16 @@ impl Teardown<'_> {
         release: Option<&HelmReleaseView>,
         decision: &mut Decision,
     ) -> bool {
-        let running: Vec<_> = kserve.controllers.iter().filter(|it| it.runs()).collect();
+        let running: Vec<_> = kserve
+            .controllers
+            .iter()
+            .filter(|controller| controller.runs())
+            .collect();
         let failure = release.and_then(HelmReleaseView::uninstall_failure);
-        let is_stuck = failure.is_some() || release.is_some_and(|it| it.is_suspended());
+        let is_stuck = failure.is_some() || release.is_some_and(|release| release.is_suspended());
         let may_stay = is_stuck && self.options.allow.contains(&Allowance::OrphansNodes);
-        let stays = |it: &&&DeploymentView| may_stay || self.is_anothers(it, CONTROLLER);
+        let stays =
+            |deployment: &&&DeploymentView| may_stay || self.is_anothers(deployment, CONTROLLER);
         if let Some(controller) = running.iter().find(stays) {
             let message = format!(
                 "{} stays, and KServe's objects are left to it",
@@ -181,7 +186,7 @@ impl Teardown<'_> {
                 .warning(Code::LeftBehind, Path::ROOT, message);
             return false;
         }
-        let is_going_now = release.is_some_and(|it| !it.is_being_deleted());
+        let is_going_now = release.is_some_and(|release| !release.is_being_deleted());
         if !kserve.ours.is_empty() && (is_going_now || !running.is_empty()) {
             let stuck = if is_stuck {
                 ", whose uninstall is stuck,"
@@ -208,7 +213,10 @@ fn purge(kserve: &KServeObjects, decision: &mut Decision) {
                 .warning(Code::CompanionRemoved, Path::ROOT, message);
         }
         if object.finalizers().any(is_kserves) {
-            let others: Vec<&str> = object.finalizers().filter(|it| !is_kserves(it)).collect();
+            let others: Vec<&str> = object
+                .finalizers()
+                .filter(|finalizer| !is_kserves(finalizer))
+                .collect();
             let others = (!others.is_empty()).then(|| others.into());
             decision.edit_on_workload(object, &Manifest::FINALIZERS.into(), others);
             decision.remove_from_workload(&object.of_any_version());

@@ -65,15 +65,18 @@ fn installed(scope: Option<&str>, seen: &Observations) -> Result<Inventory, Stop
     );
     let releases = releases?.or_refuse()?.unwrap_or_default();
     let sources = sources?.or_refuse()?.unwrap_or_default();
-    let mut manifests: Vec<Manifest> = sources.iter().map(|it| Manifest::clone(it)).collect();
+    let mut manifests: Vec<Manifest> = sources
+        .iter()
+        .map(|source| Manifest::clone(source))
+        .collect();
     let elsewhere = releases.iter().filter_map(|release| {
         let (namespace, name) = release.oci_repository()?;
         namespace
-            .filter(|it| scope.is_some_and(|scope| scope != *it))
+            .filter(|namespace| scope.is_some_and(|scope| scope != *namespace))
             .zip(Some(name))
     });
     manifests.extend(seen.get_all(Kind::OciRepository, elsewhere)?);
-    manifests.extend(releases.iter().map(|it| Manifest::clone(it)));
+    manifests.extend(releases.iter().map(|release| Manifest::clone(release)));
     Inventory::new(manifests).with_live_values(seen)
 }
 
@@ -108,10 +111,13 @@ impl<'a> FleetMember<'a> {
 
         let infrastructure = infrastructure?.if_readable().map(AwsClusterView::of);
         let mut surroundings = Surroundings {
-            region: infrastructure.and_then(|it| it.region().value()),
+            region: infrastructure.and_then(|entry| entry.region().value()),
             ..Surroundings::default()
         };
-        for found in releases.iter().filter(|it| !it.release.is_being_deleted()) {
+        for found in releases
+            .iter()
+            .filter(|release| !release.release.is_being_deleted())
+        {
             surroundings.complete_from(&found.told_surroundings());
         }
         let control_plane = control_plane?.if_readable().map(ControlPlaneView);
@@ -163,10 +169,13 @@ impl<'a> FleetMember<'a> {
         let version = found.kubernetes_version();
         let default = summary.as_ref().filter(|_| !found.may_override_defaults());
         let accelerator = found.open_value_of(Key::Accelerator);
-        let companions = self.releases.iter().filter_map(|it| match it.role {
-            Role::Companion(companion) => Some(companion.key().to_owned()),
-            Role::Pool => None,
-        });
+        let companions = self
+            .releases
+            .iter()
+            .filter_map(|release| match release.role {
+                Role::Companion(companion) => Some(companion.key().to_owned()),
+                Role::Pool => None,
+            });
         Ok(FleetPool {
             status,
             cluster: self.name.map(String::from),
@@ -174,7 +183,7 @@ impl<'a> FleetMember<'a> {
                 .or(default.map(|it| it.accelerator.as_str()))
                 .map(String::from),
             skew: version.as_ref().zip(self.control_plane.as_ref()).map(skew),
-            kubernetes_version: version.map(|it| it.to_string()),
+            kubernetes_version: version.map(|version| version.to_string()),
             control_plane_version: self.control_plane.as_ref().map(ToString::to_string),
             machine_image: found.open_value_of(Key::MachineImage).map(String::from),
             current_image: self.image.as_ref().map(ToString::to_string),

@@ -26,7 +26,7 @@ pub(super) fn advice(
     let pinned = pool.zones();
     let infrastructure = state.infrastructure()?.if_readable();
     let zones = infrastructure.map(|it| it.node_zones()).unwrap_or_default();
-    let others = list(zones.iter().filter(|it| !pinned.contains(&it.as_str())));
+    let others = list(zones.iter().filter(|zone| !pinned.contains(&zone.as_str())));
     let elsewhere = match (&pinned[..], &*others) {
         ([_, ..], "") if zones.is_empty() => "another zone, ".into(),
         ([], _) | (_, "") => String::new(),

@@ -72,7 +72,7 @@ pub(crate) fn cluster_status(
 ) -> Result<ClusterStatus, Stop> {
     let state = read(target, pool, seen)?;
     let pool_names = state.inventory.pools().map(FoundRelease::pool_name);
-    let prewarmed = state.inventory.pools().filter(|it| prewarms(it));
+    let prewarmed = state.inventory.pools().filter(|pool| prewarms(pool));
     let jobs = prewarmed.map(|it| JobView::name_for(&it.pool_name()));
     together([
         state.read_all(Kind::MachinePool, pool_names),

@@ -34,7 +34,9 @@ impl PoolStep {
     fn between(mut self, start: Option<&str>, end: Option<Condition<'_>>) -> Self {
         let has_ended = matches!(self.state, StepState::Done | StepState::Failed);
         self.since = start.map(String::from);
-        let end = end.and_then(|it| it.since()).filter(|_| has_ended);
+        let end = end
+            .and_then(|condition| condition.since())
+            .filter(|_| has_ended);
         self.finished_at = end.map(String::from);
         self
     }
@@ -47,10 +49,10 @@ pub(super) fn prewarms(pool: &FoundRelease) -> bool {
 impl Lifecycle<'_> {
     pub fn phase_and_steps(&self, report: &mut Report) -> Result<(Phase, Vec<PoolStep>), Stop> {
         let mut steps = vec![self.release(), self.machine_pool(), self.nodes(report)?];
-        let unfinished = steps.iter().find(|it| it.state != StepState::Done);
+        let unfinished = steps.iter().find(|step| step.state != StepState::Done);
         let phase = match unfinished.map(|it| (it.name, it.state)) {
             _ if self.is_being_removed() => Phase::Removing,
-            _ if steps.iter().any(|it| it.state == StepState::Failed) => Phase::Failed,
+            _ if steps.iter().any(|step| step.state == StepState::Failed) => Phase::Failed,
             None => Phase::Ready,
             Some((_, StepState::Unknown)) => Phase::Unknown,
             Some((StepName::Nodes, StepState::InProgress)) => Phase::Scaling,
@@ -71,7 +73,7 @@ impl Lifecycle<'_> {
             || pool
                 .sources()
                 .chain([&**release])
-                .any(|it| it.is_being_deleted())
+                .any(|object| object.is_being_deleted())
             || matches!(self.machines, Observed::Found(it) if it.is_being_deleted())
     }
 
@@ -126,9 +128,9 @@ impl Lifecycle<'_> {
             return Ok(failed.between(failures[0].time.as_deref(), None));
         }
         let count =
-            |is_it: fn(&PoolNode) -> bool| nodes.nodes.iter().filter(|it| is_it(it)).count();
-        let launching = count(|it| matches!(it, PoolNode::Launching(_)));
-        let terminating = count(|it| matches!(it, PoolNode::Terminating(_)));
+            |is_it: fn(&PoolNode) -> bool| nodes.nodes.iter().filter(|node| is_it(node)).count();
+        let launching = count(|node| matches!(node, PoolNode::Launching(_)));
+        let terminating = count(|node| matches!(node, PoolNode::Terminating(_)));
         let running = counted(nodes.nodes.len() - launching - terminating, "node");
         let unread = nodes.unread_claims.as_ref().or(nodes.unread_nodes.as_ref());
         Ok(match unread.or(unread_events.as_ref()) {
@@ -144,8 +146,8 @@ impl Lifecycle<'_> {
                 let claims = nodes
                     .nodes
                     .iter()
-                    .filter(|it| matches!(it, PoolNode::Launching(_)));
-                let start = claims.filter_map(|it| it.claim()?.created_at()).min();
+                    .filter(|node| matches!(node, PoolNode::Launching(_)));
+                let start = claims.filter_map(|claim| claim.claim()?.created_at()).min();
                 step(StepState::InProgress, message).between(start, None)
             }
         })

@@ -30,7 +30,7 @@ pub(crate) fn plan_upgrade(
     let mut taken = Vec::new();
     for (target, state) in &states {
         let pools = state.inventory.pools();
-        let pools = pools.filter(|it| unmatched.takes(state.name.as_str(), &it.pool_name()));
+        let pools = pools.filter(|pool| unmatched.takes(state.name.as_str(), &pool.pool_name()));
         taken.extend(pools.map(|found| (target, state, found)));
     }
     let mut report = Report::in_order();
@@ -46,7 +46,7 @@ pub(crate) fn plan_upgrade(
         return Ok(Upgrading::NeedsCharts(upgrade.queries));
     }
     // To skip a pool that is named, or all pools, would look like success.
-    let is_decided = |it: &PoolOutcome| matches!(it, PoolOutcome::Decided { .. });
+    let is_decided = |outcome: &PoolOutcome| matches!(outcome, PoolOutcome::Decided { .. });
     let may_skip = options.pools.is_empty() && outcomes.iter().any(is_decided);
     let mut whole = UpgradePlan::default();
     whole.plan.findings = report.finish(&[]);
@@ -61,7 +61,7 @@ pub(crate) fn plan_upgrade(
         }
     }
     whole.plan.findings = whole.plan.findings.into_result()?;
-    whole.pools.sort_by_key(|it| !it.objects.is_empty());
+    whole.pools.sort_by_key(|pool| !pool.objects.is_empty());
     whole.unrendered = upgrade.judge.into_jobs();
     Ok(Upgrading::Planned(Box::new(whole)))
 }
@@ -122,7 +122,7 @@ fn targets(options: &UpgradeOptions, seen: &Observations) -> Result<Vec<Target>,
             .unwrap_or_default();
         let taken = all
             .iter()
-            .filter(|it| options.takes_cluster(it.shown_namespace(), it.shown_name()));
+            .filter(|object| options.takes_cluster(object.shown_namespace(), object.shown_name()));
         // A cluster whose name the chart refuses has no pool.
         taken
             .filter_map(|it| {
@@ -133,14 +133,14 @@ fn targets(options: &UpgradeOptions, seen: &Observations) -> Result<Vec<Target>,
             })
             .collect()
     };
-    let key = |it: &Target| {
+    let key = |target: &Target| {
         (
-            it.namespace.as_ref().map(ToString::to_string),
-            it.cluster.to_string(),
+            target.namespace.as_ref().map(ToString::to_string),
+            target.cluster.to_string(),
         )
     };
     targets.sort_by_key(key);
-    targets.dedup_by_key(|it| key(it));
+    targets.dedup_by_key(|target| key(target));
     Ok(targets)
 }
 

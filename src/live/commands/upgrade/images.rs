@@ -17,7 +17,7 @@ pub(crate) fn current_images(
     let images = together(
         clusters
             .iter()
-            .map(|it| current_image(it, seen, &mut report)),
+            .map(|cluster| current_image(cluster, seen, &mut report)),
     )?;
     Ok((images, report.conclude(&[])?))
 }

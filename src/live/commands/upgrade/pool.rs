@@ -179,7 +179,7 @@ impl<'a> Upgrade<'a> {
 
         let wanted: Vec<_> = wanted
             .iter()
-            .map(|it| it.surrounded_by(&surroundings))
+            .map(|found| found.surrounded_by(&surroundings))
             .collect();
         let installed = found.surrounded_by(&surroundings);
         decision.pools = judge_pools([&installed], &wanted, &mut self.judge, &mut decision.report);
@@ -197,7 +197,7 @@ impl<'a> Upgrade<'a> {
 fn obstacles(found: &FoundRelease, owner: Owner<'_>) -> Findings {
     let mut report = Report::default();
     owner.check_writable(&found.release, &mut report);
-    if let Some(suspended) = found.objects().find(|it| it.is_suspended()) {
+    if let Some(suspended) = found.objects().find(|object| object.is_suspended()) {
         let message = format!("{suspended} is suspended");
         report
             .error(Code::Conflict, Path::ROOT, message)

@@ -53,7 +53,9 @@ impl Capacity {
 
     /// Every mix of the sizes has a multiple of this.
     pub fn step(&self, resource: Resource) -> u64 {
-        let amounts = self.shapes().map(|it| self.estimate(it)[resource as usize]);
+        let amounts = self
+            .shapes()
+            .map(|shape| self.estimate(shape)[resource as usize]);
         amounts.fold(0, greatest_common_divisor)
     }
 
@@ -98,7 +100,7 @@ impl Capacity {
         let shapes = self
             .sizes
             .iter()
-            .filter_map(|it| self.accelerator.shape(*it));
+            .filter_map(|size| self.accelerator.shape(*size));
         shapes.filter(|shape| how_many_fit(&self.estimate(*shape), &self.limits) > 0)
     }
 

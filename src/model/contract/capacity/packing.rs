@@ -59,7 +59,8 @@ pub(super) fn greatest_common_divisor(a: u64, b: u64) -> u64 {
 /// Leaves out what does not fit, and what another item beats in every respect.
 fn worth_taking(items: impl IntoIterator<Item = Item>, room: &Amounts) -> Vec<Item> {
     let beats = |one: &Item, other: &Item| {
-        let uses_no_more = |it: usize| room[it] == UNLIMITED || one.uses[it] <= other.uses[it];
+        let uses_no_more =
+            |index: usize| room[index] == UNLIMITED || one.uses[index] <= other.uses[index];
         one.worth >= other.worth && (0..room.len()).all(uses_no_more)
     };
     let mut kept: Vec<Item> = Vec::new();

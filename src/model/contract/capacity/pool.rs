@@ -35,10 +35,12 @@ impl Capacity {
             accelerator: pool.effective_accelerator(contract)?,
             sizes: sizes.into_iter().map(|(_, size)| size).collect(),
             limits,
-            root_mib: mib(volumes.and_then(|it| gib_of(&it.root, Key::RootVolume, contract))),
-            lib_mib: match volumes.and_then(|it| it.is_lib_on_ebs(contract)) {
+            root_mib: mib(
+                volumes.and_then(|volume| gib_of(&volume.root, Key::RootVolume, contract))
+            ),
+            lib_mib: match volumes.and_then(|volume| volume.is_lib_on_ebs(contract)) {
                 Some(false) => None,
-                Some(true) => Some(mib(volumes.and_then(|it| it.lib_gib(contract)))),
+                Some(true) => Some(mib(volumes.and_then(|volume| volume.lib_gib(contract)))),
                 None => Some(0),
             },
             max_pods: max_pods.unwrap_or_default().into(),

@@ -56,7 +56,10 @@ pub(super) fn relax(items: &[Item], room: &Amounts) -> Relaxed {
         };
         let mut pivot = rows.swap_remove(tightest);
         let divisor = pivot.factors[column];
-        pivot.factors.iter_mut().for_each(|it| *it /= divisor);
+        pivot
+            .factors
+            .iter_mut()
+            .for_each(|factor| *factor /= divisor);
         pivot.solves_for = column;
         for row in &mut rows {
             eliminate(&mut row.factors, &pivot);

@@ -95,7 +95,7 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
     // Text in memory, with rows of any length, gives the reader nothing to fail on.
     let records = reader.records().flatten();
     let mut records = records.filter(|record| !record.as_slice().is_empty());
-    let Some(header) = records.next().filter(|it| check_header(it, report)) else {
+    let Some(header) = records.next().filter(|record| check_header(record, report)) else {
         return Vec::new();
     };
     let mut prices: Vec<OwnPrice> = Vec::new();
@@ -126,7 +126,7 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
         }
         if prices
             .iter()
-            .any(|it| it.instance == price.instance && it.region == price.region)
+            .any(|entry| entry.instance == price.instance && entry.region == price.region)
         {
             let message = "an earlier row has this type in this region";
             row.refuse(
@@ -137,7 +137,11 @@ fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
         prices.push(price);
     }
     if let Some(first) = skipped.first() {
-        let families = list(Accelerator::ALL.iter().map(|it| it.family()));
+        let families = list(
+            Accelerator::ALL
+                .iter()
+                .map(|accelerator| accelerator.family()),
+        );
         let message = format!(
             "skipped {}, from this one on, for other instance families than {families}",
             counted(skipped.len(), "row")
@@ -158,14 +162,14 @@ fn start_of(record: &StringRecord) -> Span {
 }
 
 fn positions_of(column: &str, header: &StringRecord) -> impl Iterator<Item = usize> {
-    (0..header.len()).filter(|it| header[*it].eq_ignore_ascii_case(column))
+    (0..header.len()).filter(|index| header[*index].eq_ignore_ascii_case(column))
 }
 
 fn check_header(header: &StringRecord, report: &mut Report) -> bool {
     let columns = [REGION, INSTANCE_TYPE, USD_PER_HOUR];
     let faulty = columns
         .iter()
-        .find(|it| positions_of(it, header).count() != 1);
+        .find(|column| positions_of(column, header).count() != 1);
     if let Some(column) = faulty {
         let message = format!("the first row must name the column `{column}`, once");
         let help = format!(
@@ -224,7 +228,7 @@ impl<'a> PriceRow<'a> {
             region: region?,
             instance,
             usd_per_hour: price?.get(),
-            as_of: Some(self.cell(AS_OF).into()).filter(|it: &String| !it.is_empty()),
+            as_of: Some(self.cell(AS_OF).into()).filter(|text: &String| !text.is_empty()),
         })
     }
 
@@ -252,7 +256,12 @@ impl<'a> PriceRow<'a> {
 
 /// A mistyped region still has the form of one, and its prices would never be used.
 fn region(text: &str) -> Result<Region, InvalidValue> {
-    let known = || LISTINGS.iter().map(|it| it.region).chain(UNLISTED_REGIONS);
+    let known = || {
+        LISTINGS
+            .iter()
+            .map(|entry| entry.region)
+            .chain(UNLISTED_REGIONS)
+    };
     let region = text.parse()?;
     if known().any(|it| it == text) {
         return Ok(region);
@@ -274,7 +283,8 @@ fn instance_type(text: &str) -> Result<Option<(Accelerator, Size)>, InvalidValue
         ));
     };
     let mut accelerators = Accelerator::ALL.iter();
-    let Some(&accelerator) = accelerators.find(|it| it.family().eq_ignore_ascii_case(family))
+    let Some(&accelerator) =
+        accelerators.find(|accelerator| accelerator.family().eq_ignore_ascii_case(family))
     else {
         return Ok(None);
     };

@@ -47,7 +47,9 @@ pub(crate) struct Price {
 }
 
 fn listing(region: &Region) -> Option<&'static Listing> {
-    LISTINGS.iter().find(|it| it.region == region.as_str())
+    LISTINGS
+        .iter()
+        .find(|entry| entry.region == region.as_str())
 }
 
 impl Prices {
@@ -75,13 +77,15 @@ impl Prices {
 
     /// The regions that are known to offer it.
     pub(crate) fn regions_with(&self, accelerator: Accelerator, size: Size) -> Vec<String> {
-        let listed = LISTINGS.iter().filter(|it| it.offers(accelerator, size));
+        let listed = LISTINGS
+            .iter()
+            .filter(|entry| entry.offers(accelerator, size));
         let own = self
             .own
             .iter()
-            .filter(|it| it.instance == (accelerator, size));
-        let mut regions: Vec<String> = listed.map(|it| it.region.into()).collect();
-        regions.extend(own.map(|it| it.region.to_string()));
+            .filter(|entry| entry.instance == (accelerator, size));
+        let mut regions: Vec<String> = listed.map(|entry| entry.region.into()).collect();
+        regions.extend(own.map(|entry| entry.region.to_string()));
         regions.sort();
         regions.dedup();
         regions
@@ -115,11 +119,11 @@ impl Prices {
             });
         }
         let listing = listing(region);
-        if listing.is_some_and(|it| !it.offers(accelerator, size)) {
+        if listing.is_some_and(|entry| !entry.offers(accelerator, size)) {
             let instance = accelerator.instance_type(size);
             return Err(format!("{instance} is not offered in {region}"));
         }
-        match listing.and_then(|it| Some((it.price(accelerator, size)?, it.location))) {
+        match listing.and_then(|entry| Some((entry.price(accelerator, size)?, entry.location))) {
             Some((usd_per_hour, location)) => Ok(Price {
                 usd_per_hour,
                 source: format!("AWS's on-demand Linux list price in {location}"),
@@ -139,6 +143,6 @@ impl Prices {
         region: &Region,
     ) -> Option<&OwnPrice> {
         let mut own = self.own.iter();
-        own.find(|it| it.instance == (accelerator, size) && it.region == *region)
+        own.find(|entry| entry.instance == (accelerator, size) && entry.region == *region)
     }
 }

@@ -115,7 +115,7 @@ fn check_fit(capacity: &Capacity, candidates: &[Candidate], report: &mut Report)
     let Some(first) = capacity.launchable().min() else {
         let shapes = candidates
             .iter()
-            .filter_map(|it| capacity.accelerator.shape(it.1));
+            .filter_map(|candidate| capacity.accelerator.shape(candidate.1));
         if let Some(smallest) = shapes.min_by_key(|shape| (shape.gpus, shape.vcpu))
             && let Some(excess) = capacity.exceeded_by(smallest.size)
         {

@@ -30,7 +30,7 @@ pub(crate) fn check_pool(
     if let Some(disks) = pool.volumes() {
         volumes::check(disks, contract, report);
     }
-    if let Some(settings) = pool.prewarm().filter(|it| it.enabled.is_on()) {
+    if let Some(settings) = pool.prewarm().filter(|prewarm| prewarm.enabled.is_on()) {
         prewarm::check(cluster, settings, contract, report);
     }
     check_surroundings(pool, capacity.as_ref(), surroundings, report);

@@ -54,7 +54,9 @@ pub(super) fn check(
 }
 
 fn check_chart(contract: &Contract, report: &mut Report) {
-    let is_too_old = contract.version.is_some_and(|it| it < FIRST_SOUND_CHART);
+    let is_too_old = contract
+        .version
+        .is_some_and(|version| version < FIRST_SOUND_CHART);
     if !is_too_old || !contract.offers(Key::Prewarm) {
         return;
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::decode::Optional;
 use crate::base::findings::{Code, Report};
-use crate::base::yaml::{Entry, JsonPaths, Node, Span};
+use crate::base::yaml::{Entry, Node, Span};
 use crate::model::names::{Domain, Namespace, ObjectName};
 use crate::model::request::{Chart, Cluster, ExtraValues, GpuPool, Identity, Jwks, Serving};
 use crate::rules::manifest::{FoundRelease, Property};

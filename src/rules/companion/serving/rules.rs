@@ -2,7 +2,7 @@
 
 use crate::base::decode::{Decoder, Dialect, Field, UnknownKeys};
 use crate::base::findings::{Code, Report, list};
-use crate::base::yaml::{At, JsonPaths};
+use crate::base::yaml::At;
 use crate::model::contract::{GPU, POOL_NODE_LABEL};
 use crate::model::names::ChartVersion;
 use crate::model::request::{GpuPool, Request};

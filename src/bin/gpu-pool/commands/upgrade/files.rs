@@ -31,7 +31,7 @@ pub fn run(command: &Upgrade) -> Outcome {
         upgraded
             .chosen
             .iter()
-            .map(|it| (&old[*it], &upgraded.contents[*it]))
+            .map(|index| (&old[*index], &upgraded.contents[*index]))
     };
     let new: Vec<Source> = chosen()
         .map(|(it, content)| Source::new(it.name(), content))
@@ -49,7 +49,7 @@ pub fn run(command: &Upgrade) -> Outcome {
     let changed: Vec<String> = upgraded
         .changed
         .iter()
-        .map(|it| old[*it].name().into())
+        .map(|index| old[*index].name().into())
         .collect();
     command.present(&mut plan, &changed, &new)?;
 

@@ -26,7 +26,7 @@ async fn upgrade(command: &Upgrade, cluster: &ManagementCluster) -> Outcome {
         },
         inputs,
     ) = plan(command, cluster).await?;
-    let names: Vec<String> = pools.iter().map(|it| it.name.clone()).collect();
+    let names: Vec<String> = pools.iter().map(|pool| pool.name.clone()).collect();
     command.present(&mut plan, &names, &[])?;
     if command.writing.dry_run {
         report::note("dry run: nothing was written");
@@ -94,9 +94,9 @@ async fn plan(
             },
         }
     };
-    let changing = planned.pools.iter().filter(|it| !it.objects.is_empty());
+    let changing = planned.pools.iter().filter(|pool| !pool.objects.is_empty());
     let requests: Vec<_> = changing
-        .map(|it| Source::new(&it.name, it.request.to_json()))
+        .map(|requested| Source::new(&requested.name, requested.request.to_json()))
         .collect();
     let verdicts = downloads.check(&requests).into_iter();
     planned.plan.findings.extend(verdicts.map(without_line));
@@ -161,7 +161,7 @@ impl Awaited for Watched {
     fn is_settled(&self) -> bool {
         self.status
             .as_ref()
-            .is_none_or(|it| is_done(it) || it.stalled)
+            .is_none_or(|release| is_done(release) || release.stalled)
     }
 
     fn progress(&self) -> Vec<String> {
