@@ -250,8 +250,16 @@ fn a_run_that_is_cut_off_after_any_write_is_finished_by_the_next() {
             for (command, expected) in [("delete", &without), ("create", &with)] {
                 writes_left.store(cut, Ordering::SeqCst);
                 let flags = ["--name", name, "--allow", "not-seen"];
-                it.run_as(&server.kubeconfig(), command, &flags, "")
-                    .fails(2, "run it again to finish");
+                let as_json = [&flags[..], &["-o", "json"]].concat();
+                let severed = it.run_as(&server.kubeconfig(), command, &as_json, "");
+                assert!(severed.status == 2 && severed.stderr.contains("run it again to finish"));
+                let result = severed.json();
+                let count = |key: &str| result[key].as_array().unwrap().len() as isize;
+                assert_eq!(result["partial"], true);
+                assert_eq!(
+                    [count("objects"), count("pending")],
+                    [cut - 1, writes - cut + 1]
+                );
                 let again = it.run(command, &flags);
                 if command == "delete" && cut == writes {
                     again.fails(1, "error[not-found]");

@@ -50,15 +50,14 @@ fn charts() -> TempDir {
     }
     fs::create_dir(at("gpu-node-pool")).unwrap();
     let newer = at("gpu-node-pool-0.9.0.tgz");
-    tool(
-        "tar",
-        &[
+    run(
+        isolated("tar").args([
             "-xzf",
             text(&newer),
             "--strip-components=1",
             "-C",
             text(&at("gpu-node-pool")),
-        ],
+        ]),
         "",
     )
     .ok();
@@ -162,13 +161,12 @@ fn every_command_line_of_the_docs_succeeds() {
     for (number, (page, lines)) in blocks.iter().enumerate() {
         let name = format!("doc{number}").leak();
         let (both, folder) = (TwoClusters::new(name), TempDir::new().unwrap());
-        tool(
-            "cp",
-            &[
+        run(
+            isolated("cp").args([
                 "-r",
                 &format!("{}/.", text(charts.path())),
                 text(folder.path()),
-            ],
+            ]),
             "",
         )
         .ok();

@@ -81,8 +81,9 @@ fn a_conflict_a_refused_secret_a_dead_cluster_and_a_deadline_are_answered_alike(
             let rust = |kubeconfig: &str| {
                 let mut words = vec![
                     "create",
-                    "--arguments",
-                    "-",
+                    "--cluster=scripted",
+                    "--name=gpu-l4",
+                    "--no-serving",
                     "-o",
                     "json",
                     "--kubeconfig",
@@ -95,7 +96,7 @@ fn a_conflict_a_refused_secret_a_dead_cluster_and_a_deadline_are_answered_alike(
                         .iter()
                         .flat_map(|context| ["--workload-context", context]),
                 );
-                gpu_pool(&words, CALL)
+                gpu_pool(&words, "")
             };
             let go = |kubeconfig: &str| {
                 let words = ["-deadline", deadline, kubeconfig, "create_node_pool", CALL];

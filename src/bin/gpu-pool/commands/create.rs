@@ -118,7 +118,7 @@ impl Create {
         });
         let refusal = Refusal::new(self.output, &sources);
         let result = outcome.map_err(|findings| refusal.show(&findings))?;
-        show_result(&result, &result.plan, &sources, self.output)?;
+        show_result("creation", &result, &result.plan, &sources, self.output)?;
         if matches!(self.output, TextOrJson::Text) {
             created::summary(&result).iter().for_each(report::note);
         }

@@ -63,7 +63,7 @@ impl Delete {
         };
         let (start, locked) = (Instant::now(), self.folder.open(&mut inputs)?);
         let result = self.delete(&pool, inputs)?;
-        show_result(&result, &result.plan, &[], self.output)?;
+        show_result("deletion", &result, &result.plan, &[], self.output)?;
         let (plan, commit) = (&result.plan, result.commit.as_ref());
         self.folder
             .finish(locked, commit, result.dry_run, self.output)?;

@@ -9,12 +9,15 @@ use gpu_pool_composer::internal::wire;
 use gpu_pool_composer::live::{ApplyResult, LiveOptions, Target};
 use gpu_pool_composer::names::{ClusterName, LabelValue, Namespace, ObjectName, PoolName};
 use gpu_pool_composer::plan::Plan;
-use gpu_pool_composer::{Code, Findings, Source};
+use gpu_pool_composer::{Code, Finding, Findings, Source};
 use serde::Serialize;
 
 use super::shared::{TextOrJson, block_on, duration};
 use super::waiting::failed;
 use crate::report::{self, Failure, Outcome, REGISTRY_TROUBLE};
+
+/// These end the command with status 2, since the input is not at fault.
+const CLUSTER_TROUBLE: [Code; 2] = [Code::ClusterUnavailable, Code::Forbidden];
 
 #[derive(Args)]
 #[command(next_help_heading = "Management cluster")]
@@ -89,7 +92,7 @@ impl Writing {
     }
 
     pub fn show(&self, result: &ApplyResult, output: TextOrJson) -> Outcome {
-        show_result(result, &result.plan, &[], output)?;
+        show_result("change", result, &result.plan, &[], output)?;
         if self.dry_run {
             report::note("dry run: nothing was written");
         }
@@ -179,11 +182,7 @@ impl<'a> Refusal<'a> {
     }
 
     pub fn show(&self, findings: &Findings) -> Failure {
-        let trouble = [
-            &[Code::ClusterUnavailable, Code::Forbidden],
-            &REGISTRY_TROUBLE[..],
-        ]
-        .concat();
+        let trouble = [&CLUSTER_TROUBLE[..], &REGISTRY_TROUBLE[..]].concat();
         let failure = report::refusal_or_trouble(findings, self.sources, &trouble);
         match self.output {
             TextOrJson::Json => report::json(&wire::Refusal { findings })
@@ -194,8 +193,9 @@ impl<'a> Refusal<'a> {
     }
 }
 
-/// Prints the whole result as JSON, or its plan as text. A partial result is a failure.
+/// Prints the whole result as JSON, or its plan as text. If it is partial, the `work` has failed.
 pub fn show_result(
+    work: &str,
     result: &impl Serialize,
     plan: &Plan,
     sources: &[Source],
@@ -209,9 +209,16 @@ pub fn show_result(
         TextOrJson::Text => report::coloured(&format!("{plan:#}"))?,
     }
     match &plan.next_step {
-        Some(next_step) => Err(failed(format_args!(
-            "the change is not finished; {next_step}"
-        ))),
+        Some(next_step) => {
+            let unfinished = failed(format_args!("the {work} is not finished; {next_step}"));
+            let is_trouble =
+                |finding: &Finding| finding.is_error() && CLUSTER_TROUBLE.contains(&finding.code);
+            Err(if plan.findings.iter().any(is_trouble) {
+                Failure::Reported
+            } else {
+                unfinished
+            })
+        }
         None => Ok(()),
     }
 }
