@@ -2,6 +2,7 @@ package gpupool
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"strings"

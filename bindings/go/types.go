@@ -1007,7 +1007,7 @@ type ObjectPlan struct {
 	Changes []string `json:"changes"`
 	// The same paths with their values.
 	Details []Change `json:"details"`
-	// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+	// The folder or Flux Kustomization that applies it. It is set only where two have the same name.
 	Root string `json:"root,omitempty"`
 	// Whether it is on the workload cluster.
 	Workload bool `json:"workload,omitempty"`
@@ -1159,7 +1159,7 @@ type PoolPlan struct {
 	PreviousCost *Cost `json:"previousCost,omitempty"`
 	// Whether its chart was rendered with all of its values, so that the contract has no part in the impact.
 	Rendered bool `json:"rendered,omitempty"`
-	// The folder or Flux Kustomization that applies it. It is set only to tell namesakes apart.
+	// The folder or Flux Kustomization that applies it. It is set only where two have the same name.
 	Root string `json:"root,omitempty"`
 	// What a new pool will be.
 	Summary *PoolSummary `json:"summary,omitempty"`

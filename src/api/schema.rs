@@ -31,7 +31,7 @@ use crate::model::vultr::NewVultrPool;
 ///
 /// ```
 /// let schema = gpu_pool_composer::api_schema();
-/// assert_eq!(schema["$defs"]["NewPool"]["required"][0], "name");
+/// assert_eq!(schema["$defs"]["CreateArguments"]["required"][1], "name");
 /// assert_eq!(schema["$defs"]["Finding"]["readOnly"], true);
 /// ```
 pub fn api_schema() -> Value {

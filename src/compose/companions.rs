@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::objects::{KubeConfig, Object, ReleaseValues};
-use super::pair::{Pair, PairContext};
+use super::pair::{PairBuilder, PairContext};
 use crate::model::names::ObjectName;
 use crate::model::request::{Companion, LocalReference};
 use crate::rules::companion::Destination;
@@ -26,7 +26,7 @@ pub(super) fn compose(context: &PairContext<'_>, pools: &[String], objects: &mut
         ) else {
             continue;
         };
-        let pair = Pair::of_companion(context, companion);
+        let pair = PairBuilder::of_companion(context, companion);
         let mut spec = pair.spec(ReleaseValues::Json(values));
         spec.values_from = companion.values_from(request).to_vec();
         match companion.destination() {

@@ -35,14 +35,14 @@ impl<'a> PairContext<'a> {
 }
 
 /// Builds the objects of one release.
-pub(super) struct Pair<'a> {
+pub(super) struct PairBuilder<'a> {
     role: Role,
     settings: &'a Release,
     metadata: Metadata,
     may_substitute: bool,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> PairBuilder<'a> {
     pub fn of_pool(context: &PairContext<'a>, pool: &PoolName) -> Self {
         let mut pair = Self::new(
             context,

@@ -1,7 +1,7 @@
 //! The objects of one pool.
 
 use super::objects::{IgnoreRule, IgnoreTarget, Object, ReleaseValues, Uninstall};
-use super::pair::{Pair, PairContext};
+use super::pair::{PairBuilder, PairContext};
 use super::take_credentials;
 use crate::base::decode::Field;
 use crate::base::kubernetes::Kind;
@@ -16,7 +16,7 @@ pub(super) fn compose(
     mut values: Values,
     objects: &mut Vec<Object>,
 ) {
-    let pair = Pair::of_pool(context, pool.name());
+    let pair = PairBuilder::of_pool(context, pool.name());
     objects.push(pair.source(pool.chart()));
 
     let mut references = pool.values_from().to_vec();

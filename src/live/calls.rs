@@ -14,8 +14,8 @@ use crate::gitops::upgrade::{CurrentImage, UpgradeOptions};
 use crate::model::names::{Namespace, PoolName};
 use crate::model::request::{Cluster, Request};
 
-/// Adds a pool with whichever companions the cluster lacks, as cluster-manager's
-/// `create_node_pool` does. In commit mode, the only write is that of the backend.
+/// Adds a pool with whichever companions the cluster lacks, as cluster-manager's `create_node_pool`
+/// does. In commit mode, the only write is that of the backend.
 ///
 /// A new pool gets the cluster's current Kubernetes version and image. In a pool or companion that
 /// exists, it changes what is mentioned and nothing else, except that it pins a chart that floats.
@@ -75,20 +75,19 @@ pub fn clear_gone_cluster(target: &Target, options: &LiveOptions) -> Run<ApplyRe
     })
 }
 
-/// Brings requests onto the cluster. Pools that they do not mention
-/// stay, and the plan names them.
+/// Brings requests onto the cluster. Pools that they do not mention stay, and the plan names them.
 ///
 /// The Cluster becomes the owner, even where a request has no uid. The companions and the backend
-/// are brought in line with all of the cluster's pools. With [access](Run::with_access) to
-/// the workload cluster, the companions are checked against that too.
+/// are brought in line with all of the cluster's pools. With [access](Run::with_access) to the
+/// workload cluster, the companions are checked against that too.
 ///
 /// # Errors
 ///
-/// It is refused before any write. The reasons for a refusal are a fault in a
-/// request, a stale uid, a pool that is newer than the running control plane, an object that is not
-/// ours, a new pool whose old MachinePool is terminating, a companion that the cluster has from
-/// elsewhere or that cannot work there, and a change that replaces a pool's nodes or may do so,
-/// uninstalls a release or turns a running model cache off.
+/// It is refused before any write. The reasons for a refusal are a fault in a request, a stale uid,
+/// a pool that is newer than the running control plane, an object that is not ours, a new pool
+/// whose old MachinePool is terminating, a companion that the cluster has from elsewhere or that
+/// cannot work there, and a change that replaces a pool's nodes or may do so, uninstalls a release
+/// or turns a running model cache off.
 pub fn apply(requests: &[Request], options: &LiveOptions) -> Run<ApplyResult> {
     let (requests, options) = (requests.to_vec(), options.clone());
     Run::new(move |context| {
@@ -114,8 +113,8 @@ pub fn read_requests(source: &Source) -> Run<Vec<Request>> {
 ///
 /// # Errors
 ///
-/// It is refused if the cluster's facts or image cannot be read, or if the
-/// pool would not work there.
+/// It is refused if the cluster's facts or image cannot be read, or if the pool would not work
+/// there.
 pub fn first_request(arguments: &CreateArguments, options: &LiveOptions) -> Run<Imported> {
     let (arguments, options) = (arguments.clone(), options.clone());
     Run::read_only(move |seen| commands::first_request(&arguments, &options, seen))
@@ -130,8 +129,7 @@ pub fn first_request(arguments: &CreateArguments, options: &LiveOptions) -> Run<
 ///
 /// # Errors
 ///
-/// It is refused if the cluster is missing or not on AWS, or if its own facts
-/// cannot be read.
+/// It is refused if the cluster is missing or not on AWS, or if its own facts cannot be read.
 pub fn snapshot(target: &Target, options: &LiveOptions) -> Run<Imported> {
     let (target, options) = (target.clone(), options.clone());
     Run::read_only(move |seen| commands::snapshot(&target, &options, seen))
@@ -157,15 +155,15 @@ pub fn cluster_status(target: &Target, pool: Option<&PoolName>) -> Run<ClusterSt
 ///
 /// # Errors
 ///
-/// It is refused if the account may not list HelmReleases or OCIRepositories.
-/// Whatever else it may not read is left out, with a warning.
+/// It is refused if the account may not list HelmReleases or OCIRepositories. Whatever else it may
+/// not read is left out, with a warning.
 pub fn fleet_status(namespace: Option<&Namespace>) -> Run<FleetStatus> {
     let namespace = namespace.cloned();
     Run::read_only(move |seen| commands::fleet_status(namespace.as_ref(), seen))
 }
 
-/// What is left of a pool after [`delete`](delete()): its release, its source and its
-/// MachinePool, the companions that are being deleted, and the components of a slice that goes.
+/// What is left of a pool after [`delete_node_pool`]: its release, its source and its MachinePool,
+/// the companions that are being deleted, and the components of a slice that goes.
 ///
 /// The deletion's own plan names what that [could not see](crate::plan::Plan::unseen).
 ///
@@ -181,19 +179,19 @@ pub fn removal(target: &Target, pool: &PoolName) -> Run<Removal> {
 ///
 /// # Errors
 ///
-/// It is refused if a cluster does not exist, belongs to another management
-/// cluster than its facts say, or has no Release that names an image.
+/// It is refused if a cluster does not exist, belongs to another management cluster than its facts
+/// say, or has no Release that names an image.
 pub fn current_images(clusters: &[Cluster]) -> Run<(Vec<CurrentImage>, Findings)> {
     let clusters = clusters.to_vec();
     Run::read_only(move |seen| commands::current_images(&clusters, seen))
 }
 
-/// Plans the upgrade of live pools. It writes nothing: show the plan, act on
-/// [the objections](UpgradeOptions::objections_to), and then run each pool's
-/// [`upgrade_pool`] and wait until that pool is ready.
+/// Plans the upgrade of live pools. It writes nothing: show the plan, act on [the
+/// objections](UpgradeOptions::objections_to), and then run each pool's [`upgrade_pool`] and wait
+/// until that pool is ready.
 ///
-/// A pool that is not ours, is suspended, is being deleted or has no current image is skipped
-/// with a warning, unless the options name it or no other is left. A chart that floats is pinned if
+/// A pool that is not ours, is suspended, is being deleted or has no current image is skipped with
+/// a warning, unless the options name it or no other is left. A chart that floats is pinned if
 /// anything else of its pool changes.
 ///
 /// # Errors

@@ -89,7 +89,7 @@ fn prepare(both: &TwoClusters, folder: &Path, lines: &str) {
     let pools = POOLS.map(|name| edited(pool(name), json!({"chart": chart})));
     let operator = json!({"version": "1.3.0", "url": format!("oci://{registry}/manual/gpu-operator"), "insecure": true});
     let request = it.request(json!({"pools": pools, "operator.chart": operator}));
-    let one_pool = it.request(json!({"pools.0.chart": chart}));
+    let one_pool = it.request(json!({"pools.0.chart": chart, "cluster.uid": null}));
     let pair = objects(&composed(&one_pool));
     let floating = edited(json!(pair), json!({"0.spec.ref": {"semver": "0.8.x"}}));
     let pretty = |request: &Value| format!("{request:#}");

@@ -70,7 +70,7 @@ impl PulledChart {
     }
 
     /// A chart that does not answer its query would be asked for again and again.
-    pub(crate) fn as_answer_to(self, query: ChartQuery) -> Self {
+    pub(crate) fn into_answer_to(self, query: ChartQuery) -> Self {
         match &self.outcome {
             Ok(resolved) if !query.is_answered_by(resolved) => {
                 let message = format!(

@@ -23,8 +23,9 @@ pub struct Read {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub workload: bool,
     /// They narrow a list on the workload cluster. To ignore them only costs time.
+    // The box keeps a `Read` small enough to be an error.
     #[serde(default, skip_serializing_if = "Selectors::are_empty")]
-    pub selectors: Selectors,
+    pub selectors: Box<Selectors>,
 }
 
 /// The selectors of a list, as the API server takes them. One that is empty selects everything.

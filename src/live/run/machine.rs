@@ -18,6 +18,8 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
 const MOST_ROUNDS_WITH_WRITES: usize = 16;
 const DEADLINE: &str = "the deadline has passed";
 
+/// The faults of a tool's arguments that show without a cluster.
+type CheckArguments = fn(&Arguments) -> Findings;
 type Decide<T> = Box<dyn FnMut(&Context<'_>) -> Result<Round<T>, Stop> + Send>;
 
 /// One live call in progress. It does no I/O: [`next`](Self::next) says what to do, and takes the
@@ -32,8 +34,8 @@ pub struct Run<T> {
     decide: Decide<T>,
     /// That of the latest decision.
     finish: Option<Finish<T>>,
-    /// A tool's arguments, and the check of them that needs no cluster.
-    tool: Option<(Arguments, fn(&Arguments) -> Findings)>,
+    /// If the call is a tool's, its arguments.
+    tool: Option<(Arguments, CheckArguments)>,
     /// Whether it decides again after each round, until nothing is left to do.
     repeats: bool,
     rounds_with_writes: usize,
@@ -84,11 +86,7 @@ impl<T: Send + 'static> Run<T> {
 }
 
 impl<T> Run<T> {
-    pub(crate) fn of_tool(
-        mut self,
-        arguments: &Arguments,
-        check: fn(&Arguments) -> Findings,
-    ) -> Self {
+    pub(crate) fn of_tool(mut self, arguments: &Arguments, check: CheckArguments) -> Self {
         self.tool = Some((arguments.clone(), check));
         self
     }
@@ -141,7 +139,7 @@ impl<T> Run<T> {
             (Awaited::Charts(queries), Reply::Pulled(charts)) if queries.len() == charts.len() => {
                 let pulled = charts.into_iter().zip(queries);
                 self.charts
-                    .extend(pulled.map(|(chart, query)| chart.as_answer_to(query)));
+                    .extend(pulled.map(|(chart, query)| chart.into_answer_to(query)));
                 Ok(())
             }
             (Awaited::Write, Reply::Written(answer)) => self.take_written(answer),

@@ -63,7 +63,7 @@ impl From<ChartVersion> for VersionRange {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Comparison {
+enum Comparator {
     Equal,
     NotEqual,
     Above,
@@ -75,23 +75,23 @@ enum Comparison {
 }
 
 /// Longer spellings come first, since the first match counts.
-const OPERATORS: [(&str, Comparison); 12] = [
-    (">=", Comparison::AtLeast),
-    ("=>", Comparison::AtLeast),
-    ("<=", Comparison::AtMost),
-    ("=<", Comparison::AtMost),
-    ("!=", Comparison::NotEqual),
-    ("~>", Comparison::Tilde),
-    (">", Comparison::Above),
-    ("<", Comparison::Below),
-    ("=", Comparison::Equal),
-    ("~", Comparison::Tilde),
-    ("^", Comparison::Caret),
-    ("", Comparison::Equal),
+const OPERATORS: [(&str, Comparator); 12] = [
+    (">=", Comparator::AtLeast),
+    ("=>", Comparator::AtLeast),
+    ("<=", Comparator::AtMost),
+    ("=<", Comparator::AtMost),
+    ("!=", Comparator::NotEqual),
+    ("~>", Comparator::Tilde),
+    (">", Comparator::Above),
+    ("<", Comparator::Below),
+    ("=", Comparator::Equal),
+    ("~", Comparator::Tilde),
+    ("^", Comparator::Caret),
+    ("", Comparator::Equal),
 ];
 
 struct Term {
-    operator: Comparison,
+    operator: Comparator,
     /// The version, with a zero for each number that was left out.
     base: Version,
     /// How many numbers stand before a wildcard or the end.
@@ -113,14 +113,14 @@ impl Term {
         let leading = |count: usize| theirs[..count].cmp(&ours[..count]);
         let order = version.cmp_precedence(&self.base);
         match (self.operator, self.given) {
-            (Comparison::Equal, 3) => order.is_eq(),
-            (Comparison::Equal | Comparison::Tilde, 1 | 2) => {
+            (Comparator::Equal, 3) => order.is_eq(),
+            (Comparator::Equal | Comparator::Tilde, 1 | 2) => {
                 order.is_ge() && leading(self.given).is_eq()
             }
-            (Comparison::Equal | Comparison::Tilde, _) => {
+            (Comparator::Equal | Comparator::Tilde, _) => {
                 order.is_ge() && (ours == [0; 3] || leading(2).is_eq())
             }
-            (Comparison::Caret, _) => {
+            (Comparator::Caret, _) => {
                 let fixed = ours
                     .iter()
                     .position(|number| *number > 0)
@@ -133,15 +133,15 @@ impl Term {
                     })
                     .is_eq()
             }
-            (Comparison::NotEqual, 1) => leading(1).is_ne(),
-            (Comparison::NotEqual, 2) => leading(2).is_ne() || version.pre != self.base.pre,
-            (Comparison::NotEqual, _) => order.is_ne(),
-            (Comparison::Above, 1 | 2) => leading(self.given).is_gt(),
-            (Comparison::Above, _) => order.is_gt(),
-            (Comparison::AtLeast, _) => order.is_ge(),
-            (Comparison::Below, _) => order.is_lt(),
-            (Comparison::AtMost, 3) => order.is_le(),
-            (Comparison::AtMost, given) => {
+            (Comparator::NotEqual, 1) => leading(1).is_ne(),
+            (Comparator::NotEqual, 2) => leading(2).is_ne() || version.pre != self.base.pre,
+            (Comparator::NotEqual, _) => order.is_ne(),
+            (Comparator::Above, 1 | 2) => leading(self.given).is_gt(),
+            (Comparator::Above, _) => order.is_gt(),
+            (Comparator::AtLeast, _) => order.is_ge(),
+            (Comparator::Below, _) => order.is_lt(),
+            (Comparator::AtMost, 3) => order.is_le(),
+            (Comparator::AtMost, given) => {
                 leading(if given == 0 { 2 } else { given }) != Ordering::Greater
             }
         }
@@ -186,10 +186,10 @@ fn terms(text: &str, mut may_span: bool) -> Option<Vec<Term>> {
             .filter(|upper| may_span && spelling.is_empty() && upper.starts_with([' ', '\t']))
         {
             Some(upper) => {
-                let (last, after) = term(Comparison::AtMost, upper)?;
+                let (last, after) = term(Comparator::AtMost, upper)?;
                 terms.extend([
                     Term {
-                        operator: Comparison::AtLeast,
+                        operator: Comparator::AtLeast,
                         ..first
                     },
                     last,
@@ -208,7 +208,7 @@ fn terms(text: &str, mut may_span: bool) -> Option<Vec<Term>> {
     }
 }
 
-fn term(operator: Comparison, text: &str) -> Option<(Term, &str)> {
+fn term(operator: Comparator, text: &str) -> Option<(Term, &str)> {
     let text = text.trim_ascii_start();
     let (word, rest) = text.split_at(
         text.find(|c: char| c == ',' || c.is_ascii_whitespace())

@@ -47,8 +47,9 @@ fn status(status: u16) -> Reply {
 fn a_creation_that_stops_at_any_write_says_what_is_written_and_what_is_pending() {
     let mut whole = Installation::new();
     let all = writes_of(&whole.create(json!({})).unwrap().plan);
-    let faults: [(fn() -> Reply, &str); 4] = [
-        (|| status(403), "forbidden"),
+    let forbidden: fn() -> Reply = || status(403);
+    let faults = [
+        (forbidden, "forbidden"),
         (|| status(500), "cluster-unavailable"),
         (
             || Reply::Written(Answer::Failed("reset".into())),

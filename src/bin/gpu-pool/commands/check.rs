@@ -46,7 +46,7 @@ pub struct Check {
     control_plane_version: Vec<(Option<ClusterName>, KubernetesVersion)>,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
-    output: Output,
+    output: CheckFormat,
     #[command(flatten)]
     allowed: Allowed,
     #[command(flatten)]
@@ -56,7 +56,7 @@ pub struct Check {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Output {
+enum CheckFormat {
     /// As a compiler shows errors
     Text,
     /// {"findings": [...], "checked": {...}}
@@ -95,14 +95,14 @@ impl Check {
         verdict.findings.extend(prices.warning());
         let findings = &verdict.findings;
         match self.output {
-            Output::Json => report::json(&verdict)?,
-            Output::Markdown => report::result(verdict.to_markdown())?,
-            Output::Github => {
+            CheckFormat::Json => report::json(&verdict)?,
+            CheckFormat::Markdown => report::result(verdict.to_markdown())?,
+            CheckFormat::Github => {
                 report::coloured(&findings.iter().map(annotation).collect::<String>())?
             }
-            Output::Text => report::coloured(&report::render(findings, sources))?,
+            CheckFormat::Text => report::coloured(&report::render(findings, sources))?,
         }
-        if matches!(self.output, Output::Text | Output::Github) {
+        if matches!(self.output, CheckFormat::Text | CheckFormat::Github) {
             report::closing_line(&verdict);
         }
         if findings.has_errors() {

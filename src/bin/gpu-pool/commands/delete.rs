@@ -70,7 +70,12 @@ impl Delete {
         if result.dry_run || commit.is_some() {
             return Ok(());
         } else if self.wait {
-            let time_left = self.timeout.saturating_sub(start.elapsed());
+            let limit = self
+                .writing
+                .deadline
+                .unwrap_or(Duration::MAX)
+                .min(self.timeout);
+            let time_left = limit.saturating_sub(start.elapsed());
             return self.wait_until_gone(&pool, &plan.unseen, time_left);
         }
         let mut deleted = plan

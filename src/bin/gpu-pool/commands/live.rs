@@ -48,7 +48,7 @@ pub struct Writing {
     pub dry_run: bool,
     /// Stop after this long, and say what was written and what is pending
     #[arg(long, value_name = "DURATION", value_parser = duration)]
-    deadline: Option<Duration>,
+    pub deadline: Option<Duration>,
     /// Where model-manager's backend document goes [default: agent-platform]
     #[arg(long, value_name = "NAMESPACE")]
     model_manager_namespace: Option<Namespace>,

@@ -31,7 +31,7 @@ pub struct Plan {
     new: PathBuf,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
-    output: Output,
+    output: PlanFormat,
     /// Exit with 1 if a pool's impact is this or a later one of the list, and at the warnings
     /// cannot-tell, stale-digest and companion-removed
     #[arg(long, value_name = "IMPACT", value_parser = impacts())]
@@ -50,7 +50,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Output {
+enum PlanFormat {
     /// Like a diff
     Text,
     /// {"objects": [...], "pools": [...], "findings": [...], "checked": {...}}
@@ -96,9 +96,9 @@ impl Plan {
             Err(verdict) => return self.refuse(verdict, &sources),
         };
         match self.output {
-            Output::Json => report::json(&plan)?,
-            Output::Markdown => report::result(plan.to_markdown())?,
-            Output::Text => planning::show(&plan, &sources)?,
+            PlanFormat::Json => report::json(&plan)?,
+            PlanFormat::Markdown => report::result(plan.to_markdown())?,
+            PlanFormat::Text => planning::show(&plan, &sources)?,
         }
         let why = match self.fail_on {
             Some(least) if plan.impact() >= least => {
@@ -117,12 +117,12 @@ impl Plan {
 
     fn refuse(&self, verdict: Verdict, sources: &[Source]) -> Outcome {
         match self.output {
-            Output::Markdown => report::result(verdict.to_markdown())?,
-            Output::Text => {
+            PlanFormat::Markdown => report::result(verdict.to_markdown())?,
+            PlanFormat::Text => {
                 report::warnings(&verdict.findings, sources);
                 report::closing_line(&verdict);
             }
-            Output::Json => {
+            PlanFormat::Json => {
                 let mut refused = gpu_pool_composer::plan::Plan::default();
                 (refused.findings, refused.checked) = (verdict.findings, verdict.checked);
                 refused.needs_review = true;

@@ -40,7 +40,7 @@ type Output<'a> = (&'a RenderOutput, &'a [Manifest]);
 /// Why a job has no objects.
 enum MissingOutput {
     Unanswered,
-    Failed(Finding),
+    Failed(Box<Finding>),
 }
 
 impl<'a> Judge<'a> {
@@ -121,7 +121,7 @@ impl<'a> Judge<'a> {
 
     fn output(&mut self, job: RenderJob) -> Result<Output<'a>, MissingOutput> {
         match self.outputs.and_then(|outputs| outputs.get(&job.id)) {
-            Some(output) => output.map_err(MissingOutput::Failed),
+            Some(output) => output.map_err(|why| MissingOutput::Failed(Box::new(why))),
             None => {
                 self.unanswered.insert(job.id.clone(), job);
                 Err(MissingOutput::Unanswered)
