@@ -27,7 +27,7 @@ Examples:
 pub struct Create {
     /// A file with the arguments of cluster-manager's create_node_pool, as JSON. Flags take
     /// precedence over it
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Pool")]
     arguments: Option<PathBuf>,
     /// Turn the model cache off although it is in use
     #[arg(long)]

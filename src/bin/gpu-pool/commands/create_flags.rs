@@ -74,7 +74,10 @@ impl Flag {
             long.push(letter.to_ascii_lowercase());
         }
         let last_word = long.rsplit('-').next().unwrap_or_default().to_uppercase();
-        let arg = Arg::new(self.key).long(&long).help(self.help());
+        let arg = Arg::new(self.key)
+            .long(&long)
+            .help(self.help())
+            .help_heading("Pool");
         let arg = match self.form {
             Form::On => arg.action(ArgAction::SetTrue),
             Form::Off => arg.long(format!("no-{long}")).action(ArgAction::SetTrue),
@@ -128,7 +131,8 @@ impl Flag {
 
 impl Args for Flags {
     fn augment_args(command: Command) -> Command {
-        command.args(flags().iter().map(Flag::to_arg))
+        // Every other command starts without making the schema.
+        command.defer(|command| command.args(flags().iter().map(Flag::to_arg)))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
