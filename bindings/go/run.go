@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,17 +34,23 @@ func run[T any](ctx context.Context, c *Composer, on Installation, op string, ar
 	if on.Workload != nil {
 		args["workloadAccess"] = "connected"
 	}
-	for start := time.Now(); ; {
-		result, next, err := send[T](exchange, op, args)
-		if next == nil {
-			if refused := new(*RefusedError); errors.As(err, refused) {
-				(*refused).cause = ctx.Err()
-			}
-			return result, err
-		}
-		op, args = "next", arguments{"reply": on.carryOut(ctx, next)}
-		args["elapsedMillis"] = time.Since(start).Milliseconds()
+	start := time.Now()
+	resume := func(reply arguments) (T, *step, error) {
+		return send[T](exchange, "next", arguments{"reply": reply, "elapsedMillis": time.Since(start).Milliseconds()})
 	}
+	result, next, err := send[T](exchange, op, args)
+	for next != nil {
+		reads := len(next.Reads)
+		result, next, err = resume(on.carryOut(ctx, next))
+		// Objects that cannot be handed over count as failed reads, so that the library still says what was written.
+		if reads > 0 && (errors.Is(err, ErrTooLarge) || errors.Is(err, ErrInvalidArgument)) {
+			result, next, err = resume(arguments{"reads": slices.Repeat([]arguments{answerOf(nil, err)}, reads)})
+		}
+	}
+	if refused := new(*RefusedError); errors.As(err, refused) {
+		(*refused).cause = ctx.Err()
+	}
+	return result, err
 }
 
 func (on Installation) carryOut(ctx context.Context, next *step) arguments {

@@ -123,6 +123,24 @@ func TestAConflictIsDecidedAgainAndAnotherFailureIsPartial(t *testing.T) {
 	equal(t, []any{len(deleted.Objects), deleted.LastPool, deleted.Partial}, []any{3, true, false})
 }
 
+// spoiling is a server whose objects stop being UTF-8 at its first write.
+type spoiling struct{ *memory }
+
+func (s spoiling) Write(ctx context.Context, write Write, dryRun bool) error {
+	if !dryRun {
+		s.stored["clusters"][0]["note"] = "\xff"
+	}
+	return s.memory.Write(ctx, write, dryRun)
+}
+
+func TestAnObjectThatCannotBeHandedOverDoesNotHideWhatWasWritten(t *testing.T) {
+	server := &memory{stored: freshCluster()}
+	must(shared().CreateNodePool(t.Context(), Installation{Management: server}, withoutServing))
+	call := DeleteArguments{Cluster: "wc1", Namespace: "org-acme", Name: "gpu-l4"}
+	deleted := must(shared().DeleteNodePool(t.Context(), Installation{Management: spoiling{server}}, call))
+	equal(t, []any{deleted.Partial, len(deleted.Objects)}, []any{true, 4})
+}
+
 func TestACallThatIsCancelledBeforeAnyWriteHasTheContextsError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancelling := readFunc(func(Read) ([]Object, error) {

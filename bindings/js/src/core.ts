@@ -71,7 +71,9 @@ export class Core {
       if (wasm.memory.buffer.byteLength <= MOST_IDLE_BYTES) this.#idle = instance;
       return answer;
     } catch (cause) {
-      throw new AbortedError("the call was aborted, perhaps because it ran out of memory", { cause });
+      throw new AbortedError("the call was aborted, perhaps because it ran out of memory", {
+        cause,
+      });
     }
   }
 }

@@ -41,6 +41,22 @@ impl ManagementCluster {
     /// Like [`create_node_pool`](Self::create_node_pool), and pulls the charts. A new release gets
     /// the newest version in its range, pinned by digest, and its values are checked against the
     /// chart's own schema. This needs the feature `registry` too.
+    ///
+    /// # Examples
+    ///
+    /// Like every call, it can run in a task of its own.
+    ///
+    /// ```no_run
+    /// use gpu_pool_composer::cluster::ManagementCluster;
+    /// use gpu_pool_composer::live::Arguments;
+    /// use gpu_pool_composer::registry::Registry;
+    ///
+    /// # fn run(management: ManagementCluster, arguments: Arguments) {
+    /// let task = tokio::spawn(async move {
+    ///     management.resolve_and_create_node_pool(&Registry::default(), &arguments).await
+    /// });
+    /// # }
+    /// ```
     #[cfg(feature = "registry")]
     pub async fn resolve_and_create_node_pool(
         &self,
