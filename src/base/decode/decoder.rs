@@ -252,7 +252,7 @@ impl Decoder {
                 )
             });
             let is_misspelt = nearest(key, known.iter().copied()).is_some();
-            if self.dialect.unknown_keys.ignores(map, is_misspelt) {
+            if self.dialect.ignores_unknown_key(map, is_misspelt) {
                 continue;
             }
             let is_allowed = self.dialect.unknown_keys.allows(map, is_misspelt);

@@ -10,6 +10,8 @@ pub(crate) struct Dialect {
     /// A required key may be missing, because values that were not seen may supply it.
     pub is_partial: bool,
     pub unknown_keys: UnknownKeys,
+    /// Set if a schema checks the keys too: the path of the block that it leaves open.
+    pub has_schema_outside: Option<&'static str>,
 }
 
 /// What an unquoted scalar such as `570` or `12.50` means where text is expected.
@@ -34,9 +36,6 @@ pub(crate) enum UnknownKeys {
     AllowedIn(&'static str),
     /// Another check reports them.
     Ignored,
-    /// A schema reports them, except in the block at this path. One that looks like a misspelling
-    /// is still a warning.
-    LeftToSchemaOutside(&'static str),
 }
 
 impl Dialect {
@@ -45,6 +44,7 @@ impl Dialect {
         has_variables: false,
         is_partial: false,
         unknown_keys: UnknownKeys::Refused,
+        has_schema_outside: None,
     };
     pub const MANIFEST: Self = Self {
         scalars: Scalars::AsHelm,
@@ -66,22 +66,23 @@ impl Dialect {
                 .text()
                 .is_some_and(|text| text.contains("${") || text.contains("{{"))
     }
+
+    /// Whether an unknown key in this map is for another check to report. A schema takes the place
+    /// of a warning, but never of an error or of a hint at a misspelling.
+    pub(super) fn ignores_unknown_key(&self, map: &At<'_>, is_misspelt: bool) -> bool {
+        let has_schema = self
+            .has_schema_outside
+            .is_some_and(|block| !Path::from(map).starts_with(block));
+        self.unknown_keys == UnknownKeys::Ignored
+            || (has_schema && !is_misspelt && self.unknown_keys.allows(map, is_misspelt))
+    }
 }
 
 impl UnknownKeys {
-    /// Whether an unknown key in this map is for another check to report.
-    pub(super) fn ignores(self, map: &At<'_>, is_misspelt: bool) -> bool {
-        match self {
-            Self::Ignored => true,
-            Self::LeftToSchemaOutside(block) => !is_misspelt && !Path::from(map).starts_with(block),
-            _ => false,
-        }
-    }
-
     pub(super) fn allows(self, map: &At<'_>, is_misspelt: bool) -> bool {
         match self {
             Self::Refused => false,
-            Self::Allowed | Self::Ignored | Self::LeftToSchemaOutside(_) => true,
+            Self::Allowed | Self::Ignored => true,
             Self::AllowedUnlessMisspelt => !is_misspelt,
             Self::AllowedIn(path) => !is_misspelt && Path::from(map).is(path),
         }

@@ -9,6 +9,9 @@ use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::{At, Node, Origin, Path, Source};
 use crate::model::names::ChartVersion;
 
+/// The chart's schema takes any key in this block.
+const OPEN_BLOCK: &str = "cluster";
+
 /// Checks a bare values file against the contract of one chart version.
 ///
 /// Several documents in the file are merged in order, as Helm merges them. Bare scalars have the
@@ -74,6 +77,7 @@ pub(crate) fn read_values_in(
 ) -> (Option<Values>, Report) {
     let mut decoder = Decoder::new(Dialect {
         unknown_keys: unknown_keys_of(contract),
+        has_schema_outside: contract.is_validated.then_some(OPEN_BLOCK),
         ..dialect
     });
     for key in UNUSED_TEXT_KEYS {
@@ -105,15 +109,12 @@ pub(crate) fn read_values_in(
 }
 
 fn unknown_keys_of(contract: &Contract) -> UnknownKeys {
-    if contract.is_validated && (contract.is_unknown() || contract.may_be_fork) {
-        UnknownKeys::LeftToSchemaOutside("cluster")
-    } else if contract.is_unknown() {
+    if contract.is_unknown() {
         UnknownKeys::Allowed
     } else if contract.may_be_fork {
         UnknownKeys::AllowedUnlessMisspelt
     } else {
-        // The chart's schema leaves this block open.
-        UnknownKeys::AllowedIn("cluster")
+        UnknownKeys::AllowedIn(OPEN_BLOCK)
     }
 }
 
@@ -193,5 +194,29 @@ fn warn_of_plain_credentials(document: &Node, values: &Values, report: &mut Repo
                 )
                 .help("move it into a Secret that `valuesFrom` names");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_schema_takes_the_place_of_a_warning_about_an_unknown_key_but_not_of_an_error() {
+        let are_errors = |values: &str, may_be_fork, is_validated| {
+            let mut contract = Contract::of(Some(&ChartVersion::newest_known()));
+            (contract.may_be_fork, contract.is_validated) = (may_be_fork, is_validated);
+            let (_, report) = read_values_file(&Source::new("values.yaml", values), &contract);
+            let drafts = report.drafts().iter();
+            let unknown = drafts.filter(|draft| draft.code == Code::UnknownKey);
+            Vec::from_iter(unknown.map(|draft| draft.is_error()))
+        };
+        let (new, misspelt) = ("pool: {hugePages: 1}", "pool: {zoens: [a]}");
+
+        assert_eq!(are_errors(new, true, false), [false]);
+        assert!(are_errors(new, true, true).is_empty());
+        assert_eq!(are_errors(new, false, true), [true]);
+        assert_eq!(are_errors(misspelt, true, true), [true]);
+        assert_eq!(are_errors("cluster: {hugePages: 1}", true, true), [false]);
     }
 }
