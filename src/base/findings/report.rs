@@ -75,6 +75,7 @@ impl Draft {
         self
     }
 
+    /// Lowers an error to a warning.
     pub fn lower(&mut self) -> &mut Self {
         self.warn_only_if(true)
     }
@@ -237,6 +238,7 @@ impl Report {
         }
     }
 
+    /// Lowers each disputable error to a warning.
     pub fn allow_disputable(&mut self) {
         for draft in &mut self.drafts {
             draft.warn_only_if(draft.code.is_disputable());

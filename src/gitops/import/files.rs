@@ -124,7 +124,7 @@ fn import_inventory(
         let together = check_together(&requests);
         for (position, request) in requests.iter_mut().enumerate() {
             let mut disputed = together.clone();
-            disputed.retain(|requested| requested.request == Some(position));
+            disputed.retain(|draft| draft.request == Some(position));
             let mut faults = request.report().only_errors();
             request.allow_errors_of(&disputed);
             faults.allow(request.allow());

@@ -17,8 +17,7 @@ use super::unseen::{ChangedSpots, Notes};
 use super::vultr::{note_vultr_uncertainties, plan_gpu_pools};
 use super::{ObjectPlan, Plan, PoolPlan};
 use crate::base::findings::{Code, Findings, Report};
-use crate::base::yaml::Path;
-use crate::base::yaml::Span;
+use crate::base::yaml::{Path, Span};
 use crate::gitops::repository::{BlindSpot, Repository, Survey};
 use crate::gitops::review::{Checked, State, Verdict};
 use crate::model::contract::Key;
@@ -224,10 +223,7 @@ fn vultr_clusters<'a>(
 
 fn as_warnings(mut faults: Report) -> Report {
     faults.retain(|fault| fault.is_error() && fault.code != Code::EmptyInput);
-    for fault in faults.drafts_mut() {
-        fault.lower();
-    }
-    faults
+    faults.lowered()
 }
 
 fn about_old_state(mut notes: Report, old: &Repository) -> Report {

@@ -96,7 +96,7 @@ async fn plan(
     };
     let changing = planned.pools.iter().filter(|pool| !pool.objects.is_empty());
     let requests: Vec<_> = changing
-        .map(|requested| Source::new(&requested.name, requested.request.to_json()))
+        .map(|pool| Source::new(&pool.name, pool.request.to_json()))
         .collect();
     let verdicts = downloads.check(&requests).into_iter();
     planned.plan.findings.extend(verdicts.map(without_line));
@@ -161,7 +161,7 @@ impl Awaited for Watched {
     fn is_settled(&self) -> bool {
         self.status
             .as_ref()
-            .is_none_or(|release| is_done(release) || release.stalled)
+            .is_none_or(|status| is_done(status) || status.stalled)
     }
 
     fn progress(&self) -> Vec<String> {
