@@ -113,12 +113,11 @@ impl RepositoryJson {
                 .map(|it| STANDARD.decode(it))
                 .transpose()
                 .ok()?;
-            let outcome = match (&built.failure, &output) {
-                (Some(why), _) => Err(why.as_str()),
-                (None, Some(output)) => Ok(output.as_slice()),
-                (None, None) => Err("no output was given"),
-            };
-            repository.add_build(&built.id, outcome);
+            match (&built.failure, &output) {
+                (Some(why), _) => repository.add_build(&built.id, Err(why)),
+                (None, Some(output)) => repository.add_build(&built.id, Ok(output)),
+                (None, None) => repository.skip_build(&built.id, "no output was given"),
+            }
         }
         Some(repository)
     }

@@ -39,7 +39,7 @@ macro_rules! codes {
 }
 
 codes! {
-    /// The file is neither UTF-8 nor UTF-16 with a byte order mark.
+    /// The file is neither UTF-8 nor UTF-16 with a byte order mark, or Flux would misread its UTF-16.
     Encoding = "encoding",
     /// The file is not valid YAML or JSON.
     Syntax = "syntax",
@@ -190,7 +190,7 @@ codes! {
     UnknownFluxField = "unknown-flux-field",
     /// Flux 2.8 does not serve this API version. Allow this for another Flux that does.
     UnservedApiVersion = "unserved-api-version",
-    /// No kustomization lists the pool's file, so Flux does not apply it.
+    /// No route reaches the pool, so as far as the files tell, Flux does not apply it.
     NotApplied = "not-applied",
     /// The manifests beside a request are not what the request composes.
     OutputDiffers = "output-differs",
@@ -245,6 +245,8 @@ codes! {
     SoftLimit = "soft-limit",
     /// Rows of a prices file are for instance families that no pool runs on.
     RowsSkipped = "rows-skipped",
+    /// Flux cannot build a path that leads to a pool, so it applies nothing from that path.
+    BuildFails = "build-fails",
 }
 
 impl Code {

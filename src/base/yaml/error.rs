@@ -23,27 +23,25 @@ pub(crate) enum ParseErrorKind {
 }
 
 impl ParseError {
-    pub(super) fn syntax(message: impl Into<String>, span: Span) -> Self {
+    pub(super) fn new(kind: ParseErrorKind, message: impl Into<String>, span: Span) -> Self {
+        let message = message.into();
         Self {
-            kind: ParseErrorKind::Syntax,
-            message: message.into(),
+            kind,
+            message,
             span,
         }
+    }
+
+    pub(super) fn syntax(message: impl Into<String>, span: Span) -> Self {
+        Self::new(ParseErrorKind::Syntax, message, span)
     }
 
     pub(super) fn unsupported(message: &str, span: Span) -> Self {
-        Self {
-            kind: ParseErrorKind::Unsupported,
-            ..Self::syntax(message, span)
-        }
+        Self::new(ParseErrorKind::Unsupported, message, span)
     }
 
     pub(super) fn limit(message: &str, span: Span) -> Self {
-        Self {
-            kind: ParseErrorKind::Limit,
-            message: message.into(),
-            span,
-        }
+        Self::new(ParseErrorKind::Limit, message, span)
     }
 
     /// Names a common mistake that the scanner notices only further down, or describes in its own

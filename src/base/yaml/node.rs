@@ -19,6 +19,8 @@ pub(crate) struct Span {
     pub is_block: bool,
     /// Whether the key here may really be a piece of a value, as `b` is in `{password: a,b}`.
     pub may_be_credential: bool,
+    /// Whether a merge key further down in the map gives the key here another value.
+    pub is_merged_over: bool,
 }
 
 impl Span {
@@ -30,6 +32,7 @@ impl Span {
         origin: Origin::Written,
         is_block: false,
         may_be_credential: false,
+        is_merged_over: false,
     };
 
     /// Source number `file` as a whole.

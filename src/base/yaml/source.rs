@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::characters::{refuse_control_characters, refuse_in_json};
 use super::parse::parse_each;
+use super::readers::{refuse_ambiguity, refuse_lost_documents};
 use super::{Node, ParseError, Span};
 
 /// A file's name and content, as YAML or JSON in UTF-8, or in UTF-16 with a byte order mark.
@@ -147,6 +148,15 @@ impl Source {
         } else {
             refuse_control_characters(self.text())
         };
+        let mut error = checked.err()?;
+        error.span.file = Span::of_file(file).file;
+        Some(error)
+    }
+
+    /// Why Flux would read something other than `documents` from this manifest.
+    pub(crate) fn misreading(&self, file: usize, documents: &[Node]) -> Option<ParseError> {
+        let checked = refuse_lost_documents(self.text(), self.encoding == UTF_8, documents)
+            .and_then(|()| refuse_ambiguity(self.text(), documents));
         let mut error = checked.err()?;
         error.span.file = Span::of_file(file).file;
         Some(error)

@@ -1,6 +1,7 @@
 //! Assembles trees within limits, whichever syntax they come from.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Data, Entry, Node, ParseError, ParseErrorKind, Span};
 
@@ -194,7 +195,7 @@ fn map(
             (key.span.may_be_credential, value.span.may_be_credential) = (true, true);
         }
         match key.data {
-            Data::Bare(text) if &*text == "<<" => merges.push(value),
+            Data::Bare(text) if &*text == "<<" => merges.push((key.span, value)),
             Data::Bare(text) | Data::Text(text) => entries.push(Entry {
                 key: text,
                 key_span: key.span,
@@ -223,7 +224,13 @@ fn map(
             span,
         });
     }
-    for merge in &merges {
+    let mut merged = BTreeMap::<Arc<str>, (Span, Entry)>::new();
+    merged.extend(
+        entries
+            .into_iter()
+            .map(|entry| (entry.key.clone(), (entry.key_span, entry))),
+    );
+    for (place, merge) in &merges {
         let maps = if let Data::List(maps) = &merge.data {
             maps
         } else {
@@ -235,7 +242,13 @@ fn map(
                 merge.span,
             ));
         }
-        entries.extend(maps.iter().flat_map(Node::entries).cloned());
+        for entry in maps.iter().flat_map(Node::entries) {
+            let (set_at, first) = merged
+                .entry(entry.key.clone())
+                .or_insert_with(|| (*place, entry.clone()));
+            first.key_span.is_merged_over |= *set_at < *place && first.value != entry.value;
+        }
     }
-    Ok(Node::map(entries, span))
+    let entries = merged.into_values().map(|(_, entry)| entry);
+    Ok(Node::map(entries.collect(), span))
 }

@@ -74,15 +74,22 @@ impl Repository {
     /// Those of [`import`].
     pub fn import(&self, options: &ImportOptions) -> Result<Imported, Findings> {
         let Survey {
-            parts, mut report, ..
+            objects,
+            unbuilt,
+            blind_spots,
+            unreached,
+            mut report,
+            ..
         } = self.survey();
-        let mut manifests = Vec::new();
-        for part in parts {
-            manifests.extend(part.objects.into_iter().chain(part.unbuilt));
-            for spot in &part.blind_spots {
-                spot.report_in_check(&mut report);
-            }
+        blind_spots
+            .iter()
+            .for_each(|spot| spot.report_in_check(&mut report));
+        unreached.iter().for_each(|pool| pool.report(&mut report));
+        // How Flux fares with the files does not change which request gives their pools.
+        for draft in report.drafts_mut() {
+            draft.warn_only_if(draft.code == Code::BuildFails);
         }
+        let manifests = [objects, unbuilt].concat();
         let requests = import_inventory(&Inventory::new(manifests), options, &mut report);
         Ok(Imported {
             requests,

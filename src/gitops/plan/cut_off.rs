@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::unseen::Hideable;
-use crate::gitops::repository::{BlindSpot, BrokenFile, Survey};
+use crate::gitops::repository::{BlindSpot, BrokenFile, Notice, Survey};
 use crate::gitops::review::State;
 use crate::model::request::Role;
 use crate::rules::manifest::{Manifest, Root};
@@ -34,6 +34,9 @@ pub(super) fn hide_what_is_cut_off(state: &mut State, other: &State) {
         for (root, releases) in &lacking {
             if leads_to(spot, root, &state.survey) {
                 spot.releases.extend(releases.iter().cloned());
+                spot.concern(Notice::IfChanged, &BTreeSet::new());
+                let is_it = |name: &String| releases.iter().any(|(_, it)| it == name);
+                state.unreached.retain(|pool| !pool.names.iter().any(is_it));
             }
         }
     }
@@ -69,7 +72,7 @@ fn leads_to(spot: &BlindSpot, root: &Root, survey: &Survey) -> bool {
         (Some(BrokenFile::Kustomization), _) => true,
         (Some(BrokenFile::FluxKustomizations), Some(next)) => {
             let name = next.split_once('/').map_or(next, |(_, name)| name);
-            !spot.mentions.among(&[name].into()).is_empty()
+            spot.mentions.has(name)
         }
         _ => false,
     }

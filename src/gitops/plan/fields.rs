@@ -1,69 +1,16 @@
-//! What a change outside of the values does. A field counts as harmless only if it is listed here.
+//! What a change outside of the values does. A field counts as harmless only if it is listed as such.
 
 use std::cell::LazyCell;
 
-use serde_json::Value;
-
+use super::harmless::{
+    HARMLESS_ANYWHERE, HARMLESS_IN_RELEASE, HARMLESS_IN_SOURCE, is_among, is_neutral,
+};
 use super::{Impact, Reason};
-use crate::base::kubernetes::{Kind, flux};
+use crate::base::kubernetes::Kind;
 use crate::base::yaml::Span;
 use crate::model::request::DriftMode;
 use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{Difference, FoundRelease, Manifest, comparable, differences};
-
-/// How Flux goes about its work, in a release or in any source.
-const HARMLESS_ANYWHERE: &[&str] = &[
-    "apiVersion",
-    "kind",
-    "metadata",
-    "spec.interval",
-    "spec.timeout",
-    "spec.serviceAccountName",
-];
-
-const HARMLESS_IN_RELEASE: &[&str] = &[
-    "spec.chart.metadata",
-    "spec.chart.spec.interval",
-    "spec.chart.spec.verify",
-    "spec.dependsOn",
-    "spec.healthCheckExprs",
-    "spec.install",
-    "spec.maxHistory",
-    "spec.persistentClient",
-    "spec.rollback.cleanupOnFail",
-    "spec.rollback.disableHooks",
-    "spec.rollback.disableWait",
-    "spec.rollback.disableWaitForJobs",
-    "spec.rollback.timeout",
-    "spec.test",
-    "spec.uninstall",
-    "spec.upgrade.chartNameChangeStrategy",
-    "spec.upgrade.cleanupOnFail",
-    "spec.upgrade.crds",
-    "spec.upgrade.disableHooks",
-    "spec.upgrade.disableOpenAPIValidation",
-    "spec.upgrade.disableSchemaValidation",
-    "spec.upgrade.disableTakeOwnership",
-    "spec.upgrade.disableWait",
-    "spec.upgrade.disableWaitForJobs",
-    "spec.upgrade.remediation.ignoreTestFailures",
-    "spec.upgrade.remediation.remediateLastFailure",
-    "spec.upgrade.remediation.retries",
-    "spec.upgrade.strategy",
-    "spec.upgrade.timeout",
-    "spec.waitStrategy",
-];
-
-/// How a source logs in, and whom it trusts.
-const HARMLESS_IN_SOURCE: &[&str] = &[
-    "spec.certSecretRef",
-    "spec.insecure",
-    "spec.passCredentials",
-    "spec.provider",
-    "spec.proxySecretRef",
-    "spec.secretRef",
-    "spec.verify",
-];
 
 /// The values, the chart and what uninstalls have rules of their own.
 const RATED_IN_RELEASE: &[&str] = &[
@@ -84,18 +31,6 @@ const RATED_IN_OCI_REPOSITORY: &[&str] = &[
     "spec.url",
 ];
 const RATED_IN_HELM_CHART: &[&str] = &["spec.chart", "spec.version"];
-
-/// Values that say no more than if their field were absent, or that only prevent a failure.
-const NEUTRAL: &[(&str, &str)] = &[
-    ("spec.chart.spec.reconcileStrategy", "ChartVersion"),
-    ("spec.layerSelector.mediaType", flux::CHART_LAYER),
-    ("spec.layerSelector.operation", flux::COPY_LAYER),
-    ("spec.reconcileStrategy", "ChartVersion"),
-    ("spec.rollback.serverSideApply", "auto"),
-    ("spec.type", "default"),
-    ("spec.upgrade.remediation.strategy", "rollback"),
-    ("spec.upgrade.serverSideApply", "auto"),
-];
 
 /// `rated` are more fields of the release that have been dealt with.
 pub(super) fn field_reasons(
@@ -161,33 +96,6 @@ fn changes_in(
         ));
     }
     messages
-}
-
-fn is_among(change: &Difference, lists: &[&[&'static str]]) -> bool {
-    lists
-        .iter()
-        .copied()
-        .flatten()
-        .any(|path| change.path.starts_with(*path))
-}
-
-fn is_neutral(change: &Difference) -> bool {
-    change
-        .old
-        .iter()
-        .chain(&change.new)
-        .all(|value| match value {
-            Value::Null | Value::Bool(false) => true,
-            Value::Array(items) => items.is_empty(),
-            Value::Object(entries) => entries.is_empty(),
-            Value::String(text) => {
-                text.is_empty()
-                    || NEUTRAL
-                        .iter()
-                        .any(|(path, it)| change.path.is(*path) && it == text)
-            }
-            _ => false,
-        })
 }
 
 fn may_undo_scaling(found: &FoundRelease) -> bool {

@@ -9,7 +9,6 @@ use super::effects::{
     BOOTSTRAP, NODE_CLASS, NODES_STAY, Rated, impact_of_limits, impact_of_requirement,
 };
 use super::fields::field_reasons;
-use super::moves::route_reason;
 use super::side::Side;
 use super::{Impact, Reason};
 use crate::base::yaml::Path;
@@ -31,18 +30,7 @@ const NO_USE: Rated = (Impact::None, "no template reads it");
 pub(super) fn reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
     let mut reasons = value_reasons(old, new);
     reasons.extend(chart_reason(old, new));
-    reasons.extend(delivery_reasons(old, new, &[]));
-    reasons
-}
-
-/// The reasons that lie in how Flux delivers the release, without the fields that are `rated` already.
-pub(super) fn delivery_reasons(
-    old: &FoundRelease,
-    new: &FoundRelease,
-    rated: &[&'static str],
-) -> Vec<Reason> {
-    let mut reasons = field_reasons(old, new, rated);
-    reasons.extend(route_reason(old.release.root(), new.release.root()));
+    reasons.extend(field_reasons(old, new, &[]));
     reasons
 }
 

@@ -1,16 +1,18 @@
-//! Whether an object survives moving from one root to another.
+//! Whether Flux deletes an object that moves from one root to another, or is no longer applied.
 
-use super::{Impact, Reason};
 use crate::base::findings::quoted;
+use crate::base::kubernetes::Kind;
 use crate::gitops::repository::Survey;
 use crate::gitops::review::State;
-use crate::rules::manifest::{Applier, Root, RootKind};
+use crate::rules::manifest::{
+    FluxKustomizationView, Manifest, Root, RootKind, SourceReference, View,
+};
 
 /// The two states, for what a root alone does not tell.
 #[derive(Clone, Copy)]
 pub(super) struct Moves<'a> {
-    before: &'a Survey,
-    after: &'a Survey,
+    pub before: &'a Survey,
+    pub after: &'a Survey,
 }
 
 impl<'a> Moves<'a> {
@@ -21,13 +23,28 @@ impl<'a> Moves<'a> {
         }
     }
 
-    /// Whether an object that was applied with `old` is the one that is applied with `new`.
-    pub fn survives(self, old: &Root, new: &Root) -> bool {
+    /// Whether the object that was applied as `old` is the one that is applied as `new`.
+    pub fn survives(self, old: &Manifest, new: &Manifest) -> bool {
         // A request or a single file says nothing about how it is delivered.
-        if !matches!(new.kind, RootKind::Loose | RootKind::Kustomized) {
+        if !matches!(new.root().kind, RootKind::Loose | RootKind::Kustomized) {
             return true;
         }
-        !self.leaves_its_top(old, new) && !self.is_pruned(old, &new.appliers)
+        !self.leaves_its_top(old.root(), new.root()) && !self.is_pruned(old, Some(new))
+    }
+
+    /// Whether an object that the new state lacks is deleted. Where no Flux Kustomization is in sight,
+    /// one that prunes is assumed.
+    pub fn is_deleted(self, old: &Manifest) -> bool {
+        match self.before.catalog.applier_of(old) {
+            Some(_) if old.root().maker.is_none() => self.is_pruned(old, None),
+            _ => !old.is_never_pruned(),
+        }
+    }
+
+    /// Whether the new state may lack it only because a path on its route cannot be built.
+    pub fn may_fail_to_build(self, old: &Manifest) -> bool {
+        self.route_of(old)
+            .any(|it| self.after.failing_roots.contains(&it.root().name))
     }
 
     /// Whether a kustomization or Flux Kustomization holds this top together in both states.
@@ -46,55 +63,88 @@ impl<'a> Moves<'a> {
             && (!keeps_applier || self.before.tops.contains(&new.top))
     }
 
-    /// Whether a Flux Kustomization deletes an object which is now applied by `appliers`.
-    ///
-    /// Another may take the object over first, but that is a race.
-    fn is_pruned(self, old: &Root, appliers: &[Applier]) -> bool {
-        let mut now = appliers.iter().rev();
-        for applier in old.appliers.iter().rev() {
-            match now.next() {
-                Some(same) if same.name == applier.name && same.deletes_on_removal => {}
-                Some(same) if same.name == applier.name => return false,
-                _ if self.after.has_applier(&applier.name) => {
-                    return applier.prunes;
-                }
-                _ => return applier.deletes_on_removal,
-            }
+    /// Another Flux Kustomization may take the object over first, but that is a race.
+    fn is_pruned(self, old: &Manifest, new: Option<&Manifest>) -> bool {
+        let Some(applier) = self
+            .before
+            .catalog
+            .applier_of(old)
+            .filter(|_| !old.is_never_pruned())
+        else {
+            return false;
+        };
+        let successor = new.and_then(|it| self.after.catalog.applier_of(it));
+        if let Some(same) = successor.filter(|it| it.full_name() == applier.full_name()) {
+            return applier.deletes_on_removal() && self.is_pruned(applier, Some(same));
         }
-        false
+        match self.afterwards(applier) {
+            Some(now) => applier.prunes() || now.prunes(),
+            None => applier.deletes_on_removal(),
+        }
     }
 
-    /// Why a pool of this root is gone, if a Flux Kustomization has a part in that.
-    pub fn cause_of_deletion(self, old: &Root) -> Option<String> {
-        let mut appliers = old.appliers.iter();
-        if let Some(gone) = appliers
-            .find(|applier| !self.after.has_applier(&applier.name) && applier.deletes_on_removal)
-        {
-            let name = quoted(&gone.name);
+    /// The same Flux Kustomization in the new state.
+    fn afterwards(self, old: &FluxKustomizationView) -> Option<FluxKustomizationView> {
+        let to = SourceReference {
+            kind: Kind::FluxKustomization.name(),
+            name: old.shown_name(),
+            namespace: old.namespace(),
+        };
+        let top = &old.root().top;
+        let is_it =
+            |it: &&Manifest| it.root().top == *top || !self.before.tops.contains(&it.root().top);
+        let found = self
+            .after
+            .catalog
+            .find(to, old.root())
+            .into_iter()
+            .find(is_it);
+        found.cloned().map(FluxKustomizationView::of)
+    }
+
+    /// The object of the old state, and then each Flux Kustomization that leads to it.
+    fn route_of(self, old: &'a Manifest) -> impl Iterator<Item = &'a Manifest> {
+        std::iter::successors(Some(old), move |it| {
+            self.before.catalog.applier_of(it).map(|flux| &**flux)
+        })
+    }
+
+    /// Why an object that the new state lacks stays on the cluster, if Flux was told to leave it.
+    pub fn cause_of_staying(self, old: &Manifest) -> Option<String> {
+        if old.is_never_pruned() && old.root().kind != RootKind::Requested {
+            return Some("Flux is told never to prune it".into());
+        }
+        let applier = self.before.catalog.applier_of(old)?;
+        let is_orphaned = self.afterwards(applier).is_none() && !applier.deletes_on_removal();
+        is_orphaned.then(|| {
+            format!(
+                "Flux Kustomization {} goes without deleting it",
+                quoted(&applier.full_name())
+            )
+        })
+    }
+
+    /// Why a pool is gone, if a Flux Kustomization has a part in that.
+    pub fn cause_of_deletion(self, old: &Manifest) -> Option<String> {
+        let appliers = || {
+            self.route_of(old)
+                .filter_map(|it| self.before.catalog.applier_of(it))
+        };
+        let gone = appliers().filter(|it| self.afterwards(it).is_none() && it.deletes_on_removal());
+        if let Some(outermost) = gone.last() {
+            let name = quoted(&outermost.full_name());
             return Some(format!(
                 "Flux Kustomization {name} is removed or renamed, and deletes what it has applied"
             ));
         }
-        let last = old.appliers.last()?;
-        let effect = if last.prunes {
-            "so Flux uninstalls it"
-        } else {
-            "and does not prune: the pool stays, unmanaged, until it is deleted by hand"
+        let last = appliers().next()?;
+        let effect = match self.is_pruned(old, None) {
+            true => "so Flux uninstalls it",
+            false => "and does not prune: the pool stays, unmanaged, until it is deleted by hand",
         };
         Some(format!(
             "Flux Kustomization {} no longer applies its HelmRelease, {effect}",
-            quoted(&last.name)
+            quoted(&last.full_name())
         ))
     }
-}
-
-/// It is set if a Flux Kustomization on the way gets another source, or another cluster.
-pub(super) fn route_reason(old: &Root, new: &Root) -> Option<Reason> {
-    let mut pairs = old.appliers.iter().rev().zip(new.appliers.iter().rev());
-    let (_, changed) = pairs.find(|(old, new)| old.route != new.route)?;
-    let message = format!(
-        "Flux Kustomization {} gets another source or cluster, which was not seen",
-        quoted(&changed.name)
-    );
-    Some(Reason::new(Impact::MayReplaceNodes, message))
 }

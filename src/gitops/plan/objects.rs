@@ -93,7 +93,7 @@ pub(super) fn plan_objects<'a>(
     new: impl IntoIterator<Item = &'a Manifest>,
     moves: Moves<'_>,
 ) -> Vec<ObjectPlan> {
-    let survives = |old: &Manifest, new: &Manifest| moves.survives(old.root(), new.root());
+    let survives = |old: &Manifest, new: &Manifest| moves.survives(old, new);
     let pairs = pair_up(each_once(old), each_once(new), survives);
     let plans = pairs.into_iter().filter_map(|pair| {
         let root = pair.new.or(pair.old)?.root();

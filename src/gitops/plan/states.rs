@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::chart_findings::ChartFindings;
 use super::cut_off::hide_what_is_cut_off;
+use super::ground::Grounds;
 use super::moves::Moves;
 use super::objects::plan_objects;
 use super::pairing::{OldAndNew, pair_up};
@@ -13,12 +14,13 @@ use super::releases::{
     note_stale_digest, note_uncertainties,
 };
 use super::rendering::Judge;
+use super::unreached::note_unreached;
 use super::unseen::{ChangedSpots, Notes};
 use super::vultr::{note_vultr_uncertainties, plan_gpu_pools};
-use super::{ObjectPlan, Plan, PoolPlan};
+use super::{Impact, ObjectPlan, Plan, PoolPlan, Reason};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::{Path, Span};
-use crate::gitops::repository::{BlindSpot, Repository, Survey};
+use crate::gitops::repository::{BlindSpot, Repository, Standing};
 use crate::gitops::review::{Checked, State, Verdict};
 use crate::model::contract::Key;
 use crate::model::request::Role;
@@ -31,8 +33,7 @@ pub(super) fn compare_states(
     allowed: &[Code],
     judge: &mut Judge<'_>,
 ) -> Result<Plan, Verdict> {
-    let (mut old_survey, mut new_survey) = (old.survey(), new.survey());
-    Survey::drop_stranded(&mut old_survey, &mut new_survey);
+    let [old_survey, new_survey] = Repository::surveys(old, new);
     let (mut before, mut after) = (State::read(old, old_survey), State::read(new, new_survey));
     hide_what_is_cut_off(&mut before, &after);
     hide_what_is_cut_off(&mut after, &before);
@@ -71,10 +72,11 @@ pub(super) fn compare_states(
         validated_places: BTreeSet::new(),
     };
     let (objects, pools) = compare(&before, &after, &unseen, &mut of_charts, &mut notes);
+    note_unreached([(old, &before), (new, &after)], &pools, &mut notes);
     notes.on_old.append(as_warnings(before.report.clone()));
     let mut report = match of_charts.validated_places.is_empty() {
         true => after.report.clone(),
-        false => check_again(old, new, &before, of_charts.validated_places),
+        false => check_again(new, &before, &after, of_charts.validated_places),
     };
     report.append(of_charts.report);
     let findings = with_notes(faults(report), notes);
@@ -96,18 +98,16 @@ pub(super) fn compare_states(
 
 /// Only the rendering tells which pools a schema has checked, so the rules run again with that known.
 fn check_again(
-    old: &Repository,
     new: &Repository,
     before: &State,
+    after: &State,
     validated_places: BTreeSet<Span>,
 ) -> Report {
-    let mut survey = new.survey();
-    Survey::drop_stranded(&mut old.survey(), &mut survey);
     let known = Known {
         validated_places,
         ..new.known.clone()
     };
-    let mut report = State::read_given(new, survey, &known).report;
+    let mut report = State::read_given(new, after.survey.clone(), &known).report;
     report.allow_as_before(&before.report);
     report
 }
@@ -126,6 +126,17 @@ fn compare(
     let new = after.inventory.releases.iter().chain(&requested_after);
     let mut pairs = pair_up(old, new, |old, new| may_be_one(old, new, moves));
     pairs.retain(|pair| !unseen.may_explain(pair));
+    let mut staying = Vec::new();
+    pairs.retain(|pair| {
+        let left = pair.old.filter(|_| pair.new.is_none());
+        let plan = left.and_then(|old| Some((old, left_behind(old, moves)?)));
+        let is_planned = plan.is_some();
+        staying.extend(
+            plan.filter(|(old, _)| old.role == Role::Pool)
+                .map(|(_, plan)| plan),
+        );
+        !is_planned
+    });
     let pairs: Vec<ReleasePair<'_>> = pairs.into_iter().map(|pair| aligned(pair, notes)).collect();
 
     let earlier = EarlierObjects::of(&before.inventory);
@@ -142,9 +153,16 @@ fn compare(
             .chain(&pair.new)
             .any(|found| found.role == Role::Pool)
     });
-    let cause_of_deletion = |old: &FoundRelease| moves.cause_of_deletion(old.release.root());
+    let cause_of_deletion = |old: &FoundRelease| moves.cause_of_deletion(&old.release);
+    let mut grounds = Grounds::new(moves, unseen);
     let mut pools = plan_pools(of_pools, cause_of_deletion, |old, new| {
-        let judgement = of_charts.judge(old, new, after);
+        let mut judgement = of_charts.judge(old, new, after);
+        if let Some(old) = old {
+            let [then, now] = [old, new].map(Standing::of_release);
+            judgement
+                .reasons
+                .extend(grounds.reasons(&new.pool_name(), &then, &now));
+        }
         if let Some(old) = old.filter(|_| !judgement.is_rendered) {
             note_possible_rename(old, new, notes);
         }
@@ -154,8 +172,11 @@ fn compare(
     clusters.retain(|pair| !unseen.may_explain(pair));
     for pair in &clusters {
         note_vultr_uncertainties(pair, moves, notes);
-        pools.extend(plan_gpu_pools(pair, &mut notes.on_new));
+        pools.extend(plan_gpu_pools(pair, &mut grounds, &mut notes.on_new));
     }
+    pools.append(&mut staying);
+    grounds.compare_hidden(&before.blind_spots, &after.blind_spots);
+    grounds.report(notes);
     let old = pairs
         .iter()
         .filter_map(|pair| pair.old.as_deref())
@@ -167,6 +188,27 @@ fn compare(
     let old = old.chain(clusters.iter().filter_map(|cluster| cluster.old));
     let new = new.chain(clusters.iter().filter_map(|cluster| cluster.new));
     (plan_objects(old, new, moves), sorted(pools))
+}
+
+/// The plan of a release that is no longer applied, if Flux was told to leave it on the cluster.
+fn left_behind(old: &FoundRelease, moves: Moves<'_>) -> Option<PoolPlan> {
+    let cause = moves.cause_of_staying(&old.release)?;
+    let mut reasons = vec![Reason::new(
+        Impact::None,
+        format!("{cause}: the pool stays, unmanaged"),
+    )];
+    for object in old
+        .objects()
+        .filter(|it| moves.is_deleted(it) && !moves.after.catalog.has(it))
+    {
+        let message = format!("its {} is deleted from under it", object.kind_and_name());
+        reasons.push(Reason::new(Impact::MayReplaceNodes, message));
+    }
+    Some(PoolPlan::new(
+        old.pool_name(),
+        old.release.shown_namespace(),
+        reasons,
+    ))
 }
 
 /// The releases that only a request gives, less those whose manifests were taken away from it.
@@ -197,7 +239,7 @@ fn may_be_one(old: &FoundRelease, new: &FoundRelease, moves: Moves<'_>) -> bool 
     let is_elsewhere = old_root.top != new_root.top
         && old_root.kind == new_root.kind
         && installations.is_some_and(|(old, new)| old != new);
-    !is_elsewhere && moves.survives(old_root, new_root)
+    !is_elsewhere && moves.survives(&old.release, &new.release)
 }
 
 /// A state of nothing but requests cannot speak of these, so it leaves them alone.
@@ -213,7 +255,7 @@ fn vultr_clusters<'a>(
     if is_only_requests(before) || is_only_requests(after) {
         return Vec::new();
     }
-    let survives = |old: &Manifest, new: &Manifest| moves.survives(old.root(), new.root());
+    let survives = |old: &Manifest, new: &Manifest| moves.survives(old, new);
     pair_up(
         before.inventory.vultr_clusters(),
         after.inventory.vultr_clusters(),

@@ -59,11 +59,12 @@ pub(super) struct ChangedSpots<'a> {
 
 impl<'a> ChangedSpots<'a> {
     pub fn between(old: &'a [BlindSpot], new: &'a [BlindSpot], moves: Moves<'_>) -> Self {
+        let is_noticed = |spot: &&BlindSpot| spot.notice != Notice::Never;
         let mut changed = Self {
-            old: old.iter().collect(),
-            new: new.iter().collect(),
+            old: old.iter().filter(is_noticed).collect(),
+            new: new.iter().filter(is_noticed).collect(),
         };
-        changed.cancel(|spot| Some((place(spot), spot.fingerprint_with_appliers())));
+        changed.cancel(|spot| Some((place(spot), spot.fingerprint)));
         // A spot that has only moved, as when `apps/` is renamed, is no change. It is one if another
         // spot now has its old place, or if it has moved between two clusters' folders that both
         // states have, such as from `clusters/a` to `clusters/b`.
@@ -72,12 +73,7 @@ impl<'a> ChangedSpots<'a> {
         changed.cancel(|spot| {
             let stays = before.contains(&place(spot)) && after.contains(&place(spot));
             let top = &spot.root.top;
-            (!stays).then(|| {
-                (
-                    spot.fingerprint_with_appliers(),
-                    moves.is_in_both(top).then_some(top),
-                )
-            })
+            (!stays).then(|| (spot.fingerprint, moves.is_in_both(top).then_some(top)))
         });
         changed
     }
@@ -118,6 +114,23 @@ impl<'a> ChangedSpots<'a> {
             .any(|spot| spot.may_hide(shown.manifest(), &releases))
     }
 
+    /// Whether a warning about these spots names the pool already.
+    pub fn concern(&self, pool: &str) -> bool {
+        let mut named = self
+            .old
+            .iter()
+            .chain(&self.new)
+            .flat_map(|spot| spot.releases.iter().chain(&spot.affected));
+        named.any(|(_, name)| name == pool)
+    }
+
+    pub fn has(&self, spot: &BlindSpot) -> bool {
+        self.old
+            .iter()
+            .chain(&self.new)
+            .any(|it| std::ptr::eq(*it, spot))
+    }
+
     /// Those that only the old state has.
     pub fn removed(&self) -> impl Iterator<Item = &'a BlindSpot> {
         let after: BTreeSet<_> = self.new.iter().map(|spot| place(spot)).collect();
@@ -128,12 +141,9 @@ impl<'a> ChangedSpots<'a> {
     }
 
     pub fn report(&self, notes: &mut Notes) {
-        let before: BTreeSet<_> = self.old.iter().map(|spot| place(spot)).collect();
-        for spot in &self.new {
-            if spot.notice != Notice::UnlessAdded || before.contains(&place(spot)) {
-                spot.report_in_plan(&mut notes.on_new);
-            }
-        }
+        self.new
+            .iter()
+            .for_each(|spot| spot.report_in_plan(&mut notes.on_new));
         self.removed()
             .for_each(|spot| spot.report_in_plan(&mut notes.on_old));
     }

@@ -1,11 +1,13 @@
 //! What happens to the GPU pools of a VultrCluster.
 
+use super::ground::Grounds;
 use super::moves::Moves;
 use super::objects::authors_differences;
 use super::pairing::OldAndNew;
 use super::unseen::{ChangedSpots, Notes};
 use super::{Impact, PoolPlan, Reason};
 use crate::base::findings::{Code, Report, quoted};
+use crate::gitops::repository::Standing;
 use crate::gitops::review::blind_spots_of_vultr;
 use crate::model::vultr::{GpuPoolView, NODE_POOLS, gpu_pools};
 use crate::rules::manifest::Manifest;
@@ -21,7 +23,11 @@ pub(super) fn note_vultr_uncertainties(
     }
 }
 
-pub(super) fn plan_gpu_pools(pair: &OldAndNew<&Manifest>, notes: &mut Report) -> Vec<PoolPlan> {
+pub(super) fn plan_gpu_pools(
+    pair: &OldAndNew<&Manifest>,
+    grounds: &mut Grounds<'_>,
+    notes: &mut Report,
+) -> Vec<PoolPlan> {
     let Some(cluster) = pair.new.or(pair.old) else {
         return Vec::new();
     };
@@ -33,15 +39,16 @@ pub(super) fn plan_gpu_pools(pair: &OldAndNew<&Manifest>, notes: &mut Report) ->
             .flat_map(|object| gpu_pools(&object.node))
             .collect()
     });
-    let plan = |pool: &GpuPoolView<'_>, reason: Option<(Impact, &str)>| {
-        let reasons = reason.map(|(impact, message)| Reason::new(impact, message));
+    let mut plan = |pool: &GpuPoolView<'_>, reason: Option<(Impact, &str)>| {
+        let mut reasons =
+            Vec::from_iter(reason.map(|(impact, message)| Reason::new(impact, message)));
+        if let Some((old, new)) = pair.old.zip(pair.new) {
+            let [then, now] = [old, new].map(|it| Standing::new(it, true));
+            reasons.extend(grounds.reasons(&pool.full_name(), &then, &now));
+        }
         PoolPlan {
             root: pair.shares_name.then(|| cluster.root().name.clone()),
-            ..PoolPlan::new(
-                pool.full_name(),
-                cluster.shown_namespace(),
-                Vec::from_iter(reasons),
-            )
+            ..PoolPlan::new(pool.full_name(), cluster.shown_namespace(), reasons)
         }
     };
     let mut plans = Vec::new();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::ground::Standing;
 use super::telltales::{Mentions, may_be_same};
 use crate::base::findings::{Code, Report, list, quoted};
 use crate::base::yaml::{Path, Span};
@@ -34,6 +35,8 @@ pub(crate) struct BlindSpot {
     pub mentions: Mentions,
     /// The names of the sources and values that it hides.
     pub hidden_names: BTreeSet<String>,
+    /// The pools and routes in it. What they stand on is compared although they are hidden.
+    pub anchors: Vec<Standing>,
     /// Set if the spot is a file that should say what else is applied.
     pub broken_file: Option<BrokenFile>,
 }
@@ -48,14 +51,14 @@ pub(crate) enum BrokenFile {
 }
 
 /// When a blind spot is worth a finding.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Notice {
-    /// In a check, and in a plan that changes it.
-    Always,
+    /// It concerns no pool, as far as this state tells.
+    Never,
     /// In a plan that adds, changes or removes it.
     IfChanged,
-    /// In a plan that changes or removes it.
-    UnlessAdded,
+    /// In a check too.
+    Always,
 }
 
 impl BlindSpot {
@@ -81,6 +84,7 @@ impl BlindSpot {
             hides_pool: false,
             mentions: Mentions::default(),
             hidden_names: BTreeSet::new(),
+            anchors: Vec::new(),
             broken_file: None,
         }
     }
@@ -109,11 +113,21 @@ impl BlindSpot {
         Self { notice, ..self }
     }
 
-    /// Notes an object that lies within it. Call this after the mentions are added.
+    /// Has it bear on these pools, and be noticed at least like this.
+    pub fn concern(&mut self, notice: Notice, releases: &BTreeSet<(Role, String)>) {
+        self.notice = self.notice.max(notice);
+        self.affected.extend(releases.iter().cloned());
+    }
+
+    pub fn add_anchor(&mut self, anchor: Standing) {
+        self.fingerprint = self.fingerprint.and(anchor.object.to_string());
+        self.anchors.push(anchor);
+    }
+
+    /// Notes an object that lies within it.
     pub fn note_hidden(&mut self, object: &Manifest) {
         if object.is_flux_source() || object.holds_values() {
             self.hidden_names.insert(object.shown_name().into());
-            self.mentions.forget(object.shown_name());
         }
     }
 
@@ -122,19 +136,6 @@ impl BlindSpot {
         self.hidden_names
             .iter()
             .any(|hidden| may_be_same(hidden, name))
-    }
-
-    /// Its fingerprint, with that of the Flux Kustomizations which could delete or redirect it.
-    pub fn fingerprint_with_appliers(&self) -> Fingerprint {
-        let appliers =
-            self.root
-                .appliers
-                .iter()
-                .map(|it| match it.prunes || it.deletes_on_removal {
-                    true => it.route.and(&it.name),
-                    false => it.route,
-                });
-        self.fingerprint.and_all(appliers)
     }
 
     /// How many pools it hides, at the least.

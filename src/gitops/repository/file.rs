@@ -1,27 +1,23 @@
-//! One file, sorted into what may matter to a pool.
+//! One file, sorted into manifests, requests and the rest.
 
-use super::telltales::{POOL_KINDS, mentions_pool_kind};
+use serde_json::json;
+
+use super::telltales::{embeds_pool_kind, mentions_pool, writes_pool};
 use crate::base::kubernetes::Kind;
-use crate::base::yaml::{Node, ParseError, Source};
+use crate::base::yaml::{Node, ParseError, Source, Span};
 use crate::model::contract::Key;
 use crate::rules::manifest::{HelmReleaseView, KustomizationView, Location, Manifest};
 
 /// Lists what Flux leaves out of a source.
 pub(super) const IGNORE_FILE: &str = ".sourceignore";
+pub(crate) const FLUX_INSTANCE: &str = "FluxInstance";
 
-/// The kinds that are kept, beside releases and Flux's sources.
-const KINDS: [Kind; 6] = [
-    Kind::ConfigMap,
-    Kind::Secret,
-    Kind::VultrCluster,
-    Kind::ArtifactGenerator,
-    Kind::ResourceSet,
-    Kind::ResourceSetInputProvider,
-];
+/// The endings of Terraform's and Pulumi's programs, which are searched for a pool and not parsed.
+const PROGRAM_ENDINGS: [&str; 9] = ["tf", "tofu", "tfvars", "ts", "js", "py", "go", "cs", "java"];
 
+#[derive(Default)]
 pub(super) struct File {
     pub location: Location,
-    /// Only those that may matter.
     pub manifests: Vec<Manifest>,
     pub requests: Vec<Node>,
     pub is_kustomization: bool,
@@ -33,65 +29,100 @@ pub(super) struct File {
     pub is_blank: bool,
     /// Why it has no documents.
     pub fault: Option<ParseError>,
+    /// Why Flux would read other documents from it than we do.
+    pub misreading: Option<ParseError>,
+    /// The first document that is no object with a kind and a name.
+    pub stray: Option<Span>,
+    /// Whether it is a program of another tool that installs a pool.
+    pub installs_pool: bool,
 }
 
 impl File {
     /// Reads source number `number`.
     pub fn read(location: Location, source: &Source, number: usize) -> Self {
-        let (documents, fault) = match source.documents(number) {
-            _ if location.name() == IGNORE_FILE => (Vec::new(), None),
-            Ok(documents) if documents.iter().any(|it| is_applied(it, &location)) => {
-                match source.control_character(number) {
-                    Some(fault) => (Vec::new(), Some(fault)),
-                    None => (documents, None),
-                }
-            }
-            Ok(documents) => (documents, None),
-            Err(fault) => (Vec::new(), Some(fault)),
+        let mut file = Self {
+            location,
+            ..Self::default()
         };
+        if file.location.name() == IGNORE_FILE {
+            return file;
+        } else if source.is_discovered() && file.is_program() {
+            file.installs_pool = source.may_say(writes_pool);
+            return file;
+        }
+        let documents = file.documents(source, number);
         // People do save a Flux Kustomization under this name.
         let is_flux = |it: &Node| Manifest::new(it.clone()).is(Kind::FluxKustomization);
-        let mut file = Self {
-            is_kustomization: KustomizationView::FILE_NAMES.contains(&location.name())
-                && !documents.iter().any(is_flux),
-            location,
-            manifests: Vec::new(),
-            requests: Vec::new(),
-            kustomization: None,
-            has_manifest: false,
-            has_keys_of_request: (documents.iter())
-                .any(|it| it.get("cluster").is_some() && it.get("pools").is_some()),
-            is_blank: documents.is_empty() && fault.is_none(),
-            fault,
-        };
+        file.is_kustomization = file.has_name_of_kustomization() && !documents.iter().any(is_flux);
+        file.is_blank = documents.is_empty() && file.fault.is_none();
         if file.is_kustomization && file.fault.is_none() && documents.len() <= 1 {
-            let empty = || Node::map(Vec::new(), Default::default());
+            let empty = || Node::map(Vec::new(), Span::default());
             let document = documents.first().cloned().unwrap_or_else(empty);
             file.kustomization = Some(KustomizationView(document));
         }
-        let may_embed = mentions_pool_kind(source.text());
-        for document in documents.into_iter().map(Manifest::new) {
-            if document.is_wholly_encrypted() {
-                // Only its keys can be read.
-                file.has_manifest |= document.kind_name().is_some();
-                let keys = [
-                    HelmReleaseView::CHART_REF,
-                    HelmReleaseView::CHART_TEMPLATE,
-                    "pools",
-                ];
-                let may_be_pool = keys.iter().any(|key| document.node.at(*key).is_some());
-                file.manifests.extend(may_be_pool.then_some(document));
-            } else if is_manifest(&document) {
-                file.has_manifest = true;
-                let objects = document.flattened().into_iter();
-                file.manifests.extend(objects.filter(|object| {
-                    may_matter(object) || (may_embed && embeds_pool_kind(&object.node))
-                }));
-            } else if !file.is_kustomization && is_request(&document, source) {
-                file.requests.push(document.node);
+        if !file.is_kustomization {
+            for document in documents {
+                file.add(Manifest::new(document), source);
             }
         }
         file
+    }
+
+    fn documents(&mut self, source: &Source, number: usize) -> Vec<Node> {
+        let documents = source.documents(number).unwrap_or_else(|fault| {
+            self.fault = Some(fault);
+            Vec::new()
+        });
+        let is_applied =
+            |it: &Node| is_manifest(&Manifest::new(it.clone())) || self.has_name_of_kustomization();
+        if documents.iter().any(is_applied) {
+            self.fault = source.control_character(number);
+            self.misreading = source.misreading(number, &documents);
+        }
+        if self.fault.is_some() {
+            Vec::new()
+        } else {
+            documents
+        }
+    }
+
+    fn add(&mut self, document: Manifest, source: &Source) {
+        let node = &document.node;
+        self.has_keys_of_request |= node.get("cluster").is_some() && node.get("pools").is_some();
+        if document.is_wholly_encrypted() {
+            // Only its keys can be read.
+            self.has_manifest |= document.kind_name().is_some();
+            let keys = [
+                HelmReleaseView::CHART_REF,
+                HelmReleaseView::CHART_TEMPLATE,
+                "pools",
+            ];
+            let may_be_pool = keys.iter().any(|key| node.at(*key).is_some());
+            self.manifests.extend(may_be_pool.then_some(document));
+        } else if is_manifest(&document) {
+            self.has_manifest = true;
+            for object in document.flattened() {
+                let is_whole = object.kind_name().is_some() && object.name().is_some();
+                self.stray = self.stray.or((!is_whole).then_some(object.node.span));
+                self.manifests.push(object);
+            }
+        } else {
+            self.stray = self.stray.or((!node.is_blank()).then_some(node.span));
+            if is_request(&document, source) {
+                return self.requests.push(document.node);
+            }
+            self.installs_pool |= mentions_pool(source.text()) && embeds_pool_kind(node);
+            self.manifests.extend(instance_of_values(node));
+        }
+    }
+
+    pub fn is_program(&self) -> bool {
+        let ending = self.location.name().rsplit_once('.');
+        ending.is_some_and(|(_, ending)| PROGRAM_ENDINGS.contains(&ending))
+    }
+
+    pub fn has_name_of_kustomization(&self) -> bool {
+        KustomizationView::FILE_NAMES.contains(&self.location.name())
     }
 
     /// A request that is broken or encrypted must not be skipped in silence.
@@ -107,24 +138,19 @@ impl File {
         !self.requests.is_empty() || self.has_keys_of_request || is_broken()
     }
 
-    /// Whether it may give an object that matters.
+    /// Whether it may give an object.
     pub fn has_content(&self) -> bool {
         !self.manifests.is_empty() || self.fault.is_some()
     }
 }
 
-/// The manifests that may matter, whether or not anything applies them.
+/// The manifests that a pool's own checks look at, whether or not anything applies them.
 pub(crate) fn manifests_in(sources: &[Source]) -> Vec<Manifest> {
     let files = sources.iter().enumerate();
     files
         .flat_map(|(number, source)| File::read(Location::default(), source, number).manifests)
+        .filter(is_checked)
         .collect()
-}
-
-/// Whether kubectl or kustomize is to read the document.
-fn is_applied(document: &Node, location: &Location) -> bool {
-    is_manifest(&Manifest::new(document.clone()))
-        || KustomizationView::FILE_NAMES.contains(&location.name())
 }
 
 fn is_manifest(document: &Manifest) -> bool {
@@ -132,27 +158,29 @@ fn is_manifest(document: &Manifest) -> bool {
     has_type && document.node.get("pools").is_none()
 }
 
-fn may_matter(object: &Manifest) -> bool {
-    KINDS.iter().any(|kind| object.has_kind(*kind))
-        || object.is(Kind::FluxKustomization)
+/// Whether it is a release, what a release refers to, or a cluster.
+pub(super) fn is_checked(object: &Manifest) -> bool {
+    object.holds_values()
+        || object.has_kind(Kind::VultrCluster)
         || object.is(Kind::Cluster)
         || object.is(Kind::KubeadmControlPlane)
         || object.resembles(Kind::HelmRelease)
         || object.is_flux_source()
+        || object.is_wholly_encrypted()
 }
 
-/// Whether a HelmRelease or a VultrCluster lies inside it, as a tree or as text.
-pub(super) fn embeds_pool_kind(object: &Node) -> bool {
-    let is_one = |node: &&Node| match node.text() {
-        Some(text) => {
-            mentions_pool_kind(text) && text.contains("apiVersion") && text.contains("spec")
-        }
-        None => {
-            let is_kind = |kind: &Kind| node.text_at("kind") == Some(kind.name());
-            POOL_KINDS.iter().any(is_kind) && node.get("spec").is_some()
-        }
-    };
-    object.descendants().iter().skip(1).any(is_one)
+/// The FluxInstance that these values of its chart give, if they have it sync a source.
+pub(super) fn instance_of_values(values: &Node) -> Option<Manifest> {
+    let spec = values
+        .get("instance")
+        .filter(|it| it.text_at("sync.url").is_some())?;
+    let instance = json!({
+        "apiVersion": Kind::ResourceSet.api_version(),
+        "kind": FLUX_INSTANCE,
+        "metadata": {"name": "flux", "namespace": "flux-system"},
+        "spec": spec.to_value(),
+    });
+    Some(Manifest::new(Node::from_value(&instance, spec.span)))
 }
 
 /// A file that the user named is a request if it is nothing else. In a folder, a document must look

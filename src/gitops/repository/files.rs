@@ -8,16 +8,16 @@ use crate::base::yaml::Source;
 use crate::model::contract::Prices;
 use crate::model::names::{ClusterName, Digest, KubernetesVersion};
 use crate::rules::check::Known;
-use crate::rules::manifest::{KustomizationView, Location, Manifest};
+use crate::rules::manifest::{Fingerprint, Location, Manifest, flux_kustomizations};
 
 /// The files of a GitOps repository, or of a part of one, to check, plan or import.
 ///
-/// The library reads no files and runs no programs. Add the folders to look at, with the YAML and
-/// JSON files below them. Then supply what [`needs`](Self::needs) asks for, until that is nothing.
-/// Whatever you leave out is reported as `cannot-tell` where it may matter.
+/// The library reads no files and runs no programs. Add the YAML, JSON and `.sourceignore` files of
+/// the whole checkout, and the folders whose pools are of interest. Then supply what
+/// [`needs`](Self::needs) asks for, until that is nothing. Whatever of that you leave out is reported
+/// as `cannot-tell` where it may matter.
 ///
-/// Paths have `/` between their steps. A Flux path is looked for as far up as they reach, so start
-/// them at the top of the repository.
+/// Paths have `/` between their steps, and start at the top of the repository, as Flux paths do.
 ///
 /// # Examples
 ///
@@ -49,7 +49,9 @@ pub struct Repository {
     numbers: BTreeMap<Location, usize>,
     /// The folders that were given.
     pub(super) folders: Vec<Location>,
-    links: BTreeMap<Location, Location>,
+    /// Where Flux paths start.
+    pub(super) top: Location,
+    pub(super) links: BTreeMap<Location, Location>,
     /// The paths that the caller has looked for, and whether each exists.
     searched: BTreeMap<Location, bool>,
     /// By the id of the build: its objects, or why there are none.
@@ -70,7 +72,7 @@ pub(super) enum NoOutput {
 
 impl Repository {
     /// Takes each file's name for its path. The folder to look at is the one that holds all
-    /// [discovered](Source::discovered) files.
+    /// [discovered](Source::discovered) files, and the top is [found](Self::find_top) among them.
     pub fn new(files: impl IntoIterator<Item = Source>) -> Self {
         let mut repository = Self::default();
         for source in files {
@@ -81,10 +83,51 @@ impl Repository {
         let discovered = files.filter(|(_, source)| source.is_discovered());
         let folders = discovered.map(|(file, _)| file.location.folder());
         repository.folders = Vec::from_iter(folders.reduce(|a, b| a.common_ancestor(&b)));
+        repository.top = repository.likely_top(|folder| repository.has_folder(folder));
         repository
     }
 
-    /// Names a folder to look at. If it has a `kustomization.yaml`, that says what is applied.
+    /// Finds where Flux paths start, if you do not know the top of the repository: at the folder
+    /// under which most of those in the files exist. `is_folder` says whether a path is a folder.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::Source;
+    /// use gpu_pool_composer::repository::Repository;
+    ///
+    /// let flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {path: apps}}";
+    /// let mut repository = Repository::default();
+    /// repository.add_folder("home/fleet/clusters");
+    /// repository.add_file("home/fleet/clusters/apps.yaml", Source::new("apps.yaml", flux).discovered());
+    ///
+    /// repository.find_top(|path| path == "home/fleet/apps");
+    /// assert!(repository.needs().paths.contains(&"home/fleet/apps".into()));
+    /// ```
+    pub fn find_top(&mut self, is_folder: impl Fn(&str) -> bool) {
+        self.top = self.likely_top(|folder| is_folder(folder.as_str()));
+    }
+
+    fn likely_top(&self, is_folder: impl Fn(&Location) -> bool) -> Location {
+        let anchor = self.anchor();
+        let mut votes = BTreeMap::from([(anchor.clone(), 0_usize)]);
+        for file in &self.files {
+            let paths = flux_kustomizations(&file.manifests).map(|flux| flux.path());
+            for path in paths.filter(|path| *path != Location::default()) {
+                let tops = file.location.folder().ancestors();
+                for top in tops.filter(|top| is_folder(&top.join(path.as_str()))) {
+                    *votes.entry(top).or_default() += 1;
+                }
+            }
+        }
+        let rank =
+            |(top, votes): &(Location, usize)| (*votes, anchor.is_within(top), top.steps().count());
+        votes.into_iter().max_by_key(rank).unwrap_or_default().0
+    }
+
+    /// Names a folder whose pools are of interest: those in it, and those whose route passes through it.
+    ///
+    /// If it has a `kustomization.yaml`, that says what is applied.
     pub fn add_folder(&mut self, path: &str) {
         self.folders.push(Location::new(path));
     }
@@ -100,6 +143,8 @@ impl Repository {
     }
 
     /// Says where a symbolic link really leads. Add the files below it under the link's own path.
+    ///
+    /// Flux packs no links, so a Flux Kustomization does not get those files.
     pub fn add_link(&mut self, path: &str, target: &str) {
         self.links
             .insert(Location::new(path), Location::new(target));
@@ -108,6 +153,11 @@ impl Repository {
     /// Whether it was given neither a file nor a folder.
     pub(crate) fn has_no_input(&self) -> bool {
         self.sources.is_empty() && self.folders.is_empty()
+    }
+
+    /// Whether it was given files and no folder, and so says nothing about any other file.
+    pub(crate) fn is_only_named_files(&self) -> bool {
+        !self.sources.is_empty() && self.folders.is_empty()
     }
 
     /// Says that you check the values against the own schemas of the charts with these digests. No
@@ -148,7 +198,8 @@ impl Repository {
     }
 
     /// Adds what the [build](super::Build) with this id printed, or the message with which it
-    /// failed. That message is shown less the masked values of the build's files.
+    /// failed. That message is shown less the masked values of the build's files. If no tool has
+    /// run, [skip](Self::skip_build) the build instead.
     pub fn add_build(&mut self, id: &str, output: Result<&[u8], &str>) {
         let output = output.map_err(|message| NoOutput::Failed(message.into()));
         let objects = output.and_then(|output| {
@@ -165,7 +216,7 @@ impl Repository {
         self.builds.insert(id.into(), objects);
     }
 
-    /// Says why no tool has answered for a build, in the command's own words, which are not masked.
+    /// Says why no tool has answered for a build, in your own words, which are not masked.
     pub fn skip_build(&mut self, id: &str, why: &str) {
         self.builds
             .insert(id.into(), Err(NoOutput::Explained(why.into())));
@@ -205,12 +256,6 @@ impl Repository {
 
     pub(super) fn file_at(&self, location: &Location) -> Option<usize> {
         self.numbers.get(location).copied()
-    }
-
-    pub(super) fn kustomization_in(&self, folder: &Location) -> Option<usize> {
-        let names = KustomizationView::FILE_NAMES.iter();
-        let mut files = names.filter_map(|name| self.file_at(&folder.join(name)));
-        files.find(|file| self.files[*file].is_kustomization)
     }
 
     pub(super) fn files_below(&self, folder: &Location) -> impl Iterator<Item = usize> {
@@ -260,8 +305,15 @@ impl Repository {
         self.is_named(file) || self.given_folder_of(&self.files[file].location).is_some()
     }
 
+    /// Whether a folder is searched past it: its name or a folder's starts with a dot.
+    pub(super) fn is_hidden(&self, file: usize) -> bool {
+        let location = &self.files[file].location;
+        let below = location.relative_to(self.given_folder_of(location).unwrap_or(&self.top));
+        !self.is_named(file) && below.steps().any(|step| step.starts_with('.'))
+    }
+
     /// The folder from which names are the same in two copies of a repository.
-    pub(super) fn anchor(&self) -> Location {
+    pub(crate) fn anchor(&self) -> Location {
         let named = (0..self.files.len()).filter(|file| self.is_named(*file));
         let of_named = named.map(|file| self.files[file].location.folder());
         let folders = self.folders.iter().cloned().chain(of_named);
@@ -270,10 +322,14 @@ impl Repository {
             .unwrap_or_default()
     }
 
-    /// The manifests of every file and build, whether or not they are applied.
-    pub(super) fn all_manifests(&self) -> impl Iterator<Item = &Manifest> + Clone {
-        let written = self.files.iter().flat_map(|file| &file.manifests);
-        written.chain(self.builds.values().flatten().flatten())
+    /// What the file says, whatever its layout and comments if it holds nothing but manifests.
+    pub(super) fn content_of(&self, number: usize) -> Fingerprint {
+        let file = &self.files[number];
+        if file.manifests.is_empty() || file.stray.is_some() || file.misreading.is_some() {
+            return Fingerprint::of(self.sources[number].bytes());
+        }
+        let objects = file.manifests.iter();
+        Fingerprint::default().and_all(objects.map(|it| Fingerprint::of_node(&it.node)))
     }
 }
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::base::kubernetes::Kind;
+use crate::base::yaml::Node;
 use crate::model::contract::{Key, POOL_CHART};
 
 /// The kinds of object that can be a pool, or hold one.
-pub(super) const POOL_KINDS: [Kind; 2] = [Kind::HelmRelease, Kind::VultrCluster];
+const POOL_KINDS: [Kind; 2] = [Kind::HelmRelease, Kind::VultrCluster];
 
 pub(super) fn mentions_pool_kind(text: &str) -> bool {
     POOL_KINDS.iter().any(|kind| text.contains(kind.name()))
@@ -22,12 +23,30 @@ pub(super) fn mentions_pool(text: &str) -> bool {
     telltales.iter().any(|word| text.contains(word))
 }
 
-/// The same with less proof, for what changes objects that lie in another repository.
-pub(super) fn hints_at_pool(text: &str) -> bool {
-    mentions_pool(text)
-        || ["gpu", "nvidia", "values/pool"]
-            .iter()
-            .any(|word| text.contains(word))
+/// Whether a text that cannot be parsed holds a pool's manifest.
+pub(super) fn writes_pool(text: &str) -> bool {
+    mentions_pool(text) && mentions_pool_kind(text)
+}
+
+/// Whether a HelmRelease or a VultrCluster lies inside it, as a tree or as text.
+pub(super) fn embeds_pool_kind(object: &Node) -> bool {
+    let is_one = |node: &&Node| match node.text() {
+        Some(text) => {
+            mentions_pool_kind(text) && text.contains("apiVersion") && text.contains("spec")
+        }
+        None => {
+            let is_kind = |kind: &Kind| node.text_at("kind") == Some(kind.name());
+            POOL_KINDS.iter().any(is_kind) && node.get("spec").is_some()
+        }
+    };
+    object.descendants().iter().skip(1).any(is_one)
+}
+
+/// All that can be asked of a route that leads out of sight.
+pub(super) fn speaks_of_gpus(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    let words = ["gpu", "nvidia", "accelerator", "values/pool"];
+    mentions_pool(text) || words.iter().any(|word| lower.contains(word))
 }
 
 /// Whether it has a word by which kustomize can be told to leave an object out.
@@ -78,25 +97,16 @@ impl Mentions {
         self.words.extend(words(text).map(String::from));
     }
 
-    /// Leaves out a name that needs no looking for elsewhere.
-    pub fn forget(&mut self, name: &str) {
-        for word in words(name) {
-            self.words.remove(word);
-        }
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(String::as_str)
     }
 
-    /// Those of the names that it has, whole or beside a variable.
-    pub fn among<'a>(&self, names: &BTreeSet<&'a str>) -> BTreeSet<&'a str> {
-        let mut found = BTreeSet::new();
-        for word in &self.words {
-            if word.starts_with('-') {
-                found.extend(names.iter().filter(|name| name.ends_with(word)));
-            } else if word.ends_with('-') {
-                found.extend(names.iter().filter(|name| name.starts_with(word)));
-            } else {
-                found.extend(names.get(word.as_str()));
-            }
-        }
-        found
+    /// Whether it has this name, whole or beside a variable.
+    pub fn has(&self, name: &str) -> bool {
+        self.words().any(|word| {
+            word == name
+                || (word.starts_with('-') && name.ends_with(word))
+                || (word.ends_with('-') && name.starts_with(word))
+        })
     }
 }

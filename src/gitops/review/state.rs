@@ -1,6 +1,7 @@
 //! One state of a repository, read and checked.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::outputs::{match_outputs, tell_neighbours};
 use super::requested::{Requested, by_root, compose};
@@ -8,7 +9,7 @@ use super::skew::check_skews;
 use super::stale_outputs::check_outputs;
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{Node, Path, Span};
-use crate::gitops::repository::{BlindSpot, Repository, Survey};
+use crate::gitops::repository::{BlindSpot, Repository, Survey, Unreached};
 use crate::model::vultr;
 use crate::rules::check::{Claims, Known, check_inventory, read_request, surround};
 use crate::rules::manifest::{FoundRelease, HelmReleaseView, Inventory, Manifest, RootKind};
@@ -20,20 +21,20 @@ pub(crate) struct State {
     pub blind_spots: Vec<BlindSpot>,
     /// Every finding but `cannot-tell`, which a plan and a check give on different terms.
     pub report: Report,
-    /// The survey, without what has moved into the other fields.
-    pub survey: Survey,
+    pub unreached: Vec<Unreached>,
+    pub survey: Arc<Survey>,
 }
 
 impl State {
     pub fn read(repository: &Repository, survey: Survey) -> Self {
-        Self::read_given(repository, survey, &repository.known)
+        Self::read_given(repository, survey.into(), &repository.known)
     }
 
-    pub fn read_given(repository: &Repository, mut survey: Survey, known: &Known) -> Self {
-        let mut report = std::mem::take(&mut survey.report);
+    pub fn read_given(repository: &Repository, survey: Arc<Survey>, known: &Known) -> Self {
+        let mut report = survey.report.clone();
         let mut claims = Claims::among(repository.sources(), &repository.prices, known);
         let mut requests = Vec::new();
-        for (document, root) in std::mem::take(&mut survey.requests) {
+        for (document, root) in survey.requests.iter().cloned() {
             claims.enter(&root);
             let (request, faults) = read_request(&document, &mut claims);
             requests.extend(request.map(|request| Requested {
@@ -45,12 +46,12 @@ impl State {
             }));
             report.append(faults);
         }
-        let (mut objects, mut blind_spots) = (Vec::new(), Vec::new());
-        for part in std::mem::take(&mut survey.parts) {
-            objects.extend(part.objects);
-            blind_spots.extend(part.blind_spots);
-        }
-        let mut inventory = Inventory::new(objects);
+        survey
+            .unreached
+            .iter()
+            .for_each(|pool| pool.report(&mut report));
+        let mut blind_spots = survey.blind_spots.clone();
+        let mut inventory = Inventory::new(survey.objects.clone());
         match_outputs(&mut requests, &inventory);
         tell_neighbours(&requests, &mut inventory.releases);
         for requested in &requests {
@@ -72,6 +73,7 @@ impl State {
             inventory,
             blind_spots,
             report,
+            unreached: survey.unreached.clone(),
             survey,
         }
     }
@@ -148,8 +150,11 @@ impl State {
     }
 
     pub fn pools_skipped(&self) -> usize {
-        let hidden: usize = self.blind_spots.iter().map(BlindSpot::pool_count).sum();
-        hidden + self.survey.unapplied_pools
+        self.pools_hidden() + self.unreached.iter().map(Unreached::count).sum::<usize>()
+    }
+
+    pub fn pools_hidden(&self) -> usize {
+        self.blind_spots.iter().map(BlindSpot::pool_count).sum()
     }
 }
 

@@ -140,7 +140,7 @@ impl ChartPackage {
             ..Known::default()
         };
         let (state, sources) = (
-            State::read_given(repository, repository.survey(), &known),
+            State::read_given(repository, repository.survey().into(), &known),
             repository.sources(),
         );
         let requests = state.requests.iter();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::base::decode::Field;
+use crate::base::decode::{Dialect, Field};
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{Node, Path, Span, parse_last, to_value, to_yaml};
 use crate::model::contract::GPU;
@@ -22,6 +22,8 @@ enum SharingMode {
 }
 
 impl SharingMode {
+    const BOTH: [Self; 2] = [Self::TimeSlicing, Self::Mps];
+
     /// Its key, in a request and in the plugin's configuration.
     fn key(self) -> &'static str {
         match self {
@@ -43,14 +45,12 @@ fn written_sharing(values: &Node) -> Option<(SharingMode, Sharing)> {
     let config_map = values.at(CONFIG_MAP)?;
     let in_use = config_map.at("data")?.get(config_map.text_at("default")?)?;
     let config = parse_last(in_use.text()?)?;
-    [SharingMode::TimeSlicing, SharingMode::Mps]
-        .into_iter()
-        .find_map(|mode| {
-            let shared = config.at("sharing")?.get(mode.key())?;
-            let mut sharing = Sharing::new(shared.property("resources[0].replicas").value()?);
-            sharing.rename_by_default = shared.property::<bool>("renameByDefault").value().into();
-            Some((mode, sharing))
-        })
+    SharingMode::BOTH.into_iter().find_map(|mode| {
+        let shared = config.at("sharing")?.get(mode.key())?;
+        let mut sharing = Sharing::new(shared.property("resources[0].replicas").value()?);
+        sharing.rename_by_default = shared.property::<bool>("renameByDefault").value().into();
+        Some((mode, sharing))
+    })
 }
 
 fn extra_values(operator: &Operator) -> Option<Node> {
@@ -83,25 +83,10 @@ pub(super) fn installed_replicas(values: &Node) -> Option<u32> {
 
 pub(super) fn check(operator: &Operator, report: &mut Report) {
     if operator.time_slicing.is_given() && operator.mps.is_given() {
-        report
-            .error(
-                Code::Conflict,
-                "operator.mps",
-                "time-slicing and MPS exclude each other",
-            )
-            .help("keep one");
+        refuse_both_modes("operator.mps".into(), report);
     }
-    if operator
-        .mps()
-        .is_some_and(|mps| mps.replicas().get() > MOST_MPS_CLIENTS)
-    {
-        report
-            .error(
-                Code::OutOfRange,
-                "operator.mps.replicas",
-                "MPS serves at most 48 clients",
-            )
-            .help("write 2 to 48");
+    if let Some(mps) = operator.mps() {
+        check_clients(*mps.replicas(), "operator.mps.replicas".into(), report);
     }
     let block = || Path::from("operator");
     if let Some((mode, sharing)) = typed_sharing(operator) {
@@ -121,7 +106,79 @@ pub(super) fn check_installed(values: &Node) -> Report {
     if let Some((_, sharing)) = written_sharing(values) {
         check_name(&sharing, CONFIG_MAP.into(), &mut report);
     }
+    // A node's label can choose any entry, so each is held to the bounds.
+    let entries = values
+        .at(CONFIG_MAP)
+        .and_then(|config_map| config_map.at("data"));
+    for entry in entries.map_or(&[][..], Node::entries) {
+        if let Some(config) = entry.value.text().and_then(parse_last) {
+            check_config(
+                &config,
+                &Path::from(CONFIG_MAP).key("data").key(&entry.key),
+                &mut report,
+            );
+        }
+    }
     report
+}
+
+/// Holds one configuration of the plugin, which is a text at `path`, to the bounds of a request.
+fn check_config(config: &Node, path: &Path, report: &mut Report) {
+    let resources = |mode: SharingMode| {
+        let shared = config
+            .at("sharing")
+            .and_then(|sharing| sharing.get(mode.key()));
+        shared.map_or(&[][..], |shared| shared.items_at("resources"))
+    };
+    if SharingMode::BOTH
+        .iter()
+        .all(|mode| !resources(*mode).is_empty())
+    {
+        refuse_both_modes(path.clone(), report);
+    }
+    for mode in SharingMode::BOTH {
+        for resource in resources(mode) {
+            let written = resource.property::<Replicas>("replicas");
+            match written.value() {
+                Some(replicas) if mode == SharingMode::Mps => {
+                    check_clients(replicas, path.clone(), report)
+                }
+                Some(_) => {}
+                None if written.is_variable(&Dialect::MANIFEST) => {}
+                None => {
+                    let message = format!(
+                        "the device plugin does not start with these `replicas` of `{}`",
+                        mode.key()
+                    );
+                    let most = match mode {
+                        SharingMode::Mps => MOST_MPS_CLIENTS,
+                        SharingMode::TimeSlicing => 999_999,
+                    };
+                    report
+                        .error(Code::OutOfRange, path.clone(), message)
+                        .help(format!("write 2 to {most}"));
+                }
+            }
+        }
+    }
+}
+
+fn refuse_both_modes(path: Path, report: &mut Report) {
+    report
+        .error(
+            Code::Conflict,
+            path,
+            "time-slicing and MPS exclude each other",
+        )
+        .help("keep one");
+}
+
+fn check_clients(replicas: Replicas, path: Path, report: &mut Report) {
+    if replicas.get() > MOST_MPS_CLIENTS {
+        report
+            .error(Code::OutOfRange, path, "MPS serves at most 48 clients")
+            .help("write 2 to 48");
+    }
 }
 
 fn check_name(sharing: &Sharing, path: Path, report: &mut Report) {

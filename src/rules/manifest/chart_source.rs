@@ -31,21 +31,6 @@ impl Manifest {
         })
     }
 
-    /// The part of a source's `spec` that decides which files it has.
-    pub fn revision(&self) -> Node {
-        let keys = [
-            "url",
-            "ref",
-            "ignore",
-            "include",
-            "sparseCheckout",
-            "bucketName",
-            "prefix",
-        ];
-        let spec = self.node.at("spec").cloned().unwrap_or_default();
-        spec.with_keys(|key| keys.contains(&key))
-    }
-
     /// Whether it is one of the kinds of Flux's source-controller.
     pub fn is_flux_source(&self) -> bool {
         self.api_version().and_then(group_of) == Kind::OciRepository.group()

@@ -1,7 +1,7 @@
-//! Flux's Kustomization, and the ArtifactGenerator that may rearrange the files which it reads.
+//! Flux's Kustomization, and the marks by which an object tells it to keep off.
 
 use super::object::view;
-use super::{Applier, Fingerprint, Listed, Location, Manifest, Purpose, SourceReference, View};
+use super::{Fingerprint, Listed, Location, Manifest, Purpose, SourceReference, View};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Entry, Node};
 
@@ -22,11 +22,6 @@ const TRANSFORMING_KEYS: [&str; 10] = [
 view! {
     /// Has Flux apply one path of a source.
     pub(crate) struct FluxKustomizationView: Kind::FluxKustomization;
-}
-
-view! {
-    /// Copies folders of a repository into artifacts.
-    pub(crate) struct ArtifactGeneratorView: Kind::ArtifactGenerator;
 }
 
 pub(crate) fn flux_kustomizations<'a>(
@@ -63,7 +58,7 @@ impl FluxKustomizationView {
 
     pub fn components(&self) -> impl Iterator<Item = Listed> {
         let entries = self.node.items_at("spec.components").iter();
-        entries.filter_map(|entry| Listed::new(entry, Purpose::Resource))
+        entries.filter_map(|entry| Listed::new(entry, Purpose::Component))
     }
 
     pub fn ignores_missing_components(&self) -> bool {
@@ -72,6 +67,11 @@ impl FluxKustomizationView {
 
     pub fn post_build(&self) -> Option<&Node> {
         self.node.at("spec.postBuild")
+    }
+
+    /// Whether it fills in defaults even if it has no variable at all.
+    pub fn always_substitutes(&self) -> bool {
+        self.node.text_at("spec.postBuild.substituteStrategy") == Some("Always")
     }
 
     /// The variables that it sets itself. They beat all others.
@@ -86,51 +86,73 @@ impl FluxKustomizationView {
         entries.filter_map(|entry| entry.text_at("kind").zip(entry.text_at("name")))
     }
 
-    pub fn applier(&self) -> Applier {
-        let prunes = self.node.property("spec.prune").is_on();
-        let source = self
-            .source()
-            .map(|source| (source.kind, source.namespace, source.name));
-        let cluster = self.node.at("spec.kubeConfig").cloned().unwrap_or_default();
-        Applier {
-            name: format!("{}/{}", self.shown_namespace(), self.shown_name()),
-            prunes,
-            deletes_on_removal: match self.node.text_at("spec.deletionPolicy") {
-                Some("Delete" | "WaitForTermination") => true,
-                Some("Orphan") => false,
-                _ => prunes,
-            },
-            route: Fingerprint::of(format!("{source:?}")).and_node(&cluster),
+    /// `<namespace>/<name>`.
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.shown_namespace(), self.shown_name())
+    }
+
+    /// Whether it deletes an object that its path no longer gives.
+    pub fn prunes(&self) -> bool {
+        self.node.property("spec.prune").is_on()
+    }
+
+    /// Whether its objects are deleted with it.
+    pub fn deletes_on_removal(&self) -> bool {
+        match self.node.text_at("spec.deletionPolicy") {
+            _ if self.is_suspended() => false,
+            Some("Delete" | "WaitForTermination") => true,
+            Some("Orphan") => false,
+            _ => self.prunes(),
         }
     }
 
     /// All that decides which objects it applies, and where.
     pub fn fingerprint(&self) -> Fingerprint {
-        let applier = self.applier();
-        Fingerprint::of(applier.name)
-            .and(applier.route)
-            .and(self.path().as_str())
+        let source = self.source().map(|it| (it.kind, it.namespace, it.name));
+        let part = |path: &'static str| self.node.at(path).cloned().unwrap_or_default();
+        Fingerprint::of(format!("{} {source:?} {}", self.full_name(), self.path()))
+            .and_node(&part("spec.kubeConfig"))
+            .and_node(&part("spec.postBuild"))
             .and_node(&self.transformations())
-            .and_node(&self.post_build().cloned().unwrap_or_default())
     }
 }
 
-impl ArtifactGeneratorView {
-    /// The folder of the repository that becomes `path` in the artifact of this name.
-    pub fn origin_of(&self, artifact: &str, path: &Location) -> Option<Location> {
-        let mut artifacts = self.node.items_at("spec.artifacts").iter();
-        let artifact = artifacts.find(|it| it.text_at("name") == Some(artifact))?;
-        // A later copy overwrites an earlier one.
-        artifact.items_at("copy").iter().rev().find_map(|copy| {
-            let from = without_alias(copy.text_at("from")?.strip_suffix("**")?);
-            let to = without_alias(copy.text_at("to")?);
-            let rest = path.is_within(&to).then(|| path.relative_to(&to))?;
-            Some(from.join(rest.as_str()))
-        })
-    }
-}
+const PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
+const RECONCILE: &str = "kustomize.toolkit.fluxcd.io/reconcile";
+const SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
+const OPERATOR_PRUNE: &str = "fluxcd.controlplane.io/prune";
+const OPERATOR_RECONCILE: &str = "fluxcd.controlplane.io/reconcile";
 
-/// The path in `@alias/path`.
-fn without_alias(address: &str) -> Location {
-    Location::default().join(address.split_once('/').map_or("", |(_, path)| path))
+impl Manifest {
+    /// Whether Flux leaves it on the cluster when it is no longer applied.
+    pub fn is_never_pruned(&self) -> bool {
+        let is_made = self.root().maker.is_some();
+        let marks = [
+            (PRUNE, "disabled"),
+            (RECONCILE, "disabled"),
+            (SSA, "ignore"),
+        ];
+        match is_made {
+            true => self.has_mark(OPERATOR_PRUNE, "disabled"),
+            false => marks.iter().any(|(key, value)| self.has_mark(key, value)),
+        }
+    }
+
+    /// Whether a label or annotation keeps changes in git from taking effect.
+    pub fn is_held(&self) -> bool {
+        let marks = [
+            (RECONCILE, "disabled"),
+            (SSA, "ignore"),
+            (SSA, "ifnotpresent"),
+            (OPERATOR_RECONCILE, "disabled"),
+        ];
+        marks.iter().any(|(key, value)| self.has_mark(key, value))
+    }
+
+    fn has_mark(&self, key: &str, value: &str) -> bool {
+        let mut marks = [self.label(key), self.annotation(key)]
+            .into_iter()
+            .flatten();
+        marks.any(|mark| mark.eq_ignore_ascii_case(value))
+    }
 }

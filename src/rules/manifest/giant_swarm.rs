@@ -98,6 +98,22 @@ impl AppView {
         configs
     }
 
+    /// Each ConfigMap and Secret that it takes values from.
+    pub fn holders(&self) -> Vec<(Kind, AppConfig<'_>)> {
+        let paths = ["spec.config.secret", "spec.userConfig.secret"];
+        let extra = self.extra_configs().iter().filter(|it| is_secret(it));
+        let secrets = paths
+            .into_iter()
+            .filter_map(|path| self.node.at(path))
+            .chain(extra);
+        let secrets = secrets.filter_map(|it| Some((Kind::Secret, AppConfig::of(it, 0)?)));
+        let config_maps = self.config_maps().into_iter();
+        config_maps
+            .map(|it| (Kind::ConfigMap, it))
+            .chain(secrets)
+            .collect()
+    }
+
     pub fn has_secret_values(&self) -> bool {
         let names = ["spec.config.secret.name", "spec.userConfig.secret.name"];
         names

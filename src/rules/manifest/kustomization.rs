@@ -1,5 +1,6 @@
 //! kustomize's `kustomization.yaml`.
 
+use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Node, Span, parse};
 
 /// The keys that change no object.
@@ -43,8 +44,9 @@ pub(crate) struct Listed {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
-    /// Objects to apply, or a component.
+    /// Objects to apply.
     Resource,
+    Component,
     /// A patch, or something else that is read and not applied.
     Input,
     /// The configuration of a generator or transformer.
@@ -77,6 +79,14 @@ impl KustomizationView {
     /// The names of its file, in the order in which kustomize tries them.
     pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
+    pub const RESOURCE_KEYS: [&str; 2] = ["resources", "bases"];
+
+    /// Whether it has nothing but its type, which kustomize refuses.
+    pub fn is_empty(&self) -> bool {
+        let mut entries = self.0.entries().iter();
+        entries.all(|entry| matches!(&*entry.key, "apiVersion" | "kind"))
+    }
+
     pub fn is_component(&self) -> bool {
         self.0.text_at("kind") == Some("Component")
     }
@@ -103,8 +113,11 @@ impl KustomizationView {
     /// Every file and folder that it names.
     pub fn listed(&self) -> Vec<Listed> {
         let mut listed = Vec::new();
-        for entry in entries_of(&self.0, &["resources", "bases", "components"]) {
+        for entry in entries_of(&self.0, &Self::RESOURCE_KEYS) {
             listed.extend(Listed::new(entry, Purpose::Resource));
+        }
+        for entry in entries_of(&self.0, &["components"]) {
+            listed.extend(Listed::new(entry, Purpose::Component));
         }
         for entry in entries_of(&self.0, &KEYS_WITH_INPUTS) {
             listed.extend(Listed::new(entry, Purpose::Input).filter(|_| !is_inline(entry)));
@@ -130,13 +143,17 @@ impl KustomizationView {
         maps.flat_map(files_of).collect()
     }
 
-    /// The names of the ConfigMaps and Secrets that it generates.
-    pub fn generated_names(&self) -> Vec<&str> {
-        let generators = entries_of(&self.0, &["configMapGenerator", "secretGenerator"]);
-        let names = generators
-            .into_iter()
-            .filter_map(|generator| generator.text_at("name"));
-        names.collect()
+    /// The kind and name of each object that it generates.
+    pub fn generated(&self) -> Vec<(Kind, &str)> {
+        let mut generated = Vec::new();
+        for (kind, key) in [
+            (Kind::ConfigMap, "configMapGenerator"),
+            (Kind::Secret, "secretGenerator"),
+        ] {
+            let generators = entries_of(&self.0, &[key]).into_iter();
+            generated.extend(generators.filter_map(|it| Some((kind, it.text_at("name")?))));
+        }
+        generated
     }
 
     /// Whether it has a chart or plugin make objects, which may be of any kind.
@@ -144,9 +161,10 @@ impl KustomizationView {
         !entries_of(&self.0, &["helmCharts", "generators"]).is_empty()
     }
 
-    /// Whether it gives objects other names.
-    pub fn renames(&self) -> bool {
-        !entries_of(&self.0, &["namePrefix", "nameSuffix"]).is_empty()
+    /// Whether it may run a plugin or Helm, which a build here never does.
+    pub fn may_run_programs(&self) -> bool {
+        self.generates_anything()
+            || !entries_of(&self.0, &["transformers", "validators"]).is_empty()
     }
 }
 

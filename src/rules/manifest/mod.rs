@@ -14,6 +14,7 @@ mod diff;
 mod fingerprint;
 pub(crate) mod flux_fields;
 mod flux_kustomization;
+mod flux_source;
 mod found_release;
 mod giant_swarm;
 mod helm_release;
@@ -39,13 +40,14 @@ pub(crate) use conditions::{Condition, ConditionType};
 pub(crate) use config::{ConfigMapView, SecretView, from_base64};
 pub(crate) use diff::{Difference, differences};
 pub(crate) use fingerprint::Fingerprint;
-pub(crate) use flux_kustomization::{
-    ArtifactGeneratorView, FluxKustomizationView, flux_kustomizations,
+pub(crate) use flux_kustomization::{FluxKustomizationView, flux_kustomizations};
+pub(crate) use flux_source::{
+    ArtifactGeneratorView, CopyOperation, EXTERNAL_ARTIFACT, FluxSourceView, GIT_REPOSITORY,
 };
 pub(crate) use found_release::{FoundRelease, role_of};
 pub(crate) use giant_swarm::{AppView, ReleaseView};
 pub(crate) use helm_release::{ChartSource, HelmReleaseView};
-pub(crate) use index::{Index, Match};
+pub(crate) use index::Index;
 pub(crate) use inventory::Inventory;
 pub(crate) use kustomization::{KustomizationView, Listed, Purpose};
 pub(crate) use location::Location;
@@ -53,6 +55,6 @@ pub(crate) use object::{CIPHERTEXT, Manifest, MetadataMap, SOPS, View, view};
 pub(crate) use oci_repository::{OciRepositoryView, Reference};
 pub(crate) use property::Property;
 pub(crate) use rendered::{BootFile, KarpenterPoolView, KubeadmConfigView, Requirement};
-pub(crate) use root::{Applier, Root, RootKind};
+pub(crate) use root::{Applier, Reach, Root, RootKind};
 pub(crate) use update::updated;
 pub(crate) use values_from::{MergedValues, ValuesInput};

@@ -19,6 +19,25 @@ pub(crate) struct Root {
     pub appliers: Vec<Applier>,
     /// The variables whose values were not seen, each with all that may decide its value.
     pub unresolved: BTreeMap<String, Fingerprint>,
+    pub reach: Reach,
+    /// The number of the blind spot that hides its objects, which are then only as they are written.
+    pub blind_spot: Option<usize>,
+    /// The number of the object that makes its objects on the cluster, as a ResourceSet does.
+    pub maker: Option<usize>,
+}
+
+/// Whether a root is applied, and whether the user has asked about it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// A route reaches it, and passes through a given file or folder.
+    #[default]
+    Given,
+    /// A route reaches it, and none of its files was given.
+    Elsewhere,
+    /// No route reaches it. One that is out of sight may.
+    Unreached,
+    /// A kustomization or an ignore rule leaves it out.
+    LeftOut,
 }
 
 /// What holds a root together.
@@ -36,6 +55,23 @@ pub(crate) enum RootKind {
 }
 
 impl Root {
+    /// The root of a folder that no Flux Kustomization leads to. Its name starts at `anchor`.
+    pub fn at(folder: &Location, anchor: &Location, kind: RootKind, reach: Reach) -> Self {
+        let name = folder.relative_to(anchor).to_string();
+        Self {
+            top: name.clone(),
+            name,
+            folder: folder.clone(),
+            kind,
+            reach,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_reached(&self) -> bool {
+        self.reach <= Reach::Elsewhere
+    }
+
     /// The greater, the nearer: the same root, then the same top, then by the common ancestor.
     pub fn nearness_to(&self, other: &Self) -> impl Ord + use<> {
         (
@@ -47,15 +83,11 @@ impl Root {
     }
 }
 
-/// A Flux Kustomization, as far as it decides what happens to the objects that it has applied.
+/// A Flux Kustomization on a root's route.
 #[derive(Clone)]
 pub(crate) struct Applier {
     /// `<namespace>/<name>`.
     pub name: String,
-    /// Whether it deletes an object that its path no longer gives.
-    pub prunes: bool,
-    /// Whether its objects are deleted with it.
-    pub deletes_on_removal: bool,
-    /// Where it takes its files from, and which cluster it applies them to.
-    pub route: Fingerprint,
+    /// Its number among those that were followed.
+    pub number: usize,
 }

@@ -10,7 +10,7 @@ use super::object::SOPS;
 use super::{ConfigMapView, HelmReleaseView, Manifest, SecretView, View};
 use crate::base::decode::{Decoder, Dialect, Field, UnknownKeys};
 use crate::base::findings::{Code, Draft, Report, quoted};
-use crate::base::yaml::{At, Node, Path, Span, parse, refuse_control_characters};
+use crate::base::yaml::{At, Node, Path, Span, parse, refuse_ambiguity, refuse_control_characters};
 use crate::model::request::{ValuesKind, ValuesReference};
 
 const MOST_TARGET_KEYS: usize = 32;
@@ -214,7 +214,8 @@ impl Layer<'_> {
 
     fn as_document(&self, content: &Content, report: &mut Report) -> Option<Node> {
         let parsed = refuse_control_characters(&content.text)
-            .and_then(|()| parse(&content.text, Span::default()));
+            .and_then(|()| parse(&content.text, Span::default()))
+            .and_then(|documents| refuse_ambiguity(&content.text, &documents).map(|()| documents));
         match parsed.as_deref() {
             Ok([]) => return Some(Node::map(Vec::new(), content.span)),
             // A generator has packed a file that Flux decrypts first.

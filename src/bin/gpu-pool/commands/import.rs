@@ -42,7 +42,7 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> Outcome {
-        let repository = checkout::read(&self.paths, &mut self.building.builder())?;
+        let repository = checkout::read_what_is_applied(&self.paths, &mut self.building.builder())?;
         let sources = repository.sources();
         let mut options = ImportOptions::default();
         options.control_plane_version = self.control_plane_version;

@@ -1,7 +1,6 @@
 //! `gpu-pool plan`.
 
 use std::path::PathBuf;
-use std::slice;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
@@ -23,12 +22,19 @@ Examples:
   gpu-pool plan old.yaml new.yaml --render
   gpu-pool plan old.yaml new.yaml --render --chart chart-0.8.0.tgz --chart chart-0.9.0.tgz
   gpu-pool plan clusters/wc1/ wc1.yaml --output json
-  gpu-pool plan ../main/clusters clusters --fail-on replaces-nodes --output markdown")]
+  gpu-pool plan --base origin/main clusters --fail-on replaces-nodes --output markdown")]
 pub struct Plan {
     /// The old state: a request, manifests or a folder. Its faults never block the plan
-    old: PathBuf,
+    ///
+    /// With --base, the one file or folder to compare [default: .]
+    #[arg(required_unless_present = "base")]
+    old: Option<PathBuf>,
     /// The new state
-    new: PathBuf,
+    #[arg(required_unless_present = "base", conflicts_with = "base")]
+    new: Option<PathBuf>,
+    /// Take the old state from this commit of the git checkout, and the new one from the disk
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: PlanFormat,
@@ -66,7 +72,7 @@ fn impacts() -> impl TypedValueParser<Value = Impact> {
 
 impl Plan {
     pub fn run(self) -> Outcome {
-        files::refuse_stdin_twice([&self.old, &self.new].into_iter().chain(self.prices.path()))?;
+        files::refuse_stdin_twice(self.old.iter().chain(&self.new).chain(self.prices.path()))?;
         let prices = match self.prices.load()? {
             Ok(prices) => prices,
             Err(findings) => {
@@ -79,8 +85,12 @@ impl Plan {
             .rendering
             .renderer(&registry_with(self.ca_file.as_deref())?)?;
         let mut builder = self.building.builder();
-        let old = checkout::read(slice::from_ref(&self.old), &mut builder)?;
-        let new = checkout::read(slice::from_ref(&self.new), &mut builder)?;
+        let [first, second] =
+            [&self.old, &self.new].map(|path| path.clone().unwrap_or_else(|| ".".into()));
+        let [old, new] = match &self.base {
+            Some(revision) => checkout::read_since(revision, &first, &mut builder)?,
+            None => checkout::read_two(&first, &second, &mut builder)?,
+        };
         if let Some(prices) = &prices {
             new.set_prices(prices);
         }

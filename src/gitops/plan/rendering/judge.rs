@@ -8,7 +8,8 @@ use super::{ChartPin, RenderJob, RenderOutput, RenderOutputs};
 use crate::base::findings::{Code, Finding, Report, quoted};
 use crate::base::yaml::Path;
 use crate::gitops::plan::chart_impact::chart_reason;
-use crate::gitops::plan::impact::{delivery_reasons, for_a_moment, is_upgrade, reasons};
+use crate::gitops::plan::fields::field_reasons;
+use crate::gitops::plan::impact::{for_a_moment, is_upgrade, reasons};
 use crate::gitops::plan::{BootstrapChange, Impact, Reason};
 use crate::gitops::review::blind_spots_of;
 use crate::rules::disclosure::MaskedValues;
@@ -112,7 +113,7 @@ impl<'a> Judge<'a> {
         }
         judgement.bootstrap = comparison.bootstrap;
         if case.uncertainty.is_none() {
-            judgement.reasons = delivery_reasons(old, new, &[HelmReleaseView::POST_RENDERERS]);
+            judgement.reasons = field_reasons(old, new, &[HelmReleaseView::POST_RENDERERS]);
             judgement.is_rendered = true;
         }
         judgement.reasons.append(&mut comparison.reasons);

@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{BrokenFile, Repository};
 use crate::base::findings::quoted;
 use crate::base::yaml::Span;
-use crate::rules::manifest::{FluxKustomizationView, Location, flux_kustomizations};
+use crate::rules::manifest::Location;
+
+/// How many kustomizations may lie one within the other.
+pub const DEEPEST_KUSTOMIZATION: usize = 64;
 
 /// What one folder lists. Files are known by their numbers.
 #[derive(Default)]
-pub(super) struct Tree {
+pub struct Tree {
     /// Its real location.
     pub folder: Location,
     /// `None` for a folder that Flux searches.
@@ -22,11 +24,15 @@ pub(super) struct Tree {
     pub subtrees: Vec<(Location, Rc<Tree>)>,
     /// The patches, and the other files that are read and not applied.
     pub inputs: Vec<usize>,
+    /// Where each of its files lies in the artifact.
+    pub places: Vec<(Location, usize)>,
     pub gaps: Vec<Gap>,
+    /// The most kustomizations on any way down from it, with its own.
+    pub depth: usize,
 }
 
 /// An entry that leads to nothing that can be read.
-pub(super) struct Gap {
+pub struct Gap {
     pub cause: GapCause,
     pub entry: String,
     /// Whether the entry is surely a name, and so may be shown.
@@ -35,36 +41,57 @@ pub(super) struct Gap {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum GapCause {
+pub enum GapCause {
+    /// Objects from another repository. The rest can be built without them.
+    RemoteBase,
+    /// Anything else from another repository.
     Remote,
-    /// The caller has looked for it, and not found it.
-    Absent,
     /// The caller has not said whether it exists.
     NotGiven,
-    /// It includes itself, lies too deep, or cannot be understood.
+    /// The caller has looked for it, and not found it.
+    Absent,
+    /// It is on the disk, and for this reason not in the artifact.
+    LeftOut(&'static str),
+    /// kustomize refuses it, because it is like this.
+    Refused(&'static str),
+    TooDeep,
     Unreadable,
 }
 
 impl Gap {
-    /// Set if a kustomization is there, and what it lists is not known.
-    pub fn broken_file(&self) -> Option<BrokenFile> {
-        (self.cause == GapCause::Unreadable).then_some(BrokenFile::Kustomization)
+    pub fn fails_build(&self) -> bool {
+        matches!(
+            self.cause,
+            GapCause::Absent | GapCause::LeftOut(_) | GapCause::Refused(_)
+        )
     }
 
     /// What is the matter, and the way out.
     pub fn explained(&self) -> (String, &'static str) {
         let (matter, help) = match self.cause {
-            GapCause::Remote => (
-                "is remote, and is never fetched",
+            GapCause::RemoteBase | GapCause::Remote => (
+                "is remote, and is never fetched".into(),
                 "keep a copy in the repository, or plan and check the built output",
             ),
+            GapCause::NotGiven => ("is listed, and was not given".into(), "give it as well"),
             GapCause::Absent => (
-                "is listed, and is no file or folder with a kustomization",
+                "is listed, and is no file or folder with a kustomization".into(),
                 "restore it, or take it off the list",
             ),
-            GapCause::NotGiven => ("is listed, and was not given", "give it as well"),
+            GapCause::LeftOut(why) => (
+                format!("is listed, and {why}"),
+                "list a plain file or folder that the source has",
+            ),
+            GapCause::Refused(matter) => (
+                matter.into(),
+                "fix it, so that kustomize can build the folder",
+            ),
+            GapCause::TooDeep => (
+                format!("nests kustomizations more than {DEEPEST_KUSTOMIZATION} deep"),
+                "list the inner ones further up",
+            ),
             GapCause::Unreadable => (
-                "cannot be followed",
+                "cannot be followed".into(),
                 "fix it, or plan and check the built output",
             ),
         };
@@ -79,7 +106,7 @@ impl Gap {
 
 /// A tree with all of its subtrees, each once.
 #[derive(Default)]
-pub(super) struct Contents {
+pub struct Contents {
     pub trees: Vec<Rc<Tree>>,
 }
 
@@ -112,13 +139,8 @@ impl Contents {
         self.resources().chain(self.inputs())
     }
 
-    /// Those among the resources, as they are written.
-    pub fn flux_kustomizations(&self, repository: &Repository) -> Vec<FluxKustomizationView> {
-        flux_kustomizations(
-            self.resources()
-                .flat_map(|it| &repository.files[it].manifests),
-        )
-        .collect()
+    pub fn places(&self) -> impl Iterator<Item = &(Location, usize)> {
+        self.trees.iter().flat_map(|tree| &tree.places)
     }
 
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {

@@ -1,26 +1,53 @@
 //! Points each value of a built object at the place where the user wrote it.
 
-use super::Repository;
+use std::collections::BTreeMap;
+
 use super::job::Job;
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Data, Entry, Node, Span, parse_last};
-use crate::rules::manifest::{CIPHERTEXT, Fingerprint, Manifest, MetadataMap, SOPS};
+use crate::gitops::repository::Repository;
+use crate::gitops::repository::file::is_checked;
+use crate::rules::manifest::{CIPHERTEXT, Fingerprint, Location, Manifest, MetadataMap, SOPS};
 
 const ORIGIN: &str = "config.kubernetes.io/origin";
 /// What `flux build` prints in the place of encrypted content, as text and in base64.
 const SOPS_MASKS: [&str; 2] = ["**SOPS**", "KipTT1BTKio="];
 
 /// The files of one build.
-pub(super) struct Origins<'a> {
-    pub repository: &'a Repository,
-    pub job: &'a Job,
+struct Origins<'a> {
+    repository: &'a Repository,
+    job: &'a Job<'a>,
+    files: BTreeMap<&'a Location, usize>,
+}
+
+impl Job<'_> {
+    /// The objects with the user's positions, and without the traces of the build.
+    pub fn traced(&self, built: &[Manifest]) -> Vec<Manifest> {
+        let origins = Origins {
+            repository: self.repository,
+            job: self,
+            files: self
+                .contents
+                .places()
+                .map(|(at, file)| (at, *file))
+                .collect(),
+        };
+        built.iter().map(|object| origins.trace(object)).collect()
+    }
 }
 
 impl Origins<'_> {
-    /// The object with the user's positions, and without the traces of the build.
-    pub fn trace(&self, built: &Manifest) -> Manifest {
+    fn trace(&self, built: &Manifest) -> Manifest {
         let written = self.written_form(built);
         let node = without_origin(&built.node);
+        let start = written.map_or(self.job.span, |it| it.node.span);
+        // A finding about any other kind points only at its start.
+        if !is_checked(built) && !built.is(Kind::FluxKustomization) {
+            return Manifest::new(Node {
+                span: start,
+                ..node
+            });
+        }
         let patches = self
             .job
             .contents
@@ -32,7 +59,6 @@ impl Origins<'_> {
             .chain(patches)
             .map(|it| &it.node)
             .collect();
-        let start = written.map_or(self.job.span, |it| it.node.span);
         // The line of a generator's file would be shown beside a finding about the Secret.
         let node = if built.has_kind(Kind::Secret) && written.is_none() {
             node.embedded_at(Span::of_file(self.job.span.file as usize))
@@ -47,8 +73,8 @@ impl Origins<'_> {
         let files: Vec<usize> = match built.annotation(ORIGIN).and_then(parse_last) {
             Some(origin) => {
                 let location = self.job.tree.folder.join(origin.text_at("path")?);
-                let real = || self.repository.file_at(&self.repository.real(&location));
-                vec![self.repository.file_at(&location).or_else(real)?]
+                let real = || self.files.get(&self.repository.real(&location));
+                vec![*self.files.get(&location).or_else(real)?]
             }
             None => self.job.contents.resources().collect(),
         };

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::rc::Rc;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Repository;
-use super::tree::{Contents, Tree};
+use super::job::Job;
+use super::variables::Variables;
 use crate::base::kubernetes::Kind;
-use crate::base::yaml::{Editor, JsonPaths, Node, to_json, to_yaml};
-use crate::rules::manifest::{Fingerprint, KustomizationView, Location};
+use crate::base::yaml::{Editor, JsonPaths, Node, to_json, to_value, to_yaml};
+use crate::gitops::repository::Repository;
+use crate::gitops::repository::artifact::{GapCause, Tree};
+use crate::rules::manifest::{Fingerprint, FluxKustomizationView, KustomizationView, Location};
 
 const BUILD_METADATA: &str = "buildMetadata";
 /// Has kustomize name the file of each object.
@@ -64,27 +67,39 @@ impl Build {
     /// The name of the [Flux Kustomization](Self::flux_kustomization).
     pub const NAME: &str = "build";
 
-    /// `flux` is the `spec` of the Flux Kustomization, if one takes part.
-    pub(super) fn new(
-        repository: &Repository,
-        tree: &Tree,
-        contents: &Contents,
-        flux: Option<Value>,
+    /// `flux` is the Flux Kustomization that takes part, with its variables.
+    pub(in crate::gitops::repository) fn new(
+        job: &Job<'_>,
+        flux: Option<(&FluxKustomizationView, &Variables)>,
     ) -> Self {
+        let (repository, tree) = (job.repository, &job.tree);
         let mut files = BTreeMap::new();
-        for file in contents.files() {
-            let content = repository.sources()[file].bytes().into_owned();
-            files.insert(repository.files[file].location.clone(), content);
+        for (location, file) in job.contents.places() {
+            files.insert(
+                location.clone(),
+                repository.sources()[*file].bytes().into_owned(),
+            );
         }
-        for (listed, subtree) in contents.trees.iter().flat_map(|tree| &tree.subtrees) {
-            if *listed != subtree.folder {
+        for inner in &job.contents.trees {
+            for (listed, subtree) in inner.subtrees.iter().filter(|(at, it)| *at != it.folder) {
                 files.insert(
                     kustomization_of(listed),
                     link(repository, listed, subtree).into(),
                 );
             }
+            let rewritten = rewritten(repository, inner, Rc::ptr_eq(inner, tree));
+            files.extend(rewritten.map(|(at, text)| (at, text.into())));
         }
-        files.extend(top_kustomization(repository, tree).map(|(at, text)| (at, text.into())));
+        let flux = flux.map(|(flux, variables)| {
+            files
+                .values_mut()
+                .for_each(|content| variables.protect(content));
+            let mut spec = flux.transformations().to_value();
+            if flux.post_build().is_some() {
+                spec.put("postBuild.substitute", to_value(&variables.values));
+            }
+            spec
+        });
 
         let needs_flux = flux.is_some();
         let flux_kustomization = to_json(&FluxKustomization {
@@ -156,13 +171,11 @@ fn link(repository: &Repository, from: &Location, to: &Tree) -> String {
     )
 }
 
-/// The folder's kustomization, asking for origins. It is `None` if the user's own cannot be edited.
-fn top_kustomization(repository: &Repository, tree: &Tree) -> Option<(Location, String)> {
+/// The kustomization that the copy has in the place of the user's, if it needs one: the top one asks
+/// for origins, and none lists a remote base.
+fn rewritten(repository: &Repository, tree: &Tree, is_top: bool) -> Option<(Location, String)> {
     let Some(file) = tree.kustomization else {
-        let files = tree
-            .resources
-            .iter()
-            .map(|file| &repository.files[*file].location);
+        let files = tree.places.iter().map(|(location, _)| location);
         let found = files.chain(tree.subtrees.iter().map(|(_, subtree)| &subtree.folder));
         let kustomization = PlainKustomization {
             resources: found
@@ -171,15 +184,32 @@ fn top_kustomization(repository: &Repository, tree: &Tree) -> Option<(Location, 
             build_metadata: ORIGIN_ANNOTATIONS.into(),
             ..PlainKustomization::default()
         };
-        return Some((kustomization_of(&tree.folder), to_yaml(&kustomization)));
+        return is_top.then(|| (kustomization_of(&tree.folder), to_yaml(&kustomization)));
     };
     let document: &Node = &repository.files[file].kustomization.as_ref()?.0;
-    let mut expected = document.to_value();
-    expected.put(BUILD_METADATA, ORIGIN_ANNOTATIONS.into());
-    let mut editor = Editor::new(repository.sources()[file].text());
-    editor.rewrite_top_key(document, BUILD_METADATA, &ORIGIN_ANNOTATIONS);
-    Some((
-        repository.files[file].location.clone(),
-        editor.finish(&[expected])?,
-    ))
+    let remote = tree
+        .gaps
+        .iter()
+        .filter(|gap| gap.cause == GapCause::RemoteBase);
+    let remote: Vec<&str> = remote.map(|gap| gap.entry.as_str()).collect();
+    let mut changes: Vec<(&str, Vec<&str>)> = Vec::new();
+    for entry in document.entries() {
+        let items = entry.value.items().iter().filter_map(Node::text);
+        let (gone, kept): (Vec<&str>, _) = items.partition(|item| remote.contains(item));
+        changes.extend((!gone.is_empty()).then_some((&*entry.key, kept)));
+    }
+    changes.extend(is_top.then(|| (BUILD_METADATA, ORIGIN_ANNOTATIONS.into())));
+    changes.first()?;
+    let (mut expected, mut editor) = (
+        document.to_value(),
+        Editor::new(repository.sources()[file].text()),
+    );
+    for (key, items) in changes {
+        editor.rewrite_top_key(document, key, &items);
+        expected.as_object_mut()?.insert(key.into(), items.into());
+    }
+    // A file in flow style cannot be edited by lines.
+    let text = editor.finish(std::slice::from_ref(&expected));
+    let text = text.or_else(|| (!remote.is_empty()).then(|| to_json(&expected)))?;
+    Some((tree.places.first()?.0.clone(), text))
 }

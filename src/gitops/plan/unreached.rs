@@ -1,0 +1,72 @@
+//! Keeps a plan from passing on pools that it has not looked at.
+
+use std::collections::BTreeSet;
+
+use super::unseen::Notes;
+use super::{Impact, PoolPlan};
+use crate::base::findings::{Code, Report};
+use crate::base::yaml::Path;
+use crate::gitops::repository::{Repository, Unreached};
+use crate::gitops::review::State;
+
+/// Warns of each pool that no route reaches, and whose files change.
+pub(super) fn note_unreached(
+    [old, new]: [(&Repository, &State); 2],
+    pools: &[PoolPlan],
+    notes: &mut Notes,
+) {
+    let comes_or_goes = pools
+        .iter()
+        .filter(|it| matches!(it.impact, Impact::CreatesPool | Impact::DeletesPool));
+    let planned: BTreeSet<&String> = comes_or_goes.map(|pool| &pool.name).collect();
+    let changed = |state: &State, other: &Repository| -> Vec<Unreached> {
+        if other.is_only_named_files() {
+            return Vec::new();
+        }
+        let anchor = other.anchor();
+        let has_changed = |pool: &&Unreached| {
+            // A pool that moves onto or off its route is planned as that.
+            let has_moved = pool.names.iter().any(|name| planned.contains(name));
+            pool.compared_with(other, &anchor)
+                .any(|is_same| !is_same.unwrap_or(has_moved))
+        };
+        state
+            .unreached
+            .iter()
+            .filter(has_changed)
+            .cloned()
+            .collect()
+    };
+    let after = changed(new.1, old.0);
+    after.iter().for_each(|pool| warn(pool, &mut notes.on_new));
+    let said: BTreeSet<_> = after.iter().map(|pool| &pool.names).collect();
+    for pool in changed(old.1, new.0)
+        .iter()
+        .filter(|pool| !said.contains(&pool.names))
+    {
+        warn(pool, &mut notes.on_old);
+    }
+
+    let states = [old.1, new.1];
+    let covers_none = pools.is_empty() && states.iter().all(|state| state.pools_hidden() == 0);
+    if covers_none && states.iter().any(|state| state.survey.holds_pool) {
+        let message = "the plan covers no pool, although the repository holds one";
+        let help = "give a folder that has its pools, or the Flux Kustomizations that lead to them";
+        notes
+            .on_new
+            .warning(Code::CannotTell, Path::ROOT, message)
+            .help(help);
+    }
+}
+
+fn warn(pool: &Unreached, report: &mut Report) {
+    let message = format!(
+        "cannot tell what becomes of {}: its files change, and {}",
+        pool.subject(),
+        pool.why
+    );
+    report
+        .warning(Code::CannotTell, Path::ROOT, message)
+        .help(pool.help)
+        .at(pool.span);
+}

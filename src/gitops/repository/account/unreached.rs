@@ -1,0 +1,107 @@
+//! Names the pools that no route reaches.
+
+use std::collections::BTreeSet;
+
+use super::ledger::Ledger;
+use super::stakes::Stake;
+use crate::base::yaml::Span;
+use crate::gitops::repository::Unreached;
+use crate::gitops::repository::artifact::Artifact;
+use crate::rules::manifest::{Location, Reach};
+
+impl Ledger<'_> {
+    /// `inputs` are the kustomizations and patches of its root.
+    pub fn add_unreached(&mut self, stake: &Stake, inputs: &[usize], packed: &Artifact<'_>) {
+        let object = &stake.standing.object;
+        let file = self.repository.files.get(object.node.span.file as usize);
+        let is_linked = |location: &Location| {
+            self.repository
+                .links
+                .values()
+                .any(|target| location.is_within(target))
+        };
+        let (why, help) =
+            match file.map(|file| (packed.why_without(&file.location), &file.location)) {
+                Some((Some(why), _)) => (why, "put its file where Flux gets it, or delete it"),
+                Some((None, location)) if is_linked(location) => (
+                    "only a symbolic link leads to it, and Flux packs no links",
+                    "put the file itself there, or list it where it lies",
+                ),
+                _ if object.root().reach == Reach::LeftOut => (
+                    "no kustomization leads to it",
+                    "list its file or folder in `resources`, or delete it",
+                ),
+                _ => (
+                    "no Flux Kustomization of this repository leads to it",
+                    "add one for its folder, or delete it",
+                ),
+            };
+        let own = stake.objects.iter().filter(|it| !it.root().is_reached());
+        let files = own
+            .map(|it| it.node.span.file as usize)
+            .chain(inputs.iter().copied());
+        let names = stake
+            .releases
+            .iter()
+            .map(|(_, name)| name.clone())
+            .collect();
+        self.push_unreached(names, object.node.span, (why, help), files.collect());
+    }
+
+    /// A pool in a template or program, which depends on the rest of its chart or folder too.
+    pub fn add_unparsed(&mut self, file: usize, names: BTreeSet<String>, why: &'static str) {
+        let repository = self.repository;
+        let folder = repository.files[file].location.folder();
+        let chart = folder
+            .ancestors()
+            .find(|it| repository.file_at(&it.join("Chart.yaml")).is_some());
+        let is_of_program = |other: &usize| {
+            let other = &repository.files[*other];
+            other.location.folder() == folder
+                && (other.is_program() || other.location.name().starts_with("Pulumi."))
+        };
+        let files = match chart {
+            Some(chart) => repository.files_below(&chart).collect(),
+            None => repository
+                .files_below(&folder)
+                .filter(is_of_program)
+                .chain([file])
+                .collect(),
+        };
+        self.push_unreached(
+            names,
+            Span::of_file(file),
+            (
+                why,
+                "plan and check the request or the manifests that it gives",
+            ),
+            files,
+        );
+    }
+
+    fn push_unreached(
+        &mut self,
+        names: BTreeSet<String>,
+        span: Span,
+        (why, help): (&'static str, &'static str),
+        files: BTreeSet<usize>,
+    ) {
+        let repository = self.repository;
+        let files = files.into_iter().filter_map(|number| {
+            let location = repository
+                .files
+                .get(number)?
+                .location
+                .relative_to(&self.anchor);
+            Some((location, repository.content_of(number)))
+        });
+        self.holds_pool = true;
+        self.unreached.push(Unreached {
+            names,
+            span,
+            why,
+            help,
+            files: files.collect(),
+        });
+    }
+}

@@ -1,0 +1,183 @@
+//! Every object of a repository, by kind and name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use serde_json::json;
+
+use super::namers::Namers;
+use crate::base::kubernetes::Kind;
+use crate::base::yaml::Node;
+use crate::gitops::repository::telltales::may_be_same;
+use crate::rules::manifest::{
+    Applier, ArtifactGeneratorView, EXTERNAL_ARTIFACT, FluxKustomizationView, Manifest, Reach,
+    Root, SourceReference, View,
+};
+
+/// A Flux Kustomization that was followed.
+#[derive(Clone)]
+pub struct Step {
+    pub flux: FluxKustomizationView,
+    /// The files of its path whose objects may depend on its variables.
+    pub files_with_variables: BTreeSet<usize>,
+}
+
+type ByTop = BTreeMap<String, Vec<Manifest>>;
+
+#[derive(Default)]
+pub struct Catalog {
+    /// With those that are hidden, or that no route reaches.
+    pub objects: Vec<Manifest>,
+    /// By [`Applier::number`].
+    pub steps: Vec<Step>,
+    /// By [`Root::maker`].
+    pub makers: Vec<Manifest>,
+    /// The tops that have routes, each with whether it applies itself. Two that do are two clusters.
+    pub routed_tops: BTreeMap<String, bool>,
+    by_kind: BTreeMap<String, BTreeMap<String, ByTop>>,
+    namers: OnceLock<Namers>,
+}
+
+impl Catalog {
+    pub fn add(&mut self, object: Manifest) {
+        if object.is(Kind::ArtifactGenerator) {
+            for artifact in ArtifactGeneratorView::of(object.clone()).artifacts() {
+                // What it makes of its other artifacts does not concern this one.
+                let spec = json!({"spec": {"artifacts": [artifact.to_value()]}});
+                let mut narrowed = object.clone();
+                narrowed.node = object
+                    .node
+                    .merged(&Node::from_value(&spec, object.node.span));
+                self.list(
+                    EXTERNAL_ARTIFACT,
+                    artifact.text_at("name").unwrap_or_default(),
+                    narrowed,
+                );
+            }
+        }
+        if let (Some(kind), Some(name)) = (object.kind_name(), object.name()) {
+            self.list(kind, name, object.clone());
+        }
+        self.objects.push(object);
+    }
+
+    fn list(&mut self, kind: &str, name: &str, object: Manifest) {
+        if object.root().reach != Reach::LeftOut {
+            let by_name = self.by_kind.entry(kind.into()).or_default();
+            let by_top = by_name.entry(name.into()).or_default();
+            by_top
+                .entry(object.root().top.clone())
+                .or_default()
+                .push(object);
+        }
+    }
+
+    pub fn step(&self, applier: &Applier) -> Option<&Step> {
+        self.steps.get(applier.number)
+    }
+
+    /// The Flux Kustomization that applies the object.
+    pub fn applier_of(&self, object: &Manifest) -> Option<&FluxKustomizationView> {
+        Some(&self.step(object.root().appliers.last()?)?.flux)
+    }
+
+    pub fn maker_of(&self, object: &Manifest) -> Option<&Manifest> {
+        self.makers.get(object.root().maker?)
+    }
+
+    /// Whether what lies below the top `other` may go to the cluster of `top`.
+    pub fn may_share_cluster(&self, top: &str, other: &str) -> bool {
+        let applies_itself = |top: &str| self.routed_tops.get(top) == Some(&true);
+        top == other || !(applies_itself(top) && applies_itself(other))
+    }
+
+    /// The objects that a reference may name and that lie nearest, each content once. For an
+    /// ExternalArtifact that is its generator.
+    pub fn find(&self, to: SourceReference<'_>, from: &Root) -> Vec<&Manifest> {
+        self.nearest(to, from, |top| self.may_share_cluster(&from.top, top))
+    }
+
+    /// A wrong value is worse than none, so variables never come from another top's routes.
+    pub fn holders_of_variables(&self, kind: &str, name: &str, flux: &Manifest) -> Vec<&Manifest> {
+        let to = SourceReference {
+            kind,
+            name,
+            namespace: flux.namespace(),
+        };
+        self.nearest(to, flux.root(), |top| !self.routed_tops.contains_key(top))
+    }
+
+    /// `may_serve` is asked about the tops other than the reference's own.
+    fn nearest(
+        &self,
+        to: SourceReference<'_>,
+        from: &Root,
+        may_serve: impl Fn(&str) -> bool,
+    ) -> Vec<&Manifest> {
+        let Some(by_name) = self.by_kind.get(to.kind) else {
+            return Vec::new();
+        };
+        let named: Vec<&ByTop> = match by_name.get(to.name) {
+            None if to.name.contains("${") => {
+                let fitting = by_name
+                    .iter()
+                    .filter(|(name, _)| may_be_same(name, to.name));
+                fitting.map(|(_, by_top)| by_top).collect()
+            }
+            exact => Vec::from_iter(exact),
+        };
+        let fits = |object: &&Manifest| {
+            let namespaces = to.namespace.zip(object.namespace());
+            let is_unbuilt = |root: &Root| root.blind_spot.is_some() && root.maker.is_none();
+            namespaces.is_none_or(|(wanted, its)| may_be_same(wanted, its))
+                || is_unbuilt(object.root())
+                || is_unbuilt(from)
+        };
+        let own = named.iter().filter_map(|by_top| by_top.get(&from.top));
+        let mut found: Vec<&Manifest> = own.flatten().filter(fits).collect();
+        if found.is_empty() {
+            let others = named
+                .iter()
+                .copied()
+                .flatten()
+                .filter(|(top, _)| may_serve(top));
+            found.extend(others.flat_map(|(_, objects)| objects).filter(fits));
+        }
+        let rank = |object: &Manifest| {
+            let root = object.root();
+            (
+                root.is_reached(),
+                object.namespace() == to.namespace,
+                from.nearness_to(root),
+            )
+        };
+        let best = found.iter().map(|object| rank(object)).max();
+        found.retain(|object| Some(rank(object)) == best);
+        found.dedup_by(|one, other| one.node == other.node);
+        found
+    }
+
+    /// Whether it has an object of this kind and name in this very root.
+    pub fn has(&self, object: &Manifest) -> bool {
+        let to = SourceReference {
+            kind: object.kind_name().unwrap_or_default(),
+            name: object.shown_name(),
+            namespace: object.namespace(),
+        };
+        let found = self.nearest(to, object.root(), |_| false);
+        found.iter().any(|it| it.root().name == object.root().name)
+    }
+
+    /// The objects that name a ConfigMap or Secret, and may therefore make it.
+    pub fn namers_of(&self, to: SourceReference<'_>, from: &Root) -> Vec<&Manifest> {
+        let namers = self.namers.get_or_init(|| Namers::among(&self.objects));
+        let mut found = namers.of(to, &self.objects);
+        found.retain(|it| {
+            it.root().reach != Reach::LeftOut && self.may_share_cluster(&from.top, &it.root().top)
+        });
+        if found.iter().any(|it| it.root().top == from.top) {
+            found.retain(|it| it.root().top == from.top);
+        }
+        found
+    }
+}
