@@ -13,6 +13,7 @@ mod file_names;
 mod folder;
 mod init;
 mod kubeconfig;
+mod pull_request;
 mod repository;
 mod several_files;
 mod signals;

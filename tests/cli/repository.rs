@@ -43,7 +43,7 @@ fn what_a_folder_leads_to_is_read_whatever_its_name_and_place() {
     let top = written(
         &file(
             "clusters/a/kustomization.yaml",
-            "resources: [.hidden/one, ks.yaml, linked]",
+            "resources: [.hidden/one, ks.yaml, ../../shared/base]",
         )
         .with("clusters/a/.hidden/one", pool("gpu-1"))
         .with("clusters/a/ks.yaml", flux("apps", "./apps", json!({})))
@@ -57,14 +57,13 @@ fn what_a_folder_leads_to_is_read_whatever_its_name_and_place() {
             pool("gpu-3").replace("nvidia-l4", "nvidia-h100"),
         ),
     );
-    symlink("../../shared/base", top.path().join("clusters/a/linked")).unwrap();
     let verdict = gpu_pool_in(top.path(), &["check", "clusters/a", "-o", "json"]).json();
     assert_eq!(verdict["checked"], json!({"pools": 3, "passedOver": 0}));
     assert_eq!(verdict["findings"][0]["file"], "shared/three.yaml");
 }
 
 #[test]
-fn linked_folders_are_read_and_a_loop_of_them_ends() {
+fn without_flux_linked_folders_are_read_with_a_warning_and_a_loop_of_them_ends() {
     let top = written(
         &file("shared/pool.yaml", pool_file(json!({}))).with("repo/a.yaml", "kind: Namespace"),
     );
@@ -77,10 +76,8 @@ fn linked_folders_are_read_and_a_loop_of_them_ends() {
         symlink(target, top.path().join(link)).unwrap();
     }
     let done = gpu_pool_in(top.path(), &["check", "repo"]);
-    assert_eq!(
-        done.stderr,
-        "0 errors, 0 warnings; 1 pool seen, 0 skipped\n"
-    );
+    assert!(done.stdout.contains("Flux packs no links"), "{done:#?}");
+    assert_eq!(done.stderr, "0 errors, 1 warning; 1 pool seen, 0 skipped\n");
 }
 
 #[test]
@@ -166,7 +163,7 @@ fn any_level_of_the_gate_stops_at_what_cannot_be_told_unless_that_is_allowed() {
     let plan = |more: &[&str]| gpu_pool_in(top.path(), &[&["plan", "repo", "new"], more].concat());
     assert_eq!(
         plan(&[]).ok(),
-        "Cannot tell: something has changed that was not seen. 0 pools seen, 1 skipped.\n"
+        "Cannot tell: something that was not seen may have changed. 0 pools seen, 1 skipped.\n"
     );
     assert_eq!(plan(&["--fail-on", "deletes-pool"]).status, 1);
     plan(&["--fail-on", "in-place", "--allow", "cannot-tell"]).ok();

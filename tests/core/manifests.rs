@@ -218,7 +218,7 @@ fn the_rest_of_a_repository_causes_no_error() {
         stream(&pair(placeholders)),
         stream(&pair(nvidias_own)),
         stream(&[patch]),
-        "kind: HelmRelease\nspec:\n  {{- include \"gpu-node-pool.spec\" . | nindent 2 }}\n".into(),
+        "kind: HelmRelease\nspec:\n  {{- include \"app.spec\" . | nindent 2 }}\n".into(),
         "cluster: {name: a}\npools: [{size: 3}]\n".into(),
         "resources: [a.yaml]\n".into(),
         "# nothing yet\n".into(),

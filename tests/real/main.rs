@@ -13,12 +13,10 @@ mod support;
 mod workload_objects;
 
 mod api_server;
-mod builds;
 mod characters;
 mod delivery;
-mod differential;
 mod faulty_registry;
-mod fleet;
+mod gate;
 mod installation;
 mod intercepted;
 mod launches;

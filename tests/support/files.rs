@@ -60,6 +60,15 @@ impl Files {
         repository
     }
 
+    /// The same, for a caller who says that whatever else it asks for does not exist.
+    pub fn answered_at(&self, folder: &str) -> Repository {
+        let mut repository = self.repository_at(folder);
+        for path in repository.needs().paths {
+            repository.mark_searched(&path, false);
+        }
+        repository
+    }
+
     pub fn write(&self, folder: &Path) {
         std::fs::create_dir_all(folder).unwrap();
         for (path, text) in &self.0 {
@@ -107,6 +116,30 @@ pub fn flux(name: &str, path: &str, changes: Value) -> String {
         "apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization",
         "metadata": {"name": name, "namespace": "flux-system"}, "spec": edited(spec, changes),
     })])
+}
+
+/// An object in the namespace of Flux, with changes.
+pub fn object(api_version: &str, kind: &str, name: &str, changes: Value) -> String {
+    let metadata = json!({"name": name, "namespace": "flux-system"});
+    stream(&[edited(
+        json!({"apiVersion": api_version, "kind": kind, "metadata": metadata}),
+        changes,
+    )])
+}
+
+/// The branch `main` of a repository, with changes to its `spec`.
+pub fn git_repository(name: &str, repository: &str, changes: Value) -> String {
+    let spec = json!({"interval": "1m", "url": format!("https://git.example.io/{repository}"), "ref": {"branch": "main"}});
+    object(
+        "source.toolkit.fluxcd.io/v1",
+        "GitRepository",
+        name,
+        json!({"spec": edited(spec, changes)}),
+    )
+}
+
+pub fn namespace(name: &str) -> String {
+    object("v1", "Namespace", name, json!({"metadata.namespace": null}))
 }
 
 /// An entry of `patches` that sets one of the values of every HelmRelease.

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Reason;
 use super::moves::Moves;
 use super::pairing::{Pairable, pair_up};
-use super::shifts::{Outcome, Shift, shifts};
+use super::shifts::{Outcome, Shift, shifts, shifts_of_orphan};
 use super::unseen::{ChangedSpots, Notes};
+use super::{Impact, PoolPlan, Reason};
 use crate::base::yaml::Span;
 use crate::gitops::repository::{BlindSpot, Standing};
 use crate::model::request::Role;
-use crate::rules::manifest::{Fingerprint, Manifest};
+use crate::rules::manifest::{Fingerprint, FoundRelease, Manifest};
 
 const REVIEW_HELP: &str = "review what that does to the pool";
 
@@ -49,12 +49,30 @@ impl<'a> Grounds<'a> {
 
     /// For a pool that both states show.
     pub fn reasons(&mut self, pool: &str, old: &Standing, new: &Standing) -> Vec<Reason> {
-        let shifts = shifts(old, new, self.moves);
-        for shift in &shifts {
+        self.weighed(pool, &new.object, &shifts(old, new, self.moves))
+    }
+
+    /// The plan of a release that is no longer applied, if Flux was told to leave it on the cluster.
+    pub fn plan_of_orphan(&mut self, old: &FoundRelease) -> Option<PoolPlan> {
+        let (cause, name) = (self.moves.cause_of_staying(&old.release)?, old.pool_name());
+        let mut shifts = shifts_of_orphan(&Standing::of_release(old), self.moves);
+        shifts.retain(|_| old.role == Role::Pool);
+        let mut reasons = self.weighed(&name, &old.release, &shifts);
+        if reasons.is_empty() {
+            reasons.push(Reason::new(
+                Impact::None,
+                format!("{cause}: the pool stays, unmanaged"),
+            ));
+        }
+        Some(PoolPlan::new(name, old.release.shown_namespace(), reasons))
+    }
+
+    fn weighed(&mut self, pool: &str, object: &Manifest, shifts: &[Shift]) -> Vec<Reason> {
+        for shift in shifts {
             if shift.outcome == Outcome::Unknown
                 || (shift.outcome == Outcome::Unseen && !self.changed_spots.concern(pool))
             {
-                self.warn(shift, &new.object, [(Role::Pool, pool.into())].into());
+                self.warn(shift, object, [(Role::Pool, pool.into())].into());
             }
         }
         shifts.iter().filter_map(Shift::reason).collect()

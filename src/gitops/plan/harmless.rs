@@ -4,10 +4,9 @@ use serde_json::Value;
 
 use crate::base::kubernetes::{Kind, flux};
 use crate::base::yaml::{JsonPaths, Node};
-use crate::gitops::repository::{FLUX_INSTANCE, Standing, Tie};
+use crate::gitops::repository::{FLUX_INSTANCE, Standing, Tie, instance_in_values};
 use crate::rules::manifest::{
-    ArtifactGeneratorView, Difference, FluxSourceView, HelmReleaseView, Location, Manifest,
-    comparable, differences,
+    ArtifactGeneratorView, Difference, FluxSourceView, Location, Manifest, comparable, differences,
 };
 
 /// How Flux goes about its work, in a release or in any source.
@@ -151,12 +150,10 @@ pub(super) fn doubtful_changes(
     // A pool's own objects, and the variables that they take, are rated by what they give.
     let shows_in_pool =
         is_rated && matches!(tie, None | Some(Tie::Chart | Tie::Values | Tie::Variables));
-    // Of the release that installs a FluxInstance, only that counts.
-    let installs_flux = tie == Some(Tie::Maker)
-        && object
-            .node
-            .at(HelmReleaseView::VALUES)
-            .is_some_and(|it| it.at("instance.sync").is_some());
+    // Values that give a FluxInstance count through that.
+    let installs_flux = [old, new]
+        .iter()
+        .all(|it| instance_in_values(&it.object).is_some());
     if old.object.node == object.node || shows_in_pool || installs_flux {
         return Vec::new();
     }

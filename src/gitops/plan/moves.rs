@@ -1,7 +1,6 @@
 //! Whether Flux deletes an object that moves from one root to another, or is no longer applied.
 
 use crate::base::findings::quoted;
-use crate::base::kubernetes::Kind;
 use crate::gitops::repository::Survey;
 use crate::gitops::review::State;
 use crate::rules::manifest::{
@@ -38,6 +37,14 @@ impl<'a> Moves<'a> {
         match self.before.catalog.applier_of(old) {
             Some(_) if old.root().maker.is_none() => self.is_pruned(old, None),
             _ => !old.is_never_pruned(),
+        }
+    }
+
+    /// Whether an object of the old state is deleted, be it gone from the new one or moved.
+    pub fn is_lost(self, old: &Manifest) -> bool {
+        match self.afterwards_of(old) {
+            Some(new) => !self.survives(old, new),
+            None => self.is_deleted(old),
         }
     }
 
@@ -83,23 +90,28 @@ impl<'a> Moves<'a> {
         }
     }
 
-    /// The same Flux Kustomization in the new state.
-    fn afterwards(self, old: &FluxKustomizationView) -> Option<FluxKustomizationView> {
+    /// The same object in the new state, and not its namesake on another cluster.
+    fn afterwards_of(self, old: &Manifest) -> Option<&'a Manifest> {
         let to = SourceReference {
-            kind: Kind::FluxKustomization.name(),
+            kind: old.kind_name()?,
             name: old.shown_name(),
             namespace: old.namespace(),
         };
-        let top = &old.root().top;
-        let is_it =
-            |it: &&Manifest| it.root().top == *top || !self.before.tops.contains(&it.root().top);
-        let found = self
-            .after
+        let is_it = |it: &&Manifest| {
+            it.root().is_reached()
+                && (it.root().top == old.root().top || !self.before.tops.contains(&it.root().top))
+        };
+        self.after
             .catalog
             .find(to, old.root())
             .into_iter()
-            .find(is_it);
-        found.cloned().map(FluxKustomizationView::of)
+            .find(is_it)
+    }
+
+    fn afterwards(self, old: &FluxKustomizationView) -> Option<FluxKustomizationView> {
+        self.afterwards_of(old)
+            .cloned()
+            .map(FluxKustomizationView::of)
     }
 
     /// The object of the old state, and then each Flux Kustomization that leads to it.
@@ -139,6 +151,9 @@ impl<'a> Moves<'a> {
         }
         let last = appliers().next()?;
         let effect = match self.is_pruned(old, None) {
+            true if self.after.dead_ends.contains(&last.to_string()) => {
+                "and uninstalls it once its path exists without it"
+            }
             true => "so Flux uninstalls it",
             false => "and does not prune: the pool stays, unmanaged, until it is deleted by hand",
         };

@@ -189,7 +189,7 @@ impl Plan {
 
     /// Whether nothing that was seen changes, neither an object nor a pool.
     pub(super) fn shows_no_change(&self) -> bool {
-        self.is_empty() && self.impact() == Impact::None
+        self.is_empty() && self.pools.iter().all(|pool| pool.reasons.is_empty())
     }
 
     /// Whether something changes that was not seen, even if that is allowed.

@@ -66,11 +66,26 @@ pub(super) fn shifts(old: &Standing, new: &Standing, moves: Moves<'_>) -> Vec<Sh
             comparison.compare_footings(&old, &new, tie.is_none());
         }
     }
-    let mut said = BTreeSet::new();
-    comparison
-        .shifts
-        .retain(|shift| said.insert(shift.message.clone()));
-    comparison.shifts
+    comparison.finish()
+}
+
+/// What is deleted from under a pool that stays on the cluster although it is no longer applied.
+pub(super) fn shifts_of_orphan(old: &Standing, moves: Moves<'_>) -> Vec<Shift> {
+    let mut comparison = Comparison {
+        moves,
+        shifts: Vec::new(),
+        open: Vec::new(),
+    };
+    for footing in moves.before.catalog.footings_of(old) {
+        let is_of_route = matches!(footing.tie, Tie::Applier | Tie::Variables);
+        if let Some(found) = footing
+            .found
+            .filter(|it| !is_of_route && moves.is_lost(&it.object))
+        {
+            comparison.note_deleted(footing.tie, &found.object, "is removed", true);
+        }
+    }
+    comparison.finish()
 }
 
 struct Comparison<'a> {
@@ -81,6 +96,18 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
+    /// Beside a deletion, nothing else is worth saying.
+    fn finish(mut self) -> Vec<Shift> {
+        let (deletes, mut said) = (
+            self.shifts.iter().any(|it| it.outcome == Outcome::Deletes),
+            BTreeSet::new(),
+        );
+        self.shifts.retain(|it| {
+            (!deletes || it.outcome == Outcome::Deletes) && said.insert(it.message.clone())
+        });
+        self.shifts
+    }
+
     fn compare_objects(&mut self, old: &Standing, new: &Standing, tie: Option<Tie>) {
         let (before, after) = (&old.object, &new.object);
         let is_pools_own = new.is_rated && matches!(tie, None | Some(Tie::Chart | Tie::Values));

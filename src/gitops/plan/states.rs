@@ -17,7 +17,7 @@ use super::rendering::Judge;
 use super::unreached::note_unreached;
 use super::unseen::{ChangedSpots, Notes};
 use super::vultr::{note_vultr_uncertainties, plan_gpu_pools};
-use super::{Impact, ObjectPlan, Plan, PoolPlan, Reason};
+use super::{ObjectPlan, Plan, PoolPlan};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::{Path, Span};
 use crate::gitops::repository::{BlindSpot, Repository, Standing};
@@ -126,16 +126,17 @@ fn compare(
     let new = after.inventory.releases.iter().chain(&requested_after);
     let mut pairs = pair_up(old, new, |old, new| may_be_one(old, new, moves));
     pairs.retain(|pair| !unseen.may_explain(pair));
-    let mut staying = Vec::new();
+    let (mut grounds, mut orphans) = (Grounds::new(moves, unseen), Vec::new());
     pairs.retain(|pair| {
-        let left = pair.old.filter(|_| pair.new.is_none());
-        let plan = left.and_then(|old| Some((old, left_behind(old, moves)?)));
-        let is_planned = plan.is_some();
-        staying.extend(
-            plan.filter(|(old, _)| old.role == Role::Pool)
-                .map(|(_, plan)| plan),
+        let old = pair.old.filter(|_| pair.new.is_none());
+        let Some(plan) = old.and_then(|old| grounds.plan_of_orphan(old)) else {
+            return true;
+        };
+        orphans.extend(
+            old.is_some_and(|old| old.role == Role::Pool)
+                .then_some(plan),
         );
-        !is_planned
+        false
     });
     let pairs: Vec<ReleasePair<'_>> = pairs.into_iter().map(|pair| aligned(pair, notes)).collect();
 
@@ -154,7 +155,6 @@ fn compare(
             .any(|found| found.role == Role::Pool)
     });
     let cause_of_deletion = |old: &FoundRelease| moves.cause_of_deletion(&old.release);
-    let mut grounds = Grounds::new(moves, unseen);
     let mut pools = plan_pools(of_pools, cause_of_deletion, |old, new| {
         let mut judgement = of_charts.judge(old, new, after);
         if let Some(old) = old {
@@ -174,7 +174,7 @@ fn compare(
         note_vultr_uncertainties(pair, moves, notes);
         pools.extend(plan_gpu_pools(pair, &mut grounds, &mut notes.on_new));
     }
-    pools.append(&mut staying);
+    pools.append(&mut orphans);
     grounds.compare_hidden(&before.blind_spots, &after.blind_spots);
     grounds.report(notes);
     let old = pairs
@@ -188,27 +188,6 @@ fn compare(
     let old = old.chain(clusters.iter().filter_map(|cluster| cluster.old));
     let new = new.chain(clusters.iter().filter_map(|cluster| cluster.new));
     (plan_objects(old, new, moves), sorted(pools))
-}
-
-/// The plan of a release that is no longer applied, if Flux was told to leave it on the cluster.
-fn left_behind(old: &FoundRelease, moves: Moves<'_>) -> Option<PoolPlan> {
-    let cause = moves.cause_of_staying(&old.release)?;
-    let mut reasons = vec![Reason::new(
-        Impact::None,
-        format!("{cause}: the pool stays, unmanaged"),
-    )];
-    for object in old
-        .objects()
-        .filter(|it| moves.is_deleted(it) && !moves.after.catalog.has(it))
-    {
-        let message = format!("its {} is deleted from under it", object.kind_and_name());
-        reasons.push(Reason::new(Impact::MayReplaceNodes, message));
-    }
-    Some(PoolPlan::new(
-        old.pool_name(),
-        old.release.shown_namespace(),
-        reasons,
-    ))
 }
 
 /// The releases that only a request gives, less those whose manifests were taken away from it.

@@ -30,7 +30,7 @@ impl Plan {
     pub(super) fn headline(&self) -> String {
         match (self.shows_no_change(), self.has_unseen_change()) {
             (true, false) => "No changes.".into(),
-            (true, true) => "Cannot tell: something has changed that was not seen.".into(),
+            (true, true) => "Cannot tell: something that was not seen may have changed.".into(),
             (false, false) => format!("The impact is {}.", self.impact()),
             (false, true) => format!(
                 "The impact is at least {}: not everything was seen.",

@@ -1,7 +1,6 @@
 //! One file, sorted into manifests, requests and the rest.
 
-use serde_json::json;
-
+use super::instance::instance_of_values;
 use super::telltales::{embeds_pool_kind, mentions_pool, writes_pool};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Node, ParseError, Source, Span};
@@ -10,7 +9,6 @@ use crate::rules::manifest::{HelmReleaseView, KustomizationView, Location, Manif
 
 /// Lists what Flux leaves out of a source.
 pub(super) const IGNORE_FILE: &str = ".sourceignore";
-pub(crate) const FLUX_INSTANCE: &str = "FluxInstance";
 
 /// The endings of Terraform's and Pulumi's programs, which are searched for a pool and not parsed.
 const PROGRAM_ENDINGS: [&str; 9] = ["tf", "tofu", "tfvars", "ts", "js", "py", "go", "cs", "java"];
@@ -167,20 +165,6 @@ pub(super) fn is_checked(object: &Manifest) -> bool {
         || object.resembles(Kind::HelmRelease)
         || object.is_flux_source()
         || object.is_wholly_encrypted()
-}
-
-/// The FluxInstance that these values of its chart give, if they have it sync a source.
-pub(super) fn instance_of_values(values: &Node) -> Option<Manifest> {
-    let spec = values
-        .get("instance")
-        .filter(|it| it.text_at("sync.url").is_some())?;
-    let instance = json!({
-        "apiVersion": Kind::ResourceSet.api_version(),
-        "kind": FLUX_INSTANCE,
-        "metadata": {"name": "flux", "namespace": "flux-system"},
-        "spec": spec.to_value(),
-    });
-    Some(Manifest::new(Node::from_value(&instance, spec.span)))
 }
 
 /// A file that the user named is a request if it is nothing else. In a folder, a document must look

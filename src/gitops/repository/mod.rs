@@ -38,6 +38,7 @@ mod file;
 mod files;
 // Rule 1.
 mod account;
+mod instance;
 mod routes;
 mod unreached;
 // Rule 2. The comparison of two states' ground is in `plan`.
@@ -52,9 +53,10 @@ pub(crate) use account::pools_of_vultr;
 pub(crate) use blind_spot::{BlindSpot, BrokenFile, Notice};
 pub use build::Build;
 pub(crate) use build::variables_in;
-pub(crate) use file::{FLUX_INSTANCE, manifests_in};
+pub(crate) use file::manifests_in;
 pub use files::Repository;
 pub(crate) use ground::{Footing, Standing, Tie};
+pub(crate) use instance::{FLUX_INSTANCE, instance_in_values};
 pub use needs::Needs;
 pub(crate) use survey::Survey;
 pub(crate) use unreached::Unreached;

@@ -2,6 +2,7 @@
 
 use super::account::settle;
 use super::routes::{Premises, follow_routes};
+use super::survey::Round;
 use super::{Build, Repository, Survey};
 
 /// What would let more of a repository be seen. Deal with the paths first, and then ask again: they
@@ -36,12 +37,22 @@ impl Repository {
 
     /// The surveys of the two states of a plan.
     pub(crate) fn surveys(old: &Self, new: &Self) -> [Survey; 2] {
-        let (before, after) = (old.survey(), new.survey());
-        let [for_old, for_new] = Survey::premises(&before, &after);
-        [
-            for_old.map_or(before, |premises| old.survey_with(&premises)),
-            for_new.map_or(after, |premises| new.survey_with(&premises)),
-        ]
+        let (mut surveys, mut premises) = (
+            [old.survey(), new.survey()],
+            [Premises::default(), Premises::default()],
+        );
+        // A base that a list has let go of must be out of the way before its routes are believed. Each
+        // start that goes may leave the next one stranded.
+        for round in [Round::Lists, Round::Routes] {
+            while let has_learnt @ ([true, _] | [_, true]) =
+                Survey::compare_starts(&surveys, round, &mut premises)
+            {
+                for side in (0..2).filter(|side| has_learnt[*side]) {
+                    surveys[side] = [old, new][side].survey_with(&premises[side]);
+                }
+            }
+        }
+        surveys
     }
 
     fn survey_with(&self, premises: &Premises) -> Survey {

@@ -30,10 +30,19 @@ pub(crate) struct Survey {
     pub tops: BTreeSet<String>,
     /// The names of the roots from which Flux may apply nothing, and so prune nothing.
     pub failing_roots: BTreeSet<String>,
+    /// The Flux Kustomizations whose path is of another source or does not exist, by name.
+    pub dead_ends: BTreeSet<String>,
     /// The files at which a survey has started, each with whether it is applied.
     starts: BTreeMap<Location, bool>,
     includers: BTreeMap<Location, Vec<Includer>>,
     includer_names: BTreeSet<String>,
+}
+
+/// Whose word counts on which starts are stranded.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Round {
+    Lists,
+    Routes,
 }
 
 impl Survey {
@@ -57,6 +66,9 @@ impl Survey {
                     .iter()
                     .map(|file| (portable(file), part.is_reached)),
             );
+            survey
+                .dead_ends
+                .extend(part.dead_ends.iter().map(|it| it.object.to_string()));
             let failing = part
                 .failures
                 .iter()
@@ -71,34 +83,50 @@ impl Survey {
         survey
     }
 
-    /// What each of two states has to learn from the other, if anything.
+    /// Adds what the old and the new state have to learn from each other, and says which has.
     ///
     /// A base whose overlay is deleted, or a folder that leaves its parent's list, is no longer
     /// applied, although its files stay. Likewise it was not applied before it joined that list. A
     /// folder that no route has a say in stays as it was, whatever routes come or go beside it.
-    pub(super) fn premises(old: &Self, new: &Self) -> [Option<Premises>; 2] {
-        let before = Premises {
-            stranded: old.stranded(new, |_| false),
-            ..Premises::default()
+    pub(super) fn compare_starts(
+        [old, new]: &[Self; 2],
+        round: Round,
+        premises: &mut [Premises; 2],
+    ) -> [bool; 2] {
+        let size = |it: &Premises| it.stranded.len() + it.is_applied.len();
+        let sizes = premises.each_ref().map(size);
+        let [before, after] = premises;
+        before.stranded.extend(old.stranded(new, round, |_| false));
+        after
+            .stranded
+            .extend(new.stranded(old, round, |includer| includer.is_the_only_way));
+        let differs = |(file, was): &(&Location, &bool)| {
+            round == Round::Routes && new.starts.get(*file).is_some_and(|is| is != *was)
         };
-        let earlier = old
-            .starts
-            .iter()
-            .filter(|(file, was)| new.starts.get(*file).is_some_and(|is| is != *was));
-        let after = Premises {
-            stranded: new.stranded(old, |includer| includer.is_the_only_way),
-            is_applied: earlier.map(|(file, was)| (file.clone(), *was)).collect(),
-        };
-        [before, after]
-            .map(|it| (!it.stranded.is_empty() || !it.is_applied.is_empty()).then_some(it))
+        after.is_applied.extend(
+            old.starts
+                .iter()
+                .filter(differs)
+                .map(|(file, was)| (file.clone(), *was)),
+        );
+        [size(before) > sizes[0], size(after) > sizes[1]]
     }
 
     /// The starts that only `other` includes, by an includer that exists here too or is missed.
-    fn stranded(&self, other: &Self, is_missed: impl Fn(&Includer) -> bool) -> BTreeSet<Location> {
+    fn stranded<'a>(
+        &'a self,
+        other: &'a Self,
+        round: Round,
+        is_missed: impl Fn(&Includer) -> bool,
+    ) -> Vec<Location> {
+        let includers = |survey: &'a Self, file: &Location| {
+            let all = survey.includers.get(file).into_iter().flatten();
+            all.filter(move |it| round == Round::Routes || !it.is_route)
+        };
         let is_stranded = |file: &&Location| {
-            let mut includers = other.includers.get(*file).into_iter().flatten();
-            !self.includers.contains_key(*file)
-                && includers.any(|it| self.includer_names.contains(&it.name) || is_missed(it))
+            includers(self, file).next().is_none()
+                && includers(other, file)
+                    .any(|it| self.includer_names.contains(&it.name) || is_missed(it))
         };
         self.starts.keys().filter(is_stranded).cloned().collect()
     }

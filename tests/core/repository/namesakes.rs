@@ -44,7 +44,7 @@ fn one_root_may_not_have_it_twice() {
     let both = "resources: [a/pools/pool.yaml, b/pools/pool.yaml, a/sources/chart.yaml]";
     assert_eq!(
         checked(&two_clusters().with("kustomization.yaml", both)),
-        ["error name-collision metadata.name"]
+        ["error build-fails", "error name-collision metadata.name"]
     );
     let applied = two_clusters().with(
         "mc/ks.yaml",

@@ -11,24 +11,27 @@ use crate::support::files::*;
 use crate::support::*;
 
 #[test]
-fn it_asks_for_what_is_listed_and_for_one_flux_path_at_a_time() {
+fn it_asks_for_what_is_listed_for_flux_paths_and_for_the_ignore_files_above_those() {
     let files = file(
         "a/b/kustomization.yaml",
         "resources: [pool.txt, ../base, ks.yaml]",
     )
-    .with("a/b/ks.yaml", flux("apps", "./apps", json!({})));
+    .with("a/b/ks.yaml", flux("apps", "./apps/gpu", json!({})));
     let mut repository = files.repository_at("a/b");
     assert_eq!(
         repository.needs().paths,
-        ["a/b/apps", "a/b/pool.txt", "a/base"]
+        ["a/b/pool.txt", "a/base", "apps/gpu"]
     );
-    for path in repository.needs().paths {
-        repository.mark_searched(&path, false);
-    }
-    assert_eq!(repository.needs().paths, ["a/apps"]);
     repository.add_file(
-        "a/apps/p.yaml",
+        "apps/gpu/p.yaml",
         Source::new("p.yaml", pool_file(json!({}))).discovered(),
+    );
+    for path in ["a/b/pool.txt", "a/base", "apps/gpu"] {
+        repository.mark_searched(path, path == "apps/gpu");
+    }
+    assert_eq!(
+        repository.needs().paths,
+        [".sourceignore", "apps/.sourceignore"]
     );
     assert_eq!(repository.check().checked.pools, 1);
 }
@@ -41,7 +44,7 @@ fn a_path_with_a_backslash_is_asked_for_once() {
     assert_eq!(repository.needs().paths, ["sub\\pool.yaml"]);
     repository.mark_searched("sub\\pool.yaml", false);
     assert!(repository.needs().paths.is_empty());
-    assert_eq!(brief(&repository.check().findings), ["warning cannot-tell"]);
+    assert_eq!(brief(&repository.check().findings), ["error build-fails"]);
 }
 
 #[test]
@@ -92,7 +95,6 @@ fn nothing_that_names_a_remote_file_is_built() {
     let url = "https://example.org/x";
     let plugin = json!({"apiVersion": "builtin", "kind": "PatchTransformer", "metadata": {"name": "p"}, "path": url});
     let ways = [
-        json!({"bases": ["github.com/acme/x"]}),
         json!({"Components": ["git@example.org:x"]}),
         json!({"patches": [{"path": url}]}),
         json!({"patchesStrategicMerge": [url]}),
@@ -115,7 +117,21 @@ fn nothing_that_names_a_remote_file_is_built() {
             .with("p.yaml", pool_file(json!({})))
             .with("plugin.yaml", &plugin);
         assert!(files.repository().needs().builds.is_empty(), "{way}");
-        assert_eq!(checked(&files), ["warning cannot-tell"], "{way}");
+        assert_eq!(files.repository().check().checked.passed_over, 1, "{way}");
+        assert!(!checked(&files).is_empty(), "{way}");
+    }
+}
+
+#[test]
+fn an_overlay_is_built_without_its_remote_bases() {
+    for kustomization in [
+        "resources:\n- p.yaml\n- https://example.org/crds.yaml\nnamespace: org-acme\n",
+        "{bases: [github.com/acme/crds], resources: [p.yaml], namespace: org-acme}",
+    ] {
+        let files = file("kustomization.yaml", kustomization).with("p.yaml", pool_file(json!({})));
+        let build = files.repository().needs().builds.remove(0);
+        let copy = String::from_utf8_lossy(&build.files["kustomization.yaml"]);
+        assert!(copy.contains("p.yaml") && !copy.contains("crds"), "{copy}");
     }
 }
 
@@ -152,10 +168,7 @@ fn a_failed_builds_message_is_shown_less_the_masked_values_of_its_files() {
         ),
     ];
     for (said, shown) in cases {
-        assert_eq!(
-            message(said).split_once("needs a build, and ").unwrap().1,
-            shown
-        );
+        assert_eq!(message(said), shown);
     }
 }
 
@@ -182,7 +195,7 @@ fn a_missing_entry_that_may_be_the_only_pool_is_not_skipped_quietly() {
         repository.mark_searched(entry, false);
         brief(&repository.check().findings)
     };
-    assert_eq!(listing("wc1-gpu-l4.yaml"), ["warning cannot-tell"]);
+    assert_eq!(listing("wc1-gpu-l4.yaml"), ["error build-fails"]);
     assert!(listing("web.yaml").is_empty());
 }
 
@@ -207,7 +220,8 @@ proptest! {
             repository.add_build(&build.id, Ok(&[pool.as_bytes(), &b].concat()));
         }
         if let Ok(plan) = plan_repositories(&repository, &repository, &[]) {
-            prop_assert_eq!(plan.to_string(), "No changes.\n");
+            prop_assert!(plan.objects.is_empty() && plan.impact().as_str() == "none");
+            prop_assert!(!plan.needs_review || plan.pools.is_empty(), "{}", plan.findings);
         }
     }
 }

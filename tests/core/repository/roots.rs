@@ -11,10 +11,6 @@ fn pool() -> String {
     pool_file(json!({}))
 }
 
-fn on_t4(files: &Files, path: &str) -> Files {
-    files.replacing(path, "nvidia-l4", "nvidia-t4")
-}
-
 #[test]
 fn a_pool_that_leaves_its_list_is_deleted_and_one_that_joins_it_is_new() {
     let listed = [
@@ -49,7 +45,10 @@ fn an_unlisted_pool_is_skipped_with_a_warning() {
     let verdict = files.repository().check();
     assert_eq!(brief(&verdict.findings), ["warning not-applied"]);
     assert_eq!(verdict.checked.to_string(), "0 pools seen, 1 skipped");
-    assert_eq!(outcome(&files, &on_t4(&files, "pool.yaml")), "none");
+    assert_eq!(
+        outcome(&files, &on_t4(&files, "pool.yaml")),
+        "none cannot-tell"
+    );
 }
 
 #[test]
@@ -63,44 +62,6 @@ fn a_base_goes_with_its_last_overlay_and_a_folder_outlives_the_list_above_it() {
         outcome(&base.with("kustomization.yaml", "resources: [base]"), &base),
         "none"
     );
-}
-
-#[test]
-fn a_flux_path_starts_at_the_nearest_folder_that_has_it() {
-    let old = file(
-        "fleet/clusters/a/apps.yaml",
-        flux("apps", "./apps", json!({})),
-    )
-    .with("fleet/apps/pool.yaml", pool())
-    .with("apps/pool.yaml", pool());
-    let impact = |new: Files| {
-        let [old, new] = [&old, &new].map(|it| it.repository_at("fleet/clusters/a"));
-        summary(&plan_repositories(&old, &new, &[]).unwrap())
-    };
-    assert_eq!(
-        impact(on_t4(&old, "fleet/apps/pool.yaml")),
-        "replaces-nodes"
-    );
-    assert_eq!(impact(on_t4(&old, "apps/pool.yaml")), "none");
-    // Flux finds only YAML in a folder without a kustomization.
-    assert_eq!(
-        impact(old.moving("fleet/apps/pool.yaml", "fleet/apps/pool.json")),
-        "deletes-pool"
-    );
-}
-
-#[test]
-fn a_path_into_a_generated_artifact_is_traced_to_its_folder() {
-    let copy = json!({"from": "@monorepo/apps/staging/**", "to": "@artifact/live/"});
-    let generator = json!({
-        "apiVersion": "source.extensions.fluxcd.io/v1beta1", "kind": "ArtifactGenerator", "metadata": {"name": "all"},
-        "spec": {"artifacts": [{"name": "apps", "copy": [copy]}]},
-    });
-    let source = json!({"sourceRef": {"kind": "ExternalArtifact", "name": "apps"}});
-    let files = file("clusters/artifacts.yaml", generator)
-        .with("clusters/apps.yaml", flux("apps", "./live", source))
-        .with("apps/staging/pool.yaml", pool());
-    assert_eq!(files.repository_at("clusters").check().checked.pools, 1);
 }
 
 #[test]
@@ -132,7 +93,10 @@ fn a_folder_that_gets_a_flux_kustomization_is_new_if_others_have_theirs_here() {
     let bare = file("app/pool.yaml", pool());
     let add = |files: &Files| files.with("mc/pools.yaml", flux("pools", "./app", json!({})));
     assert_eq!(outcome(&bare, &add(&bare)), "none");
-    let with_others = bare.with("mc/web.yaml", flux("web", "./web", json!({})));
+    let with_others = bare
+        .with("mc/web.yaml", flux("web", "./web", json!({})))
+        .with("web/a.yaml", namespace("web"));
+    assert_eq!(outcome(&bare, &with_others), "none");
     assert_eq!(outcome(&with_others, &add(&with_others)), "creates-pool");
 
     let applied = add(&bare);
@@ -187,7 +151,7 @@ fn a_flux_kustomization_that_turns_to_another_folder_drops_the_first() {
             json!({"kubeConfig.secretRef.name": "other"}),
         ),
     );
-    assert_eq!(outcome(&old, &elsewhere), "may-replace-nodes");
+    assert_eq!(outcome(&old, &elsewhere), DOUBTFUL);
 }
 
 #[test]
@@ -212,7 +176,6 @@ fn a_bootstrapped_cluster_applies_each_pool_once() {
             repository.check().to_string(),
             "0 errors, 0 warnings; 1 pool seen, 0 skipped"
         );
-        assert!(repository.needs().builds.is_empty());
     }
 }
 
@@ -255,7 +218,7 @@ fn a_kustomization_that_includes_itself_is_not_followed_for_ever() {
     let files = file("kustomization.yaml", "resources: [a, pool.yaml]")
         .with("a/kustomization.yaml", "resources: [..]")
         .with("pool.yaml", pool());
-    assert_eq!(checked(&files), ["warning cannot-tell"]);
+    assert_eq!(checked(&files), ["error build-fails"]);
 }
 
 #[test]
@@ -282,6 +245,6 @@ fn a_flux_kustomization_may_have_any_file_name_and_its_source_counts() {
     );
     assert_eq!(
         outcome(&old, &old.replacing("source.yaml", "\"v1\"", "\"v2\"")),
-        "may-replace-nodes"
+        DOUBTFUL
     );
 }

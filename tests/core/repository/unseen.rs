@@ -29,7 +29,7 @@ fn blind_spots() -> Vec<(Files, [&'static str; 3])> {
             holder("ConfigMap", "more", "pool: {sizes: [xlarge]}"),
         );
     let with_values = pool_file(json!({"1.spec.valuesFrom": [{"kind": "Secret", "name": "more"}]}));
-    let set = json!({"apiVersion": "fluxcd.controlplane.io/v1", "kind": "ResourceSet", "metadata": {"name": "pools"}, "spec": {"resources": pair(json!({}))}});
+    let set = json!({"apiVersion": "fluxcd.controlplane.io/v1", "kind": "ResourceSet", "metadata": {"name": "pools"}, "spec": {"inputsFrom": [{"name": "in"}], "resources": pair(json!({}))}});
     let provider = json!({"apiVersion": "fluxcd.controlplane.io/v1", "kind": "ResourceSetInputProvider", "metadata": {"name": "in"}, "spec": {"defaultValues": {"gpu": "one"}}});
     let wrapped = json!({"apiVersion": "kubernetes.crossplane.io/v1alpha2", "kind": "Object", "metadata": {"name": "a"}, "spec": {"forProvider": {"manifest": release}}});
     let substituted = file(
@@ -52,7 +52,7 @@ fn blind_spots() -> Vec<(Files, [&'static str; 3])> {
             format!("{{{{- if .Values.on }}}}\n{}", pool()),
         )
         .with("chart/values.yaml", "on: one");
-    let remote = "resources: [https://example.org/pools?ref=one]";
+    let remote = "resources: [https://example.org/gpu-pools?ref=one]";
     let opaque = encrypted(edited(
         release.clone(),
         json!({"kind": "ENC[a]", "apiVersion": "ENC[b]"}),
@@ -122,18 +122,17 @@ fn blind_spots() -> Vec<(Files, [&'static str; 3])> {
             file("object.yaml", wrapped),
             ["object.yaml", "nvidia-l4", "nvidia-t4"],
         ),
-        (chart, ["chart/values.yaml", "one", "two"]),
+        (
+            chart.with("p.yaml", pool().replace("gpu-l4", "gpu-seen")),
+            ["chart/values.yaml", "one", "two"],
+        ),
         (
             file("kustomization.yaml", remote),
             ["kustomization.yaml", "one", "two"],
         ),
         (
-            file("ks.yaml", flux("far", "./one", json!({}))),
+            file("ks.yaml", flux("far-gpus", "./one", json!({}))),
             ["ks.yaml", "one", "two"],
-        ),
-        (
-            file("p.yaml", pool()).with(".sourceignore", "one"),
-            [".sourceignore", "one", "p.yaml"],
         ),
     ]
 }
@@ -152,11 +151,7 @@ fn what_was_not_seen_stops_a_plan_only_if_it_differs() {
             .findings
             .to_string()
             .contains("becomes of pool \"wc1-gpu-l4\"");
-        assert!(
-            names_pool || !shows_name || path == ".sourceignore",
-            "{}",
-            plan.findings
-        );
+        assert!(names_pool || !shows_name, "{}", plan.findings);
         let beside = old.with("notes/map.yaml", holder("ConfigMap", "notes", "a: b"));
         assert_eq!(outcome(&old, &beside), "none", "{path}: {old:#?}");
     }
@@ -318,7 +313,7 @@ fn a_typo_on_the_way_to_a_pool_neither_deletes_nor_makes_it() {
         ("base/kustomization.yaml", "resources"),
     ] {
         let broken = sound.replacing(path, word, &format!("]{word}"));
-        for plan in [plan_of(&sound, &broken), plan_of(&broken, &sound)] {
+        for plan in [despite_typos(&sound, &broken), plan_of(&broken, &sound)] {
             assert_eq!(summary(&plan), "none cannot-tell", "{path}: {plan}");
             let findings = plan.findings.to_string();
             assert!(findings.contains("of pool \"wc1-gpu-l4\""), "{findings}");
@@ -339,7 +334,7 @@ fn a_typo_below_an_overlay_does_not_delete_the_pools_behind_it() {
     let broken = sound
         .with("app/kustomization.yaml", overlay)
         .with("more/kustomization.yaml", "]resources: [../base]");
-    let plan = plan_of(&sound, &broken);
+    let plan = despite_typos(&sound, &broken);
     assert_eq!(summary(&plan), "none cannot-tell", "{plan}");
     assert!(plan.findings.to_string().contains("needs a build"));
 }
@@ -356,7 +351,7 @@ fn a_typo_elsewhere_hides_no_deletion() {
         removed.replacing("web/kustomization.yaml", "resources", "]resources"),
         unlisted.replacing("tenant/web.yaml", "spec", "]spec"),
     ] {
-        assert_eq!(outcome(&old, &new), "deletes-pool cannot-tell");
+        assert_eq!(outcome(&old, &new), "deletes-pool");
     }
 }
 

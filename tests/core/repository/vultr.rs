@@ -46,7 +46,7 @@ fn a_cluster_that_goes_out_of_sight_is_neither_deleted_nor_made() {
         seen.with("app/c.yaml", in_resource_set()),
         seen.with("app/c.yaml", in_crossplane_object()),
     ] {
-        for plan in [plan_of(&seen, &hidden), plan_of(&hidden, &seen)] {
+        for plan in [despite_typos(&seen, &hidden), plan_of(&hidden, &seen)] {
             assert_eq!(summary(&plan), "none cannot-tell", "{hidden:#?}");
             assert!(plan.objects.is_empty(), "{plan}");
             assert_eq!(plan.checked.passed_over, 1, "{hidden:#?}");
@@ -74,7 +74,7 @@ fn a_change_in_a_cluster_that_is_out_of_sight_stops_a_plan() {
         in_crossplane_object().to_string(),
         template,
     ] {
-        let old = file("c.yaml", text);
+        let old = file("c.yaml", text).with("p.yaml", pool_file(json!({})));
         let new = old.replacing("c.yaml", "16c-180g-48vram", "32c-375g-96vram");
         assert_eq!(outcome(&old, &new), "none cannot-tell", "{old:#?}");
         assert_eq!(old.repository().check().checked.passed_over, 1);

@@ -24,7 +24,13 @@ impl Ledger<'_> {
             .route_roots
             .get(&root.name)
             .filter(|_| kind != FailureKind::Link);
-        let of_files = files.iter().filter_map(|file| self.files.get(file));
+        let pools = match kind {
+            FailureKind::Entry { .. } => {
+                Some(&self.unreached_files).filter(|_| root.reach == Reach::Given)
+            }
+            _ => Some(&self.files),
+        };
+        let of_files = files.iter().filter_map(|file| pools?.get(file));
         let mut concerned = on_route.into_iter().chain(of_files).peekable();
         let is_given = root.reach == Reach::Given;
         let matters = concerned.peek().is_some()

@@ -24,6 +24,8 @@ pub(super) struct Ledger<'a> {
     pub route_roots: BTreeMap<String, Releases>,
     /// The files of the objects that pools stand on.
     pub files: BTreeMap<usize, Releases>,
+    /// The files of the pools that no route reaches.
+    pub unreached_files: BTreeMap<usize, Releases>,
     /// The names of their sources, values and variables.
     pub names: BTreeSet<String>,
     /// What they refer to and was not found, by kind and name, and then by their top.

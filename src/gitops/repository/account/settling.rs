@@ -11,7 +11,7 @@ use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Node, Span};
 use crate::gitops::repository::artifact::Packer;
 use crate::gitops::repository::file::is_checked;
-use crate::gitops::repository::ground::Catalog;
+use crate::gitops::repository::ground::{Catalog, owners_of_namespace};
 use crate::gitops::repository::routes::{Part, Trail, Use};
 use crate::gitops::repository::{BlindSpot, Build, Notice, Repository, Survey};
 use crate::rules::manifest::{
@@ -41,6 +41,7 @@ pub fn settle(repository: &Repository, mut trail: Trail) -> (Survey, Vec<Build>)
             .any(|file| !file.requests.is_empty()),
         route_roots: BTreeMap::new(),
         files: BTreeMap::new(),
+        unreached_files: BTreeMap::new(),
         names: BTreeSet::new(),
         missing: BTreeMap::new(),
     };
@@ -258,7 +259,7 @@ impl Ledger<'_> {
     }
 }
 
-/// A patch or an encrypted release may refer to a source or values that lie in plain sight.
+/// A patch or an encrypted release may refer to a source, values or a namespace that lie in plain sight.
 fn mentioned_in(spot: &BlindSpot, catalog: &Catalog) -> Vec<Fingerprint> {
     let mut contents = Vec::new();
     for name in spot
@@ -282,6 +283,16 @@ fn mentioned_in(spot: &BlindSpot, catalog: &Catalog) -> Vec<Fingerprint> {
             );
             contents.extend(found.iter().map(|it| Fingerprint::of_node(&it.node)));
         }
+    }
+    for owner in spot.mentions.words().flat_map(owners_of_namespace) {
+        let applied = catalog
+            .find(owner, &spot.root)
+            .into_iter()
+            .filter(|it| it.root().is_reached());
+        let appliers = |object: &Manifest| {
+            Vec::from_iter(object.root().appliers.iter().map(|it| it.name.as_str())).join(" ")
+        };
+        contents.extend(applied.map(|it| Fingerprint::of(owner.name).and(appliers(it))));
     }
     contents
 }

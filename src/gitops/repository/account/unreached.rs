@@ -7,7 +7,7 @@ use super::stakes::Stake;
 use crate::base::yaml::Span;
 use crate::gitops::repository::Unreached;
 use crate::gitops::repository::artifact::Artifact;
-use crate::rules::manifest::{Location, Reach};
+use crate::rules::manifest::Location;
 
 impl Ledger<'_> {
     /// `inputs` are the kustomizations and patches of its root.
@@ -27,15 +27,15 @@ impl Ledger<'_> {
                     "only a symbolic link leads to it, and Flux packs no links",
                     "put the file itself there, or list it where it lies",
                 ),
-                _ if object.root().reach == Reach::LeftOut => (
-                    "no kustomization leads to it",
-                    "list its file or folder in `resources`, or delete it",
-                ),
                 _ => (
-                    "no Flux Kustomization of this repository leads to it",
-                    "add one for its folder, or delete it",
+                    "no kustomization or Flux Kustomization leads to it",
+                    "list it in one, give its folder a Flux Kustomization, or delete it",
                 ),
             };
+        self.unreached_files
+            .entry(object.node.span.file as usize)
+            .or_default()
+            .extend(stake.releases.iter().cloned());
         let own = stake.objects.iter().filter(|it| !it.root().is_reached());
         let files = own
             .map(|it| it.node.span.file as usize)

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::catalog::Catalog;
 use crate::base::kubernetes::Kind;
+use crate::gitops::repository::instance::instance_in_values;
 use crate::model::request::Role;
 use crate::rules::manifest::{
     AppView, ArtifactGeneratorView, FluxKustomizationView, FluxSourceView, FoundRelease,
@@ -114,6 +115,21 @@ impl Catalog {
     }
 }
 
+/// The Namespace of this name, and the Organization that would make it.
+pub fn owners_of_namespace(namespace: &str) -> impl Iterator<Item = SourceReference<'_>> {
+    let organization = namespace
+        .strip_prefix("org-")
+        .map(|name| (ORGANIZATION, name));
+    let owners = [(Kind::Namespace.name(), namespace)]
+        .into_iter()
+        .chain(organization);
+    owners.map(|(kind, name)| SourceReference {
+        kind,
+        name,
+        namespace: None,
+    })
+}
+
 struct Footings<'a> {
     catalog: &'a Catalog,
     of: &'a Standing,
@@ -146,29 +162,18 @@ impl Footings<'_> {
     }
 
     fn add_owners(&mut self) {
-        let Some(namespace) = self.of.object.namespace() else {
-            return;
-        };
-        let mut owners = vec![(Kind::Namespace.name(), namespace, None)];
-        owners.extend(
-            namespace
-                .strip_prefix("org-")
-                .map(|name| (ORGANIZATION, name, None)),
-        );
-        if let Some(cluster) = &self.of.cluster {
+        let namespace = self.of.object.namespace();
+        let mut owners = Vec::from_iter(namespace.into_iter().flat_map(owners_of_namespace));
+        if let Some(name) = &self.of.cluster {
             let kinds = [Kind::Cluster, Kind::HelmRelease, Kind::App];
-            owners.extend(kinds.map(|kind| (kind.name(), cluster.as_str(), Some(namespace))));
+            owners.extend(kinds.map(|kind| SourceReference {
+                kind: kind.name(),
+                name,
+                namespace,
+            }));
         }
-        for (kind, name, namespace) in owners {
-            self.add_named(
-                Tie::Owner,
-                SourceReference {
-                    kind,
-                    name,
-                    namespace,
-                },
-                false,
-            );
+        for owner in owners {
+            self.add_named(Tie::Owner, owner, false);
         }
     }
 
@@ -194,7 +199,11 @@ impl Footings<'_> {
             }
         } else if object.resembles(Kind::HelmRelease) {
             let release = HelmReleaseView::of(object.clone());
-            self.add_only(Tie::Chart, release.source(), *is_rated);
+            // The chart of a FluxInstance says only which Flux runs.
+            let chart = release
+                .source()
+                .filter(|_| instance_in_values(object).is_none());
+            self.add_only(Tie::Chart, chart, *is_rated);
             for entry in object.node.items_at(HelmReleaseView::VALUES_FROM) {
                 if let Some((kind, name)) = entry.text_at("kind").zip(entry.text_at("name")) {
                     self.add_holder(Tie::Values, beside(kind, name), *is_rated);

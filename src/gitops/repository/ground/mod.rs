@@ -5,4 +5,4 @@ mod footings;
 mod namers;
 
 pub(crate) use catalog::{Catalog, Step};
-pub(crate) use footings::{Footing, Standing, Tie};
+pub(crate) use footings::{Footing, Standing, Tie, owners_of_namespace};

@@ -336,6 +336,7 @@ impl<'a> Surveyor<'a, '_> {
         };
         let includer = Includer {
             name: flux.full_name(),
+            is_route: true,
             is_the_only_way: flux.deletes_on_removal(),
         };
         for file in files {

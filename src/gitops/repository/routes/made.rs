@@ -2,14 +2,11 @@
 
 use serde_json::json;
 
-use super::own_source::BOOTSTRAPPED;
 use crate::base::kubernetes::Kind;
-use crate::base::yaml::{Data, Entry, Node, Span, parse, parse_last};
-use crate::gitops::repository::file::{FLUX_INSTANCE, instance_of_values};
+use crate::base::yaml::{Data, Entry, Node, Span, parse};
+use crate::gitops::repository::instance::{FLUX_INSTANCE, instance_in_values, sync_of};
 use crate::gitops::repository::telltales::{embeds_pool_kind, mentions_group_of};
-use crate::rules::manifest::{
-    FluxKustomizationView, GIT_REPOSITORY, HelmReleaseView, Manifest, flux_kustomizations,
-};
+use crate::rules::manifest::{FluxKustomizationView, Manifest, flux_kustomizations};
 
 /// Stands for whatever a template works out on the cluster.
 pub(super) const UNKNOWN_INPUT: &str = "${input}";
@@ -57,47 +54,6 @@ pub(super) fn made_by(object: &Manifest) -> Vec<Made> {
     } else {
         Vec::new()
     }
-}
-
-/// The source and the Flux Kustomization by which the Flux Operator syncs a cluster.
-fn sync_of(instance: &Manifest) -> Option<Vec<Node>> {
-    let sync = instance.node.at("spec.sync")?;
-    let namespace = instance.namespace().unwrap_or(BOOTSTRAPPED);
-    let name = sync.text_at("name").unwrap_or(namespace);
-    let metadata = json!({"name": name, "namespace": namespace});
-    let kind = sync.text_at("kind").unwrap_or(GIT_REPOSITORY);
-    let key = if kind == Kind::OciRepository.name() {
-        "tag"
-    } else {
-        "name"
-    };
-    let source = json!({
-        "apiVersion": Kind::OciRepository.api_version(), "kind": kind, "metadata": metadata,
-        "spec": {"url": sync.text_at("url"), "ref": {key: sync.text_at("ref")}},
-    });
-    let flux = json!({
-        "apiVersion": Kind::FluxKustomization.api_version(), "kind": Kind::FluxKustomization.name(), "metadata": metadata,
-        "spec": {"path": sync.text_at("path"), "prune": true, "sourceRef": {"kind": kind, "name": name}},
-    });
-    Some(
-        [source, flux]
-            .map(|it| Node::from_value(&it, instance.node.span))
-            .into(),
-    )
-}
-
-/// The FluxInstance of its chart's values, in a release or in a ConfigMap.
-fn instance_in_values(object: &Manifest) -> Option<Manifest> {
-    if object.has_kind(Kind::HelmRelease) {
-        return instance_of_values(object.node.at(HelmReleaseView::VALUES)?);
-    }
-    let mut entries = object
-        .held_entries()
-        .filter(|_| object.has_kind(Kind::ConfigMap));
-    entries.find_map(|entry| {
-        let values = parse_last(entry.value.text().filter(|it| it.contains("sync:"))?)?;
-        instance_of_values(&values.embedded_at(object.node.span))
-    })
 }
 
 /// Each input of a ResourceSet gives its own objects, which the other inputs do not concern.

@@ -135,7 +135,16 @@ impl Surveyor<'_, '_> {
                     speaks_of_gpus: gap.is_name && speaks_of_gpus(&gap.entry),
                 },
             };
-            self.fail(kind, root, gap.span, gap.explained());
+            // A pool that lies unlisted here, or behind the entry, is most likely meant.
+            let (repository, entry) = (
+                self.repository,
+                self.repository.real(&tree.folder.join(&gap.entry)),
+            );
+            let meant = repository
+                .files_below(&tree.folder)
+                .chain(repository.files_below(&entry));
+            self.fail(kind, root, gap.span, gap.explained()).files =
+                meant.chain(repository.file_at(&entry)).collect();
         }
     }
 

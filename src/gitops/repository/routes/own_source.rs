@@ -4,15 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::gitops::repository::Repository;
-use crate::gitops::repository::file::FLUX_INSTANCE;
 use crate::gitops::repository::ground::Catalog;
+use crate::gitops::repository::instance::{BOOTSTRAPPED, FLUX_INSTANCE};
 use crate::rules::manifest::{
     EXTERNAL_ARTIFACT, FluxKustomizationView, FluxSourceView, Location, Manifest,
     flux_kustomizations,
 };
-
-/// The name that `flux bootstrap` gives the source of the repository itself.
-pub(super) const BOOTSTRAPPED: &str = "flux-system";
 
 /// The address and the revision of a source.
 type Place = (String, String);
@@ -69,12 +66,13 @@ impl OwnSource {
 
     /// `None` if only its path can tell. `defined` is the source, if the repository has it.
     pub fn has(&self, name: &str, defined: Option<&Manifest>) -> Option<bool> {
+        let is_own_name = name == BOOTSTRAPPED || self.names.contains(name);
         match defined {
-            None => (name == BOOTSTRAPPED || self.names.contains(name)).then_some(true),
-            Some(_) if self.names.is_empty() && self.places.is_empty() => {
-                (name == BOOTSTRAPPED).then_some(true)
+            Some(source) if !self.names.is_empty() || !self.places.is_empty() => {
+                Some(self.places.contains(&place_of(source)))
             }
-            Some(source) => Some(self.places.contains(&place_of(source))),
+            _ if is_own_name => Some(true),
+            _ => (!self.names.is_empty()).then_some(false),
         }
     }
 }

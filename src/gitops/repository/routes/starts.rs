@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::made::routes_among;
-use super::own_source::{BOOTSTRAPPED, lies_within};
+use super::own_source::lies_within;
 use super::surveyor::{Surveyor, TargetKind};
 use super::trail::{Includer, Part, Premises, Use};
 use crate::base::kubernetes::Kind;
 use crate::gitops::repository::artifact::{Artifact, Contents};
+use crate::gitops::repository::instance::BOOTSTRAPPED;
 use crate::gitops::repository::telltales::mentions_group_of;
 use crate::rules::manifest::{
-    FluxKustomizationView, Location, Manifest, Reach, Root, RootKind, View, flux_kustomizations,
+    FluxKustomizationView, KustomizationView, Location, Manifest, Reach, Root, RootKind, View,
+    flux_kustomizations,
 };
 
 /// A kustomization, the loose manifests of one folder, or the files that the user has named.
@@ -183,7 +185,9 @@ impl Surveyor<'_, '_> {
         let mut followed = follow(written);
         // A patch on it counts from its first run on.
         let is_patched = |it: &FluxKustomizationView| {
-            it.full_name() == written.full_name() && it.node != written.node
+            it.full_name() == written.full_name()
+                && it.node != written.node
+                && it.root().blind_spot.is_none()
         };
         let patched = followed
             .as_ref()
@@ -213,12 +217,18 @@ impl Surveyor<'_, '_> {
                 && !repository.is_hidden(*it)
                 && artifact.has(*it)
         });
-        let (kustomizations, others): (Vec<usize>, Vec<usize>) =
+        let (mut kustomizations, others): (Vec<usize>, Vec<usize>) =
             files.partition(|it| repository.files[*it].is_kustomization);
+        // Of two in one folder, the one that kustomize tries first is to be the last here.
+        kustomizations.sort_by_key(|it| {
+            KustomizationView::FILE_NAMES
+                .iter()
+                .rev()
+                .position(|name| *name == repository.files[*it].location.name())
+        });
         let folder_of = |file: usize| repository.files[file].location.folder();
         let folders: BTreeMap<Location, usize> = kustomizations
             .iter()
-            .rev()
             .map(|it| (folder_of(*it), *it))
             .collect();
         let from_outside = self.note_what_is_listed(artifact, folders.keys());
@@ -304,6 +314,7 @@ impl Surveyor<'_, '_> {
                     file,
                     Includer {
                         name: name.clone(),
+                        is_route: false,
                         is_the_only_way,
                     },
                 );

@@ -9,6 +9,7 @@ use crate::gitops::repository::Repository;
 use crate::gitops::repository::artifact::{Artifact, Packer, Walker};
 use crate::gitops::repository::file::IGNORE_FILE;
 use crate::gitops::repository::ground::Catalog;
+use crate::gitops::repository::instance::BOOTSTRAPPED;
 use crate::rules::manifest::{
     ArtifactGeneratorView, CopyOperation, FluxKustomizationView, FluxSourceView, Location,
     Manifest, Root, SourceReference, View,
@@ -55,8 +56,12 @@ impl<'a> Supplier<'a> {
     /// `None` if its route leads out of sight.
     pub fn target_of(&mut self, flux: &FluxKustomizationView) -> Option<Target<'a>> {
         let path = flux.path();
+        // One that nothing applies, and that has no path, is a base for an overlay to complete.
+        let is_base = flux.root().appliers.is_empty()
+            && flux.node.at(FluxKustomizationView::PATH).is_none()
+            && flux.shown_name() != BOOTSTRAPPED;
         let artifact = match flux.source() {
-            _ if path.steps().next() == Some("..") => return None,
+            _ if is_base || path.steps().next() == Some("..") => return None,
             Some(source) => self.artifact_of(source, flux.root(), &path, 0)?,
             None => self.packer.packed_by(None).into(),
         };
@@ -181,9 +186,9 @@ impl<'a> Supplier<'a> {
             self.has_path(&source, &start);
             self.walker.want(&source, &start);
             for (place, file) in source.copied_by(&copy) {
-                let earlier = files.insert(place, file);
-                if !copy.is_plain {
-                    reworked.extend(earlier.into_iter().chain([file]));
+                match copy.is_plain {
+                    true => _ = files.insert(place, file),
+                    false => reworked.extend([*files.entry(place).or_insert(file), file]),
                 }
             }
         }

@@ -60,6 +60,8 @@ pub struct Part {
 #[derive(Clone)]
 pub struct Includer {
     pub name: String,
+    /// Whether it is a Flux Kustomization, and not a kustomization.
+    pub is_route: bool,
     /// Whether what it led to is no longer applied once it is gone.
     pub is_the_only_way: bool,
 }

@@ -202,7 +202,7 @@ fn a_variable_is_known_only_if_its_value_was_seen() {
     );
     assert_eq!(
         change(&absent, "ks.yaml", "name: vars", "name: others"),
-        "none cannot-tell"
+        "may-replace-nodes cannot-tell"
     );
     assert_eq!(change(&absent, "app/pool.yaml", "'4'", "'8'"), "in-place");
     assert_eq!(
@@ -276,7 +276,10 @@ fn a_component_that_only_a_flux_kustomization_names_counts() {
     assert_eq!(outcome(&used, &edit(&used)), "replaces-nodes");
     assert_eq!(outcome(&plain, &edit(&plain)), "none");
     let missing = json!({"components": ["../parts/other"]});
-    assert_eq!(outcome(&plain, &naming(missing)), "no pool cannot-tell");
+    assert_eq!(
+        outcome(&plain, &naming(missing)),
+        "no pool build-fails cannot-tell"
+    );
 }
 
 #[test]
@@ -302,9 +305,13 @@ fn a_linked_base_is_built_from_where_it_really_lies() {
     for given in [".", "prod"] {
         let verdict = in_folder(top.path(), &["check", given]).json();
         assert_eq!(
-            verdict,
-            json!({"findings": [], "checked": {"pools": 1, "passedOver": 0}}),
+            verdict["checked"],
+            json!({"pools": 1, "passedOver": 0}),
             "{given}"
+        );
+        let findings = verdict["findings"].as_array().unwrap();
+        assert!(
+            matches!(&findings[..], [only] if only["message"].to_string().contains("Flux packs no links"))
         );
     }
 }
@@ -327,17 +334,19 @@ fn no_plugin_runs_and_nothing_is_fetched() {
     listener.set_nonblocking(true).unwrap();
     let server = listener.local_addr().unwrap();
     let additions = [
-        "transformers: [plugin.yaml]".to_owned(),
-        format!("patches:\n- path: http://{server}/patch.yaml"),
-        format!("bases: [http://{server}/base.yaml]"),
-    ];
-    for addition in additions {
-        let new = overlay(&addition).with("prod/plugin.yaml", &plugin);
-        assert_eq!(
-            outcome(&overlay(""), &new),
+        (
+            "transformers: [plugin.yaml]".to_owned(),
             "no pool cannot-tell",
-            "{addition}"
-        );
+        ),
+        (
+            format!("patches:\n- path: http://{server}/patch.yaml"),
+            "no pool cannot-tell",
+        ),
+        (format!("bases: [http://{server}/base.yaml]"), "none"),
+    ];
+    for (addition, expected) in additions {
+        let new = overlay(&addition).with("prod/plugin.yaml", &plugin);
+        assert_eq!(outcome(&overlay(""), &new), expected, "{addition}");
     }
     assert!(!mark.exists() && listener.accept().is_err());
 }

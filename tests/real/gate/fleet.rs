@@ -1,5 +1,8 @@
 //! Generated repositories, and changes to them.
 
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::support::files::*;
@@ -19,10 +22,11 @@ pub enum Style {
     FluxPatch,
     FluxVariable,
     FluxVariableFromMap,
+    FluxVariableInPath,
 }
 
 impl Style {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::Plain,
         Self::ValuesBeside,
         Self::JsonPatch,
@@ -34,11 +38,34 @@ impl Style {
         Self::FluxPatch,
         Self::FluxVariable,
         Self::FluxVariableFromMap,
+        Self::FluxVariableInPath,
     ];
 
     pub fn is_flux(self) -> bool {
         format!("{self:?}").starts_with("Flux")
     }
+}
+
+/// How a pool's file lies on the disk.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Plain,
+    Windows,
+    Utf16,
+    ReturnsAlone,
+    DotsBetween,
+    LinkedFile,
+    LinkedFolder,
+}
+
+/// Where a pattern stands that matches a pool's file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Ignored {
+    Nowhere,
+    AtTop,
+    Beside,
+    InSource,
+    AtTopAndTakenBack,
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +78,21 @@ pub struct Unit {
     pub accelerator: &'static str,
     namespace: &'static str,
     tag: &'static str,
+    form: Form,
+    ignored: Ignored,
+}
+
+impl Unit {
+    fn pool_path(&self) -> String {
+        use Style::*;
+        match self.style {
+            JsonPatch | MergePatch | Component | Replacement | FluxPatch => {
+                format!("bases/{}/pool.yaml", self.name)
+            }
+            FluxVariable | FluxVariableFromMap => format!("{}/deep/pool.yml", self.folder),
+            _ => format!("{}/pool.yaml", self.folder),
+        }
+    }
 }
 
 /// Two management clusters, whose pools may have the same names and share their bases.
@@ -59,6 +101,10 @@ pub struct Fleet {
     pub units: Vec<Unit>,
     /// Whether each cluster's own kustomization transforms what it lists.
     pub labels_everything: bool,
+    /// Whether each cluster's folder has the Flux Kustomization that applies it.
+    pub is_bootstrapped: bool,
+    /// The cluster that lacks the pools' Namespace.
+    without_namespace: &'static str,
     gpus: &'static str,
     note: &'static str,
 }
@@ -87,12 +133,16 @@ impl Fleet {
                     accelerator: "nvidia-l4",
                     namespace: "org-acme",
                     tag: "0.7.7",
+                    form: Form::Plain,
+                    ignored: Ignored::Nowhere,
                 });
             }
         }
         Self {
             units,
             labels_everything: dice.below(4) == 0,
+            is_bootstrapped: dice.below(4) > 0,
+            without_namespace: "",
             gpus: "4",
             note: "one",
         }
@@ -118,6 +168,10 @@ impl Fleet {
             "base",
             "cluster",
             "unrelated",
+            "encoding",
+            "link",
+            "ignore",
+            "drop namespace",
         ]);
         match change {
             "accelerator" => unit.accelerator = "nvidia-t4",
@@ -131,19 +185,41 @@ impl Fleet {
                 let styles: Vec<_> = Style::ALL
                     .into_iter()
                     .filter(|it| it.is_flux() == unit.style.is_flux())
+                    .filter(|it| {
+                        (*it == Style::FluxVariableInPath)
+                            == (unit.style == Style::FluxVariableInPath)
+                    })
                     .collect();
                 unit.style = dice.pick(&styles);
             }
             "cluster" if !has_namesake => {
                 unit.cluster = CLUSTERS[usize::from(unit.cluster == CLUSTERS[0])]
             }
+            "encoding" => {
+                unit.form = dice.pick(&[
+                    Form::Windows,
+                    Form::Utf16,
+                    Form::ReturnsAlone,
+                    Form::DotsBetween,
+                ])
+            }
+            "link" => unit.form = dice.pick(&[Form::LinkedFile, Form::LinkedFolder]),
+            "ignore" => {
+                unit.ignored = dice.pick(&[
+                    Ignored::AtTop,
+                    Ignored::Beside,
+                    Ignored::InSource,
+                    Ignored::AtTopAndTakenBack,
+                ])
+            }
+            "drop namespace" => self.without_namespace = unit.cluster,
             "base" => self.gpus = "8",
             _ => self.note = "two",
         }
         change
     }
 
-    pub fn applied(&self, cluster: &str) -> impl Iterator<Item = &Unit> {
+    fn applied(&self, cluster: &str) -> impl Iterator<Item = &Unit> {
         self.units
             .iter()
             .filter(move |it| it.cluster == cluster && it.is_listed && !it.folder.is_empty())
@@ -151,7 +227,7 @@ impl Fleet {
 
     pub fn files(&self) -> Files {
         let mut files = Files::default();
-        for unit in self.units.iter().filter(|it| !it.folder.is_empty()) {
+        for unit in self.present() {
             files.0.extend(self.files_of(unit).0);
         }
         for cluster in CLUSTERS {
@@ -161,22 +237,127 @@ impl Fleet {
                     true => format!("{}.yaml", unit.name),
                     false => format!("../../{}", unit.folder),
                 });
-            let entries: Vec<_> = entries.chain(["notes.yaml".into()]).collect();
+            let others = self.others_in(cluster);
+            let entries: Vec<_> = entries.chain(others.0.keys().cloned()).collect();
+            files
+                .0
+                .extend(others.moving("", &format!("clusters/{cluster}/")).0);
             let mut kustomization = json!({"resources": entries});
             if self.labels_everything {
                 kustomization["labels"] = json!([{"pairs": {"region": cluster}}]);
             }
-            files = files
-                .with(
-                    &format!("clusters/{cluster}/kustomization.yaml"),
-                    yaml(&kustomization),
-                )
-                .with(
-                    &format!("clusters/{cluster}/notes.yaml"),
-                    yaml(&holder("ConfigMap", "notes", self.note)),
-                );
+            files = files.with(
+                &format!("clusters/{cluster}/kustomization.yaml"),
+                yaml(&kustomization),
+            );
         }
+        for unit in self.present().filter(|it| it.ignored == Ignored::Beside) {
+            let (folder, name) = unit
+                .pool_path()
+                .rsplit_once('/')
+                .map(|(a, b)| (a.to_owned(), b.to_owned()))
+                .unwrap();
+            files = files.with(&format!("{folder}/.sourceignore"), format!("/{name}\n"));
+        }
+        let patterns = self.patterns(&[Ignored::AtTop, Ignored::AtTopAndTakenBack], "")
+            + &self.patterns(&[Ignored::AtTopAndTakenBack], "!");
         files
+            .with(".sourceignore", format!("*.md\n{patterns}"))
+            .with(
+                "web/kustomization.yaml",
+                "namespace: web\nresources:\n- site.yaml\n",
+            )
+            .with(
+                "web/site.yaml",
+                yaml(&holder("ConfigMap", "site", self.note)),
+            )
+    }
+
+    /// Writes its files, each in its form.
+    pub fn write(&self, top: &Path) {
+        let files = self.files();
+        files.write(top);
+        std::fs::create_dir(top.join(".git")).unwrap();
+        for (number, unit) in self.present().enumerate() {
+            let (path, text) = (top.join(unit.pool_path()), &files.0[&unit.pool_path()]);
+            let leave_link = |place: &Path| {
+                let target = top
+                    .join(format!("linked-{number}"))
+                    .join(place.file_name().unwrap());
+                std::fs::create_dir(target.parent().unwrap()).unwrap();
+                std::fs::rename(place, &target).unwrap();
+                symlink(target, place).unwrap();
+            };
+            let save = |content: &[u8]| std::fs::write(&path, content).unwrap();
+            match unit.form {
+                Form::Plain => {}
+                Form::Windows => save(format!("\u{FEFF}{}", text.replace('\n', "\r\n")).as_bytes()),
+                Form::Utf16 => save(&Vec::from_iter(
+                    format!("\u{FEFF}{text}")
+                        .encode_utf16()
+                        .flat_map(u16::to_le_bytes),
+                )),
+                Form::ReturnsAlone => save(text.replace('\n', "\r").as_bytes()),
+                Form::DotsBetween => save(text.replace("\n---\n", "\n...\n").as_bytes()),
+                Form::LinkedFile => leave_link(&path),
+                Form::LinkedFolder => leave_link(path.parent().unwrap()),
+            }
+        }
+    }
+
+    fn present(&self) -> impl Iterator<Item = &Unit> {
+        self.units.iter().filter(|it| !it.folder.is_empty())
+    }
+
+    fn patterns(&self, places: &[Ignored], start: &str) -> String {
+        let units = self.present().filter(|it| places.contains(&it.ignored));
+        units
+            .map(|unit| format!("{start}/{}\n", unit.pool_path()))
+            .collect()
+    }
+
+    /// What a cluster's folder has beside its pools. The files that start with `other` feed none.
+    fn others_in(&self, cluster: &str) -> Files {
+        let tenant = git_repository("shop", "shop", json!({}))
+            + &flux("shop", "./apps", json!({"sourceRef.name": "shop"}));
+        let set = json!({"spec": {"inputs": [{"team": "blog"}], "resources": crate::support::documents(&tenant.replace("shop", "<< inputs.team >>"))}});
+        let mut files = file(
+            "other-notes.yaml",
+            yaml(&holder("ConfigMap", "notes", self.note)),
+        )
+        .with("other-namespace.yaml", namespace("shop"))
+        .with(
+            "other-secret.yaml",
+            object(
+                "bitnami.com/v1alpha1",
+                "SealedSecret",
+                "shop",
+                json!({"spec.encryptedData.a": "AgAA"}),
+            ),
+        )
+        .with("org-other.yaml", namespace("org-other"));
+        if self.without_namespace != cluster {
+            files = files.with("org-acme.yaml", namespace("org-acme"));
+        }
+        if !self.is_bootstrapped {
+            return files;
+        }
+        let source = git_repository(
+            "flux-system",
+            "fleet",
+            json!({"ignore": self.patterns(&[Ignored::InSource], "")}),
+        );
+        files
+            .with(
+                "sync.yaml",
+                source + &flux("flux-system", &format!("./clusters/{cluster}"), json!({})),
+            )
+            .with("other-tenant.yaml", tenant)
+            .with(
+                "other-set.yaml",
+                object("fluxcd.controlplane.io/v1", "ResourceSet", "blog", set),
+            )
+            .with("other-web.yaml", flux("web", "./web", json!({})))
     }
 
     fn pool(&self, unit: &Unit, changes: Value) -> String {
@@ -298,6 +479,20 @@ impl Fleet {
                 json!({"postBuild.substitute.gpu": accelerator}),
                 "",
             ),
+            Style::FluxVariableInPath => {
+                let route = format!("routes/{}-{name}", unit.cluster);
+                let outer = flux(
+                    &format!("{name}-outer"),
+                    &route,
+                    json!({"postBuild.substitute.folder": unit.folder}),
+                );
+                file(&at("pool.yaml"), whole(json!(accelerator), Value::Null))
+                    .with(
+                        &format!("{route}/inner.yaml"),
+                        flux(name, "./${folder}", json!({})),
+                    )
+                    .with(&format!("clusters/{}/{name}.yaml", unit.cluster), outer)
+            }
             Style::FluxVariableFromMap => {
                 let from =
                     json!({"postBuild.substituteFrom": [{"kind": "ConfigMap", "name": name}]});
