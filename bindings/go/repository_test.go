@@ -27,6 +27,10 @@ func TestAnOverlayIsPlannedOnceItsBuildIsPassedIn(t *testing.T) {
 	equal(t, []any{build.Folder, build.NeedsFlux, len(build.Files)}, []any{"prod", false, 2})
 	after.Built = []Built{{ID: build.ID}}
 	equal(t, must(c.CheckRepository(ctx, after)).Checked, Checked{Pools: 0, PassedOver: 1})
+	after.Built = []Built{{ID: build.ID, Failure: "no kustomize here"}}
+	equal(t, string(must(c.CheckRepository(ctx, after)).Findings[0].Code), "cannot-tell")
+	after.Built[0].Refused = true
+	equal(t, string(must(c.CheckRepository(ctx, after, "build-fails")).Findings[0].Code), "build-fails")
 	after.Built = []Built{{ID: build.ID, Output: bytes.Replace(pool, []byte("nvidia-l4"), []byte("nvidia-t4"), 1)}}
 	plan := must(c.PlanRepositories(ctx, before, after))
 	equal(t, []any{plan.Impact, plan.NeedsReview}, []any{ImpactReplacesNodes, false})

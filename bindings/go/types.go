@@ -114,6 +114,8 @@ type Built struct {
 	Failure string `json:"failure,omitzero"`
 	// What the tool printed.
 	Output []byte `json:"output,omitzero"`
+	// Whether the tool has run, and the failure is its own. Flux would then fail too.
+	Refused *bool `json:"refused,omitzero"`
 }
 
 // CacheClaim: A volume that keeps downloaded models.
@@ -382,6 +384,7 @@ const (
 	CodeMayReplaceNodes       = "may-replace-nodes"
 	CodeSoftLimit             = "soft-limit"
 	CodeRowsSkipped           = "rows-skipped"
+	CodeBuildFails            = "build-fails"
 )
 
 // CompanionState: The GPU operator or serving, as it was found before the change.

@@ -186,3 +186,59 @@ fn two_folders_of_one_checkout_are_two_repositories() {
         (&json!("replaces-nodes"), &json!([]))
     );
 }
+
+/// Runs a step of the workflow in `docs/gitops.md`, as GitHub does.
+fn run_step(name: &str, top: &Path, temporary: &Path) -> Run {
+    let docs = crate::support::read("docs/gitops.md");
+    let workflow = docs
+        .split("```yaml\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let workflow = crate::support::documents(workflow).remove(0);
+    let mut steps = workflow["jobs"]["gpu-pools"]["steps"]
+        .as_array()
+        .unwrap()
+        .iter();
+    let script = steps.find(|it| it["name"] == name).unwrap()["run"]
+        .as_str()
+        .unwrap();
+    let folder = Path::new(binary(&[]).get_program())
+        .parent()
+        .unwrap()
+        .to_owned();
+    let mut command = Command::new("bash");
+    command
+        .current_dir(top)
+        .args(["-e", "-c", script])
+        .env(
+            "PATH",
+            format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()),
+        )
+        .env("RUNNER_TEMP", temporary)
+        .env("GITHUB_STEP_SUMMARY", temporary.join("summary.md"));
+    run(&mut command, "")
+}
+
+#[test]
+fn the_recipe_passes_the_first_pool_and_stops_another_accelerator() {
+    let top = committed(&file("README.md", "# Fleet"));
+    let on_t4 = fleet().replacing("pools/pool.yaml", "nvidia-l4", "nvidia-t4");
+    for (files, status, impact) in [(fleet(), 0, "creates-pool"), (on_t4, 1, "replaces-nodes")] {
+        files.write(top.path());
+        git(top.path(), &["add", "."]);
+        git(top.path(), &["commit", "-qm", "Change"]);
+        let temporary = tempfile::tempdir().unwrap();
+        assert_eq!(
+            run_step("Plan", top.path(), temporary.path()).status,
+            status
+        );
+        let summary = std::fs::read_to_string(temporary.path().join("summary.md")).unwrap();
+        assert!(
+            summary.contains(&format!("The impact is {impact}")),
+            "{summary}"
+        );
+    }
+}

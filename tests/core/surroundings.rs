@@ -158,6 +158,39 @@ fn sharing_that_was_written_by_hand_counts_too() {
 }
 
 #[test]
+fn sharing_in_a_manifest_has_the_bounds_of_a_request() {
+    let errors = |sharing: Value| {
+        let mut objects = objects(&composed(&request(
+            json!({"operator": operator("mps", json!({"replicas": 4}))}),
+        )));
+        let config = &mut objects[3]["spec"]["values"]["gpu-operator"]["devicePlugin"]["config"];
+        config["data"]["other"] = json!({"version": "v1", "sharing": sharing})
+            .to_string()
+            .into();
+        let findings = brief(&gpu_pool_composer::check(&source(files::stream(&objects))));
+        let errors = findings
+            .iter()
+            .filter_map(|it| it.strip_prefix("error ")?.split(' ').next());
+        errors.collect::<Vec<_>>().join(" ")
+    };
+    let of =
+        |replicas: Value| json!({"resources": [{"name": "nvidia.com/gpu", "replicas": replicas}]});
+    for (sharing, expected) in [
+        (json!({"mps": of(json!(48))}), ""),
+        (json!({"timeSlicing": of(json!(49))}), ""),
+        (json!({"mps": of(json!(49))}), "out-of-range"),
+        (json!({"mps": of(json!(1))}), "out-of-range"),
+        (json!({"timeSlicing": of(json!(0))}), "out-of-range"),
+        (
+            json!({"timeSlicing": of(json!(2)), "mps": of(json!(2))}),
+            "conflict",
+        ),
+    ] {
+        assert_eq!(errors(sharing.clone()), expected, "{sharing}");
+    }
+}
+
+#[test]
 fn every_change_of_sharing_gives_the_config_map_another_name() {
     let name = |mode, sharing| {
         let objects = objects(&composed(&request(

@@ -79,6 +79,9 @@ pub struct Built {
     pub output: Option<String>,
     /// Why there is no output.
     pub failure: Option<String>,
+    /// Whether the tool has run, and the failure is its own. Flux would then fail too.
+    #[serde(default)]
+    pub refused: bool,
 }
 
 impl RepositoryJson {
@@ -114,7 +117,8 @@ impl RepositoryJson {
                 .transpose()
                 .ok()?;
             match (&built.failure, &output) {
-                (Some(why), _) => repository.add_build(&built.id, Err(why)),
+                (Some(why), _) if built.refused => repository.add_build(&built.id, Err(why)),
+                (Some(why), _) => repository.fail_build(&built.id, why),
                 (None, Some(output)) => repository.add_build(&built.id, Ok(output)),
                 (None, None) => repository.skip_build(&built.id, "no output was given"),
             }

@@ -8,7 +8,7 @@ use crate::base::yaml::Source;
 use crate::model::contract::Prices;
 use crate::model::names::{ClusterName, Digest, KubernetesVersion};
 use crate::rules::check::Known;
-use crate::rules::manifest::{Fingerprint, Location, Manifest, flux_kustomizations};
+use crate::rules::manifest::{Fingerprint, Location, Manifest};
 
 /// The files of a GitOps repository, or of a part of one, to check, plan or import.
 ///
@@ -65,14 +65,18 @@ pub struct Repository {
 
 /// Why a build has given no objects.
 pub(super) enum NoOutput {
-    /// A tool's message, which may quote the files.
+    /// The message with which a tool has refused the files. It may quote them.
+    Refused(String),
+    /// The same from a caller who does not say whether the tool has run at all.
+    #[cfg_attr(not(feature = "live"), expect(dead_code))]
     Failed(String),
     Explained(String),
 }
 
 impl Repository {
     /// Takes each file's name for its path. The folder to look at is the one that holds all
-    /// [discovered](Source::discovered) files, and the top is [found](Self::find_top) among them.
+    /// [discovered](Source::discovered) files. If no Flux path exists where the names start, the top is
+    /// [found](Self::find_top) below.
     pub fn new(files: impl IntoIterator<Item = Source>) -> Self {
         let mut repository = Self::default();
         for source in files {
@@ -83,46 +87,8 @@ impl Repository {
         let discovered = files.filter(|(_, source)| source.is_discovered());
         let folders = discovered.map(|(file, _)| file.location.folder());
         repository.folders = Vec::from_iter(folders.reduce(|a, b| a.common_ancestor(&b)));
-        repository.top = repository.likely_top(|folder| repository.has_folder(folder));
+        repository.find_top_among_files();
         repository
-    }
-
-    /// Finds where Flux paths start, if you do not know the top of the repository: at the folder
-    /// under which most of those in the files exist. `is_folder` says whether a path is a folder.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// use gpu_pool_composer::Source;
-    /// use gpu_pool_composer::repository::Repository;
-    ///
-    /// let flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {path: apps}}";
-    /// let mut repository = Repository::default();
-    /// repository.add_folder("home/fleet/clusters");
-    /// repository.add_file("home/fleet/clusters/apps.yaml", Source::new("apps.yaml", flux).discovered());
-    ///
-    /// repository.find_top(|path| path == "home/fleet/apps");
-    /// assert!(repository.needs().paths.contains(&"home/fleet/apps".into()));
-    /// ```
-    pub fn find_top(&mut self, is_folder: impl Fn(&str) -> bool) {
-        self.top = self.likely_top(|folder| is_folder(folder.as_str()));
-    }
-
-    fn likely_top(&self, is_folder: impl Fn(&Location) -> bool) -> Location {
-        let anchor = self.anchor();
-        let mut votes = BTreeMap::from([(anchor.clone(), 0_usize)]);
-        for file in &self.files {
-            let paths = flux_kustomizations(&file.manifests).map(|flux| flux.path());
-            for path in paths.filter(|path| *path != Location::default()) {
-                let tops = file.location.folder().ancestors();
-                for top in tops.filter(|top| is_folder(&top.join(path.as_str()))) {
-                    *votes.entry(top).or_default() += 1;
-                }
-            }
-        }
-        let rank =
-            |(top, votes): &(Location, usize)| (*votes, anchor.is_within(top), top.steps().count());
-        votes.into_iter().max_by_key(rank).unwrap_or_default().0
     }
 
     /// Names a folder whose pools are of interest: those in it, and those whose route passes through it.
@@ -201,7 +167,7 @@ impl Repository {
     /// failed. That message is shown less the masked values of the build's files. If no tool has
     /// run, [skip](Self::skip_build) the build instead.
     pub fn add_build(&mut self, id: &str, output: Result<&[u8], &str>) {
-        let output = output.map_err(|message| NoOutput::Failed(message.into()));
+        let output = output.map_err(|message| NoOutput::Refused(message.into()));
         let objects = output.and_then(|output| {
             let source = Source::new("", output).discovered();
             let file = File::read(Location::default(), &source, usize::MAX);
@@ -220,6 +186,13 @@ impl Repository {
     pub fn skip_build(&mut self, id: &str, why: &str) {
         self.builds
             .insert(id.into(), Err(NoOutput::Explained(why.into())));
+    }
+
+    /// Says why a build has no output, with a message that may or may not be a tool's.
+    #[cfg(feature = "live")]
+    pub(crate) fn fail_build(&mut self, id: &str, message: &str) {
+        self.builds
+            .insert(id.into(), Err(NoOutput::Failed(message.into())));
     }
 
     /// Every file that was added, as [`Findings::excerpts`](crate::Findings::excerpts) takes them.

@@ -40,6 +40,7 @@ mod files;
 mod account;
 mod instance;
 mod routes;
+mod top;
 mod unreached;
 // Rule 2. The comparison of two states' ground is in `plan`.
 mod ground;

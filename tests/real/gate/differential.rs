@@ -45,6 +45,8 @@ struct Seen {
     updates: Vec<String>,
     is_refused: bool,
     cannot_tell: bool,
+    /// The findings, to explain a failure.
+    said: Vec<String>,
 }
 
 fn planned(top: &Path, [old, new]: [&str; 2], has_tools: bool) -> Seen {
@@ -79,6 +81,9 @@ fn planned(top: &Path, [old, new]: [&str; 2], has_tools: bool) -> Seen {
                 .collect(),
         ),
         is_refused: done.status != 0,
+        said: list("findings")
+            .map(|it| words(it, &["file", "message"]))
+            .collect(),
         cannot_tell: list("findings").any(|it| it["code"] == "cannot-tell"),
     }
 }
@@ -109,10 +114,12 @@ fn a_folders_plan_is_never_milder_than_that_of_what_flux_builds() {
         as_files(&after, &before).write(&top.join("built-new"));
         let truth = planned(top, ["built-old", "built-new"], false);
         let fails = before.iter().chain(&after).any(|it| !it.failing.is_empty());
-        // Any other change leaves nothing in doubt, so the plan must be exact.
-        let may_stop = changes
-            .iter()
-            .any(|it| ["encoding", "link", "ignore"].contains(it));
+        // Otherwise nothing is in doubt, so the plan must be exact.
+        let may_stop = !old.is_bootstrapped
+            || (changes.len() > 1 && changes.contains(&"unlist"))
+            || changes
+                .iter()
+                .any(|it| ["encoding", "link", "ignore"].contains(it));
         assert!(
             may_stop || !(fails || truth.cannot_tell || truth.is_refused),
             "{truth:#?}: {case}"

@@ -27,6 +27,9 @@ const SCHEMA_FILE: &str = "request.schema.json";
 #[command(after_help = "\
 With any of the cluster's facts as a flag, no cluster is asked.
 
+A request is no manifest. In a Flux path without a kustomization it stops Flux's build, so keep it
+elsewhere, or name it in .sourceignore.
+
 Examples:
   gpu-pool init wc1.yaml --cluster wc1 --accelerator nvidia-l40s
   gpu-pool init --cluster wc1 --organization acme --base-domain acme.example.io \\

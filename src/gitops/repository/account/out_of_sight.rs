@@ -63,9 +63,11 @@ impl Ledger<'_> {
             .objects
             .iter()
             .filter(|it| it.root().reach == Reach::Given);
-        for object in
-            others.filter(|it| !it.is(Kind::FluxKustomization) && names_folder(it, &folders))
-        {
+        for object in others.filter(|it| {
+            !it.is(Kind::FluxKustomization)
+                && !it.has_kind(Kind::ResourceSet)
+                && names_folder(it, &folders)
+        }) {
             let spot = BlindSpot::new(
                 object.to_string(),
                 &Arc::new(object.root().clone()),
@@ -122,17 +124,15 @@ impl Ledger<'_> {
                 })
     }
 
-    /// The folders above the pools that no route reaches, as a Flux path would name them.
+    /// The folders of the pools that no route reaches, and of their kustomizations, as a Flux path
+    /// would name them.
     fn unreached_folders(&self) -> BTreeSet<Location> {
-        let files = self
-            .unreached
-            .iter()
-            .filter_map(|it| self.repository.files.get(it.span.file as usize));
-        let folders = files.flat_map(|file| {
-            file.location
+        let files = self.unreached.iter().flat_map(|it| &it.files);
+        let folders = files.map(|(file, _)| {
+            self.anchor
+                .join(file.as_str())
                 .folder()
                 .relative_to(&self.repository.top)
-                .ancestors()
         });
         folders
             .filter(|folder| *folder != Location::default())
@@ -172,6 +172,7 @@ fn names_folder(object: &Manifest, folders: &BTreeSet<Location>) -> bool {
             || (is_open
                 && folders
                     .iter()
+                    .flat_map(Location::ancestors)
                     .any(|it| may_be_same(path.as_str(), it.as_str())))
     })
 }

@@ -217,7 +217,11 @@ impl Surveyor<'_, '_> {
                     .collect();
             }
             (None, None, Some(Err(NoOutput::Explained(why)))) => (why.clone(), BUILD_HELP),
-            (None, None, Some(Err(NoOutput::Failed(message)))) => {
+            (None, None, Some(Err(NoOutput::Failed(message)))) => (
+                job.shown_failure(message, &build.flux_kustomization),
+                BUILD_HELP,
+            ),
+            (None, None, Some(Err(NoOutput::Refused(message)))) => {
                 let shown = job.shown_failure(message, &build.flux_kustomization);
                 if job.is_as_in_flux() && root.unresolved.is_empty() && root.blind_spot.is_none() {
                     let help = "fix it, since Flux applies nothing from this path until then";
