@@ -10,8 +10,10 @@ use crate::rules::manifest::{HelmReleaseView, KustomizationView, Location, Manif
 /// Lists what Flux leaves out of a source.
 pub(super) const IGNORE_FILE: &str = ".sourceignore";
 
-/// The endings of Terraform's and Pulumi's programs, which are searched for a pool and not parsed.
-const PROGRAM_ENDINGS: [&str; 9] = ["tf", "tofu", "tfvars", "ts", "js", "py", "go", "cs", "java"];
+/// The endings of Terraform's, Pulumi's and Helm's programs, which are searched for a pool and not parsed.
+const PROGRAM_ENDINGS: [&str; 10] = [
+    "tf", "tofu", "tfvars", "tpl", "ts", "js", "py", "go", "cs", "java",
+];
 
 #[derive(Default)]
 pub(super) struct File {

@@ -27,7 +27,10 @@ impl Repository {
         let (trail, paths) = follow_routes(self, &Premises::default());
         Needs {
             paths: paths.iter().map(ToString::to_string).collect(),
-            builds: settle(self, trail).1,
+            builds: match trail.unseen.is_empty() {
+                true => Vec::new(),
+                false => settle(self, trail).1,
+            },
         }
     }
 

@@ -395,7 +395,11 @@ impl Manifest {
 
     pub fn dialect(&self) -> Dialect {
         let is_final = self.is_live()
-            || self.annotation(flux::SUBSTITUTE_ANNOTATION) == Some(flux::SUBSTITUTE_OFF);
+            || MetadataMap::BOTH.iter().any(|map| {
+                self.entry(*map, flux::SUBSTITUTE_ANNOTATION)
+                    .and_then(Node::text)
+                    == Some(flux::SUBSTITUTE_OFF)
+            });
         Dialect {
             has_variables: !is_final,
             ..Dialect::MANIFEST

@@ -318,3 +318,23 @@ fn a_path_that_fails_prunes_no_namespace() {
         DOUBTFUL
     );
 }
+
+#[test]
+fn a_chart_in_the_repository_is_a_part_of_the_ground() {
+    let chart = json!({"chart": "./charts/gpu-node-pool", "version": "0.8.0", "sourceRef": {"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"}});
+    let old = cluster()
+        .with(
+            POOL,
+            stream(&pair(json!({"1.spec.chartRef": null, "1.spec.chart.spec": chart}))[1..]),
+        )
+        .with("charts/gpu-node-pool/Chart.yaml", "name: gpu-node-pool")
+        .with("charts/gpu-node-pool/templates/_names.tpl", "{{ one }}");
+    assert_eq!(outcome(&old, &old), "none");
+    assert_eq!(
+        outcome(
+            &old,
+            &old.replacing("charts/gpu-node-pool/templates/_names.tpl", "one", "two")
+        ),
+        "none cannot-tell"
+    );
+}

@@ -368,3 +368,63 @@ fn an_env_file_that_is_not_utf_8_is_not_spelt_out() {
         "{verdict}"
     );
 }
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn flux_can_be_told_to_fill_in_defaults_without_any_variable() {
+    let old = substituted("${gpu:=nvidia-l4}", json!({"substituteStrategy": "Always"}))
+        .without("app/script.yaml");
+    assert_eq!(
+        outcome(
+            &old,
+            &old.replacing("app/pool.yaml", "nvidia-l4", "nvidia-t4")
+        ),
+        "replaces-nodes"
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_variable_that_was_not_seen_is_not_mangled_and_what_may_make_it_counts() {
+    let from = json!({"substituteFrom": [{"kind": "Secret", "name": "vars"}]});
+    let maker = object(
+        "external-secrets.io/v1",
+        "ExternalSecret",
+        "vars",
+        json!({"spec.key": "one"}),
+    );
+    let old = substituted("${gpu%-large}", from).with("maker.yaml", maker);
+    assert_eq!(
+        outcome(&old, &old.replacing("app/script.yaml", "echo", "printf")),
+        "none"
+    );
+    assert!(
+        outcome(&old, &old.replacing("app/pool.yaml", "%-large", "%-small"))
+            .ends_with("cannot-tell")
+    );
+    assert_eq!(
+        outcome(&old, &old.replacing("maker.yaml", "one", "two")),
+        "may-replace-nodes cannot-tell"
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn an_overlay_that_fails_is_an_error_only_on_a_pools_path() {
+    let failing =
+        "resources: []\npatches: [{patch: '{apiVersion: v1, kind: Pod, metadata: {name: gone}}'}]";
+    let old = file(
+        "mc/ks.yaml",
+        flux("pools", "./app", json!({})) + &flux("web", "./web", json!({})),
+    )
+    .with("app/pool.yaml", pool_file(json!({})))
+    .with("web/a.yaml", namespace("web"));
+    assert_eq!(
+        outcome(&old, &old.with("web/more/kustomization.yaml", failing)),
+        "none"
+    );
+    assert_eq!(
+        outcome(&old, &old.with("app/more/kustomization.yaml", failing)),
+        "no pool build-fails cannot-tell"
+    );
+}

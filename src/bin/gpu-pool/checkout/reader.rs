@@ -14,7 +14,8 @@ use crate::report::{Failure, Outcome};
 
 /// The one hidden file that is always read, because it tells Flux what to leave out.
 pub const IGNORE_FILE: &str = ".sourceignore";
-const TERRAFORM_ENDINGS: [&str; 3] = ["tf", "tfvars", "tofu"];
+/// Terraform's files, and the helpers of a Helm chart.
+const PROGRAM_ENDINGS: [&str; 4] = ["tf", "tfvars", "tofu", "tpl"];
 /// These are read only beside a `Pulumi.yaml`.
 const PULUMI_ENDINGS: [&str; 6] = ["cs", "go", "java", "js", "py", "ts"];
 
@@ -193,7 +194,7 @@ impl Reader {
                 .is_some_and(|it| endings.iter().any(|ending| it == *ending))
         };
         let is_program = || {
-            ends_in(&TERRAFORM_ENDINGS)
+            ends_in(&PROGRAM_ENDINGS)
                 || (ends_in(&PULUMI_ENDINGS) && path.with_file_name("Pulumi.yaml").exists())
         };
         is_document(path) || path.ends_with(IGNORE_FILE) || (self.reads_programs && is_program())

@@ -40,9 +40,13 @@ pub fn read_two(old: &PathBuf, new: &PathBuf, builder: &mut Builder) -> Outcome<
         Reader::open(slice::from_ref(new))?,
     );
     let share_checkout = old.shares_checkout_with(&new);
-    let mut complete = |reader: Reader| match share_checkout {
-        true => reader.without_known_top().complete(builder),
-        false => reader.with_whole_checkout()?.complete(builder),
+    let mut complete = |reader: Reader| {
+        let reader = if share_checkout {
+            reader.without_known_top()
+        } else {
+            reader
+        };
+        reader.with_whole_checkout()?.complete(builder)
     };
     Ok([complete(old)?, complete(new)?])
 }

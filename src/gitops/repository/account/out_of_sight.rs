@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ledger::Ledger;
 use super::stakes::{Releases, Stake};
 use crate::base::kubernetes::Kind;
-use crate::base::yaml::Node;
+use crate::base::yaml::{Node, Span};
 use crate::gitops::repository::ground::{Standing, Tie};
 use crate::gitops::repository::routes::DeadEnd;
 use crate::gitops::repository::telltales::{may_be_same, speaks_of_gpus};
@@ -80,6 +80,40 @@ impl Ledger<'_> {
                 spot.because(cause, "review what it applies")
                     .noticed(Notice::IfChanged),
             );
+        }
+    }
+
+    /// A chart that is kept in the repository changes without any object changing.
+    pub fn weigh_local_chart(&mut self, stake: &Stake) {
+        let (repository, release) = (self.repository, &stake.standing.object);
+        let paths = stake.objects.iter().flat_map(|it| {
+            ["spec.chart.spec.chart", "spec.chart"].map(|path| it.node.text_at(path))
+        });
+        for folder in paths
+            .flatten()
+            .filter(|path| path.contains('/'))
+            .map(|path| repository.top.join(path))
+        {
+            if let Some(chart) = repository.file_at(&folder.join("Chart.yaml")) {
+                let contents = repository
+                    .files_below(&folder)
+                    .map(|file| repository.content_of(file));
+                let root = Arc::new(release.root().clone());
+                let spot = BlindSpot::new(
+                    format!("chart of {release}"),
+                    &root,
+                    Span::of_file(chart),
+                    Fingerprint::default().and_all(contents),
+                );
+                let mut spot = spot
+                    .because(
+                        "its chart lies in this repository",
+                        "review the chart's change",
+                    )
+                    .noticed(Notice::Never);
+                spot.concern(Notice::IfChanged, &stake.releases);
+                self.spots.push(spot);
+            }
         }
     }
 

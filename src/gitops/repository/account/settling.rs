@@ -110,6 +110,9 @@ impl Ledger<'_> {
         let packed = Packer::new(repository).on_disk();
         for stake in &stakes {
             let root = stake.standing.object.root();
+            if root.reach == Reach::Given {
+                self.weigh_local_chart(stake);
+            }
             if !root.is_reached() && stake.is_pool() {
                 let inputs = inputs
                     .get(root.name.as_str())

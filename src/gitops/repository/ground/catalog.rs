@@ -22,7 +22,42 @@ pub struct Step {
     pub files_with_variables: BTreeSet<usize>,
 }
 
-type ByTop = BTreeMap<String, Vec<Manifest>>;
+type ByTop = BTreeMap<String, Namesakes>;
+
+/// The objects of one kind and name below one top.
+#[derive(Default)]
+struct Namesakes {
+    by_namespace: BTreeMap<String, Vec<Manifest>>,
+    /// Those whose namespace is not known, or that have none.
+    anywhere: Vec<Manifest>,
+}
+
+impl Namesakes {
+    fn add(&mut self, object: Manifest) {
+        match known_namespace(object.namespace(), object.root()) {
+            Some(namespace) => self
+                .by_namespace
+                .entry(namespace.into())
+                .or_default()
+                .push(object),
+            None => self.anywhere.push(object),
+        }
+    }
+
+    fn within(&self, namespace: Option<&str>) -> Vec<&Manifest> {
+        let placed: Vec<&Vec<Manifest>> = match namespace {
+            Some(namespace) => Vec::from_iter(self.by_namespace.get(namespace)),
+            None => self.by_namespace.values().collect(),
+        };
+        placed.into_iter().flatten().chain(&self.anywhere).collect()
+    }
+}
+
+/// A build may give an object any other namespace than the written one.
+fn known_namespace<'a>(written: Option<&'a str>, root: &Root) -> Option<&'a str> {
+    let is_unbuilt = root.blind_spot.is_some() && root.maker.is_none();
+    written.filter(|namespace| !is_unbuilt && !namespace.contains("${"))
+}
 
 #[derive(Default)]
 pub struct Catalog {
@@ -68,7 +103,7 @@ impl Catalog {
             by_top
                 .entry(object.root().top.clone())
                 .or_default()
-                .push(object);
+                .add(object);
         }
     }
 
@@ -126,22 +161,16 @@ impl Catalog {
             }
             exact => Vec::from_iter(exact),
         };
-        let fits = |object: &&Manifest| {
-            let namespaces = to.namespace.zip(object.namespace());
-            let is_unbuilt = |root: &Root| root.blind_spot.is_some() && root.maker.is_none();
-            namespaces.is_none_or(|(wanted, its)| may_be_same(wanted, its))
-                || is_unbuilt(object.root())
-                || is_unbuilt(from)
-        };
+        let namespace = known_namespace(to.namespace, from);
         let own = named.iter().filter_map(|by_top| by_top.get(&from.top));
-        let mut found: Vec<&Manifest> = own.flatten().filter(fits).collect();
+        let mut found: Vec<&Manifest> = own.flat_map(|it| it.within(namespace)).collect();
         if found.is_empty() {
             let others = named
                 .iter()
                 .copied()
                 .flatten()
                 .filter(|(top, _)| may_serve(top));
-            found.extend(others.flat_map(|(_, objects)| objects).filter(fits));
+            found.extend(others.flat_map(|(_, namesakes)| namesakes.within(namespace)));
         }
         let rank = |object: &Manifest| {
             let root = object.root();
