@@ -174,13 +174,19 @@ impl<'a> EarlierObjects<'a> {
         (&object.root().name, object.kind_name(), object.name())
     }
 
-    /// Whether the pool now falls back on an object of the same name that was there all along, in another root.
+    /// Whether the pool now falls back on an object of another root that was there all along: in the
+    /// place of one of the same name, or from the kustomizations of another top.
     fn is_fallback(&self, object: &Manifest, old: &FoundRelease, new: &FoundRelease) -> bool {
-        let (root, kind, name) = Self::key(object);
-        let mut before = old.objects().map(Self::key);
-        root != new.release.root().name
-            && before.any(|it| (it.1, it.2) == (kind, name) && it.0 != root)
-            && self.0.contains(&(root, kind, name))
+        let (key @ (root, kind, name), own) = (Self::key(object), new.release.root());
+        let before = || old.objects().map(Self::key);
+        let had_namesake = before().any(|it| (it.1, it.2) == (kind, name) && it.0 != root);
+        let is_of_other_top = object.root().top != own.top
+            && [object.root(), own]
+                .iter()
+                .all(|it| it.kind == RootKind::Kustomized);
+        root != own.name
+            && self.0.contains(&key)
+            && (had_namesake || (is_of_other_top && before().all(|it| it != key)))
     }
 }
 

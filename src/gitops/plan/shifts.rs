@@ -9,7 +9,7 @@ use crate::base::findings::quoted;
 use crate::base::yaml::{Node, Span};
 use crate::gitops::repository::{Footing, Standing, Tie, variables_in};
 use crate::rules::disclosure::Masker;
-use crate::rules::manifest::{Manifest, RootKind};
+use crate::rules::manifest::{Manifest, Root, RootKind};
 
 /// A change in a pool's ground that is not known to be harmless.
 pub(super) struct Shift {
@@ -56,6 +56,7 @@ pub(super) fn shifts(old: &Standing, new: &Standing, moves: Moves<'_>) -> Vec<Sh
     }
     let mut comparison = Comparison {
         moves,
+        pool: old.object.root(),
         shifts: Vec::new(),
         open: vec![(old.clone(), new.clone(), None)],
     };
@@ -73,6 +74,7 @@ pub(super) fn shifts(old: &Standing, new: &Standing, moves: Moves<'_>) -> Vec<Sh
 pub(super) fn shifts_of_orphan(old: &Standing, moves: Moves<'_>) -> Vec<Shift> {
     let mut comparison = Comparison {
         moves,
+        pool: old.object.root(),
         shifts: Vec::new(),
         open: Vec::new(),
     };
@@ -90,6 +92,8 @@ pub(super) fn shifts_of_orphan(old: &Standing, moves: Moves<'_>) -> Vec<Shift> {
 
 struct Comparison<'a> {
     moves: Moves<'a>,
+    /// The pool's root in the old state.
+    pool: &'a Root,
     shifts: Vec<Shift>,
     /// The pairs that are yet to be compared, each with its tie. The pool itself has none.
     open: Vec<(Standing, Standing, Option<Tie>)>,
@@ -188,10 +192,19 @@ impl Comparison<'_> {
                 before,
                 Some(after),
             );
-        } else if is_same && tie != Tie::Applier && !self.moves.survives(before, after) {
+        } else if is_same
+            && tie != Tie::Applier
+            && !self.moves.survives(before, after)
+            && !self.stays_in_place(before, after)
+        {
             self.note_deleted(tie, before, "is deleted as it moves", is_pool);
         }
         self.open.push((then, now, Some(tie)));
+    }
+
+    /// Whether the old object is still where it was, and the pool has only found a nearer namesake.
+    fn stays_in_place(&self, old: &Manifest, new: &Manifest) -> bool {
+        old.root().name != new.root().name && self.moves.after.catalog.has(old)
     }
 
     fn note_goes(&mut self, tie: Tie, then: &Standing, is_still_named: bool, is_pool: bool) {
@@ -208,7 +221,9 @@ impl Comparison<'_> {
         let root = object.root();
         let is_certain =
             root.is_reached() && root.blind_spot.is_none() && !self.moves.may_fail_to_build(object);
-        if tie == Tie::Owner && is_pool && is_certain {
+        // Another kustomization's Namespace may well be another cluster's.
+        let is_pools_own = root.top == self.pool.top || self.pool.kind != RootKind::Kustomized;
+        if tie == Tie::Owner && is_pool && is_certain && is_pools_own {
             let message = format!("{} {how}, and the pool with it", shown(object));
             self.shifts.push(Shift {
                 outcome: Outcome::Deletes,

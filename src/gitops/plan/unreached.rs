@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::moves::Moves;
 use super::unseen::Notes;
 use super::{Impact, PoolPlan};
 use crate::base::findings::{Code, Report};
@@ -9,7 +10,9 @@ use crate::base::yaml::Path;
 use crate::gitops::repository::{Repository, Unreached};
 use crate::gitops::review::State;
 
-/// Warns of each pool that no route reaches, and whose files change.
+const FILES_CHANGE: &str = "its files change";
+
+/// Warns of each pool that no route reaches, and whose files change or whose owner goes.
 pub(super) fn note_unreached(
     [old, new]: [(&Repository, &State); 2],
     pools: &[PoolPlan],
@@ -38,13 +41,32 @@ pub(super) fn note_unreached(
             .collect()
     };
     let after = changed(new.1, old.0);
-    after.iter().for_each(|pool| warn(pool, &mut notes.on_new));
+    after
+        .iter()
+        .for_each(|pool| warn(pool, FILES_CHANGE, &mut notes.on_new));
     let said: BTreeSet<_> = after.iter().map(|pool| &pool.names).collect();
     for pool in changed(old.1, new.0)
         .iter()
         .filter(|pool| !said.contains(&pool.names))
     {
-        warn(pool, &mut notes.on_old);
+        warn(pool, FILES_CHANGE, &mut notes.on_old);
+    }
+
+    let moves = Moves::between(old.1, new.1);
+    let unreached: BTreeSet<_> = new.1.unreached.iter().map(|pool| &pool.names).collect();
+    for pool in old
+        .1
+        .unreached
+        .iter()
+        .filter(|it| unreached.contains(&it.names))
+    {
+        if let Some(owner) = pool.owners.iter().find(|it| moves.is_lost(it)) {
+            warn(
+                pool,
+                &format!("its {} is removed", owner.kind_and_name()),
+                &mut notes.on_old,
+            );
+        }
     }
 
     let states = [old.1, new.1];
@@ -59,9 +81,9 @@ pub(super) fn note_unreached(
     }
 }
 
-fn warn(pool: &Unreached, report: &mut Report) {
+fn warn(pool: &Unreached, what: &str, report: &mut Report) {
     let message = format!(
-        "cannot tell what becomes of {}: its files change, and {}",
+        "cannot tell what becomes of {}: {what}, and {}",
         pool.subject(),
         pool.why
     );

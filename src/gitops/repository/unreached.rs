@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Repository;
 use crate::base::findings::{Code, Report, list, quoted};
 use crate::base::yaml::{Path, Span};
-use crate::rules::manifest::{Fingerprint, Location};
+use crate::rules::manifest::{Fingerprint, Location, Manifest};
 
 /// It may be applied by a route that is out of sight, or not at all.
 #[derive(Clone)]
@@ -17,6 +17,8 @@ pub(crate) struct Unreached {
     pub help: &'static str,
     /// Its files, as they are called in any copy of the repository, each with its content.
     pub files: Vec<(Location, Fingerprint)>,
+    /// The Namespaces and clusters with which it would be deleted, on any cluster.
+    pub owners: Vec<Manifest>,
 }
 
 impl Unreached {

@@ -74,7 +74,8 @@ impl<'a> Index<'a> {
                 is_in_same_file,
             )
         };
-        let candidates = || candidates.iter().copied();
+        let may_serve = |found: &&Manifest| from.root().may_share_cluster(found.root());
+        let candidates = || candidates.iter().copied().filter(may_serve);
         let best = candidates().map(rank).max()?;
         let mut nearest = candidates().filter(|found| rank(found) == best);
         let object = nearest.next()?.clone();

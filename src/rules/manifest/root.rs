@@ -20,6 +20,8 @@ pub(crate) struct Root {
     /// The variables whose values were not seen, each with all that may decide its value.
     pub unresolved: BTreeMap<String, Fingerprint>,
     pub reach: Reach,
+    /// Whether its top applies itself, and so is surely one whole cluster.
+    pub is_bootstrapped: bool,
     /// The number of the blind spot that hides its objects, which are then only as they are written.
     pub blind_spot: Option<usize>,
     /// The number of the object that makes its objects on the cluster, as a ResourceSet does.
@@ -66,6 +68,10 @@ impl Root {
             reach,
             ..Self::default()
         }
+    }
+
+    pub fn may_share_cluster(&self, other: &Self) -> bool {
+        self.top == other.top || !(self.is_bootstrapped && other.is_bootstrapped)
     }
 
     pub fn is_reached(&self) -> bool {

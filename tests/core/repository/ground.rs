@@ -104,6 +104,52 @@ fn another_management_cluster_has_its_own_namespace() {
         outcome(&old, &old.without("clusters/test/org.yaml")),
         "none"
     );
+
+    // Without a bootstrap, the files do not tell whether two kustomizations are two clusters.
+    let shared = file("east/kustomization.yaml", "resources: [../org.yaml]")
+        .with("west/kustomization.yaml", "resources: [pool.yaml]")
+        .with("west/pool.yaml", pool_file(json!({})))
+        .with("org.yaml", namespace("org-acme"));
+    assert_eq!(
+        outcome(
+            &shared,
+            &shared.replacing("west/kustomization.yaml", "]", ", ../org.yaml]")
+        ),
+        "none"
+    );
+    assert_eq!(
+        outcome(
+            &shared,
+            &shared.replacing("east/kustomization.yaml", "../org.yaml", "")
+        ),
+        DOUBTFUL
+    );
+}
+
+#[test]
+fn a_pool_never_takes_the_values_of_another_cluster() {
+    let with = |name: &str| {
+        cluster()
+            .with(
+                POOL,
+                pool_file(json!({"1.spec.valuesFrom": [{"kind": "ConfigMap", "name": name}]})),
+            )
+            .with(
+                "clusters/test/sync.yaml",
+                flux("flux-system", "./clusters/test", json!({})),
+            )
+            .with(
+                "clusters/test/values.yaml",
+                holder("ConfigMap", "theirs", "{}"),
+            )
+    };
+    let with = |name| with(name).replacing("pools/notes.yaml", "a: b", "{}");
+    assert_eq!(outcome(&with("notes"), &with("theirs")), DOUBTFUL);
+    let without_bootstrap = |name| with(name).without("clusters/prod/flux-system");
+    assert_eq!(
+        outcome(&without_bootstrap("notes"), &without_bootstrap("theirs")),
+        "none cannot-tell"
+    );
 }
 
 #[test]
@@ -334,6 +380,27 @@ fn a_chart_in_the_repository_is_a_part_of_the_ground() {
         outcome(
             &old,
             &old.replacing("charts/gpu-node-pool/templates/_names.tpl", "one", "two")
+        ),
+        "none cannot-tell"
+    );
+}
+
+#[test]
+fn a_hidden_pool_does_not_take_its_neighbours_namespace_for_its_own() {
+    let bare = pool_file(json!({"0.metadata.namespace": null, "1.metadata.namespace": null}));
+    let old = file(
+        "gpu/kustomization.yaml",
+        "{resources: [pool.yaml], namespace: org-acme}",
+    )
+    .with("gpu/pool.yaml", bare)
+    .with("org/kustomization.yaml", "resources: [org.yaml]")
+    .with("org/org.yaml", namespace("org-acme"))
+    .with("east/kustomization.yaml", "resources: [../org]")
+    .with("west/kustomization.yaml", "resources: [../gpu, ../org]");
+    assert_eq!(
+        outcome(
+            &old,
+            &old.replacing("west/kustomization.yaml", ", ../org", "")
         ),
         "none cannot-tell"
     );

@@ -117,6 +117,14 @@ fn a_pool_that_no_route_reaches_stops_a_plan_when_its_files_change() {
             file("spare/kustomization.yaml", overlay),
             "spare/kustomization.yaml",
         ),
+        (
+            file(
+                "spare/kustomization.yaml",
+                "{resources: [../pools/pool.yaml, gpu.yaml], replacements: [{}]}",
+            )
+            .with("spare/gpu.yaml", holder("ConfigMap", "gpu", "one")),
+            "spare/gpu.yaml",
+        ),
         (file("infra/main.tf", terraform), "infra/main.tf"),
         (
             file("infra/main.tf", terraform).with("infra/prod.tfvars", "a = \"one\""),
@@ -155,6 +163,17 @@ fn a_pool_that_no_route_reaches_stops_a_plan_when_its_files_change() {
             );
         }
     }
+}
+
+#[test]
+fn such_a_pool_may_be_deleted_with_its_namespace() {
+    let old = cluster()
+        .with("spare/pool.yaml", other_pool().replace("acme", "ml"))
+        .with("clusters/prod/ml.yaml", namespace("org-ml"));
+    assert_eq!(
+        outcome(&old, &old.without("clusters/prod/ml.yaml")),
+        "none cannot-tell"
+    );
 }
 
 #[test]

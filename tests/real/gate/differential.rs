@@ -103,9 +103,9 @@ fn a_folders_plan_is_never_milder_than_that_of_what_flux_builds() {
             std::mem::swap(&mut old, &mut new);
         }
         let given = dice.pick(&[["old", "new"], ["old/clusters", "new/clusters"]]);
-        let case = format!("{changes:?} in {given:?}\nfrom {old:#?}\nto {new:#?}");
-        let scratch = tempfile::tempdir().unwrap();
-        let top = scratch.path();
+        // A failure leaves it there to look at.
+        let top = &tempfile::tempdir().unwrap().keep();
+        let case = format!("{changes:?} in {given:?} of {}", top.display());
         let [before, after] = [("old", &old), ("new", &new)].map(|(side, fleet)| {
             fleet.write(&top.join(side));
             CLUSTERS.map(|cluster| Applied::to(cluster, &top.join(side)))
@@ -149,6 +149,7 @@ fn a_folders_plan_is_never_milder_than_that_of_what_flux_builds() {
                 .entry(format!("{outcome}, tools: {has_tools}"))
                 .or_default() += 1;
         }
+        std::fs::remove_dir_all(top).unwrap();
     }
     println!("{tally:#?}");
     assert!(tally.len() >= 7, "{tally:?}");

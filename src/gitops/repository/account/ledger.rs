@@ -7,7 +7,10 @@ use crate::base::findings::Report;
 use crate::gitops::repository::ground::{Catalog, Standing, Tie};
 use crate::gitops::repository::routes::Unseen;
 use crate::gitops::repository::{BlindSpot, Notice, Repository, Unreached};
-use crate::rules::manifest::{Location, Manifest};
+use crate::rules::manifest::{Location, Manifest, Root};
+
+/// Some pools of each top, with one of its roots.
+type ByTop = BTreeMap<String, (Root, Releases)>;
 
 pub(super) struct Ledger<'a> {
     pub repository: &'a Repository,
@@ -28,8 +31,8 @@ pub(super) struct Ledger<'a> {
     pub unreached_files: BTreeMap<usize, Releases>,
     /// The names of their sources, values and variables.
     pub names: BTreeSet<String>,
-    /// What they refer to and was not found, by kind and name, and then by their top.
-    pub missing: BTreeMap<String, BTreeMap<String, BTreeMap<String, Releases>>>,
+    /// What they refer to and was not found, by kind and name.
+    pub missing: BTreeMap<String, BTreeMap<String, ByTop>>,
 }
 
 impl Ledger<'_> {
@@ -59,10 +62,10 @@ impl Ledger<'_> {
                         .or_default()
                         .entry(footing.name)
                         .or_default();
-                    by_top
-                        .entry(object.root().top.clone())
-                        .or_default()
-                        .extend(releases.iter().cloned());
+                    let of_top = by_top.entry(object.root().top.clone());
+                    let (_, lacking) =
+                        of_top.or_insert_with(|| (object.root().clone(), Releases::new()));
+                    lacking.extend(releases.iter().cloned());
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 mod failures;
 mod ledger;
+mod mentions;
 mod out_of_sight;
 mod overlays;
 mod sealed;

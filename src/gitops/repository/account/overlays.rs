@@ -94,9 +94,8 @@ impl Ledger<'_> {
             };
             wanted.extend(missing.iter().filter(|it| may_be(it.0)).map(|it| it.1));
         }
-        let by_top = wanted.into_iter().flatten();
-        let near =
-            by_top.filter(|(top, _)| self.catalog.may_share_cluster(top, &object.root().top));
+        let by_top = wanted.into_iter().flat_map(BTreeMap::values);
+        let near = by_top.filter(|(root, _)| root.may_share_cluster(object.root()));
         near.flat_map(|(_, releases)| releases.iter().cloned())
             .collect()
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::ledger::Ledger;
+use super::mentions::mentioned_in;
 use super::overlays::patches_control_plane;
 use super::stakes::Stake;
 use crate::base::findings::Report;
@@ -11,12 +12,9 @@ use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Node, Span};
 use crate::gitops::repository::artifact::Packer;
 use crate::gitops::repository::file::is_checked;
-use crate::gitops::repository::ground::{Catalog, owners_of_namespace};
 use crate::gitops::repository::routes::{Part, Trail, Use};
 use crate::gitops::repository::{BlindSpot, Build, Notice, Repository, Survey};
-use crate::rules::manifest::{
-    Fingerprint, Location, Manifest, Reach, Root, RootKind, SourceReference,
-};
+use crate::rules::manifest::{Location, Manifest, Reach, Root, RootKind};
 
 /// Gives the builds that would show more, too.
 pub fn settle(repository: &Repository, mut trail: Trail) -> (Survey, Vec<Build>) {
@@ -94,14 +92,12 @@ impl Ledger<'_> {
         let (repository, catalog) = (self.repository, self.catalog);
         let stakes = Stake::all_among(&catalog.objects);
         self.holds_pool |= stakes.iter().any(Stake::is_pool);
-        let mut inputs = BTreeMap::<&str, &[usize]>::new();
-        for part in parts.iter().filter(|part| !part.is_reached) {
-            inputs.extend(
-                part.objects
-                    .first()
-                    .map(|it| (it.root().name.as_str(), part.inputs.as_slice())),
-            );
-        }
+        let unreached = parts
+            .iter()
+            .filter(|part| !part.is_reached && !part.start.is_empty());
+        let unreached: BTreeMap<&str, &Part> = unreached
+            .filter_map(|part| Some((part.objects.first()?.root().name.as_str(), part)))
+            .collect();
         // Most repositories hide nothing, and then no pool's ground has to be looked up here.
         let has_doubts = !live.is_empty()
             || parts
@@ -114,10 +110,10 @@ impl Ledger<'_> {
                 self.weigh_local_chart(stake);
             }
             if !root.is_reached() && stake.is_pool() {
-                let inputs = inputs
+                let part = unreached
                     .get(root.name.as_str())
                     .filter(|_| root.reach == Reach::Unreached);
-                self.add_unreached(stake, inputs.copied().unwrap_or_default(), &packed);
+                self.add_unreached(stake, part.copied(), &packed);
             } else if root.reach == Reach::Given
                 && (has_doubts || stake.objects.iter().any(|it| it.namespace().is_none()))
             {
@@ -218,7 +214,7 @@ impl Ledger<'_> {
             let may_be_pool =
                 object.resembles(Kind::HelmRelease) || object.has_kind(Kind::VultrCluster);
             let is_of_other_cluster =
-                self.catalog.routed_tops.contains_key(&root.top) && !given_tops.contains(&root.top);
+                self.catalog.routed_tops.contains(&root.top) && !given_tops.contains(&root.top);
             let is_wanted = root.reach == Reach::Given
                 || (root.reach != Reach::LeftOut && !may_be_pool && !is_of_other_cluster);
             let is_cluster = object.is(Kind::Cluster) || object.is(Kind::KubeadmControlPlane);
@@ -260,42 +256,4 @@ impl Ledger<'_> {
         }
         spots
     }
-}
-
-/// A patch or an encrypted release may refer to a source, values or a namespace that lie in plain sight.
-fn mentioned_in(spot: &BlindSpot, catalog: &Catalog) -> Vec<Fingerprint> {
-    let mut contents = Vec::new();
-    for name in spot
-        .mentions
-        .words()
-        .filter(|it| !spot.hidden_names.contains(*it))
-    {
-        for kind in [
-            Kind::ConfigMap,
-            Kind::Secret,
-            Kind::OciRepository,
-            Kind::HelmChart,
-        ] {
-            let found = catalog.find(
-                SourceReference {
-                    kind: kind.name(),
-                    name,
-                    namespace: None,
-                },
-                &spot.root,
-            );
-            contents.extend(found.iter().map(|it| Fingerprint::of_node(&it.node)));
-        }
-    }
-    for owner in spot.mentions.words().flat_map(owners_of_namespace) {
-        let applied = catalog
-            .find(owner, &spot.root)
-            .into_iter()
-            .filter(|it| it.root().is_reached());
-        let appliers = |object: &Manifest| {
-            Vec::from_iter(object.root().appliers.iter().map(|it| it.name.as_str())).join(" ")
-        };
-        contents.extend(applied.map(|it| Fingerprint::of(owner.name).and(appliers(it))));
-    }
-    contents
 }

@@ -7,11 +7,12 @@ use super::stakes::Stake;
 use crate::base::yaml::Span;
 use crate::gitops::repository::Unreached;
 use crate::gitops::repository::artifact::Artifact;
+use crate::gitops::repository::routes::Part;
 use crate::rules::manifest::Location;
 
 impl Ledger<'_> {
-    /// `inputs` are the kustomizations and patches of its root.
-    pub fn add_unreached(&mut self, stake: &Stake, inputs: &[usize], packed: &Artifact<'_>) {
+    /// `part` is the one that has it, unless it is left out of all.
+    pub fn add_unreached(&mut self, stake: &Stake, part: Option<&Part>, packed: &Artifact<'_>) {
         let object = &stake.standing.object;
         let file = self.repository.files.get(object.node.span.file as usize);
         let is_linked = |location: &Location| {
@@ -36,16 +37,48 @@ impl Ledger<'_> {
             .entry(object.node.span.file as usize)
             .or_default()
             .extend(stake.releases.iter().cloned());
-        let own = stake.objects.iter().filter(|it| !it.root().is_reached());
+        let ground = self.catalog.ground_of(&stake.standing, |_| true);
+        let footings = ground
+            .iter()
+            .filter_map(|it| Some(&it.found.as_ref()?.object));
+        let own = stake
+            .objects
+            .iter()
+            .chain(footings)
+            .filter(|it| !it.root().is_reached());
+        // A build may copy a value into it from any other object.
+        let is_transformed = part.is_some_and(|part| {
+            part.inputs.iter().any(|it| {
+                self.repository.files[*it]
+                    .kustomization
+                    .as_ref()
+                    .is_none_or(|it| it.transforms())
+            })
+        });
+        let others = part.iter().flat_map(|part| {
+            part.inputs
+                .iter()
+                .chain(part.resources.iter().filter(move |_| is_transformed))
+        });
         let files = own
             .map(|it| it.node.span.file as usize)
-            .chain(inputs.iter().copied());
+            .chain(others.copied());
         let names = stake
             .releases
             .iter()
             .map(|(_, name)| name.clone())
             .collect();
-        self.push_unreached(names, object.node.span, (why, help), files.collect());
+        let owners = stake
+            .standing
+            .owners()
+            .into_iter()
+            .flat_map(|to| self.catalog.find_anywhere(to));
+        let owners = owners
+            .filter(|it| it.root().is_reached())
+            .cloned()
+            .collect();
+        self.push_unreached(names, object.node.span, (why, help), files.collect())
+            .owners = owners;
     }
 
     /// A pool in a template or program, which depends on the rest of its chart or folder too.
@@ -85,7 +118,7 @@ impl Ledger<'_> {
         span: Span,
         (why, help): (&'static str, &'static str),
         files: BTreeSet<usize>,
-    ) {
+    ) -> &mut Unreached {
         let repository = self.repository;
         let files = files.into_iter().filter_map(|number| {
             let location = repository
@@ -96,12 +129,13 @@ impl Ledger<'_> {
             Some((location, repository.content_of(number)))
         });
         self.holds_pool = true;
-        self.unreached.push(Unreached {
+        self.unreached.push_mut(Unreached {
+            owners: Vec::new(),
             names,
             span,
             why,
             help,
             files: files.collect(),
-        });
+        })
     }
 }

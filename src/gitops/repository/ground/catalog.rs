@@ -67,8 +67,8 @@ pub struct Catalog {
     pub steps: Vec<Step>,
     /// By [`Root::maker`].
     pub makers: Vec<Manifest>,
-    /// The tops that have routes, each with whether it applies itself. Two that do are two clusters.
-    pub routed_tops: BTreeMap<String, bool>,
+    /// The tops that have routes.
+    pub routed_tops: BTreeSet<String>,
     by_kind: BTreeMap<String, BTreeMap<String, ByTop>>,
     namers: OnceLock<Namers>,
 }
@@ -120,16 +120,10 @@ impl Catalog {
         self.makers.get(object.root().maker?)
     }
 
-    /// Whether what lies below the top `other` may go to the cluster of `top`.
-    pub fn may_share_cluster(&self, top: &str, other: &str) -> bool {
-        let applies_itself = |top: &str| self.routed_tops.get(top) == Some(&true);
-        top == other || !(applies_itself(top) && applies_itself(other))
-    }
-
     /// The objects that a reference may name and that lie nearest, each content once. For an
     /// ExternalArtifact that is its generator.
     pub fn find(&self, to: SourceReference<'_>, from: &Root) -> Vec<&Manifest> {
-        self.nearest(to, from, |top| self.may_share_cluster(&from.top, top))
+        self.nearest(to, from, |other| from.may_share_cluster(other))
     }
 
     /// A wrong value is worse than none, so variables never come from another top's routes.
@@ -139,15 +133,17 @@ impl Catalog {
             name,
             namespace: flux.namespace(),
         };
-        self.nearest(to, flux.root(), |top| !self.routed_tops.contains_key(top))
+        self.nearest(to, flux.root(), |other| {
+            !self.routed_tops.contains(&other.top)
+        })
     }
 
-    /// `may_serve` is asked about the tops other than the reference's own.
+    /// `may_serve` is asked about the roots of other tops than the reference's own.
     fn nearest(
         &self,
         to: SourceReference<'_>,
         from: &Root,
-        may_serve: impl Fn(&str) -> bool,
+        may_serve: impl Fn(&Root) -> bool,
     ) -> Vec<&Manifest> {
         let Some(by_name) = self.by_kind.get(to.kind) else {
             return Vec::new();
@@ -165,12 +161,12 @@ impl Catalog {
         let own = named.iter().filter_map(|by_top| by_top.get(&from.top));
         let mut found: Vec<&Manifest> = own.flat_map(|it| it.within(namespace)).collect();
         if found.is_empty() {
-            let others = named
-                .iter()
-                .copied()
-                .flatten()
-                .filter(|(top, _)| may_serve(top));
-            found.extend(others.flat_map(|(_, namesakes)| namesakes.within(namespace)));
+            let others = named.iter().flat_map(|by_top| by_top.values());
+            found.extend(
+                others
+                    .flat_map(|it| it.within(namespace))
+                    .filter(|it| may_serve(it.root())),
+            );
         }
         let rank = |object: &Manifest| {
             let root = object.root();
@@ -184,6 +180,16 @@ impl Catalog {
         found.retain(|object| Some(rank(object)) == best);
         found.dedup_by(|one, other| one.node == other.node);
         found
+    }
+
+    /// Every object that a reference may name, on whichever cluster.
+    pub fn find_anywhere(&self, to: SourceReference<'_>) -> impl Iterator<Item = &Manifest> {
+        let by_top = self
+            .by_kind
+            .get(to.kind)
+            .and_then(|by_name| by_name.get(to.name));
+        let namesakes = by_top.into_iter().flat_map(BTreeMap::values);
+        namesakes.flat_map(move |it| it.within(to.namespace))
     }
 
     /// Whether it has an object of this kind and name in this very root.
@@ -201,9 +207,7 @@ impl Catalog {
     pub fn namers_of(&self, to: SourceReference<'_>, from: &Root) -> Vec<&Manifest> {
         let namers = self.namers.get_or_init(|| Namers::among(&self.objects));
         let mut found = namers.of(to, &self.objects);
-        found.retain(|it| {
-            it.root().reach != Reach::LeftOut && self.may_share_cluster(&from.top, &it.root().top)
-        });
+        found.retain(|it| it.root().reach != Reach::LeftOut && from.may_share_cluster(it.root()));
         if found.iter().any(|it| it.root().top == from.top) {
             found.retain(|it| it.root().top == from.top);
         }

@@ -69,6 +69,21 @@ impl Standing {
         }
     }
 
+    /// The objects that it is deleted with, if they exist.
+    pub fn owners(&self) -> Vec<SourceReference<'_>> {
+        let namespace = self.object.namespace();
+        let mut owners = Vec::from_iter(namespace.into_iter().flat_map(owners_of_namespace));
+        if let Some(name) = &self.cluster {
+            let kinds = [Kind::Cluster, Kind::HelmRelease, Kind::App];
+            owners.extend(kinds.map(|kind| SourceReference {
+                kind: kind.name(),
+                name,
+                namespace,
+            }));
+        }
+        owners
+    }
+
     /// Tells it from every other object of its state.
     pub fn identity(&self) -> (String, String, bool) {
         (
@@ -87,7 +102,9 @@ impl Catalog {
             list: Vec::new(),
         };
         found.add_route();
-        found.add_owners();
+        for owner in standing.owners() {
+            found.add_named(Tie::Owner, owner, false);
+        }
         found.add_references();
         found.list
     }
@@ -158,22 +175,6 @@ impl Footings<'_> {
             .contains(&(object.node.span.file as usize))
         {
             self.add_variables(&step.flux, true);
-        }
-    }
-
-    fn add_owners(&mut self) {
-        let namespace = self.of.object.namespace();
-        let mut owners = Vec::from_iter(namespace.into_iter().flat_map(owners_of_namespace));
-        if let Some(name) = &self.of.cluster {
-            let kinds = [Kind::Cluster, Kind::HelmRelease, Kind::App];
-            owners.extend(kinds.map(|kind| SourceReference {
-                kind: kind.name(),
-                name,
-                namespace,
-            }));
-        }
-        for owner in owners {
-            self.add_named(Tie::Owner, owner, false);
         }
     }
 

@@ -125,11 +125,7 @@ impl<'a> Surveyor<'a, '_> {
     ) -> Option<(Target<'a>, Vec<Manifest>)> {
         let outer = flux.root();
         self.trail.includer_names.insert(flux.full_name());
-        self.trail
-            .catalog
-            .routed_tops
-            .entry(outer.top.clone())
-            .or_default();
+        self.trail.catalog.routed_tops.insert(outer.top.clone());
         let Some(target) = self.supplier.target_of(flux) else {
             self.note_dead_end(flux);
             return None;

@@ -174,6 +174,7 @@ impl Surveyor<'_, '_> {
     fn bootstrap(&mut self, written: &FluxKustomizationView, folder: &Location, reach: Reach) {
         let root = Arc::new(Root {
             maker: written.root().maker,
+            is_bootstrapped: true,
             ..self.top_root(folder, RootKind::Kustomized, reach)
         });
         let mut follow = |flux: &Manifest| {
@@ -197,10 +198,7 @@ impl Surveyor<'_, '_> {
         }
         self.targets
             .insert(folder.clone(), TargetKind::Bootstrapped);
-        self.trail
-            .catalog
-            .routed_tops
-            .insert(root.top.clone(), true);
+
         if let Some((target, objects)) = followed {
             self.open.push((target.artifact.id, target.folder));
             self.apply(objects);
