@@ -1,6 +1,6 @@
 //! Keeps a plan from passing on pools that it has not looked at.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::moves::Moves;
 use super::unseen::Notes;
@@ -12,7 +12,7 @@ use crate::gitops::review::State;
 
 const FILES_CHANGE: &str = "its files change";
 
-/// Warns of each pool that no route reaches, and whose files change or whose owner goes.
+/// Warns of each pool that no route reaches and that may change, and of a plan without any pool.
 pub(super) fn note_unreached(
     [old, new]: [(&Repository, &State); 2],
     pools: &[PoolPlan],
@@ -52,22 +52,7 @@ pub(super) fn note_unreached(
         warn(pool, FILES_CHANGE, &mut notes.on_old);
     }
 
-    let moves = Moves::between(old.1, new.1);
-    let unreached: BTreeSet<_> = new.1.unreached.iter().map(|pool| &pool.names).collect();
-    for pool in old
-        .1
-        .unreached
-        .iter()
-        .filter(|it| unreached.contains(&it.names))
-    {
-        if let Some(owner) = pool.owners.iter().find(|it| moves.is_lost(it)) {
-            warn(
-                pool,
-                &format!("its {} is removed", owner.kind_and_name()),
-                &mut notes.on_old,
-            );
-        }
-    }
+    note_lost_unreached(old.1, new.1, notes);
 
     let states = [old.1, new.1];
     let covers_none = pools.is_empty() && states.iter().all(|state| state.pools_hidden() == 0);
@@ -78,6 +63,34 @@ pub(super) fn note_unreached(
             .on_new
             .warning(Code::CannotTell, Path::ROOT, message)
             .help(help);
+    }
+}
+
+/// A pool that a route out of sight applies is deleted with its owner, or once it is no longer packed.
+fn note_lost_unreached(before: &State, after: &State, notes: &mut Notes) {
+    let moves = Moves::between(before, after);
+    let by_file = after
+        .unreached
+        .iter()
+        .map(|pool| ((&pool.names, &pool.file), pool));
+    let still: BTreeMap<_, _> = by_file.collect();
+    for pool in &before.unreached {
+        let Some(now) = still.get(&(&pool.names, &pool.file)) else {
+            continue;
+        };
+        if let Some(owner) = pool.owners.iter().find(|it| moves.is_lost(it)) {
+            warn(
+                now,
+                &format!("its {} is removed", owner.kind_and_name()),
+                &mut notes.on_new,
+            );
+        } else if pool.is_packed != now.is_packed {
+            warn(
+                now,
+                "its file comes into the source or leaves it",
+                &mut notes.on_new,
+            );
+        }
     }
 }
 

@@ -15,7 +15,11 @@ pub(crate) struct Unreached {
     pub span: Span,
     pub why: &'static str,
     pub help: &'static str,
-    /// Its files, as they are called in any copy of the repository, each with its content.
+    /// The file that has it, as that is called in any copy of the repository.
+    pub file: Location,
+    /// Whether no ignore file leaves that out.
+    pub is_packed: bool,
+    /// All of its files, each with its content.
     pub files: Vec<(Location, Fingerprint)>,
     /// The Namespaces and clusters with which it would be deleted, on any cluster.
     pub owners: Vec<Manifest>,

@@ -166,14 +166,16 @@ fn a_pool_that_no_route_reaches_stops_a_plan_when_its_files_change() {
 }
 
 #[test]
-fn such_a_pool_may_be_deleted_with_its_namespace() {
+fn such_a_pool_may_be_deleted_with_its_namespace_or_by_an_ignore_file() {
     let old = cluster()
         .with("spare/pool.yaml", other_pool().replace("acme", "ml"))
         .with("clusters/prod/ml.yaml", namespace("org-ml"));
-    assert_eq!(
-        outcome(&old, &old.without("clusters/prod/ml.yaml")),
-        "none cannot-tell"
-    );
+    for new in [
+        old.without("clusters/prod/ml.yaml"),
+        old.with(".sourceignore", "spare/"),
+    ] {
+        assert_eq!(outcome(&old, &new), "none cannot-tell");
+    }
 }
 
 #[test]

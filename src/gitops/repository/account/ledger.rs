@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::stakes::Releases;
 use crate::base::findings::Report;
+use crate::gitops::repository::artifact::Artifact;
 use crate::gitops::repository::ground::{Catalog, Standing, Tie};
 use crate::gitops::repository::routes::Unseen;
 use crate::gitops::repository::{BlindSpot, Notice, Repository, Unreached};
@@ -16,6 +17,8 @@ pub(super) struct Ledger<'a> {
     pub repository: &'a Repository,
     pub catalog: &'a Catalog,
     pub anchor: Location,
+    /// The checkout, less what its ignore files leave out.
+    pub packed: Artifact<'a>,
     pub unseen: Vec<Unseen>,
     /// The other blind spots that concern a pool.
     pub spots: Vec<BlindSpot>,

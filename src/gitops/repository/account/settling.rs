@@ -29,6 +29,7 @@ pub fn settle(repository: &Repository, mut trail: Trail) -> (Survey, Vec<Build>)
         repository,
         catalog: &catalog,
         anchor,
+        packed: Packer::new(repository).on_disk(),
         unseen: std::mem::take(&mut trail.unseen),
         spots: Vec::new(),
         unreached: Vec::new(),
@@ -103,7 +104,6 @@ impl Ledger<'_> {
             || parts
                 .iter()
                 .any(|it| !it.failures.is_empty() || !it.unreadable.is_empty());
-        let packed = Packer::new(repository).on_disk();
         for stake in &stakes {
             let root = stake.standing.object.root();
             if root.reach == Reach::Given {
@@ -113,7 +113,7 @@ impl Ledger<'_> {
                 let part = unreached
                     .get(root.name.as_str())
                     .filter(|_| root.reach == Reach::Unreached);
-                self.add_unreached(stake, part.copied(), &packed);
+                self.add_unreached(stake, part.copied());
             } else if root.reach == Reach::Given
                 && (has_doubts || stake.objects.iter().any(|it| it.namespace().is_none()))
             {

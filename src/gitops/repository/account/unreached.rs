@@ -6,13 +6,12 @@ use super::ledger::Ledger;
 use super::stakes::Stake;
 use crate::base::yaml::Span;
 use crate::gitops::repository::Unreached;
-use crate::gitops::repository::artifact::Artifact;
 use crate::gitops::repository::routes::Part;
 use crate::rules::manifest::Location;
 
 impl Ledger<'_> {
     /// `part` is the one that has it, unless it is left out of all.
-    pub fn add_unreached(&mut self, stake: &Stake, part: Option<&Part>, packed: &Artifact<'_>) {
+    pub fn add_unreached(&mut self, stake: &Stake, part: Option<&Part>) {
         let object = &stake.standing.object;
         let file = self.repository.files.get(object.node.span.file as usize);
         let is_linked = |location: &Location| {
@@ -22,7 +21,7 @@ impl Ledger<'_> {
                 .any(|target| location.is_within(target))
         };
         let (why, help) =
-            match file.map(|file| (packed.why_without(&file.location), &file.location)) {
+            match file.map(|file| (self.packed.why_without(&file.location), &file.location)) {
                 Some((Some(why), _)) => (why, "put its file where Flux gets it, or delete it"),
                 Some((None, location)) if is_linked(location) => (
                     "only a symbolic link leads to it, and Flux packs no links",
@@ -128,9 +127,16 @@ impl Ledger<'_> {
                 .relative_to(&self.anchor);
             Some((location, repository.content_of(number)))
         });
+        let location = repository
+            .files
+            .get(span.file as usize)
+            .map(|it| it.location.clone())
+            .unwrap_or_default();
         self.holds_pool = true;
         self.unreached.push_mut(Unreached {
             owners: Vec::new(),
+            is_packed: self.packed.why_without(&location).is_none(),
+            file: location.relative_to(&self.anchor),
             names,
             span,
             why,
