@@ -179,9 +179,9 @@ pub(super) fn doubtful_changes(
     changes.retain(|change| {
         let is_mark_of_flux = change.path.to_string().contains(".fluxcd.io/")
             && change.path.starts_with(Manifest::METADATA);
-        !is_among(change, &[HARMLESS_IN_GROUND, own, metadata, shown])
-            && !is_mark_of_flux
-            && !(is_understood && is_neutral(change))
+        let is_listed = is_among(change, &[HARMLESS_IN_GROUND, own, metadata, shown]);
+        let is_harmless = is_listed || is_mark_of_flux || (is_understood && is_neutral(change));
+        !is_harmless
     });
     changes
 }

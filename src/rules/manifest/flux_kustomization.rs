@@ -91,6 +91,14 @@ impl FluxKustomizationView {
         format!("{}/{}", self.shown_namespace(), self.shown_name())
     }
 
+    /// The object that says which cluster it applies to, if that is another than its own.
+    pub fn kubeconfig(&self) -> Option<(Kind, &str)> {
+        let secret = self.node.text_at("spec.kubeConfig.secretRef.name");
+        let config_map = self.node.text_at("spec.kubeConfig.configMapRef.name");
+        let secret = secret.map(|name| (Kind::Secret, name));
+        secret.or(config_map.map(|name| (Kind::ConfigMap, name)))
+    }
+
     /// Whether it deletes an object that its path no longer gives.
     pub fn prunes(&self) -> bool {
         self.node.property("spec.prune").is_on()

@@ -208,6 +208,14 @@ fn a_field_on_the_route_is_harmless_only_if_that_is_known() {
             );
         }
     }
+    let remote = route(json!({"kubeConfig.secretRef.name": "mc"})).with(
+        FOOTING,
+        object("v1", "Secret", "mc", json!({"stringData.value": "one"})),
+    );
+    assert_eq!(
+        outcome(&remote, &remote.replacing(FOOTING, "one", "two")),
+        DOUBTFUL
+    );
     let including = doubtful[5].with(FOOTING, git_repository("more", "more", json!({})));
     assert_eq!(
         outcome(&including, &including.replacing(FOOTING, "main", "next")),

@@ -3,6 +3,7 @@
 mod catalog;
 mod footings;
 mod namers;
+mod standing;
 
 pub(crate) use catalog::{Catalog, Step};
-pub(crate) use footings::{Footing, Standing, Tie, owners_of_namespace};
+pub(crate) use standing::{Footing, Standing, Tie, owners_of_namespace};

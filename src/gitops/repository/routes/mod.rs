@@ -1,9 +1,11 @@
 //! Follows every route: from where it starts, through each Flux Kustomization, to the objects.
 
+mod flux_path;
 mod following;
 mod made;
 mod objects;
 mod own_source;
+mod parts;
 mod passes;
 mod starts;
 mod supply;
