@@ -173,7 +173,7 @@ impl Comparison<'_> {
                 // Which Flux Kustomization deletes what is decided for the pool as a whole, and its own
                 // source and values have rules of their own.
                 _ if tie == Tie::Applier
-                    || (is_pool && is_rated && matches!(tie, Tie::Chart | Tie::Values)) => {}
+                    || (is_rated && (tie == Tie::Chart || (tie == Tie::Values && is_pool))) => {}
                 (Some(then), None) => self.note_goes(tie, &then, after.is_some(), is_pool),
                 (None, now) => self.note_comes(tie, [before, after], now, new),
             }

@@ -34,6 +34,7 @@ fn a_file_that_is_ignored_is_not_applied() {
         ("pools/", "/gpu", true),
         ("pools/gpu/", "*", true),
         ("", "/gpu", false),
+        ("", "\u{FEFF}pool.yaml", false),
         ("", "pool.yaml/", false),
         ("", "# pool.yaml\n*.{yaml,md}", false),
         ("", "gpu/\n!pool.yaml", false),
@@ -253,6 +254,11 @@ fn whatever_fails_the_build_of_a_pools_path_is_an_error() {
     assert_eq!(
         checked(&cluster().with("pools/a.yaml", "a: [")),
         ["error syntax"]
+    );
+    let broken_route = cluster().replacing(ROUTE, "spec", "]spec");
+    assert_eq!(
+        checked(&broken_route),
+        ["error syntax", "warning not-applied"]
     );
     let homeless = pool_file(json!({"0.metadata.namespace": null, "1.metadata.namespace": null}));
     assert_eq!(

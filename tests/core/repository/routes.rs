@@ -402,6 +402,35 @@ fn a_remote_base_counts_only_if_it_speaks_of_gpus() {
 }
 
 #[test]
+fn what_feeds_a_remote_base_counts_if_its_variables_speak_of_gpus() {
+    let from = json!({"postBuild.substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]});
+    for (variable, expected) in [("SIZE", "none"), ("GPU", "none cannot-tell")] {
+        let old = cluster()
+            .with("clusters/prod/ml.yaml", flux("ml", "./ml", from.clone()))
+            .with(
+                "clusters/prod/settings.yaml",
+                object(
+                    "v1",
+                    "ConfigMap",
+                    "settings",
+                    json!({"data": {variable: "one"}}),
+                ),
+            )
+            .with(
+                "ml/kustomization.yaml",
+                "resources: ['https://example.org/ml?ref=one']",
+            );
+        for path in ["clusters/prod/settings.yaml", "ml/kustomization.yaml"] {
+            assert_eq!(
+                outcome(&old, &old.replacing(path, "one", "two")),
+                expected,
+                "{path}"
+            );
+        }
+    }
+}
+
+#[test]
 fn routes_and_kustomizations_are_refused_beyond_their_depth() {
     let lists = |depth: usize| {
         let level = |files: Files, it: usize| {

@@ -160,7 +160,7 @@ impl Ledger<'_> {
 
     /// The folders of the pools that no route reaches, and of their kustomizations, as a Flux path
     /// would name them.
-    fn unreached_folders(&self) -> BTreeSet<Location> {
+    pub fn unreached_folders(&self) -> BTreeSet<Location> {
         let files = self.unreached.iter().flat_map(|it| &it.files);
         let folders = files.map(|(file, _)| {
             self.anchor

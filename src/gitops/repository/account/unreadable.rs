@@ -55,7 +55,15 @@ impl Ledger<'_> {
             .cloned();
         let has_pool =
             is_request || (is_asked_about && used != Use::Unlisted && mentions_pool(&text));
-        let is_error = has_pool || is_named || on_route.is_some();
+        let has_route = mentions_group_of(Kind::FluxKustomization, &text);
+        let leads_to_pool = || {
+            self.unreached_folders()
+                .iter()
+                .any(|it| text.contains(&format!("/{it}")))
+        };
+        let is_lost_route =
+            fails_in_flux && has_route && root.reach == Reach::Given && leads_to_pool();
+        let is_error = has_pool || is_named || on_route.is_some() || is_lost_route;
         if is_asked_about || is_error {
             self.report
                 .push(Draft::from(fault.clone()))
@@ -81,8 +89,7 @@ impl Ledger<'_> {
         let mut spot = BlindSpot::new(name, root, fault.span, Fingerprint::of(source.bytes()));
         spot.mentions.add(&text);
         spot.hides_pool = has_pool && (is_request || mentions_pool_kind(&text));
-        spot.broken_file = mentions_group_of(Kind::FluxKustomization, &text)
-            .then_some(BrokenFile::FluxKustomizations);
+        spot.broken_file = has_route.then_some(BrokenFile::FluxKustomizations);
         spot.affected = names.into_iter().map(|name| (Role::Pool, name)).collect();
         spot.affected.extend(on_route.into_iter().flatten());
         let is_related = is_error || (is_manifest && !named.is_empty());

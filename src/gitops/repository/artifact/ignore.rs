@@ -54,19 +54,13 @@ impl Pattern {
 
     /// `file` starts at the pattern's own folder.
     fn matches(&self, file: &Location) -> bool {
-        let paths = file.ancestors().skip(self.is_for_folders.into());
-        paths
-            .take_while(|path| !path.as_str().is_empty())
-            .any(|path| {
-                glob_match(
-                    &self.glob,
-                    if self.is_anchored {
-                        path.as_str()
-                    } else {
-                        path.name()
-                    },
-                )
-            })
+        let file = file.as_str();
+        let folders = file.match_indices('/').map(|(end, _)| &file[..end]);
+        let mut paths = folders.chain((!self.is_for_folders).then_some(file));
+        paths.any(|path| {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            glob_match(&self.glob, if self.is_anchored { path } else { name })
+        })
     }
 }
 
@@ -84,10 +78,9 @@ impl IgnoreFiles {
         for (file, source) in repository.files.iter().zip(repository.sources()) {
             let location = &file.location;
             if location.name() == IGNORE_FILE && location.is_within(&repository.top) {
-                by_folder.insert(
-                    location.folder(),
-                    Pattern::all_in(&source.searchable_text()),
-                );
+                // Flux takes the bytes as they are, so a byte order mark is a part of the first pattern.
+                let patterns = Pattern::all_in(&String::from_utf8_lossy(&source.bytes()));
+                by_folder.insert(location.folder(), patterns);
             }
         }
         by_folder.retain(|_, patterns| !patterns.is_empty());
@@ -103,12 +96,13 @@ impl IgnoreFiles {
     /// The last pattern that matches decides. A source's own `more` come last.
     pub fn leave_out(&self, file: &Location, more: &[Pattern]) -> bool {
         let verdict = |folder: &Location, patterns: &[Pattern]| {
+            patterns.first()?;
             let below = file.relative_to(folder);
             let last = patterns.iter().rfind(|pattern| pattern.matches(&below));
             last.map(|pattern| !pattern.takes_back)
         };
         let of_files = || {
-            let mut folders = file.ancestors();
+            let mut folders = file.ancestors().take_while(|_| !self.by_folder.is_empty());
             folders.find_map(|folder| verdict(&folder, self.by_folder.get(&folder)?))
         };
         let has_none = self.by_folder.is_empty() && more.is_empty();

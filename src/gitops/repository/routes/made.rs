@@ -84,6 +84,15 @@ fn by_input(set: &Manifest) -> Vec<Made> {
 
 /// Whether it holds a release or a Flux Kustomization, as a Crossplane Object may.
 fn is_wrapper(object: &Manifest) -> bool {
+    // This is asked of every object, and nearly all end here.
+    if !object
+        .node
+        .entries()
+        .iter()
+        .any(|it| has_api_version(&it.value))
+    {
+        return false;
+    }
     // What these hold are patches, schemas or policies.
     let holds_no_objects =
         object.is(Kind::FluxKustomization) || object.has_kind(Kind::CustomResourceDefinition);
@@ -97,6 +106,15 @@ fn is_wrapper(object: &Manifest) -> bool {
         })
     };
     !holds_no_objects && !object.is_encrypted() && (embeds_pool_kind(&object.node) || holds_flux())
+}
+
+fn has_api_version(node: &Node) -> bool {
+    node.text().is_some_and(|text| text.contains("apiVersion"))
+        || node.items().iter().any(has_api_version)
+        || node
+            .entries()
+            .iter()
+            .any(|it| &*it.key == "apiVersion" || has_api_version(&it.value))
 }
 
 /// The objects inside another, as trees or as text, with the input filled in.

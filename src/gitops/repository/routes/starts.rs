@@ -10,7 +10,7 @@ use crate::base::kubernetes::Kind;
 use crate::gitops::repository::artifact::{Artifact, Contents};
 use crate::gitops::repository::instance::BOOTSTRAPPED;
 use crate::gitops::repository::telltales::mentions_group_of;
-use crate::rules::manifest::{KustomizationView, Location, RootKind, View};
+use crate::rules::manifest::{KustomizationView, Location, RootKind};
 
 /// A kustomization, the loose manifests of one folder, or the files that the user has named.
 pub(super) struct Start {
