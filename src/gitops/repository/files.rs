@@ -278,7 +278,7 @@ impl Repository {
         self.is_named(file) || self.given_folder_of(&self.files[file].location).is_some()
     }
 
-    /// Whether a folder is searched past it: its name or a folder's starts with a dot.
+    /// Whether its name, or that of a folder on the way to it, starts with a dot.
     pub(super) fn is_hidden(&self, file: usize) -> bool {
         let location = &self.files[file].location;
         let below = location.relative_to(self.given_folder_of(location).unwrap_or(&self.top));

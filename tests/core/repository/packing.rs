@@ -84,6 +84,14 @@ fn flux_packs_no_links() {
         repository.add_link(POOL, "shared/pool.yaml");
         repository.check().findings.to_string()
     };
+    let mut behind_link = cluster()
+        .with("shared/pool.yaml", pool_file(json!({})))
+        .answered_at("");
+    behind_link.add_link("pools", "shared");
+    assert_eq!(
+        brief(&behind_link.check().findings),
+        ["error build-fails", "warning not-applied"]
+    );
     assert!(linked(cluster()).contains("only a symbolic link leads to it"));
     let listed = linked(cluster().with("pools/kustomization.yaml", "resources: [pool.yaml]"));
     assert!(

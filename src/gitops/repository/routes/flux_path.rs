@@ -51,6 +51,7 @@ impl<'a> Surveyor<'a, '_> {
                 (message, "use only letters, digits and `_`"),
             );
         }
+        self.refuse_linked_path(flux, target, &root);
         if !needs_build {
             return self.objects_of(&tree, &root);
         }
@@ -98,6 +99,30 @@ impl<'a> Surveyor<'a, '_> {
                 .map(|it| it.to_value().to_string())
                 .unwrap_or_default(),
             span: flux.node.locate("spec"),
+        }
+    }
+
+    fn refuse_linked_path(
+        &mut self,
+        flux: &FluxKustomizationView,
+        target: &Target<'_>,
+        root: &Arc<Root>,
+    ) {
+        let (repository, span) = (
+            self.repository,
+            flux.node.locate(FluxKustomizationView::PATH),
+        );
+        let real = repository.real(&target.folder);
+        if target.artifact.is_checkout() && real != target.folder {
+            let kind = FailureKind::Entry {
+                is_certain: true,
+                speaks_of_gpus: false,
+            };
+            let matter = (
+                "this path leads through a symbolic link, and Flux packs no links".into(),
+                "name the folder where it lies",
+            );
+            self.fail(kind, root, span, matter).files = repository.files_below(&real).collect();
         }
     }
 

@@ -170,9 +170,10 @@ impl Surveyor<'_, '_> {
         let is_patched_for_gpus = job.is_some_and(|job| job.instructions().any(speaks_of_gpus));
         let fingerprint = Fingerprint::of(&gap.entry).and_all(patches.into_iter().flatten());
         let (cause, help) = gap.explained();
+        let address = gap.entry.split('?').next().unwrap_or_default();
         self.part.dead_ends.push(DeadEnd {
             object: stand_in(&gap.entry, root, gap.span),
-            spot: BlindSpot::new(&gap.entry, root, gap.span, fingerprint).because(cause, help),
+            spot: BlindSpot::new(address, root, gap.span, fingerprint).because(cause, help),
             is_patched_for_gpus,
         });
     }
