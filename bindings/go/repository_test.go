@@ -29,7 +29,8 @@ func TestAnOverlayIsPlannedOnceItsBuildIsPassedIn(t *testing.T) {
 	equal(t, must(c.CheckRepository(ctx, after)).Checked, Checked{Pools: 0, PassedOver: 1})
 	after.Built = []Built{{ID: build.ID, Failure: "no kustomize here"}}
 	equal(t, string(must(c.CheckRepository(ctx, after)).Findings[0].Code), "cannot-tell")
-	after.Built[0].Refused = true
+	isRefused := true
+	after.Built[0].Refused = &isRefused
 	equal(t, string(must(c.CheckRepository(ctx, after, "build-fails")).Findings[0].Code), "build-fails")
 	after.Built = []Built{{ID: build.ID, Output: bytes.Replace(pool, []byte("nvidia-l4"), []byte("nvidia-t4"), 1)}}
 	plan := must(c.PlanRepositories(ctx, before, after))
