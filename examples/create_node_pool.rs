@@ -1,4 +1,4 @@
-//! cluster-manager's two node pool tools: arguments in, the whole result or every fault out.
+//! cluster-manager's five tools: arguments in, the whole result or every fault out.
 //!
 //! ```sh
 //! cargo run --features kube --example create_node_pool -- \
@@ -15,7 +15,8 @@ use gpu_pool_composer::live::Arguments;
 use gpu_pool_composer::{Code, Finding, Findings};
 use serde_json::{Value, json};
 
-/// The handler. An MCP server lists `gpu_pool_composer::tool_schemas()` for it.
+/// The handler. An MCP server lists `gpu_pool_composer::tool_schemas()` for it, and sends a refusal
+/// as text with `isError`.
 async fn call_tool(
     cluster: &ManagementCluster,
     tool: &str,
@@ -25,6 +26,9 @@ async fn call_tool(
     match tool {
         "create_node_pool" => Ok(json!(cluster.create_node_pool(&arguments).await?)),
         "delete_node_pool" => Ok(json!(cluster.delete_node_pool(&arguments).await?)),
+        "list_node_pools" => Ok(json!(cluster.list_node_pools(&arguments).await?)),
+        "enable_model_serving" => Ok(json!(cluster.enable_model_serving(&arguments).await?)),
+        "disable_model_serving" => Ok(json!(cluster.disable_model_serving(&arguments).await?)),
         _ => Err(Finding::error(Code::NotFound, "", "there is no such tool").into()),
     }
 }

@@ -95,7 +95,7 @@ pub mod internal;
 #[cfg(feature = "live")]
 pub use api::{ToolSchema, api_schema, tool_schemas};
 pub use base::decode::InvalidValue;
-pub use base::findings::{Code, Finding, Findings, Remedy, Severity};
+pub use base::findings::{About, Code, Finding, Findings, NamedClaim, Remedy, Severity};
 pub use base::yaml::Source;
 pub use compose::formats::{Format, Rendered};
 pub use compose::{ComposeOptions, Composition, compose, compose_with, objects, pin, sizes};

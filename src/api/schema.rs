@@ -16,7 +16,9 @@ use crate::gitops::plan::{Plan, RenderJob};
 use crate::gitops::review::Verdict;
 use crate::live::{
     ApplyResult, ClusterAccess, ClusterFacts, ClusterStatus, CreateArguments, CreateResult,
-    DeleteArguments, DeleteResult, FleetStatus, LiveOptions, Preview, Read, Removal, Target, Write,
+    DeleteArguments, DeleteResult, DisableArguments, DisableResult, EnableArguments, EnableResult,
+    FleetStatus, FoundCluster, ListResult, LiveOptions, PortalFields, Preview, Read, Removal,
+    Target, Write,
 };
 use crate::model::request::{REQUIRED_KEYS, Request, Scheduling};
 use crate::model::vultr::NewVultrPool;
@@ -54,7 +56,7 @@ pub fn api_schema() -> Value {
 }
 
 /// Gives each of a schema's definitions its name as a title.
-pub(super) fn with_titles(mut schema: Value) -> Value {
+fn with_titles(mut schema: Value) -> Value {
     let definitions = schema.get_mut("$defs").and_then(Value::as_object_mut);
     for (name, definition) in definitions.into_iter().flatten() {
         definition.put("title", name.as_str().into());
@@ -80,6 +82,8 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<ClusterAccess>();
     generator.subschema_for::<CreateArguments>();
     generator.subschema_for::<DeleteArguments>();
+    generator.subschema_for::<EnableArguments>();
+    generator.subschema_for::<DisableArguments>();
     generator.subschema_for::<ClusterFacts>();
     generator.take_definitions(true)
 }
@@ -109,6 +113,11 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<Read>();
     generator.subschema_for::<Write>();
     generator.subschema_for::<DeleteResult>();
+    generator.subschema_for::<ListResult>();
+    generator.subschema_for::<EnableResult>();
+    generator.subschema_for::<DisableResult>();
+    generator.subschema_for::<PortalFields>();
+    generator.subschema_for::<FoundCluster>();
     generator.subschema_for::<wire::Refusal<'_>>();
     generator.take_definitions(true)
 }

@@ -3,9 +3,10 @@
 use super::commands;
 use super::run::Round;
 use super::{
-    ApplyResult, Arguments, ClusterStatus, CreateArguments, CreateResult, DeleteResult,
-    FleetStatus, LiveOptions, PoolUpgrade, Removal, Run, Target, ToolInputs, UpgradeInputs,
-    Upgrading,
+    ApplyResult, Arguments, ClusterStatus, CreateArguments, CreateResult, DeleteArguments,
+    DeleteResult, DisableArguments, DisableResult, EnableArguments, EnableResult, FleetStatus,
+    ListArguments, ListResult, LiveOptions, PoolUpgrade, Removal, Run, Target, ToolInputs,
+    UpgradeInputs, Upgrading,
 };
 use crate::base::findings::Findings;
 use crate::base::yaml::Source;
@@ -18,7 +19,8 @@ use crate::model::request::{Cluster, Request};
 /// does. In commit mode, the only write is that of the backend.
 ///
 /// A new pool gets the cluster's current Kubernetes version and image. In a pool or companion that
-/// exists, it changes what is mentioned and nothing else, except that it pins a chart that floats.
+/// exists, it changes what the arguments or the options mention and nothing else, except that it
+/// pins a chart that floats. `followCluster` moves it to what the cluster has now.
 /// With [access](Run::with_access) to the workload cluster, it looks there for an operator,
 /// serving, the Gateway API, the cache, the certificate's issuer and presets.
 ///
@@ -40,8 +42,8 @@ pub fn create_node_pool(
 /// and [`removal`] tells how far that has come.
 ///
 /// The companions and the backend are brought in line with the remaining pools. If they are ours,
-/// they go with the last pool. Its slice is taken down in several rounds, between which the run
-/// [waits](Run::with_timeout) for Flux.
+/// they go with the last pool, unless serving was [enabled by itself](enable_model_serving). The
+/// slice is taken down in several rounds, between which the run [waits](Run::with_timeout) for Flux.
 ///
 /// # Errors
 ///
@@ -54,10 +56,61 @@ pub fn delete_node_pool(
     options: &LiveOptions,
     inputs: &ToolInputs,
 ) -> Run<DeleteResult> {
+    let arguments = &arguments.of_tool(DeleteArguments::KEYS);
     let mut deleting = commands::Deleting::new(arguments, options, inputs);
     // Its first decision checks the arguments before it reads.
     Run::new(move |context| deleting.decide(context))
         .of_tool(arguments, |_| Findings::default())
+        .repeating()
+}
+
+/// Lists a cluster's GPU pools, as cluster-manager's `list_node_pools` does: their
+/// [status](cluster_status), sizes, versions and cost, and the backend.
+///
+/// # Errors
+///
+/// It is refused for a faulty argument, and if there is no such cluster.
+pub fn list_node_pools(
+    arguments: &Arguments,
+    options: &LiveOptions,
+    inputs: &ToolInputs,
+) -> Run<ListResult> {
+    let arguments = arguments.of_tool(ListArguments::KEYS);
+    let (given, options, inputs) = (arguments.clone(), options.clone(), inputs.clone());
+    Run::read_only(move |seen| commands::list_node_pools(&given, &options, &inputs, seen))
+        .of_tool(&arguments, |_| Findings::default())
+}
+
+/// Adds serving and its backend without a pool, or changes them, as cluster-manager's
+/// `enable_model_serving` does. From then on, serving outlives the cluster's last pool.
+///
+/// # Errors
+///
+/// It is refused for a faulty argument, if someone else provides serving, and with all that the
+/// cluster lacks for it.
+pub fn enable_model_serving(
+    arguments: &Arguments,
+    options: &LiveOptions,
+    inputs: &ToolInputs,
+) -> Run<EnableResult> {
+    let arguments = arguments.of_tool(EnableArguments::KEYS);
+    let (given, options, inputs) = (arguments.clone(), options.clone(), inputs.clone());
+    Run::new(move |context| commands::enable_model_serving(&given, &options, &inputs, context))
+        .of_tool(&arguments, |_| Findings::default())
+}
+
+/// Takes serving and its backend away, as cluster-manager's `disable_model_serving` does. That goes
+/// in rounds, as [with the last pool](delete_node_pool). The pools and the operator stay.
+///
+/// # Errors
+///
+/// It is refused for a faulty argument, if there is no slice, and if that is not ours or runs more
+/// than serving. Without `force`, it is refused while a model is served.
+pub fn disable_model_serving(arguments: &Arguments, options: &LiveOptions) -> Run<DisableResult> {
+    let arguments = arguments.of_tool(DisableArguments::KEYS);
+    let (given, options) = (arguments.clone(), options.clone());
+    Run::new(move |context| commands::disable_model_serving(&given, &options, context))
+        .of_tool(&arguments, |_| Findings::default())
         .repeating()
 }
 

@@ -52,23 +52,27 @@ mod writes;
 
 pub use calls::{
     apply, clear_gone_cluster, cluster_status, create_node_pool, current_images, delete_node_pool,
-    first_request, fleet_status, plan_upgrade, read_requests, removal, snapshot, upgrade_pool,
+    disable_model_serving, enable_model_serving, first_request, fleet_status, list_node_pools,
+    plan_upgrade, read_requests, removal, snapshot, upgrade_pool,
 };
 pub use commands::{
-    ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, PoolUpgrade, Remnant,
-    Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading, check_create_arguments,
-    first_request_from_facts, preview_node_pool, read_facts,
+    ClusterStatus, FleetCompanion, FleetPool, FleetStatus, ListResult, ListedPool, PoolStatus,
+    PoolUpgrade, Remnant, Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading,
+    check_create_arguments, first_request_from_facts, preview_node_pool, read_facts,
 };
 #[cfg(all(feature = "kube-client", feature = "registry"))]
 pub(crate) use inputs::ValuesSchema;
 pub use inputs::{
     Arguments, CreateArguments, Facts, LiveOptions, Mode, PulledChart, Target, ToolInputs,
 };
-pub(crate) use inputs::{ClusterFacts, DeleteArguments};
-pub use observed::{Read, Selectors, WorkloadAccess};
+pub(crate) use inputs::{
+    ClusterFacts, DeleteArguments, DisableArguments, EnableArguments, ListArguments,
+};
+pub use observed::{FoundCluster, Read, Selectors, WorkloadAccess};
 pub use results::{
-    ApplyResult, CacheClaim, CompanionState, CreateResult, DeleteResult, Phase, PoolPreview,
-    PoolStep, Presence, Preview, Provider, StepName, StepState,
+    ApplyResult, CacheClaim, CacheRefusal, CacheSetting, CompanionState, CreateResult,
+    DeleteResult, DisableResult, EnableResult, Phase, PoolPreview, PoolStep, PortalFields,
+    Presence, Preview, Provider, Refused, StepName, StepState, portal_fields,
 };
 pub use run::{Answer, Reply, Run, Step};
 pub use shared::{ClusterAccess, backend};

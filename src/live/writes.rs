@@ -116,6 +116,18 @@ impl Decision {
         self.wanted.push(wanted.clone());
     }
 
+    /// Has Flux look at an object at once. No earlier request can have had its resource version.
+    pub fn ask_flux_to_reconcile(&mut self, live: &Manifest) {
+        let request = live.resource_version().map(Value::from);
+        let plan = ObjectPlan::without_changes(Action::Update, live);
+        self.edit(
+            plan,
+            live,
+            &MetadataMap::Annotations.key(flux::REQUESTED_AT),
+            request,
+        );
+    }
+
     pub fn remove(&mut self, live: &Manifest) {
         if !live.is_being_deleted() {
             self.add(ObjectPlan::of(Some(live), None), live.node.to_value());
@@ -134,12 +146,16 @@ impl Decision {
 
     /// Sets one field of an object of the workload cluster, or with `None`, removes it.
     pub fn edit_on_workload(&mut self, live: &Manifest, path: &Path, new: Option<Value>) {
+        self.edit(on_workload(Action::Update, live), live, path, new);
+    }
+
+    fn edit(&mut self, mut plan: ObjectPlan, live: &Manifest, path: &Path, new: Option<Value>) {
         let mut object = live.node.to_value();
         let old = object.take_at(path);
         if let Some(new) = &new {
             object.put(path, new.clone());
         }
-        let mut plan = on_workload(Action::Update, live);
+
         let path = path.to_string();
         plan.add_change(Change { path, old, new });
         self.add(Some(plan), object);

@@ -12,7 +12,7 @@ pub const GATEWAYS: &str = "gateways.gateway.networking.k8s.io";
 
 /// Cluster values under which the API server takes the platform's tokens.
 pub const TRUSTING_VALUES: &str = "global: {connectivity: {baseDomain: acme.example.io}, \
-    controlPlane: {oidc: {issuerUrl: 'https://dex.example.io/', clientId: models}}}";
+    controlPlane: {oidc: {issuerUrl: 'https://dex.example.io/', clientId: dex-k8s-authenticator}}}";
 
 /// A CRD without a schema, whose last version is the stored one.
 pub fn definition(kind: &str, group: &str, scope: &str, versions: &[&str]) -> Value {

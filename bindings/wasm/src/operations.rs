@@ -31,8 +31,11 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("compose", compose),
     ("createNodePool", running::create_node_pool),
     ("deleteNodePool", running::delete_node_pool),
+    ("disableModelServing", running::disable_model_serving),
+    ("enableModelServing", running::enable_model_serving),
     ("fleetStatus", running::fleet_status),
     ("import", import),
+    ("listNodePools", running::list_node_pools),
     ("needs", needs),
     ("next", running::next),
     ("pin", pin),
@@ -41,6 +44,7 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("plan", plan),
     ("planRendered", plan_rendered),
     ("planRepositories", plan_repositories),
+    ("portalFields", portal_fields),
     ("previewNodePool", preview_node_pool),
     ("readFacts", read_facts),
     ("removal", running::removal),
@@ -261,6 +265,14 @@ fn backend(call: &Arguments<'_>) -> Outcome {
 
 fn check_arguments(call: &Arguments<'_>) -> Outcome {
     done(live::check_create_arguments(&call.of_tool()?))
+}
+
+fn portal_fields(call: &Arguments<'_>) -> Outcome {
+    let fields = live::portal_fields(&call.get::<serde_json::Value>("answer")?);
+    done(
+        fields
+            .ok_or_else(|| Failure::Invalid("answer: it is no tool's result or refusal".into()))?,
+    )
 }
 
 fn read_facts(call: &Arguments<'_>) -> Outcome {

@@ -28,7 +28,10 @@ fn start<T: 'static>(
         .with_dry_run(call.get::<Option<_>>("dryRun")?.unwrap_or_default())
         .with_timeout(milliseconds(call, "timeoutMillis")?);
     let advance = move |reply, elapsed| match HostStep::of(run.next(reply, elapsed)) {
-        Ok(step) => Err(Failure::Step(Box::new(step))),
+        Ok(mut step) => {
+            step.cluster = run.workload_cluster().cloned();
+            Err(Failure::Step(Box::new(step)))
+        }
         Err(outcome) => answer(outcome?),
     };
     RUN.with_borrow_mut(|running| running.insert(Box::new(advance))(Reply::Ready, Duration::ZERO))
@@ -68,6 +71,29 @@ pub fn delete_node_pool(call: &Arguments<'_>) -> Outcome {
         &call.get("options")?,
         &call.tool_inputs()?,
     );
+    start(call, run, done)
+}
+
+pub fn list_node_pools(call: &Arguments<'_>) -> Outcome {
+    let run = live::list_node_pools(
+        &call.of_tool()?,
+        &call.get("options")?,
+        &call.tool_inputs()?,
+    );
+    start(call, run, done)
+}
+
+pub fn enable_model_serving(call: &Arguments<'_>) -> Outcome {
+    let run = live::enable_model_serving(
+        &call.of_tool()?,
+        &call.get("options")?,
+        &call.tool_inputs()?,
+    );
+    start(call, run, done)
+}
+
+pub fn disable_model_serving(call: &Arguments<'_>) -> Outcome {
+    let run = live::disable_model_serving(&call.of_tool()?, &call.get("options")?);
     start(call, run, done)
 }
 

@@ -29,6 +29,9 @@ pub struct HostStep {
     write: Option<Write>,
     /// Whether that write is only tried.
     dry_run: bool,
+    /// The workload cluster, for a host that connects to it on demand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<live::FoundCluster>,
     /// How long to wait.
     sleep_millis: u128,
 }
@@ -100,7 +103,7 @@ impl From<HostAnswer> for live::Answer {
     }
 }
 
-/// A registry's answer to a query of `createNodePool`.
+/// A registry's answer to a tool's query.
 #[derive(Deserialize)]
 struct HostChart {
     /// The repository that was asked for.

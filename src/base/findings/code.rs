@@ -225,7 +225,7 @@ codes! {
     LaunchFailed = "launch-failed",
     /// The pool's zones do not go with the zone of the model cache's volume.
     CacheZone = "cache-zone",
-    /// The cluster's API server does not take the tokens of the serving identity.
+    /// The cluster's API server does not take the tokens of the platform's users.
     IssuerNotTrusted = "issuer-not-trusted",
     /// The ClusterIssuer cannot issue the certificate of the models' gateway.
     NoCertificate = "no-certificate",
@@ -247,6 +247,15 @@ codes! {
     RowsSkipped = "rows-skipped",
     /// Flux cannot build a path that leads to a pool, so it applies nothing from that path.
     BuildFails = "build-fails",
+    /// A pool lacks its cluster's present proxy, mirrors or credentials, or the slice lacks the
+    /// platform's present version or identity.
+    FallenBehind = "fallen-behind",
+    /// Serving is to be removed, and a model is still served.
+    ModelServed = "model-served",
+    /// A claim of the model cache is billed, and the slice does not mount it.
+    UnusedCache = "unused-cache",
+    /// An earlier removal of serving has left KServe's configs terminating.
+    StrandedConfigs = "stranded-configs",
 }
 
 impl Code {

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Remedy, printable};
+use super::{About, Code, Remedy, printable};
 use crate::base::yaml::Path;
 
 /// Whether a finding stops the work.
@@ -43,6 +43,9 @@ pub struct Finding {
     /// What to do about it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
+    /// The nodes, models, zones or claims that it names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub about: Option<Box<About>>,
     /// The name of the file, if the input had one. It may hold any character.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -67,7 +70,7 @@ impl PartialEq for Finding {
         (self.code, self.severity, self.line, self.column)
             == (other.code, other.severity, other.line, other.column)
             && (&self.path, &self.message) == (&other.path, &other.message)
-            && (&self.help, &self.file) == (&other.help, &other.file)
+            && (&self.help, &self.file, &self.about) == (&other.help, &other.file, &other.about)
     }
 }
 
@@ -94,6 +97,7 @@ impl Finding {
             path: path.into(),
             message: message.into(),
             help: None,
+            about: None,
             file: None,
             line: None,
             column: None,
@@ -131,11 +135,6 @@ impl Finding {
     /// If several typed requests were given, the position of the one that it is about.
     pub fn request_index(&self) -> Option<usize> {
         self.request
-    }
-
-    #[cfg(feature = "live")]
-    pub(crate) fn place(&self) -> &Path {
-        &self.place
     }
 }
 

@@ -3,6 +3,7 @@
 //! Rules write drafts into a [`Report`]. [`Report::finish`] is the only way from there to the
 //! [`Findings`] that a caller sees, so each one is placed, ordered and redacted exactly once.
 
+mod about;
 mod code;
 mod documents;
 mod finding;
@@ -12,6 +13,7 @@ mod remedy;
 mod report;
 mod wording;
 
+pub use about::{About, NamedClaim};
 pub use code::Code;
 pub use finding::{Finding, Severity};
 pub use list::Findings;

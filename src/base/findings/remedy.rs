@@ -17,6 +17,10 @@ pub enum Remedy {
     AllowOrphans,
     /// Allow `may-replace-nodes`.
     AllowPossibleReplacement,
+    /// Go round the cluster's own values, by applying a request.
+    ApplyRequest,
+    /// Check how the management cluster is reached.
+    CheckConnection,
     /// Check the file as bare values.
     CheckValues,
     /// Compose the folder again.
@@ -25,8 +29,12 @@ pub enum Remedy {
     ComposeSecrets,
     /// Create the pool on the live cluster.
     Create,
+    /// Move the pool or the slice to what its cluster has now.
+    FollowCluster,
     /// Force the change.
     Force,
+    /// Turn the model cache off by force.
+    ForceCacheOff,
     /// Name the pool chart's version.
     GiveChartVersion,
     /// Name the control plane's version.
@@ -55,6 +63,8 @@ pub enum Remedy {
     GiveWorkloadAccess,
     /// Import the manifests as a request.
     Import,
+    /// Log in to the management cluster again.
+    LogIn,
     /// Look up the cluster's current machine image.
     LookUpImage,
     /// Pin the chart by digest.

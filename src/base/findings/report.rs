@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Code, Finding, Findings, IMAGE_ORIGIN, Remedy, Severity, printable, redact};
+use super::{About, Code, Finding, Findings, IMAGE_ORIGIN, Remedy, Severity, printable, redact};
 use crate::base::yaml::{Node, Origin, Path, Source, Span};
 
 /// A finding that can still be moved to another path, lowered to a warning, or dropped.
@@ -16,6 +16,7 @@ pub(crate) struct Draft {
     /// The end of a help about the machine image: its name, or else how to find that.
     pub image_advice: Option<String>,
     pub remedy: Option<Remedy>,
+    pub about: Option<Box<About>>,
     /// Where it points in a file, once that is known.
     pub span: Option<Span>,
     /// Which of several typed requests it is about. Those have no file to name.
@@ -35,6 +36,7 @@ impl Draft {
             help: None,
             image_advice: None,
             remedy: None,
+            about: None,
             span: None,
             request: None,
             subject: String::new(),
@@ -54,6 +56,11 @@ impl Draft {
     pub fn remedy(&mut self, remedy: Remedy) -> &mut Self {
         self.remedy = Some(remedy);
         self
+    }
+
+    /// The things that the message names, to fill in.
+    pub fn about(&mut self) -> &mut About {
+        self.about.get_or_insert_default()
     }
 
     /// Gives help that goes on to say how to get the right machine image.
@@ -122,6 +129,7 @@ impl Draft {
             file: self.request.map(|index| format!("requests[{index}]")),
             line: None,
             column: None,
+            about: self.about,
             remedy: self.remedy,
             place,
             request: self.request,
@@ -134,6 +142,19 @@ impl Draft {
             }
         }
         finding
+    }
+}
+
+/// For a refusal that becomes a part of a larger report.
+impl From<Finding> for Draft {
+    fn from(finding: Finding) -> Self {
+        Self {
+            severity: finding.severity,
+            help: finding.help,
+            remedy: finding.remedy,
+            about: finding.about,
+            ..Self::error(finding.code, finding.place, finding.message)
+        }
     }
 }
 

@@ -22,8 +22,11 @@ pub(crate) const FIELD_MANAGER: &str = "gpu-pool-composer";
 /// Flux names the HelmRelease that installed an object in these labels.
 pub(crate) const RELEASE_NAME: &str = "helm.toolkit.fluxcd.io/name";
 pub(crate) const RELEASE_NAMESPACE: &str = "helm.toolkit.fluxcd.io/namespace";
+/// Flux names the Kustomization that applied an object in these labels.
+pub(crate) const KUSTOMIZATION_NAME: &str = "kustomize.toolkit.fluxcd.io/name";
+pub(crate) const KUSTOMIZATION_NAMESPACE: &str = "kustomize.toolkit.fluxcd.io/namespace";
 /// Flux names the Kustomization or HelmRelease that applied an object in these labels.
-pub(crate) const APPLIED_BY_FLUX: [&str; 2] = ["kustomize.toolkit.fluxcd.io/name", RELEASE_NAME];
+pub(crate) const APPLIED_BY_FLUX: [&str; 2] = [KUSTOMIZATION_NAME, RELEASE_NAME];
 /// Argo CD does the same in this annotation.
 pub(crate) const APPLIED_BY_ARGO_CD: &str = "argocd.argoproj.io/tracking-id";
 /// Before 3.0, Argo CD uses the first of these labels by default, and is often set to the second.
@@ -38,6 +41,9 @@ pub(crate) const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 /// gets the same when Flux is asked to render it.
 pub(crate) const ROTATION: &str = "gpu-pool-composer/rotation";
 
+/// A slice with this annotation was enabled by itself, and so outlives the cluster's last pool.
+pub(crate) const STANDALONE: &str = "gpu-pool-composer/standalone";
+
 const OTHER_TOOL_PREFIXES: [&str; 5] = [
     "kubectl.kubernetes.io/",
     "meta.helm.sh/",
@@ -46,12 +52,12 @@ const OTHER_TOOL_PREFIXES: [&str; 5] = [
     "reconcile.fluxcd.io/resetAt",
 ];
 
-/// Whether a delivery tool puts this label or annotation on whatever it applies.
+/// Whether a tool puts this label or annotation on a live object, so that it is no part of a request.
 pub(crate) fn is_set_by_tool(key: &str) -> bool {
     // As prefixes, Flux's two also cover its `namespace` labels.
     let mut prefixes = APPLIED_BY_FLUX
         .iter()
-        .chain(&[APPLIED_BY_ARGO_CD, ROTATION])
+        .chain(&[APPLIED_BY_ARGO_CD, ROTATION, STANDALONE])
         .chain(&OTHER_TOOL_PREFIXES);
     prefixes.any(|prefix| key.starts_with(prefix))
 }

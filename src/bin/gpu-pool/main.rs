@@ -25,8 +25,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    apply, check, compose, create, delete, import, init, pin, plan, schema, sizes, snapshot,
-    status, upgrade, vultr,
+    apply, check, compose, create, delete, import, init, pin, plan, schema, serving, sizes,
+    snapshot, status, upgrade, vultr,
 };
 use report::Failure;
 
@@ -61,6 +61,8 @@ enum Command {
     Apply(apply::Apply),
     Status(status::Status),
     Delete(delete::Delete),
+    #[command(subcommand)]
+    Serving(serving::Serving),
     #[command(subcommand)]
     Vultr(vultr::Vultr),
     Schema(schema::Schema),
@@ -98,6 +100,7 @@ fn main() -> ExitCode {
         Command::Apply(command) => command.run(),
         Command::Status(command) => command.run(),
         Command::Delete(command) => command.run(),
+        Command::Serving(command) => command.run(),
         Command::Vultr(command) => command.run(),
         Command::Schema(command) => command.run(),
         Command::Completions { shell } => {

@@ -7,7 +7,8 @@ use crate::gitops::import::Imported;
 use crate::gitops::upgrade::{CurrentImage, UpgradeOptions};
 use crate::live::{
     self, ApplyResult, Arguments, ClusterStatus, CreateArguments, CreateResult, DeleteResult,
-    FleetStatus, PoolUpgrade, Removal, Target, UpgradeInputs, Upgrading,
+    DisableResult, EnableResult, FleetStatus, ListResult, PoolUpgrade, Removal, Target,
+    UpgradeInputs, Upgrading,
 };
 use crate::model::names::{Namespace, PoolName};
 use crate::model::request::{Cluster, Request};
@@ -78,6 +79,53 @@ impl ManagementCluster {
             &self.inputs,
         ))
         .await
+    }
+
+    /// Runs [`live::list_node_pools()`].
+    pub async fn list_node_pools(&self, arguments: &Arguments) -> Result<ListResult, Findings> {
+        self.drive(live::list_node_pools(
+            arguments,
+            &self.options,
+            &self.inputs,
+        ))
+        .await
+    }
+
+    /// Runs [`live::enable_model_serving()`].
+    pub async fn enable_model_serving(
+        &self,
+        arguments: &Arguments,
+    ) -> Result<EnableResult, Findings> {
+        self.drive(live::enable_model_serving(
+            arguments,
+            &self.options,
+            &self.inputs,
+        ))
+        .await
+    }
+
+    /// Like [`enable_model_serving`](Self::enable_model_serving), and pulls the charts as
+    /// [for a pool](Self::resolve_and_create_node_pool).
+    #[cfg(feature = "registry")]
+    pub async fn resolve_and_enable_model_serving(
+        &self,
+        registry: &crate::io::registry::Registry,
+        arguments: &Arguments,
+    ) -> Result<EnableResult, Findings> {
+        let mut inputs = self.inputs.clone();
+        inputs.charts.get_or_insert_default();
+        let run = live::enable_model_serving(arguments, &self.options, &inputs);
+        self.drive_pulling(run, |query| registry.pull_for_tool(query))
+            .await
+    }
+
+    /// Runs [`live::disable_model_serving()`].
+    pub async fn disable_model_serving(
+        &self,
+        arguments: &Arguments,
+    ) -> Result<DisableResult, Findings> {
+        self.drive(live::disable_model_serving(arguments, &self.options))
+            .await
     }
 
     /// Runs [`live::clear_gone_cluster()`].

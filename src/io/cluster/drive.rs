@@ -4,10 +4,10 @@ use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::ManagementCluster;
-use super::api::Api;
+use super::workload::Connected;
 use crate::base::findings::{Code, Finding, Findings};
 use crate::compose::pin::ChartQuery;
-use crate::live::{PulledChart, Read, Reply, Run, Step, WorkloadAccess};
+use crate::live::{Answer, PulledChart, Read, Reply, Run, Step};
 use crate::model::names::VersionRange;
 
 impl ManagementCluster {
@@ -22,16 +22,34 @@ impl ManagementCluster {
         pull: impl Fn(ChartQuery) -> F,
     ) -> Result<T, Findings> {
         let mut run = run.with_dry_run(self.is_dry_run);
-        if self.workload.is_some() {
-            run = run.with_access(WorkloadAccess::Connected);
+        if let Some(workload) = &self.workload {
+            run = run.with_access(workload.access());
         }
         if let Some(timeout) = self.timeout {
             run = run.with_timeout(timeout);
         }
         let (start, mut reply) = (Instant::now(), Reply::Ready);
+        let mut workload: Option<Connected> = None;
         loop {
-            let read = |read: Read| async move { self.api(read.workload).read(&read).await };
-            reply = match run.next(reply, start.elapsed()) {
+            let step = run.next(reply, start.elapsed());
+            if let (None, Some(connection)) = (&workload, &self.workload) {
+                let opened = connection.open(run.workload_cluster().cloned());
+                workload = self.in_time(opened).await.flatten();
+            }
+            // Without a second connection, only the management cluster's own workloads are asked for.
+            let api = |is_for_workload| match &workload {
+                Some(connected) if is_for_workload => connected
+                    .as_ref()
+                    .map_err(|why| Answer::Failed(why.clone())),
+                _ => Ok(&self.management),
+            };
+            let read = |read: Read| async move {
+                match api(read.workload) {
+                    Ok(api) => api.read(&read).await,
+                    Err(failed) => failed,
+                }
+            };
+            reply = match step {
                 Step::Read(reads) => self
                     .in_time(join_all(reads.into_iter().map(read)))
                     .await
@@ -40,21 +58,18 @@ impl ManagementCluster {
                     .in_time(join_all(queries.into_iter().map(&pull)))
                     .await
                     .map(Reply::Pulled),
-                Step::Write { write, dry_run } => self
-                    .in_time(self.api(write.workload).write(&write, dry_run))
-                    .await
-                    .map(Reply::Written),
+                Step::Write { write, dry_run } => match api(write.workload) {
+                    Ok(api) => self
+                        .in_time(api.write(&write, dry_run))
+                        .await
+                        .map(Reply::Written),
+                    Err(failed) => Some(Reply::Written(failed)),
+                },
                 Step::Sleep(pause) => self.in_time(sleep(pause)).await.map(|()| Reply::Ready),
                 Step::Done(outcome) => return outcome,
             }
             .unwrap_or(Reply::Deadline);
         }
-    }
-
-    /// Without a second connection, only the management cluster's own workloads are asked for.
-    fn api(&self, is_for_workload: bool) -> &Api {
-        let workload = self.workload.as_ref().filter(|_| is_for_workload);
-        workload.unwrap_or(&self.management)
     }
 
     /// `None` if the deadline comes first.

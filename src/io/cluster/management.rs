@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::api::Api;
 use super::connect;
+use super::workload::WorkloadConnection;
 use crate::base::findings::Findings;
-use crate::live::{LiveOptions, ToolInputs};
+use crate::live::{FoundCluster, LiveOptions, ToolInputs};
 
 /// A connection to a management cluster.
 ///
@@ -41,7 +42,7 @@ use crate::live::{LiveOptions, ToolInputs};
 #[derive(Clone)]
 pub struct ManagementCluster {
     pub(super) management: Api,
-    pub(super) workload: Option<Api>,
+    pub(super) workload: Option<WorkloadConnection>,
     pub(super) options: LiveOptions,
     pub(super) inputs: ToolInputs,
     pub(super) is_dry_run: bool,
@@ -79,11 +80,43 @@ impl ManagementCluster {
     /// Adds a client of the workload cluster that the next calls are about.
     #[must_use]
     pub fn with_workload(mut self, client: kube::Client) -> Self {
-        self.workload = Some(Api(client));
+        self.workload = Some(WorkloadConnection::Made(Api(client)));
         self
     }
 
-    /// The same from a kubeconfig, as in [`connect`](Self::connect).
+    /// Has each call connect to its workload cluster by this function, once it has found that.
+    ///
+    /// It is called at most once in a call, and not for the management cluster's own pools. After
+    /// an error, the call goes on as if the cluster gave no answer.
+    ///
+    /// # Examples
+    ///
+    /// ```no_run
+    /// use gpu_pool_composer::cluster::{ManagementCluster, kube};
+    ///
+    /// # fn run(management: ManagementCluster) {
+    /// let management = management.with_workload_from(|cluster| async move {
+    ///     let context = Some(format!("{}-admin", cluster.name));
+    ///     let options = kube::config::KubeConfigOptions { context, ..Default::default() };
+    ///     let config = kube::Config::from_kubeconfig(&options).await.map_err(|it| it.to_string())?;
+    ///     kube::Client::try_from(config).map_err(|it| it.to_string())
+    /// });
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn with_workload_from<F, E>(
+        mut self,
+        connect: impl Fn(FoundCluster) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<kube::Client, E>> + Send + 'static,
+        E: std::fmt::Display,
+    {
+        self.workload = Some(WorkloadConnection::on_demand(connect));
+        self
+    }
+
+    /// Adds a client of the workload cluster from a kubeconfig, as in [`connect`](Self::connect).
     ///
     /// # Errors
     ///
@@ -96,14 +129,14 @@ impl ManagementCluster {
         Ok(self.with_workload(connect::client(kubeconfig, context).await?))
     }
 
-    /// Gives the two tools their charts, GitOps folder and prices.
+    /// Gives the tools their charts, GitOps folder and prices.
     #[must_use]
     pub fn with_inputs(self, inputs: ToolInputs) -> Self {
         Self { inputs, ..self }
     }
 
-    /// Limits how long [`delete_node_pool`](Self::delete_node_pool) waits for Flux between its
-    /// rounds, in total. The default is 15 seconds.
+    /// Limits how long a deletion waits for Flux between its rounds, in total. The default is 15
+    /// seconds.
     #[must_use]
     pub fn with_patience(self, timeout: Duration) -> Self {
         Self {

@@ -10,6 +10,7 @@ mod drive;
 mod dynamic;
 mod errors;
 mod management;
+mod workload;
 
 /// The version of kube whose client [`ManagementCluster::new`] takes.
 pub use kube;

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::converge::{OwnFaults, bind_to_cluster, converge};
+use super::converge::{Premises, bind_to_cluster, converge};
+use super::put::remove_unused_secret;
 use crate::base::findings::{Code, Draft, Remedy, Report};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Source;
 use crate::compose::Composition;
-use crate::live::guards::Owner;
+
 use crate::live::observed::{ClusterState, Observations, Stop, name_current_image, together};
 use crate::live::writes::{Changes, Decision};
 use crate::live::{LiveOptions, WorkloadAccess};
@@ -52,7 +53,7 @@ pub(crate) fn apply(
             .or_default()
             .extend([(request.clone(), report)]);
     }
-    if by_cluster.len() > 1 && seen.access == WorkloadAccess::Connected {
+    if by_cluster.len() > 1 && seen.access != WorkloadAccess::ManagementCluster {
         let message = "the requests are for several clusters, and the workload connection for one";
         let help = "apply each cluster's requests by themselves";
         return Err(Stop::refusal(Code::Conflict, message, help));
@@ -120,11 +121,12 @@ fn apply_to_cluster(
     )?;
     let options = &bind_to_cluster(state, &mut requests, options, &mut decision.report)?;
     let objects = Composition::unchecked(&requests).manifests();
-    let faults = OwnFaults {
-        reports,
-        in_arguments: false,
+    let premises = Premises {
+        faults: reports,
+        has_faulty_arguments: false,
+        serves_through_others: false,
     };
-    let wanted = converge(state, &requests, faults, objects, options, decision)?;
+    let wanted = converge(state, &requests, premises, objects, options, decision)?;
     for pool in wanted.iter().filter(|it| pools.contains(it.name())) {
         remove_unused_secret(state, pool, options, decision)?;
     }
@@ -132,23 +134,5 @@ fn apply_to_cluster(
     decision
         .left_alone
         .extend(others.map(FoundRelease::pool_name));
-    Ok(())
-}
-
-/// This write comes after the HelmRelease's update. A run may be cut off in between, so the
-/// decision must not depend on what the live release refers to.
-fn remove_unused_secret(
-    state: &ClusterState<'_>,
-    pool: &FoundRelease,
-    options: &LiveOptions,
-    decision: &mut Decision,
-) -> Result<(), Stop> {
-    let name = values_secret_of(pool.name());
-    let mut inputs = pool.inputs.iter();
-    if inputs.all(|input| input.reference.name().as_str() != name)
-        && let Some(secret) = Owner::of(state, options).secret_of(state, pool.name())?
-    {
-        decision.remove(&secret);
-    }
     Ok(())
 }

@@ -43,7 +43,7 @@ pub(super) fn with_folder<'a>(
     };
     report
         .error(Code::NotSeen, MODE, message)
-        .help("give the folder")
+        .help("give the folder's files")
         .remedy(Remedy::GiveFolder)
         .warn_only_if(from_git.is_none());
     state.with_folder(Vec::new())

@@ -13,11 +13,14 @@ use crate::live::guards::{
     check_request, check_unmentioned_pool, has_no_nodes, warn_of_begun_teardown,
 };
 use crate::live::observed::{ClusterState, Stop, name_current_image, together};
-use crate::live::shared::{covering, put_backend, synced};
-use crate::live::workload::{Workload, reclaim_namespace};
+use crate::live::shared::{covering, keep_backend_true, may_make_backend, put_backend, synced};
+use crate::live::workload::{
+    Workload, discovery_namespace, heal_stranded_configs, reclaim_namespace,
+};
 use crate::live::writes::Decision;
 use crate::model::contract::Surroundings;
 use crate::model::request::{Cluster, Companion, Request, Role, ValuesKind};
+use crate::rules::companion::serving::target_namespace;
 use crate::rules::manifest::{
     ClusterView, FoundRelease, HelmReleaseView, Inventory, Manifest, View,
 };
@@ -46,12 +49,14 @@ pub(super) fn bind_to_cluster(
     })
 }
 
-/// What is wrong with some requests by themselves.
-pub(super) struct OwnFaults {
-    /// One for each request.
-    pub reports: Vec<Report>,
+/// What is known of some requests before they are held against the cluster.
+pub(super) struct Premises {
+    /// What is wrong with each by itself.
+    pub faults: Vec<Report>,
     /// Whether they were made from faulty arguments, which are reported elsewhere.
-    pub in_arguments: bool,
+    pub has_faulty_arguments: bool,
+    /// Whether their pools are meant for serving that someone else provides.
+    pub serves_through_others: bool,
 }
 
 /// Decides the writes of `objects`, which come from `requests`, and of what must follow them.
@@ -59,7 +64,7 @@ pub(super) struct OwnFaults {
 pub(super) fn converge(
     state: &ClusterState<'_>,
     requests: &[Request],
-    faults: OwnFaults,
+    premises: Premises,
     mut objects: Vec<Manifest>,
     options: &LiveOptions,
     decision: &mut Decision,
@@ -88,8 +93,9 @@ pub(super) fn converge(
 
     let changing = [&*wanted, &following].concat();
     let (before, after) = surroundings(state, requests, &changing, options)?;
-    let are_sound = !faults.in_arguments && !faults.reports.iter().any(Report::has_certain_errors);
-    for (request, own) in requests.iter().zip(faults.reports) {
+    let are_sound =
+        !premises.has_faulty_arguments && !premises.faults.iter().any(Report::has_certain_errors);
+    for (request, own) in requests.iter().zip(premises.faults) {
         report.append(check_launch(state, request, own, &after)?);
     }
     for pool in unmentioned.iter().filter(|_| before != after) {
@@ -99,7 +105,7 @@ pub(super) fn converge(
     if are_sound {
         check_merged_values(state, &wanted, report);
     }
-    check_cache(state, &wanted, options.force, report);
+    check_cache(state, &wanted, options, report)?;
     warn_of_begun_teardown(state, report)?;
     let workload = Workload::of(state, options)?;
     let companions = CompanionGuard {
@@ -131,13 +137,33 @@ pub(super) fn converge(
             *object = Manifest::clone(&found.release);
         }
     }
+    let has_our_slice = serves_models(state, requests, owner);
+    if has_our_slice {
+        heal_stranded_configs(
+            state,
+            workload,
+            target_namespace(cluster).as_str(),
+            decision,
+        )?;
+    }
     put_objects(state, &objects, owner, decision)?;
     for found in following {
         let live = state.flux_object(Kind::HelmRelease, found.name());
         decision.put(live, found.release.node.to_value());
     }
-    if serves_models(state, requests, owner) {
-        put_backend(state, cluster, &pools, options, decision)?;
+    if has_our_slice {
+        put_backend(state, cluster, &pools, None, options, decision)?;
+    } else if premises.serves_through_others && may_make_backend(state, options)? {
+        put_backend(
+            state,
+            cluster,
+            &pools,
+            discovery_namespace(workload)?,
+            options,
+            decision,
+        )?;
+    } else {
+        keep_backend_true(state, &pools, options, decision)?;
     }
     if requests.iter().any(|request| request.serving().is_some()) {
         reclaim_namespace(state, workload, options, decision)?;
@@ -248,7 +274,7 @@ pub(super) fn note_if_without_nodes(
     Ok(())
 }
 
-/// Whether the cluster will have a slice of ours, and so needs a backend.
+/// Whether the cluster will have a slice of ours.
 fn serves_models(state: &ClusterState<'_>, requests: &[Request], owner: Owner<'_>) -> bool {
     let live = state
         .companion(Companion::Serving)

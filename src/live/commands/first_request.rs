@@ -28,7 +28,10 @@ pub(crate) fn first_request(
     state.read_ahead();
     let mut report = Report::in_order();
     let mut facts = PoolFacts::for_new_pool(&state, &cluster, options, &mut report)?;
-    facts.settings.managed_by.update(options.managed_by.clone());
+    options.impose_on(&mut facts.settings);
+    if report.has_errors() {
+        return Err(report.finish(&[]).into());
+    }
     let mut request = request_for(facts, arguments, &mut report);
     withhold_credentials(&mut request, &mut report);
     warn_of_other_pools(&state, &mut report);

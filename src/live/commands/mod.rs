@@ -18,15 +18,17 @@ mod status;
 mod upgrade;
 
 pub(crate) use apply::{apply, read_requests};
-pub(crate) use create::create_node_pool;
 pub use create::{check_create_arguments, preview_node_pool};
-pub(crate) use delete::{Deleting, clear_gone_cluster, removal};
+pub(crate) use create::{create_node_pool, enable_model_serving};
+pub(crate) use delete::{Deleting, clear_gone_cluster, disable_model_serving, removal};
 pub use delete::{Remnant, Removal};
 pub(crate) use first_request::first_request;
 pub use first_request::first_request_from_facts;
 pub use read_facts::read_facts;
 pub(crate) use snapshot::snapshot;
-pub use status::{ClusterStatus, FleetCompanion, FleetPool, FleetStatus, PoolStatus, Skew};
-pub(crate) use status::{cluster_status, fleet_status};
+pub use status::{
+    ClusterStatus, FleetCompanion, FleetPool, FleetStatus, ListResult, ListedPool, PoolStatus, Skew,
+};
+pub(crate) use status::{cluster_status, fleet_status, list_node_pools};
 pub use upgrade::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
 pub(crate) use upgrade::{current_images, plan_upgrade, upgrade_pool};

@@ -2,12 +2,12 @@
 
 use super::charts::installed_chart;
 use crate::base::decode::{Field, Optional};
-use crate::base::findings::{Code, Report};
+use crate::base::findings::{Code, Remedy, Report};
 use crate::gitops::import::{Faulty, chart_of, pool_of, settings_of};
 use crate::live::LiveOptions;
 use crate::live::guards::Owner;
 use crate::live::inputs::{ClusterFacts, CreateArguments};
-use crate::live::observed::{ClusterState, Stop, cluster_facts, machine_image, require_aws};
+use crate::live::observed::{ClusterState, Stop, facts_and_faults, machine_image, require_aws};
 use crate::model::names::MachineImage;
 use crate::model::request::{Chart, Cluster, Pool, Release};
 use crate::rules::manifest::{ClusterView, FoundRelease};
@@ -46,17 +46,19 @@ impl PoolFacts {
         let Some(installed) = pool_of(found, chart, Faulty::Skipped, &mut faults) else {
             return Err(faults.finish(&[]).into());
         };
-        if installed.had_plain_credentials {
+        let are_replaced = arguments.follow_cluster.is_on() && state.is_at_destination(found);
+        if installed.had_plain_credentials && !are_replaced {
             let message = format!("{} has credentials in its plain values", found.name());
             report
                 .error(Code::CredentialExposed, "pools[0].name", message)
-                .help("apply a request that holds them, which moves them into a Secret")
+                .help("give `followCluster` in apply mode, which puts the cluster's own into a Secret").remedy(Remedy::FollowCluster)
                 // Otherwise they would go from the cluster into git.
                 .warn_only_if(state.is_at_destination(found));
         }
         Self::for_installed_pool(state, found, installed.cluster, installed.pool)
     }
 
+    /// What the cluster lacks is an error in the report, so that a caller hears of all at once.
     pub fn for_new_pool(
         state: &ClusterState<'_>,
         cluster: &ClusterView,
@@ -64,12 +66,14 @@ impl PoolFacts {
         report: &mut Report,
     ) -> Result<Self, Stop> {
         let running = |found: &FoundRelease| Some(chart_of(found, found.running_version()?));
-        let mut settings = state.pools().map(settings_of);
+        require_aws(cluster)?;
+        let image = Stop::noted_in(machine_image(state.seen, cluster), report);
+        let facts = facts_for_new_release(state, cluster, options, report);
         Ok(Self {
-            cluster: cluster_facts(state, cluster, options, report)?,
-            settings: inherited(settings.find(|settings| *settings != Release::default())),
+            image: image?,
+            cluster: facts?,
+            settings: settings_for_new_release(state),
             existing: None,
-            image: Some(machine_image(state.seen, cluster)?),
             chart_in_use: newest(state.pools().filter_map(running)),
         })
     }
@@ -111,10 +115,39 @@ impl PoolFacts {
                 settings.unwrap_or_default()
             },
             existing: existing.cloned(),
-            image: facts.image_for_new_pools().filter(|_| is_new).cloned(),
+            image: facts
+                .image_for_new_pools()
+                .filter(|_| is_new || arguments.follow_cluster.is_on())
+                .cloned(),
             chart_in_use: newest(facts.pools().iter().map(|pool| pool.chart().clone())),
         }
     }
+}
+
+/// What is faulty or missing is an error in the report, and holds a placeholder.
+pub(super) fn facts_for_new_release(
+    state: &ClusterState<'_>,
+    cluster: &ClusterView,
+    options: &LiveOptions,
+    report: &mut Report,
+) -> Result<Cluster, Stop> {
+    match facts_and_faults(state, cluster, options, report) {
+        Ok((facts, faults)) => {
+            report.append(faults);
+            Ok(facts)
+        }
+        // Without any values nothing more can be told, but what is known so far is said too.
+        Err(Stop::Refused(mut why)) => {
+            why.extend_with_new(report.clone().finish(&[]));
+            Err(why.into())
+        }
+        Err(needs) => Err(needs),
+    }
+}
+
+pub(super) fn settings_for_new_release(state: &ClusterState<'_>) -> Release {
+    let mut settings = state.pools().map(settings_of);
+    inherited(settings.find(|settings| *settings != Release::default()))
 }
 
 fn newest(charts: impl Iterator<Item = Chart>) -> Option<Chart> {

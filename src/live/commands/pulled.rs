@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::base::findings::{Code, Findings, Report};
+use crate::base::findings::{Code, Findings, Remedy, Report};
 use crate::base::yaml::{Node, Source, parse_last};
 use crate::compose::pin::{ChartQuery, ResolvedChart, check_declared};
 use crate::live::commands::charts::pick_chart;
@@ -54,8 +54,19 @@ impl<'a> Charts<'a> {
         }
     }
 
-    pub fn are_given(&self) -> bool {
+    fn are_given(&self) -> bool {
         self.pulled.is_some()
+    }
+
+    pub fn warn_unless_given(&self, path: &'static str, report: &mut Report) {
+        if !self.are_given() {
+            let message = "no chart was read, so this call pins no digest, and leaves out the chart's \
+                           presets, the images to prefetch and the slim runtime";
+            report
+                .warning(Code::NotSeen, path, message)
+                .help("have the charts resolved")
+                .remedy(Remedy::Resolve);
+        }
     }
 
     pub fn missing(&self) -> Vec<ChartQuery> {

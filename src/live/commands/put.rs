@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use crate::base::kubernetes::{Kind, labels};
 use crate::base::yaml::{JsonPaths, Path};
+use crate::live::LiveOptions;
 use crate::live::guards::{Owner, check_role};
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::writes::Decision;
 use crate::model::names::values_secret_of;
 use crate::model::request::Role;
-use crate::rules::manifest::{Manifest, MetadataMap, have_same_content};
+use crate::rules::manifest::{FoundRelease, Manifest, MetadataMap, have_same_content};
 
 /// A pool's Secret comes before its release among the objects.
 ///
@@ -90,4 +91,22 @@ fn open_rotation<'a>(
             .filter(|mark| release.annotation(labels::ROTATION) != Some(mark)),
         None => release.resource_version(),
     }
+}
+
+/// This write comes after the HelmRelease's update. A run may be cut off in between, so the
+/// decision must not depend on what the live release refers to.
+pub(super) fn remove_unused_secret(
+    state: &ClusterState<'_>,
+    pool: &FoundRelease,
+    options: &LiveOptions,
+    decision: &mut Decision,
+) -> Result<(), Stop> {
+    let name = values_secret_of(pool.name());
+    let mut inputs = pool.inputs.iter();
+    if inputs.all(|input| input.reference.name().as_str() != name)
+        && let Some(secret) = Owner::of(state, options).secret_of(state, pool.name())?
+    {
+        decision.remove(&secret);
+    }
+    Ok(())
 }

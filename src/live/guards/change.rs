@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::existing::allow_as_installed;
 use super::references::check_references;
-use crate::base::findings::{Code, Remedy, Report};
+use crate::base::findings::{Code, NamedClaim, Remedy, Report};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
 use crate::gitops::plan::{is_upgrade, possible_rename, uninstall_cause};
+use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Observed, Stop, together};
+use crate::live::shared::serving_namespace;
 use crate::live::views::JobView;
 use crate::model::contract::{Key, Surroundings};
 use crate::model::request::{Companion, Role};
@@ -83,29 +85,35 @@ pub(crate) fn check_merged_values(
 pub(crate) fn check_cache(
     state: &ClusterState<'_>,
     wanted: &[FoundRelease],
-    only_warns: bool,
+    options: &LiveOptions,
     report: &mut Report,
-) {
-    let has_cache = |slice: &FoundRelease| PlatformValues(&slice.values).has_cache();
+) -> Result<(), Stop> {
     if let Some(old) = state.companion(Companion::Serving)
+        && let Some(claim) = PlatformValues(&old.values).mounted_claim()
         && let Some(new) = wanted.iter().find(|new| new.name() == old.name())
-        && has_cache(old)
-        && !has_cache(new)
+        && !PlatformValues(&new.values).has_cache()
     {
+        let namespace = serving_namespace(state, options)?;
         let message = format!(
             "the change turns off the model cache of {}: the models of every pool lose it, and its \
              volume is still billed",
             old.name()
         );
         let finding = report.error(Code::CacheInUse, "serving.cache", message);
-        if only_warns {
+        finding.about().claims.push(NamedClaim {
+            namespace,
+            name: claim.into(),
+            zone: None,
+        });
+        if options.force {
             finding.help("delete the volume's claim").lower();
         } else {
             finding
-                .help("keep the cache on, or force the change")
-                .remedy(Remedy::Force);
+                .help("keep the cache on")
+                .remedy(Remedy::ForceCacheOff);
         }
     }
+    Ok(())
 }
 
 /// Over a terminating MachinePool, Flux up to 2.7 is ready at once and is left without one. Flux

@@ -52,7 +52,7 @@ impl CompanionGuard<'_> {
                            unchecked";
             report
                 .warning(Code::NotSeen, "cluster", message)
-                .help("give access to it")
+                .help("give access to that cluster")
                 .remedy(Remedy::GiveWorkloadAccess);
         }
     }
@@ -80,14 +80,15 @@ impl CompanionGuard<'_> {
             let message = format!("{others} provides this already, and a second would clash");
             report
                 .error(Code::AlreadyInstalled, key, message)
-                .help(format!("leave `{key}` out, or remove the other first"));
+                .help("do without it, or remove the other first");
         } else if let Some(gap) = &found.state.reason
             && (workload.has_access() || found.misses_releases)
         {
             let message = format!("{gap}, so the cluster may have this already");
             report
                 .error(Code::NotSeen, key, message)
-                .help("let the account read that, do without this, or allow `not-seen`")
+                .help("fix that, or allow `not-seen`")
+                .remedy(Remedy::AllowNotSeen)
                 .warn_only_if(!(found.is_blind && workload.is_connected()));
         }
         Ok(())
@@ -102,11 +103,17 @@ impl CompanionGuard<'_> {
     ) -> Result<(), Stop> {
         let installed = self.installed_slice();
         let identity = installed.and_then(PlatformValues::identity);
-        let is_new_identity = identity.as_ref() != Some(serving.identity());
+        let is_new_issuer =
+            identity.is_none_or(|it| it.issuer_url() != serving.identity().issuer_url());
         let mut found = Report::default();
         together([
-            match is_new_identity && !cluster.is_management_cluster() {
-                true => check_trust(self.state, serving.identity(), &mut found),
+            match is_new_issuer && !cluster.is_management_cluster() {
+                true => check_trust(
+                    self.state,
+                    serving.identity(),
+                    self.options.audience(),
+                    &mut found,
+                ),
                 false => Ok(()),
             },
             check_certificate_issuer(self.workload, serving, cluster, &mut found),
@@ -135,7 +142,7 @@ impl CompanionGuard<'_> {
         // Where `create` has found no zone for the pool, it has said why.
         let mut errors = report.drafts().iter().filter(|draft| draft.is_error());
         let is_refused = errors.any(|error| error.code == Code::CacheZone);
-        let name = mounted_claim(PlatformValues(&slice.values));
+        let name = PlatformValues(&slice.values).mounted_claim();
         let Some(name) = name.filter(|_| !is_refused) else {
             return Ok(());
         };
@@ -153,14 +160,18 @@ impl CompanionGuard<'_> {
         {
             self.workload.warn_of_cache_zone(unread, report);
         }
-        let Some(zone) = found.and_then(|claim| claim.claim.zone) else {
+        let Some((claim, zone)) = found.and_then(|it| Some((it.claim.named(), it.claim.zone?)))
+        else {
             return Ok(());
         };
         let is_outside = |pool: &FoundRelease| {
             let zones = pool.zones();
             !zones.is_empty() && !zones.contains(&zone.as_str())
         };
-        let was_so_before = self.installed_slice().and_then(mounted_claim) == Some(name)
+        let was_so_before = self
+            .installed_slice()
+            .and_then(PlatformValues::mounted_claim)
+            == Some(name)
             && self.state.pools().next().is_some()
             && self.state.pools().all(is_outside);
         let leaves_a_pool = !pools.iter().all(|pool| is_outside(pool));
@@ -169,18 +180,16 @@ impl CompanionGuard<'_> {
                 "{} has no node in {zone}, so its models cannot mount the cache's claim {name}",
                 pool.pool_name()
             );
-            report
+            let about = report
                 .error(Code::CacheZone, "serving.cache", message)
-                .help("give it that zone, or name another claim")
-                .warn_only_if(leaves_a_pool || was_so_before);
+                .help("give it that zone")
+                .warn_only_if(leaves_a_pool || was_so_before)
+                .about();
+            about.zones = pool.zones().into_iter().map(String::from).collect();
+            about.claims.push(claim.clone());
         }
         Ok(())
     }
-}
-
-fn mounted_claim(values: PlatformValues<'_>) -> Option<&str> {
-    let name = values.cache_claim().text().unwrap_or(Serving::CACHE_CLAIM);
-    values.has_cache().then_some(name)
 }
 
 fn warn_of_lost_source(companion: Companion, installed: &FoundRelease, report: &mut Report) {
@@ -191,6 +200,6 @@ fn warn_of_lost_source(companion: Companion, installed: &FoundRelease, report: &
         );
         report
             .warning(Code::MissingSource, companion.key(), message)
-            .help("apply a request that has it, or create a pool with it");
+            .help("create a pool with it, which makes the source again");
     }
 }

@@ -7,6 +7,7 @@ use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Observed, Stop};
 use crate::model::names::PoolName;
 use crate::model::request::Role;
+use crate::rules::companion::serving::runs_more_than_serving;
 use crate::rules::manifest::FoundRelease;
 
 /// Refuses `<cluster>-<pool>` in the place of a pool's name. To accept it would make a second run
@@ -87,9 +88,22 @@ pub(crate) fn check_slice_is_known(
             );
             report
                 .error(Code::NotSeen, Path::ROOT, message)
-                .help("let the account read them, or allow `not-seen`")
+                .help("fix that, or allow `not-seen`")
                 .remedy(Remedy::AllowNotSeen);
         }
     }
     Ok(())
+}
+
+/// Refuses to delete a slice that would take something else with it.
+pub(crate) fn check_is_only_serving(slice: &FoundRelease, report: &mut Report) {
+    if runs_more_than_serving(slice) {
+        let message = format!(
+            "{} runs more than serving, which would go with it",
+            slice.name()
+        );
+        report
+            .error(Code::Conflict, Path::ROOT, message)
+            .help("turn its other components off first");
+    }
 }

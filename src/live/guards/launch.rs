@@ -143,7 +143,7 @@ fn check_region(
                        assumed to be offered";
         report
             .warning(Code::Assumed, REGION, message)
-            .help("name the region or a zone");
+            .help("name a zone, which tells the region");
     }
     Ok(())
 }

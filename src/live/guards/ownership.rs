@@ -1,13 +1,13 @@
 //! Which objects are ours to change.
 
 use crate::base::findings::{Code, Draft, Remedy, Report, quoted};
-use crate::base::kubernetes::labels;
+use crate::base::kubernetes::{Kind, labels};
 use crate::base::yaml::Path;
 use crate::live::LiveOptions;
-use crate::live::observed::{ClusterState, Stop};
+use crate::live::observed::{ClusterState, Observations, Stop};
 use crate::model::names::{ClusterName, values_secret_of};
 use crate::model::request::Role;
-use crate::rules::manifest::{Manifest, SecretView};
+use crate::rules::manifest::{FluxKustomizationView, Manifest, SecretView, View};
 
 /// Who is writing, and for which cluster.
 #[derive(Clone, Copy)]
@@ -15,6 +15,7 @@ pub(crate) struct Owner<'a> {
     pub cluster: &'a ClusterName,
     /// The value of the `managed-by` label.
     pub manager: &'a str,
+    pub seen: &'a Observations,
 }
 
 impl<'a> Owner<'a> {
@@ -22,6 +23,7 @@ impl<'a> Owner<'a> {
         Self {
             cluster: &state.name,
             manager: options.manager(),
+            seen: state.seen,
         }
     }
 
@@ -59,19 +61,33 @@ impl<'a> Owner<'a> {
         Ok(secret.filter(|secret| self.owns(secret)))
     }
 
+    /// Whether the Kustomization that has applied it has let go of it, without pruning it.
+    fn has_left_git(&self, object: &Manifest) -> bool {
+        let applier = object.kustomization().and_then(|(namespace, name)| {
+            self.seen
+                .already_read(Kind::FluxKustomization, namespace, name)
+        });
+        let has_no_other = object
+            .label(labels::RELEASE_NAME)
+            .or(object.annotation(labels::APPLIED_BY_ARGO_CD))
+            .is_none();
+        has_no_other
+            && applier.is_some_and(|it| FluxKustomizationView::of(it.clone()).has_dropped(object))
+    }
+
     fn objection(&self, object: &Manifest) -> Option<Draft> {
         let (manager, cluster) = (
             object.label(labels::MANAGED_BY),
             object.label(labels::CLUSTER),
         );
         let mut objection = Draft::error(Code::NotOurs, Path::ROOT, "");
-        if let Some(applier) = object.applier() {
+        if let Some(applier) = object.applier().filter(|_| !self.has_left_git(object)) {
             objection.message = format!(
                 "{object} is applied from git by {}, which would undo the change",
                 quoted(applier)
             );
             objection
-                .help("change it in git, by composing into its folder")
+                .help("change it in git")
                 .remedy(Remedy::ComposeFolder);
         } else if let Some((label, application)) = object.tracking_label() {
             objection.message = format!(
@@ -95,13 +111,17 @@ impl<'a> Owner<'a> {
                 "{object} is foreign: it is managed by {theirs}, not {}",
                 self.manager
             );
-            objection.help("choose another name, or relabel it to hand it over");
+            objection.help(format!(
+                "ask its manager, or label it `{}={}` to hand it over",
+                labels::MANAGED_BY,
+                self.manager
+            ));
         } else if cluster != Some(self.cluster.as_str()) {
             objection.message = format!(
                 "{object} belongs to another cluster, {}",
                 quoted(cluster.unwrap_or_default())
             );
-            objection.help("choose another name");
+            objection.help("check the names of the cluster and the pool");
         } else {
             return None;
         }

@@ -57,7 +57,7 @@ fn check_references_of(
 }
 
 /// With a kubeconfig, the account would be one of the other cluster's.
-pub(super) fn local_account(release: &HelmReleaseView) -> Option<&str> {
+pub(crate) fn local_account(release: &HelmReleaseView) -> Option<&str> {
     let account = release.service_account().non_empty();
     account.filter(|_| !release.kubeconfig().is_set())
 }

@@ -107,7 +107,10 @@ fn check_zones(
                         at,
                         format!("the cluster has no node subnet in {zone}"),
                     )
-                    .help(format!("use one of: {}", list(&known)));
+                    .help(format!("use one of: {}", list(&known)))
+                    .about()
+                    .zones
+                    .push(zone.to_string());
             }
         }
     }
@@ -131,7 +134,7 @@ fn check_teleport_secret(
         let message = format!("there is no Secret {secret}, and no node boots without it");
         report
             .error(Code::NotFound, "cluster.teleport", message)
-            .help("create it, or turn Teleport off on a chart before 0.7.2")
+            .help("create it; only a chart before 0.7.2 can do without Teleport")
             .warn_only_if(state.cluster.is_none() || !adds_pool);
     }
     Ok(())

@@ -34,8 +34,7 @@ pub(crate) fn warn_of_begun_teardown(
     );
     let warning = report.warning(code, "serving", message);
     if code != Code::NotSeen {
-        warning
-            .help("finish the deletion of the last pool, or have Flux force the slice's upgrade");
+        warning.help("finish the deletion that has begun, or have Flux force the slice's upgrade");
     }
     Ok(())
 }

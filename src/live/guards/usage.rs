@@ -1,14 +1,14 @@
 //! Whether a pool is in use: by its nodes and models where those can be seen, and else by its
 //! replicas.
 
-use crate::base::findings::{Code, Remedy, Report};
+use crate::base::findings::{About, Code, Draft, Remedy, Report, list};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Observed, Stop, together};
 use crate::live::shared::{is_serving_namespace_assumed, serving_namespace};
 use crate::live::views::{DefinitionView, NodeClaimView};
-use crate::live::workload::{Usage, Workload, pool_nodes, waiting_models};
+use crate::live::workload::{Busy, Usage, Workload, pool_nodes, served_models, waiting_models};
 use crate::rules::manifest::{FoundRelease, MachinePoolView};
 
 /// Reports each busy node, and returns the claims of the idle ones. With `force`, the findings are
@@ -23,23 +23,22 @@ pub(crate) fn check_nodes(
     let name = pool.pool_name();
     let (machines, nodes) = (state.machines_of(pool), pool_nodes(workload, &name));
     let (by_replicas, nodes) = (sign_of_use(&name, &machines?), nodes?);
-    let mut refuse = |message: String, help: &str| {
-        report
-            .error(Code::PoolInUse, Path::ROOT, message)
-            .help(format!("{help}, or force the deletion"))
-            .remedy(Remedy::Force)
-            .warn_only_if(force);
+    let mut refuse = |message: String, help: &str, about: Option<About>| {
+        let finding = report.error(Code::PoolInUse, Path::ROOT, message);
+        or_by_force(finding, help, force).about = about.map(Box::new);
     };
     if let Some(sign) = by_replicas.filter(|_| nodes.nodes.is_empty()) {
         let wait = "remove its workloads and wait for the nodes to go";
         match nodes.unread_nodes.as_ref().or(nodes.unread_claims.as_ref()) {
             Some(unread) => refuse(
-                format!("{sign}, and {unread}"),
-                &format!("to let idle nodes go, give access to that cluster; else {wait}"),
+                format!("{sign}, and which of its nodes are idle is not known: {unread}"),
+                wait,
+                None,
             ),
             None if lacks_karpenter(workload)? => refuse(
                 format!("{sign}, and the workload cluster has no Karpenter to tell more"),
                 wait,
+                None,
             ),
             // The replicas lag by minutes.
             None => {}
@@ -48,7 +47,21 @@ pub(crate) fn check_nodes(
     let mut idle = Vec::new();
     for usage in together(nodes.nodes.iter().map(|node| nodes.usage(node, workload)))? {
         match usage {
-            Usage::Busy(why) => refuse(why, "remove its workloads"),
+            Usage::Busy(Busy { node, models, why }) => {
+                let help = match models.is_empty() {
+                    true => "remove its workloads".into(),
+                    false => format!("unload {}", list(&models)),
+                };
+                refuse(
+                    why,
+                    &help,
+                    Some(About {
+                        nodes: vec![node],
+                        models,
+                        ..About::default()
+                    }),
+                );
+            }
             Usage::Idle(claim) => idle.push(claim.clone()),
             Usage::Leaving => {}
         }
@@ -124,16 +137,16 @@ pub(crate) fn check_models(
         );
         report
             .warning(Code::Assumed, Path::ROOT, message)
-            .help("name the serving namespace, if it is another");
+            .help("make sure that no model waits elsewhere");
     }
     match waiting_models(workload, &namespace, pool)? {
         Ok(waiting) => {
-            for message in waiting {
-                report
-                    .error(Code::ModelWaiting, Path::ROOT, message)
-                    .help("unload the model, or force the deletion")
-                    .remedy(Remedy::Force)
-                    .warn_only_if(options.force);
+            for (model, message) in waiting {
+                let finding = report.error(Code::ModelWaiting, Path::ROOT, message);
+                or_by_force(finding, "unload the model", options.force)
+                    .about()
+                    .models
+                    .push(model.shown_name().into());
             }
         }
         Err(unread) => {
@@ -143,4 +156,40 @@ pub(crate) fn check_models(
         }
     }
     Ok(())
+}
+
+/// Reports each model that would stop with serving, whoever has made it.
+pub(crate) fn check_nothing_is_served(
+    workload: Workload<'_>,
+    options: &LiveOptions,
+    report: &mut Report,
+) -> Result<(), Stop> {
+    // The slice's controller serves every namespace.
+    match served_models(workload, None)? {
+        Ok(models) => {
+            for model in models.iter().filter(|model| !model.is_being_deleted()) {
+                let finding =
+                    report.error(Code::ModelServed, Path::ROOT, format!("{model} is served"));
+                or_by_force(finding, "unload the model", options.force)
+                    .about()
+                    .models
+                    .push(model.shown_name().into());
+            }
+        }
+        // Without any access, the teardown says so.
+        Err(_) if !workload.has_access() => {}
+        Err(unread) => {
+            workload
+                .refuse_deletion(&unread, "a model may be served", report)
+                .warn_only_if(options.force);
+        }
+    }
+    Ok(())
+}
+
+fn or_by_force<'a>(finding: &'a mut Draft, help: &str, force: bool) -> &'a mut Draft {
+    finding
+        .help(format!("{help}, or force the deletion"))
+        .remedy(Remedy::Force)
+        .warn_only_if(force)
 }

@@ -1,16 +1,17 @@
-//! A tool's arguments as they came, and the way from any finding back to one of them.
+//! A tool's arguments as they came.
 
 use std::fmt;
 
 use serde_json::Value;
 
 use super::CreateArguments;
+use super::tool_findings::{Keys, at_argument};
 use crate::base::decode::{Decode, Decoder, Dialect};
-use crate::base::findings::{Code, Draft, Finding, Findings, Report, printable};
-use crate::base::yaml::{At, Node, Path, Source, Span, to_value};
+use crate::base::findings::{Code, Findings, Report};
+use crate::base::yaml::{At, Data, Node, Path, Source, Span, to_value};
 
-/// The arguments of [`create_node_pool`](crate::live::create_node_pool) or
-/// [`delete_node_pool`](crate::live::delete_node_pool), under cluster-manager's names.
+/// The arguments of a tool, such as [`create_node_pool`](crate::live::create_node_pool), under
+/// cluster-manager's names. An empty string or list counts as not given.
 ///
 /// They are not checked yet, so that their faults come together with those that only the cluster
 /// shows. [`tool_schemas`](crate::tool_schemas) describes them.
@@ -32,6 +33,8 @@ pub struct Arguments {
     /// The error is why the file has no document.
     document: Result<Node, Report>,
     file: Option<Source>,
+    /// Those that the tool takes.
+    keys: Keys,
 }
 
 impl From<&Value> for Arguments {
@@ -39,6 +42,7 @@ impl From<&Value> for Arguments {
         Self {
             document: Ok(Node::from_value(arguments, Span::NOWHERE)),
             file: None,
+            keys: CreateArguments::KEYS,
         }
     }
 }
@@ -63,6 +67,7 @@ impl Arguments {
         Self {
             document: first.ok_or(faults),
             file: Some(file.clone()),
+            keys: CreateArguments::KEYS,
         }
     }
 
@@ -79,20 +84,44 @@ impl Arguments {
         self
     }
 
+    /// The same for the tool that takes these keys.
+    pub(crate) fn of_tool(&self, keys: Keys) -> Self {
+        Self {
+            keys,
+            ..self.clone()
+        }
+    }
+
+    /// The record, or the refusal if it has a fault.
+    pub(crate) fn require<T: Decode>(&self) -> Result<T, Findings> {
+        match self.decode() {
+            (Some(call), faults) if !faults.has_errors() => Ok(call),
+            (_, faults) => Err(self.findings(faults, Findings::default())),
+        }
+    }
+
     /// A record that keeps its sound fields, and the faults of the others.
     pub(crate) fn decode<T: Decode>(&self) -> (Option<T>, Report) {
         let mut decoder = Decoder::new(Dialect::SERDE);
         match &self.document {
-            Ok(document) => (decoder.decode(document, &At::ROOT), decoder.report),
+            Ok(document) => (
+                decoder.decode(&without_blanks(document), &At::ROOT),
+                decoder.report,
+            ),
             Err(faults) => (None, faults.clone()),
         }
+    }
+
+    /// The findings in their order, each at the argument that it is nearest to.
+    pub(crate) fn placed(&self, findings: Findings) -> Findings {
+        self.findings(Report::in_order(), findings)
     }
 
     /// The arguments' own `faults`, together with `others` whose paths lead into a request or an
     /// object. Each of those is moved to the argument that it is nearest to.
     pub(crate) fn findings(&self, mut faults: Report, others: Findings) -> Findings {
         for finding in others {
-            let draft = at_argument(finding);
+            let draft = at_argument(finding.into(), self.keys);
             if !faults.drafts().contains(&draft) {
                 faults.push(draft);
             }
@@ -107,44 +136,20 @@ impl Arguments {
     }
 }
 
-fn at_argument(finding: Finding) -> Draft {
-    let is_about_pool = [
-        Code::NotOurs,
-        Code::NameCollision,
-        Code::ReplacesNodes,
-        Code::MayReplaceNodes,
-        Code::PoolInUse,
-        Code::ModelWaiting,
-        Code::OrphansNodes,
-        Code::EndsPrewarm,
-    ];
-    let fallback = match finding.code {
-        code if is_about_pool.contains(&code) => "name",
-        _ => "cluster",
+/// A language model fills in every argument, and leaves empty those that it does not mean.
+fn without_blanks(arguments: &Node) -> Node {
+    let is_blank = |key: &str| match arguments.get(key).map(|value| &value.data) {
+        Some(Data::Text(text)) => text.is_empty(),
+        Some(Data::List(items)) => items.is_empty(),
+        _ => false,
     };
-    let place = finding.place();
-    let origin = CreateArguments::origin_of(place);
-    let (argument, rest) = origin.unwrap_or((fallback, place.clone()));
-    let is_unspecific = ["cluster", "name", "operator", "serving"].contains(&argument);
-    let (mut path, mut message) = (Path::from(argument), finding.message.clone());
-    if is_unspecific && !rest.is_root() {
-        // A path into the cluster's values or an object says more than the argument does.
-        let within = place
-            .strip_prefix(argument)
-            .unwrap_or_else(|| place.clone());
-        message = format!("{}: {message}", printable(&within.to_string()));
-    } else if rest.keys().is_empty() {
-        path = path.join(&rest);
-    }
-    Draft {
-        severity: finding.severity,
-        remedy: finding.remedy(),
-        help: finding.help,
-        ..Draft::error(finding.code, path, message)
+    match arguments.is_map() {
+        true => arguments.with_keys(|key| !is_blank(key)),
+        false => arguments.clone(),
     }
 }
 
-// A client id is free text, and an unknown key may hold anything.
+// An unknown key may hold anything.
 impl fmt::Debug for Arguments {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Arguments").finish_non_exhaustive()

@@ -1,8 +1,8 @@
 //! Finds the values that a cluster was installed with. Secrets and chart defaults are not among
 //! them.
 
-use super::{ClusterState, Observations, Stop};
-use crate::base::findings::{Code, Report, quoted};
+use super::{ClusterState, Observations, Stop, together};
+use crate::base::findings::{Code, Remedy, Report, quoted};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Node, Span, parse};
 use crate::model::request::{ValuesKind, ValuesReference};
@@ -12,7 +12,6 @@ use crate::rules::manifest::{
 
 /// The ConfigMap whose values lie under those of every cluster of the organization.
 const INSTALLATION_VALUES: &str = "cluster-app-installation-values";
-pub(super) const USE_A_REQUEST: &str = "write a request, and apply that";
 
 /// The cluster's own values, from the lowest to the highest.
 struct Layers {
@@ -32,14 +31,16 @@ pub(super) fn cluster_values(
     state: &ClusterState<'_>,
     report: &mut Report,
 ) -> Result<ClusterChartValues, Stop> {
-    let mut merged = match state.get(INSTALLATION_VALUES)?.or_refuse()? {
+    let bottom = state.get(INSTALLATION_VALUES);
+    let layers = match state.flux_object(Kind::HelmRelease, state.name.as_str()) {
+        Some(release) => release_layers(state.seen, &HelmReleaseView::of(release.clone())),
+        None => app_layers(state),
+    };
+    let mut merged = match bottom?.or_refuse()? {
         Some(config_map) => values_in(&config_map)?,
         None => Node::default(),
     };
-    let layers = match state.flux_object(Kind::HelmRelease, state.name.as_str()) {
-        Some(release) => release_layers(state.seen, &HelmReleaseView::of(release.clone()))?,
-        None => app_layers(state)?,
-    };
+    let layers = layers?;
     for layer in &layers.values {
         merged = merged.merged(layer);
     }
@@ -47,7 +48,8 @@ pub(super) fn cluster_values(
         let message = "some of the cluster's values are in Secrets, which are not read";
         report
             .warning(Code::ValuesNotAtHand, "cluster", message)
-            .help("if they set a proxy or mirrors, add those to a request and apply it");
+            .help("make sure that they set no proxy or mirrors")
+            .remedy(Remedy::ApplyRequest);
     }
     Ok(ClusterChartValues(merged))
 }
@@ -87,14 +89,13 @@ fn app_layers(state: &ClusterState<'_>) -> Result<Layers, Stop> {
     let Some(app) = state.get::<AppView>(state.name.as_str())?.or_refuse()? else {
         return Err(without_values(state, "neither a HelmRelease nor an App"));
     };
-    let mut values = Vec::new();
-    for config in app.config_maps() {
+    let values = together(app.config_maps().into_iter().map(|config| {
         let namespace = config.namespace.unwrap_or(&state.namespace);
-        let Some(config_map) = state.seen.get(Some(namespace), config.name)?.or_refuse()? else {
-            return Err(unusable(config.name, "does not exist"));
-        };
-        values.push(values_in(&config_map)?);
-    }
+        match state.seen.get(Some(namespace), config.name)?.or_refuse()? {
+            Some(config_map) => values_in(&config_map),
+            None => Err(unusable(config.name, "does not exist")),
+        }
+    }))?;
     if values.is_empty() {
         return Err(without_values(state, "an App without a ConfigMap"));
     }
@@ -134,7 +135,7 @@ fn without_values(state: &ClusterState<'_>, what: &str) -> Stop {
         "cluster {} has {what}, so its values are not known",
         state.name
     );
-    Stop::refusal(Code::NotFound, message, USE_A_REQUEST)
+    Stop::beyond_arguments(Code::NotFound, message)
 }
 
 fn unusable(config_map: &str, why: &str) -> Stop {
@@ -142,9 +143,5 @@ fn unusable(config_map: &str, why: &str) -> Stop {
         "ConfigMap {} {why}, so the values that it holds are not known",
         quoted(config_map)
     );
-    Stop::refusal(
-        Code::ValuesNotAtHand,
-        message,
-        "fix it, or write a request and apply that",
-    )
+    Stop::beyond_arguments(Code::ValuesNotAtHand, message)
 }

@@ -47,6 +47,18 @@ pub(crate) fn cluster_facts(
     options: &LiveOptions,
     report: &mut Report,
 ) -> Result<Cluster, Stop> {
+    let (facts, faults) = facts_and_faults(state, cluster, options, report)?;
+    faults.conclude(&[])?;
+    Ok(facts)
+}
+
+/// The same for a decision that goes on past a fault. A faulty fact holds a placeholder.
+pub(crate) fn facts_and_faults(
+    state: &ClusterState<'_>,
+    cluster: &ClusterView,
+    options: &LiveOptions,
+    report: &mut Report,
+) -> Result<(Cluster, Report), Stop> {
     require_aws(cluster)?;
     let values = cluster_values(state, report)?;
     let control_plane_version = control_plane_version(state, cluster, report)?;
@@ -83,8 +95,7 @@ pub(crate) fn cluster_facts(
         // The cluster's values do not tell this. A snapshot takes it from the pools.
         container_registry: Optional::Unset,
     };
-    reader.conclude()?;
-    Ok(facts)
+    Ok((facts, reader.faults()))
 }
 
 fn control_plane_version(
@@ -116,13 +127,12 @@ struct Registries {
 }
 
 impl FactReader<'_> {
-    fn conclude(self) -> Result<(), Stop> {
+    fn faults(self) -> Report {
         let mut report = self.decoder.report;
         for draft in report.drafts_mut() {
             draft.message = format!("in the cluster's own values, {}", draft.message);
         }
-        report.conclude(&[])?;
-        Ok(())
+        report
     }
 
     fn organization(&mut self, namespace: &str) -> Option<Organization> {
@@ -149,7 +159,7 @@ impl FactReader<'_> {
             self.decoder
                 .report
                 .error(Code::MissingKey, written.path(), "`baseDomain` is required")
-                .help("add `baseDomain`");
+                .help("add `baseDomain` to the cluster's values");
         }
         written.check(&mut self.decoder)
     }

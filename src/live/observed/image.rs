@@ -1,6 +1,5 @@
 //! The machine image that a cluster's Release names.
 
-use super::cluster_values::USE_A_REQUEST;
 use super::{Observations, Stop};
 use crate::base::findings::{Code, Draft, IMAGE_ORIGIN, Remedy, quoted};
 use crate::model::names::MachineImage;
@@ -36,11 +35,7 @@ pub(crate) fn machine_image(
         version_of("os-tooling")?,
     );
     MachineImage::from_parts(flatcar, kubernetes, tooling).map_err(|invalid| {
-        Stop::refusal(
-            invalid.code(),
-            format!("Release {name}: {invalid}"),
-            USE_A_REQUEST,
-        )
+        Stop::beyond_arguments(invalid.code(), format!("Release {name}: {invalid}"))
     })
 }
 
@@ -73,9 +68,7 @@ pub(crate) fn name_current_image<'a>(
 }
 
 fn without_image(cause: &str) -> Stop {
-    Stop::refusal(
-        Code::NotFound,
-        format!("{cause}, so the machine image is not known"),
-        format!("{USE_A_REQUEST}; {IMAGE_ORIGIN}"),
-    )
+    let message = format!("{cause}, so the machine image is not known");
+    let help = format!("fix that on the management cluster; {IMAGE_ORIGIN}");
+    Stop::refusal_with_remedy(Code::NotFound, message, &help, Remedy::ApplyRequest)
 }

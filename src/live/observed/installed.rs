@@ -97,8 +97,9 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
         values => values?,
     };
     Ok(Some(Platform {
-        namespace: release
-            .effective_target_namespace()
+        namespace: PlatformValues(&values)
+            .target_namespace()
+            .or(release.effective_target_namespace())
             .and_then(|namespace| namespace.parse().ok()),
         version: release.reported_version(source.as_ref()).or(pinned),
         values,

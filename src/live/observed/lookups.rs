@@ -99,7 +99,7 @@ impl Observations {
     }
 
     /// An object that has been read, or is in a list that has. This asks for nothing.
-    pub(super) fn already_read(
+    pub(crate) fn already_read(
         &self,
         kind: Kind,
         namespace: &str,

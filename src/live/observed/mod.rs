@@ -2,6 +2,7 @@
 
 mod cluster_values;
 mod facts;
+mod found_cluster;
 mod image;
 mod installed;
 mod lookups;
@@ -12,9 +13,10 @@ mod state;
 mod stop;
 
 pub(super) use cluster_values::cluster_values_if_readable;
-pub(super) use facts::{cluster_facts, require_aws};
+pub(super) use facts::{cluster_facts, facts_and_faults, require_aws};
+pub use found_cluster::FoundCluster;
 pub(super) use image::{machine_image, machine_image_if_known, name_current_image};
-pub(super) use installed::{installs, is_management_cluster, platform, providers_of};
+pub(super) use installed::{Platform, installs, is_management_cluster, platform, providers_of};
 pub(super) use lookups::together;
 pub(crate) use observations::Observations;
 pub(super) use observations::Observed;

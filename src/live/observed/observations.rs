@@ -1,12 +1,12 @@
 //! The answers to reads, and the reads that a decision has missed.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Read, Stop};
+use super::{FoundCluster, Read, Stop};
 use crate::base::findings::Code;
 use crate::base::kubernetes::Kind;
 use crate::rules::manifest::Manifest;
@@ -21,6 +21,9 @@ pub enum WorkloadAccess {
     ManagementCluster,
     /// Those of the cluster that the call is about, over a second connection.
     Connected,
+    /// The same over a connection that is made once the run has
+    /// [found the cluster](crate::live::Run::workload_cluster).
+    OnDemand,
 }
 
 /// What is known of an object or a list, once it has been asked for.
@@ -96,6 +99,8 @@ pub(crate) struct Observations {
     /// The lists that got a 404. Among the answers, those count as forbidden too.
     unserved: BTreeSet<Read>,
     pub access: WorkloadAccess,
+    /// The cluster to connect to on demand.
+    pub workload_cluster: OnceCell<FoundCluster>,
     /// What the running decision has looked for and not found. It has only a shared reference.
     missed: RefCell<BTreeSet<Read>>,
 }
@@ -131,6 +136,7 @@ impl Observations {
     pub fn clear(&mut self) {
         *self = Self {
             access: self.access,
+            workload_cluster: std::mem::take(&mut self.workload_cluster),
             ..Self::default()
         };
     }

@@ -12,7 +12,7 @@ use crate::model::names::{ClusterName, KubernetesVersion, PoolName, Region};
 use crate::model::request::{Companion, Role, ValuesKind};
 use crate::rules::manifest::{
     AwsClusterView, ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory,
-    MachinePoolView, Manifest, OciRepositoryView, ReleaseView, View,
+    MachinePoolView, Manifest, OciRepositoryView, ReleaseView, SecretView, View,
 };
 
 pub(crate) struct ClusterState<'a> {
@@ -82,7 +82,17 @@ impl<'a> ClusterState<'a> {
         let cluster = cluster?.or_refuse()?;
         let releases = releases?.or_refuse()?.unwrap_or_default();
         sources?.or_refuse()?;
-        Self::with_releases(seen, namespace, name, cluster, releases)
+        let state = Self::with_releases(seen, namespace, name, cluster, releases)?;
+        // Their inventories tell whether Flux still applies an object that it has labelled.
+        let appliers = state
+            .inventory
+            .manifests
+            .iter()
+            .filter_map(Manifest::kustomization);
+        together(appliers.map(|(namespace, name)| {
+            seen.get_kind(Kind::FluxKustomization, Some(namespace), name)
+        }))?;
+        Ok(state)
     }
 
     /// With only one pool and the companions, which needs no right to list.
@@ -184,6 +194,13 @@ impl<'a> ClusterState<'a> {
         let _ = self.lacks(Kind::Secret, self.name.teleport_secret().as_str());
     }
 
+    /// The Secret in which Cluster API keeps the cluster's address and CA, if it can be read.
+    pub fn kubeconfig(&self) -> Result<Option<SecretView>, Stop> {
+        Ok(self
+            .get(self.name.kubeconfig_secret().as_str())?
+            .if_readable())
+    }
+
     /// What the chart has rendered for a pool's nodes.
     pub fn machines_of(&self, pool: &FoundRelease) -> Result<Observed<MachinePoolView>, Stop> {
         self.get(&pool.pool_name())
@@ -225,6 +242,11 @@ impl<'a> ClusterState<'a> {
         objects.find(|object| object.has_kind(kind) && object.name() == Some(name))
     }
 
+    /// Whether the change goes into a folder, and not onto the cluster.
+    pub fn is_commit(&self) -> bool {
+        self.in_folder.is_some()
+    }
+
     pub fn is_in_folder(&self, object: &Manifest) -> bool {
         let mut objects = self.in_folder.iter().flatten();
         objects.any(|it| it.is_same_object(object))
@@ -233,7 +255,7 @@ impl<'a> ClusterState<'a> {
     /// Whether the release stands already where the change is written: in the folder, or else on
     /// the cluster.
     pub fn is_at_destination(&self, found: &FoundRelease) -> bool {
-        self.in_folder.is_none() || self.is_in_folder(&found.release)
+        !self.is_commit() || self.is_in_folder(&found.release)
     }
 
     /// One of this cluster's pools or companions.

@@ -27,6 +27,33 @@ impl Stop {
         Self::Refused(Report::refusal(code, message, help).finish(&[]))
     }
 
+    /// For a cluster whose own objects do not tell its facts. A request can state those.
+    pub(crate) fn beyond_arguments(code: Code, message: impl Into<String>) -> Self {
+        let help = "fix that on the management cluster";
+        Self::refusal_with_remedy(code, message, help, Remedy::ApplyRequest)
+    }
+
+    /// The same with a refusal's findings rewritten.
+    pub(crate) fn reworded(self, rewrite: impl FnOnce(Findings) -> Findings) -> Self {
+        match self {
+            Self::Refused(why) => Self::Refused(rewrite(why)),
+            needs => needs,
+        }
+    }
+
+    /// Adds a refusal to the report, so that the decision can go on to find its other faults.
+    pub(crate) fn noted_in<T>(
+        result: Result<T, Self>,
+        report: &mut Report,
+    ) -> Result<Option<T>, Self> {
+        if let Err(Self::Refused(why)) = &result {
+            for finding in why {
+                report.push(finding.clone().into());
+            }
+        }
+        Self::if_known(result)
+    }
+
     pub(crate) fn refusal_with_remedy(
         code: Code,
         message: impl Into<String>,

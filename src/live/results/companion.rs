@@ -29,7 +29,7 @@ choice! {
     }
 }
 
-/// The GPU operator or serving, as it was found before the change.
+/// The GPU operator, serving or the backend, as it was found before any change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CompanionState {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use super::CompanionState;
+use super::{CacheClaim, CompanionState};
 use crate::compose::sizes::PresetFit;
 use crate::gitops::folder::FolderUpdate;
 use crate::gitops::plan::Plan;
@@ -25,7 +25,8 @@ use crate::model::request::Request;
 #[non_exhaustive]
 pub struct CreateResult {
     /// What happens to each object and to the pool's nodes, and the warnings.
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "without_sizes")]
+    #[schemars(with = "Plan")]
     pub plan: Plan,
     /// The cluster's name.
     pub cluster: ClusterName,
@@ -67,7 +68,7 @@ pub struct CreateResult {
     /// The claim that our slice mounts, if its cache is on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cache_claim: Option<CacheClaim>,
-    /// All claims of the cache, if it is on and they were read. Each is billed.
+    /// All claims of the cache, as far as they were read. Each that is bound is billed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cache_claims: Vec<CacheClaim>,
     /// The images that a node pulls while it boots.
@@ -75,8 +76,10 @@ pub struct CreateResult {
     /// Why a new pool has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prefetch_note: Option<String>,
-    /// The objects as they will be. What a Secret holds reads `<redacted>`, and so does any value
-    /// of an existing object that is not known to be harmless.
+    /// The objects as they will be, in a dry run or if they are asked for. What a Secret holds
+    /// reads `<redacted>`, and so does any value of an existing object that is not known to be
+    /// harmless.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<Map<String, Value>>")]
     pub manifests: Vec<Value>,
     /// The request that gives the same pool. It refers to the pool's Secret for credentials, and
@@ -91,25 +94,17 @@ pub struct CreateResult {
     pub secrets: BTreeMap<String, Credential>,
 }
 
-/// A volume that keeps downloaded models.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct CacheClaim {
-    /// The claim's name, in the serving namespace.
-    pub name: String,
-    /// Whether it was seen to exist.
-    pub exists: bool,
-    /// The zone of its volume, once it is bound.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub zone: Option<Zone>,
-    /// Its size.
-    #[serde(rename = "sizeGiB", skip_serializing_if = "Option::is_none")]
-    pub size_gib: Option<f64>,
-    /// What it costs, whether or not a node runs.
-    #[serde(rename = "pricePerMonthUSD", skip_serializing_if = "Option::is_none")]
-    pub price_per_month_usd: Option<f64>,
-    /// Why there is no price.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub price_note: Option<String>,
+/// `sizes` has each instance type with its price, so the JSON of the plan leaves those out.
+fn without_sizes<S: Serializer>(plan: &Plan, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut plan = plan.clone();
+    for pool in &mut plan.pools {
+        pool.summary = None;
+        for cost in [&mut pool.cost, &mut pool.previous_cost]
+            .into_iter()
+            .flatten()
+        {
+            cost.leave_prices_to_sizes();
+        }
+    }
+    plan.serialize(serializer)
 }

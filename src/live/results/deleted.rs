@@ -26,7 +26,8 @@ pub struct DeleteResult {
     pub dry_run: bool,
     /// Whether the cluster is left without a pool.
     pub last_pool: bool,
-    /// Whether the slice stays after the last pool, because it runs more than serving.
+    /// Whether the slice stays after the last pool, because it was enabled by itself or runs
+    /// more than serving.
     pub slice_kept: bool,
     /// Whether the deletion is unfinished: it has to wait for what `nextStep` says, or an error
     /// among the `findings` has stopped it. The same call goes on from there.

@@ -10,7 +10,7 @@ use super::{Answer, Context, Reply, Round, Step};
 use crate::base::findings::{Code, Findings, Report};
 use crate::compose::pin::ChartQuery;
 use crate::live::observed::{Observations, Stop};
-use crate::live::{Arguments, PulledChart, Read, WorkloadAccess};
+use crate::live::{Arguments, FoundCluster, PulledChart, Read, WorkloadAccess};
 
 const POLL: Duration = Duration::from_secs(1);
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -101,6 +101,13 @@ impl<T> Run<T> {
     pub fn with_access(mut self, access: WorkloadAccess) -> Self {
         self.reading.seen.access = access;
         self
+    }
+
+    /// With [access on demand](WorkloadAccess::OnDemand), the cluster to connect to. It is known
+    /// before the first step that needs it. While it is `None`, all steps are for the management
+    /// cluster.
+    pub fn workload_cluster(&self) -> Option<&FoundCluster> {
+        self.reading.seen.workload_cluster.get()
     }
 
     /// In a dry run, the changes are planned and no write is asked for.

@@ -2,7 +2,8 @@
 
 use super::Answer;
 use super::step::{FORBIDDEN, NOT_FOUND, TOO_MANY_REQUESTS, UNAUTHORIZED};
-use crate::base::findings::{Code, Findings, Report};
+use crate::base::findings::{Code, Findings, Remedy, Report};
+use crate::base::yaml::Path;
 use crate::live::Read;
 use crate::live::observed::Observations;
 use crate::rules::disclosure::MaskedValues;
@@ -53,6 +54,13 @@ impl Reading {
             Some(NOT_FOUND) => self.seen.insert_not_found(read),
             Some(FORBIDDEN) => self.seen.insert_forbidden(read),
             _ if !read.workload => return Err(unreadable(&read, status, &why())),
+            Some(UNAUTHORIZED) => {
+                let why = format!(
+                    "{}; the login has expired, or the cluster does not trust its issuer",
+                    why()
+                );
+                self.seen.insert_failure(read, why);
+            }
             Some(_) => self.seen.insert_failure(read, why()),
             None => {
                 self.outage = Some(why());
@@ -64,17 +72,24 @@ impl Reading {
 }
 
 fn unreadable(read: &Read, status: Option<u16>, why: &str) -> Findings {
+    let remedy = match status {
+        Some(UNAUTHORIZED) => Some(Remedy::LogIn),
+        Some(TOO_MANY_REQUESTS) => None,
+        _ => Some(Remedy::CheckConnection),
+    };
     let (status, help) = match status {
-        Some(UNAUTHORIZED) => (
-            "",
-            "log in again; the token of an `oidc` auth-provider is renewed by running kubectl",
-        ),
+        Some(UNAUTHORIZED) => ("", "log in again"),
         Some(TOO_MANY_REQUESTS) => (
             "the server keeps answering 429 Too Many Requests: ",
             "the server is throttling this account, so try again later",
         ),
-        _ => ("", "check the kubeconfig and the network"),
+        _ => ("", "try again once the management cluster can be reached"),
     };
     let message = format!("cannot read {read}: {status}{why}");
-    Report::refusal(Code::ClusterUnavailable, message, help).finish(&[])
+    let mut report = Report::default();
+    report
+        .error(Code::ClusterUnavailable, Path::ROOT, message)
+        .help(help)
+        .remedy = remedy;
+    report.finish(&[])
 }

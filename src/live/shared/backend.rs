@@ -52,17 +52,19 @@ pub fn backend(
     access: Option<&ClusterAccess>,
     options: &LiveOptions,
 ) -> Result<Value, Findings> {
-    compose_backend(cluster, pools, access, options, None)
+    compose_backend(cluster, pools, access, options, None, None)
         .ok_or_else(|| missing_access(cluster).finish(&[]))
 }
 
 /// `None` for a workload cluster without `access`. What only an `existing` document says is kept.
+/// `discovery` is where someone else's serving describes itself.
 pub(super) fn compose_backend(
     cluster: &Cluster,
     pools: &[PoolSummary],
     access: Option<&ClusterAccess>,
     options: &LiveOptions,
     existing: Option<&Backend>,
+    discovery: Option<Namespace>,
 ) -> Option<Value> {
     let (remote, access) = if cluster.is_management_cluster() {
         (None, None)
@@ -80,7 +82,7 @@ pub(super) fn compose_backend(
     let kserve = BackendKServe {
         target,
         discovery: BackendDiscovery {
-            namespace: target_namespace(cluster),
+            namespace: discovery.unwrap_or_else(|| target_namespace(cluster)),
         },
     };
     let document = BackendDocument {

@@ -11,11 +11,9 @@ use crate::live::guards::Owner;
 use crate::live::observed::{ClusterState, Observations, Observed, Stop, together};
 use crate::live::writes::Decision;
 use crate::model::contract::PoolSummary;
-use crate::model::names::ClusterName;
+use crate::model::names::{ClusterName, Namespace};
 use crate::model::request::{Cluster, Companion};
-use crate::rules::manifest::{
-    ClusterView, ConfigMapView, FoundRelease, Manifest, SecretView, View,
-};
+use crate::rules::manifest::{ClusterView, ConfigMapView, FoundRelease, Manifest, View};
 
 /// The backends of a cluster that may be the management cluster, and may be gone. A workload
 /// cluster may still have one under the name that is now the management cluster's.
@@ -69,7 +67,7 @@ pub(crate) fn is_serving_namespace_assumed(
     Ok(is_unread && options.serving_namespace.is_none())
 }
 
-fn backends_of(
+pub(crate) fn backends_of(
     state: &ClusterState<'_>,
     options: &LiveOptions,
 ) -> Result<Observed<Vec<Backend>>, Stop> {
@@ -78,11 +76,12 @@ fn backends_of(
     find_backends(state.seen, &state.name, organization, options)
 }
 
-/// Makes or updates the cluster's backend.
+/// Makes or updates the cluster's backend. `discovery` is where someone else's serving describes itself.
 pub(crate) fn put_backend(
     state: &ClusterState<'_>,
     cluster: &Cluster,
     pools: &[&FoundRelease],
+    discovery: Option<Namespace>,
     options: &LiveOptions,
     decision: &mut Decision,
 ) -> Result<(), Stop> {
@@ -110,17 +109,22 @@ pub(crate) fn put_backend(
         }
     }
     let access = match remote {
-        Some(name) => state
-            .get::<SecretView>(name.kubeconfig_secret().as_str())?
-            .if_readable(),
+        Some(_) => state.kubeconfig()?,
         None => None,
     };
     let access = access.as_ref().and_then(ClusterAccess::in_secret);
     let pools = summaries(pools);
     let existing = live.as_ref().or(under_old_name.as_ref());
     // Without the kubeconfig, a backend that exists keeps the address that it has.
-    let wanted = compose_backend(cluster, &pools, access.as_ref(), options, existing)
-        .or_else(|| live.as_ref()?.with_pools(&pools));
+    let wanted = compose_backend(
+        cluster,
+        &pools,
+        access.as_ref(),
+        options,
+        existing,
+        discovery,
+    )
+    .or_else(|| live.as_ref()?.with_pools(&pools));
     let Some(wanted) = wanted else {
         decision.report.append(missing_access(cluster));
         return Ok(());
@@ -128,6 +132,49 @@ pub(crate) fn put_backend(
     put_unless_same(live.as_ref(), wanted, decision);
     if let Some(old) = under_old_name {
         decision.remove(&old.0);
+    }
+    Ok(())
+}
+
+/// False if whoever provides serving has registered it too.
+pub(crate) fn may_make_backend(
+    state: &ClusterState<'_>,
+    options: &LiveOptions,
+) -> Result<bool, Stop> {
+    let (owner, backends) = (
+        Owner::of(state, options),
+        backends_of(state, options)?.if_readable(),
+    );
+    Ok(backends
+        .iter()
+        .flatten()
+        .all(|backend| owner.owns(&backend.0)))
+}
+
+/// Keeps a backend that exists true, and makes none.
+pub(crate) fn keep_backend_true(
+    state: &ClusterState<'_>,
+    pools: &[&FoundRelease],
+    options: &LiveOptions,
+    decision: &mut Decision,
+) -> Result<(), Stop> {
+    // Without serving there is seldom a backend, so an account need not be able to look.
+    for backend in backends_of(state, options)?.if_readable().iter().flatten() {
+        if Owner::of(state, options).owns(&backend.0) {
+            relist_backend(backend, pools, decision);
+        } else if backend
+            .with_pools(&summaries(pools))
+            .is_some_and(|it| !says_the_same(backend, &it))
+        {
+            let message = format!(
+                "{} is not ours to change, and does not match the cluster's pools",
+                backend.0.kind_and_name()
+            );
+            decision
+                .report
+                .warning(Code::MissesPools, Companion::Serving.key(), message)
+                .help("update it where it is managed");
+        }
     }
     Ok(())
 }
@@ -140,10 +187,15 @@ pub(crate) fn relist_backend(backend: &Backend, pools: &[&FoundRelease], decisio
 }
 
 /// cluster-manager lays the same document out differently.
+fn says_the_same(live: &Backend, wanted: &Value) -> bool {
+    live.document() == Backend(ConfigMapView::of(Manifest::from_value(wanted))).document()
+}
+
 fn put_unless_same(live: Option<&Backend>, wanted: Value, decision: &mut Decision) {
-    let document = Backend(ConfigMapView::of(Manifest::from_value(&wanted))).document();
     match live {
-        Some(live) if live.document() == document => decision.wanted.push(Manifest::clone(&live.0)),
+        Some(live) if says_the_same(live, &wanted) => {
+            decision.wanted.push(Manifest::clone(&live.0))
+        }
         _ => decision.put(live.map(|live| &*live.0), wanted),
     }
 }

@@ -4,13 +4,14 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::base::findings::{Code, Report};
+use crate::base::kubernetes::labels;
 use crate::base::yaml::{JsonPaths, Node, to_value};
 use crate::live::guards::Owner;
 use crate::live::observed::ClusterState;
 use crate::model::contract::{Accelerator, Key};
 use crate::model::request::{Companion, Role};
 use crate::rules::companion::slim_runtime;
-use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest, View};
+use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest, MetadataMap, View};
 
 #[derive(Serialize)]
 struct Dependency<'a> {
@@ -81,11 +82,30 @@ pub(crate) fn covering(
     if !values.is_null() {
         object.put(HelmReleaseView::VALUES, values);
     }
+    if companion == Companion::Serving && is_ever_alone(state, pools) {
+        mark_as_standalone(&mut object);
+    }
     let former: Vec<&str> = state.inventory.pools().map(FoundRelease::name).collect();
     if let Some(dependencies) = dependencies_on(pools, release, &former) {
         object.put(HelmReleaseView::DEPENDS_ON, dependencies.into());
     }
     found.with_release(HelmReleaseView::of(Manifest::from_value(&object)))
+}
+
+/// Whether the live slice is on a cluster without pools, before the change or after it. Then no
+/// pool has brought it.
+fn is_ever_alone(state: &ClusterState<'_>, pools: &[&FoundRelease]) -> bool {
+    let has_no_pool = state.inventory.pools().next().is_none();
+    let is_installed = state.companion(Companion::Serving).is_some();
+    has_no_pool && (is_installed || pools.is_empty()) && !state.is_commit()
+}
+
+/// Has a slice outlive the cluster's last pool.
+pub(crate) fn mark_as_standalone(slice: &mut Value) {
+    slice.put(
+        &MetadataMap::Annotations.key(labels::STANDALONE),
+        "true".into(),
+    );
 }
 
 /// No chart has the T4 as its default.

@@ -10,6 +10,7 @@ pub(super) use backend::Backend;
 pub use backend::backend;
 pub use backend_access::ClusterAccess;
 pub(super) use backend_sync::{
-    find_backends, is_serving_namespace_assumed, put_backend, relist_backend, serving_namespace,
+    backends_of, find_backends, is_serving_namespace_assumed, keep_backend_true, may_make_backend,
+    put_backend, relist_backend, serving_namespace,
 };
-pub(super) use companions::{covering, has_t4, synced};
+pub(super) use companions::{covering, has_t4, mark_as_standalone, synced};

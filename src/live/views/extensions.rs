@@ -38,7 +38,7 @@ impl ClusterIssuerView {
     }
 }
 
-/// The slice's Certificate has no labels for a solver to match.
+/// All that a selector sets must match. The slice's Certificate has no labels.
 fn selects(solver: &Node, host: &str) -> bool {
     let texts = |path| solver.items_at(path).iter().filter_map(Node::text);
     let (names, zones) = (texts("selector.dnsNames"), texts("selector.dnsZones"));
@@ -46,5 +46,6 @@ fn selects(solver: &Node, host: &str) -> bool {
     let is_in = |zone: &&str| host == *zone || host.ends_with(&format!(".{zone}"));
     let labels = solver.at("selector.matchLabels");
     labels.is_none_or(|labels| labels.entries().is_empty())
-        && (names.contains(&host) || zones.iter().any(is_in) || names.len() + zones.len() == 0)
+        && (names.is_empty() || names.contains(&host))
+        && (zones.is_empty() || zones.iter().any(is_in))
 }

@@ -2,6 +2,7 @@
 
 mod extensions;
 mod job;
+mod kserve;
 mod kubeconfig;
 mod nodes;
 mod pods;

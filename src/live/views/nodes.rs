@@ -21,6 +21,18 @@ impl NodeView {
         self.annotation("cluster.x-k8s.io/cluster-name")
     }
 
+    /// Whether it tells the GPU operator that it has a driver already.
+    pub fn brings_driver(&self) -> bool {
+        self.label("nvidia.com/gpu.deploy.driver")
+            .is_some_and(|deploy| deploy != "true")
+    }
+
+    pub fn operating_system(&self) -> Option<&str> {
+        self.node
+            .property::<String>("status.nodeInfo.osImage")
+            .non_empty()
+    }
+
     /// Whether a GPU operator or a device plugin has been at work on it.
     pub fn advertises_gpus(&self) -> bool {
         let allocatable = self.node.at("status.allocatable");

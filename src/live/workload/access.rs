@@ -8,7 +8,7 @@ use crate::base::kubernetes::{Kind, resource_of};
 use crate::base::yaml::Path;
 use crate::live::observed::{ClusterState, Observations, Observed, Stop, is_management_cluster};
 use crate::live::views::{DefinitionView, NodeView};
-use crate::live::{LiveOptions, Read, WorkloadAccess};
+use crate::live::{FoundCluster, LiveOptions, Read, WorkloadAccess};
 use crate::rules::manifest::{Manifest, View};
 
 /// Why something was not read.
@@ -67,18 +67,28 @@ pub(crate) struct Workload<'a> {
 
 impl<'a> Workload<'a> {
     pub fn of(state: &ClusterState<'a>, options: &LiveOptions) -> Result<Self, Stop> {
-        let access = match state.seen.access {
-            WorkloadAccess::ManagementCluster if !is_management_cluster(state, options)? => None,
-            offered => Some(offered),
-        };
-        let workload = Self {
-            seen: state.seen,
-            access,
-        };
+        let workload = Self::unverified(state, options)?;
         if workload.is_connected() {
             workload.refuse_another_cluster(state)?;
         }
         Ok(workload)
+    }
+
+    /// Only for reading ahead: the connection may lead to another cluster.
+    pub fn unverified(state: &ClusterState<'a>, options: &LiveOptions) -> Result<Self, Stop> {
+        let (seen, offered) = (state.seen, state.seen.access);
+        let kubeconfig = (offered == WorkloadAccess::OnDemand).then(|| state.kubeconfig());
+        let access = match kubeconfig {
+            _ if offered == WorkloadAccess::Connected => Some(offered),
+            _ if is_management_cluster(state, options)? => Some(WorkloadAccess::ManagementCluster),
+            Some(secret) if state.cluster.is_some() => {
+                let found = FoundCluster::new(&state.name, &state.namespace, secret?.as_ref());
+                seen.workload_cluster.get_or_init(|| found);
+                Some(WorkloadAccess::Connected)
+            }
+            _ => None,
+        };
+        Ok(Self { seen, access })
     }
 
     /// In the wrong cluster, every pool would seem idle.
@@ -137,7 +147,7 @@ impl<'a> Workload<'a> {
                 .remedy(Remedy::AllowNotSeen)
         } else {
             finding
-                .help("allow `not-seen`, or better, give access to it")
+                .help("allow `not-seen`, or better, give access to that cluster")
                 .remedy(Remedy::GiveWorkloadAccess)
         }
     }

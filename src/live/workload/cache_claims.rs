@@ -1,16 +1,61 @@
 //! The claims of the model cache, with their zones and prices.
 
 use super::access::{Lookup, Selector, Unread, Workload};
-use crate::live::CacheClaim;
+use crate::base::findings::{Code, Report};
 use crate::live::observed::{Stop, together};
 use crate::live::views::{ClaimView, StorageClassView, VolumeTier, VolumeView};
+use crate::live::{CacheClaim, LiveOptions};
 use crate::model::contract::Gp3Volume;
-use crate::model::names::{GIB, Quantity, Region};
+use crate::model::names::{GIB, ObjectName, Quantity, Region};
+use crate::model::request::Serving;
 
 pub(crate) struct FoundClaim {
     pub claim: CacheClaim,
+    /// Whether it has a volume, and so is billed.
+    pub is_bound: bool,
     /// Why a bound claim's zone is not known.
     pub unread_volume: Option<Unread>,
+}
+
+/// How the names of the cache's claims start. A slice keeps to the name of the claim that it mounts.
+pub(crate) fn base_name<'a>(mounted: Option<&'a str>, options: &'a LiveOptions) -> &'a str {
+    let wanted = options
+        .serving_cache_claim
+        .as_ref()
+        .map_or(Serving::CACHE_CLAIM, ObjectName::as_str);
+    let Some(mounted) = mounted else {
+        return wanted;
+    };
+    let mut bases = [wanted, Serving::CACHE_CLAIM].into_iter();
+    bases
+        .find(|base| mounted.starts_with(base))
+        .unwrap_or(mounted)
+}
+
+/// Names each claim that is billed, other than the one that is `mounted`.
+pub(crate) fn warn_of_unused_claims(
+    claims: &[FoundClaim],
+    mounted: Option<&str>,
+    report: &mut Report,
+) {
+    let is_unused = |found: &&FoundClaim| found.is_bound && Some(&*found.claim.name) != mounted;
+    for FoundClaim { claim, .. } in claims.iter().filter(is_unused) {
+        let price = claim
+            .price_per_month_usd
+            .map(|usd| format!(" at ${usd:.2} a month"));
+        let message = format!(
+            "the cache's claim {}/{} is billed{}, and serving does not mount it",
+            claim.namespace,
+            claim.name,
+            price.unwrap_or_default()
+        );
+        let warning = report.warning(Code::UnusedCache, "serving.cache", message);
+        warning
+            .help("delete the claim, unless its models are wanted again")
+            .about()
+            .claims
+            .push(claim.named());
+    }
 }
 
 /// The claims whose names start with `base`.
@@ -46,16 +91,24 @@ fn look_at(
     let claim = CacheClaim {
         exists: true,
         zone,
-        ..priced_claim(view.shown_name(), view.size(), &tier, region)
+        ..priced_claim(
+            view.shown_namespace(),
+            view.shown_name(),
+            view.size(),
+            &tier,
+            region,
+        )
     };
     Ok(FoundClaim {
         claim,
+        is_bound: view.volume().is_some(),
         unread_volume,
     })
 }
 
 /// A claim that does not exist yet, with what it will cost.
 pub(crate) fn priced_claim(
+    namespace: &str,
     name: &str,
     size: Option<Quantity>,
     tier: &VolumeTier,
@@ -65,6 +118,7 @@ pub(crate) fn priced_claim(
     let price = price(size_gib, tier, region);
     CacheClaim {
         name: name.into(),
+        namespace: namespace.into(),
         exists: false,
         zone: None,
         size_gib,

@@ -18,21 +18,24 @@ pub(crate) fn is_model_managers(model: &Manifest) -> bool {
 }
 
 /// The models of both of KServe's kinds, whoever made them.
-pub(crate) fn served_models(workload: Workload<'_>, namespace: &str) -> Lookup<Vec<Manifest>> {
+pub(crate) fn served_models(
+    workload: Workload<'_>,
+    namespace: Option<&str>,
+) -> Lookup<Vec<Manifest>> {
     let kinds = [Kind::LlmInferenceService, Kind::InferenceService];
-    let lists = kinds.map(|kind| workload.list_kind(kind, Some(namespace), Selector::All));
+    let lists = kinds.map(|kind| workload.list_kind(kind, namespace, Selector::All));
     let lists: Result<Vec<_>, _> = together(lists)?.into_iter().collect();
     Ok(lists.map(|lists| lists.concat()))
 }
 
-/// A sentence for each of model-manager's models that has no pod, or one that may be waiting for
-/// the pool with this full name. With `None`, for any pool.
+/// Each of model-manager's models that has no pod, or one that may be waiting for the pool with
+/// this full name, with a sentence that says so. With `None`, for any pool.
 pub(crate) fn waiting_models(
     workload: Workload<'_>,
     namespace: &str,
     pool: Option<&str>,
-) -> Lookup<Vec<String>> {
-    let mut models = match served_models(workload, namespace)? {
+) -> Lookup<Vec<(Manifest, String)>> {
+    let mut models = match served_models(workload, Some(namespace))? {
         Ok(models) => models,
         Err(unread) => return Ok(Err(unread)),
     };
@@ -53,12 +56,15 @@ pub(crate) fn waiting_models(
         let (placed, pods): (Vec<&PodView>, Vec<_>) =
             (pods.iter().filter(is_its)).partition(|pod| pod.node_name().is_some());
         if pods.is_empty() && placed.is_empty() {
-            waiting.push(format!("{model} has no pod yet"));
+            waiting.push((model.clone(), format!("{model} has no pod yet")));
         } else if together(pods.iter().map(|pod| may_wait_for(pod, pool, workload)))?
             .contains(&true)
         {
             let names = list(pods.iter().map(|pod| pod.shown_name()));
-            waiting.push(format!("{model} waits for a node, with pod {names}"));
+            waiting.push((
+                model.clone(),
+                format!("{model} waits for a node, with pod {names}"),
+            ));
         }
     }
     Ok(Ok(waiting))

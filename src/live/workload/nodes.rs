@@ -5,6 +5,7 @@ use crate::base::findings::list;
 use crate::base::kubernetes::labels;
 use crate::live::observed::Stop;
 use crate::live::views::{NodeClaimView, NodeView, PodView};
+use crate::rules::manifest::Manifest;
 
 /// One node, from its claim to its end.
 pub(crate) enum PoolNode {
@@ -23,9 +24,27 @@ pub(crate) struct PoolNodes {
     pub unread_nodes: Option<Unread>,
 }
 
+/// A node that is in use, or may be.
+pub(crate) struct Busy {
+    pub node: String,
+    /// The served models that run on it.
+    pub models: Vec<String>,
+    /// A sentence that names the node and what holds it.
+    pub why: String,
+}
+
+impl Busy {
+    fn new(node: &Manifest, why: String) -> Self {
+        Self {
+            node: node.shown_name().into(),
+            models: Vec::new(),
+            why,
+        }
+    }
+}
+
 pub(crate) enum Usage<'a> {
-    /// With a sentence that names the node and what holds it.
-    Busy(String),
+    Busy(Busy),
     Idle(&'a NodeClaimView),
     Leaving,
 }
@@ -79,27 +98,27 @@ impl PoolNodes {
         };
         Ok(match node {
             PoolNode::Terminating(_) => Usage::Leaving,
-            PoolNode::Launching(claim) => Usage::Busy(format!(
-                "{} {}",
-                claim.kind_and_name(),
-                or_else(
+            PoolNode::Launching(claim) => {
+                let why = or_else(
                     &self.unread_nodes,
-                    "is launching a node that a pod asked for"
-                )
-            )),
-            PoolNode::Unclaimed(node) => Usage::Busy(match holders(node, workload)? {
-                Some(holders) => holders,
-                None => format!(
-                    "node {} {}",
-                    node.shown_name(),
-                    or_else(&self.unread_claims, "has no NodeClaim to remove it by")
-                ),
-            }),
-            PoolNode::Running(claim, _) if claim.forbids_disruption() => Usage::Busy(format!(
-                "{} is annotated {}",
-                claim.kind_and_name(),
-                labels::DO_NOT_DISRUPT
-            )),
+                    "is launching a node that a pod asked for",
+                );
+                Usage::Busy(Busy::new(claim, format!("{} {why}", claim.kind_and_name())))
+            }
+            PoolNode::Unclaimed(node) => {
+                Usage::Busy(holders(node, workload)?.unwrap_or_else(|| {
+                    let why = or_else(&self.unread_claims, "has no NodeClaim to remove it by");
+                    Busy::new(node, format!("node {} {why}", node.shown_name()))
+                }))
+            }
+            PoolNode::Running(claim, node) if claim.forbids_disruption() => {
+                let why = format!(
+                    "{} is annotated {}",
+                    claim.kind_and_name(),
+                    labels::DO_NOT_DISRUPT
+                );
+                Usage::Busy(Busy::new(node, why))
+            }
             PoolNode::Running(claim, node) => {
                 holders(node, workload)?.map_or(Usage::Idle(claim), Usage::Busy)
             }
@@ -108,17 +127,31 @@ impl PoolNodes {
 }
 
 /// Says what holds the node, unless nothing does.
-fn holders(node: &NodeView, workload: Workload<'_>) -> Result<Option<String>, Stop> {
+fn holders(node: &NodeView, workload: Workload<'_>) -> Result<Option<Busy>, Stop> {
     let name = node.shown_name();
+    let busy = |why: String| Busy::new(node, format!("node {name} {why}"));
     if node.forbids_disruption() {
-        let annotation = labels::DO_NOT_DISRUPT;
-        return Ok(Some(format!("node {name} is annotated {annotation}")));
+        return Ok(Some(busy(format!(
+            "is annotated {}",
+            labels::DO_NOT_DISRUPT
+        ))));
     }
     let mut pods = match workload.list::<PodView>(None, Selector::Field("spec.nodeName", name))? {
         Ok(pods) => pods,
-        Err(unread) => return Ok(Some(format!("node {name} may be in use: {unread}"))),
+        Err(unread) => return Ok(Some(busy(format!("may be in use: {unread}")))),
     };
     pods.retain(PodView::holds_node);
-    let names = list(pods.iter().map(|pod| pod.to_string()));
-    Ok((!pods.is_empty()).then(|| format!("node {name} runs {names}")))
+    let (mut models, mut described) = (Vec::new(), Vec::new());
+    for pod in &pods {
+        let model = pod.model().and_then(|(_, name)| name).map(String::from);
+        described.push(match &model {
+            Some(model) => format!("the model {model} in {}", **pod),
+            None => pod.to_string(),
+        });
+        models.extend(model.filter(|model| !models.contains(model)));
+    }
+    Ok((!pods.is_empty()).then(|| Busy {
+        models,
+        ..busy(format!("runs {}", list(described)))
+    }))
 }

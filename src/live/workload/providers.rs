@@ -7,6 +7,7 @@ use crate::live::guards::Owner;
 use crate::live::observed::{ClusterState, Stop, installs, providers_of, together};
 use crate::live::views::NodeView;
 use crate::live::{CompanionState, Presence, Provider};
+use crate::model::names::Namespace;
 use crate::model::request::{Cluster, Companion};
 use crate::rules::manifest::{AppView, HelmReleaseView, Manifest};
 
@@ -86,6 +87,24 @@ fn provider_of(object: &Manifest, owner: Owner<'_>) -> Provider {
     } else {
         Provider::Manual
     }
+}
+
+/// Where the cluster's serving describes itself, if that is seen in just one place.
+pub(crate) fn discovery_namespace(workload: Workload<'_>) -> Result<Option<Namespace>, Stop> {
+    Ok(
+        match workload
+            .list_kind(Kind::ConfigMap, None, DISCOVERY)?
+            .as_deref()
+        {
+            Ok([only]) => only.checked_namespace().value(),
+            _ => None,
+        },
+    )
+}
+
+/// Adds what [`detect`] may look at on the workload cluster to the next batch of reads.
+pub(crate) fn read_signs_ahead(workload: Workload<'_>, companion: Companion) {
+    let _ = (running(workload, companion), declared(workload, companion));
 }
 
 /// CRDs alone are no sign, since Helm leaves them behind.

@@ -88,7 +88,7 @@ pub(crate) fn retirement(
     let name = namespace.shown_name();
     let claims = workload.list::<ClaimView>(Some(name), Selector::All);
     let pods = workload.list::<PodView>(Some(name), Selector::All);
-    let (models, claims, pods) = (served_models(workload, name)?, claims?, pods?);
+    let (models, claims, pods) = (served_models(workload, Some(name))?, claims?, pods?);
     let (models, claims, pods) = match (models, claims, pods) {
         (Ok(models), Ok(claims), Ok(pods)) => (models, claims, pods),
         (Err(unread), ..) | (_, Err(unread), _) | (.., Err(unread)) => return leave(unread),
@@ -110,6 +110,14 @@ pub(crate) fn retirement(
 }
 
 impl Retirement {
+    /// The namespace, if it stays.
+    pub fn kept(&self) -> Option<&str> {
+        match self {
+            Self::Delete(_) => None,
+            Self::Mark(namespace, _) => namespace.name(),
+        }
+    }
+
     pub fn decide(&self, decision: &mut Decision) {
         match self {
             Self::Delete(namespace) => decision.remove_from_workload(namespace),
@@ -120,7 +128,7 @@ impl Retirement {
                     decision
                         .report
                         .warning(Code::LeftBehind, Path::ROOT, message)
-                        .help("a claim is billed until it is deleted");
+                        .help("delete it once none of that is needed");
                 }
                 let mark = format!("model serving is off, and this still holds {held}");
                 let path = MetadataMap::Annotations.key(RETIRED);

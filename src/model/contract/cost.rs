@@ -34,7 +34,8 @@ pub struct Cost {
     /// The region, if it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub region: Option<Region>,
-    /// Each instance type that can launch and has a price.
+    /// Each instance type that can launch and has a price. A tool's JSON has these under `sizes`
+    /// instead, with their sources.
     pub nodes: Vec<NodePrice>,
     /// The most expensive mix of nodes that the limits admit, for 730 hours, to the cent.
     #[serde(rename = "ceilingPerMonthUSD", skip_serializing_if = "Option::is_none")]
@@ -90,6 +91,12 @@ impl Cost {
         if let Some(capacity) = self.capacity.take() {
             *self = Self::of(Some(capacity), self.region.take(), prices);
         }
+    }
+
+    /// For a result that lists the sizes with their prices.
+    #[cfg(feature = "live")]
+    pub(crate) fn leave_prices_to_sizes(&mut self) {
+        (self.nodes, self.sources) = Default::default();
     }
 
     /// Lists the nodes' prices. Returns the ceiling, or why there is none.

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{operator, serving};
 use crate::base::decode::Many;
 use crate::base::findings::{Remedy, Report};
+use crate::base::kubernetes::labels;
 use crate::base::yaml::At;
 use crate::model::names::{ChartVersion, VersionRange};
 use crate::model::request::{
@@ -180,11 +181,14 @@ impl Companion {
         }
     }
 
-    /// Whether a release of it also runs something that does not depend on the pools.
+    /// Whether a release of it was enabled by itself, or also runs something else.
     pub(crate) fn outlives_pools(self, found: &FoundRelease) -> bool {
         match self {
             Self::Operator => false,
-            Self::Serving => serving::runs_more_than_serving(found),
+            Self::Serving => {
+                found.release.annotation(labels::STANDALONE).is_some()
+                    || serving::runs_more_than_serving(found)
+            }
         }
     }
 

@@ -146,6 +146,14 @@ impl MachinePoolView {
     pub const VERSION: &str = "spec.template.spec.version";
     pub const BOOTSTRAP_NAME: &str = "spec.template.spec.bootstrap.configRef.name";
 
+    /// The Cluster that it says it belongs to.
+    pub fn cluster(&self) -> Option<&str> {
+        self.node
+            .text_at("spec.clusterName")
+            .or(self.label("cluster.x-k8s.io/cluster-name"))
+            .or(self.label(labels::CLUSTER))
+    }
+
     /// The name of the KubeadmConfig that its nodes boot with.
     pub fn bootstrap_name(&self) -> Option<&str> {
         self.node.text_at(Self::BOOTSTRAP_NAME)

@@ -61,14 +61,14 @@ impl ClusterChartValues {
         2_u32.checked_pow(free_bits)?.checked_sub(2)
     }
 
-    /// Whether the API server takes the tokens that this issuer gives to this client.
-    pub fn trusts(&self, issuer_url: &str, client_id: &str) -> bool {
+    /// Whether the API server takes the tokens of this issuer that have this audience.
+    pub fn trusts(&self, issuer_url: &str, audience: &str) -> bool {
         let is_it = |issuer: &Node| {
             let url = issuer
                 .text_at("issuerUrl")
                 .map(|it| it.trim_end_matches('/'));
             url == Some(issuer_url.trim_end_matches('/'))
-                && issuer.text_at("clientId") == Some(client_id)
+                && issuer.text_at("clientId") == Some(audience)
         };
         self.0.at(Self::OIDC).is_some_and(|oidc| {
             if oidc.property("structuredAuthentication.enabled").is_on() {

@@ -2,7 +2,7 @@
 
 use super::object::view;
 use super::{Fingerprint, Listed, Location, Manifest, Purpose, SourceReference, View};
-use crate::base::kubernetes::Kind;
+use crate::base::kubernetes::{Kind, group_of};
 use crate::base::yaml::{Entry, Node};
 
 /// The keys of `spec` that change the objects, beside `postBuild`.
@@ -102,6 +102,20 @@ impl FluxKustomizationView {
     /// Whether it deletes an object that its path no longer gives.
     pub fn prunes(&self) -> bool {
         self.node.property("spec.prune").is_on()
+    }
+
+    /// Whether it is on record that it no longer applies this object. Without an inventory, nothing is.
+    pub fn has_dropped(&self, object: &Manifest) -> bool {
+        let group = object.api_version().and_then(group_of).unwrap_or_default();
+        let (namespace, name) = (object.shown_namespace(), object.shown_name());
+        let id = format!(
+            "{namespace}_{name}_{group}_{}",
+            object.kind_name().unwrap_or_default()
+        );
+        self.node.at("status.inventory").is_some_and(|inventory| {
+            let mut entries = inventory.items_at("entries").iter();
+            entries.all(|entry| entry.text_at("id") != Some(&id))
+        })
     }
 
     /// Whether its objects are deleted with it.

@@ -314,6 +314,12 @@ impl Manifest {
         by_flux.or(self.annotation(labels::APPLIED_BY_ARGO_CD))
     }
 
+    /// The namespace and name of the Flux Kustomization that has applied it.
+    pub fn kustomization(&self) -> Option<(&str, &str)> {
+        self.label(labels::KUSTOMIZATION_NAMESPACE)
+            .zip(self.label(labels::KUSTOMIZATION_NAME))
+    }
+
     /// A label by which Argo CD may track it, with its value. A request may set such a label too.
     pub fn tracking_label(&self) -> Option<(&'static str, &str)> {
         let ours = self.keys_written_here(MetadataMap::Labels);
@@ -367,6 +373,10 @@ impl Manifest {
 
     pub fn is_being_deleted(&self) -> bool {
         self.node.at("metadata.deletionTimestamp").is_some()
+    }
+
+    pub fn deleted_at(&self) -> Option<&str> {
+        self.node.text_at("metadata.deletionTimestamp")
     }
 
     /// Whether it was read from an API server.

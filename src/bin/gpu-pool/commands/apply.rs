@@ -9,6 +9,7 @@ use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Code, Finding, Findings, Remedy, Source};
 
 use super::live::{Refusal, WorkloadConnection, Writing};
+use super::settings::Audience;
 use super::shared::{Allowances, OwnPrices, TextOrJson};
 use crate::report::Outcome;
 use crate::{checkout, files};
@@ -38,6 +39,8 @@ pub struct Apply {
     allowances: Allowances,
     #[command(flatten)]
     prices: OwnPrices,
+    #[command(flatten)]
+    audience: Audience,
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
@@ -73,6 +76,7 @@ impl Apply {
             |options| {
                 options.allow_node_replacement = self.allow_node_replacement;
                 options.force = self.force;
+                self.audience.add_to(options);
                 options.allow = self.allowances.allow.clone();
                 if let Some(prices) = &prices {
                     *options = options.clone().with_prices(prices);

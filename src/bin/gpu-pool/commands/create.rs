@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use gpu_pool_composer::Code;
 use gpu_pool_composer::live::{self, Arguments, ToolInputs};
-use gpu_pool_composer::names::ChartUrl;
 
 use super::create_flags::Flags;
 use super::folder::Folder;
 use super::live::{Refusal, WorkloadConnection, Writing, show_result};
+use super::settings::{Charts, Settings};
 use super::shared::{Allowances, OwnPrices, TextOrJson, registry_with};
 use crate::created;
 use crate::files;
@@ -23,6 +23,7 @@ Run again for the same name, it changes what is mentioned and keeps the rest.
 Examples:
   gpu-pool create --cluster wc1 --name gpu-l4 --accelerator nvidia-l4 --dry-run
   gpu-pool create --cluster wc1 --name gpu-l4 --resolve --workload-context wc1
+  gpu-pool create --cluster wc1 --name gpu-l4 --follow-cluster --allow-node-replacement
   gpu-pool create --arguments call.json --output json")]
 pub struct Create {
     /// A file with the arguments of cluster-manager's create_node_pool, as JSON. Flags take
@@ -43,31 +44,17 @@ pub struct Create {
     folder: Folder,
     #[command(flatten)]
     flags: Flags,
+    /// Whether the GPU operator exports metrics [default: off in a new one]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", help_heading = "Installation")]
+    gpu_operator_dcgm_exporter: Option<bool>,
+    #[command(flatten)]
+    settings: Settings,
     #[command(flatten)]
     charts: Charts,
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
     workload: WorkloadConnection,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Charts")]
-struct Charts {
-    /// Pull the charts: take the newest in range, pin it by digest, check the values against it,
-    /// and read the presets, the images to prefetch and the slim runtime
-    #[arg(long)]
-    resolve: bool,
-    /// Where the charts of new releases lie, such as oci://registry.example.io/charts [default: as
-    /// in the other pools, else Giant Swarm's]
-    #[arg(long, value_name = "URL")]
-    chart_registry: Option<ChartUrl>,
-    /// That registry speaks plain HTTP
-    #[arg(long, requires = "chart_registry")]
-    plain_http: bool,
-    /// Also trust the certificates in this PEM file
-    #[arg(long, value_name = "FILE", requires = "resolve")]
-    ca_file: Option<PathBuf>,
 }
 
 impl Create {
@@ -89,8 +76,9 @@ impl Create {
             |options| {
                 options.force = self.force;
                 options.allow = self.allowances.allow.clone();
-                options.chart_registry = self.charts.chart_registry.clone();
-                options.plain_http = self.charts.plain_http;
+                options.gpu_operator_dcgm_exporter = self.gpu_operator_dcgm_exporter;
+                self.settings.add_to(options);
+                self.charts.add_to(options);
             },
             async |cluster| {
                 let cluster = self

@@ -14,7 +14,8 @@ use super::shared::{Allowances, OwnPrices, TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
 use crate::report::{self, Failure, Outcome};
 
-/// Take a pool away; the GPU operator, serving and the backend go with the last one
+/// Take a pool away; the GPU operator goes with the last one, and so does serving unless it was
+/// enabled by itself
 #[derive(Args)]
 #[command(after_help = "\
 With access to the workload cluster, idle nodes go, and serving is taken down in order. If that
@@ -64,6 +65,9 @@ impl Delete {
         let (start, locked) = (Instant::now(), self.folder.open(&mut inputs)?);
         let result = self.delete(&pool, inputs)?;
         show_result("deletion", &result, &result.plan, &[], self.output)?;
+        if result.slice_kept {
+            report::note("serving stays without a pool; `gpu-pool serving disable` takes it away");
+        }
         let (plan, commit) = (&result.plan, result.commit.as_ref());
         self.folder
             .finish(locked, commit, result.dry_run, self.output)?;

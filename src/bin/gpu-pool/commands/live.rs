@@ -93,10 +93,14 @@ impl Writing {
 
     pub fn show(&self, result: &ApplyResult, output: TextOrJson) -> Outcome {
         show_result("change", result, &result.plan, &[], output)?;
+        self.note_dry_run();
+        Ok(())
+    }
+
+    pub fn note_dry_run(&self) {
         if self.dry_run {
             report::note("dry run: nothing was written");
         }
-        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod live;
 mod planning;
+mod settings;
 mod shared;
 
 pub mod apply;
@@ -17,6 +18,7 @@ pub mod init;
 pub mod pin;
 pub mod plan;
 pub mod schema;
+pub mod serving;
 pub mod sizes;
 pub mod snapshot;
 pub mod status;

@@ -30,7 +30,7 @@ enum Document {
     Values,
     /// Every request, argument and result type, to generate types from
     Api,
-    /// create_node_pool and delete_node_pool, as an MCP server lists them
+    /// cluster-manager's five tools, as an MCP server lists them
     Tools,
 }
 

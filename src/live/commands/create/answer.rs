@@ -18,7 +18,7 @@ use crate::live::{CreateResult, Mode};
 use crate::model::contract::SizeRow;
 use crate::model::names::Region;
 use crate::model::request::{Companion, Pool, Request};
-use crate::rules::disclosure::shown_object;
+
 use crate::rules::manifest::{ConfigMapView, Manifest};
 
 /// The run fills in the result's plan, with what it has written.
@@ -39,14 +39,7 @@ pub(super) fn answer(
     } else {
         Default::default()
     };
-    let shown =
-        |object: &Manifest| shown_object(object, object.is_live() || state.is_in_folder(object));
-    let manifests = decision.wanted.iter().map(shown).collect();
-    let mut changes = decision.conclude()?;
-    changes.plan = changes.plan.with_prices(&call.inputs.prices);
-    if new.dry_run.is_on() {
-        changes.writes.clear();
-    }
+    let (changes, manifests) = call.conclude(decision)?;
     let result = CreateResult {
         plan: Plan::default(),
         partial: false,
@@ -176,15 +169,8 @@ fn say_what_is_left_out(call: &Call<'_>, draft: &Creation, report: &mut Report) 
         let message = "the workload cluster was not read, so the model cache's zone is unchecked";
         report
             .warning(Code::NotSeen, "cluster", message)
-            .help("give access to it")
+            .help("give access to that cluster")
             .remedy(Remedy::GiveWorkloadAccess);
     }
-    if !call.charts.are_given() {
-        let message = "no chart was read, so this call pins no digest, and leaves out the chart's \
-                       presets, the images to prefetch and the slim runtime";
-        report
-            .warning(Code::NotSeen, "pools[0].chart", message)
-            .help("have the charts resolved")
-            .remedy(Remedy::Resolve);
-    }
+    call.charts.warn_unless_given("pools[0].chart", report);
 }

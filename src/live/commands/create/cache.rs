@@ -1,15 +1,16 @@
 //! Keeps a pool in the zone of the model cache, since a volume can be mounted nowhere else.
 
 use super::call::Call;
-use crate::base::decode::{Field, InvalidValue, List, Optional};
-use crate::base::findings::{Code, Report, list};
+use crate::base::decode::{List, Optional};
+use crate::base::findings::{Code, NamedClaim, Report, list};
 use crate::live::CacheClaim;
 use crate::live::commands::pulled::ChartFiles;
 use crate::live::observed::Stop;
 use crate::live::shared::serving_namespace;
-use crate::live::workload::{FoundClaim, cache_claims, priced_claim};
+use crate::live::workload::{base_name, cache_claims, priced_claim, warn_of_unused_claims};
 use crate::model::names::{ObjectName, Zone};
-use crate::model::request::{Pool, Serving};
+use crate::model::request::{Companion, Pool, Serving};
+use crate::rules::companion::serving::PlatformValues;
 use crate::rules::manifest::FoundRelease;
 
 const ZONES: &str = "pools[0].zones";
@@ -27,62 +28,76 @@ struct ZoneChoice {
     zone: Option<Zone>,
 }
 
+/// Without a pool, the slice keeps the claim that it mounts.
 pub(super) fn place_cache(
     call: &Call<'_>,
     serving: &mut Serving,
-    pool: &mut Pool,
+    pool: Option<&mut Pool>,
     connectivity: Option<&ChartFiles>,
     report: &mut Report,
 ) -> Result<CachePlacement, Stop> {
-    if !serving.cache.is_on() {
-        return Ok(CachePlacement::default());
-    }
-    let mut mounted = String::from(serving.cache_claim.text().unwrap_or(Serving::CACHE_CLAIM));
-    // Someone who has named a claim of their own keeps to that name.
-    let base = if mounted.starts_with(Serving::CACHE_CLAIM) {
-        Serving::CACHE_CLAIM.into()
-    } else {
-        mounted.clone()
-    };
+    let installed = call.state.companion(Companion::Serving);
+    let installed = installed.and_then(|slice| PlatformValues(&slice.values).mounted_claim());
+    let base = base_name(installed, call.options);
     let (namespace, region) = (
         serving_namespace(call.state, call.options)?,
         call.state.region()?,
     );
-    let found = cache_claims(call.workload, &namespace, &base, region.as_ref())?;
+    let found = cache_claims(call.workload, &namespace, base, region.as_ref())?;
     let unread = match &found {
         Ok(found) => found.iter().find_map(|claim| claim.unread_volume.clone()),
         Err(unread) => Some(unread.clone()),
     };
-    let claims = found.into_iter().flatten();
-    let claims: Vec<CacheClaim> = claims.map(|FoundClaim { claim, .. }| claim).collect();
+    let found = found.unwrap_or_default();
+    let claims: Vec<CacheClaim> = found.iter().map(|it| it.claim.clone()).collect();
+    if !serving.cache.is_on() {
+        warn_of_unused_claims(&found, installed.filter(|_| !call.options.force), report);
+        return Ok(CachePlacement {
+            claims,
+            ..CachePlacement::default()
+        });
+    }
 
+    let mut choice = ZoneChoice {
+        claim: installed.unwrap_or(base).into(),
+        zone: None,
+    };
     let mut zones_note = None;
-    let are_zones_sound = pool
-        .zones
-        .effective(|zone| Some(zone.is_whole()), Some(true))
-        == Some(true);
+    let has_sound_zones = |pool: &&mut Pool| {
+        pool.zones
+            .effective(|zone| Some(zone.is_whole()), Some(true))
+            == Some(true)
+    };
     if let Some(unread) = unread {
         zones_note = Some(call.workload.warn_of_cache_zone(&unread, report));
-    } else if are_zones_sound {
-        match place(pool.zones(), &claims, &base) {
-            Ok(placement) => {
-                zones_note = Some(placement.note());
-                placement.apply(serving, pool, report);
-                let is_bound =
-                    |claim: &CacheClaim| claim.name == placement.claim && claim.zone.is_some();
-                if !claims.iter().any(is_bound) {
-                    warn_of_other_pools(call, pool, &placement, report);
-                }
-                mounted = placement.claim;
-            }
-            Err(invalid) => drop(invalid.report(ZONES, report)),
+    } else if let Some(pool) = pool.filter(has_sound_zones)
+        && let Some(placed) = place(pool.zones(), &claims, base, report)
+    {
+        choice = placed;
+        zones_note = Some(choice.note());
+        if let Some(zone) = &choice.zone {
+            pool.zones = List::from_iter([zone.clone()]).into();
+        }
+        if !claims
+            .iter()
+            .any(|claim| claim.name == choice.claim && claim.zone.is_some())
+        {
+            warn_of_other_pools(call, pool, &choice, &namespace, report);
         }
     }
+    match choice.claim.parse::<ObjectName>() {
+        Ok(name) => {
+            serving.cache_claim = Optional::unless_default(Some(name), Serving::CACHE_CLAIM)
+        }
+        Err(invalid) => drop(invalid.report("serving.cacheClaim", report)),
+    }
+    warn_of_unused_claims(&found, Some(&choice.claim), report);
+
     let to_be_made = || {
         let (size, tier) = connectivity.map(ChartFiles::cache).unwrap_or_default();
-        priced_claim(&mounted, size, &tier, region.as_ref())
+        priced_claim(&namespace, &choice.claim, size, &tier, region.as_ref())
     };
-    let existing = claims.iter().find(|claim| claim.name == mounted);
+    let existing = claims.iter().find(|claim| claim.name == choice.claim);
     Ok(CachePlacement {
         mounted: Some(existing.cloned().unwrap_or_else(to_be_made)),
         claims,
@@ -90,27 +105,40 @@ pub(super) fn place_cache(
     })
 }
 
-/// cluster-manager's table, which `docs/serving.md` has.
-fn place(zones: &[Zone], claims: &[CacheClaim], base: &str) -> Result<ZoneChoice, InvalidValue> {
-    let refusal = |message: String, help: &str| InvalidValue::new(Code::CacheZone, message, help);
+/// cluster-manager's table, which `docs/serving.md` has. `None` after an error.
+fn place(
+    zones: &[Zone],
+    claims: &[CacheClaim],
+    base: &str,
+    report: &mut Report,
+) -> Option<ZoneChoice> {
+    let mut refuse = |fault: &str, claims: &[&CacheClaim], help: &str| {
+        let message = format!("the cache {fault}: {}", described(claims.iter().copied()));
+        let about = report
+            .error(Code::CacheZone, ZONES, message)
+            .help(help)
+            .about();
+        about.zones = zones.iter().map(Zone::to_string).collect();
+        about.claims = claims.iter().map(|claim| claim.named()).collect();
+        None
+    };
     let is_inside = |claim: &&CacheClaim| claim.zone.as_ref().is_some_and(|it| zones.contains(it));
     let inside: Vec<&CacheClaim> = claims.iter().filter(is_inside).collect();
     match (zones, claims, &inside[..]) {
-        ([], [only], _) => Ok(ZoneChoice::at(only)),
-        ([], [_, _, ..], _) => Err(refusal(
-            format!("the cache has several claims: {}", described(claims)),
+        ([], [only], _) => Some(ZoneChoice::at(only)),
+        ([], [_, _, ..], _) => refuse(
+            "has several claims",
+            &Vec::from_iter(claims),
             "name one zone",
-        )),
+        ),
         (_, _, [first, others @ ..]) if others.iter().all(|other| other.zone == first.zone) => {
-            Ok(ZoneChoice::at(first))
+            Some(ZoneChoice::at(first))
         }
-        (_, _, [_, ..]) => Err(refusal(
-            format!(
-                "the cache has claims in several of these zones: {}",
-                described(inside)
-            ),
+        (_, _, [_, ..]) => refuse(
+            "has claims in several of these zones",
+            &inside,
             "name one of those zones",
-        )),
+        ),
         // None is bound in these zones, so the claim is one that has no zone yet.
         _ => {
             let (claim, zone) = match zones {
@@ -121,14 +149,12 @@ fn place(zones: &[Zone], claims: &[CacheClaim], base: &str) -> Result<ZoneChoice
                 .iter()
                 .find(|it| it.name == claim && it.zone.is_some())
             {
-                Some(elsewhere) => Err(refusal(
-                    format!(
-                        "the cache lies outside these zones: {}",
-                        described([elsewhere])
-                    ),
+                Some(elsewhere) => refuse(
+                    "lies outside these zones",
+                    &[elsewhere],
                     "name its zone, or just one other zone for a new cache there",
-                )),
-                None => Ok(ZoneChoice { claim, zone }),
+                ),
+                None => Some(ZoneChoice { claim, zone }),
             }
         }
     }
@@ -159,23 +185,17 @@ impl ZoneChoice {
             ),
         }
     }
-
-    fn apply(&self, serving: &mut Serving, pool: &mut Pool, report: &mut Report) {
-        match self.claim.parse::<ObjectName>() {
-            Ok(name) => {
-                serving.cache_claim = Optional::unless_default(Some(name), Serving::CACHE_CLAIM)
-            }
-            Err(invalid) => drop(invalid.report("serving.cacheClaim", report)),
-        }
-        if let Some(zone) = &self.zone {
-            pool.zones = List::from_iter([zone.clone()]).into();
-        }
-    }
 }
 
 /// The slice mounts one claim for all pools. The guard that every change passes knows the zone only
 /// of a claim that is bound.
-fn warn_of_other_pools(call: &Call<'_>, pool: &Pool, placement: &ZoneChoice, report: &mut Report) {
+fn warn_of_other_pools(
+    call: &Call<'_>,
+    pool: &Pool,
+    placement: &ZoneChoice,
+    namespace: &str,
+    report: &mut Report,
+) {
     let Some(zone) = &placement.zone else { return };
     let name = pool.name().within(&call.state.name);
     let lies_elsewhere = |other: &&FoundRelease| {
@@ -188,6 +208,12 @@ fn warn_of_other_pools(call: &Call<'_>, pool: &Pool, placement: &ZoneChoice, rep
             other.pool_name(),
             placement.claim
         );
-        report.warning(Code::CacheZone, ZONES, message);
+        let about = report.warning(Code::CacheZone, ZONES, message).about();
+        about.zones = other.zones().into_iter().map(String::from).collect();
+        about.claims.push(NamedClaim {
+            namespace: namespace.into(),
+            name: placement.claim.clone(),
+            zone: Some(zone.to_string()),
+        });
     }
 }

@@ -1,18 +1,44 @@
 //! Whether `create` adds a companion, changes it or leaves it alone; and the operator's request.
 
 use super::call::Call;
-use crate::base::decode::Optional;
+use crate::base::decode::{Field, Optional};
 use crate::base::findings::{Code, Report, list};
 use crate::gitops::import::{read_companion, settings_of};
 use crate::live::commands::charts::{installed_chart, moved};
 use crate::live::commands::patch::Amendment;
-use crate::live::commands::pool_draft::PoolDraft;
+
 use crate::live::guards::Owner;
 use crate::live::observed::Stop;
-use crate::live::workload::detect;
+use crate::live::workload::{detect, shape_of_nodes};
 use crate::live::{CompanionState, Presence};
+use crate::model::contract::Switch;
 use crate::model::request::{Cluster, Companion, Operator, Release, Request, Role};
 use crate::rules::manifest::FoundRelease;
+
+/// What a companion's request starts from.
+pub(super) struct Basis {
+    pub cluster: Cluster,
+    /// Those of a new release.
+    pub settings: Release,
+}
+
+impl Basis {
+    pub fn new(cluster: &Cluster, settings: &Release) -> Self {
+        Self {
+            // A companion needs no credentials, and the pool's request reports on them already.
+            cluster: Cluster {
+                registry_credentials: Optional::Unset,
+                proxy: Optional::Unset,
+                ..cluster.clone()
+            },
+            // A new companion of a suspended pool would never be installed.
+            settings: Release {
+                suspend: Optional::Unset,
+                ..settings.clone()
+            },
+        }
+    }
+}
 
 /// What a call has to do with one companion.
 pub(super) enum Ownership<'a> {
@@ -27,21 +53,36 @@ pub(super) enum Ownership<'a> {
 pub(super) fn look_for<'a>(
     call: &Call<'a>,
     companion: Companion,
-    parts: &PoolDraft,
+    basis: &Basis,
     report: &mut Report,
 ) -> Result<(CompanionState, Ownership<'a>), Stop> {
     let owner = Owner {
-        cluster: &call.state.name,
-        manager: parts.settings.manager(),
+        manager: basis.settings.manager(),
+        ..Owner::of(call.state, call.options)
     };
     let found = detect(
         call.state,
         call.workload,
         companion,
-        (&parts.cluster, owner),
+        (&basis.cluster, owner),
     )?;
     let (key, installed) = (companion.key(), call.state.companion(companion));
     let ownership = match installed.filter(|found| owner.owns(&found.release)) {
+        // Our slice would place models on the new pool all the same.
+        Some(slice)
+            if call.new.declines(companion)
+                && companion == Companion::Serving
+                && !slice.release.is_being_deleted() =>
+        {
+            let message = format!(
+                "the cluster has serving, in {}, and all of its pools take part in that",
+                slice.name()
+            );
+            report
+                .error(Code::Conflict, key, message)
+                .help("leave this out, or disable model serving first");
+            Ownership::Declined
+        }
         Some(_) if call.new.declines(companion) => {
             let message = "the cluster has this from an earlier pool, and it stays";
             report.warning(Code::AlreadyInstalled, key, message);
@@ -78,21 +119,10 @@ impl Start {
         call: &Call<'_>,
         companion: Companion,
         ownership: &Ownership<'_>,
-        parts: &PoolDraft,
+        basis: &Basis,
     ) -> Option<Self> {
-        // A companion needs no credentials, and the pool's request reports on them already.
-        let cluster = Cluster {
-            registry_credentials: Optional::Unset,
-            proxy: Optional::Unset,
-            ..parts.cluster.clone()
-        };
-        // A new companion of a suspended pool would never be installed.
-        let settings = Release {
-            suspend: Optional::Unset,
-            ..parts.settings.clone()
-        };
         let mut start = Self {
-            request: Request::new(cluster).with_release(settings),
+            request: Request::new(basis.cluster.clone()).with_release(basis.settings.clone()),
             is_installed: false,
             is_due: true,
             notes: Report::default(),
@@ -126,8 +156,26 @@ impl Start {
             || !call.new.mentions_of(companion).is_empty();
     }
 
+    /// Has it written even if it does not change.
+    pub fn make_due(&mut self) {
+        self.is_due = true;
+    }
+
     /// `None` if there is nothing to write.
-    pub fn amended_to(self, after: Request, report: &mut Report) -> Option<Amendment> {
+    pub fn amended_to(
+        self,
+        call: &Call<'_>,
+        mut after: Request,
+        report: &mut Report,
+    ) -> Option<Amendment> {
+        // The operator is installed through the cluster's kubeconfig, and so has no account.
+        if after.serving().is_some()
+            && let Some(settings) = after.release.get_mut()
+        {
+            settings
+                .service_account_name
+                .update(call.options.tenant_service_account.clone());
+        }
         if !self.is_due && after == self.request {
             return None;
         }
@@ -142,11 +190,13 @@ impl Start {
 pub(super) fn operator_change(
     call: &Call<'_>,
     ownership: &Ownership<'_>,
-    parts: &PoolDraft,
+    basis: &Basis,
     report: &mut Report,
-) -> Option<Amendment> {
+) -> Result<Option<Amendment>, Stop> {
     const ROLE: Role = Role::Companion(Companion::Operator);
-    let start = Start::of(call, Companion::Operator, ownership, parts)?;
+    let Some(start) = Start::of(call, Companion::Operator, ownership, basis) else {
+        return Ok(None);
+    };
     let version = call.new.operator_version();
     let mut operator = match (start.request.operator(), version) {
         (None, _) => Operator::new(call.charts.fresh(ROLE, version, None, report)),
@@ -158,7 +208,15 @@ pub(super) fn operator_change(
                 .with_chart(call.charts.pinned(ROLE, chart, report))
         }
     };
+    if !start.is_installed && !call.new.operator_shape.is_given() {
+        operator
+            .shape
+            .update(shape_of_nodes(call.workload, report)?);
+    }
     operator.shape.update(call.new.operator_shape().copied());
+    if let Some(is_on) = call.options.gpu_operator_dcgm_exporter {
+        operator.dcgm_exporter = is_on.then(|| Switch::new(true)).into();
+    }
     let after = start.request.clone().with_operator(operator);
-    start.amended_to(after, report)
+    Ok(start.amended_to(call, after, report))
 }

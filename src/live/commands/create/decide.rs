@@ -4,13 +4,15 @@ use std::cell::LazyCell;
 
 use super::call::Call;
 use super::draft::Creation;
+use super::follow::with_new_secret;
 use crate::base::decode::{Field, List};
-use crate::base::findings::Report;
+use crate::base::findings::{Code, Report};
 use crate::base::yaml::Path;
 use crate::compose::Composition;
-use crate::live::commands::converge::{OwnFaults, bind_to_cluster, converge};
+use crate::live::commands::converge::{Premises, bind_to_cluster, converge};
 use crate::live::commands::patch::patched;
-use crate::live::guards::{check_launch, explain_teleport};
+use crate::live::commands::put::remove_unused_secret;
+use crate::live::guards::{CompanionGuard, check_launch, explain_teleport};
 use crate::live::inputs::CreateArguments;
 use crate::live::observed::Stop;
 use crate::live::writes::Decision;
@@ -26,8 +28,7 @@ pub(super) fn decide(
     mut report: Report,
 ) -> Result<Decision, Stop> {
     let (state, new) = (call.state, call.new);
-    let known = check_schemas(call, &draft.requests, &mut report);
-    let reports = check_each(&draft.requests, &known);
+    let reports = own_faults(call, &draft.requests, &mut report);
     let mut decision = Decision::with_report(report);
     let report = &mut decision.report;
     bind_to_cluster(
@@ -37,28 +38,45 @@ pub(super) fn decide(
         &mut Report::default(),
     )?;
     let options = &bind_to_cluster(state, &mut draft.requests, call.options, report)?;
-    if new.name.get().is_some() {
+    if let Some(name) = new.name.get().filter(|_| draft.has_sound_facts) {
         let before = Composition::unchecked(&draft.before).manifests();
         let after = Composition::unchecked(&with_sound_accelerator(draft)).manifests();
-        let objects = patched(state, &before, &after, &always_composed(new));
-        let faults = OwnFaults {
-            reports,
-            in_arguments: call.has_faults,
+        let mut objects = patched(state, &before, &after, &always_composed(new));
+        let following = state.pool(name).filter(|_| draft.rewrites_secret);
+        if let Some(pool) = following {
+            objects = with_new_secret(objects, pool, &after);
+        }
+        let premises = Premises {
+            faults: reports,
+            has_faulty_arguments: call.has_faults,
+            serves_through_others: draft.serves_through_others,
         };
-        converge(
+        let wanted = converge(
             state,
             &draft.requests,
-            faults,
+            premises,
             objects,
             options,
             &mut decision,
         )?;
+        if let Some(pool) =
+            following.and_then(|pool| wanted.iter().find(|it| it.name() == pool.name()))
+        {
+            remove_unused_secret(state, pool, options, &mut decision)?;
+        }
     } else {
         let mut surroundings = state.surroundings_with(&[])?;
         surroundings.prices = options.prices.clone();
         for (request, own) in draft.requests.iter().zip(reports) {
             report.append(check_launch(state, request, own, &surroundings)?);
         }
+        let workload = call.workload;
+        CompanionGuard {
+            state,
+            workload,
+            options,
+        }
+        .check(&draft.requests, report)?;
         report.allow(&options.allow);
     }
     explain_teleport(&mut decision.report, &state.name);
@@ -70,6 +88,20 @@ fn always_composed(new: &CreateArguments) -> Vec<Path> {
     let accelerator = new.accelerator().map(|_| Key::Accelerator.path().into());
     let gpu_limit = new.max_gpus().map(|_| Key::gpu_limit());
     accelerator.into_iter().chain(gpu_limit).collect()
+}
+
+/// What is wrong with each request by itself.
+pub(super) fn own_faults(
+    call: &Call<'_>,
+    requests: &[Request],
+    report: &mut Report,
+) -> Vec<Report> {
+    let mut reports = check_each(requests, &check_schemas(call, requests, report));
+    // No argument gives extra values. They are the platform's, the chart's, or installed already.
+    for faults in &mut reports {
+        faults.retain(|fault| fault.code != Code::ExtraValuesUnchecked);
+    }
+    reports
 }
 
 /// Checks each release against its chart's own schema, if that was pulled, and says which were.

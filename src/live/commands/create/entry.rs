@@ -1,20 +1,17 @@
 //! The way into a creation, and how its faults come together.
 
 use super::answer::answer;
-use super::call::Call;
+use super::call::{Call, Given};
 use super::decide::decide;
 use super::draft::draft;
 use crate::base::findings::{Findings, Report};
-use crate::live::commands::commit::with_folder;
 use crate::live::commands::pool_draft::draft_pool;
 use crate::live::commands::pool_facts::PoolFacts;
 use crate::live::commands::pulled::Charts;
 use crate::live::inputs::CreateArguments;
-use crate::live::observed::{ClusterState, Observations, Stop};
+use crate::live::observed::Stop;
 use crate::live::run::{Context, Round};
-use crate::live::workload::Workload;
-use crate::live::writes::Changes;
-use crate::live::{Arguments, CreateResult, LiveOptions, Target, ToolInputs};
+use crate::live::{Arguments, CreateResult, LiveOptions, ToolInputs};
 use crate::model::request::{Cluster, Release};
 use crate::rules::check::Known;
 
@@ -26,30 +23,33 @@ pub(crate) fn create_node_pool(
     context: &Context<'_>,
 ) -> Result<Round<CreateResult>, Stop> {
     let (new, faults) = decode(arguments);
-    let Some((target, mut new)) = new.and_then(|new| Some((new.target()?, new))) else {
+    let Some((target, new)) = new.and_then(|new| Some((new.target()?, new))) else {
         return Err(check_create_arguments(arguments).into());
     };
-    new.dry_run.update(context.is_dry_run.then_some(true));
-    let mut options = options.clone().with_prices(&inputs.prices);
-    options.allow.extend(new.allow());
-    options.allow_node_replacement |= new.allow_node_replacement.is_on();
-    let charts = Charts::new(inputs, context.charts, &options);
     let given = Given {
-        new: &new,
+        new: new.clone(),
         has_faults: faults.has_errors(),
-        options: &options,
+        options,
         inputs,
-        charts: &charts,
     };
-
-    let outcome = given.create(&target, context.seen);
-    // The versions that stood in for missing charts may be the very reason for a refusal.
-    let missing = charts.missing();
-    if !missing.is_empty() && !matches!(outcome, Err(Stop::NeedsReads)) {
-        return Err(Stop::NeedsCharts(missing));
-    }
+    let mut have_rules_run = false;
+    let outcome = given.decide(&target, context, |call: &Call<'_>, mut report| {
+        let mut creation = draft(call, &mut report)?;
+        let decision = decide(call, &mut creation, report)?;
+        have_rules_run = true;
+        if call.has_faults || decision.report.has_errors() {
+            return Err(decision.report.finish(&[]).into());
+        }
+        answer(call, creation, decision)
+    });
     let (mut changes, result) = match outcome {
-        Err(Stop::Refused(findings)) => return Err(arguments.findings(faults, findings).into()),
+        Err(Stop::Refused(mut why)) => {
+            // A refusal that comes before the pool's rules lacks the faults between arguments.
+            if !have_rules_run {
+                why = why.followed_by(check_without_cluster(&new));
+            }
+            return Err(arguments.findings(faults, why).into());
+        }
         outcome => outcome?,
     };
     changes.plan.findings = arguments.findings(faults, changes.plan.findings);
@@ -58,51 +58,6 @@ pub(crate) fn create_node_pool(
         partial,
         ..result
     }))
-}
-
-/// All that a creation has before it reads the cluster.
-struct Given<'a> {
-    new: &'a CreateArguments,
-    has_faults: bool,
-    options: &'a LiveOptions,
-    inputs: &'a ToolInputs,
-    charts: &'a Charts<'a>,
-}
-
-impl Given<'_> {
-    fn create(
-        &self,
-        target: &Target,
-        seen: &Observations,
-    ) -> Result<(Changes, CreateResult), Stop> {
-        // A refusal that comes before the pool's rules have run lacks the faults between arguments.
-        let with_offline_faults = |stop| match stop {
-            Stop::Refused(why) => why.followed_by(check_without_cluster(self.new)).into(),
-            needs => needs,
-        };
-        let (mut state, cluster) =
-            ClusterState::require(seen, target).map_err(with_offline_faults)?;
-        state.read_ahead();
-        let mut report = Report::default();
-        if self.new.is_commit() {
-            state = with_folder(state, self.inputs, &mut report);
-        }
-        let call = Call {
-            new: self.new,
-            has_faults: self.has_faults,
-            options: self.options,
-            state: &state,
-            workload: Workload::of(&state, self.options).map_err(with_offline_faults)?,
-            charts: self.charts,
-            inputs: self.inputs,
-        };
-        let mut creation = draft(&call, &cluster, &mut report).map_err(with_offline_faults)?;
-        let decision = decide(&call, &mut creation, report).map_err(with_offline_faults)?;
-        if self.has_faults || decision.report.has_errors() {
-            return Err(decision.report.finish(&[]).into());
-        }
-        answer(&call, creation, decision)
-    }
 }
 
 /// The faults of `create_node_pool`'s arguments that show without a cluster. What is left out

@@ -153,7 +153,7 @@ pub(super) fn delete_from_folder(
     let state = with_folder(state, inputs, &mut decision.report);
     let Some(files) = &inputs.folder else {
         let message = format!("no folder was given that has pool {name}");
-        let (help, remedy) = ("give the folder", Remedy::GiveFolder);
+        let (help, remedy) = ("give the folder's files", Remedy::GiveFolder);
         return Err(Stop::refusal_with_remedy(
             Code::NotFound,
             message,

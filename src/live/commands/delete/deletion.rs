@@ -1,6 +1,8 @@
 //! The guards and the writes of one deletion, in their order.
 
+use super::read_ahead::read_ahead;
 use super::remains::Remains;
+use super::retry::{STUCK, retry_uninstall};
 use super::teardown::{STRANDED, Teardown, children, has_lost_controller};
 use crate::base::findings::{Code, Report};
 use crate::base::kubernetes::Kind;
@@ -8,8 +10,8 @@ use crate::base::yaml::Path;
 use crate::gitops::plan::compare_pools;
 use crate::live::LiveOptions;
 use crate::live::guards::{
-    Owner, check_full_name, check_models, check_nodes, check_role, check_slice_is_known,
-    check_uninstall,
+    Owner, check_full_name, check_is_only_serving, check_models, check_nodes,
+    check_nothing_is_served, check_role, check_slice_is_known, check_uninstall,
 };
 use crate::live::observed::{ClusterState, Observed, Readiness, Stop};
 use crate::live::shared::{find_backends, relist_backend, synced};
@@ -26,16 +28,46 @@ pub(super) struct Deletion<'a> {
     workload: Workload<'a>,
     options: &'a LiveOptions,
     owner: Owner<'a>,
+    /// Whether serving is what is to go, whatever pools stay.
+    ends_serving: bool,
 }
 
 impl<'a> Deletion<'a> {
     pub fn new(state: &'a ClusterState<'a>, options: &'a LiveOptions) -> Result<Self, Stop> {
+        read_ahead(state, options);
         Ok(Self {
             state,
             workload: Workload::of(state, options)?,
             options,
             owner: Owner::of(state, options),
+            ends_serving: false,
         })
+    }
+
+    /// Takes the slice and the backend away, and leaves the pools and the operator. Returns false
+    /// if there is nothing of it.
+    pub fn remove_serving(mut self, decision: &mut Decision) -> Result<bool, Stop> {
+        self.ends_serving = true;
+        let slice = self.state.companion(Companion::Serving);
+        if let Some(slice) = slice {
+            self.owner.check(&slice.release, &mut decision.report);
+            check_is_only_serving(slice, &mut decision.report);
+            if !slice.release.is_being_deleted() {
+                check_nothing_is_served(self.workload, self.options, &mut decision.report)?;
+            }
+            go_on_with(slice, decision);
+        }
+        let pools = self.remaining(None);
+        if let Some(remains) = self.remains(&pools) {
+            self.empty_slice(&remains, decision)?;
+            // Without a slice of ours, a backend is that of someone else's serving.
+            if slice.is_some() {
+                self.update_backends(None, &pools, decision)?;
+            }
+            self.update_companion(Companion::Serving, &pools, decision)?;
+            remains.clear(decision)?;
+        }
+        Ok(slice.is_some() || !decision.writes_nothing())
     }
 
     /// Reports what speaks against deleting the pool, and returns the claims of its idle nodes.
@@ -100,7 +132,7 @@ impl<'a> Deletion<'a> {
             .iter()
             .filter_map(|companion| state.companion(*companion));
         for found in pool.into_iter().chain(companions) {
-            warn_if_being_deleted(found, &mut decision.report);
+            go_on_with(found, decision);
         }
         self.update_shared(pool, decision)?;
         for object in &objects {
@@ -206,24 +238,12 @@ impl<'a> Deletion<'a> {
         let (state, workload, options) = (self.state, self.workload, self.options);
         let remaining = self.remaining(deleted);
         let remains = self.remains(&remaining);
-        let going = remains
-            .as_ref()
-            .and_then(|remains| Some((remains, remains.slice?)));
-        if let Some((remains, slice)) = going {
+        let going = remains.filter(|remains| remains.slice.is_some());
+        if let Some(remains) = &going {
             if deleted.is_none_or(|pool| pool.release.is_being_deleted()) {
                 check_models(state, workload, None, options, &mut decision.report)?;
             }
-            if !slice.release.is_being_deleted() {
-                check_slice_is_known(state, slice, &mut decision.report)?;
-            }
-            let teardown = Teardown {
-                state,
-                workload,
-                options,
-                slice,
-            };
-            teardown.decide(decision)?;
-            remains.mark_gateway_api(decision)?;
+            self.empty_slice(remains, decision)?;
         }
         // Once the slice is empty, it goes last, since it tells a later run where to go on.
         let is_emptied = going.is_some() && workload.has_access();
@@ -236,6 +256,24 @@ impl<'a> Deletion<'a> {
             self.update_companion(Companion::Operator, &remaining, decision)?;
         }
         Ok(())
+    }
+
+    fn empty_slice(&self, remains: &Remains<'_>, decision: &mut Decision) -> Result<(), Stop> {
+        let (state, workload, options) = (self.state, self.workload, self.options);
+        let Some(slice) = remains.slice else {
+            return Ok(());
+        };
+        if !slice.release.is_being_deleted() {
+            check_slice_is_known(state, slice, &mut decision.report)?;
+        }
+        Teardown {
+            state,
+            workload,
+            options,
+            slice,
+        }
+        .decide(decision)?;
+        remains.mark_gateway_api(decision)
     }
 
     /// Clears what the slice leaves on the workload cluster, if no pool but `deleted` is left.
@@ -328,6 +366,9 @@ impl<'a> Deletion<'a> {
     }
 
     fn is_still_needed(&self, companion: Companion, remaining: &[&FoundRelease]) -> bool {
+        if self.ends_serving {
+            return companion != Companion::Serving;
+        }
         !remaining.is_empty()
             || self
                 .state
@@ -336,15 +377,18 @@ impl<'a> Deletion<'a> {
     }
 }
 
-fn warn_if_being_deleted(found: &FoundRelease, report: &mut Report) {
+/// Says that a release is being deleted already, and helps that along.
+fn go_on_with(found: &FoundRelease, decision: &mut Decision) {
     if found.release.is_being_deleted() {
         let message = format!("{} is {}", found.name(), Readiness::of(found).message);
         let help = match found.release.uninstall_failure() {
-            Some(_) => "fix the cause; Flux goes on trying",
+            Some(_) => STUCK,
             None => "wait until Flux has uninstalled it",
         };
-        report
+        decision
+            .report
             .warning(Code::BeingDeleted, Path::ROOT, message)
             .help(help);
+        retry_uninstall(&found.release, decision);
     }
 }

@@ -35,6 +35,7 @@ impl ClustersElsewhere {
         let owner = Owner {
             cluster: &target.cluster,
             manager: options.manager(),
+            seen,
         };
         let named = target.namespace.as_ref();
         let organization = named.and_then(|namespace| organization_of(namespace.as_str()));

@@ -8,7 +8,10 @@ use crate::base::yaml::Path;
 use crate::live::LiveOptions;
 use crate::live::observed::{ClusterState, Stop, together};
 use crate::live::views::DefinitionView;
-use crate::live::workload::{GATEWAY_DEFINITION, Lookup, Workload, retirement};
+use crate::live::workload::{
+    GATEWAY_DEFINITION, Lookup, Retirement, Workload, base_name, cache_claims, retirement,
+    warn_of_unused_claims,
+};
 use crate::live::writes::Decision;
 use crate::model::request::Companion;
 use crate::rules::companion::serving::PlatformValues;
@@ -64,6 +67,18 @@ impl Remains<'_> {
     pub fn clear(&self, decision: &mut Decision) -> Result<(), Stop> {
         let (state, workload) = (self.state, self.workload);
         let namespace = retirement(state, workload, self.options, decision)?;
+        if let Some(kept) = namespace.as_ref().and_then(Retirement::kept) {
+            let mounted = self
+                .slice
+                .and_then(|slice| PlatformValues(&slice.values).mounted_claim());
+            let claims = cache_claims(
+                workload,
+                kept,
+                base_name(mounted, self.options),
+                state.region()?.as_ref(),
+            )?;
+            warn_of_unused_claims(&claims.unwrap_or_default(), None, &mut decision.report);
+        }
         let definitions = match self.unused_gateway_api(decision)? {
             Ok(definitions) => definitions,
             Err(unread) => {

@@ -1,7 +1,8 @@
 //! Chooses what each round of `delete_node_pool` decides, and makes the tool's result.
 
 use super::decide::{clear_leftovers, delete_from_folder, delete_pool, finish_pool};
-use crate::base::findings::{Code, Finding, Findings, Report};
+use super::retry::for_round;
+use crate::base::findings::{Code, Finding, Report};
 use crate::gitops::folder::FolderUpdate;
 use crate::gitops::plan::Plan;
 use crate::live::commands::commit::with_folder;
@@ -9,7 +10,7 @@ use crate::live::inputs::DeleteArguments;
 use crate::live::observed::{ClusterState, Observations, Stop};
 use crate::live::run::{Context, Round};
 use crate::live::writes::Changes;
-use crate::live::{Arguments, DeleteResult, LiveOptions, Mode, ToolInputs};
+use crate::live::{Arguments, DeleteResult, LiveOptions, Mode, Target, ToolInputs};
 use crate::model::request::Companion;
 use crate::rules::manifest::FoundRelease;
 
@@ -47,22 +48,14 @@ impl Deleting {
     }
 
     pub fn decide(&mut self, context: &Context<'_>) -> Result<Round<DeleteResult>, Stop> {
-        let call = match self.arguments.decode::<DeleteArguments>() {
-            (Some(call), faults) if !faults.has_errors() => call,
-            (_, faults) => return Err(self.arguments.findings(faults, Findings::default()).into()),
-        };
-        let (pool, mut changes, commit) = match self.changes(&call, context) {
-            Err(Stop::Refused(findings)) => return Err(self.at_arguments(findings).into()),
-            outcome => outcome?,
-        };
+        let call: DeleteArguments = self.arguments.require()?;
+        let at_arguments = |stop: Stop| stop.reworded(|why| self.arguments.placed(why));
+        let (pool, mut changes, commit) = self.changes(&call, context).map_err(at_arguments)?;
         self.pool = Some(pool.clone());
-        changes.plan.findings = self.at_arguments(changes.plan.findings);
+        changes.plan.findings = self.arguments.placed(changes.plan.findings);
         changes.plan = changes.plan.with_prices(&self.inputs.prices);
         let dry_run = context.is_dry_run || call.dry_run.is_on();
-        if dry_run {
-            changes.plan.objects.append(&mut changes.plan.pending);
-            (changes.plan.next_step, changes.writes) = (None, Vec::new());
-        }
+        let changes = for_round(changes, context.earlier, dry_run);
         Ok(Round::new(changes, move |mut plan, partial| {
             let pool_pending = pool.is_pending_in(&plan);
             if plan.findings.has_errors() && !pool_pending {
@@ -88,7 +81,11 @@ impl Deleting {
         call: &DeleteArguments,
         context: &Context<'_>,
     ) -> Result<(DeletedPool, Changes, Option<FolderUpdate>), Stop> {
-        let (target, name, seen) = (call.target(), call.name(), context.seen);
+        let (target, name, seen) = (
+            Target::of(call.cluster(), call.namespace()),
+            call.name(),
+            context.seen,
+        );
         let mut options = self.options.clone();
         options.force |= call.force.is_on();
         options.allow.extend(call.allow());
@@ -122,7 +119,7 @@ impl Deleting {
         call: &DeleteArguments,
         seen: &Observations,
     ) -> Result<DeletedPool, Stop> {
-        let mut state = ClusterState::find(seen, &call.target())?;
+        let mut state = ClusterState::find(seen, &Target::of(call.cluster(), call.namespace()))?;
         if call.mode() == Some(&Mode::Commit) {
             state = state.map(|live| with_folder(live, &self.inputs, &mut Report::default()));
         }
@@ -141,16 +138,11 @@ impl Deleting {
                 && slice.is_some_and(|slice| Companion::Serving.outlives_pools(slice)),
         })
     }
-
-    fn at_arguments(&self, findings: Findings) -> Findings {
-        self.arguments.findings(Report::in_order(), findings)
-    }
 }
 
 fn may_be_left() -> Finding {
     let message = "the pool is deleted, but its companions or its backend may be left";
     Finding::warning(Code::BeingDeleted, "name", message).with_help(
-        "run it again to finish; a slice that is still whole stays, until another pool is the last \
-         to go",
+        "run it again to finish; a slice that is still whole stays, until serving is disabled",
     )
 }

@@ -4,6 +4,7 @@
 //! deletion of a well-known config. If both of their releases go at once, the objects are left
 //! terminating for ever. So the controller goes first, and then the objects, without the finalizer.
 
+use super::retry::{STUCK, retry_uninstall};
 use crate::base::findings::{Code, Remedy, list};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
@@ -17,9 +18,9 @@ use crate::model::request::{Allowance, Companion, Serving};
 use crate::rules::companion::serving::{
     CONTROLLER, PlatformValues, RUNTIME_CONFIGS, component_release,
 };
+use crate::rules::disclosure::MaskedValues;
 use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest};
 
-const KSERVE_FINALIZERS: &str = "serving.kserve.io/";
 pub(super) const STRANDED: &str =
     "KServe's objects may be left there with a finalizer that nothing clears";
 
@@ -117,7 +118,7 @@ impl Teardown<'_> {
         configs.retain(|config| !self.is_anothers(config, RUNTIME_CONFIGS));
         ours.extend(configs);
         // One that is terminating without KServe's finalizer needs nothing more from here.
-        ours.retain(|object| !object.is_being_deleted() || object.finalizers().any(is_kserves));
+        ours.retain(|object| !object.is_being_deleted() || object.has_kserves_finalizer());
         Ok(Ok(KServeObjects {
             controllers,
             ours,
@@ -156,6 +157,18 @@ impl Teardown<'_> {
                 .help("resume it, or allow `orphans-nodes`")
                 .remedy(Remedy::AllowOrphans);
         }
+        if let Some(failure) = child.uninstall_failure() {
+            let failure = MaskedValues::of_objects([&**child]).removed_from(failure);
+            let message = format!(
+                "the uninstall of {} is stuck: {failure}",
+                child.shown_name()
+            );
+            decision
+                .report
+                .warning(Code::BeingDeleted, Path::ROOT, message)
+                .help(STUCK);
+        }
+        retry_uninstall(child, decision);
         decision.remove(child);
     }
 
@@ -200,25 +213,21 @@ impl Teardown<'_> {
     }
 }
 
-fn is_kserves(finalizer: &str) -> bool {
-    finalizer.starts_with(KSERVE_FINALIZERS)
-}
-
 fn purge(kserve: &KServeObjects, decision: &mut Decision) {
     for object in &kserve.ours {
         if is_model_managers(object) {
-            let message = format!("{object} is served, and goes with the last pool");
-            decision
+            let message = format!("{object} is served, and goes with serving");
+            let warning = decision
                 .report
                 .warning(Code::CompanionRemoved, Path::ROOT, message);
+            warning.about().models.push(object.shown_name().into());
         }
-        if object.finalizers().any(is_kserves) {
-            let others: Vec<&str> = object
-                .finalizers()
-                .filter(|finalizer| !is_kserves(finalizer))
-                .collect();
-            let others = (!others.is_empty()).then(|| others.into());
-            decision.edit_on_workload(object, &Manifest::FINALIZERS.into(), others);
+        if object.has_kserves_finalizer() {
+            decision.edit_on_workload(
+                object,
+                &Manifest::FINALIZERS.into(),
+                object.finalizers_beside_kserves(),
+            );
             decision.remove_from_workload(&object.of_any_version());
         } else {
             decision.remove_from_workload(object);
@@ -233,6 +242,9 @@ fn purge(kserve: &KServeObjects, decision: &mut Decision) {
         decision
             .report
             .warning(Code::LeftBehind, Path::ROOT, message)
-            .help("delete it where it was made, and take its finalizer off");
+            .help("delete it where it was made, and take its finalizer off")
+            .about()
+            .models
+            .push(model.shown_name().into());
     }
 }

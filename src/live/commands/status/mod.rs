@@ -3,10 +3,14 @@
 mod fleet;
 mod fleet_result;
 mod launch_advice;
+mod leaving;
+mod list;
 mod pools;
 mod steps;
 
 pub(crate) use fleet::fleet_status;
 pub use fleet_result::{FleetCompanion, FleetPool, FleetStatus, Skew};
+pub(crate) use list::list_node_pools;
+pub use list::{ListResult, ListedPool};
 pub(crate) use pools::cluster_status;
 pub use pools::{ClusterStatus, PoolStatus};

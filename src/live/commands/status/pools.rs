@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::leaving::{leaving_pool, leaving_pools};
 use super::steps::{Lifecycle, prewarms};
 use crate::base::findings::{Code, Findings, Report, quoted};
 use crate::base::kubernetes::Kind;
@@ -13,7 +14,7 @@ use crate::live::observed::{
 };
 use crate::live::views::JobView;
 use crate::live::workload::Workload;
-use crate::live::{LiveOptions, Phase, PoolStep, Target};
+use crate::live::{LiveOptions, Phase, PoolStep, StepName, StepState, Target};
 use crate::model::names::PoolName;
 use crate::model::request::Role;
 use crate::rules::manifest::{FoundRelease, MachinePoolView};
@@ -22,7 +23,7 @@ use crate::rules::manifest::{FoundRelease, MachinePoolView};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ClusterStatus {
-    /// Each pool.
+    /// Each pool. A deleted one is among them until its MachinePool is gone.
     pub pools: Vec<PoolStatus>,
     /// The GPU operator and the serving slice, as far as the cluster has them.
     pub companions: Vec<PoolStatus>,
@@ -39,7 +40,7 @@ pub struct PoolStatus {
     pub name: String,
     /// Its release's namespace.
     pub namespace: String,
-    /// The chart's tag, or the range that it floats in.
+    /// The chart's tag, or the range that it floats in. It is empty once the release is gone.
     pub version: String,
     /// The chart's digest, if that is pinned.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,7 +71,43 @@ pub(crate) fn cluster_status(
     pool: Option<&PoolName>,
     seen: &Observations,
 ) -> Result<ClusterStatus, Stop> {
-    let state = read(target, pool, seen)?;
+    let options = LiveOptions::default();
+    let Some(pool) = pool else {
+        return status_of_all(&ClusterState::require(seen, target)?.0, &options);
+    };
+    let cluster = &target.cluster;
+    let namespace =
+        ClusterState::namespace_of(seen, target)?.ok_or_else(|| no_such_cluster(target))?;
+    let read_pool = |name: &str| ClusterState::read_pool(seen, &namespace, cluster, name);
+    let state = read_pool(pool.within(cluster).as_str())?;
+    if state.cluster.is_none() {
+        return Err(no_such_cluster(target));
+    }
+    let leaving = leaving_pool(&state, pool)?;
+    if state.inventory.pools().next().is_none() && leaving.is_none() {
+        check_full_name(&read_pool(pool.as_str())?, pool)?;
+        let message = format!("there is no pool {}", pool.within(cluster));
+        return Err(Stop::refusal(Code::NotFound, message, "check the name"));
+    }
+    status_with(&state, leaving.as_slice(), &options, Report::in_order())
+}
+
+pub(super) fn status_of_all(
+    state: &ClusterState<'_>,
+    options: &LiveOptions,
+) -> Result<ClusterStatus, Stop> {
+    let mut report = Report::in_order();
+    let leaving = leaving_pools(state, &mut report)?;
+    status_with(state, &leaving, options, report)
+}
+
+/// `leaving` are the MachinePools of deleted pools.
+fn status_with(
+    state: &ClusterState<'_>,
+    leaving: &[MachinePoolView],
+    options: &LiveOptions,
+    mut report: Report,
+) -> Result<ClusterStatus, Stop> {
     let pool_names = state.inventory.pools().map(FoundRelease::pool_name);
     let prewarmed = state.inventory.pools().filter(|pool| prewarms(pool));
     let jobs = prewarmed.map(|it| JobView::name_for(&it.pool_name()));
@@ -78,17 +115,16 @@ pub(crate) fn cluster_status(
         state.read_all(Kind::MachinePool, pool_names),
         state.read_all(Kind::Job, jobs),
     ])?;
-    let workload = Workload::of(&state, &LiveOptions::default())?;
+    let workload = Workload::of(state, options)?;
 
     let (mut pools, mut companions) = (Vec::new(), Vec::new());
-    let mut report = Report::in_order();
     for found in &state.inventory.releases {
         let readiness = Readiness::of(found);
         let mut status = status_of(found, &readiness, &mut report);
         if found.role == Role::Pool {
             let machines = state.machines_of(found)?;
             let lifecycle = Lifecycle {
-                state: &state,
+                state,
                 workload,
                 pool: found,
                 readiness: &readiness,
@@ -102,7 +138,8 @@ pub(crate) fn cluster_status(
             companions.push(status);
         }
     }
-    warn_of_begun_teardown(&state, &mut report)?;
+    pools.extend(leaving.iter().map(status_of_leaving));
+    warn_of_begun_teardown(state, &mut report)?;
     Ok(ClusterStatus {
         pools,
         companions,
@@ -110,29 +147,31 @@ pub(crate) fn cluster_status(
     })
 }
 
-fn read<'a>(
-    target: &Target,
-    pool: Option<&PoolName>,
-    seen: &'a Observations,
-) -> Result<ClusterState<'a>, Stop> {
-    let Some(pool) = pool else {
-        return Ok(ClusterState::require(seen, target)?.0);
+fn status_of_leaving(machines: &MachinePoolView) -> PoolStatus {
+    let message = match machines.is_being_deleted() {
+        true => "its release is gone, and its MachinePool is terminating",
+        false => "its release is gone, and its MachinePool has not been deleted",
     };
-    let cluster = &target.cluster;
-    let Some(namespace) = ClusterState::namespace_of(seen, target)? else {
-        return Err(no_such_cluster(target));
+    let step = PoolStep {
+        name: StepName::MachinePool,
+        state: StepState::InProgress,
+        since: machines.deleted_at().map(String::from),
+        finished_at: None,
+        message: message.into(),
     };
-    let read_pool = |name: &str| ClusterState::read_pool(seen, &namespace, cluster, name);
-    let state = read_pool(pool.within(cluster).as_str())?;
-    if state.cluster.is_none() {
-        return Err(no_such_cluster(target));
+    PoolStatus {
+        name: machines.shown_name().into(),
+        namespace: machines.shown_namespace().into(),
+        version: String::new(),
+        digest: None,
+        running_version: None,
+        ready: false,
+        stalled: false,
+        replicas: machines.replicas(),
+        message: message.into(),
+        phase: Some(Phase::Removing),
+        steps: vec![step],
     }
-    if state.inventory.pools().next().is_none() {
-        check_full_name(&read_pool(pool.as_str())?, pool)?;
-        let message = format!("there is no pool {}", pool.within(cluster));
-        return Err(Stop::refusal(Code::NotFound, message, "check the name"));
-    }
-    Ok(state)
 }
 
 pub(super) fn status_of(

@@ -17,7 +17,7 @@ use super::values::{dex, typed_values};
 pub(crate) struct PlatformValues<'a>(pub &'a Node);
 
 impl<'a> PlatformValues<'a> {
-    const IDENTITY: &'static str = "global.identity";
+    pub const IDENTITY: &'static str = "global.identity";
 
     /// Whether it installs into a cluster through a kubeconfig, as a slice does.
     pub fn is_slice(self) -> bool {
@@ -59,6 +59,24 @@ impl<'a> PlatformValues<'a> {
         Some(identity)
     }
 
+    /// The keys of its identity that a request has no key for, such as `ca`.
+    pub fn rest_of_identity(self) -> Option<Value> {
+        let is_other = |key: &str| !["issuerUrl", "clientId", "existingSecret"].contains(&key);
+        let rest = self.0.at(Self::IDENTITY)?.with_keys(is_other);
+        (!rest.entries().is_empty()).then(|| rest.to_value())
+    }
+
+    /// Where the management cluster's Dex serves its keys, if the values say anything of that.
+    pub fn dex(self) -> Option<Jwks> {
+        let egress = self.0.at("gateway.jwksEgress")?;
+        let (namespace, usual) = (egress.property::<Namespace>("namespace").value(), dex());
+        let host = namespace.and_then(|it| format!("dex.{it}.svc.cluster.local").parse().ok());
+        Some(Jwks::new(
+            host.unwrap_or_else(|| usual.host().clone()),
+            egress.property("port").value().unwrap_or(*usual.port()),
+        ))
+    }
+
     pub fn domain(self) -> Property<'a, Domain> {
         self.0.property("global.domain")
     }
@@ -84,7 +102,13 @@ impl<'a> PlatformValues<'a> {
         self.0.property("modelServing.cache.enabled").value() != Some(false)
     }
 
-    pub fn cache_claim(self) -> Property<'a, ObjectName> {
+    /// The claim that models mount, if the cache is on.
+    pub fn mounted_claim(self) -> Option<&'a str> {
+        let name = self.cache_claim().text().unwrap_or(Serving::CACHE_CLAIM);
+        self.has_cache().then_some(name)
+    }
+
+    fn cache_claim(self) -> Property<'a, ObjectName> {
         self.0.property("modelServing.cache.pvc.name")
     }
 

@@ -12,4 +12,4 @@ pub(crate) use components::{
 };
 pub(crate) use installed::{PlatformValues, read_back, runs_more_than_serving};
 pub(crate) use rules::{check, check_installed, check_version};
-pub(crate) use values::{cover_pools, target_namespace, typed_values};
+pub(crate) use values::{cover_pools, dex, target_namespace, typed_values};

@@ -46,7 +46,7 @@ pub(crate) fn typed_values(serving: &Serving, cluster: &Cluster) -> Value {
 }
 
 /// The keys of the management cluster's own Dex.
-pub(super) fn dex() -> Jwks {
+pub(crate) fn dex() -> Jwks {
     Jwks::new(
         Domain::constant("dex.giantswarm.svc.cluster.local"),
         Port::constant::<5556>(),

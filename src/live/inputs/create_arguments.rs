@@ -1,14 +1,11 @@
-//! The arguments of the two tools, under cluster-manager's names.
+//! The arguments of `create_node_pool`, under cluster-manager's names.
 
-use crate::base::decode::{Decode, Field, choice, record};
+use crate::base::decode::{Decode, Field, InvalidValue, choice, record};
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::Path;
 use crate::live::Target;
 use crate::model::contract::{Accelerator, Size};
-use crate::model::names::{
-    ChartVersion, ClusterName, FluxVersion, FreeText, IssuerUrl, Namespace, ObjectName, PoolName,
-    Zone,
-};
+use crate::model::names::{ChartVersion, ClusterName, FluxVersion, Namespace, PoolName, Zone};
 use crate::model::request::{Allowance, Companion, MaxGpus, OperatorShape};
 
 choice! {
@@ -24,6 +21,7 @@ choice! {
 record!(
     /// Adds a GPU node pool to a cluster, or changes one. In a pool that exists, what is left out
     /// stays as it is.
+    #[record(explain = explain_identity)]
     pub struct CreateArguments {
         /// The cluster's name.
         #[field(
@@ -64,6 +62,15 @@ record!(
         /// The management cluster's Flux version; by default as in the other pools, or else 2.6.
         #[field(key = "fluxVersion", setter = with_flux_version, sets = ["release.fluxVersion"])]
         flux_version: Optional<FluxVersion>,
+        /// Moves a pool that exists to its cluster's current image, proxy, mirrors and credentials,
+        /// and serving to the platform's version.
+        #[field(
+            key = "followCluster",
+            setter = with_follow_cluster,
+            default = false,
+            sets = ["followCluster"]
+        )]
+        follow_cluster: Optional<bool>,
         /// Allows a change that replaces the pool's nodes, or may do so.
         #[field(
             key = "allowNodeReplacement",
@@ -84,7 +91,7 @@ record!(
             sets = ["operator.chart"]
         )]
         operator_version: Optional<ChartVersion>,
-        /// What the nodes bring themselves; by default `flatcar`.
+        /// What the nodes bring themselves; by default as they are labelled, or else `flatcar`.
         #[field(key = "operatorShape", setter = with_operator_shape, sets = ["operator.shape"])]
         operator_shape: Optional<OperatorShape>,
         /// Whether to add model serving if the cluster has none.
@@ -107,52 +114,18 @@ record!(
             sets = ["serving.gatewayApiCrds"]
         )]
         gateway_api_crds: Optional<bool>,
-        /// The OpenID Connect issuer; by default the platform's.
-        #[field(
-            key = "issuerUrl",
-            setter = with_issuer_url,
-            sets = ["serving.identity.issuerUrl"]
-        )]
-        issuer_url: Optional<IssuerUrl>,
-        /// The OpenID Connect client; by default the platform's.
-        #[field(key = "clientId", setter = with_client_id, sets = ["serving.identity.clientId"])]
-        client_id: Optional<FreeText>,
-        /// The Secret of that client; by default the platform's.
-        #[field(
-            key = "identitySecret",
-            setter = with_identity_secret,
-            sets = ["serving.identity.existingSecret"]
-        )]
-        identity_secret: Optional<ObjectName>,
+        /// Whether the result has the manifests; by default in a dry run.
+        #[field(key = "manifests", setter = with_manifests)]
+        manifests: Optional<bool>,
     }
 );
 
-record!(
-    /// Takes a GPU node pool away. The GPU operator and model serving go with the last one.
-    pub(crate) struct DeleteArguments {
-        /// The cluster's name.
-        #[field(key = "cluster")]
-        cluster: Required<ClusterName>,
-        /// The pool's name within the cluster.
-        #[field(key = "name")]
-        name: Required<PoolName>,
-        /// The cluster's namespace. It is needed only if two clusters have the name.
-        #[field(key = "namespace")]
-        namespace: Optional<Namespace>,
-        /// Whether to change the cluster, or to give the files of a GitOps folder.
-        #[field(key = "mode", default = "apply")]
-        mode: Optional<Mode>,
-        /// Gives the result, and writes nothing.
-        #[field(key = "dryRun", default = false)]
-        dry_run: Optional<bool>,
-        /// Deletes the pool although it is in use, or may be: a node is busy, or a model waits.
-        #[field(key = "force", default = false)]
-        force: Optional<bool>,
-        /// The errors to let through as warnings, for this call.
-        #[field(key = "allow")]
-        allow: Many<Allowance>,
-    }
-);
+fn explain_identity(key: &str) -> Option<InvalidValue> {
+    let message = "who may call the models is a setting of the server, and no argument";
+    ["issuerUrl", "clientId", "identitySecret"]
+        .contains(&key)
+        .then(|| InvalidValue::new(Code::UnknownKey, message, "leave it out"))
+}
 
 impl CreateArguments {
     /// The arguments for this pool of this cluster, with nothing else mentioned.
@@ -205,6 +178,10 @@ impl CreateArguments {
         self.mode() == Some(&Mode::Commit)
     }
 
+    pub(crate) fn wants_manifests(&self) -> bool {
+        self.manifests().copied().unwrap_or(self.dry_run.is_on())
+    }
+
     pub(crate) fn declines(&self, companion: Companion) -> bool {
         match companion {
             Companion::Operator => self.operator.is_off(),
@@ -251,15 +228,6 @@ impl CreateArguments {
                         .help("leave one of the two out");
                 }
             }
-        }
-    }
-}
-
-impl DeleteArguments {
-    pub(crate) fn target(&self) -> Target {
-        Target {
-            cluster: self.cluster().clone(),
-            namespace: self.namespace().cloned(),
         }
     }
 }
