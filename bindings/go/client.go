@@ -42,7 +42,8 @@ type Client interface {
 }
 
 // A ChartPuller asks a registry, with a client of your choice. The files are the chart's values.yaml and those below
-// files/model-serving/presets/, each named by its path in the chart.
+// files/model-serving/presets/, each named by its path in the chart. It is called from several goroutines at once. The
+// example has one over oras-go.
 type ChartPuller func(context.Context, ChartQuery) (ResolvedChart, []File, error)
 
 // An Installation is what the live methods work on. Only Management is required, and a result says what it lacks
@@ -51,12 +52,16 @@ type Installation struct {
 	Management Client
 	// The cluster that the call is about. The management cluster's own pools need none.
 	Workload Client
-	Options  LiveOptions
+	// Connects to that cluster once it has been found, if Workload is nil. It is called at most once in a call, and not
+	// for the management cluster's own pools. After an error, the cluster counts as unreachable.
+	ConnectWorkload func(context.Context, FoundCluster) (Client, error)
+	// The server's settings.
+	Options LiveOptions
 	// With this, charts are pinned by digest, and presets and images are read from them.
 	Charts ChartPuller
 	// For commit mode, the files that the GitOps folder has, named without a directory. An empty folder is not nil.
 	Folder []File
-	// How long DeleteNodePool waits for Flux between its rounds, in total. With 0 it does not wait.
+	// How long a deletion waits for Flux between its rounds, in total. With 0 it does not wait.
 	Patience time.Duration
 	// With this, changes are planned and nothing is written.
 	DryRun bool

@@ -17,14 +17,9 @@ func (c *Composer) Snapshot(ctx context.Context, on Installation, target Target)
 	return snapshot, err
 }
 
-// ListNodePools returns the state of a cluster's pools and companions, with warnings. With access to the workload
-// cluster, each pool's phase takes its nodes into account.
-func (c *Composer) ListNodePools(ctx context.Context, on Installation, target Target) (*ClusterStatus, error) {
-	return c.NodePoolStatus(ctx, on, target, "")
-}
-
-// NodePoolStatus is ListNodePools without the other pools. If the target has a namespace, it needs no right to list on
-// the management cluster.
+// NodePoolStatus returns the state of one pool and the cluster's companions, or with "" of all its pools. With access to
+// the workload cluster, a pool's phase takes its nodes into account. For one pool of a target with a namespace, it needs
+// no right to list on the management cluster.
 func (c *Composer) NodePoolStatus(ctx context.Context, on Installation, target Target, pool string) (*ClusterStatus, error) {
 	return run[*ClusterStatus](ctx, c, on, "clusterStatus", arguments{"target": target, "pool": orNull(pool)})
 }
@@ -32,8 +27,8 @@ func (c *Composer) NodePoolStatus(ctx context.Context, on Installation, target T
 // FleetStatus returns the pools and companions of every cluster, with their skew and cost. If namespace is not "", it
 // looks only there.
 func (c *Composer) FleetStatus(ctx context.Context, on Installation, namespace string) (*FleetStatus, error) {
-	// That client is for one cluster.
-	on.Workload = nil
+	// These are for one cluster.
+	on.Workload, on.ConnectWorkload = nil, nil
 	return run[*FleetStatus](ctx, c, on, "fleetStatus", arguments{"namespace": orNull(namespace)})
 }
 

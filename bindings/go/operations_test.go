@@ -77,7 +77,7 @@ func freshCluster() map[string][]Object {
 	component := func(name, version string) m { return m{"name": name, "version": version} }
 	return map[string][]Object{
 		"clusters": {{"apiVersion": "cluster.x-k8s.io/v1beta1", "metadata": m{
-			"name": "wc1", "uid": "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33", "labels": m{"release.giantswarm.io/version": "34.5.0"},
+			"name": "wc1", "namespace": "org-acme", "uid": "3b1f6c52-7d0e-4a89-b6f4-52c9e0a17d33", "labels": m{"release.giantswarm.io/version": "34.5.0"},
 		}}},
 		"releases": {{"metadata": m{"name": "aws-34.5.0"}, "spec": m{"components": []m{
 			component("kubernetes", "1.34.10"), component("flatcar", "4593.2.4"), component("os-tooling", "1.33.1"),

@@ -17,6 +17,8 @@ type step struct {
 	Write       *Write
 	DryRun      bool
 	SleepMillis int64
+	// With access on demand, the workload cluster once it has been found.
+	Cluster *FoundCluster
 }
 
 // run starts a live operation, and carries out its steps. Every decision is the library's.
@@ -33,6 +35,8 @@ func run[T any](ctx context.Context, c *Composer, on Installation, op string, ar
 	args["dryRun"], args["timeoutMillis"], args["prices"] = on.DryRun, max(on.Patience.Milliseconds(), 0), c.prices
 	if on.Workload != nil {
 		args["workloadAccess"] = "connected"
+	} else if on.ConnectWorkload != nil {
+		args["workloadAccess"] = "onDemand"
 	}
 	start := time.Now()
 	resume := func(reply arguments) (T, *step, error) {
@@ -40,6 +44,9 @@ func run[T any](ctx context.Context, c *Composer, on Installation, op string, ar
 	}
 	result, next, err := send[T](exchange, op, args)
 	for next != nil {
+		if next.Cluster != nil && on.Workload == nil {
+			on.Workload = onDemand(ctx, on.ConnectWorkload, *next.Cluster)
+		}
 		reads := len(next.Reads)
 		result, next, err = resume(on.carryOut(ctx, next))
 		// Objects that cannot be handed over count as failed reads, so that the library still says what was written.
@@ -67,11 +74,7 @@ func (on Installation) carryOut(ctx context.Context, next *step) arguments {
 	case next.Reads != nil:
 		reply["reads"] = atOnce(next.Reads, func(read Read) arguments { return answerOf(on.client(read.Workload).Read(ctx, read)) })
 	case next.Charts != nil:
-		var charts []arguments
-		for _, query := range next.Charts {
-			charts = append(charts, on.pull(ctx, query))
-		}
-		reply["charts"] = charts
+		reply["charts"] = atOnce(next.Charts, func(query ChartQuery) arguments { return on.pull(ctx, query) })
 	default:
 		select {
 		case <-time.After(time.Duration(next.SleepMillis) * time.Millisecond):
@@ -109,14 +112,15 @@ func answerOf(objects []Object, err error) arguments {
 
 func messageOf(err error) string { return strings.ToValidUTF8(err.Error(), "?") }
 
-func atOnce(reads []Read, answer func(Read) arguments) []arguments {
-	answers := make([]arguments, len(reads))
+func atOnce[Q any](questions []Q, answer func(Q) arguments) []arguments {
+	answers := make([]arguments, len(questions))
 	var running sync.WaitGroup
-	for i, read := range reads {
+	for i, question := range questions {
 		running.Add(1)
 		go func() {
 			defer running.Done()
-			answers[i] = answer(read)
+			answers[i] = answer(question)
+
 		}()
 	}
 	running.Wait()

@@ -104,7 +104,7 @@ func TestTheReadsOfABatchAreMadeAtOnce(t *testing.T) {
 		}
 		return nil, nil
 	})
-	_, err := shared().ListNodePools(t.Context(), Installation{Management: together}, Target{Cluster: "wc1", Namespace: "org-acme"})
+	_, err := shared().NodePoolStatus(t.Context(), Installation{Management: together}, Target{Cluster: "wc1", Namespace: "org-acme"}, "")
 	equal(t, errorsIn(t, err), []string{"error not-found "})
 }
 
@@ -166,7 +166,7 @@ func TestAListThatIsNotServedIsNotTakenForEmpty(t *testing.T) {
 	_, err := shared().DeleteNodePool(t.Context(), on, DeleteArguments{Cluster: "wc1", Namespace: "org-acme", Name: "gpu-l4"})
 	equal(t, []any{errorsIn(t, err), len(server.stored["ocirepositories"])}, []any{[]string{"error cluster-unavailable cluster"}, 2})
 	_, err = shared().ListNodePools(t.Context(), on, target)
-	equal(t, errorsIn(t, err), []string{"error cluster-unavailable "})
+	equal(t, errorsIn(t, err), []string{"error cluster-unavailable cluster"})
 }
 
 func TestAPoolThatIsNotOfferedNeedsItsAllowanceAndATypoDeletesNothing(t *testing.T) {

@@ -4,6 +4,18 @@ package gpupool
 
 import "encoding/json"
 
+// About: The things on a cluster that a finding names, for a program that shows them or acts on them.
+type About struct {
+	// Claims of the model cache.
+	Claims []NamedClaim `json:"claims,omitempty"`
+	// Served models.
+	Models []string `json:"models,omitempty"`
+	// Nodes. One that has not joined yet goes by its NodeClaim's name.
+	Nodes []string `json:"nodes,omitempty"`
+	// Availability zones.
+	Zones []string `json:"zones,omitempty"`
+}
+
 // The values of Accelerator.
 const (
 	AcceleratorNvidiaL4   = "nvidia-l4"
@@ -120,8 +132,10 @@ type Built struct {
 
 // CacheClaim: A volume that keeps downloaded models.
 type CacheClaim struct {
-	// The claim's name, in the serving namespace.
+	// The claim's name.
 	Name string `json:"name"`
+	// The serving namespace, in which it lies. The default is "".
+	Namespace string `json:"namespace"`
 	// Whether it was seen to exist.
 	Exists bool `json:"exists"`
 	// Why there is no price.
@@ -132,6 +146,38 @@ type CacheClaim struct {
 	SizeGiB *float64 `json:"sizeGiB,omitempty"`
 	// The zone of its volume, once it is bound.
 	Zone string `json:"zone,omitempty"`
+}
+
+// CacheRefusal: Why the model cache stands in the way. It has either one claim or several.
+type CacheRefusal struct {
+	// The pool's zones.
+	Zones []string `json:"zones"`
+	// What to do.
+	Remedies []string `json:"remedies"`
+	// The one claim.
+	Claim *NamedClaim `json:"claim,omitempty"`
+	// Its name.
+	ClaimName string `json:"claimName,omitempty"`
+	// Its zone.
+	ClaimZone string `json:"claimZone,omitempty"`
+	// The several claims.
+	Claims []NamedClaim `json:"claims,omitempty"`
+}
+
+// CacheSetting: Whether models are kept on a volume, and what that costs.
+type CacheSetting struct {
+	// Whether the cache is on.
+	Enabled bool `json:"enabled"`
+	// Whether that exists already.
+	Exists bool `json:"exists"`
+	// Its size, such as 100Gi.
+	Capacity string `json:"capacity,omitempty"`
+	// Its claim, as <namespace>/<name>.
+	Claim string `json:"claim,omitempty"`
+	// What it costs.
+	MonthlyPriceUSD *float64 `json:"monthlyPriceUSD,omitempty"`
+	// Why there is no price.
+	PriceNote string `json:"priceNote,omitempty"`
 }
 
 // Change: One value that differs. A list counts as one value.
@@ -273,7 +319,7 @@ type ClusterFacts struct {
 
 // ClusterStatus: The state of a cluster's pools and companions.
 type ClusterStatus struct {
-	// Each pool.
+	// Each pool. A deleted one is among them until its MachinePool is gone.
 	Pools []PoolStatus `json:"pools"`
 	// The GPU operator and the serving slice, as far as the cluster has them.
 	Companions []PoolStatus `json:"companions"`
@@ -385,9 +431,13 @@ const (
 	CodeSoftLimit             = "soft-limit"
 	CodeRowsSkipped           = "rows-skipped"
 	CodeBuildFails            = "build-fails"
+	CodeFallenBehind          = "fallen-behind"
+	CodeModelServed           = "model-served"
+	CodeUnusedCache           = "unused-cache"
+	CodeStrandedConfigs       = "stranded-configs"
 )
 
-// CompanionState: The GPU operator or serving, as it was found before the change.
+// CompanionState: The GPU operator, serving or the backend, as it was found before any change.
 type CompanionState struct {
 	// Whether the cluster has it.
 	Status Presence `json:"status"`
@@ -412,7 +462,8 @@ type Composition struct {
 
 // Cost: What a pool costs on demand. An idle pool has no node, and costs nothing.
 type Cost struct {
-	// Each instance type that can launch and has a price.
+	// Each instance type that can launch and has a price. A tool's JSON has these under sizes instead, with their
+	// sources.
 	Nodes []NodePrice `json:"nodes"`
 	// Where the prices come from, each source with its date.
 	Sources []string `json:"sources"`
@@ -442,18 +493,17 @@ type CreateArguments struct {
 	Cache *bool `json:"cache,omitzero"`
 	// The exact version of the pool's chart; by default the other pools', or else the newest.
 	ChartVersion string `json:"chartVersion,omitzero"`
-	// The OpenID Connect client; by default the platform's.
-	ClientID string `json:"clientId,omitzero"`
 	// Gives the result, and writes nothing.
 	DryRun *bool `json:"dryRun,omitzero"`
 	// The management cluster's Flux version; by default as in the other pools, or else 2.6.
 	FluxVersion string `json:"fluxVersion,omitzero"`
+	// Moves a pool that exists to its cluster's current image, proxy, mirrors and credentials, and serving to the
+	// platform's version.
+	FollowCluster *bool `json:"followCluster,omitzero"`
 	// Whether the slice brings the Gateway API; by default if the cluster is seen to lack it.
 	GatewayAPICRDs *bool `json:"gatewayApiCrds,omitzero"`
-	// The Secret of that client; by default the platform's.
-	IdentitySecret string `json:"identitySecret,omitzero"`
-	// The OpenID Connect issuer; by default the platform's.
-	IssuerURL string `json:"issuerUrl,omitzero"`
+	// Whether the result has the manifests; by default in a dry run.
+	Manifests *bool `json:"manifests,omitzero"`
 	// The most GPUs across all nodes; in a new pool by default 4.
 	MaxGPUs *int `json:"maxGpus,omitzero"`
 	// Whether to change the cluster, or to give the files of a GitOps folder. The default is "apply".
@@ -462,7 +512,8 @@ type CreateArguments struct {
 	Namespace string `json:"namespace,omitzero"`
 	// Whether to add the GPU operator if the cluster has none.
 	Operator *bool `json:"operator,omitzero"`
-	// What the nodes bring themselves; by default flatcar. One of "flatcar", "preinstalled".
+	// What the nodes bring themselves; by default as they are labelled, or else flatcar. One of "flatcar",
+	// "preinstalled".
 	OperatorShape string `json:"operatorShape,omitzero"`
 	// The exact version of the operator's chart; by default the newest.
 	OperatorVersion string `json:"operatorVersion,omitzero"`
@@ -525,15 +576,12 @@ type CreateResult struct {
 	Serving CompanionState `json:"serving"`
 	// The images that a node pulls while it boots.
 	PrefetchImages []string `json:"prefetchImages"`
-	// The objects as they will be. What a Secret holds reads <redacted>, and so does any value of an existing
-	// object that is not known to be harmless.
-	Manifests []Object `json:"manifests"`
 	// The request that gives the same pool. It refers to the pool's Secret for credentials, and has the companions
 	// only if there is no other pool.
 	Request Request `json:"request"`
 	// The claim that our slice mounts, if its cache is on.
 	CacheClaim *CacheClaim `json:"cacheClaim,omitempty"`
-	// All claims of the cache, if it is on and they were read. Each is billed.
+	// All claims of the cache, as far as they were read. Each that is bound is billed.
 	CacheClaims []CacheClaim `json:"cacheClaims,omitempty"`
 	// Its digest, if that is pinned.
 	ChartDigest string `json:"chartDigest,omitempty"`
@@ -541,6 +589,9 @@ type CreateResult struct {
 	Commit *FolderUpdate `json:"commit,omitempty"`
 	// The pools of the live cluster that apply leaves as they are, since no request has them.
 	LeftAlone []string `json:"leftAlone,omitempty"`
+	// The objects as they will be, in a dry run or if they are asked for. What a Secret holds reads <redacted>, and
+	// so does any value of an existing object that is not known to be harmless.
+	Manifests []Object `json:"manifests,omitempty"`
 	// How such a call goes on. It is unfinished while this is set.
 	NextStep string `json:"nextStep,omitempty"`
 	// The changes that a partial live call has not made yet.
@@ -553,7 +604,8 @@ type CreateResult struct {
 	ZonesNote string `json:"zonesNote,omitempty"`
 }
 
-// DeleteArguments: Takes a GPU node pool away. The GPU operator and model serving go with the last one.
+// DeleteArguments: Takes a GPU node pool away. The GPU operator goes with the last one, and so does model
+// serving unless it was enabled by itself.
 type DeleteArguments struct {
 	// The cluster's name.
 	Cluster string `json:"cluster"`
@@ -594,7 +646,7 @@ type DeleteResult struct {
 	DryRun bool `json:"dryRun"`
 	// Whether the cluster is left without a pool.
 	LastPool bool `json:"lastPool"`
-	// Whether the slice stays after the last pool, because it runs more than serving.
+	// Whether the slice stays after the last pool, because it was enabled by itself or runs more than serving.
 	SliceKept bool `json:"sliceKept"`
 	// Whether the deletion is unfinished: it has to wait for what nextStep says, or an error among the findings has
 	// stopped it. The same call goes on from there.
@@ -603,6 +655,52 @@ type DeleteResult struct {
 	PoolPending bool `json:"poolPending"`
 	// In commit mode, the files to change.
 	Commit *FolderUpdate `json:"commit,omitempty"`
+	// The pools of the live cluster that apply leaves as they are, since no request has them.
+	LeftAlone []string `json:"leftAlone,omitempty"`
+	// How such a call goes on. It is unfinished while this is set.
+	NextStep string `json:"nextStep,omitempty"`
+	// The changes that a partial live call has not made yet.
+	Pending []ObjectPlan `json:"pending,omitempty"`
+	// What a deletion leaves behind if it exists, because it could not be read.
+	Unseen []string `json:"unseen,omitempty"`
+}
+
+// DisableArguments: Takes model serving and its backend away. The pools and the model cache stay.
+type DisableArguments struct {
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// The errors to let through as warnings, for this call.
+	Allow []Allowance `json:"allow,omitzero"`
+	// Gives the result, and writes nothing.
+	DryRun *bool `json:"dryRun,omitzero"`
+	// Takes it away although models are served, which deletes model-manager's.
+	Force *bool `json:"force,omitzero"`
+	// Serving by itself is only changed on the cluster. One of "apply".
+	Mode string `json:"mode,omitzero"`
+	// The cluster's namespace. It is needed only if two clusters have the name.
+	Namespace string `json:"namespace,omitzero"`
+}
+
+// DisableResult: What taking serving away does, and whether it is finished.
+type DisableResult struct {
+	// The objects that change.
+	Objects []ObjectPlan `json:"objects"`
+	// Every pool of either state.
+	Pools []PoolPlan `json:"pools"`
+	// The warnings about the new state, and the faults of the old one as warnings.
+	Findings []Finding `json:"findings"`
+	// How many pools it covers.
+	Checked Checked `json:"checked"`
+	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
+	// companion-removed, and that is not allowed.
+	NeedsReview bool `json:"needsReview"`
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// Whether nothing is written.
+	DryRun bool `json:"dryRun"`
+	// Whether it is unfinished: it has to wait for what nextStep says, or an error among the findings has stopped
+	// it. The same call goes on from there.
+	Partial bool `json:"partial"`
 	// The pools of the live cluster that apply leaves as they are, since no request has them.
 	LeftAlone []string `json:"leftAlone,omitempty"`
 	// How such a call goes on. It is unfinished while this is set.
@@ -627,6 +725,73 @@ type DriftDetection struct {
 	Mode string `json:"mode"`
 }
 
+// EnableArguments: Adds model serving to a cluster, or changes it. It needs no pool, and outlives the last.
+type EnableArguments struct {
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// The errors to let through as warnings, for this call.
+	Allow []Allowance `json:"allow,omitzero"`
+	// Keeps downloaded models on a volume, which is billed.
+	Cache *bool `json:"cache,omitzero"`
+	// Gives the result, and writes nothing.
+	DryRun *bool `json:"dryRun,omitzero"`
+	// Moves serving that exists to the platform's version.
+	FollowCluster *bool `json:"followCluster,omitzero"`
+	// Whether the slice brings the Gateway API; by default if the cluster is seen to lack it.
+	GatewayAPICRDs *bool `json:"gatewayApiCrds,omitzero"`
+	// Whether the result has the manifests; by default in a dry run.
+	Manifests *bool `json:"manifests,omitzero"`
+	// Serving by itself is only changed on the cluster. One of "apply".
+	Mode string `json:"mode,omitzero"`
+	// The cluster's namespace. It is needed only if two clusters have the name.
+	Namespace string `json:"namespace,omitzero"`
+	// The exact version of the serving slice's chart; by default the platform's.
+	ServingVersion string `json:"servingVersion,omitzero"`
+}
+
+// EnableResult: What serving will be, and what happens to make it so.
+type EnableResult struct {
+	// The objects that change.
+	Objects []ObjectPlan `json:"objects"`
+	// Every pool of either state.
+	Pools []PoolPlan `json:"pools"`
+	// The warnings about the new state, and the faults of the old one as warnings.
+	Findings []Finding `json:"findings"`
+	// How many pools it covers.
+	Checked Checked `json:"checked"`
+	// Whether a gate must stop it whatever its impact: it has the warning cannot-tell, stale-digest or
+	// companion-removed, and that is not allowed.
+	NeedsReview bool `json:"needsReview"`
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// Its namespace.
+	Namespace string `json:"namespace"`
+	// Whether nothing is written.
+	DryRun bool `json:"dryRun"`
+	// Whether the call has stopped after a write. The same call goes on from there.
+	Partial bool `json:"partial"`
+	// The version of the slice's chart.
+	ChartVersion string `json:"chartVersion"`
+	// The host at which models answer.
+	ModelsHost string `json:"modelsHost"`
+	// Serving, as it was found.
+	Serving CompanionState `json:"serving"`
+	// The claim that the slice mounts, if its cache is on.
+	CacheClaim *CacheClaim `json:"cacheClaim,omitempty"`
+	// All claims of the cache, as far as they were read. Each that is bound is billed.
+	CacheClaims []CacheClaim `json:"cacheClaims,omitempty"`
+	// The pools of the live cluster that apply leaves as they are, since no request has them.
+	LeftAlone []string `json:"leftAlone,omitempty"`
+	// The objects as they will be, in a dry run or if they are asked for. They are masked.
+	Manifests []Object `json:"manifests,omitempty"`
+	// How such a call goes on. It is unfinished while this is set.
+	NextStep string `json:"nextStep,omitempty"`
+	// The changes that a partial live call has not made yet.
+	Pending []ObjectPlan `json:"pending,omitempty"`
+	// What a deletion leaves behind if it exists, because it could not be read.
+	Unseen []string `json:"unseen,omitempty"`
+}
+
 // File: A file's name and content, as YAML or JSON. The library reads no files itself.
 type File struct {
 	// The name that findings carry.
@@ -647,6 +812,8 @@ type Finding struct {
 	Path string `json:"path"`
 	// What is wrong. The wording may change between releases.
 	Message string `json:"message"`
+	// The nodes, models, zones or claims that it names.
+	About *About `json:"about,omitempty"`
 	// The column in characters, counted from 1.
 	Column int `json:"column,omitempty"`
 	// The name of the file, if the input had one. It may hold any character.
@@ -695,7 +862,7 @@ type FleetCompanion struct {
 	Name string `json:"name"`
 	// Its release's namespace.
 	Namespace string `json:"namespace"`
-	// The chart's tag, or the range that it floats in.
+	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
 	Version string `json:"version"`
 	// Whether Flux has fetched the pinned chart and released it with the present specification.
 	Ready bool `json:"ready"`
@@ -725,7 +892,7 @@ type FleetPool struct {
 	Name string `json:"name"`
 	// Its release's namespace.
 	Namespace string `json:"namespace"`
-	// The chart's tag, or the range that it floats in.
+	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
 	Version string `json:"version"`
 	// Whether Flux has fetched the pinned chart and released it with the present specification.
 	Ready bool `json:"ready"`
@@ -800,6 +967,19 @@ const (
 	FormatPulumi     Format = "pulumi"
 	FormatCrossplane Format = "crossplane"
 )
+
+// FoundCluster: A workload cluster that has been found, and where it is. It holds no credential: log in as the
+// tool's caller.
+type FoundCluster struct {
+	// The Cluster's name.
+	Name string `json:"name"`
+	// Its namespace.
+	Namespace string `json:"namespace"`
+	// Its API server's URL, if the Secret with its kubeconfig can be read.
+	APIServer string `json:"apiServer,omitempty"`
+	// That server's CA, in PEM.
+	CABundle string `json:"caBundle,omitempty"`
+}
 
 // GPUPool: The placement of models: the taint that they tolerate and the nodes that they select.
 type GPUPool struct {
@@ -879,6 +1059,71 @@ type Kubelet struct {
 	MaxPods *int `json:"maxPods,omitzero"`
 }
 
+// ListArguments: Lists a cluster's GPU node pools with their phase, sizes and cost. A deleted one is removing
+// until its machines are gone.
+type ListArguments struct {
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// The cluster's namespace. It is needed only if two clusters have the name.
+	Namespace string `json:"namespace,omitzero"`
+}
+
+// ListResult: A cluster's GPU pools, and what serves models on them.
+type ListResult struct {
+	// The cluster's name.
+	Cluster string `json:"cluster"`
+	// Its namespace.
+	Namespace string `json:"namespace"`
+	// Each pool. A deleted one is among them until its MachinePool is gone.
+	Pools []ListedPool `json:"nodePools"`
+	// The GPU operator and the serving slice, as far as the cluster has them.
+	Companions []PoolStatus `json:"companions"`
+	// Whether the cluster is registered with model-manager.
+	Backend CompanionState `json:"backend"`
+	// Warnings about what Flux does not report.
+	Findings []Finding `json:"findings"`
+	// The Kubernetes version that its control plane runs, if that can be read.
+	ControlPlaneVersion string `json:"controlPlaneVersion,omitempty"`
+}
+
+// ListedPool: One pool. What is not known is left out, as for a pool whose release is gone.
+type ListedPool struct {
+	// The pool's full name, <cluster>-<pool>, or the name of the companion's release.
+	Name string `json:"name"`
+	// Its release's namespace.
+	Namespace string `json:"namespace"`
+	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
+	Version string `json:"version"`
+	// Whether Flux has fetched the pinned chart and released it with the present specification.
+	Ready bool `json:"ready"`
+	// Whether Flux has given up on that chart and specification, until something changes.
+	Stalled bool `json:"stalled"`
+	// What it waits for, or Flux's message, without the pool's masked values and any login in a URL.
+	Message string `json:"message"`
+	// The sizes that can launch, with their prices.
+	Sizes []SizeRow `json:"sizes"`
+	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator,omitempty"`
+	// The monthly ceiling.
+	Cost *Cost `json:"cost,omitempty"`
+	// The chart's digest, if that is pinned.
+	Digest string `json:"digest,omitempty"`
+	// The nodes' Kubernetes version.
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+	// The image that they boot.
+	MachineImage string `json:"machineImage,omitempty"`
+	// The limit on GPUs across all nodes.
+	MaxGPUs *int `json:"maxGpus,omitempty"`
+	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	Phase Phase `json:"phase,omitempty"`
+	// The MachinePool's replicas, if it can be read.
+	Replicas *int `json:"replicas,omitempty"`
+	// The version of the chart that Helm has deployed, if any.
+	RunningVersion string `json:"runningVersion,omitempty"`
+	// A pool's steps.
+	Steps []PoolStep `json:"steps,omitempty"`
+}
+
 // LiveOptions: The installation's settings, and which guards to lift.
 type LiveOptions struct {
 	// The errors to let through as warnings.
@@ -888,18 +1133,35 @@ type LiveOptions struct {
 	// The address below which the charts of new releases lie, such as oci://registry.example.io/charts. By default
 	// a pool takes that of the other pools.
 	ChartRegistry string `json:"chartRegistry,omitzero"`
-	// Deletes a pool, or turns the model cache off, although it is in use.
+	// The slice's client at that issuer; by default the platform's.
+	ClientID string `json:"clientId,omitzero"`
+	// The audience of users' tokens, which a workload cluster must trust, if not dex-k8s-authenticator.
+	ClusterOIDCClientID string `json:"clusterOidcClientId,omitzero"`
+	// Deletes a pool or serving, or turns the model cache off, although it is in use.
 	Force bool `json:"force"`
+	// Whether the GPU operator exports metrics. In a new one it is off by default.
+	GPUOperatorDCGMExporter *bool `json:"gpuOperatorDcgmExporter,omitzero"`
+	// The Secret of that client; by default the platform's.
+	IdentitySecret string `json:"identitySecret,omitzero"`
+	// The OpenID Connect issuer whose users may call the models; by default the platform's.
+	IssuerURL string `json:"issuerUrl,omitzero"`
 	// The managed-by label of our own objects, if it is not cluster-manager. A request's own takes precedence.
 	ManagedBy string `json:"managedBy,omitzero"`
 	// The management cluster's name, for a cluster whose values lack it.
 	ManagementCluster string `json:"managementCluster,omitzero"`
 	// Where the backend document goes, if not to agent-platform.
 	ModelManagerNamespace string `json:"modelManagerNamespace,omitzero"`
+	// The ClusterIssuer of the models' certificate, if not letsencrypt-giantswarm.
+	ModelsCertificateIssuer string `json:"modelsCertificateIssuer,omitzero"`
 	// Whether that registry speaks plain HTTP.
 	PlainHTTP bool `json:"plainHttp,omitzero"`
+	// How the names of the model cache's claims start, if not with hf-cache.
+	ServingCacheClaim string `json:"servingCacheClaim,omitzero"`
 	// Where models run on the cluster, if not in model-serving.
 	ServingNamespace string `json:"servingNamespace,omitzero"`
+	// The account that Flux installs a pool and the slice as; empty for none. By default it is the other pools', or
+	// else automation.
+	TenantServiceAccount *string `json:"tenantServiceAccount,omitzero"`
 }
 
 // LocalReference: A reference to an object in the same namespace.
@@ -931,6 +1193,16 @@ type ModelNeeds struct {
 	MinComputeCapability string `json:"minComputeCapability,omitzero"`
 	// The GPU memory that it takes beyond those, mostly for its KV cache. The default is 30.
 	OverheadGiB *float64 `json:"overheadGiB,omitzero"`
+}
+
+// NamedClaim: A PersistentVolumeClaim that a finding names.
+type NamedClaim struct {
+	// Its namespace.
+	Namespace string `json:"namespace"`
+	// Its name.
+	Name string `json:"name"`
+	// The zone of its volume, if that is known.
+	Zone string `json:"zone,omitempty"`
 }
 
 // Needs: What would let more of a repository be seen. Deal with the paths first, and then ask again.
@@ -1190,7 +1462,7 @@ type PoolStatus struct {
 	Name string `json:"name"`
 	// Its release's namespace.
 	Namespace string `json:"namespace"`
-	// The chart's tag, or the range that it floats in.
+	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
 	Version string `json:"version"`
 	// Whether Flux has fetched the pinned chart and released it with the present specification.
 	Ready bool `json:"ready"`
@@ -1247,6 +1519,16 @@ type PoolSummary struct {
 	MaxNodesAtOnce int `json:"maxNodesAtOnce"`
 	// What its nodes cost.
 	Cost Cost `json:"cost"`
+}
+
+// PortalFields: The fields that the Dev Portal reads beside a tool's result, or in its refusal.
+type PortalFields struct {
+	// Each warning as a sentence.
+	Warnings []string `json:"warnings"`
+	// The model cache, after a call that may set up our slice.
+	Cache *CacheSetting `json:"cache,omitempty"`
+	// What stands in the way, if an error is about nodes, models or the cache.
+	Refused *Refused `json:"refused,omitempty"`
 }
 
 // Presence: Whether a cluster has something.
@@ -1354,6 +1636,26 @@ type Reason struct {
 	Impact Impact `json:"impact"`
 	// What changes, and why that has this impact.
 	Message string `json:"message"`
+}
+
+// Refused: The things that stand in the way of a call.
+type Refused struct {
+	// The busy nodes.
+	Nodes []string `json:"nodes"`
+	// The models to unload.
+	Models []string `json:"models"`
+	// What to do.
+	Hint string `json:"hint"`
+	// cluster, or machinePool if only the replicas were seen.
+	ReadFrom string `json:"readFrom"`
+	// Several claims, of which the slice can mount only one.
+	CacheClaims *CacheRefusal `json:"cacheClaims,omitempty"`
+	// The claim of a cache that is not to be turned off.
+	CacheOn *CacheRefusal `json:"cacheOn,omitempty"`
+	// A claim that lies outside the pool's zones.
+	CacheZone *CacheRefusal `json:"cacheZone,omitempty"`
+	// Those of them that wait for a node.
+	Unscheduled []string `json:"unscheduled,omitempty"`
 }
 
 // RegistryCredential: The login for one registry.

@@ -17,8 +17,8 @@ use crate::gitops::review::Verdict;
 use crate::live::{
     ApplyResult, ClusterAccess, ClusterFacts, ClusterStatus, CreateArguments, CreateResult,
     DeleteArguments, DeleteResult, DisableArguments, DisableResult, EnableArguments, EnableResult,
-    FleetStatus, FoundCluster, ListResult, LiveOptions, PortalFields, Preview, Read, Removal,
-    Target, Write,
+    FleetStatus, FoundCluster, ListArguments, ListResult, LiveOptions, PortalFields, Preview, Read,
+    Removal, Target, Write,
 };
 use crate::model::request::{REQUIRED_KEYS, Request, Scheduling};
 use crate::model::vultr::NewVultrPool;
@@ -84,6 +84,7 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<DeleteArguments>();
     generator.subschema_for::<EnableArguments>();
     generator.subschema_for::<DisableArguments>();
+    generator.subschema_for::<ListArguments>();
     generator.subschema_for::<ClusterFacts>();
     generator.take_definitions(true)
 }

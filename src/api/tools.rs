@@ -17,8 +17,7 @@ use crate::live::{
 };
 
 /// The keys of a result whose inside is not described. `api_schema` has it.
-const OPAQUE: [&str; 9] = [
-    "bootstrap",
+const OPAQUE: [&str; 7] = [
     "checked",
     "commit",
     "companions",
@@ -26,6 +25,16 @@ const OPAQUE: [&str; 9] = [
     "pending",
     "previousCost",
     "request",
+];
+
+/// Keys that a result's types have for other uses, such as a place in a file.
+const LEFT_OUT: [&str; 7] = [
+    "bootstrap",
+    "column",
+    "file",
+    "line",
+    "rendered",
+    "root",
     "summary",
 ];
 
@@ -84,7 +93,9 @@ fn tool<A: JsonSchema, R: JsonSchema>(name: &'static str, title: &'static str) -
         title,
         description: description.unwrap_or_default().into(),
         // Even a creation may replace nodes.
-        annotations: json!({"readOnlyHint": false, "destructiveHint": true, "idempotentHint": true}),
+        annotations: json!({
+            "readOnlyHint": false, "destructiveHint": true, "idempotentHint": true,
+        }),
         input_schema: input_schema(&arguments),
         output_schema: shape(&inlined::<R>(result.clone())),
         refusal_schema: shape(&inlined::<Refusal<'_>>(result)),
@@ -101,20 +112,18 @@ fn input_schema(arguments: &Value) -> Value {
     let required = arguments["required"].as_array();
     for (key, property) in properties(arguments) {
         // An optional argument may be empty, which a pattern or a least length would refuse.
-        let mut described = match required.is_some_and(|keys| keys.iter().any(|it| it == key)) {
-            true => only(property, &["type", "description", "pattern"]),
-            false => only(
-                property,
-                &[
-                    "type",
-                    "description",
-                    "enum",
-                    "default",
-                    "minimum",
-                    "maximum",
-                ],
-            ),
+        let keywords: &[&str] = match required.is_some_and(|keys| keys.contains(&json!(key))) {
+            true => &["type", "description", "pattern"],
+            false => &[
+                "type",
+                "description",
+                "enum",
+                "default",
+                "minimum",
+                "maximum",
+            ],
         };
+        let mut described = only(property, keywords);
         if let Some(items) = property.get("items") {
             described.put("items", only(items, &["type", "enum"]));
         }
@@ -137,7 +146,7 @@ fn shape(schema: &Value) -> Value {
     if let Some(items) = schema.get("items") {
         shape.put("items", self::shape(items));
     }
-    for (key, property) in properties(schema) {
+    for (key, property) in properties(schema).filter(|(key, _)| !LEFT_OUT.contains(&key.as_str())) {
         let whole = self::shape(property);
         shape["properties"][key] = match OPAQUE.contains(&key.as_str()) {
             true => only(&whole, &["type"]),

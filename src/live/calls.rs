@@ -43,7 +43,8 @@ pub fn create_node_pool(
 ///
 /// The companions and the backend are brought in line with the remaining pools. If they are ours,
 /// they go with the last pool, unless serving was [enabled by itself](enable_model_serving). The
-/// slice is taken down in several rounds, between which the run [waits](Run::with_timeout) for Flux.
+/// slice is taken down in several rounds, between which the run [waits](Run::with_timeout) for
+/// Flux.
 ///
 /// # Errors
 ///

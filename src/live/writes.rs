@@ -94,7 +94,15 @@ impl Decision {
             None => wanted,
         };
         let wanted = Manifest::from_value(&object);
-        self.add(ObjectPlan::of(live, Some(&wanted)), object);
+        let mut plan = ObjectPlan::of(live, Some(&wanted));
+        // A comparison leaves this mark out, since no request has it.
+        if let Some(live) = live.filter(|it| it.annotation(labels::STANDALONE).is_none())
+            && let Some(mark) = wanted.annotation(labels::STANDALONE)
+        {
+            let path = MetadataMap::Annotations.key(labels::STANDALONE);
+            plan = Some(with_addition(plan, live, &path, mark));
+        }
+        self.add(plan, object);
         self.wanted.push(wanted);
     }
 
@@ -105,14 +113,8 @@ impl Decision {
         let request = annotations.key(flux::REQUESTED_AT);
         object.put(&request, rotation.into());
         object.put(&annotations.key(labels::ROTATION), rotation.into());
-        let mut plan = ObjectPlan::of(Some(live), Some(&Manifest::from_value(&object)))
-            .unwrap_or_else(|| ObjectPlan::without_changes(Action::Update, live));
-        plan.add_change(Change {
-            path: request.to_string(),
-            old: None,
-            new: Some(rotation.into()),
-        });
-        self.add(Some(plan), object);
+        let plan = ObjectPlan::of(Some(live), Some(&Manifest::from_value(&object)));
+        self.add(Some(with_addition(plan, live, &request, rotation)), object);
         self.wanted.push(wanted.clone());
     }
 
@@ -244,4 +246,15 @@ fn on_workload(action: Action, object: &Manifest) -> ObjectPlan {
         workload: true,
         ..ObjectPlan::without_changes(action, object)
     }
+}
+
+/// The plan of an update, with an addition that a comparison does not show.
+fn with_addition(plan: Option<ObjectPlan>, live: &Manifest, path: &Path, new: &str) -> ObjectPlan {
+    let mut plan = plan.unwrap_or_else(|| ObjectPlan::without_changes(Action::Update, live));
+    plan.add_change(Change {
+        path: path.to_string(),
+        old: None,
+        new: Some(new.into()),
+    });
+    plan
 }

@@ -10,10 +10,27 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/clientcmd"
 )
 
 // A client is a gpupool.Client over client-go's dynamic one, which cluster-manager has already.
 type client struct{ dynamic.Interface }
+
+// connect uses a context of a kubeconfig file, or with "" its current one.
+func connect(kubeconfig, context string) (gpupool.Client, error) {
+	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}).Load()
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*file, context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, err
+	}
+	// One call makes dozens of requests at once, and client-go's default allows five a second.
+	config.QPS, config.Burst = 100, 100
+	connection, err := dynamic.NewForConfig(config)
+	return client{connection}, err
+}
 
 func (c client) resource(apiVersion, plural, namespace string) dynamic.ResourceInterface {
 	version := schema.FromAPIVersionAndKind(apiVersion, "").GroupVersion()

@@ -79,6 +79,11 @@ export class Composer {
     }) as api.Preview;
   }
 
+  /** What the Dev Portal reads, for the result of any tool or for its refusal. */
+  portalFields(answer: { readonly findings: api.Findings }): api.PortalFields {
+    return this.#core.run("portalFields", { answer }) as api.PortalFields;
+  }
+
   /** Every GPU model that the chart offers, with its instance types. */
   accelerators(): api.AcceleratorOffer[] {
     return this.#core.run("accelerators", {}) as api.AcceleratorOffer[];

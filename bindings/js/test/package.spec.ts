@@ -89,6 +89,13 @@ test("with a cluster's facts, the arguments show faults that they hide without",
   ]);
 });
 
+test("a refusal gives the Dev Portal the nodes that stand in the way", () => {
+  const findings = composer.checkArguments({ cluster: "wc1", name: "gpu-l4", maxGpus: 0 });
+  expect(composer.portalFields({ findings })).toEqual({ warnings: [] });
+  const busy = findings.map((it) => ({ ...it, code: "pool-in-use", about: { nodes: ["a"] } }));
+  expect(composer.portalFields({ findings: busy }).refused?.nodes).toEqual(["a"]);
+});
+
 test("a number that is none never passes as the default", () => {
   for (const maxGpus of [NaN, Infinity]) {
     const findings = composer.checkArguments({ cluster: "wc1", name: "gpu-l4", maxGpus });

@@ -52,7 +52,8 @@ const OTHER_TOOL_PREFIXES: [&str; 5] = [
     "reconcile.fluxcd.io/resetAt",
 ];
 
-/// Whether a tool puts this label or annotation on a live object, so that it is no part of a request.
+/// Whether a tool puts this label or annotation on a live object, so that it is no part of a
+/// request.
 pub(crate) fn is_set_by_tool(key: &str) -> bool {
     // As prefixes, Flux's two also cover its `namespace` labels.
     let mut prefixes = APPLIED_BY_FLUX

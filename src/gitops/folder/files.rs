@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::layout::{MARKER, release_file};
 use super::{FolderUpdate, kustomization};
 use crate::base::findings::{Code, Findings, Remedy, Report, quoted};
-use crate::base::kubernetes::Kind;
+use crate::base::kubernetes::{Kind, labels};
 use crate::base::yaml::{Path, Source, Span};
 use crate::compose::formats::secret_file;
 use crate::model::names::values_secret_of;
@@ -72,6 +72,12 @@ impl<'a> Folder<'a> {
         file.is_some_and(|file| self.own.contains_key(file))
     }
 
+    /// Whether the release has a file to itself, which lacks only the marker to be ours.
+    pub fn is_unmarked(&self, found: &FoundRelease) -> bool {
+        let file = found.release.node.span.file_name(self.existing);
+        file.is_some_and(|file| self.unmarked.contains_key(file))
+    }
+
     pub fn refuse_if_in_other_file(&mut self, found: &FoundRelease) {
         let span = found.release.node.span;
         if span.file_name(self.existing) != Some(&release_file(found.name())) {
@@ -119,6 +125,16 @@ impl<'a> Folder<'a> {
             self.update.remove.push(release_file(found.name()));
         } else {
             self.refuse_foreign_file(found.release.node.span.file as usize);
+        }
+    }
+
+    /// The same where the release is named, so that its file may be one that `manager` has written
+    /// without the marker.
+    pub fn remove_named(&mut self, found: &FoundRelease, manager: &str) {
+        if self.is_unmarked(found) && found.release.label(labels::MANAGED_BY) == Some(manager) {
+            self.update.remove.push(release_file(found.name()));
+        } else {
+            self.remove(found);
         }
     }
 

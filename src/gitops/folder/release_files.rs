@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::FolderUpdate;
 use super::files::{Folder, cluster_of};
-use crate::base::findings::Findings;
+use crate::base::findings::{Code, Findings};
 use crate::base::yaml::{
-    InOrderOf, JsonPaths, Node, Source, parse_last, to_yaml, to_yaml_documents,
+    InOrderOf, JsonPaths, Node, Path, Source, parse_last, to_yaml, to_yaml_documents,
 };
 use crate::compose::formats::secret_file;
 use crate::compose::objects::Object;
@@ -36,11 +36,12 @@ pub(crate) fn put_releases(
 }
 
 /// Removes the files of the `removed` releases, with their Secrets, and makes the folder hold the
-/// `wanted` ones.
+/// `wanted` ones. One of those in a file that is not adopted stays as it is, with a warning.
 pub(crate) fn remove_releases(
     existing: &[Source],
     removed: &[&FoundRelease],
     wanted: &[FoundRelease],
+    manager: &str,
 ) -> Result<FolderUpdate, Findings> {
     let present = Inventory::new(manifests_in(existing));
     let mut folder = Folder::new(existing, &present.releases);
@@ -49,14 +50,28 @@ pub(crate) fn remove_releases(
             .iter()
             .any(|it| it.release.is_same_object(&found.release))
         {
-            folder.remove(found);
+            folder.remove_named(found, manager);
             folder.remove_secret_of(found.name());
         }
     }
     for found in wanted {
-        put(found, &present, &[], &mut folder);
+        let mut stored = present.releases.iter();
+        match stored.find(|it| it.release.is_same_object(&found.release)) {
+            Some(stored) if folder.is_unmarked(stored) => warn_of_stale(stored, &mut folder),
+            _ => put(found, &present, &[], &mut folder),
+        }
     }
     folder.finish()
+}
+
+/// A companion that still names a deleted pool does no harm, so it is no reason to keep the pool.
+fn warn_of_stale(companion: &FoundRelease, folder: &mut Folder<'_>) {
+    let message = "this file is not adopted, so it goes on naming the deleted pool";
+    folder
+        .report
+        .warning(Code::ForeignFile, Path::ROOT, message)
+        .help("take the pool's name out of it")
+        .at(companion.release.node.span);
 }
 
 fn put(wanted: &FoundRelease, present: &Inventory, composed: &[Object], folder: &mut Folder<'_>) {

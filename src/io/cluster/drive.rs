@@ -36,7 +36,8 @@ impl ManagementCluster {
                 let opened = connection.open(run.workload_cluster().cloned());
                 workload = self.in_time(opened).await.flatten();
             }
-            // Without a second connection, only the management cluster's own workloads are asked for.
+            // Without a second connection, only the management cluster's own workloads are asked
+            // for.
             let api = |is_for_workload| match &workload {
                 Some(connected) if is_for_workload => connected
                     .as_ref()

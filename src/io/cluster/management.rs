@@ -98,7 +98,8 @@ impl ManagementCluster {
     /// let management = management.with_workload_from(|cluster| async move {
     ///     let context = Some(format!("{}-admin", cluster.name));
     ///     let options = kube::config::KubeConfigOptions { context, ..Default::default() };
-    ///     let config = kube::Config::from_kubeconfig(&options).await.map_err(|it| it.to_string())?;
+    ///     let config = kube::Config::from_kubeconfig(&options).await;
+    ///     let config = config.map_err(|it| it.to_string())?;
     ///     kube::Client::try_from(config).map_err(|it| it.to_string())
     /// });
     /// # }

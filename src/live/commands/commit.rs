@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::converge::joined;
-use crate::base::findings::{Code, Remedy, Report};
+use crate::base::findings::{Code, Findings, Remedy, Report};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Source;
 use crate::compose::Composition;
 use crate::gitops::folder::{FolderUpdate, put_releases, remove_releases};
 use crate::gitops::plan::ObjectPlan;
 use crate::gitops::repository::manifests_in;
-use crate::live::ToolInputs;
 use crate::live::observed::{ClusterState, Stop};
 use crate::live::shared::covering;
 use crate::live::writes::Decision;
+use crate::live::{LiveOptions, ToolInputs};
 use crate::model::names::Credential;
 use crate::model::request::Companion;
 use crate::rules::manifest::FoundRelease;
@@ -62,7 +62,7 @@ pub(super) fn commit_creation(
         let is_asked_for = composition.pair(found.name()).is_some();
         is_asked_for || is_in_folder(state, found, &mut decision.report)
     });
-    let (update, secrets) = put_releases(files, &wanted, composition.objects())?;
+    let (update, secrets) = put_releases(files, &wanted, composition.objects()).map_err(at_mode)?;
     for name in secrets.keys() {
         let message = format!("the kustomization lists {name}, which is not among the files");
         decision
@@ -107,6 +107,7 @@ pub(super) fn commit_deletion(
     state: &ClusterState<'_>,
     files: &[Source],
     going: &[&FoundRelease],
+    options: &LiveOptions,
     decision: &mut Decision,
 ) -> Result<FolderUpdate, Stop> {
     let stays = |found: &&FoundRelease| going.iter().all(|it| it.name() != found.name());
@@ -123,7 +124,7 @@ pub(super) fn commit_deletion(
             wanted.push(covered);
         }
     }
-    let update = remove_releases(files, going, &wanted)?;
+    let update = remove_releases(files, going, &wanted, options.manager()).map_err(at_mode)?;
     Ok(planned(update, files, decision))
 }
 
@@ -140,17 +141,24 @@ fn planned(update: FolderUpdate, files: &[Source], decision: &mut Decision) -> F
         .filter(|old| after.iter().all(|new| !new.is_same_object(old)));
     let plans = put.chain(gone.filter_map(|old| ObjectPlan::of(Some(old), None)));
     let is_object = |plan: &ObjectPlan| plan.kind != Kind::FluxKustomization.name();
-    for warning in &update.warnings {
-        let message = format!(
-            "{}: {}",
-            warning.file.as_deref().unwrap_or_default(),
-            warning.message
-        );
-        decision.report.warning(warning.code, MODE, message).help = warning.help.clone();
+    for warning in at_mode(update.warnings.clone()) {
+        decision.report.push(warning.into());
     }
     decision.commit(plans.filter(is_object).collect());
     FolderUpdate {
         warnings: Default::default(),
         ..update
     }
+}
+
+/// A tool's finding points to an argument, so the file's name moves into the message.
+fn at_mode(findings: Findings) -> Findings {
+    let mut report = Report::in_order();
+    for mut finding in findings {
+        if let Some(file) = finding.file.take() {
+            finding.message = format!("{file}: {}", finding.message);
+        }
+        report.push(finding.into());
+    }
+    report.rebased(|_| MODE.into()).finish(&[])
 }

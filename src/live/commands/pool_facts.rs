@@ -51,7 +51,8 @@ impl PoolFacts {
             let message = format!("{} has credentials in its plain values", found.name());
             report
                 .error(Code::CredentialExposed, "pools[0].name", message)
-                .help("give `followCluster` in apply mode, which puts the cluster's own into a Secret").remedy(Remedy::FollowCluster)
+                .help("give `followCluster` in apply mode, which moves them into a Secret")
+                .remedy(Remedy::FollowCluster)
                 // Otherwise they would go from the cluster into git.
                 .warn_only_if(state.is_at_destination(found));
         }

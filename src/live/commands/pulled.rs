@@ -60,8 +60,8 @@ impl<'a> Charts<'a> {
 
     pub fn warn_unless_given(&self, path: &'static str, report: &mut Report) {
         if !self.are_given() {
-            let message = "no chart was read, so this call pins no digest, and leaves out the chart's \
-                           presets, the images to prefetch and the slim runtime";
+            let message = "no chart was read, so this call pins no digest, and leaves out the \
+                           chart's presets, the images to prefetch and the slim runtime";
             report
                 .warning(Code::NotSeen, path, message)
                 .help("have the charts resolved")

@@ -92,15 +92,19 @@ fn fit_help(draft: &mut Draft, has_no_argument: bool) {
         let (own, theirs) = help.split_at(help.find("give ").unwrap_or_default());
         draft.help(format!("{own}whoever runs this can {theirs}"));
     } else if ABOUT_THE_IMAGE.contains(&code) {
-        draft.help("a pool gets the image of its cluster's Release, so upgrade the cluster and let that \
-finish; then a pool that exists needs `followCluster`").remedy(Remedy::FollowCluster);
+        let help = "a pool gets the image of its cluster's Release, so upgrade the cluster and \
+                    let that finish; then a pool that exists needs `followCluster`";
+        draft.help(help).remedy(Remedy::FollowCluster);
+    } else if draft.remedy == Some(Remedy::Adopt) {
+        draft.help("whoever keeps the folder can adopt it once, with the files as they are");
     } else if draft.remedy == Some(Remedy::Pin) {
         (draft.help, draft.remedy) = (None, None);
     } else if has_no_argument
         && !ABOUT_THE_CLUSTER.contains(&code)
         && draft.remedy != Some(Remedy::FollowCluster)
     {
-        let help = "no argument sets this; it comes from the cluster's values, or from a release that is installed";
+        let help = "no argument sets this; it comes from the cluster's values, or from a release \
+                    that is installed";
         draft.remedy = None;
         match code.is_disputable() && draft.is_error() {
             true => draft.help(format!("{help}; if it is no fault, allow `{code}`")),

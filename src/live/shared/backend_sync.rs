@@ -76,7 +76,8 @@ pub(crate) fn backends_of(
     find_backends(state.seen, &state.name, organization, options)
 }
 
-/// Makes or updates the cluster's backend. `discovery` is where someone else's serving describes itself.
+/// Makes or updates the cluster's backend. `discovery` is where someone else's serving describes
+/// itself.
 pub(crate) fn put_backend(
     state: &ClusterState<'_>,
     cluster: &Cluster,

@@ -17,7 +17,8 @@ pub(crate) struct FoundClaim {
     pub unread_volume: Option<Unread>,
 }
 
-/// How the names of the cache's claims start. A slice keeps to the name of the claim that it mounts.
+/// How the names of the cache's claims start. A slice keeps to the name of the claim that it
+/// mounts.
 pub(crate) fn base_name<'a>(mounted: Option<&'a str>, options: &'a LiveOptions) -> &'a str {
     let wanted = options
         .serving_cache_claim

@@ -40,7 +40,8 @@ pub(crate) fn heal_stranded_configs(
     let has_no_controller = controllers.is_ok_and(|found| !found.iter().any(DeploymentView::runs));
     if has_no_controller && !state.is_commit() {
         let message = format!(
-            "an earlier removal has left the configs {names} terminating, so they are cleared for the slice to make anew"
+            "an earlier removal has left the configs {names} terminating, so they are cleared \
+             for the slice to make anew"
         );
         decision
             .report
@@ -54,8 +55,12 @@ pub(crate) fn heal_stranded_configs(
         }
     } else {
         let message = format!("the configs {names} are terminating, so the slice will lose them");
-        decision.report.warning(Code::StrandedConfigs, "serving", message)
-.help("unload the models that use them; if KServe's controller is gone, take their finalizer off");
+        let help = "unload the models that use them; if KServe's controller is gone, take their \
+                    finalizer off";
+        decision
+            .report
+            .warning(Code::StrandedConfigs, "serving", message)
+            .help(help);
     }
     Ok(())
 }

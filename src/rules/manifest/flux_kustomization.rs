@@ -104,7 +104,8 @@ impl FluxKustomizationView {
         self.node.property("spec.prune").is_on()
     }
 
-    /// Whether it is on record that it no longer applies this object. Without an inventory, nothing is.
+    /// Whether it is on record that it no longer applies this object. Without an inventory, nothing
+    /// is.
     pub fn has_dropped(&self, object: &Manifest) -> bool {
         let group = object.api_version().and_then(group_of).unwrap_or_default();
         let (namespace, name) = (object.shown_namespace(), object.shown_name());

@@ -86,8 +86,9 @@ fn create_again_changes_only_what_is_mentioned() {
     cluster
         .create(json!({"name": "gpu-l4", "sizes": ["xlarge"]}))
         .unwrap();
+    cluster.options.client_id = "other".parse().ok();
     let plan = cluster
-        .create(json!({"name": "gpu-l4", "maxGpus": 8, "clientId": "other"}))
+        .create(json!({"name": "gpu-l4", "maxGpus": 8}))
         .unwrap();
     let changed: Vec<_> = plan
         .objects
@@ -172,7 +173,11 @@ fn a_companion_that_something_else_provides_is_left_out() {
         .unwrap();
     assert_eq!(
         cluster.owned(),
-        ["HelmRelease wc1-gpu-l4", "OCIRepository wc1-gpu-l4"]
+        [
+            "ConfigMap model-backend-kserve-wc1",
+            "HelmRelease wc1-gpu-l4",
+            "OCIRepository wc1-gpu-l4"
+        ]
     );
     assert_eq!(
         brief(&plan.findings),

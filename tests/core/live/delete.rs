@@ -377,7 +377,8 @@ fn a_removal_lasts_until_the_release_and_its_machine_pool_are_gone() {
     };
     let mut cluster = with_pools(&["gpu-l4"]);
     let held = json!({"metadata.finalizers": ["finalizers.fluxcd.io"]});
-    cluster.edit("HelmRelease", "wc1-gpu-operator", held);
+    cluster.edit("HelmRelease", "wc1-gpu-operator", held.clone());
+    cluster.edit("HelmRelease", "wc1-gpu-l4", held);
     cluster.replay("wc1-gpu-l4", "deleting-uninstall-failed");
     cluster.add_machine_pool("wc1-gpu-l4", json!({}));
     let plan = cluster.delete("gpu-l4").unwrap();

@@ -137,9 +137,8 @@ fn create_changes_only_the_values_that_are_mentioned() {
         let client = json!({"spec.values.global.identity.clientId": "other"});
         expected.edit("HelmRelease", "wc1-agent-platform", client);
 
-        cluster
-            .create(json!({"name": name, "maxGpus": 9, "clientId": "other"}))
-            .unwrap();
+        cluster.options.client_id = "other".parse().ok();
+        cluster.create(json!({"name": name, "maxGpus": 9})).unwrap();
         let without_bookkeeping = |cluster: &MemoryCluster| -> Vec<Value> {
             let bookkeeping =
                 json!({"metadata.resourceVersion": null, "metadata.managedFields": null});

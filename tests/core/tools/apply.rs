@@ -45,7 +45,7 @@ fn a_slice_that_cannot_work_on_the_cluster_is_refused() {
         prepare(&mut it);
         errors(&it.apply(&with_companions(changes)).unwrap_err())
     };
-    let untrusted = json!({"serving.identity.clientId": "other"});
+    let untrusted = json!({"serving.identity.issuerUrl": "https://other.example.io"});
     assert_eq!(refusal(&|_| {}, untrusted), ["issuer-not-trusted cluster"]);
 
     let no_issuer = |it: &mut Installation| {

@@ -14,7 +14,7 @@ use crate::workload_objects::*;
 const SLIM: &str = "gsoci.azurecr.io/giantswarm/llm-d-slim/";
 const CONNECTIVITY: &str = "agent-platform-connectivity";
 
-struct Registry {
+pub struct Registry {
     slice_values: Value,
     /// The name of a chart that cannot be had.
     lacks: &'static str,
@@ -28,7 +28,7 @@ fn digest() -> String {
 }
 
 impl Registry {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             slice_values: slice_chart_values("oci://example.io/charts"),
             lacks: "",
@@ -37,7 +37,7 @@ impl Registry {
         }
     }
 
-    fn pull(&mut self, query: ChartQuery) -> PulledChart {
+    pub fn pull(&mut self, query: ChartQuery) -> PulledChart {
         let (name, range) = (
             query.url.as_str().rsplit('/').next().unwrap(),
             query.range.unwrap(),
@@ -81,7 +81,7 @@ impl Registry {
     }
 }
 
-fn pin(it: &Installation, release: &str) -> Value {
+pub fn pin(it: &Installation, release: &str) -> Value {
     it.management.get("OCIRepository", release)["spec"]["ref"].clone()
 }
 

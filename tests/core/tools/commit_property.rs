@@ -172,15 +172,57 @@ fn adoption_keeps_every_field_or_is_refused() {
 }
 
 #[test]
-fn a_deletion_that_could_change_no_file_is_refused() {
-    let mut it = installation_with(&any_folder(&mut Dice::new()), "# cluster-manager's");
+fn a_deletion_removes_cluster_managers_own_files_and_rewrites_none() {
+    let mut folder = any_folder(&mut Dice::new());
+    let mut it = installation_with(&folder, "# cluster-manager's");
+    let typo = it.delete(json!({"mode": "commit", "name": "gpu-typo"}));
+    assert_eq!(errors(&typo.unwrap_err()), ["not-found name"]);
+
+    let first = it.delete(json!({"mode": "commit"})).unwrap();
+    assert_warns(
+        &first.plan.findings,
+        "foreign-file",
+        "wc1-gpu-operator.yaml: this file is not adopted",
+    );
+    let update = first.commit.unwrap();
+    assert_eq!(update.remove, ["wc1-gpu-l4.yaml"]);
+    assert_eq!(Vec::from_iter(update.write.keys()), ["kustomization.yaml"]);
+    assert!(!update.write["kustomization.yaml"].contains("wc1-gpu-l4.yaml"));
+
+    folder.remove("wc1-gpu-l4.yaml");
+    let mut it = installation_with(&folder, "# cluster-manager's");
+    let last = it.delete(json!({"mode": "commit", "name": "gpu-l4-b"}));
+    let removed = last.unwrap().commit.unwrap().remove;
+    assert!(
+        folder.keys().all(|name| removed.contains(name)),
+        "{removed:?}"
+    );
+}
+
+#[test]
+fn a_deletion_leaves_a_file_that_holds_more_or_is_anothers() {
+    let mut folder = any_folder(&mut Dice::new());
+    let mut it = installation_with(
+        &folder,
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---",
+    );
     assert_refused(
         it.delete(json!({"mode": "commit"})),
         "foreign-file",
-        "adopt",
+        "wc1-gpu-l4.yaml",
     );
-    let typo = it.delete(json!({"mode": "commit", "name": "gpu-typo"}));
-    assert_eq!(errors(&typo.unwrap_err()), ["not-found name"]);
+
+    let file = folder.get_mut("wc1-gpu-l4.yaml").unwrap();
+    *file = edited(
+        file.clone(),
+        json!({"1.metadata.labels.app~kubernetes~io/managed-by": "team"}),
+    );
+    let mut it = installation_with(&folder, "# the team's");
+    assert_refused(
+        it.delete(json!({"mode": "commit"})),
+        "foreign-file",
+        "wc1-gpu-l4.yaml",
+    );
 }
 
 #[test]

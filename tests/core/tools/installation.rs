@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use gpu_pool_composer::Findings;
 use gpu_pool_composer::live::{
-    self, Answer, Arguments, ClusterStatus, CreateResult, DeleteResult, Read, Reply, Run, Step,
-    ToolInputs, WorkloadAccess, Write,
+    self, Answer, Arguments, ClusterStatus, CreateResult, DeleteResult, DisableResult,
+    EnableResult, ListResult, Read, Reply, Run, Step, ToolInputs, WorkloadAccess, Write,
 };
 use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::request::Request;
 use serde_json::{Value, json};
 
 use crate::memory_cluster::{MemoryCluster, accepted, drive};
-use crate::support::{edited, source};
+use crate::support::{documents, edited, source};
 use crate::workload_objects::*;
 
 pub const POOL: &str = "wc1-gpu-l4";
@@ -41,6 +41,16 @@ pub fn call(changes: Value) -> Arguments {
         json!({"cluster": "wc1", "name": "gpu-l4"}),
         changes,
     ))
+}
+
+/// The arguments of a tool that takes no pool.
+pub fn on_wc1(rest: Value) -> Arguments {
+    Arguments::from(&edited(json!({"cluster": "wc1"}), rest))
+}
+
+/// Flux's word that this version of a release's chart runs.
+pub fn deployed(version: &str) -> Value {
+    json!({"status.history": [{"status": "deployed", "chartVersion": version}]})
 }
 
 impl Installation {
@@ -170,6 +180,45 @@ impl Installation {
     /// Up to its first wait for Flux.
     pub fn delete(&mut self, changes: Value) -> Result<DeleteResult, Findings> {
         Ok(self.carry_out(self.deletion(changes))?.result)
+    }
+
+    pub fn enable(&mut self, rest: Value) -> Result<EnableResult, Findings> {
+        let run = live::enable_model_serving(&on_wc1(rest), &self.management.options, &self.inputs);
+        Ok(self.carry_out(run)?.result)
+    }
+
+    /// Up to its first wait for Flux.
+    pub fn disable(&mut self, rest: Value) -> Result<DisableResult, Findings> {
+        let run = live::disable_model_serving(&on_wc1(rest), &self.management.options);
+        Ok(self.carry_out(run)?.result)
+    }
+
+    pub fn list(&self) -> ListResult {
+        let run = live::list_node_pools(&on_wc1(json!({})), &self.management.options, &self.inputs);
+        self.run(run).unwrap()
+    }
+
+    pub fn has(&self, release: &str) -> bool {
+        self.management
+            .owned()
+            .contains(&format!("HelmRelease {release}"))
+    }
+
+    /// Changes the cluster's own values.
+    pub fn edit_values(&mut self, changes: Value) {
+        let text = &self.management.get("ConfigMap", "user-values")["data"]["values"];
+        let values = edited(documents(text.as_str().unwrap()).remove(0), changes);
+        self.management.edit(
+            "ConfigMap",
+            "user-values",
+            json!({"data.values": values.to_string()}),
+        );
+    }
+
+    /// Changes the platform's own release.
+    pub fn edit_platform(&mut self, changes: Value) {
+        self.management
+            .edit("HelmRelease", "agent-platform", changes);
     }
 
     pub fn apply(&mut self, request: &Value) -> Result<Plan, Findings> {

@@ -24,9 +24,10 @@ fn another(changes: Value) -> Value {
     edited(json!({"name": "gpu-new"}), changes)
 }
 
-/// Without the warnings about what one side has not seen, or that a pool exists.
+/// Without the warnings about what one side has not seen, such as the nodes, or that a pool exists.
 fn comparable(findings: &Findings) -> BTreeSet<String> {
-    let is_shared = |it: &&Finding| ![Code::NotSeen, Code::AlreadyInstalled].contains(&it.code);
+    let one_sided = [Code::NotSeen, Code::AlreadyInstalled, Code::MayReplaceNodes];
+    let is_shared = |it: &&Finding| !one_sided.contains(&it.code);
     let line = |it: &Finding| format!("{} {} {}: {}", it.severity, it.code, it.path, it.message);
     findings.iter().filter(is_shared).map(line).collect()
 }
@@ -64,25 +65,26 @@ fn on_a_snapshot_it_gives_the_findings_the_pair_and_the_cost_of_the_tools_dry_ru
         let (it, facts) = &installations[case % 2];
         let arguments = random_arguments(&mut dice);
         let ours = preview(arguments.clone(), facts);
-        let theirs = match it.try_create(&call(arguments.clone())) {
-            Ok(decided) => {
-                let (result, pool) = (decided.result, ours.pool.as_ref());
-                let pool = pool.unwrap_or_else(|| panic!("{arguments}: {}", ours.findings));
-                assert_eq!(
-                    json!(pool.manifests),
-                    json!(result.manifests[..2]),
-                    "{arguments}"
-                );
-                assert_eq!(json!(ours.sizes), json!(result.sizes));
-                assert_eq!(json!(pool.summary.cost), json!(result.plan.pools[0].cost));
-                accepted += 1;
-                result.plan.findings
-            }
-            Err(findings) => {
-                assert!(ours.pool.is_none(), "{arguments}: {findings}");
-                findings
-            }
-        };
+        let theirs =
+            match it.try_create(&call(edited(arguments.clone(), json!({"manifests": true})))) {
+                Ok(decided) => {
+                    let (result, pool) = (decided.result, ours.pool.as_ref());
+                    let pool = pool.unwrap_or_else(|| panic!("{arguments}: {}", ours.findings));
+                    assert_eq!(
+                        json!(pool.manifests),
+                        json!(result.manifests[..2]),
+                        "{arguments}"
+                    );
+                    assert_eq!(json!(ours.sizes), json!(result.sizes));
+                    assert_eq!(json!(pool.summary.cost), json!(result.plan.pools[0].cost));
+                    accepted += 1;
+                    result.plan.findings
+                }
+                Err(findings) => {
+                    assert!(ours.pool.is_none(), "{arguments}: {findings}");
+                    findings
+                }
+            };
         // Whether a faulty change would replace nodes shows only once it is fixed.
         let is_faulty = errors(&theirs)
             .iter()

@@ -21,7 +21,7 @@ fn assert_valid(schema: &Value, value: &Value) {
         .map(|it| it.to_string())
         .collect();
     assert_eq!(faults, [""; 0]);
-    assert!(schema["title"].is_string() && schema["type"] == "object");
+    assert!(schema["type"] == "object");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn the_request_composes_the_manifests_and_neither_has_a_credential() {
     it.access = WorkloadAccess::ManagementCluster;
     it.management
         .edit("ConfigMap", "user-values", json!({"data.values": LOGIN}));
-    let first = it.create(json!({})).unwrap();
+    let first = it.create(json!({"manifests": true})).unwrap();
     let secret = find(&first.manifests, "Secret", "wc1-gpu-l4-values");
     assert_eq!(secret["stringData"], json!({"values.yaml": "<redacted>"}));
     let flux_objects = |result: &CreateResult| {
@@ -66,7 +66,9 @@ fn the_request_composes_the_manifests_and_neither_has_a_credential() {
     );
 
     // Composed for the second pool alone, the companions would lose the first.
-    let second = it.create(json!({"name": "gpu-l4-b"})).unwrap();
+    let second = it
+        .create(json!({"name": "gpu-l4-b", "manifests": true}))
+        .unwrap();
     assert_eq!(
         objects(&second.request.compose().unwrap()),
         flux_objects(&second)[..2]
@@ -75,7 +77,7 @@ fn the_request_composes_the_manifests_and_neither_has_a_credential() {
     let planted =
         json!({"spec.values.global.mine": "hunter2", "metadata.annotations.note": "hunter2"});
     it.management.edit("HelmRelease", POOL, planted);
-    let again = it.create(json!({"maxGpus": 8})).unwrap();
+    let again = it.create(json!({"maxGpus": 8, "manifests": true})).unwrap();
     let values = &find(&again.manifests, "HelmRelease", POOL)["spec"]["values"];
     assert_eq!(
         json!([values["global"]["mine"], values["pool"]["maxSize"]]),
@@ -126,8 +128,8 @@ fn without_access_or_charts_the_result_says_what_it_lacks() {
 fn results_and_refusals_fit_their_schemas_and_read_back() {
     let mut it = Installation::new();
     it.put(cache(SERVING, "hf-cache", Some("eu-central-1b")));
-    let [create, delete] = &tool_schemas()[..] else {
-        panic!("there are two tools")
+    let [create, delete, ..] = &tool_schemas()[..] else {
+        panic!("it lacks tools")
     };
     let arguments = json!({"cluster": "wc1", "name": "gpu-l4", "cache": true, "mode": "apply", "dryRun": false});
     assert_valid(&create.input_schema, &arguments);

@@ -9,12 +9,6 @@ use crate::memory_cluster::{A_WHILE_AGO, MemoryCluster, NAMESPACE, assert_refuse
 use crate::support::*;
 use crate::workload_objects::*;
 
-fn has(it: &Installation, release: &str) -> bool {
-    it.management
-        .owned()
-        .contains(&format!("HelmRelease {release}"))
-}
-
 #[test]
 fn an_operator_on_the_workload_cluster_is_left_alone() {
     let node = |rest| object("v1", "Node", "", "a", rest);
@@ -44,7 +38,7 @@ fn an_operator_on_the_workload_cluster_is_left_alone() {
             (Presence::Present, Some(Provider::Manual))
         );
         assert_eq!(found.evidence, [evidence]);
-        assert!(!has(&it, "wc1-gpu-operator") && has(&it, SLICE));
+        assert!(!it.has("wc1-gpu-operator") && it.has(SLICE));
     }
 }
 
@@ -54,7 +48,7 @@ fn what_a_deleted_pool_leaves_is_no_operator_and_no_serving() {
     let leaving = json!({"metadata.labels": {"nvidia.com/gpu.present": "true"}, "metadata.deletionTimestamp": A_WHILE_AGO});
     it.put([object("v1", "Node", "", "a", leaving)]);
     it.create(json!({})).unwrap();
-    assert!(has(&it, "wc1-gpu-operator") && has(&it, SLICE));
+    assert!(it.has("wc1-gpu-operator") && it.has(SLICE));
 
     let second = it.create(json!({"name": "gpu-l4-b"})).unwrap();
     assert_eq!(second.serving.provider, Some(Provider::ClusterManager));
@@ -92,7 +86,7 @@ fn someone_elses_serving_gives_the_presets_and_the_images_to_prefetch() {
     ]);
 
     let result = it.create(json!({"sizes": ["xlarge"]})).unwrap();
-    assert!(!has(&it, SLICE) && result.serving.status == Presence::Present);
+    assert!(!it.has(SLICE) && result.serving.status == Presence::Present);
     assert_eq!(
         it.management.values(POOL)["pool"]["prefetchImages"],
         json!(["example.io/runtime:v1"])
@@ -211,8 +205,9 @@ fn the_slice_brings_the_gateway_api_where_it_is_missing_and_keeps_it() {
 }
 
 #[test]
-fn the_cluster_must_trust_the_serving_identity() {
-    let issuer = json!({"issuerUrl": "https://dex.example.io", "clientId": "models"});
+fn the_cluster_must_trust_the_issuer_for_the_tokens_audience() {
+    let issuer =
+        json!({"issuerUrl": "https://dex.example.io", "clientId": "dex-k8s-authenticator"});
     let structured =
         |issuers| json!({"structuredAuthentication": {"enabled": true, "issuers": issuers}});
     for (oidc, is_trusted) in [
@@ -221,7 +216,7 @@ fn the_cluster_must_trust_the_serving_identity() {
             structured(json!([{"issuerUrl": "https://a.io"}, issuer])),
             true,
         ),
-        (edited(issuer.clone(), json!({"clientId": "other"})), false),
+        (edited(issuer.clone(), json!({"clientId": "models"})), false),
         (edited(issuer.clone(), structured(json!([]))), false),
         (json!({}), false),
     ] {
@@ -256,6 +251,10 @@ fn the_cluster_issuer_must_exist_and_have_a_solver_for_the_models_host() {
         (json!({"dnsZones": ["me.example.io"]}), false),
         (json!({"dnsNames": ["wc1.acme.example.io"]}), false),
         (json!({"matchLabels": {"a": "b"}}), false),
+        (
+            json!({"dnsNames": ["other.io"], "dnsZones": ["acme.example.io"]}),
+            false,
+        ),
     ] {
         let mut it = Installation::new();
         it.put([issuer(json!([{"selector": selector}]))]);

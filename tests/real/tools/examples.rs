@@ -1,11 +1,9 @@
 //! The handlers in Rust and in Go, through the same calls.
 
-use std::path::PathBuf;
-
 use gpu_pool_composer::tool_schemas;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
+use super::mcp_client::McpClient;
 use super::two_clusters::*;
 use crate::command::{gpu_pool, isolated, run};
 use crate::installation::{Installation, object};
@@ -14,11 +12,22 @@ use crate::rig::*;
 use crate::support::*;
 use crate::workload_objects::*;
 
-/// Makes one call, and holds its answer to the tool's schema.
-fn call(program: &[&str], tool: &str, arguments: Value) -> Value {
-    let arguments = edited(json!({"cluster": "handled", "name": "gpu-l4"}), arguments).to_string();
-    let words = [&state("kubeconfig"), tool, &arguments, "workload"];
-    let ran = run(isolated(program[0]).args(&program[1..]).args(words), "");
+/// Makes one call of the Rust example, and holds its answer to the tool's schema.
+fn call_rust(tool: &str, arguments: &Value) -> Value {
+    let example = [
+        "run",
+        "--quiet",
+        "--features=cli",
+        "--example=create_node_pool",
+        "--",
+    ];
+    let words = [
+        &state("kubeconfig"),
+        tool,
+        &arguments.to_string(),
+        "workload",
+    ];
+    let ran = run(isolated(env!("CARGO")).args(example).args(words), "");
     let listed = tool_schemas()
         .into_iter()
         .find(|it| it.name == tool)
@@ -32,17 +41,25 @@ fn call(program: &[&str], tool: &str, arguments: Value) -> Value {
     ran.json()
 }
 
-fn five_faults() -> Value {
+pub fn five_faults() -> Value {
     json!({"name": "GPU", "sizes": ["metal"], "maxGpus": 0, "zones": ["eu-central-1z"], "prewarm": true})
 }
 
-/// The answers to a dry run, a refusal, a creation, a second pool, and the deletion of both.
-fn story(program: &[&str], both: &TwoClusters) -> Vec<Value> {
-    let (create, delete) = (
-        |it| call(program, "create_node_pool", it),
-        |it| call(program, "delete_node_pool", it),
-    );
-    let mut answers = vec![create(json!({"dryRun": true})), create(five_faults())];
+/// The answers to a dry run, a refusal, a creation, a second pool, the deletion of both, and serving
+/// by itself.
+fn story(handler: &mut dyn FnMut(&str, &Value) -> Value, both: &TwoClusters) -> Vec<Value> {
+    let (create, delete) = ("create_node_pool", "delete_node_pool");
+    let mut call = |tool: &str, rest: Value| {
+        let mut arguments = json!({"cluster": "handled"});
+        if [create, delete].contains(&tool) {
+            arguments["name"] = "gpu-l4".into();
+        }
+        handler(tool, &edited(arguments, rest))
+    };
+    let mut answers = vec![
+        call(create, json!({"dryRun": true})),
+        call(create, five_faults()),
+    ];
     assert_eq!(answers[0]["manifests"].as_array().unwrap().len(), 7);
     assert_eq!(
         errors(&answers[1]),
@@ -56,8 +73,9 @@ fn story(program: &[&str], both: &TwoClusters) -> Vec<Value> {
     );
     assert!(both.it.owned().is_empty());
 
-    answers.push(create(json!({"maxGpus": 8, "cache": true})));
-    answers.push(create(
+    answers.push(call(create, json!({"maxGpus": 8, "cache": true})));
+    answers.push(call(
+        create,
         json!({"name": "gpu-t4", "accelerator": "nvidia-t4"}),
     ));
     assert_eq!(
@@ -66,15 +84,23 @@ fn story(program: &[&str], both: &TwoClusters) -> Vec<Value> {
     );
 
     put(node("handled-gpu-t4", "aaaaa"));
-    answers.push(delete(json!({"name": "gpu-t4"})));
+    answers.push(call(delete, json!({"name": "gpu-t4"})));
     assert_eq!(
         (both.it.covered(), names("nodeclaims")),
         (json!(["handled-gpu-l4"]), String::new())
     );
     on_workload(&["delete", "nodes", "--all"], "").ok();
     put([config("decode")]);
-    answers.push(delete(json!({})));
+    answers.push(call(delete, json!({})));
     assert!(both.it.owned().is_empty() && names("llminferenceserviceconfigs").is_empty());
+    for tool in [
+        "enable_model_serving",
+        "list_node_pools",
+        "disable_model_serving",
+    ] {
+        answers.push(call(tool, json!({})));
+        assert_eq!(errors(answers.last().unwrap()), [""; 0]);
+    }
     answers
 }
 
@@ -91,34 +117,17 @@ pub fn with_floats(value: &Value) -> Value {
     }
 }
 
-pub fn build_the_go_handler(folder: &TempDir) -> PathBuf {
-    let program = folder.path().join("handler");
-    run(
-        std::process::Command::new("go")
-            .current_dir(root().join("bindings/go/example"))
-            .args(["build", "-o", text(&program), "."]),
-        "",
-    )
-    .ok();
-    program
-}
-
 #[test]
-#[ignore = "needs .ci/rig, and Go"]
+#[ignore = "needs .ci/rig, Go and Node"]
 fn the_go_handler_writes_strictly_and_takes_no_unserved_list_for_empty() {
-    let (it, folder) = (Installation::new("going"), TempDir::new().unwrap());
-    let program = build_the_go_handler(&folder);
+    let it = Installation::new("going");
     apply(&object("v1", "Namespace", "", "agent-platform", json!({})).to_string());
     let fails = |server: Intercepted, tool: &str, words: &str| {
-        let (before, arguments) = (it.owned(), r#"{"cluster": "going", "name": "gpu-l4"}"#);
-        let ran = run(
-            isolated(text(&program)).args([&server.kubeconfig(), tool, arguments]),
-            "",
-        );
-        assert!(
-            ran.status != 0 && format!("{ran:?}").contains(words),
-            "{ran:#?}"
-        );
+        let (before, arguments) = (it.owned(), json!({"cluster": "going", "name": "gpu-l4"}));
+        let refusal = McpClient::start(&server.kubeconfig(), &[])
+            .call(tool, &arguments)
+            .unwrap_err();
+        assert!(refusal.to_string().contains(words), "{refusal:#}");
         assert_eq!(it.owned(), before);
     };
     fails(lacking_a_field(), "create_node_pool", "unknown field");
@@ -131,24 +140,13 @@ fn the_go_handler_writes_strictly_and_takes_no_unserved_list_for_empty() {
 }
 
 #[test]
-#[ignore = "needs .ci/rig, and Go"]
+#[ignore = "needs .ci/rig, Go and Node"]
 fn the_rust_and_the_go_handler_give_the_same_answers() {
-    let folder = TempDir::new().unwrap();
-    let in_go = build_the_go_handler(&folder);
-    let in_rust = [
-        env!("CARGO"),
-        "run",
-        "--quiet",
-        "--features",
-        "cli",
-        "--example",
-        "create_node_pool",
-        "--",
-    ];
-
     let both = TwoClusters::new("handled");
     apply(&object("v1", "Namespace", "", "agent-platform", json!({})).to_string());
-    let [of_rust, of_go] = [&in_rust[..], &[text(&in_go)]].map(|program| story(program, &both));
+    let mut in_go = McpClient::start(&state("kubeconfig"), &["-workload-context=workload"]);
+    let of_rust = story(&mut call_rust, &both);
+    let of_go = story(&mut |tool, arguments| in_go.answer(tool, arguments), &both);
     for (of_rust, of_go) in of_rust.iter().zip(&of_go) {
         assert_eq!(with_floats(of_go), with_floats(of_rust));
     }

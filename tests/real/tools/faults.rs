@@ -5,19 +5,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use super::examples::{build_the_go_handler, with_floats};
+use super::examples::with_floats;
+use super::mcp_client::McpClient;
 use super::two_clusters::errors;
-use crate::command::{Run, gpu_pool, isolated, run};
+use crate::command::gpu_pool;
 use crate::installation::Installation;
 use crate::intercepted::{Intercepted, is_write};
 use crate::proxy::Message;
-use crate::rig::*;
+
 use crate::support::*;
 
 const PASSWORD: &str = "hunter2-of-the-cluster";
-const CALL: &str = r#"{"cluster": "scripted", "name": "gpu-l4", "serving": false}"#;
 
 fn refusal(code: u16, message: &str) -> Message {
     let status = json!({"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": code, "message": message});
@@ -59,10 +58,9 @@ fn beside_a_dead_cluster() -> Intercepted {
 }
 
 #[test]
-#[ignore = "needs .ci/rig, and Go"]
+#[ignore = "needs .ci/rig, Go and Node"]
 fn a_conflict_a_refused_secret_a_dead_cluster_and_a_deadline_are_answered_alike() {
-    let (it, folder) = (Installation::new("scripted"), TempDir::new().unwrap());
-    let in_go = build_the_go_handler(&folder);
+    let it = Installation::new("scripted");
     let mirror =
         json!([{"endpoint": "m.io", "credentials": {"username": "me", "password": PASSWORD}}]);
     let values = json!({"global": {
@@ -96,22 +94,30 @@ fn a_conflict_a_refused_secret_a_dead_cluster_and_a_deadline_are_answered_alike(
                         .iter()
                         .flat_map(|context| ["--workload-context", context]),
                 );
-                gpu_pool(&words, "")
+                let ran = gpu_pool(&words, "");
+                assert!(!ran.stderr.contains(PASSWORD));
+                ran.json()
             };
             let go = |kubeconfig: &str| {
-                let words = ["-deadline", deadline, kubeconfig, "create_node_pool", CALL];
-                run(isolated(text(&in_go)).args(words).args(workload), "")
+                let mut flags = vec!["-deadline", deadline];
+                flags.extend(
+                    workload
+                        .iter()
+                        .flat_map(|context| ["-workload-context", context]),
+                );
+                let call = json!({"cluster": "scripted", "name": "gpu-l4", "serving": false});
+                McpClient::start(kubeconfig, &flags).answer("create_node_pool", &call)
             };
-            [&rust as &dyn Fn(&str) -> Run, &go].map(|program| {
+            [&rust as &dyn Fn(&str) -> Value, &go].map(|program| {
                 it.kubectl(&[
                     "delete",
                     "helmreleases,ocirepositories,secrets",
                     "-l",
                     "giantswarm.io/cluster=scripted",
                 ]);
-                let ran = program(&server().kubeconfig());
-                assert!(!format!("{ran:?}").contains(PASSWORD));
-                with_floats(&ran.json())
+                let answer = program(&server().kubeconfig());
+                assert!(!answer.to_string().contains(PASSWORD));
+                with_floats(&answer)
             })
         };
 

@@ -2,6 +2,8 @@
 
 mod examples;
 mod faults;
+mod mcp_client;
+mod mcp_server;
 mod preview;
 mod resolving;
 mod teardown;

@@ -8,7 +8,7 @@ use crate::rig::*;
 use crate::workload_objects::*;
 
 /// Pushes a chart of these files, and returns its digest.
-fn push_chart(project: &str, name: &str, version: &str, files: &[(&str, String)]) -> String {
+pub fn push_chart(project: &str, name: &str, version: &str, files: &[(&str, String)]) -> String {
     let folder = TempDir::new().unwrap();
     let chart = (
         "Chart.yaml",

@@ -22,7 +22,7 @@ fn install_a_pool_and_the_slice(both: &TwoClusters) {
 }
 
 /// Uninstalls each release that is being deleted, as Flux would.
-fn let_flux_work(both: &TwoClusters) {
+pub fn let_flux_work(both: &TwoClusters) {
     let releases = get("helmreleases", &both.it.namespace);
     for release in releases
         .iter()

@@ -8,6 +8,9 @@ var typeNamesInGo = map[string]string{
 	"PlanResult":       "Plan",
 }
 
+// fieldNamesInGo are the fields that have another name than their key.
+var fieldNamesInGo = map[string]string{"ListResult.nodePools": "Pools"}
+
 // notInGo are the results of the command alone.
 var notInGo = []string{"Plan", "Refusal"}
 
@@ -37,9 +40,10 @@ type form struct{ goType, tagOption string }
 // fieldForms are the fields whose form does not follow from the schema.
 var fieldForms = map[string]form{
 	// An empty string means something here.
-	"Release.serviceAccountName": {"*string", "omitzero"},
-	"Taint.effect":               {"*string", "omitzero"},
-	"Taint.key":                  {"*string", "omitzero"},
+	"Release.serviceAccountName":       {"*string", "omitzero"},
+	"LiveOptions.tenantServiceAccount": {"*string", "omitzero"},
+	"Taint.effect":                     {"*string", "omitzero"},
+	"Taint.key":                        {"*string", "omitzero"},
 	// Zero means the same as unset here.
 	"Finding.column":                   {"int", "omitempty"},
 	"Finding.line":                     {"int", "omitempty"},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/format"
 	"maps"
@@ -61,7 +62,7 @@ func (d definitions) writeStruct(out *bytes.Buffer, name string) {
 		field := d.formOf(name, key)
 		tag := strings.TrimSuffix(key+","+field.tagOption, ",")
 		writeComment(out, d.describe(object.Properties[key]))
-		fmt.Fprintf(out, "%s %s `json:%q`\n", exported(key), field.goType, tag)
+		fmt.Fprintf(out, "%s %s `json:%q`\n", cmp.Or(fieldNamesInGo[name+"."+key], exported(key)), field.goType, tag)
 	}
 	out.WriteString("}\n")
 }

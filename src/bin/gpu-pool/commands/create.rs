@@ -45,7 +45,8 @@ pub struct Create {
     #[command(flatten)]
     flags: Flags,
     /// Whether the GPU operator exports metrics [default: off in a new one]
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", help_heading = "Installation")]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(help_heading = "Installation")]
     gpu_operator_dcgm_exporter: Option<bool>,
     #[command(flatten)]
     settings: Settings,

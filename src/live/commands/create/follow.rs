@@ -161,7 +161,8 @@ pub(super) fn follow_cluster(
     }
     if !unknown.is_empty() {
         let message = format!(
-            "some values of the cluster or of {} are in Secrets that were not read, so these stay as they are: {}",
+            "some values of the cluster or of {} are in Secrets that were not read, so these \
+             stay as they are: {}",
             pool.name(),
             named(&unknown)
         );

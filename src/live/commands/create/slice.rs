@@ -85,7 +85,8 @@ pub(super) fn slice_change(
 
     let after = start.request.clone().with_serving(serving.clone());
     let amendment = start.amended_to(call, after, report);
-    // A slice that is written passes the guard later. The new pool needs one that stays just as much.
+    // A slice that is written passes the guard later. The new pool needs one that stays just as
+    // much.
     if amendment.is_none() {
         let guard = CompanionGuard {
             state: call.state,

@@ -178,7 +178,7 @@ pub(super) fn delete_from_folder(
             deletion.guard_pruning(running, &mut decision.report)?;
         }
     }
-    let update = commit_deletion(&state, files, &going, &mut decision)?;
+    let update = commit_deletion(&state, files, &going, options, &mut decision)?;
     let message = "Flux removes what it prunes all at once, and the backend is not in the folder";
     decision
         .report

@@ -1,4 +1,5 @@
-//! Pools whose release is gone. Their MachinePool outlasts it by minutes, with nodes that are billed.
+//! Pools whose release is gone. Their MachinePool outlasts it by minutes, with nodes that are
+//! billed.
 
 use crate::base::findings::{Code, Report};
 use crate::base::kubernetes::{Kind, labels};

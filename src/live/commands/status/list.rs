@@ -171,7 +171,8 @@ fn backend_of(state: &ClusterState<'_>, options: &LiveOptions) -> Result<Compani
     })
 }
 
-/// What someone else's serving mounts is not known, so with a controller and no slice it says nothing.
+/// What someone else's serving mounts is not known, so with a controller and no slice it says
+/// nothing.
 fn unused_claims(state: &ClusterState<'_>, options: &LiveOptions) -> Result<Findings, Stop> {
     let workload = Workload::of(state, options)?;
     let slice = state.companion(Companion::Serving);
