@@ -34,6 +34,10 @@ func TestAConnectionThatFailsIsNoEmptyCluster(t *testing.T) {
 
 func TestServingByItselfTakesTheServersSettings(t *testing.T) {
 	server := &memory{stored: freshCluster()}
+	kubeconfig := `{"clusters": [{"cluster": {"server": "https://api.example.io", "certificate-authority-data": "YQ=="}}]}`
+	server.stored["secrets"] = append(server.stored["secrets"], Object{
+		"kind": "Secret", "metadata": map[string]any{"name": "wc1-kubeconfig"}, "data": map[string]any{"value": []byte(kubeconfig)},
+	})
 	on := Installation{Management: server, Options: LiveOptions{
 		TenantServiceAccount: Ptr(""), ModelsCertificateIssuer: "private-ca", IssuerURL: "https://dex.example.io", ClientID: "models",
 	}}

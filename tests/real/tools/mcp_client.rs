@@ -23,7 +23,8 @@ fn server() -> &'static PathBuf {
 }
 
 pub struct McpClient {
-    child: Child,
+    /// Node, whose only child is the server.
+    pub child: Child,
     answers: BufReader<ChildStdout>,
     /// The answer to `tools/list`.
     pub tools: Vec<Value>,

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::charts::push_charts;
 use super::examples::five_faults;
 use super::mcp_client::McpClient;
-use super::resolving::push_chart;
 use super::teardown::let_flux_work;
 use super::two_clusters::*;
 use crate::rig::*;
@@ -13,31 +13,6 @@ use crate::workload_objects::*;
 
 const CREATE: &str = "create_node_pool";
 const DELETE: &str = "delete_node_pool";
-
-/// Returns the registry's address, and the digest of the pool's chart.
-fn push_charts() -> (String, String) {
-    let registry = format!("oci://{}/adopted", setting("RIG_REGISTRY"));
-    let values = |values: Value| ("values.yaml", values.to_string());
-    let push = |name, version, files: &[_]| push_chart("adopted", name, version, files);
-    push("gpu-operator", "1.4.0", &[values(json!({}))]);
-    push(
-        "agent-platform",
-        "4.120.0",
-        &[values(slice_chart_values(&registry))],
-    );
-    let small = (
-        "files/model-serving/presets/small.yaml",
-        preset("small", 13, 2),
-    );
-    push(
-        "agent-platform-connectivity",
-        "4.120.0",
-        &[values(connectivity_chart_values()), small],
-    );
-    let [_, digest, _] =
-        ["0.7.9", "0.8.0", "1.0.0"].map(|it| push("gpu-node-pool", it, &[values(json!({}))]));
-    (registry, digest)
-}
 
 fn of_pool(rest: Value) -> Value {
     edited(json!({"cluster": "adopted", "name": "gpu-l4"}), rest)
@@ -54,7 +29,7 @@ fn has_finding(answer: &Value, code: &str) -> bool {
 #[test]
 #[ignore = "needs .ci/rig, Go and Node"]
 fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
-    let (both, (registry, digest)) = (TwoClusters::new("adopted"), push_charts());
+    let (both, (registry, digest)) = (TwoClusters::new("adopted"), push_charts("adopted"));
     let (it, serving, of_cluster) = (&both.it, &*both.serving, json!({"cluster": "adopted"}));
     let platform = format!("{}-platform", it.namespace);
     let flags = [

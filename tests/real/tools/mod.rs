@@ -1,5 +1,6 @@
 //! cluster-manager's tools on two real API servers. The tests play every controller.
 
+mod charts;
 mod examples;
 mod faults;
 mod mcp_client;

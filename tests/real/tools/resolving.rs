@@ -1,43 +1,11 @@
 //! `create --resolve`, with charts that Helm has pushed to the rig's registry.
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
+use super::charts::push_chart;
 use crate::installation::Installation;
 use crate::rig::*;
 use crate::workload_objects::*;
-
-/// Pushes a chart of these files, and returns its digest.
-pub fn push_chart(project: &str, name: &str, version: &str, files: &[(&str, String)]) -> String {
-    let folder = TempDir::new().unwrap();
-    let chart = (
-        "Chart.yaml",
-        json!({"apiVersion": "v2", "name": name, "version": version}).to_string(),
-    );
-    for (path, content) in files.iter().chain([&chart]) {
-        let path = folder.path().join(name).join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, content).unwrap();
-    }
-    tool(
-        "helm",
-        &[
-            "package",
-            text(&folder.path().join(name)),
-            "-d",
-            text(folder.path()),
-        ],
-        "",
-    )
-    .ok();
-    let archive = folder.path().join(format!("{name}-{version}.tgz"));
-    push_archive(
-        &archive,
-        &setting("RIG_REGISTRY"),
-        project,
-        &["--plain-http"],
-    )
-}
 
 #[test]
 #[ignore = "needs .ci/rig"]
