@@ -328,3 +328,11 @@ fn an_empty_optional_argument_is_not_given() {
         .delete(json!({"namespace": "", "mode": "", "allow": []}))
         .unwrap();
 }
+
+#[test]
+fn declining_someone_elses_serving_makes_no_backend() {
+    let mut it = Installation::new();
+    it.put([controller()]);
+    let _ = it.create(json!({"serving": false})).unwrap();
+    assert!(!it.management.owned().concat().contains(BACKEND));
+}

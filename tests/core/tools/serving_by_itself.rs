@@ -100,3 +100,16 @@ fn disabling_refuses_a_slice_that_runs_more_than_serving_or_cannot_be_seen() {
     assert!(it.disable(json!({"force": true})).is_err());
     assert_eq!(it.management.content(), before);
 }
+
+#[test]
+fn only_the_server_can_turn_a_running_cache_off() {
+    let mut it = Installation::new();
+    let _ = it.enable(json!({"cache": true})).unwrap();
+    assert_refused(it.enable(json!({"cache": false})), "cache-in-use", SLICE);
+    it.management.options.force = true;
+    let _ = it.enable(json!({"cache": false})).unwrap();
+    assert_eq!(
+        it.management.values(SLICE)["modelServing"]["cache"]["enabled"],
+        false
+    );
+}
