@@ -1,5 +1,7 @@
 //! What the commands learn from the workload cluster.
 
+use gpu_pool_composer::cluster::{ManagementCluster, kube};
+use gpu_pool_composer::live::Arguments;
 use serde_json::json;
 
 use super::two_clusters::*;
@@ -190,4 +192,94 @@ fn commit_mode_writes_a_folder_that_kustomize_builds_and_leaves_the_cluster_alon
     assert_eq!(both.it.names(), ["ConfigMap model-backend-kserve-*"]);
     run("delete", "gpu-l4");
     assert_eq!(built(), 6);
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn the_installations_settings_are_flags() {
+    let both = TwoClusters::new("settled");
+    let flags = [
+        "--name=gpu-l4",
+        "--cache",
+        "--tenant-service-account=",
+        "--gpu-operator-dcgm-exporter",
+        "--serving-cache-claim=weights",
+        "--client-id=mine",
+    ];
+    let with = |flag| both.run("create", &[&flags[..], &[flag]].concat());
+    with("--cluster-oidc-client-id=other").fails(1, "for the audience \"other\"");
+    with("--models-certificate-issuer=private-ca")
+        .fails(1, "ClusterIssuer private-ca does not exist");
+    both.run("create", &flags).ok();
+
+    let [pool, operator, slice] =
+        ["gpu-l4", "gpu-operator", "agent-platform"].map(|it| both.it.release(it)["spec"].take());
+    assert_eq!(
+        json!([
+            pool["serviceAccountName"],
+            operator["values"]["gpu-operator"]["dcgmExporter"]["enabled"],
+            slice["values"]["modelServing"]["cache"]["pvc"]["name"],
+            slice["values"]["global"]["identity"]["clientId"],
+        ]),
+        json!([null, true, "weights", "mine"])
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_program_connects_to_the_workload_cluster_once_it_is_found() {
+    let both = with_pool("lazy");
+    put(node(&both.pool(), "aaaaa"));
+    put([gpu_pod(
+        &both.serving,
+        "training",
+        json!({"spec.nodeName": "node-aaaaa"}),
+    )]);
+    let (kubeconfig, (sender, asked)) = (state("kubeconfig"), std::sync::mpsc::channel());
+    let refusal = async |cluster: &str, context: &'static str| {
+        let sender = sender.clone();
+        let management = ManagementCluster::connect(Some(kubeconfig.as_ref()), None).await;
+        let management = management.unwrap().with_workload_from(move |found| {
+            sender
+                .send(format!("{}/{}", found.namespace, found.name))
+                .unwrap();
+            async move {
+                let file = kube::config::Kubeconfig::read_from(state("kubeconfig")).unwrap();
+                let options = kube::config::KubeConfigOptions {
+                    context: Some(context.into()),
+                    ..Default::default()
+                };
+                let config = kube::Config::from_custom_kubeconfig(file, &options).await;
+                config.map(|config| kube::Client::try_from(config).unwrap())
+            }
+        });
+        let arguments = Arguments::from(&json!({"cluster": cluster, "name": "gpu-l4"}));
+        management
+            .delete_node_pool(&arguments)
+            .await
+            .unwrap_err()
+            .to_string()
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
+    runtime.block_on(async {
+        assert!(
+            refusal("unheard-of", "workload")
+                .await
+                .contains("not-found")
+        );
+        assert!(
+            refusal("lazy", "workload")
+                .await
+                .contains("Pod lazy-models/training")
+        );
+        assert!(
+            refusal("lazy", "no-such-context")
+                .await
+                .contains("no-such-context")
+        );
+    });
+    assert_eq!(Vec::from_iter(asked.try_iter()), ["org-lazy/lazy"; 2]);
 }
