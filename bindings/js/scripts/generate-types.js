@@ -12,6 +12,7 @@ const ROOTS = [
   "CreateArguments",
   "Format",
   "PlanResult",
+  "PortalFields",
   "Preview",
   "Rendered",
   "Request",

@@ -28,6 +28,8 @@ pub(crate) struct ClusterState<'a> {
     /// The objects of a GitOps folder, which count in the place of the live ones of the same names.
     /// `None` unless the change goes into a folder.
     in_folder: Option<Vec<Manifest>>,
+    /// The folder's encrypted objects, of which it is known only that Flux will apply them.
+    encrypted: Vec<Manifest>,
 }
 
 impl<'a> ClusterState<'a> {
@@ -140,6 +142,7 @@ impl<'a> ClusterState<'a> {
             inventory: Inventory::new(Vec::new()),
             positions: BTreeMap::new(),
             in_folder: None,
+            encrypted: Vec::new(),
         };
         Ok(state.with_inventory(inventory))
     }
@@ -161,8 +164,8 @@ impl<'a> ClusterState<'a> {
 
     /// The state once Flux has applied these objects of a GitOps folder.
     pub fn with_folder(mut self, mut objects: Vec<Manifest>) -> Self {
-        objects
-            .retain(|object| object.namespace() == Some(&self.namespace) && !object.is_encrypted());
+        objects.retain(|object| object.namespace() == Some(&self.namespace));
+        (self.encrypted, objects) = objects.into_iter().partition(Manifest::is_encrypted);
         let mut manifests = std::mem::take(&mut self.inventory.manifests);
         manifests.retain(|live| !objects.iter().any(|object| object.is_same_object(live)));
         manifests.extend(objects.iter().cloned());
@@ -214,6 +217,13 @@ impl<'a> ClusterState<'a> {
         path: impl Into<Path>,
         report: &mut Report,
     ) -> Result<bool, Stop> {
+        if self
+            .encrypted
+            .iter()
+            .any(|it| it.has_kind(kind) && it.name() == Some(name))
+        {
+            return Ok(false);
+        }
         let observed = self.seen.get_kind(kind, Some(&self.namespace), name)?;
         if let Observed::Forbidden(_) = observed {
             let message =

@@ -1,10 +1,12 @@
 //! A pool moves with its cluster, and serving with the platform, only under `followCluster`.
 
+use gpu_pool_composer::Source;
 use serde_json::{Value, json};
 
 use super::charts::pin;
 use super::installation::*;
-use crate::memory_cluster::{assert_refused, assert_warns};
+use crate::fresh_cluster::object;
+use crate::memory_cluster::{NAMESPACE, assert_refused, assert_warns};
 use crate::support::generate::Dice;
 use crate::support::*;
 use crate::workload_objects::*;
@@ -192,4 +194,46 @@ fn the_slice_follows_the_platforms_version_and_identity_and_never_back() {
     it.edit_platform(deployed("4.125.0"));
     assert!(it.enable(json!({"followCluster": true})).is_ok());
     assert_eq!(pin(&it, SLICE), json!({"tag": "4.130.0"}));
+}
+
+#[test]
+fn a_pool_does_not_get_ahead_of_a_control_plane_that_is_still_upgrading() {
+    let mut it = Installation::with_pools(&["gpu-l4"]);
+    upgrade(&mut it);
+    it.management.edit(
+        "KubeadmControlPlane",
+        "wc1",
+        json!({"status.version": "v1.34.10"}),
+    );
+    assert_refused(it.create(follow()), "version-skew", "let that finish");
+    assert!(it.create(json!({})).unwrap().plan.is_empty());
+}
+
+#[test]
+fn in_commit_mode_the_file_follows_and_an_encrypted_secret_is_left_to_its_keeper() {
+    let mut it = Installation::new();
+    it.edit_values(mirror("a.example.io", Some("hunter2")));
+    it.inputs.folder = Some(Vec::new());
+    let first = it.create(json!({"mode": "commit"})).unwrap();
+    let rest =
+        json!({"stringData": {"values.yaml": "ENC[AES256_GCM,data:a]"}, "sops": {"mac": "ENC[a]"}});
+    let secret = object("v1", "Secret", NAMESPACE, SECRET, rest);
+    let encrypted = first
+        .secrets
+        .keys()
+        .map(|name| Source::new(name, secret.to_string()));
+    let written = first.commit.clone().unwrap().write.into_iter();
+    let files = written
+        .map(|(name, text)| Source::new(name, text))
+        .chain(encrypted);
+    it.inputs.folder = Some(files.collect());
+
+    upgrade(&mut it);
+    it.edit_values(mirror("a.example.io", Some("hunter3")));
+    let followed = it
+        .create(edited(follow(), json!({"mode": "commit"})))
+        .unwrap();
+    assert_warns(&followed.plan.findings, "not-seen", "registry credentials");
+    let file = &followed.commit.unwrap().write["wc1-gpu-l4.yaml"];
+    assert!(file.contains("kube-1.35.1") && file.contains(SECRET) && !file.contains("hunter"));
 }
