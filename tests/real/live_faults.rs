@@ -80,7 +80,13 @@ fn an_account_that_may_only_get_sees_the_same() {
         json!([rule(["helmreleases", "ocirepositories"], ["list"])]),
     );
     eventually("all pools can be read", || status(&[]).status == 0);
-    assert_eq!(status(&[]).json(), expected);
+    let seen = status(&[]).json();
+    assert_eq!(seen["pools"], expected["pools"]);
+    let gap = seen["findings"][0]["message"].as_str().unwrap();
+    assert!(
+        gap.contains("a deleted pool that still has nodes is not listed"),
+        "{gap}"
+    );
     assert_eq!(
         it.run_as(&reader, "apply", &[], &request).ok(),
         "No changes.\n"

@@ -15,7 +15,7 @@ const CREATE: &str = "create_node_pool";
 const DELETE: &str = "delete_node_pool";
 
 fn of_pool(rest: Value) -> Value {
-    edited(json!({"cluster": "adopted", "name": "gpu-l4"}), rest)
+    edited(json!({"cluster": "linked", "name": "gpu-l4"}), rest)
 }
 
 fn has_finding(answer: &Value, code: &str) -> bool {
@@ -29,8 +29,8 @@ fn has_finding(answer: &Value, code: &str) -> bool {
 #[test]
 #[ignore = "needs .ci/rig, Go and Node"]
 fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
-    let (both, (registry, digest)) = (TwoClusters::new("adopted"), push_charts("adopted"));
-    let (it, serving, of_cluster) = (&both.it, &*both.serving, json!({"cluster": "adopted"}));
+    let (both, (registry, digest)) = (TwoClusters::new("linked"), push_charts("linked"));
+    let (it, serving, of_cluster) = (&both.it, &*both.serving, json!({"cluster": "linked"}));
     let platform = format!("{}-platform", it.namespace);
     let flags = [
         ["-workload-context", "workload"],
@@ -53,7 +53,7 @@ fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
     let source = find(
         dry_run["manifests"].as_array().unwrap(),
         "OCIRepository",
-        "adopted-gpu-l4",
+        "linked-gpu-l4",
     );
     assert_eq!(
         source["spec"]["ref"],
@@ -70,7 +70,7 @@ fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
     assert_eq!(operator["dcgmExporter"]["enabled"], true);
     let second = of_pool(json!({"name": "gpu-t4", "accelerator": "nvidia-t4"}));
     client.call(CREATE, &second).unwrap();
-    assert_eq!(it.covered(), json!(["adopted-gpu-l4", "adopted-gpu-t4"]));
+    assert_eq!(it.covered(), json!(["linked-gpu-l4", "linked-gpu-t4"]));
 
     let listed = |client: &mut McpClient, key: &str| -> Value {
         let list = client.call("list_node_pools", &of_cluster).unwrap();
@@ -88,8 +88,8 @@ fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
 
     // The cluster is upgraded while a model runs on the first pool.
     let finalizer = json!({"metadata": {"finalizers": ["finalizers.fluxcd.io"]}});
-    it.patch("helmrelease", "adopted-gpu-l4", finalizer.clone());
-    it.patch("helmrelease", "adopted-agent-platform", finalizer);
+    it.patch("helmrelease", "linked-gpu-l4", finalizer.clone());
+    it.patch("helmrelease", "linked-agent-platform", finalizer);
     apply(&list(&slice_children(it.name, &it.namespace)));
     let machines =
         json!({"spec.replicas": 1, "metadata.finalizers": ["machinepool.cluster.x-k8s.io"]});
@@ -147,7 +147,7 @@ fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
         &both.pool(),
         json!({"metadata": {"finalizers": null}}),
     );
-    assert_eq!(listed(&mut client, "name"), json!(["adopted-gpu-t4"]));
+    assert_eq!(listed(&mut client, "name"), json!(["linked-gpu-t4"]));
 
     let served = client
         .call("disable_model_serving", &of_cluster)
@@ -167,7 +167,7 @@ fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
     );
 
     let enabled = client.call("enable_model_serving", &of_cluster).unwrap();
-    assert_eq!(enabled["modelsHost"], "models.adopted.acme.example.io");
+    assert_eq!(enabled["modelsHost"], "models.linked.acme.example.io");
 
     // Only the backend lies outside the Cluster's namespace, and so cannot have it as its owner.
     it.kubectl(&["delete", "cluster", it.name]);

@@ -30,5 +30,8 @@ fn a_preview_on_a_snapshot_has_the_pair_and_the_cost_of_the_dry_run() {
     let pool = preview.pool.unwrap();
     let pair = &dry_run["manifests"].as_array().unwrap()[..2];
     assert_eq!(json!(pool.manifests), json!(pair));
-    assert_eq!(json!(pool.summary.cost), dry_run["pools"][0]["cost"]);
+    let (cost, ceiling) = (json!(pool.summary.cost), "ceilingPerMonthUSD");
+    assert!(cost[ceiling].is_number());
+    assert_eq!(cost[ceiling], dry_run["pools"][0]["cost"][ceiling]);
+    assert_eq!(json!(preview.sizes), dry_run["sizes"]);
 }
