@@ -120,7 +120,6 @@ func atOnce[Q any](questions []Q, answer func(Q) arguments) []arguments {
 		go func() {
 			defer running.Done()
 			answers[i] = answer(question)
-
 		}()
 	}
 	running.Wait()

@@ -87,6 +87,17 @@ impl Installation {
         .ok();
     }
 
+    /// Moves the cluster to Release 35.
+    pub fn upgrade_cluster(&self) {
+        let label = json!({"metadata": {"labels": {"release.giantswarm.io/version": "35.0.0"}}});
+        self.patch("cluster", self.name, label);
+        self.patch(
+            "kubeadmcontrolplane",
+            self.name,
+            json!({"spec": {"version": "v1.35.1"}}),
+        );
+    }
+
     pub fn patch(&self, kind: &str, name: &str, patch: Value) {
         let subresource =
             if patch.get("status").is_some() && ["helmrelease", "ocirepository"].contains(&kind) {

@@ -44,17 +44,6 @@ impl Desk {
 }
 
 impl Installation {
-    /// Moves the cluster to Release 35.
-    fn upgrade_cluster(&self) {
-        let label = json!({"metadata": {"labels": {"release.giantswarm.io/version": "35.0.0"}}});
-        self.patch("cluster", self.name, label);
-        self.patch(
-            "kubeadmcontrolplane",
-            self.name,
-            json!({"spec": {"version": "v1.35.1"}}),
-        );
-    }
-
     fn with_ready_pools(name: &'static str, pools: &[&str], chart: Value) -> Self {
         let it = Self::new(name);
         let pool = |name: &&str| edited(pool(name), json!({"chart": chart}));

@@ -106,13 +106,7 @@ fn the_official_client_leads_a_cluster_from_a_dry_run_to_its_deletion() {
         "qwen",
         json!({"spec.nodeName": "node-aaaaa"}),
     )]);
-    let release = json!({"metadata": {"labels": {"release.giantswarm.io/version": "35.0.0"}}});
-    it.patch("cluster", it.name, release);
-    it.patch(
-        "kubeadmcontrolplane",
-        it.name,
-        json!({"spec": {"version": "v1.35.1"}}),
-    );
+    it.upgrade_cluster();
 
     let behind = client.call(CREATE, &of_pool(json!({}))).unwrap();
     assert!(behind["objects"] == json!([]) && has_finding(&behind, "image-outdated"));

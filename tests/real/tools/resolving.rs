@@ -1,30 +1,18 @@
 //! `create --resolve`, with charts that Helm has pushed to the rig's registry.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::charts::push_chart;
+use super::charts::{push_chart, push_companions, registry_of};
 use crate::installation::Installation;
-use crate::rig::*;
-use crate::workload_objects::*;
 
 #[test]
 #[ignore = "needs .ci/rig"]
 fn the_newest_charts_are_pinned_checked_and_read() {
     let it = Installation::new("resolved");
-    let registry = format!("oci://{}/resolved", setting("RIG_REGISTRY"));
-    let push = |name, version, values: Value, more: Option<(&str, String)>| {
-        let schema = json!({"properties": {"pool": {"properties": {"accelerator": {"enum": ["nvidia-l4"]}}}}});
-        let files = [
-            ("values.yaml", values.to_string()),
-            ("values.schema.json", schema.to_string()),
-        ];
-        push_chart(
-            "resolved",
-            name,
-            version,
-            &files.into_iter().chain(more).collect::<Vec<_>>(),
-        )
-    };
+    let registry = registry_of("resolved");
+    let schema =
+        json!({"properties": {"pool": {"properties": {"accelerator": {"enum": ["nvidia-l4"]}}}}});
+    let schema = ("values.schema.json", schema.to_string());
     let create = |flags: &[&str]| {
         let resolve = [
             "--resolve",
@@ -36,8 +24,9 @@ fn the_newest_charts_are_pinned_checked_and_read() {
         ];
         it.run("create", &[flags, &resolve].concat())
     };
+    let files = [("values.yaml", "{}".to_string()), schema.clone()];
     let [_, newest, _] =
-        ["0.8.0", "0.9.1", "1.0.0"].map(|version| push("gpu-node-pool", version, json!({}), None));
+        ["0.8.0", "0.9.1", "1.0.0"].map(|it| push_chart("resolved", "gpu-node-pool", it, &files));
     let refused = create(&["--name", "gpu-l4"]);
     assert_eq!(
         super::two_clusters::errors(&refused.json()),
@@ -47,23 +36,7 @@ fn the_newest_charts_are_pinned_checked_and_read() {
         ]
     );
 
-    push("gpu-operator", "1.4.0", json!({}), None);
-    push(
-        "agent-platform",
-        "4.120.0",
-        slice_chart_values(&registry),
-        None,
-    );
-    let small = (
-        "files/model-serving/presets/small.yaml",
-        preset("small", 13, 2),
-    );
-    push(
-        "agent-platform-connectivity",
-        "4.120.0",
-        connectivity_chart_values(),
-        Some(small),
-    );
+    push_companions("resolved", &[schema]);
     let refused = create(&["--name", "gpu-t4", "--accelerator", "nvidia-t4"]);
     assert_eq!(
         super::two_clusters::errors(&refused.json()),
