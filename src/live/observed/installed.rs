@@ -19,6 +19,8 @@ pub(crate) struct Platform {
     pub namespace: Option<Namespace>,
     pub version: Option<ChartVersion>,
     pub values: Node,
+    /// Why `values` has only what stands in the release itself.
+    pub unread_values: Option<String>,
     /// Whether it is only some cluster's slice, rather than the platform itself.
     pub is_slice: bool,
 }
@@ -62,8 +64,11 @@ pub(crate) fn is_management_cluster(
 }
 
 /// The platform's own release, or else a slice in the cluster's namespace, which has the platform's
-/// identity and version.
-pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Stop> {
+/// identity and version. `gaps` gets the reasons why a release may have been missed.
+pub(crate) fn platform(
+    state: &ClusterState<'_>,
+    gaps: &mut Vec<String>,
+) -> Result<Option<Platform>, Stop> {
     let pick = |releases: Vec<HelmReleaseView>| {
         let candidates = releases.into_iter().filter(|release| {
             installs(release, Companion::Serving.chart()) && may_lend_identity(release, state)
@@ -74,8 +79,6 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
         })
     };
     // Looking in its usual place first spares listing all releases of the installation.
-    // What cannot be listed lends no identity, and the caller is then asked for one.
-    let gaps = &mut Vec::new();
     let usual = pick(listed(state, Serving::NAMESPACE, gaps)?).filter(|it| !is_slice(it));
     let release = match usual {
         Some(release) => Some(release),
@@ -91,10 +94,16 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
     let pinned = source
         .as_ref()
         .and_then(|source| ChartVersion::from_tag(source.tag().text()?).ok());
-    let values = match release_values(state.seen, release) {
+    let (values, unread_values) = match release_values(state.seen, release) {
         // The identity may well stand inline, so an unreadable ConfigMap need not stop anything.
-        Err(Stop::Refused(_)) => release.inline_values().cloned().unwrap_or_default(),
-        values => values?,
+        Err(Stop::Refused(_)) => (
+            release.inline_values().cloned().unwrap_or_default(),
+            Some(format!(
+                "a ConfigMap with values of {} cannot be read",
+                &**release
+            )),
+        ),
+        values => (values?, None),
     };
     Ok(Some(Platform {
         namespace: PlatformValues(&values)
@@ -103,6 +112,7 @@ pub(crate) fn platform(state: &ClusterState<'_>) -> Result<Option<Platform>, Sto
             .and_then(|namespace| namespace.parse().ok()),
         version: release.reported_version(source.as_ref()).or(pinned),
         values,
+        unread_values,
         is_slice: is_slice(release),
     }))
 }

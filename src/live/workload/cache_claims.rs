@@ -33,6 +33,12 @@ pub(crate) fn base_name<'a>(mounted: Option<&'a str>, options: &'a LiveOptions) 
         .unwrap_or(mounted)
 }
 
+/// Says that the claims were not read, where [`warn_of_unused_claims`] would have named some.
+pub(crate) fn warn_of_unread_claims(workload: Workload<'_>, unread: &Unread, report: &mut Report) {
+    let consequence = "a cache that nothing mounts may be billed";
+    workload.warn(unread, "serving.cache", consequence, report);
+}
+
 /// Names each claim that is billed, other than the one that is `mounted`.
 pub(crate) fn warn_of_unused_claims(
     claims: &[FoundClaim],

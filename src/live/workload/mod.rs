@@ -13,7 +13,9 @@ mod serving_namespace;
 mod stranded_configs;
 
 pub(super) use access::{Lookup, Selector, Workload};
-pub(super) use cache_claims::{base_name, cache_claims, priced_claim, warn_of_unused_claims};
+pub(super) use cache_claims::{
+    base_name, cache_claims, priced_claim, warn_of_unread_claims, warn_of_unused_claims,
+};
 pub(super) use gateway_api::{GATEWAY_DEFINITION, check_gateway_api, choose_gateway_api};
 pub(super) use issuers::{check_certificate_issuer, check_trust, models_host};
 pub(super) use launches::{LaunchFailure, launch_failures};

@@ -279,6 +279,29 @@ fn a_billed_claim_that_nothing_mounts_is_named_with_its_price() {
 }
 
 #[test]
+fn claims_that_cannot_be_read_are_not_taken_for_none() {
+    let mut it = Installation::new();
+    it.put(cache(SERVING, "hf-cache", Some("eu-central-1b")));
+    let mut blind = it.clone();
+    blind.workload.forbidden.push("deployments");
+    assert_warns(&blind.list().findings, "not-seen", "may be billed");
+
+    it.workload.forbidden.push("persistentvolumeclaims");
+    let created = it.create(json!({"cache": false})).unwrap();
+    for findings in [&created.plan.findings, &it.list().findings] {
+        assert_warns(findings, "not-seen", "may be billed");
+    }
+}
+
+#[test]
+fn a_deleted_pool_is_not_called_gone_while_its_machine_pool_cannot_be_read() {
+    let mut it = Installation::new();
+    it.management.forbidden.push("machinepools");
+    let status = it.management.cluster_status(Some("gpu-l4"));
+    assert_refused(status, "not-found", "may still have nodes");
+}
+
+#[test]
 fn a_new_operator_takes_its_shape_from_the_nodes() {
     let operator = |node: Value, arguments: Value| {
         let mut it = Installation::new();

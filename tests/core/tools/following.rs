@@ -1,6 +1,7 @@
 //! A pool moves with its cluster, and serving with the platform, only under `followCluster`.
 
 use gpu_pool_composer::Source;
+use gpu_pool_composer::live::Read;
 use serde_json::{Value, json};
 
 use super::charts::pin;
@@ -194,6 +195,59 @@ fn the_slice_follows_the_platforms_version_and_identity_and_never_back() {
     it.edit_platform(deployed("4.125.0"));
     assert!(it.enable(json!({"followCluster": true})).is_ok());
     assert_eq!(pin(&it, SLICE), json!({"tag": "4.130.0"}));
+}
+
+#[test]
+fn a_platform_that_cannot_be_read_whole_takes_nothing_from_the_slice_and_is_named() {
+    let mut it = Installation::new();
+    let absent = json!({"spec.valuesFrom": [{"kind": "ConfigMap", "name": "absent"}]});
+    let mut fresh = it.clone();
+    fresh.edit_platform(absent.clone());
+    let plan = fresh.create(json!({})).unwrap().plan;
+    assert_warns(&plan.findings, "not-seen", "may lack part of");
+
+    it.edit_platform(json!({"spec.values.global.identity.ca.secretName": "dex-ca"}));
+    let _ = it.create(json!({})).unwrap();
+    it.edit_platform(json!({"spec.values.global.identity.ca": null}));
+    it.edit_platform(absent);
+    for arguments in [json!({}), follow()] {
+        let plan = it.create(arguments).unwrap().plan;
+        assert!(plan.is_empty());
+        assert_warns(&plan.findings, "not-seen", "identity stays as it is");
+    }
+}
+
+#[test]
+fn a_platform_that_cannot_be_listed_is_not_taken_for_one_that_has_not_moved() {
+    let mut it = Installation::with_pools(&["gpu-l4"]);
+    it.management.remove("HelmRelease", "agent-platform");
+    let plan = it.create(follow()).unwrap().plan;
+    assert!(!plan.findings.to_string().contains("behind the platform"));
+
+    let is_everywhere = |it: &&Read| it.resource == "helmreleases" && it.namespace.is_empty();
+    let everywhere = it.reads.borrow().iter().find(is_everywhere).cloned();
+    it.fault = Some((everywhere.unwrap(), 403));
+    for arguments in [json!({}), follow()] {
+        let plan = it.create(arguments).unwrap().plan;
+        assert_warns(&plan.findings, "not-seen", "behind the platform");
+    }
+}
+
+#[test]
+fn values_in_secrets_that_were_not_read_are_not_taken_for_unchanged() {
+    let mut it = Installation::new();
+    it.edit_values(mirror("a.example.io", Some("hunter2")));
+    let _ = it.create(json!({})).unwrap();
+
+    let mut blind = it.clone();
+    blind.management.forbidden.push("secrets");
+    let plan = blind.create(json!({})).unwrap().plan;
+    assert_warns(&plan.findings, "not-seen", "registry credentials");
+
+    let secret = json!({"spec.userConfig.secret": {"name": "more", "namespace": NAMESPACE}});
+    it.management.edit("App", "wc1", secret);
+    let plan = it.create(follow()).unwrap().plan;
+    assert_warns(&plan.findings, "values-not-at-hand", "in Secrets");
 }
 
 #[test]

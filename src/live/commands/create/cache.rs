@@ -7,7 +7,9 @@ use crate::live::CacheClaim;
 use crate::live::commands::pulled::ChartFiles;
 use crate::live::observed::Stop;
 use crate::live::shared::serving_namespace;
-use crate::live::workload::{base_name, cache_claims, priced_claim, warn_of_unused_claims};
+use crate::live::workload::{
+    base_name, cache_claims, priced_claim, warn_of_unread_claims, warn_of_unused_claims,
+};
 use crate::model::names::{ObjectName, Zone};
 use crate::model::request::{Companion, Pool, Serving};
 use crate::rules::companion::serving::PlatformValues;
@@ -48,6 +50,12 @@ pub(super) fn place_cache(
         Ok(found) => found.iter().find_map(|claim| claim.unread_volume.clone()),
         Err(unread) => Some(unread.clone()),
     };
+    // With the cache on, the warning about its zone says so.
+    if let Err(unread) = &found
+        && !serving.cache.is_on()
+    {
+        warn_of_unread_claims(call.workload, unread, report);
+    }
     let found = found.unwrap_or_default();
     let claims: Vec<CacheClaim> = found.iter().map(|it| it.claim.clone()).collect();
     if !serving.cache.is_on() {

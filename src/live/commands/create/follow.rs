@@ -145,6 +145,15 @@ pub(super) fn follow_cluster(
         .filter(|part| comparison.differs(*part))
         .collect();
     let named = |parts: &[Part]| list(parts.iter().map(|part| part.name()));
+    if !unknown.is_empty() {
+        let message = format!(
+            "some values of the cluster or of {} are in Secrets that were not read, so these \
+             stay as they are: {}",
+            pool.name(),
+            named(&unknown)
+        );
+        report.warning(Code::NotSeen, ARGUMENT, message);
+    }
     if !call.new.follow_cluster.is_on() {
         if !behind.is_empty() {
             warn_of_lag(
@@ -159,15 +168,7 @@ pub(super) fn follow_cluster(
         }
         return Ok(false);
     }
-    if !unknown.is_empty() {
-        let message = format!(
-            "some values of the cluster or of {} are in Secrets that were not read, so these \
-             stay as they are: {}",
-            pool.name(),
-            named(&unknown)
-        );
-        report.warning(Code::NotSeen, ARGUMENT, message);
-    }
+    report.append(gaps);
 
     let rewrites_secret =
         Part::SECRET.iter().all(|part| !unknown.contains(part)) && may_write_secret(call, pool)?;

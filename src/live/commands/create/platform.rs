@@ -1,7 +1,7 @@
 //! What the slice takes from the platform's own release, and from the server's settings.
 
 use super::call::Call;
-use super::follow::warn_of_lag;
+use super::follow::{ARGUMENT, warn_of_lag};
 use crate::base::decode::Optional;
 use crate::base::findings::{Code, Remedy, Report, list};
 use crate::base::yaml::JsonPaths;
@@ -23,7 +23,8 @@ pub(super) fn fresh_serving(
     brings_gateway_api: bool,
     report: &mut Report,
 ) -> Result<Option<Serving>, Stop> {
-    let (options, platform) = (call.options, platform(call.state)?);
+    // What cannot be listed lends no identity, and the caller is then asked for one.
+    let (options, platform) = (call.options, platform(call.state, &mut Vec::new())?);
     let of_platform = platform
         .as_ref()
         .and_then(|platform| PlatformValues(&platform.values).identity());
@@ -63,6 +64,10 @@ pub(super) fn fresh_serving(
     );
     if let Some(platform) = platform {
         take_identity(&mut serving, &platform, cluster, options);
+        if let Some(why) = &platform.unread_values {
+            let message = format!("{why}, so serving may lack part of the platform's identity");
+            report.warning(Code::NotSeen, "serving", message);
+        }
         // Beside the platform itself, the slice shares its domain and certificate.
         if !platform.is_slice && cluster.is_management_cluster() {
             let values = PlatformValues(&platform.values);
@@ -89,9 +94,17 @@ pub(super) fn kept_serving(
     let mentioned = call.new.serving_version();
     let mut lowest = brings_gateway_api.then(first_chart_with_gateway_api);
 
-    if let Some(platform) = platform(call.state)?.filter(|it| !it.is_slice) {
+    let mut gaps = Vec::new();
+    if let Some(platform) = platform(call.state, &mut gaps)?.filter(|it| !it.is_slice) {
         let mut followed = serving.clone();
-        take_identity(&mut followed, &platform, cluster, call.options);
+        // What the slice has and the platform seems to lack may stand in the unread values.
+        match &platform.unread_values {
+            None => take_identity(&mut followed, &platform, cluster, call.options),
+            Some(why) => {
+                let message = format!("{why}, so serving's identity stays as it is");
+                report.warning(Code::NotSeen, ARGUMENT, message);
+            }
+        }
         impose_settings(&mut followed, call.options);
         let is_ahead = |it: &ChartVersion| mentioned.is_none() && it > installed.chart().version();
         let newer = platform.version.filter(is_ahead);
@@ -107,6 +120,9 @@ pub(super) fn kept_serving(
             );
             warn_of_lag(Code::FallenBehind, message, report);
         }
+    } else if let Some(why) = gaps.first() {
+        let message = format!("{why}, so serving may have fallen behind the platform");
+        report.warning(Code::NotSeen, ARGUMENT, message);
     }
 
     let raised = lowest.filter(|it| it > installed.chart().version());

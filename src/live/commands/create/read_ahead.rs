@@ -51,7 +51,7 @@ fn on_management_cluster(state: &ClusterState<'_>, new: &CreateArguments, option
         let _ = state.seen.list::<AppView>(Some(&state.namespace));
     }
     if !new.declines(Companion::Serving) {
-        let _ = (platform(state), state.kubeconfig());
+        let _ = (platform(state, &mut Vec::new()), state.kubeconfig());
     }
 }
 

@@ -30,9 +30,11 @@ pub(super) fn leaving_pools(
 pub(super) fn leaving_pool(
     state: &ClusterState<'_>,
     pool: &PoolName,
-) -> Result<Option<MachinePoolView>, Stop> {
-    let machines = state.get(pool.within(&state.name).as_str())?.if_readable();
-    Ok(machines.filter(|machines| is_leaving(state, machines)))
+) -> Result<Observed<MachinePoolView>, Stop> {
+    Ok(match state.get(pool.within(&state.name).as_str())? {
+        Observed::Found(machines) if !is_leaving(state, &machines) => Observed::Absent,
+        machines => machines,
+    })
 }
 
 /// A cluster has other MachinePools too, which come from its own chart.

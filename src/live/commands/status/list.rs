@@ -10,7 +10,7 @@ use crate::live::inputs::ListArguments;
 use crate::live::observed::{ClusterState, Observations, Observed, Stop};
 use crate::live::shared::{Backend, backends_of, serving_namespace};
 use crate::live::workload::{
-    Workload, base_name, cache_claims, controllers, warn_of_unused_claims,
+    Workload, base_name, cache_claims, controllers, warn_of_unread_claims, warn_of_unused_claims,
 };
 use crate::live::{Arguments, CompanionState, LiveOptions, Presence, Provider, Target, ToolInputs};
 use crate::model::contract::{Accelerator, Cost, Key, Prices, SizeRow, Surroundings};
@@ -184,9 +184,17 @@ fn unused_claims(state: &ClusterState<'_>, options: &LiveOptions) -> Result<Find
         base_name(mounted, options),
         region.as_ref(),
     );
+    let others_serve = match slice {
+        Some(_) => Ok(false),
+        None => controllers(workload)?.map(|found| !found.is_empty()),
+    };
     let mut report = Report::in_order();
-    if slice.is_some() || controllers(workload)?.is_ok_and(|found| found.is_empty()) {
-        warn_of_unused_claims(&claims?.unwrap_or_default(), mounted, &mut report);
+    match (others_serve, claims?) {
+        (Ok(true), _) => {}
+        (Ok(false), Ok(claims)) => warn_of_unused_claims(&claims, mounted, &mut report),
+        (Err(unread), _) | (_, Err(unread)) => {
+            warn_of_unread_claims(workload, &unread, &mut report);
+        }
     }
     Ok(report.finish(&[]))
 }

@@ -84,11 +84,16 @@ pub(crate) fn cluster_status(
         return Err(no_such_cluster(target));
     }
     let leaving = leaving_pool(&state, pool)?;
-    if state.inventory.pools().next().is_none() && leaving.is_none() {
+    if state.inventory.pools().next().is_none() && !matches!(leaving, Observed::Found(_)) {
         check_full_name(&read_pool(pool.as_str())?, pool)?;
-        let message = format!("there is no pool {}", pool.within(cluster));
+        let mut message = format!("there is no pool {}", pool.within(cluster));
+        if let Observed::Forbidden(read) = &leaving {
+            let why = seen.why_unread(read);
+            message += &format!("; {why}, so a deleted one may still have nodes");
+        }
         return Err(Stop::refusal(Code::NotFound, message, "check the name"));
     }
+    let leaving = leaving.if_readable();
     status_with(&state, leaving.as_slice(), &options, Report::in_order())
 }
 
