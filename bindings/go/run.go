@@ -39,6 +39,7 @@ func run[T any](ctx context.Context, c *Composer, on Installation, op string, ar
 		args["workloadAccess"] = "onDemand"
 	}
 	start := time.Now()
+	args["unixMillis"] = max(start.UnixMilli(), 0)
 	resume := func(reply arguments) (T, *step, error) {
 		return send[T](exchange, "next", arguments{"reply": reply, "elapsedMillis": time.Since(start).Milliseconds()})
 	}

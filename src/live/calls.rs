@@ -5,12 +5,13 @@ use super::run::Round;
 use super::{
     ApplyResult, Arguments, ClusterStatus, CreateArguments, CreateResult, DeleteArguments,
     DeleteResult, DisableArguments, DisableResult, EnableArguments, EnableResult, FleetStatus,
-    ListArguments, ListResult, LiveOptions, PoolUpgrade, Removal, Run, Target, ToolInputs,
-    UpgradeInputs, Upgrading,
+    ListArguments, ListResult, LiveOptions, PoolProgress, PoolUpgrade, Removal, Run, Target,
+    ToolInputs, UpgradeInputs, Upgrading,
 };
 use crate::base::findings::Findings;
 use crate::base::yaml::Source;
 use crate::gitops::import::Imported;
+use crate::gitops::plan::{Judge, RenderJob, RenderOutputs};
 use crate::gitops::upgrade::{CurrentImage, UpgradeOptions};
 use crate::model::names::{Namespace, PoolName};
 use crate::model::request::{Cluster, Request};
@@ -143,9 +144,38 @@ pub fn clear_gone_cluster(target: &Target, options: &LiveOptions) -> Run<ApplyRe
 /// cannot work there, and a change that replaces a pool's nodes or may do so, uninstalls a release
 /// or turns a running model cache off.
 pub fn apply(requests: &[Request], options: &LiveOptions) -> Run<ApplyResult> {
+    apply_judged(requests, options, None)
+}
+
+/// What Helm must render so that [`apply_rendered`] can take each impact from the charts.
+pub fn render_jobs(requests: &[Request], options: &LiveOptions) -> Run<Vec<RenderJob>> {
+    let (requests, options) = (requests.to_vec(), options.clone());
+    Run::read_only(move |seen| commands::render_jobs(&requests, &options, seen))
+}
+
+/// Like [`apply`], with each impact taken from the answers to the [`render_jobs`]. A pool that has
+/// changed since those were made is rated by the contract.
+///
+/// # Errors
+///
+/// Those of [`apply`], and a pool that cannot be rendered.
+pub fn apply_rendered(
+    requests: &[Request],
+    options: &LiveOptions,
+    outputs: &RenderOutputs,
+) -> Run<ApplyResult> {
+    apply_judged(requests, options, Some(outputs.clone()))
+}
+
+fn apply_judged(
+    requests: &[Request],
+    options: &LiveOptions,
+    outputs: Option<RenderOutputs>,
+) -> Run<ApplyResult> {
     let (requests, options) = (requests.to_vec(), options.clone());
     Run::new(move |context| {
-        let mut changes = commands::apply(&requests, &options, context.seen)?;
+        let judge = &mut Judge::new(outputs.as_ref());
+        let mut changes = commands::apply(&requests, &options, judge, context.seen)?;
         changes.plan = changes.plan.with_prices(&options.prices);
         Ok(Round::new(changes, ApplyResult::new))
     })
@@ -163,7 +193,7 @@ pub fn read_requests(source: &Source) -> Run<Vec<Request>> {
 }
 
 /// The request for one new pool on a live cluster, with the cluster's facts, its region and its
-/// current image. It has no companion, and holds no credential.
+/// current image. It has the GPU operator unless the cluster has one, and holds no credential.
 ///
 /// # Errors
 ///
@@ -241,11 +271,11 @@ pub fn current_images(clusters: &[Cluster]) -> Run<(Vec<CurrentImage>, Findings)
 }
 
 /// Plans the upgrade of live pools. It writes nothing: show the plan, act on [the
-/// objections](UpgradeOptions::objections_to), and then run each pool's [`upgrade_pool`] and wait
-/// until that pool is ready.
+/// objections](UpgradeOptions::objections_to), and then take the pools in turn: run
+/// [`upgrade_pool`], ask for the [`pool_progress`] until that is done, and [`finish_pool_upgrade`].
 ///
-/// A pool that is not ours, is suspended, is being deleted or has no current image is skipped with
-/// a warning, unless the options name it or no other is left. A chart that floats is pinned if
+/// A pool that is not ours, is suspended, is being deleted, or has no Cluster or no current image is
+/// skipped with a warning, unless the options name it or no other is left. A chart that floats is pinned if
 /// anything else of its pool changes.
 ///
 /// # Errors
@@ -261,7 +291,7 @@ pub fn plan_upgrade(
 }
 
 /// Upgrades one pool of a [plan](plan_upgrade), with the same options and inputs. It does not wait
-/// for Flux.
+/// for Flux. With [access](Run::with_access) to the workload cluster, it notes which nodes must go.
 ///
 /// # Errors
 ///
@@ -277,6 +307,31 @@ pub fn upgrade_pool(
     let (inputs, live) = (inputs.clone(), live.clone());
     Run::new(move |context| {
         let changes = commands::upgrade_pool(&planned, &options, &inputs, &live, context.seen)?;
+        Ok(Round::new(changes, ApplyResult::new))
+    })
+}
+
+/// How far the [upgrade](upgrade_pool) of a pool has come. Its nodes are seen only with
+/// [access](Run::with_access) to the workload cluster.
+///
+/// # Errors
+///
+/// It is refused if the pool or its cluster is gone.
+pub fn pool_progress(planned: &PoolUpgrade, live: &LiveOptions) -> Run<PoolProgress> {
+    let (planned, live) = (planned.clone(), live.clone());
+    Run::read_only(move |seen| commands::pool_progress(&planned, &live, seen))
+}
+
+/// Records that a pool's new nodes need no more watching. Until then, each later plan has the pool
+/// first.
+///
+/// # Errors
+///
+/// It is refused if the pool or its cluster is gone.
+pub fn finish_pool_upgrade(planned: &PoolUpgrade) -> Run<ApplyResult> {
+    let planned = planned.clone();
+    Run::new(move |context| {
+        let changes = commands::finish_pool_upgrade(&planned, context.seen)?;
         Ok(Round::new(changes, ApplyResult::new))
     })
 }

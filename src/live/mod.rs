@@ -51,14 +51,16 @@ mod workload;
 mod writes;
 
 pub use calls::{
-    apply, clear_gone_cluster, cluster_status, create_node_pool, current_images, delete_node_pool,
-    disable_model_serving, enable_model_serving, first_request, fleet_status, list_node_pools,
-    plan_upgrade, read_requests, removal, snapshot, upgrade_pool,
+    apply, apply_rendered, clear_gone_cluster, cluster_status, create_node_pool, current_images,
+    delete_node_pool, disable_model_serving, enable_model_serving, finish_pool_upgrade,
+    first_request, fleet_status, list_node_pools, plan_upgrade, pool_progress, read_requests,
+    removal, render_jobs, snapshot, upgrade_pool,
 };
 pub use commands::{
-    ClusterStatus, FleetCompanion, FleetPool, FleetStatus, ListResult, ListedPool, PoolStatus,
-    PoolUpgrade, Remnant, Removal, Skew, UpgradeInputs, UpgradePlan, Upgrading,
-    check_create_arguments, first_request_from_facts, preview_node_pool, read_facts,
+    ClusterStatus, FleetCompanion, FleetPool, FleetStatus, ImageAge, ListResult, ListedPool,
+    PoolProgress, PoolStatus, PoolUpgrade, Remnant, Removal, Skew, Succession, UpgradeInputs,
+    UpgradePlan, Upgrading, check_create_arguments, first_request_from_facts, preview_node_pool,
+    read_facts,
 };
 #[cfg(all(feature = "kube-client", feature = "registry"))]
 pub(crate) use inputs::ValuesSchema;
@@ -68,7 +70,7 @@ pub use inputs::{
 pub(crate) use inputs::{
     ClusterFacts, DeleteArguments, DisableArguments, EnableArguments, ListArguments,
 };
-pub use observed::{FoundCluster, Read, Selectors, WorkloadAccess};
+pub use observed::{FoundCluster, Read, Selectors, UndeployedValue, WorkloadAccess};
 pub use results::{
     ApplyResult, CacheClaim, CacheRefusal, CacheSetting, CompanionState, CreateResult,
     DeleteResult, DisableResult, EnableResult, Phase, PoolPreview, PoolStep, PortalFields,

@@ -120,14 +120,18 @@ impl Decision {
 
     /// Has Flux look at an object at once. No earlier request can have had its resource version.
     pub fn ask_flux_to_reconcile(&mut self, live: &Manifest) {
-        let request = live.resource_version().map(Value::from);
+        let request = live.resource_version().map(String::from);
+        self.annotate(live, &[(flux::REQUESTED_AT, request)]);
+    }
+
+    /// Sets annotations of a live object in one write, or with `None`, removes them.
+    pub fn annotate(&mut self, live: &Manifest, entries: &[(&str, Option<String>)]) {
+        let entries = entries.iter().map(|(key, text)| {
+            let new = text.as_deref().map(Value::from);
+            (MetadataMap::Annotations.key(key), new)
+        });
         let plan = ObjectPlan::without_changes(Action::Update, live);
-        self.edit(
-            plan,
-            live,
-            &MetadataMap::Annotations.key(flux::REQUESTED_AT),
-            request,
-        );
+        self.edit(plan, live, entries);
     }
 
     pub fn remove(&mut self, live: &Manifest) {
@@ -148,18 +152,28 @@ impl Decision {
 
     /// Sets one field of an object of the workload cluster, or with `None`, removes it.
     pub fn edit_on_workload(&mut self, live: &Manifest, path: &Path, new: Option<Value>) {
-        self.edit(on_workload(Action::Update, live), live, path, new);
+        self.edit(
+            on_workload(Action::Update, live),
+            live,
+            [(path.clone(), new)],
+        );
     }
 
-    fn edit(&mut self, mut plan: ObjectPlan, live: &Manifest, path: &Path, new: Option<Value>) {
+    fn edit(
+        &mut self,
+        mut plan: ObjectPlan,
+        live: &Manifest,
+        fields: impl IntoIterator<Item = (Path, Option<Value>)>,
+    ) {
         let mut object = live.node.to_value();
-        let old = object.take_at(path);
-        if let Some(new) = &new {
-            object.put(path, new.clone());
+        for (path, new) in fields {
+            let old = object.take_at(&path);
+            if let Some(new) = &new {
+                object.put(&path, new.clone());
+            }
+            let path = path.to_string();
+            plan.add_change(Change { path, old, new });
         }
-
-        let path = path.to_string();
-        plan.add_change(Change { path, old, new });
         self.add(Some(plan), object);
     }
 
@@ -209,7 +223,11 @@ impl Decision {
                 pools: self.pools.len(),
                 passed_over: 0,
             },
-            needs_review: false,
+            needs_review: self
+                .report
+                .drafts()
+                .iter()
+                .any(|it| it.code == Code::CannotTell),
             objects: self.objects,
             pools: self.pools,
             left_alone: self.left_alone,

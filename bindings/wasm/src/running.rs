@@ -2,7 +2,7 @@
 //! goes on with it.
 
 use std::cell::RefCell;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use gpu_pool_composer::internal::wire::{self, HostReply, HostStep};
 use gpu_pool_composer::live::{self, LiveOptions, Reply, Run};
@@ -27,6 +27,9 @@ fn start<T: 'static>(
         .with_access(call.get::<Option<_>>("workloadAccess")?.unwrap_or_default())
         .with_dry_run(call.get::<Option<_>>("dryRun")?.unwrap_or_default())
         .with_timeout(milliseconds(call, "timeoutMillis")?);
+    if let Some(now) = UNIX_EPOCH.checked_add(milliseconds(call, "unixMillis")?) {
+        run = run.with_time(now);
+    }
     let advance = move |reply, elapsed| match HostStep::of(run.next(reply, elapsed)) {
         Ok(mut step) => {
             step.cluster = run.workload_cluster().cloned();

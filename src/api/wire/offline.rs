@@ -142,6 +142,9 @@ pub struct RenderedChart {
     /// Whether the chart has a `values.schema.json`.
     #[serde(default)]
     pub has_schema: bool,
+    /// All files of the chart and of its subcharts, each named by its path in the chart. Without
+    /// them, the plan of an upgrade has the warning cannot-tell.
+    pub files: Option<Vec<FileJson>>,
     /// Why there is no output.
     pub failure: Option<String>,
 }
@@ -156,11 +159,18 @@ impl RenderedChart {
                 Some(why) => Err(why),
                 // Without the name, a chart that is renamed would pass for the same.
                 None if answer.chart_name.is_empty() => Err("the chart's name was not given"),
-                None => Ok(RenderOutput::new(
-                    &answer.chart_name,
-                    answer.has_schema,
-                    &printed,
-                )),
+                None => {
+                    let output = RenderOutput::new(&answer.chart_name, answer.has_schema, &printed);
+                    let files = answer
+                        .files
+                        .into_iter()
+                        .flatten()
+                        .map(FileJson::into_source);
+                    match &files.collect::<Option<Vec<_>>>()?[..] {
+                        [] => Ok(output),
+                        files => Ok(output.with_files(files)),
+                    }
+                }
             };
             outputs.add(&answer.id, output);
         }

@@ -179,8 +179,8 @@ codes! {
     MigUnsupported = "mig-unsupported",
     /// The serving toleration or selector would keep models off the pools.
     MissesPools = "misses-pools",
-    /// An input that may decide about a pool was not seen. In a plan, it also differs between the
-    /// two states.
+    /// An input that may decide about a pool was not seen. In a plan, it may also differ between
+    /// the two states.
     CannotTell = "cannot-tell",
     /// The chart's version has changed and its digest has not, so Flux keeps the old chart.
     StaleDigest = "stale-digest",
@@ -256,6 +256,12 @@ codes! {
     UnusedCache = "unused-cache",
     /// An earlier removal of serving has left KServe's configs terminating.
     StrandedConfigs = "stranded-configs",
+    /// Flux has not deployed what a pool's release says, so the pool runs something else.
+    NotDeployed = "not-deployed",
+    /// The request has no GPU operator, and none was seen on the cluster.
+    NoOperator = "no-operator",
+    /// Another cluster's releases go into the folder of one cluster.
+    SharedFolder = "shared-folder",
 }
 
 impl Code {

@@ -74,6 +74,35 @@ impl Findings {
         self
     }
 
+    /// The findings of several pools. One that differs between pools only in their names is given
+    /// once, with all of those names.
+    #[cfg(feature = "gitops")]
+    pub(crate) fn of_pools(parts: impl IntoIterator<Item = (String, Self)>) -> Self {
+        const ANY: &str = "<pool>";
+        let mut groups: Vec<(Finding, Vec<String>)> = Vec::new();
+        for (pool, findings) in parts {
+            for mut finding in findings {
+                finding.message = finding.message.replace(&pool, ANY);
+                match groups.iter_mut().find(|(alike, _)| *alike == finding) {
+                    Some((_, pools)) if pools.contains(&pool) => {}
+                    Some((_, pools)) => pools.push(pool.clone()),
+                    None => groups.push((finding, vec![pool.clone()])),
+                }
+            }
+        }
+        let named = groups.into_iter().map(|(mut finding, pools)| {
+            let (names, message) = (pools.join(", "), &finding.message);
+            finding.message = match message.split_once(&format!("{ANY}:")) {
+                _ if pools.len() == 1 && message.contains(ANY) => message.replace(ANY, &names),
+                Some((before, after)) => format!("{before}{names}:{after}"),
+                None => format!("{names}: {message}"),
+            };
+            finding.about.get_or_insert_default().pools = pools;
+            finding
+        });
+        named.collect()
+    }
+
     /// Adds those that are not here yet.
     #[cfg(feature = "live")]
     pub(crate) fn extend_with_new(&mut self, findings: impl IntoIterator<Item = Finding>) {

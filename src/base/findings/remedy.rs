@@ -9,6 +9,8 @@
 pub enum Remedy {
     /// Take over a folder's existing files.
     Adopt,
+    /// Let an upgrade move back.
+    AllowDowngrade,
     /// Consent to replacing nodes.
     AllowNodeReplacement,
     /// Allow `not-seen`.
@@ -29,6 +31,8 @@ pub enum Remedy {
     ComposeSecrets,
     /// Create the pool on the live cluster.
     Create,
+    /// Leave the pool or its cluster out of the upgrade.
+    Exclude,
     /// Move the pool or the slice to what its cluster has now.
     FollowCluster,
     /// Force the change.
@@ -47,6 +51,8 @@ pub enum Remedy {
     GiveGpusPerNode,
     /// Name the OpenID Connect issuer and client.
     GiveIdentity,
+    /// Name the Kubernetes version to render for.
+    GiveKubeVersion,
     /// Name the management cluster.
     GiveManagementCluster,
     /// Name the operator chart's version.

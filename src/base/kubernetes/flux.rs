@@ -18,6 +18,8 @@ pub(crate) const FINALIZER: &str = "finalizers.fluxcd.io";
 pub(crate) const WATCH_LABEL: &str = "reconcile.fluxcd.io/watch";
 /// A new value in this annotation has any Flux look at an object at once.
 pub(crate) const REQUESTED_AT: &str = "reconcile.fluxcd.io/requestedAt";
+/// With the same value as that, this has Flux forget a release's failures, and try again.
+pub(crate) const RESET_AT: &str = "reconcile.fluxcd.io/resetAt";
 /// With the value [`SUBSTITUTE_OFF`], this keeps Flux from filling in `${VAR}` in an object.
 pub(crate) const SUBSTITUTE_ANNOTATION: &str = "kustomize.toolkit.fluxcd.io/substitute";
 pub(crate) const SUBSTITUTE_OFF: &str = "disabled";

@@ -27,6 +27,7 @@ pub(crate) enum Kind {
     Namespace,
     Node,
     NodeClaim,
+    NodePool,
     OciRepository,
     PersistentVolume,
     PersistentVolumeClaim,
@@ -87,6 +88,7 @@ impl Kind {
             Self::Namespace => "Namespace",
             Self::Node => "Node",
             Self::NodeClaim => "NodeClaim",
+            Self::NodePool => "NodePool",
             Self::OciRepository => "OCIRepository",
             Self::PersistentVolume => "PersistentVolume",
             Self::PersistentVolumeClaim => "PersistentVolumeClaim",
@@ -136,7 +138,7 @@ impl Kind {
             Self::LlmInferenceService | Self::LlmInferenceServiceConfig => {
                 &["serving.kserve.io/v1alpha2", "serving.kserve.io/v1alpha1"]
             }
-            Self::NodeClaim => &["karpenter.sh/v1"],
+            Self::NodeClaim | Self::NodePool => &["karpenter.sh/v1"],
             Self::Release => &["release.giantswarm.io/v1alpha1"],
             Self::ResourceSet | Self::ResourceSetInputProvider => &["fluxcd.controlplane.io/v1"],
             Self::StorageClass => &["storage.k8s.io/v1"],

@@ -10,11 +10,6 @@ pub(crate) const OWN: [&str; 4] = [CHART, MANAGED_BY, CLUSTER, POOL];
 
 /// The labels in which a chart writes its own version on what it renders.
 pub(crate) const CHART_VERSIONS: [&str; 2] = ["helm.sh/chart", "app.kubernetes.io/version"];
-/// The labels that say whose an object is. No controller acts on them.
-pub(crate) const OWNERSHIP: [&str; 2] = [
-    "giantswarm.io/organization",
-    "application.giantswarm.io/team",
-];
 
 /// The name under which the API server records what this library writes.
 pub(crate) const FIELD_MANAGER: &str = "gpu-pool-composer";
@@ -41,6 +36,10 @@ pub(crate) const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 /// gets the same when Flux is asked to render it.
 pub(crate) const ROTATION: &str = "gpu-pool-composer/rotation";
 
+/// A release has this annotation from an upgrade that may replace its nodes, until their successors
+/// have been seen.
+pub(crate) const REPLACING: &str = "gpu-pool-composer/replacing";
+
 /// A slice with this annotation was enabled by itself, and so outlives the cluster's last pool.
 pub(crate) const STANDALONE: &str = "gpu-pool-composer/standalone";
 
@@ -49,7 +48,7 @@ const OTHER_TOOL_PREFIXES: [&str; 5] = [
     "meta.helm.sh/",
     "reconcile.fluxcd.io/forceAt",
     super::flux::REQUESTED_AT,
-    "reconcile.fluxcd.io/resetAt",
+    super::flux::RESET_AT,
 ];
 
 /// Whether a tool puts this label or annotation on a live object, so that it is no part of a
@@ -58,7 +57,7 @@ pub(crate) fn is_set_by_tool(key: &str) -> bool {
     // As prefixes, Flux's two also cover its `namespace` labels.
     let mut prefixes = APPLIED_BY_FLUX
         .iter()
-        .chain(&[APPLIED_BY_ARGO_CD, ROTATION, STANDALONE])
+        .chain(&[APPLIED_BY_ARGO_CD, REPLACING, ROTATION, STANDALONE])
         .chain(&OTHER_TOOL_PREFIXES);
     prefixes.any(|prefix| key.starts_with(prefix))
 }

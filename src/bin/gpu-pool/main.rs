@@ -13,6 +13,7 @@ mod created;
 mod files;
 mod hints;
 mod inert;
+mod invocation;
 mod programs;
 mod rendering;
 mod report;
@@ -28,6 +29,7 @@ use commands::{
     apply, check, compose, create, delete, import, init, pin, plan, schema, serving, sizes,
     snapshot, status, upgrade, vultr,
 };
+use invocation::Invocation;
 use report::Failure;
 
 /// Composes the pinned Flux pair of a GPU node pool, and refuses whatever would give a broken pool.
@@ -86,7 +88,12 @@ fn arguments() -> Arguments {
 }
 
 fn main() -> ExitCode {
-    let outcome = match arguments().command {
+    let arguments = arguments();
+    let mut definition = Arguments::command();
+    if let Ok(matches) = definition.try_get_matches_from_mut(std::env::args_os()) {
+        Invocation::of(&definition, &matches).remember();
+    }
+    let outcome = match arguments.command {
         Command::Init(command) => command.run(),
         Command::Sizes(command) => command.run(),
         Command::Compose(command) => command.run(),

@@ -6,7 +6,7 @@ use super::FolderUpdate;
 use super::adoption::check_adoption;
 use super::files::{Folder, cluster_of};
 use super::layout::release_file;
-use crate::base::findings::{Code, Findings, quoted};
+use crate::base::findings::{Code, Findings, Report, list, quoted};
 use crate::base::yaml::{Path, Source, to_yaml_documents};
 use crate::compose::Composition;
 use crate::compose::formats::storable;
@@ -115,7 +115,36 @@ impl Composition {
         }
         let mut update = folder.finish()?;
         update.plan = update.plan_over(existing, self);
+        let clusters = present.releases.iter().filter_map(FoundRelease::cluster);
+        if let [only] = Vec::from_iter(clusters.collect::<BTreeSet<_>>())[..] {
+            update.warnings.extend(self.check_folder_of(only));
+        }
         Ok(update)
+    }
+
+    /// Warns if other clusters' releases would go into the folder of this cluster. They would be
+    /// applied with that cluster's, and deleted with them.
+    ///
+    /// [`update_folder`](Self::update_folder) does so for a folder that holds one cluster's.
+    pub fn check_folder_of(&self, cluster: &str) -> Findings {
+        let mut report = Report::default();
+        let others: BTreeSet<&str> = self.cluster_names().filter(|it| *it != cluster).collect();
+        if !others.is_empty() {
+            let message = format!(
+                "the releases of {} go into the folder of {}, and would be deleted with it",
+                list(others),
+                quoted(cluster)
+            );
+            report
+                .warning(Code::SharedFolder, Path::ROOT, message)
+                .help("compose each cluster's request into its own folder");
+        }
+        report.finish(&[])
+    }
+
+    /// The name of each request's cluster.
+    pub fn cluster_names(&self) -> impl Iterator<Item = &str> {
+        self.clusters.iter().map(|(_, name)| name.as_str())
     }
 
     /// Decides about the releases that are there already. Returns the pools that stay although no

@@ -5,10 +5,19 @@ use crate::base::findings::{Code, Remedy, Report};
 use crate::base::yaml::Path;
 
 impl PoolPlan {
-    /// An error if the change replaces the pool's nodes, or may replace nodes that it may have.
-    /// Allowing node replacement lifts both, and the allowance `may-replace-nodes` only the second.
-    pub(crate) fn require_consent(&self, report: &mut Report) {
+    /// An error if the change uninstalls the pool, replaces its nodes, or may replace nodes that it
+    /// may have. Nothing lifts the first, and the allowance `may-replace-nodes` only the last.
+    pub(crate) fn require_consent(&self, allows_replacement: bool, report: &mut Report) {
+        let reason = self.reasons.first().map_or("", |it| &it.message);
         let (code, verb, help, remedy) = match self.impact {
+            Impact::DeletesPool => {
+                let message = format!("the change uninstalls {}: {reason}", self.name);
+                report
+                    .error(Code::ReplacesNodes, Path::ROOT, message)
+                    .help("add a pool beside it, or delete it first, if that is meant");
+                return;
+            }
+            _ if allows_replacement => return,
             Impact::ReplacesNodes => (
                 Code::ReplacesNodes,
                 "replaces",
@@ -23,7 +32,6 @@ impl PoolPlan {
             ),
             _ => return,
         };
-        let reason = self.reasons.first().map_or("", |it| &it.message);
         let message = format!("the change {verb} the nodes of {}: {reason}", self.name);
         report
             .error(code, Path::ROOT, message)

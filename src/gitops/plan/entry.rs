@@ -129,7 +129,9 @@ pub fn plan_repositories(
 ///     let version = job.chart.version_in_flux(declared, None).replace('+', "_");
 ///     // Here a program runs `helm template`. This chart writes only its version.
 ///     let printed = format!("kind: Job\nmetadata: {{labels: {{helm.sh/chart: pool-{version}}}}}");
-///     outputs.add(&job.id, Ok(RenderOutput::new("gpu-node-pool", true, printed.as_bytes())));
+///     let files = [Source::new("templates/job.yaml", "kind: Job # and so on")];
+///     let output = RenderOutput::new("gpu-node-pool", true, printed.as_bytes());
+///     outputs.add(&job.id, Ok(output.with_files(&files)));
 /// }
 /// assert_eq!(plan_rendered(&old, &new, &[], &outputs)?.impact(), Impact::None);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

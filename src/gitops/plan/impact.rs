@@ -6,13 +6,14 @@ use serde_json::Value;
 
 use super::chart_impact::{chart_reason, has_stale_digest, url};
 use super::effects::{
-    BOOTSTRAP, NODE_CLASS, NODES_STAY, Rated, impact_of_limits, impact_of_requirement,
+    BOOTSTRAP, NODE_CLASS, NODES_STAY, Rated, SAME_MEANING, impact_of_limits,
+    impact_of_requirement, is_same_amount,
 };
 use super::fields::field_reasons;
 use super::side::Side;
 use super::{Impact, Reason};
 use crate::base::yaml::Path;
-use crate::model::contract::{Contract, Effect, Key};
+use crate::model::contract::{Effect, Key};
 use crate::rules::disclosure::Masker;
 use crate::rules::manifest::{FoundRelease, ValuesInput, differences};
 
@@ -61,11 +62,13 @@ fn value_reasons(old: &FoundRelease, new: &FoundRelease) -> Vec<Reason> {
         .filter_map(|key| key_reason(*key, &before, &after))
         .collect();
     if before.contract.version != after.contract.version {
-        reasons.extend(reasons_in_between(
-            &before,
-            &Side::new(old, after.contract),
-            &after,
-        ));
+        for (moment, between) in [
+            (Moment::NewValues, Side::new(new, before.contract)),
+            (Moment::NewChart, Side::new(old, after.contract)),
+        ] {
+            let passing = reasons_in_between(&before, &between, &after);
+            reasons.extend(passing.into_iter().map(|reason| moment.qualify(reason)));
+        }
     }
     let masker = LazyCell::new(|| Masker::of_releases(&[old, new]));
     for difference in differences(&before.values, &after.values) {
@@ -97,27 +100,41 @@ pub(crate) fn is_upgrade(old: &FoundRelease, new: &FoundRelease) -> bool {
         || old.values.to_value() != new.values.to_value()
 }
 
-/// The source and the release are two objects, so Flux may see the new chart before the new values.
+/// What replaces nodes only in the state `between`.
 fn reasons_in_between(before: &Side<'_>, between: &Side<'_>, after: &Side<'_>) -> Vec<Reason> {
     let replacing = |key, new| {
         key_reason(key, before, new).filter(|reason| reason.impact == Impact::ReplacesNodes)
     };
+    if between.is_refused() {
+        return Vec::new();
+    }
     let spared = Key::ALL
         .iter()
         .filter(|key| replacing(**key, after).is_none());
-    let passing = spared
-        .filter_map(|key| replacing(*key, between))
-        .map(for_a_moment);
-    passing.collect()
+    spared.filter_map(|key| replacing(*key, between)).collect()
 }
 
-/// A reason that holds only until Flux has seen both the source and the release.
-pub(super) fn for_a_moment(reason: Reason) -> Reason {
-    let moment = "Flux may run the new chart with the old values for a moment, in which";
-    Reason::new(
-        Impact::MayReplaceNodes,
-        format!("{moment} {}", reason.message),
-    )
+/// The source and the release are two objects, so Flux sees one of them change first.
+#[derive(Clone, Copy)]
+pub(super) enum Moment {
+    /// The likelier one, since kustomize-controller writes releases before sources.
+    NewValues,
+    NewChart,
+}
+
+impl Moment {
+    /// A reason that holds only until Flux has seen both.
+    pub fn qualify(self, reason: Reason) -> Reason {
+        let mix = match self {
+            Self::NewValues => "the old chart with the new values",
+            Self::NewChart => "the new chart with the old values",
+        };
+        let message = format!(
+            "Flux may run {mix} for a moment, in which {}",
+            reason.message
+        );
+        Reason::new(Impact::MayReplaceNodes, message)
+    }
 }
 
 /// With a range and no word from Flux, the best guess for what runs is the version that is being
@@ -159,16 +176,13 @@ fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
     let (impact, why) = match unmet_condition(key, old, new) {
         Some(Requisite::Unmet(condition)) => (Impact::None, condition),
         condition => {
-            let (impact, why) = match impact_of(key.effect(), &before, &after, &new.contract) {
+            let (impact, why) = match impact_of(key, [&before, &after], old, new) {
                 (Impact::ReplacesNodes, _) if condition.is_some() => RESTS_ON_UNSEEN,
                 (Impact::InPlace, _)
                     if key.effect() == Effect::Requirement
                         && (old.is_unknown(key) || new.is_unknown(key)) =>
                 {
                     RESTS_ON_UNSEEN
-                }
-                _ if matches!(key, Key::ConsolidationPolicy | Key::ConsolidateAfter) => {
-                    old.consolidation().impact_of_change_to(new.consolidation())
                 }
                 rated => rated,
             };
@@ -197,7 +211,11 @@ fn key_reason(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
 fn overriding_default(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Reason> {
     let reaches_nodes = !matches!(
         key.effect(),
-        Effect::Limits | Effect::InPlace | Effect::Install | Effect::Nothing
+        Effect::Limits
+            | Effect::Consolidation
+            | Effect::InPlace
+            | Effect::Install
+            | Effect::Nothing
     );
     let is_uncertain =
         old.is_set(key) != new.is_set(key) && (old.is_unknown(key) || new.is_unknown(key));
@@ -240,20 +258,25 @@ fn unmet_condition(key: Key, old: &Side<'_>, new: &Side<'_>) -> Option<Requisite
     })
 }
 
-fn impact_of(effect: Effect, before: &Value, after: &Value, contract: &Contract) -> Rated {
-    match effect {
+fn impact_of(key: Key, values: [&Value; 2], old: &Side<'_>, new: &Side<'_>) -> Rated {
+    let [before, after] = values;
+    match key.effect() {
         Effect::Identity => (Impact::DeletesPool, "it names every object of the pool"),
         Effect::Bootstrap => BOOTSTRAP,
+        Effect::NodeClass if is_same_amount(before, after) => SAME_MEANING,
         Effect::NodeClass => NODE_CLASS,
         Effect::Family => (
             Impact::ReplacesNodes,
             "no running node is of the new instance family",
         ),
-        Effect::Requirement => impact_of_requirement(before, after),
+        Effect::Requirement => {
+            impact_of_requirement(values, &old.unlaunchable_sizes(), new.consolidation())
+        }
         Effect::Limits => impact_of_limits(before, after),
+        Effect::Consolidation => old.consolidation().impact_of_change_to(new.consolidation()),
         Effect::InPlace => NODES_STAY,
         Effect::Install => (Impact::None, "prewarm counts only at the first install"),
-        Effect::Nothing if contract.is_unknown() => UNKNOWN_USE,
+        Effect::Nothing if new.contract.is_unknown() => UNKNOWN_USE,
         Effect::Nothing => NO_USE,
     }
 }

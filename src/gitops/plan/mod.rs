@@ -29,9 +29,11 @@ mod vultr;
 
 pub(crate) use chart_impact::possible_rename;
 pub(crate) use cost::cost_of;
+pub(crate) use effects::is_same_amount;
 pub use entry::{plan, plan_rendered, plan_repositories, plan_requests, render_jobs};
 pub(crate) use impact::{is_upgrade, what_differs};
 pub(crate) use pools::{compare_pools, judge_pools, uninstall_cause};
 pub(crate) use rendering::Judge;
 pub use rendering::{ChartPin, RenderJob, RenderOutput, RenderOutputs};
 pub use result::{Action, BootstrapChange, Change, Impact, ObjectPlan, Plan, PoolPlan, Reason};
+pub(crate) use side::Side;

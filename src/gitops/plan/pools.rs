@@ -9,7 +9,8 @@ use super::pairing::{OldAndNew, pair_up};
 use super::rendering::{Judge, Judgement};
 use super::{Impact, PoolPlan, Reason};
 use crate::base::findings::{Report, quoted};
-use crate::rules::manifest::FoundRelease;
+use crate::model::contract::PoolSummary;
+use crate::rules::manifest::{FoundRelease, KarpenterPoolView};
 
 /// Plans the pools of one cluster, by the contract.
 pub(crate) fn compare_pools<'a>(
@@ -51,13 +52,18 @@ pub(super) fn plan_pools<'a>(
             (Some(old), None) => Some(cause_of_deletion(old).unwrap_or_else(|| REMOVED.into())),
             (None, _) => None,
         };
-        let summary = pair.new.and_then(FoundRelease::summary);
+        let kept = pair.old.filter(|_| cause.is_none());
+        let judgement = pair.new.map(|new| judge(kept, new)).unwrap_or_default();
+        let [was_rendered, is_rendered] = &judgement.karpenter_pools;
+        let summary = pair
+            .new
+            .and_then(|new| summary_of(new, is_rendered.as_ref()));
         let (previous_cost, cost) = in_one_region(
-            pair.old.map(|old| cost_of(old, old.summary().as_ref())),
+            pair.old
+                .map(|old| cost_of(old, summary_of(old, was_rendered.as_ref()).as_ref())),
             pair.new.map(|new| cost_of(new, summary.as_ref())),
         );
-        if let (Some(old), Some(new), None) = (pair.old, pair.new, &cause) {
-            let judgement = judge(Some(old), new);
+        if let (Some(_), Some(new)) = (kept, pair.new) {
             plans.push(PoolPlan {
                 previous_cost,
                 cost,
@@ -74,7 +80,7 @@ pub(super) fn plan_pools<'a>(
         created.extend(pair.new.map(|new| PoolPlan {
             summary,
             cost,
-            rendered: judge(None, new).is_rendered,
+            rendered: judgement.is_rendered,
             ..plan(
                 new,
                 vec![Reason::new(Impact::CreatesPool, "the release is new")],
@@ -84,6 +90,15 @@ pub(super) fn plan_pools<'a>(
     plans.extend(without_successors(created, &mut deleted));
     plans.append(&mut deleted);
     plans
+}
+
+/// What the chart has rendered counts, since it may not do as its values say.
+fn summary_of(pool: &FoundRelease, rendered: Option<&KarpenterPoolView>) -> Option<PoolSummary> {
+    let mut summary = pool.summary()?;
+    if let Some(rendered) = rendered {
+        summary.recount(|capacity| rendered.bound(capacity));
+    }
+    Some(summary)
 }
 
 const REMOVED: &str =
@@ -118,6 +133,12 @@ fn without_successors(mut created: Vec<PoolPlan>, deleted: &mut [PoolPlan]) -> V
 }
 
 impl PoolPlan {
+    pub(crate) fn add_reason(&mut self, impact: Impact, message: String) {
+        self.reasons.push(Reason::new(impact, message));
+        self.reasons.sort_by_key(|reason| Reverse(reason.impact));
+        self.impact = self.impact.max(impact);
+    }
+
     pub(super) fn new(name: String, namespace: &str, mut reasons: Vec<Reason>) -> Self {
         reasons.sort_by_key(|reason| Reverse(reason.impact));
         Self {

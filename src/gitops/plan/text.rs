@@ -1,9 +1,11 @@
 //! Shows a plan as a diff.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use super::{Action, Impact, ObjectPlan, Plan, PoolPlan};
 use crate::base::findings::{counted, list, printable};
+use crate::base::yaml::to_value;
 use crate::model::contract::PoolSummary;
 
 /// The numbers are ANSI's.
@@ -67,17 +69,17 @@ impl Plan {
         if self.shows_no_change() {
             return writeln!(f, "{}", self.headline());
         }
-        for object in &self.objects {
-            write_object(f, object)?;
-        }
+        write_objects(f, &self.objects)?;
         if let Some(next_step) = &self.next_step {
             line(f, Colour::Plain, &format!("Not done yet; {next_step}:"))?;
         }
-        for object in &self.pending {
-            write_object(f, object)?;
-        }
-        for pool in &self.pools {
-            write_pool(f, pool)?;
+        write_objects(f, &self.pending)?;
+        let said = |pool: &PoolPlan| {
+            let is_changed = pool.summary.is_none() && !pool.reasons.is_empty();
+            is_changed.then(|| to_value(&(&pool.reasons, &pool.bootstrap)).to_string())
+        };
+        for alike in grouped(&self.pools, said) {
+            write_pools(f, &alike)?;
         }
         if let Some(footnote) = self.cost_footnote() {
             writeln!(f)?;
@@ -90,7 +92,41 @@ impl Plan {
     }
 }
 
-fn write_object(f: &mut Formatter<'_>, object: &ObjectPlan) -> fmt::Result {
+/// The items with one key, where the first of them stands. One without a key stays by itself.
+fn grouped<T>(items: &[T], key: impl Fn(&T) -> Option<String>) -> Vec<Vec<&T>> {
+    let (mut groups, mut positions) = (Vec::<Vec<&T>>::new(), BTreeMap::new());
+    for item in items {
+        let position = key(item).map(|key| *positions.entry(key).or_insert(groups.len()));
+        match position.and_then(|position| groups.get_mut(position)) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}
+
+/// A diff that several objects have stands once, below all of their names.
+fn write_objects(f: &mut Formatter<'_>, objects: &[ObjectPlan]) -> fmt::Result {
+    let diff = |object: &ObjectPlan| {
+        (!object.details.is_empty()).then(|| to_value(&(&object.kind, &object.details)).to_string())
+    };
+    for alike in grouped(objects, diff) {
+        for object in &alike {
+            write_name(f, object)?;
+        }
+        for change in alike.first().into_iter().flat_map(|it| &it.details) {
+            if let Some(old) = &change.old {
+                line(f, Colour::Red, &format!("-     {}: {old}", change.path))?;
+            }
+            if let Some(new) = &change.new {
+                line(f, Colour::Green, &format!("+     {}: {new}", change.path))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn write_name(f: &mut Formatter<'_>, object: &ObjectPlan) -> fmt::Result {
     let (sign, colour) = match object.action {
         Action::Create => ('+', Colour::Green),
         Action::Update => ('~', Colour::Yellow),
@@ -102,19 +138,14 @@ fn write_object(f: &mut Formatter<'_>, object: &ObjectPlan) -> fmt::Result {
         (true, namespace) => format!("{sign} {kind} {namespace}/{name} (on the workload cluster)"),
         (false, namespace) => format!("{sign} {kind} {namespace}/{name}{}", in_root(&object.root)),
     };
-    line(f, colour, &text)?;
-    for change in &object.details {
-        if let Some(old) = &change.old {
-            line(f, Colour::Red, &format!("-     {}: {old}", change.path))?;
-        }
-        if let Some(new) = &change.new {
-            line(f, Colour::Green, &format!("+     {}: {new}", change.path))?;
-        }
-    }
-    Ok(())
+    line(f, colour, &text)
 }
 
-fn write_pool(f: &mut Formatter<'_>, pool: &PoolPlan) -> fmt::Result {
+/// These have the same reasons, and may differ in their cost.
+fn write_pools(f: &mut Formatter<'_>, pools: &[&PoolPlan]) -> fmt::Result {
+    let Some(pool) = pools.first() else {
+        return Ok(());
+    };
     let colour = match pool.impact {
         Impact::None | Impact::InPlace => Colour::Plain,
         Impact::CreatesPool => Colour::Green,
@@ -122,11 +153,10 @@ fn write_pool(f: &mut Formatter<'_>, pool: &PoolPlan) -> fmt::Result {
         Impact::ReplacesNodes | Impact::DeletesPool => Colour::Red,
     };
     writeln!(f)?;
-    line(
-        f,
-        colour,
-        &format!("pool {}: {}{}", pool.name, pool.impact, in_root(&pool.root)),
-    )?;
+    for pool in pools {
+        let text = format!("pool {}: {}{}", pool.name, pool.impact, in_root(&pool.root));
+        line(f, colour, &text)?;
+    }
     for reason in &pool.reasons {
         line(f, Colour::Plain, &format!("  {}", reason.message))?;
     }
@@ -141,9 +171,20 @@ fn write_pool(f: &mut Formatter<'_>, pool: &PoolPlan) -> fmt::Result {
             line(f, colour, &format!("    {text}"))?;
         }
     }
-    let summary = pool.summary.iter().flat_map(summary_rows);
-    for (name, text) in summary.chain(cost_rows(pool)) {
-        line(f, Colour::Plain, &format!("  {name:<10} {text}"))?;
+    let rows = |pool: &PoolPlan| {
+        let summary = pool.summary.iter().flat_map(summary_rows);
+        let rows = summary.chain(cost_rows(pool));
+        Vec::from_iter(rows.map(|(name, text)| format!("  {name:<10} {text}")))
+    };
+    for alike in grouped(pools, |pool| Some(rows(pool).concat())) {
+        let rows = alike.first().map(|pool| rows(pool)).unwrap_or_default();
+        if alike.len() < pools.len() && !rows.is_empty() {
+            let names = list(alike.iter().map(|pool| &pool.name));
+            line(f, Colour::Plain, &format!("  for {names}:"))?;
+        }
+        for row in rows {
+            line(f, Colour::Plain, &row)?;
+        }
     }
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! What an upgrade writes into one request file.
 
 use super::CurrentImage;
-use super::options::newer_chart;
+use super::options::UpgradeOptions;
+use crate::base::decode::Field;
 use crate::base::findings::{Findings, Report};
 use crate::base::yaml::{Node, Path, Source};
 use crate::compose::pin::{ResolvedChart, Setting, write_settings};
@@ -28,21 +29,29 @@ impl EditedFile {
     /// Its text after the moves. The report gets what is found about the charts.
     pub fn edited(
         &self,
+        options: &UpgradeOptions,
         images: &[CurrentImage],
         charts: &[ResolvedChart],
         report: &mut Report,
     ) -> Result<String, Findings> {
         let mut settings = Vec::new();
         for step in &self.moves {
+            let request = &self.requests[step.document];
+            let Some((_, pool)) = request.pools.indexed().find(|it| it.0 == step.pool) else {
+                continue;
+            };
+            let name = pool.name().within(request.cluster().name());
             if let Some(current) = step.cluster.and_then(|cluster| images.get(cluster)) {
-                settings.extend(self.image_settings(step, current));
+                let own = pool.machine_image.get();
+                if options.moves_image(name.as_str(), own, &current.image, report) {
+                    settings.extend(self.image_settings(step, current));
+                }
             }
-            if let Some(found) = step.query.and_then(|it| charts.get(it)) {
-                settings.extend(
-                    self.chart_settings(step, found, report)
-                        .into_iter()
-                        .flatten(),
-                );
+            if let Some(found) = step.query.and_then(|it| charts.get(it))
+                && options.moves_chart(name.as_str(), pool.chart(), found, report)
+            {
+                let block = Path::from("pools").index(step.pool).key("chart");
+                settings.extend(Setting::of_chart(step.document, &block, found));
             }
         }
         write_settings(&self.source, &self.documents, &settings)
@@ -80,22 +89,5 @@ impl EditedFile {
             ));
         }
         settings
-    }
-
-    fn chart_settings(
-        &self,
-        step: &Move,
-        found: &ResolvedChart,
-        report: &mut Report,
-    ) -> Option<[Setting; 2]> {
-        let request = &self.requests[step.document];
-        let (_, pool) = request
-            .pools
-            .indexed()
-            .find(|(index, _)| *index == step.pool)?;
-        let name = pool.name().within(request.cluster().name());
-        let block = Path::from("pools").index(step.pool).key("chart");
-        newer_chart(name.as_str(), pool.chart(), found, report)
-            .then(|| Setting::of_chart(step.document, &block, found))
     }
 }

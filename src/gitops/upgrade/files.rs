@@ -20,6 +20,7 @@ const ADDRESS_KEYS: [&str; 4] = [
 /// Request files whose pools are being upgraded. The [module](super) has an example.
 #[derive(Debug)]
 pub struct FileUpgrade {
+    options: UpgradeOptions,
     files: Vec<EditedFile>,
     clusters: Vec<Cluster>,
     queries: Vec<ChartQuery>,
@@ -34,6 +35,7 @@ impl FileUpgrade {
     /// no pool. Other faults may be fixed by the upgrade, and are left to the plan of its result.
     pub fn new(sources: &[Source], options: &UpgradeOptions) -> Result<Self, Findings> {
         let mut upgrade = Self {
+            options: options.clone(),
             files: Vec::new(),
             clusters: Vec::new(),
             queries: Vec::new(),
@@ -101,7 +103,7 @@ impl FileUpgrade {
             .for_each(|chart| report.append(chart.mismatch()));
         let (mut contents, mut changed) = (Vec::new(), Vec::new());
         for file in &self.files {
-            let text = file.edited(images, charts, &mut report)?;
+            let text = file.edited(&self.options, images, charts, &mut report)?;
             changed.extend((text != file.source.text()).then_some(contents.len()));
             contents.push(file.source.encode(&text));
         }

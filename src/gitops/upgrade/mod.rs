@@ -33,4 +33,4 @@ mod options;
 pub use files::{FileUpgrade, Upgraded};
 pub use image::CurrentImage;
 pub use options::UpgradeOptions;
-pub(crate) use options::{Unmatched, chart_query, newer_chart};
+pub(crate) use options::{Unmatched, chart_query};

@@ -1,14 +1,16 @@
 //! One method for each call of `live`.
 
 use super::ManagementCluster;
+use super::workload::WorkloadConnection;
 use crate::base::findings::Findings;
 use crate::base::yaml::Source;
 use crate::gitops::import::Imported;
+use crate::gitops::plan::{RenderJob, RenderOutputs};
 use crate::gitops::upgrade::{CurrentImage, UpgradeOptions};
 use crate::live::{
     self, ApplyResult, Arguments, ClusterStatus, CreateArguments, CreateResult, DeleteResult,
-    DisableResult, EnableResult, FleetStatus, ListResult, PoolUpgrade, Removal, Target,
-    UpgradeInputs, Upgrading,
+    DisableResult, EnableResult, FleetStatus, ListResult, PoolProgress, PoolUpgrade, Removal,
+    Target, UpgradeInputs, Upgrading,
 };
 use crate::model::names::{Namespace, PoolName};
 use crate::model::request::{Cluster, Request};
@@ -139,6 +141,21 @@ impl ManagementCluster {
         self.drive(live::apply(requests, &self.options)).await
     }
 
+    /// Runs [`live::render_jobs()`].
+    pub async fn render_jobs(&self, requests: &[Request]) -> Result<Vec<RenderJob>, Findings> {
+        self.drive(live::render_jobs(requests, &self.options)).await
+    }
+
+    /// Runs [`live::apply_rendered()`].
+    pub async fn apply_rendered(
+        &self,
+        requests: &[Request],
+        outputs: &RenderOutputs,
+    ) -> Result<ApplyResult, Findings> {
+        self.drive(live::apply_rendered(requests, &self.options, outputs))
+            .await
+    }
+
     /// Runs [`live::read_requests()`].
     pub async fn read_requests(&self, source: &Source) -> Result<Vec<Request>, Findings> {
         self.drive(live::read_requests(source)).await
@@ -202,7 +219,7 @@ impl ManagementCluster {
     ///
     /// ```no_run
     /// use gpu_pool_composer::cluster::ManagementCluster;
-    /// use gpu_pool_composer::live::{UpgradeInputs, Upgrading};
+    /// use gpu_pool_composer::live::{Succession, UpgradeInputs, Upgrading};
     /// use gpu_pool_composer::upgrade::UpgradeOptions;
     ///
     /// # async fn run(management: ManagementCluster) -> Result<(), Box<dyn std::error::Error>> {
@@ -215,7 +232,12 @@ impl ManagementCluster {
     ///         if management.upgrade_pool(pool, &options, &inputs).await?.partial {
     ///             break;
     ///         }
-    ///         // Here a program asks for the cluster's status until this pool is ready.
+    ///         // A real program asks again for a while, before it gives up.
+    ///         let progress = management.pool_progress(pool).await?;
+    ///         if !progress.status.ready || progress.nodes != Succession::Done {
+    ///             break;
+    ///         }
+    ///         management.finish_pool_upgrade(pool).await?;
     ///     }
     /// }
     /// # Ok(())
@@ -227,9 +249,31 @@ impl ManagementCluster {
         options: &UpgradeOptions,
         inputs: &UpgradeInputs,
     ) -> Result<ApplyResult, Findings> {
-        self.for_fleet()
+        self.for_any_cluster()
             .drive(live::upgrade_pool(pool, options, inputs, &self.options))
             .await
+    }
+
+    /// Runs [`live::pool_progress()`]. Like [`upgrade_pool`](Self::upgrade_pool), it sees a workload
+    /// cluster only through [`with_workload_from`](Self::with_workload_from) or
+    /// [`with_workload_contexts`](Self::with_workload_contexts).
+    pub async fn pool_progress(&self, pool: &PoolUpgrade) -> Result<PoolProgress, Findings> {
+        self.for_any_cluster()
+            .drive(live::pool_progress(pool, &self.options))
+            .await
+    }
+
+    /// Runs [`live::finish_pool_upgrade()`].
+    pub async fn finish_pool_upgrade(&self, pool: &PoolUpgrade) -> Result<ApplyResult, Findings> {
+        self.drive(live::finish_pool_upgrade(pool)).await
+    }
+
+    /// A pool of an upgrade may be of any cluster, so only a connection on demand is sure to fit.
+    fn for_any_cluster(&self) -> Self {
+        match self.workload {
+            Some(WorkloadConnection::OnDemand(_)) => self.clone(),
+            _ => self.for_fleet(),
+        }
     }
 
     /// The workload connection is that of one cluster, so a call about many must not use it.

@@ -1,5 +1,7 @@
 //! Carries out the steps of a run.
 
+use std::time::SystemTime;
+
 use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -21,7 +23,9 @@ impl ManagementCluster {
         run: Run<T>,
         pull: impl Fn(ChartQuery) -> F,
     ) -> Result<T, Findings> {
-        let mut run = run.with_dry_run(self.is_dry_run);
+        let mut run = run
+            .with_dry_run(self.is_dry_run)
+            .with_time(SystemTime::now());
         if let Some(workload) = &self.workload {
             run = run.with_access(workload.access());
         }

@@ -130,6 +130,14 @@ impl ManagementCluster {
         Ok(self.with_workload(connect::client(kubeconfig, context).await?))
     }
 
+    /// Like [`with_workload_from`](Self::with_workload_from), from a kubeconfig. In the file's path
+    /// and in the context's name, `{cluster}` and `{namespace}` stand for those of the Cluster.
+    #[must_use]
+    pub fn with_workload_contexts(self, kubeconfig: Option<&Path>, context: Option<&str>) -> Self {
+        let workload = Some(WorkloadConnection::by_pattern(kubeconfig, context));
+        Self { workload, ..self }
+    }
+
     /// Gives the tools their charts, GitOps folder and prices.
     #[must_use]
     pub fn with_inputs(self, inputs: ToolInputs) -> Self {

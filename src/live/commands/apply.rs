@@ -8,7 +8,7 @@ use crate::base::findings::{Code, Draft, Remedy, Report};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Source;
 use crate::compose::Composition;
-
+use crate::gitops::plan::{Judge, RenderJob, RenderOutputs};
 use crate::live::observed::{ClusterState, Observations, Stop, name_current_image, together};
 use crate::live::writes::{Changes, Decision};
 use crate::live::{LiveOptions, WorkloadAccess};
@@ -21,6 +21,7 @@ use crate::rules::manifest::FoundRelease;
 pub(crate) fn apply(
     requests: &[Request],
     options: &LiveOptions,
+    judge: &mut Judge<'_>,
     seen: &Observations,
 ) -> Result<Changes, Stop> {
     let mut reports = check_each(requests, &Known::LIVE);
@@ -61,9 +62,22 @@ pub(crate) fn apply(
     let states = by_cluster.keys();
     let states = states.map(|(namespace, name)| ClusterState::read(seen, namespace.as_str(), name));
     for (state, (requests, reports)) in together(states)?.iter().zip(by_cluster.into_values()) {
-        apply_to_cluster(state, requests, reports, options, &mut decision)?;
+        apply_to_cluster(state, requests, reports, options, judge, &mut decision)?;
     }
     Ok(decision.conclude()?)
+}
+
+/// The decision of [`render_jobs`](crate::live::render_jobs()). A refusal may rest on the contract,
+/// so it is left to the call that has the outputs.
+pub(crate) fn render_jobs(
+    requests: &[Request],
+    options: &LiveOptions,
+    seen: &Observations,
+) -> Result<Vec<RenderJob>, Stop> {
+    let none = RenderOutputs::default();
+    let mut judge = Judge::new(Some(&none));
+    Stop::if_known(apply(requests, options, &mut judge, seen))?;
+    Ok(judge.into_jobs())
 }
 
 /// The decision of [`read_requests`](crate::live::read_requests()).
@@ -112,6 +126,7 @@ fn apply_to_cluster(
     mut requests: Vec<Request>,
     reports: Vec<Report>,
     options: &LiveOptions,
+    judge: &mut Judge<'_>,
     decision: &mut Decision,
 ) -> Result<(), Stop> {
     let pools: BTreeSet<String> = requests.iter().flat_map(Request::pool_names).collect();
@@ -125,6 +140,7 @@ fn apply_to_cluster(
         faults: reports,
         has_faulty_arguments: false,
         serves_through_others: false,
+        judge,
     };
     let wanted = converge(state, &requests, premises, objects, options, decision)?;
     for pool in wanted.iter().filter(|it| pools.contains(it.name())) {

@@ -3,14 +3,15 @@
 
 use std::collections::BTreeSet;
 
+use super::pool_plans::Planner;
 use super::put::put_objects;
 use crate::base::findings::{Code, Report};
 use crate::base::kubernetes::Kind;
-use crate::gitops::plan::{Impact, PoolPlan, compare_pools};
+use crate::gitops::plan::Judge;
 use crate::live::LiveOptions;
 use crate::live::guards::{
     CompanionGuard, Owner, check_cache, check_changes, check_launch, check_merged_values,
-    check_request, check_unmentioned_pool, has_no_nodes, warn_of_begun_teardown,
+    check_request, check_unmentioned_pool, warn_of_begun_teardown,
 };
 use crate::live::observed::{ClusterState, Stop, name_current_image, together};
 use crate::live::shared::{covering, keep_backend_true, may_make_backend, put_backend, synced};
@@ -50,13 +51,15 @@ pub(super) fn bind_to_cluster(
 }
 
 /// What is known of some requests before they are held against the cluster.
-pub(super) struct Premises {
+pub(super) struct Premises<'a, 'b> {
     /// What is wrong with each by itself.
     pub faults: Vec<Report>,
     /// Whether they were made from faulty arguments, which are reported elsewhere.
     pub has_faulty_arguments: bool,
     /// Whether their pools are meant for serving that someone else provides.
     pub serves_through_others: bool,
+    /// It may know what their charts render.
+    pub judge: &'a mut Judge<'b>,
 }
 
 /// Decides the writes of `objects`, which come from `requests`, and of what must follow them.
@@ -64,7 +67,7 @@ pub(super) struct Premises {
 pub(super) fn converge(
     state: &ClusterState<'_>,
     requests: &[Request],
-    premises: Premises,
+    premises: Premises<'_, '_>,
     mut objects: Vec<Manifest>,
     options: &LiveOptions,
     decision: &mut Decision,
@@ -120,14 +123,18 @@ pub(super) fn converge(
         companions.check_cache_zone(slice, &pools, report)?;
     }
     name_current_image(state.seen, state.cluster.as_ref(), report.drafts_mut())?;
-    let mut plans = plan_pools(state, &wanted, &before, &after);
-    together(
-        plans
-            .iter_mut()
-            .map(|plan| note_if_without_nodes(state, workload, plan)),
-    )?;
-    for plan in plans.iter().filter(|_| !options.allow_node_replacement) {
-        plan.require_consent(report);
+    let mut planner = Planner {
+        state,
+        workload,
+        judge: premises.judge,
+        surroundings: [&before, &after],
+        retries: false,
+    };
+    let planned = wanted.iter().filter(|found| found.role == Role::Pool);
+    let mut plans = together(planned.map(|pool| planner.plan(pool, report)))?.concat();
+    plans.sort_by(|a, b| a.name.cmp(&b.name));
+    for plan in &plans {
+        plan.require_consent(options.allow_node_replacement, report);
     }
     decision.pools.extend(plans);
 
@@ -245,33 +252,6 @@ fn surroundings(
     before.region = after.region.clone();
     (before.prices, after.prices) = (options.prices.clone(), options.prices.clone());
     Ok((before, after))
-}
-
-fn plan_pools(
-    state: &ClusterState<'_>,
-    wanted: &[FoundRelease],
-    before: &Surroundings,
-    after: &Surroundings,
-) -> Vec<PoolPlan> {
-    let pools = || wanted.iter().filter(|found| found.role == Role::Pool);
-    let live = pools().filter_map(|new| state.release(new.name()));
-    let live: Vec<FoundRelease> = live.map(|found| found.surrounded_by(before)).collect();
-    let wanted: Vec<FoundRelease> = pools().map(|pool| pool.surrounded_by(after)).collect();
-    compare_pools(&live, &wanted)
-}
-
-/// Looks for the pool's nodes, if it depends on them whether the change needs consent.
-pub(super) fn note_if_without_nodes(
-    state: &ClusterState<'_>,
-    workload: Workload<'_>,
-    plan: &mut PoolPlan,
-) -> Result<(), Stop> {
-    if plan.impact == Impact::MayReplaceNodes
-        && let Some(installed) = state.release(&plan.name)
-    {
-        plan.has_no_nodes = has_no_nodes(state, workload, installed)?;
-    }
-    Ok(())
 }
 
 /// Whether the cluster will have a slice of ours.

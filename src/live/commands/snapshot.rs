@@ -9,7 +9,9 @@ use crate::base::yaml::Path;
 use crate::compose::take_credentials;
 use crate::gitops::import::{Faulty, Imported, name_losses, requests_of};
 use crate::live::guards::{check_on_cluster, explain_teleport};
-use crate::live::observed::{ClusterState, Observations, Stop, cluster_facts, name_current_image};
+use crate::live::observed::{
+    ClusterState, Observations, Stop, Undeployed, cluster_facts, name_current_image, together,
+};
 use crate::live::{LiveOptions, Target};
 use crate::model::contract::Key;
 use crate::model::request::{Companion, Pool, Request, ValuesReference};
@@ -27,6 +29,13 @@ pub(crate) fn snapshot(
     let mut request = Request::new(cluster_facts(&state, &cluster, options, &mut report)?);
     for found in &state.inventory.releases {
         warn_of_assumptions(found, &mut report);
+    }
+    let undeployed = state
+        .inventory
+        .pools()
+        .map(|pool| Undeployed::read(&state, pool));
+    for undeployed in together(undeployed)?.iter().flatten() {
+        undeployed.warn(&mut report);
     }
 
     let mut of_objects = Report::default();

@@ -175,7 +175,9 @@ fn check_prewarm(
 }
 
 fn check_reinstall(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
-    if let Some(cause) = uninstall_cause(old, new).or_else(|| possible_rename(old, new)) {
+    // A pool's own plan tells of its uninstall.
+    let certain = uninstall_cause(old, new).filter(|_| new.role != Role::Pool);
+    if let Some(cause) = certain.or_else(|| possible_rename(old, new)) {
         let message = format!("{}: {cause}", new.name());
         report
             .error(Code::ReplacesNodes, Path::ROOT, message)

@@ -66,7 +66,7 @@ pub(crate) fn check_nodes(
             Usage::Leaving => {}
         }
     }
-    if let Some(unread) = nodes.unread_claims.as_ref().or(nodes.unread_nodes.as_ref())
+    if let Some(unread) = nodes.unread()
         && nodes.nodes.is_empty()
         && workload.has_access()
     {
@@ -95,7 +95,7 @@ pub(crate) fn has_no_nodes(
         Observed::Forbidden(_) => false,
     };
     let nodes = nodes?;
-    let has_gap = nodes.unread_claims.is_some() || nodes.unread_nodes.is_some();
+    let has_gap = nodes.unread().is_some();
     Ok(has_no_replicas && nodes.nodes.is_empty() && !(has_gap && workload.has_access()))
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -99,6 +100,8 @@ pub(crate) struct Observations {
     /// The lists that got a 404. Among the answers, those count as forbidden too.
     unserved: BTreeSet<Read>,
     pub access: WorkloadAccess,
+    /// When the call began, if the caller has said so.
+    pub now: Option<SystemTime>,
     /// The cluster to connect to on demand.
     pub workload_cluster: OnceCell<FoundCluster>,
     /// What the running decision has looked for and not found. It has only a shared reference.
@@ -136,6 +139,7 @@ impl Observations {
     pub fn clear(&mut self) {
         *self = Self {
             access: self.access,
+            now: self.now,
             workload_cluster: std::mem::take(&mut self.workload_cluster),
             ..Self::default()
         };

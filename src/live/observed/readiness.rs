@@ -29,6 +29,10 @@ impl Readiness {
         Self { progress, message }
     }
 
+    pub fn progress_of(found: &FoundRelease) -> Progress {
+        Self::unmasked(found).progress
+    }
+
     fn unmasked(found: &FoundRelease) -> Self {
         let release = &found.release;
         if let Some(failure) = release.uninstall_failure() {

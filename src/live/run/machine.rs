@@ -1,7 +1,7 @@
 //! Chooses each step of a live call: read, pull, decide, try, write, wait, and decide again.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::reading::Reading;
 use super::round::Finish;
@@ -100,6 +100,13 @@ impl<T> Run<T> {
     /// cluster, for its own pools.
     pub fn with_access(mut self, access: WorkloadAccess) -> Self {
         self.reading.seen.access = access;
+        self
+    }
+
+    /// Tells it the time, since it has no clock. Only then does a status report a node that was
+    /// launched long ago and has not joined.
+    pub fn with_time(mut self, now: SystemTime) -> Self {
+        self.reading.seen.now = Some(now);
         self
     }
 

@@ -58,9 +58,39 @@ impl NodeClaimView {
             || (instance.is_some() && instance == node.node.text_at("spec.providerID"))
     }
 
-    /// The condition that says why it has no node.
+    /// The condition that says why it has no node. A launch that is refused leaves `Launched`
+    /// unknown, with the cause as its reason.
     pub fn failure(&self) -> Option<Condition<'_>> {
-        [ConditionType::Launched, ConditionType::Registered]
+        let is_refused = |it: &Condition<'_>| {
+            !it.is_true() && it.reason().is_some_and(|it| it != "AwaitingReconciliation")
+        };
+        let launched = self.condition(ConditionType::Launched).filter(is_refused);
+        let registered = self.condition(ConditionType::Registered);
+        launched.or(registered.filter(Condition::is_false))
+    }
+
+    /// When its instance was launched, if that has not joined the cluster yet.
+    pub fn unjoined_since(&self) -> Option<&str> {
+        let launched = self.condition(ConditionType::Launched)?;
+        let is_unjoined = launched.is_true() && self.lacks(ConditionType::Registered);
+        launched.since().filter(|_| is_unjoined)
+    }
+
+    pub fn has_drifted(&self) -> bool {
+        self.condition(ConditionType::Drifted)
+            .is_some_and(|it| it.is_true())
+    }
+}
+
+view! {
+    /// Which nodes Karpenter may launch for one pool. It has the pool's full name.
+    pub(crate) struct NodePoolView: Kind::NodePool;
+}
+
+impl NodePoolView {
+    /// The condition for which Karpenter passes it over, so that it makes no claim at all.
+    pub fn failure(&self) -> Option<Condition<'_>> {
+        [ConditionType::NodeClassReady, ConditionType::Ready]
             .into_iter()
             .find_map(|wanted| self.condition(wanted).filter(Condition::is_false))
     }

@@ -2,6 +2,7 @@
 //! as an empty list.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::base::findings::{Code, Draft, Remedy, Report, quoted};
 use crate::base::kubernetes::{Kind, resource_of};
@@ -107,6 +108,13 @@ impl<'a> Workload<'a> {
             )),
             _ => Ok(()),
         }
+    }
+
+    /// Whether a time that the cluster has written lies more than `age` back. Without the caller's
+    /// clock, that is not known.
+    pub fn is_older_than(&self, time: &str, age: Duration) -> bool {
+        let times = self.seen.now.zip(humantime::parse_rfc3339(time).ok());
+        times.is_some_and(|(now, then)| now.duration_since(then).is_ok_and(|it| it > age))
     }
 
     pub fn has_access(&self) -> bool {

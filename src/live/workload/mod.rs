@@ -18,9 +18,11 @@ pub(super) use cache_claims::{
 };
 pub(super) use gateway_api::{GATEWAY_DEFINITION, check_gateway_api, choose_gateway_api};
 pub(super) use issuers::{check_certificate_issuer, check_trust, models_host};
-pub(super) use launches::{LaunchFailure, launch_failures};
+pub(super) use launches::{
+    LaunchFailure, NO_CAPACITY, Stage, launch_failures, read_launches_ahead,
+};
 pub(super) use models::{controllers, is_model_managers, served_models, waiting_models};
-pub(super) use nodes::{Busy, PoolNode, Usage, pool_nodes};
+pub(super) use nodes::{Busy, PoolNode, PoolNodes, Usage, pool_nodes};
 pub(super) use operator_shape::shape_of_nodes;
 pub(super) use providers::{detect, discovery_namespace, read_signs_ahead};
 pub(super) use serving_namespace::{Retirement, reclaim_namespace, retirement};

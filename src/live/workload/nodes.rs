@@ -5,7 +5,7 @@ use crate::base::findings::list;
 use crate::base::kubernetes::labels;
 use crate::live::observed::Stop;
 use crate::live::views::{NodeClaimView, NodeView, PodView};
-use crate::rules::manifest::Manifest;
+use crate::rules::manifest::{ConditionType, Manifest};
 
 /// One node, from its claim to its end.
 pub(crate) enum PoolNode {
@@ -87,9 +87,40 @@ impl PoolNode {
             Self::Unclaimed(_) => None,
         }
     }
+
+    /// Its claim's name, or else its own.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Unclaimed(node) => node.shown_name(),
+            Self::Launching(claim) | Self::Running(claim, _) | Self::Terminating(claim) => {
+                claim.shown_name()
+            }
+        }
+    }
+
+    /// A node that has joined takes pods only once Karpenter has seen its GPUs.
+    pub fn is_starting(&self) -> bool {
+        match self {
+            Self::Launching(_) => true,
+            Self::Running(claim, _) => claim.lacks(ConditionType::Initialized),
+            Self::Unclaimed(_) | Self::Terminating(_) => false,
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        let (Self::Running(_, node) | Self::Unclaimed(node)) = self else {
+            return false;
+        };
+        !self.is_starting() && !node.lacks(ConditionType::Ready) && !node.is_being_deleted()
+    }
 }
 
 impl PoolNodes {
+    /// Why it may have other nodes than these.
+    pub fn unread(&self) -> Option<&Unread> {
+        self.unread_claims.as_ref().or(self.unread_nodes.as_ref())
+    }
+
     /// A node is idle only if it, its claim and its pods were all seen.
     pub fn usage<'a>(&self, node: &'a PoolNode, workload: Workload<'_>) -> Result<Usage<'a>, Stop> {
         let or_else = |unread: &Option<Unread>, seen: &str| match unread {

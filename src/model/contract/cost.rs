@@ -115,9 +115,8 @@ impl Cost {
             }
         }
         if !capacity.is_known {
-            return Err(
-                "the sizes or the GPU limit may come from values that were not seen".into(),
-            );
+            let unseen = "the sizes or the GPU limit may come from values that were not seen";
+            return Err(capacity.doubt.unwrap_or(unseen).into());
         }
         match gap {
             Some(why) => return Err(why),

@@ -53,6 +53,8 @@ pub(crate) enum Effect {
     Family,
     /// Limits the pool's growth, and removes no node.
     Limits,
+    /// Says when Karpenter removes a node, or swaps it for a cheaper one.
+    Consolidation,
     /// Changes the pool's objects, and leaves its nodes alone.
     InPlace,
     /// Counts only at the first install.
@@ -120,8 +122,8 @@ keys! {
     Zones "pool.zones" => Requirement,
     MinSize "pool.minSize" => Nothing,
     MaxSize "pool.maxSize" => Limits,
-    ConsolidateAfter "pool.consolidateAfter" => InPlace,
-    ConsolidationPolicy "pool.consolidationPolicy" => InPlace,
+    ConsolidateAfter "pool.consolidateAfter" => Consolidation,
+    ConsolidationPolicy "pool.consolidationPolicy" => Consolidation,
     RootVolume "pool.volumes.root" => NodeClass,
     LogVolume "pool.volumes.log" => NodeClass,
     LibSource "pool.volumes.libSource" => NodeClass,

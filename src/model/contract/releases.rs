@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::Literal::{self, Bool, EmptyMap, GpuLimit, Number, Text, Texts};
 use super::{Accelerator, DEFAULT_MAX_GPUS, Key};
 use crate::model::names::{ChartVersion, Triple};
-use KeyChange::{Assumed, Fixes, Offers};
+use KeyChange::{Assumed, Fixes, Offers, Unknown};
 
 /// What changed in each release, oldest first. A release that changes no value has an empty list.
 const RELEASES: &[(Triple, &[KeyChange])] = &[
@@ -95,7 +95,8 @@ const RELEASES: &[(Triple, &[KeyChange])] = &[
         Triple(0, 8, 0),
         &[
             Offers(Key::PrefetchImages, Texts(&[])),
-            Assumed(Key::ConsolidateAfter, Text("30m")),
+            // It moves to 30m in this release or in a later one.
+            Unknown(Key::ConsolidateAfter),
             Assumed(
                 Key::PrewarmImage,
                 Text("gsoci.azurecr.io/giantswarm/alpine:3.24.2"),
@@ -110,6 +111,8 @@ enum KeyChange {
     Offers(Key, Literal),
     /// The default moved to this, in this release or shortly before: upstream does not say when.
     Assumed(Key, Literal),
+    /// The key can be set, and its default is not known.
+    Unknown(Key),
     /// The key cannot be set, and the chart behaves as if it had this value.
     Fixes(Key, Literal),
 }
@@ -122,7 +125,7 @@ static STATES: LazyLock<Vec<KeyStates>> = LazyLock::new(|| {
     let mut state: KeyStates = [None; Key::ALL.len()];
     let mut states = Vec::new();
     for (_, changes) in RELEASES {
-        for change @ (Offers(key, _) | Assumed(key, _) | Fixes(key, _)) in *changes {
+        for change @ (Offers(key, _) | Assumed(key, _) | Unknown(key) | Fixes(key, _)) in *changes {
             state[*key as usize] = Some(*change);
         }
         states.push(state);
@@ -180,8 +183,14 @@ impl Contract {
 
     /// What applies when the key is not set.
     pub fn default(&self, key: Key) -> Option<Literal> {
-        let (Offers(_, value) | Assumed(_, value) | Fixes(_, value)) = self.state[key as usize]?;
-        (!self.defaults_unknown).then_some(value)
+        match self.state[key as usize].filter(|_| !self.defaults_unknown)? {
+            Offers(_, value) | Assumed(_, value) | Fixes(_, value) => Some(value),
+            Unknown(_) => None,
+        }
+    }
+
+    pub fn is_default_unknown(&self, key: Key) -> bool {
+        matches!(self.state[key as usize], Some(Unknown(_)))
     }
 
     pub fn is_default_assumed(&self, key: Key) -> bool {
@@ -220,7 +229,10 @@ impl Contract {
 }
 
 fn is_offered(state: &KeyStates, key: Key) -> bool {
-    matches!(state[key as usize], Some(Offers(..) | Assumed(..)))
+    matches!(
+        state[key as usize],
+        Some(Offers(..) | Assumed(..) | Unknown(_))
+    )
 }
 
 impl ChartVersion {

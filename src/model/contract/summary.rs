@@ -132,17 +132,19 @@ impl PoolSummary {
 
     /// Takes in what a later request has told about the cluster.
     pub(crate) fn update(&mut self, surroundings: &Surroundings) {
-        let Some(capacity) = self.cost.capacity.take() else {
+        self.cost.region = self.cost.region.take().or(surroundings.region.clone());
+        self.recount(|capacity| surroundings.applied_to(capacity));
+    }
+
+    /// Works the counts and the cost out again, for another capacity.
+    pub(crate) fn recount(&mut self, change: impl FnOnce(Capacity) -> Capacity) {
+        let Some(capacity) = self.cost.capacity.take().map(change) else {
             return;
         };
-        let capacity = surroundings.applied_to(capacity);
+        self.max_gpus = capacity.limit(Resource::Gpu).unwrap_or_default() as u32;
         self.max_nodes = capacity.most_nodes();
-        let region = self
-            .cost
-            .region
-            .take()
-            .or_else(|| surroundings.region.clone());
-        self.cost = Cost::of(Some(capacity), region, &Prices::default());
+        self.max_nodes_at_once = capacity.most_nodes_at_once();
+        self.cost = Cost::of(Some(capacity), self.cost.region.take(), &Prices::default());
     }
 }
 

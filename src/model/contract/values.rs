@@ -97,7 +97,7 @@ record!(
         #[field(key = "maxSize")]
         max_size: Keyed<LabelKey, Quantity>,
         /// How long a node stays once it could be removed.
-        #[field(key = "consolidateAfter", default = "30m")]
+        #[field(key = "consolidateAfter")]
         consolidate_after: Optional<ConsolidateAfter>,
         /// Which nodes Karpenter removes.
         #[field(key = "consolidationPolicy", default = "WhenEmpty")]

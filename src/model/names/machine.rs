@@ -123,6 +123,16 @@ impl MachineImage {
         }
     }
 
+    /// Kubernetes counts first, then Flatcar, then the tooling.
+    pub(crate) fn is_newer_than(&self, other: &Self) -> bool {
+        let versions = |image: &Self| {
+            let (flatcar, kubernetes) = image_versions(&image.0)?;
+            let tooling = image.0.split_once("-tooling-")?.1.split('-').next()?;
+            Some((kubernetes.triple(), flatcar, Triple::parse(tooling)?))
+        };
+        versions(self) > versions(other)
+    }
+
     pub(crate) fn flatcar_version(&self) -> Option<Triple> {
         image_versions(&self.0).map(|(flatcar, _)| flatcar)
     }

@@ -5,7 +5,7 @@ use crate::base::findings::printable;
 use crate::base::yaml::{Span, parse};
 
 /// Each comment goes above the line of its key.
-const COMMENTS: [(&str, &str); 8] = [
+const COMMENTS: [(&str, &str); 9] = [
     ("cluster", "The cluster that the nodes join."),
     (
         "cluster.controlPlaneVersion",
@@ -35,10 +35,11 @@ const COMMENTS: [(&str, &str); 8] = [
         "pools[0].maxGpus",
         "The most GPUs across all nodes. An idle pool has no node.",
     ),
+    (
+        "operator",
+        "Makes the GPUs usable. Take it out if something else installs the GPU operator.",
+    ),
 ];
-
-const COMPANIONS: &str =
-    "# Workloads get the GPUs through the block `operator`, and `serving` adds model serving.\n";
 
 impl Request {
     /// The request as YAML with short comments. Its first line tells an editor that its
@@ -80,7 +81,10 @@ impl Request {
             text += &format!("{line}\n");
         }
         if self.operator().is_none() {
-            text += COMPANIONS;
+            text += "# No GPU is usable without a GPU operator. The block `operator` adds one.\n";
+        }
+        if self.serving().is_none() {
+            text += "# The block `serving` adds model serving.\n";
         }
         text
     }

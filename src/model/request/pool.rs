@@ -64,8 +64,8 @@ record!(
         /// The availability zones; empty for all of the cluster's.
         #[field(key = "zones", setter = with_zones)]
         zones: Many<Zone>,
-        /// How long a node stays once it could be removed.
-        #[field(key = "consolidateAfter", setter = with_consolidate_after, default = "30m")]
+        /// How long a node stays once it could be removed; by default `10m`, or on newer charts `30m`.
+        #[field(key = "consolidateAfter", setter = with_consolidate_after)]
         consolidate_after: Optional<ConsolidateAfter>,
         /// Which nodes Karpenter removes.
         #[field(

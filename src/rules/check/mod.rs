@@ -24,3 +24,4 @@ pub(crate) use releases::{check_inventory, check_release};
 pub(crate) use requests::{
     check_each, check_together, decode_request, read_request, read_requests, read_requests_with,
 };
+pub(crate) use version::check_known_version;

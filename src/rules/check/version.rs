@@ -3,6 +3,7 @@
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::At;
 use crate::model::contract::{Contract, Key, rules};
+use crate::model::names::ChartVersion;
 use crate::model::request::Role;
 use crate::rules::manifest::FoundRelease;
 
@@ -16,17 +17,24 @@ pub(super) fn report_floating(path: &'static str, report: &mut Report) {
 
 /// Checks the pinned version, if there is one.
 pub(super) fn check_version(found: &FoundRelease, path: &'static str, report: &mut Report) {
-    let Some(version) = found.version() else {
-        return;
-    };
-    let at = At::Start(path);
+    if let Some(version) = found.version() {
+        check_known_version(found, &version, &At::Start(path), report);
+    }
+}
+
+pub(crate) fn check_known_version(
+    found: &FoundRelease,
+    version: &ChartVersion,
+    at: &At<'_>,
+    report: &mut Report,
+) {
     match found.role {
         Role::Pool => {
             let after = found.value_of(Key::ConsolidateAfter);
-            let mut contract = Contract::of(Some(&version));
+            let mut contract = Contract::of(Some(version));
             contract.is_validated = found.is_validated;
-            rules::check_chart_version(&contract, after, &at, report);
+            rules::check_chart_version(&contract, after, at, report);
         }
-        Role::Companion(companion) => companion.check_version(&version, &at, report),
+        Role::Companion(companion) => companion.check_version(version, at, report),
     }
 }

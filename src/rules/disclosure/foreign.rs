@@ -6,6 +6,7 @@ use super::Document;
 use super::pieces::{Piece, Visibility, pieces_in, pieces_of};
 use super::text_set::TextSet;
 use crate::base::findings::{printable, redact};
+use crate::base::kubernetes::{flux, labels};
 use crate::base::yaml::{Node, Source};
 use crate::rules::manifest::{FoundRelease, Manifest, from_base64};
 
@@ -17,13 +18,13 @@ pub(crate) struct MaskedValues(TextSet);
 
 impl MaskedValues {
     pub fn of_objects<'a>(objects: impl IntoIterator<Item = &'a Manifest>) -> Self {
-        Self::of_trees(&Vec::from_iter(objects.into_iter().map(without_status)))
+        Self::of_trees(&Vec::from_iter(objects.into_iter().map(without_records)))
     }
 
     /// With the merged values, which have each value of a Secret by itself.
     pub fn of_releases(releases: &[&FoundRelease]) -> Self {
         let objects = releases.iter().flat_map(|release| release.objects());
-        let mut trees: Vec<_> = objects.map(without_status).collect();
+        let mut trees: Vec<_> = objects.map(without_records).collect();
         trees.extend(
             releases
                 .iter()
@@ -98,9 +99,31 @@ impl MaskedValues {
     }
 }
 
-/// A status is no input, and holds the very message that is to be shown.
-fn without_status(object: &Manifest) -> (Document, Node) {
-    let tree = object.node.with_keys(|key| key != "status");
+/// What the server and the controllers record is no input. A status holds the very message that is
+/// to be shown, and `managedFields` name every field, in words that any message has too.
+fn without_records(object: &Manifest) -> (Document, Node) {
+    const RECORDS: [&str; 11] = [
+        "creationTimestamp",
+        "deletionTimestamp",
+        "finalizers",
+        "generation",
+        "managedFields",
+        "resourceVersion",
+        "uid",
+        flux::REQUESTED_AT,
+        flux::RESET_AT,
+        labels::REPLACING,
+        labels::ROTATION,
+    ];
+    let metadata = object.node.get(Manifest::METADATA);
+    let metadata = metadata.map(|it| it.filtered(&|entry| !RECORDS.contains(&&*entry.key)));
+    let rest = object
+        .node
+        .with_keys(|key| ![Manifest::METADATA, "status"].contains(&key));
+    let tree = match metadata {
+        Some(metadata) => rest.merged(&metadata.nested_under(Manifest::METADATA)),
+        None => rest,
+    };
     (Document::of(object), tree)
 }
 

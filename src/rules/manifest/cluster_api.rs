@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::object::view;
-use super::{Condition, ConditionType, Manifest, Property};
+use super::{ConditionType, Manifest, Property};
 use crate::base::kubernetes::{Kind, group_of, labels};
 use crate::base::yaml::Node;
 use crate::model::names::{KubernetesVersion, OwnerApiVersion, Region, organization_of};
@@ -159,17 +159,22 @@ impl MachinePoolView {
         self.node.text_at(Self::BOOTSTRAP_NAME)
     }
 
-    /// The condition that says whether it is ready. Not every version of Cluster API writes one.
-    pub fn readiness(&self) -> Option<Condition<'_>> {
-        let ready = self.condition(ConditionType::Ready);
-        ready.or_else(|| self.condition(ConditionType::Available))
+    /// Whether its KarpenterMachinePool has been set up. Its `Ready` and its phase `Running` show
+    /// that too, but they end whenever a node launches.
+    pub fn is_provisioned(&self) -> bool {
+        let flags = [
+            "status.initialization.infrastructureProvisioned",
+            "status.infrastructureReady",
+        ];
+        flags.into_iter().any(|it| self.node.property(it).is_on())
+            || self
+                .condition(ConditionType::Ready)
+                .is_some_and(|it| it.is_true())
+            || self.phase() == Some("Running")
     }
 
-    pub fn is_ready(&self) -> bool {
-        match self.readiness() {
-            Some(condition) => condition.is_true(),
-            None => self.node.text_at("status.phase") == Some("Running"),
-        }
+    pub fn phase(&self) -> Option<&str> {
+        self.node.text_at("status.phase")
     }
 
     /// The larger of how many nodes it asks for and how many it has.

@@ -17,12 +17,20 @@ pub(crate) enum ConditionType {
     Complete,
     /// A Job has given up.
     Failed,
-    /// What Cluster API's v1beta2 has in the place of `Ready`.
-    Available,
+    /// A MachinePool mirrors its KarpenterMachinePool's `Ready` in this.
+    InfrastructureReady,
+    /// A NodePool's node class has found its image, subnets and rights.
+    NodeClassReady,
+    /// The latest nodes of a NodePool have joined the cluster.
+    NodeRegistrationHealthy,
     /// A NodeClaim has an instance.
     Launched,
     /// A NodeClaim's node has joined the cluster.
     Registered,
+    /// That node is ready, has lost its start-up taints and advertises its GPUs.
+    Initialized,
+    /// A NodeClaim no longer matches its NodePool, and is to be replaced.
+    Drifted,
     /// A pod was preempted or evicted.
     DisruptionTarget,
 }
@@ -36,7 +44,11 @@ impl ConditionType {
             Self::Stalled => "Stalled",
             Self::Complete => "Complete",
             Self::Failed => "Failed",
-            Self::Available => "Available",
+            Self::InfrastructureReady => "InfrastructureReady",
+            Self::NodeClassReady => "NodeClassReady",
+            Self::NodeRegistrationHealthy => "NodeRegistrationHealthy",
+            Self::Initialized => "Initialized",
+            Self::Drifted => "Drifted",
             Self::Launched => "Launched",
             Self::Registered => "Registered",
             Self::DisruptionTarget => "DisruptionTarget",
@@ -50,12 +62,20 @@ pub(crate) struct Condition<'a> {
 }
 
 impl Manifest {
+    /// Cluster API's v1beta2 writes some of its conditions only in their deprecated place.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = Condition<'_>> {
+        let places = ["status.conditions", "status.deprecated.v1beta1.conditions"];
+        let nodes = places.into_iter().flat_map(|it| self.node.items_at(it));
+        nodes.map(|node| Condition { object: self, node })
+    }
+
     pub(crate) fn condition(&self, wanted: ConditionType) -> Option<Condition<'_>> {
-        let conditions = self.node.items_at("status.conditions");
-        let node = conditions
-            .iter()
-            .find(|condition| condition.text_at("type") == Some(wanted.name()))?;
-        Some(Condition { object: self, node })
+        self.conditions().find(|it| it.name() == wanted.name())
+    }
+
+    /// Whether it has the condition, and that is not true.
+    pub(crate) fn lacks(&self, wanted: ConditionType) -> bool {
+        self.condition(wanted).is_some_and(|it| !it.is_true())
     }
 
     /// The condition, if it speaks of the object's present specification.
@@ -84,6 +104,19 @@ impl Manifest {
 }
 
 impl<'a> Condition<'a> {
+    pub fn name(&self) -> &'a str {
+        self.node.text_at("type").unwrap_or_default()
+    }
+
+    /// Its reason and its message, as far as it has them.
+    pub fn cause(&self) -> String {
+        let parts = [self.reason(), self.message()].into_iter().flatten();
+        match Vec::from_iter(parts.filter(|it| !it.is_empty()))[..] {
+            [] => format!("{} is not true", self.name()),
+            ref parts => parts.join(": "),
+        }
+    }
+
     pub fn message(&self) -> Option<&'a str> {
         self.node.text_at("message")
     }

@@ -36,6 +36,8 @@ pub(crate) struct FoundRelease {
     pub allowed: Vec<RequestAllowance>,
     /// Whether its chart's own schema checks its values too.
     pub is_validated: bool,
+    /// The name of the bootstrap that the cluster has, where these values may not have given it.
+    pub live_bootstrap: Option<String>,
 }
 
 impl FoundRelease {
@@ -53,6 +55,7 @@ impl FoundRelease {
             surroundings: Surroundings::default(),
             allowed: Vec::new(),
             is_validated: false,
+            live_bootstrap: None,
         };
         found.find_sources(index);
         found.role = role_of(&found.release, found.chart_name().as_deref())?;

@@ -52,6 +52,20 @@ impl<'a> ValuesEntry<'a> {
     }
 }
 
+/// An entry of a release's history.
+pub(crate) struct Revision<'a>(&'a Node);
+
+impl<'a> Revision<'a> {
+    /// Its chart's version, with the start of its digest.
+    fn chart(&self) -> Option<&'a str> {
+        self.0.text_at("chartVersion")
+    }
+
+    pub fn deployed_at(&self) -> Option<&'a str> {
+        self.0.text_at("lastDeployed")
+    }
+}
+
 impl HelmReleaseView {
     pub const CHART_REF: &str = "spec.chartRef";
     pub const CHART_REF_KIND: &str = "spec.chartRef.kind";
@@ -162,6 +176,15 @@ impl HelmReleaseView {
         self.node.property("spec.upgrade.preserveValues").is_on()
     }
 
+    /// Whether Helm is told not to check the values, in an upgrade or else in the install.
+    pub fn skips_schema(&self, is_upgrade: bool) -> bool {
+        let switch = match is_upgrade {
+            true => "spec.upgrade.disableSchemaValidation",
+            false => "spec.install.disableSchemaValidation",
+        };
+        self.node.property(switch).is_on()
+    }
+
     pub fn target_namespace(&self) -> Property<'_, Namespace> {
         self.node.property("spec.targetNamespace")
     }
@@ -263,16 +286,46 @@ impl HelmReleaseView {
         self.node.at("status.history").is_some()
     }
 
-    /// The version of the chart that runs. The newest attempt may have failed, and is then not it.
-    pub fn running_version(&self) -> Option<ChartVersion> {
+    /// The revision that runs. The newest attempt may have failed, and is then not it.
+    pub fn deployed(&self) -> Option<Revision<'_>> {
         for attempt in self.node.items_at("status.history") {
             match attempt.text_at("status") {
-                Some("deployed") | None => return version_in(attempt.text_at("chartVersion")?),
+                Some("deployed") | None => return Some(Revision(attempt)),
                 Some("uninstalling" | "uninstalled") => return None,
                 Some(_) => {}
             }
         }
         None
+    }
+
+    /// The version of the chart that runs.
+    pub fn running_version(&self) -> Option<ChartVersion> {
+        version_in(self.deployed()?.chart()?)
+    }
+
+    /// The digest of that chart. A rollback's revision lacks it, and an earlier one may have it.
+    pub fn running_digest(&self) -> Option<&str> {
+        let chart = self.deployed()?.chart();
+        let history = self.node.items_at("status.history").iter();
+        let mut of_chart = history.filter(|it| Revision(it).chart() == chart);
+        of_chart.find_map(|it| it.text_at("ociDigest"))
+    }
+
+    /// Whether Flux's last attempt had the chart that runs. `None` if that is not known.
+    pub fn runs_attempted_chart(&self) -> Option<bool> {
+        Some(self.deployed()?.chart()? == self.node.text_at("status.lastAttemptedRevision")?)
+    }
+
+    /// The same for its values.
+    pub fn runs_attempted_values(&self) -> Option<bool> {
+        let attempted = self.node.text_at("status.lastAttemptedConfigDigest")?;
+        Some(self.deployed()?.0.text_at("configDigest")? == attempted)
+    }
+
+    /// Whether its specification has changed since that attempt.
+    pub fn has_unattempted_change(&self) -> bool {
+        let attempted = self.node.text_at("status.lastAttemptedGeneration");
+        attempted.is_some() && attempted != self.generation()
     }
 
     /// The version of the chart that Flux tried last.

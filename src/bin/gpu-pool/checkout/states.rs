@@ -11,6 +11,7 @@ use super::places::{Place, checkout_of};
 use super::reader::Reader;
 use crate::builds::Builder;
 use crate::files::{self, is_stdin};
+use crate::invocation::{as_argument, command_line};
 use crate::report::{self, Failure, Outcome};
 
 /// It is needed until the command ends, and freeing a large one would only delay that.
@@ -98,8 +99,9 @@ pub fn request_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
         found.extend(repository.request_files().map(|file| file.name().into()));
         if found.len() == count {
             report::note(format_args!(
-                "error: there is no request in {}; to get one from manifests, run `gpu-pool import`",
-                path.display()
+                "error: there is no request in {}; to get one from manifests, run {}",
+                path.display(),
+                command_line(&["import", &as_argument(&path.to_string_lossy())])
             ));
             return Err(Failure::Refused);
         }

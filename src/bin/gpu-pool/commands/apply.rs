@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::internal::printable;
+use gpu_pool_composer::registry::Downloads;
 use gpu_pool_composer::request::Request;
 use gpu_pool_composer::{Code, Finding, Findings, Remedy, Source};
 
 use super::live::{Refusal, WorkloadConnection, Writing};
+use super::planning::Rendering;
 use super::settings::Audience;
-use super::shared::{Allowances, OwnPrices, TextOrJson};
+use super::shared::{Allowances, OwnPrices, TextOrJson, registry_with};
 use crate::report::Outcome;
 use crate::{checkout, files};
 
@@ -21,6 +23,7 @@ Pools that no request mentions stay. A run that was cut off is finished by the n
 
 Examples:
   gpu-pool apply wc1.yaml --dry-run
+  gpu-pool apply wc1.yaml --render
   gpu-pool apply requests/ --context gazelle")]
 pub struct Apply {
     /// Request files, or folders to search for them
@@ -32,6 +35,9 @@ pub struct Apply {
     /// Turn the model cache off although it is in use
     #[arg(long)]
     force: bool,
+    /// Also trust the certificates in this PEM file, for a registry
+    #[arg(long, value_name = "FILE", requires = "render")]
+    ca_file: Option<PathBuf>,
     /// The form of the result
     #[arg(short, long, default_value = "text")]
     output: TextOrJson,
@@ -41,6 +47,8 @@ pub struct Apply {
     prices: OwnPrices,
     #[command(flatten)]
     audience: Audience,
+    #[command(flatten)]
+    rendering: Rendering,
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
@@ -68,10 +76,14 @@ impl Apply {
             refuse_other_installations(&requests, &origins)
                 .map_err(|faults| Refusal::new(self.output, &[]).show(&faults))?;
         }
-        let named = |findings| match sources.len() {
-            1 => findings,
+        // Among the requests of one file, only the position tells which is meant.
+        let named = |findings| match (sources.len(), requests.len()) {
+            (1, 2..) => findings,
             _ => with_file_names(findings, &origins),
         };
+        let renderer = self
+            .rendering
+            .renderer(&registry_with(self.ca_file.as_deref())?)?;
         let applied = self.writing.try_run(
             |options| {
                 options.allow_node_replacement = self.allow_node_replacement;
@@ -87,11 +99,18 @@ impl Apply {
                     .workload
                     .add_to(cluster, &self.writing.connection)
                     .await?;
-                cluster.apply(&requests).await
+                let Some(mut renderer) = renderer else {
+                    return cluster.apply(&requests).await.map(Ok);
+                };
+                let jobs = cluster.render_jobs(&requests).await?;
+                match renderer.render(&jobs, &mut Downloads::default()).await {
+                    Ok(outputs) => cluster.apply_rendered(&requests, &outputs).await.map(Ok),
+                    Err(failure) => Ok(Err(failure)),
+                }
             },
         )?;
         let mut result =
-            applied.map_err(|faults| Refusal::new(self.output, &[]).show(&named(faults)))?;
+            applied.map_err(|faults| Refusal::new(self.output, &[]).show(&named(faults)))??;
         result.plan.findings = named(result.plan.findings);
         self.writing.show(&result, self.output)
     }
@@ -139,7 +158,9 @@ fn refuse_other_installations(requests: &[Request], origins: &[&str]) -> Result<
 /// The library knows a typed request only by its position. `origins` has the file of each.
 fn with_file_names(findings: Findings, origins: &[&str]) -> Findings {
     let named = findings.into_iter().map(|mut finding| {
-        if let Some(name) = finding.request_index().and_then(|index| origins.get(index)) {
+        let is_in_only_one = origins.len() == 1 && finding.path.starts_with("pools");
+        let index = finding.request_index().or(is_in_only_one.then_some(0));
+        if let Some(name) = index.and_then(|index| origins.get(index)) {
             finding.file = Some((*name).into());
         }
         finding

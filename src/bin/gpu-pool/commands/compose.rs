@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gpu_pool_composer::{ComposeOptions, Format, compose_with};
+use gpu_pool_composer::{Code, ComposeOptions, Format, compose_with};
 
 use super::planning;
 use super::shared::{Allowances, OwnPrices};
@@ -76,7 +76,17 @@ impl Compose {
             true => composition.adopt_folder(&existing, self.prune),
             false => composition.update_folder(&existing, self.prune),
         };
-        let update = update.map_err(|findings| report::refusal(&findings, &existing))?;
+        let mut update = update.map_err(|findings| report::refusal(&findings, &existing))?;
+        let named = composition
+            .cluster_names()
+            .find(|name| folder.iter().any(|it| it == *name));
+        let is_said = update
+            .warnings
+            .iter()
+            .any(|it| it.code == Code::SharedFolder);
+        if let Some(cluster) = named.filter(|_| !is_said) {
+            update.warnings.extend(composition.check_folder_of(cluster));
+        }
         report::warnings(&update.warnings, &[]);
         super::folder::write(locked, folder, &update)?;
         match update.plan {

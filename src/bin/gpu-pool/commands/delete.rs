@@ -12,6 +12,7 @@ use super::folder::Folder;
 use super::live::{Which, WorkloadConnection, Writing, show_result};
 use super::shared::{Allowances, OwnPrices, TextOrJson, duration};
 use super::waiting::{Awaited, failed, wait_for};
+use crate::invocation::Invocation;
 use crate::report::{self, Failure, Outcome};
 
 /// Take a pool away; the GPU operator goes with the last one, and so does serving unless it was
@@ -66,7 +67,18 @@ impl Delete {
         let result = self.delete(&pool, inputs)?;
         show_result("deletion", &result, &result.plan, &[], self.output)?;
         if result.slice_kept {
-            report::note("serving stays without a pool; `gpu-pool serving disable` takes it away");
+            let same = [
+                "cluster",
+                "namespace",
+                "workload-context",
+                "workload-kubeconfig",
+                "model-manager-namespace",
+                "serving-namespace",
+            ];
+            let disable = Invocation::current().on_same_cluster(&["serving", "disable"], &same);
+            report::note(format_args!(
+                "serving stays without a pool; {disable} takes it away"
+            ));
         }
         let (plan, commit) = (&result.plan, result.commit.as_ref());
         self.folder

@@ -52,24 +52,28 @@ pub fn show(fleet: &FleetStatus) -> Outcome {
 fn row(pool: &FleetPool) -> [String; 12] {
     let known = |text: &Option<String>| text.clone().unwrap_or_else(|| NOT_KNOWN.into());
     let status = &pool.status;
-    let images = pool.machine_image.as_ref().zip(pool.current_image.as_ref());
-    let image = images.map(|(own, current)| {
-        if own == current {
-            "current"
-        } else {
-            "outdated"
-        }
-    });
+    let image = pool.image_age.map(|age| age.to_string());
+    // A warning has both images, whose names are too long for a table.
+    let wanted = |key: &str| status.undeployed.iter().find(|it| it.key == key);
+    let beside_wanted = |running: String, key: &str| match wanted(key) {
+        Some(_) if key == "pool.machineImage" => format!("{running} (wants another)"),
+        Some(value) => format!(
+            "{running} (wants {})",
+            value.wanted.as_str().unwrap_or(NOT_KNOWN)
+        ),
+        None => running,
+    };
     [
         status.namespace.clone(),
         status.name.clone(),
-        known(&pool.accelerator),
-        known(&pool.kubernetes_version),
+        beside_wanted(known(&pool.accelerator), "pool.accelerator"),
+        beside_wanted(known(&pool.kubernetes_version), "pool.kubernetesVersion"),
         known(&skew(pool)),
-        image.unwrap_or(NOT_KNOWN).into(),
+        beside_wanted(known(&image), "pool.machineImage"),
         match (pool.floating, &status.digest) {
             (true, _) => format!("{} (floats)", status.version),
             (false, Some(digest)) => format!("{}@{digest:.19}", status.version),
+            (false, None) if status.version.is_empty() => "-".into(),
             (false, None) => status.version.clone(),
         },
         status.running_version.clone().unwrap_or("-".into()),

@@ -8,13 +8,14 @@ use gpu_pool_composer::Imported;
 use gpu_pool_composer::cluster::ManagementCluster;
 use gpu_pool_composer::contract::{Accelerator, Size};
 use gpu_pool_composer::internal::IMAGE_ORIGIN;
-use gpu_pool_composer::live::{self, CreateArguments};
+use gpu_pool_composer::live::{self, CreateArguments, LiveOptions};
 use gpu_pool_composer::names::{
     ChartVersion, Domain, KubernetesVersion, MachineImage, Organization, PoolName, Region, Zone,
 };
 use gpu_pool_composer::request::{Cluster, MaxGpus, Request, request_schema};
 
-use super::live::{Connection, Which};
+use super::live::{Connection, Which, WorkloadConnection};
+use super::settings::ChartRegistry;
 use super::shared::{TextOrJson, accelerators};
 use crate::files::is_stdin;
 use crate::report::{self, Failure, Outcome};
@@ -35,7 +36,7 @@ Examples:
   gpu-pool init --cluster wc1 --organization acme --base-domain acme.example.io \\
     --management-cluster gazelle \\
     --machine-image flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs")]
-#[command(group(ArgGroup::new("offline").multiple(true).conflicts_with_all(["kubeconfig", "context"])))]
+#[command(group(ArgGroup::new("offline").multiple(true).conflicts_with_all(["kubeconfig", "context", "workload_context", "workload_kubeconfig"])))]
 pub struct Init {
     /// The file to make, with the editor's schema beside it [default: standard output]
     file: Option<PathBuf>,
@@ -57,13 +58,23 @@ pub struct Init {
     /// The chart's version [default: that of the cluster's other pools, else the newest known]
     #[arg(long, value_name = "VERSION")]
     chart_version: Option<ChartVersion>,
+    /// The GPU operator's chart version [default: the newest known]
+    #[arg(long, value_name = "VERSION", conflicts_with = "no_operator")]
+    operator_version: Option<ChartVersion>,
+    /// Leave out the GPU operator, which is added unless the cluster has one
+    #[arg(long)]
+    no_operator: bool,
     /// Print the request, and write no file
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
+    registry: ChartRegistry,
+    #[command(flatten)]
     facts: Facts,
     #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    workload: WorkloadConnection,
 }
 
 #[derive(Args)]
@@ -146,13 +157,23 @@ impl Init {
         if let Some(version) = self.chart_version.clone() {
             arguments = arguments.with_chart_version(version);
         }
-        Ok(arguments)
+        if let Some(version) = self.operator_version.clone() {
+            arguments = arguments.with_operator_version(version);
+        }
+        Ok(arguments.with_operator(!self.no_operator))
     }
 
     fn request_from_cluster(&self, arguments: &CreateArguments) -> Outcome<Imported> {
-        let read = async |cluster: ManagementCluster| cluster.first_request(arguments).await;
+        let read = async |cluster: ManagementCluster| {
+            let cluster = self.workload.add_to(cluster, &self.connection).await?;
+            cluster.first_request(arguments).await
+        };
         self.connection
-            .run(TextOrJson::Text, |_| {}, read)
+            .run(
+                TextOrJson::Text,
+                |options| self.registry.add_to(options),
+                read,
+            )
             .inspect_err(|failure| {
                 if matches!(failure, Failure::Reported) {
                     report::note(
@@ -185,7 +206,9 @@ impl Init {
         if let Some(region) = facts.region.clone() {
             cluster = cluster.with_region(region);
         }
-        live::first_request_from_facts(arguments, cluster, image)
+        let mut options = LiveOptions::default();
+        self.registry.add_to(&mut options);
+        live::first_request_from_facts(arguments, &options, cluster, image)
             .map_err(|findings| report::refusal(&findings, &[]))
     }
 }

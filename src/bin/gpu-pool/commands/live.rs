@@ -1,6 +1,6 @@
 //! What the commands on a live management cluster share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -256,6 +256,10 @@ impl Connection {
                     .await?;
             work(cluster.with_options(options)).await
         })
+    }
+
+    pub fn kubeconfig(&self) -> Option<&Path> {
+        self.kubeconfig.as_deref()
     }
 
     pub fn management_cluster(&self) -> Option<&ObjectName> {

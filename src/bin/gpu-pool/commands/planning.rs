@@ -1,16 +1,17 @@
-//! What `plan` and `upgrade` share: rendering the charts, and showing a plan.
+//! What `plan`, `apply` and `upgrade` share: rendering the charts, and showing a plan.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use gpu_pool_composer::names::KubernetesVersion;
 use gpu_pool_composer::plan::{Plan, plan_rendered, plan_repositories, render_jobs};
 use gpu_pool_composer::registry::{Downloads, Registry};
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::{Code, Source, Verdict};
 
 use super::shared::{block_on, duration};
-use crate::rendering::Renderer;
+use crate::rendering::{Helm, Renderer};
 use crate::report::{self, Outcome};
 
 #[derive(Args)]
@@ -27,6 +28,9 @@ pub struct Rendering {
     #[arg(long, default_value = "60s", value_name = "DURATION", value_parser = duration)]
     #[arg(requires = "render")]
     render_timeout: Duration,
+    /// The management cluster's Kubernetes version, for a chart that demands one [default: Helm's]
+    #[arg(long, value_name = "VERSION", requires = "render")]
+    kube_version: Option<KubernetesVersion>,
 }
 
 impl Rendering {
@@ -36,7 +40,10 @@ impl Rendering {
 
     /// `None` unless rendering is asked for.
     pub fn renderer(&self, registry: &Registry) -> Outcome<Option<Renderer>> {
-        let new = || Renderer::new(&self.charts, registry.clone(), self.render_timeout);
+        let new = || {
+            let helm = Helm::find(self.render_timeout, self.kube_version.clone())?;
+            Renderer::new(helm, &self.charts, registry.clone())
+        };
         self.render.then(new).transpose()
     }
 }

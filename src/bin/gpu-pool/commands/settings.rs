@@ -65,6 +65,21 @@ pub struct Charts {
     /// and read the presets, the images to prefetch and the slim runtime
     #[arg(long)]
     pub resolve: bool,
+    #[command(flatten)]
+    registry: ChartRegistry,
+    /// Also trust the certificates in this PEM file
+    #[arg(long, value_name = "FILE", requires = "resolve")]
+    pub ca_file: Option<PathBuf>,
+}
+
+impl Charts {
+    pub fn add_to(&self, options: &mut LiveOptions) {
+        self.registry.add_to(options);
+    }
+}
+
+#[derive(Args)]
+pub struct ChartRegistry {
     /// Where the charts of new releases lie, such as oci://registry.example.io/charts [default: as
     /// in the other pools, else Giant Swarm's]
     #[arg(long, value_name = "URL")]
@@ -72,12 +87,9 @@ pub struct Charts {
     /// That registry speaks plain HTTP
     #[arg(long, requires = "chart_registry")]
     plain_http: bool,
-    /// Also trust the certificates in this PEM file
-    #[arg(long, value_name = "FILE", requires = "resolve")]
-    pub ca_file: Option<PathBuf>,
 }
 
-impl Charts {
+impl ChartRegistry {
     pub fn add_to(&self, options: &mut LiveOptions) {
         options.chart_registry = self.chart_registry.clone();
         options.plain_http = self.plain_http;

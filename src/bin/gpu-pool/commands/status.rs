@@ -112,7 +112,10 @@ impl Status {
         let unready = releases(&status).filter(|release| !release.ready);
         match unready.min_by_key(|release| !release.stalled) {
             Some(it) if it.stalled => Err(failed(format_args!("Flux has given up on {}", it.name))),
-            Some(it) => Err(failed(format_args!("timed out waiting for {}", it.name))),
+            Some(it) => Err(failed(format_args!(
+                "timed out waiting for {}: {}",
+                it.name, it.message
+            ))),
             None => Ok(()),
         }
     }

@@ -7,6 +7,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use flate2::read::GzDecoder;
+use gpu_pool_composer::Source;
+use gpu_pool_composer::names::KubernetesVersion;
 use gpu_pool_composer::plan::RenderJob;
 
 use super::charts::Chart;
@@ -18,17 +20,27 @@ use crate::scratch::Scratch;
 pub struct Helm {
     program: Program,
     timeout: Duration,
+    /// Without it, Helm renders for a version of its own.
+    kube_version: Option<KubernetesVersion>,
 }
 
-/// The archive of a chart that has Flux's version.
-pub struct Packed(Vec<u8>);
+/// A chart that has Flux's version.
+pub struct Packed {
+    archive: Vec<u8>,
+    /// Helm has unpacked its subcharts, and left out what it ignores.
+    pub files: Vec<Source>,
+}
 
 impl Helm {
-    pub fn find(timeout: Duration) -> Outcome<Self> {
+    pub fn find(timeout: Duration, kube_version: Option<KubernetesVersion>) -> Outcome<Self> {
         let program = Program::on_path("helm").ok_or_else(|| {
             Failure::Trouble("--render runs helm, which is not on the PATH; install Helm".into())
         })?;
-        Ok(Self { program, timeout })
+        Ok(Self {
+            program,
+            timeout,
+            kube_version,
+        })
     }
 
     /// The inner error is Helm's message about the chart.
@@ -52,18 +64,26 @@ impl Helm {
         let made = files::entries(&packed)?.pop();
         let (archive, _) =
             made.ok_or_else(|| Failure::Trouble("helm has packed nothing".into()))?;
-        Ok(Ok(Packed(fs::read(archive).map_err(cannot_render)?)))
+        let archive = fs::read(archive).map_err(cannot_render)?;
+        let files = files_in(&archive).map_err(cannot_render)?;
+        Ok(Ok(Packed { archive, files }))
     }
 
     pub fn render(&self, job: &RenderJob, chart: &Packed) -> Outcome<Exit> {
         let scratch = Scratch::new().map_err(cannot_render)?;
         let archive = scratch.path.join("chart.tgz");
-        fs::write(&archive, &chart.0).map_err(cannot_render)?;
+        fs::write(&archive, &chart.archive).map_err(cannot_render)?;
         let values = nameless_file(&job.values, &scratch).map_err(cannot_render)?;
         let mut command = self.command(&scratch);
         command
             .args(["template", "--skip-tests"])
             .args(job.is_upgrade.then_some("--is-upgrade"))
+            .args(job.skips_schema.then_some("--skip-schema-validation"))
+            .args(
+                self.kube_version
+                    .iter()
+                    .map(|it| format!("--kube-version={it}")),
+            )
             .args([
                 format!("--namespace={}", job.namespace),
                 "--values=-".into(),
@@ -139,4 +159,17 @@ fn unpack(archive: impl Read, into: &Path) -> io::Result<PathBuf> {
     let mut folders = folders.iter().map(fs::DirEntry::path);
     let chart = folders.find(|folder| folder.join("Chart.yaml").is_file());
     chart.ok_or_else(|| io::Error::other("the chart's archive has no Chart.yaml"))
+}
+
+/// Each is named by its path below the chart's folder.
+fn files_in(archive: &[u8]) -> io::Result<Vec<Source>> {
+    let mut files = Vec::new();
+    for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
+        let (mut entry, mut content) = (entry?, Vec::new());
+        entry.read_to_end(&mut content)?;
+        let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let name = path.split_once('/').map_or(&*path, |(_, name)| name);
+        files.push(Source::new(name, content));
+    }
+    Ok(files)
 }

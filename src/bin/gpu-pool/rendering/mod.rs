@@ -5,4 +5,5 @@ mod given;
 mod helm;
 mod renderer;
 
+pub use helm::Helm;
 pub use renderer::Renderer;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use gpu_pool_composer::plan::{RenderJob, RenderOutput, RenderOutputs};
 use gpu_pool_composer::registry::{Downloads, Registry};
@@ -22,9 +21,9 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(given: &[PathBuf], registry: Registry, timeout: Duration) -> Outcome<Self> {
+    pub fn new(helm: Helm, given: &[PathBuf], registry: Registry) -> Outcome<Self> {
         Ok(Self {
-            helm: Helm::find(timeout)?,
+            helm,
             given: GivenCharts::open(given)?,
             puller: Puller::new(registry),
             packed: BTreeMap::new(),
@@ -49,19 +48,22 @@ impl Renderer {
             }
         }
         let answers = in_parallel(ready, |(job, key, chart)| {
-            let answer = match &self.packed[&key] {
-                Ok(packed) => self.helm.render(job, packed),
-                Err(message) => Ok(Err(message.clone())),
+            let packed = match &self.packed[&key] {
+                Ok(packed) => packed,
+                Err(message) => return (job, Ok(Err(message.clone()))),
             };
-            (job, chart, answer)
+            let package = chart.package();
+            let output = |printed: Vec<u8>| {
+                RenderOutput::new(package.name(), package.has_schema(), &printed)
+                    .with_files(&packed.files)
+            };
+            (job, self.helm.render(job, packed).map(|it| it.map(output)))
         });
-        for (job, chart, answer) in answers {
-            let (package, answer) = (chart.package(), answer?);
-            let output = |printed| RenderOutput::new(package.name(), package.has_schema(), printed);
-            outputs.add(
-                &job.id,
-                answer.as_deref().map(output).map_err(String::as_str),
-            );
+        for (job, answer) in answers {
+            match answer? {
+                Ok(output) => outputs.add(&job.id, Ok(output)),
+                Err(message) => outputs.add(&job.id, Err(&message)),
+            }
         }
         Ok(outputs)
     }

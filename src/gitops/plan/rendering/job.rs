@@ -33,6 +33,8 @@ pub struct RenderJob {
     pub namespace: String,
     /// Whether to render an upgrade, rather than a first install.
     pub is_upgrade: bool,
+    /// Whether Flux is told not to check the values against the chart's schema.
+    pub skips_schema: bool,
     /// The values as YAML, with their credentials.
     pub values: String,
     /// The `kustomization.yaml` of each post-renderer. Build them in turn, each beside a file
@@ -148,6 +150,7 @@ impl RenderJob {
             release_name: found.release.helm_name(),
             namespace: namespace.into(),
             is_upgrade,
+            skips_schema: found.release.skips_schema(is_upgrade),
             values: to_yaml(&found.values.to_value()),
             post_renderers: post_renderers_of(found),
         };

@@ -3,17 +3,22 @@
 use std::collections::BTreeMap;
 
 use super::job::{has_unknown_post_rendering, post_renderers_of};
-use super::objects::Comparison;
+use super::objects::{Comparison, Subject};
 use super::{ChartPin, RenderJob, RenderOutput, RenderOutputs};
-use crate::base::findings::{Code, Finding, Report, quoted};
+use crate::base::findings::{Code, Draft, Report, quoted};
+use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
 use crate::gitops::plan::chart_impact::chart_reason;
+use crate::gitops::plan::effects::BOOTSTRAP;
 use crate::gitops::plan::fields::field_reasons;
-use crate::gitops::plan::impact::{for_a_moment, is_upgrade, reasons};
+use crate::gitops::plan::impact::{Moment, is_upgrade, reasons};
+use crate::gitops::plan::side::Side;
 use crate::gitops::plan::{BootstrapChange, Impact, Reason};
 use crate::gitops::review::blind_spots_of;
 use crate::rules::disclosure::MaskedValues;
-use crate::rules::manifest::{FoundRelease, HelmReleaseView, Manifest};
+use crate::rules::manifest::{
+    FoundRelease, HelmReleaseView, KarpenterPoolView, MachinePoolView, Manifest, View,
+};
 
 /// Rates pools: by what was rendered if it has outputs, and else by the contract.
 #[derive(Default)]
@@ -32,6 +37,8 @@ pub(crate) struct Judgement {
     pub is_rendered: bool,
     /// Whether its own schema has taken those values too.
     pub is_validated: bool,
+    /// What Karpenter gets before and after the change, as far as that was rendered.
+    pub karpenter_pools: [Option<KarpenterPoolView>; 2],
     /// Its findings have no place yet.
     pub report: Report,
 }
@@ -41,7 +48,7 @@ type Output<'a> = (&'a RenderOutput, &'a [Manifest]);
 /// Why a job has no objects.
 enum MissingOutput {
     Unanswered,
-    Failed(Box<Finding>),
+    Failed(Box<Draft>),
 }
 
 impl<'a> Judge<'a> {
@@ -73,9 +80,9 @@ impl<'a> Judge<'a> {
 
     /// `None` if the judgement stays the contract's.
     fn render(&mut self, case: &Case<'_>, judgement: &mut Judgement) -> Option<()> {
-        let (old, new) = (case.old, case.new);
+        let (old, new, namespace) = (case.old, case.new, case.pool.namespace);
         let Some(old) = old else {
-            let job = RenderJob::new(new, ChartPin::named_by(new)?, false, case.namespace, false);
+            let job = RenderJob::new(new, ChartPin::named_by(new)?, false, namespace, false);
             return case.take_new(self.output(job), judgement).map(drop);
         };
         let is_other_chart = chart_reason(old, new).is_some();
@@ -85,34 +92,39 @@ impl<'a> Judge<'a> {
             false => old_chart.clone(),
         };
         let has_same_version = is_other_chart && old_chart.version == chart.version;
-        let mut output = |found, chart, has_same_version| {
-            self.output(RenderJob::new(
-                found,
-                chart,
-                has_same_version,
-                case.namespace,
-                true,
-            ))
+        let mut output = |found, chart: &ChartPin, is_replacement| {
+            let job = RenderJob::new(found, chart.clone(), is_replacement, namespace, true);
+            self.output(job)
         };
-        let before = output(old, old_chart, false);
-        let after = output(new, chart.clone(), has_same_version);
-        // The source and the release are two objects, so Flux may see the new chart first.
-        let between = is_other_chart.then(|| output(old, chart, has_same_version));
+        let before = output(old, &old_chart, false);
+        let after = output(new, &chart, has_same_version);
+        let between = is_other_chart.then(|| {
+            [
+                (Moment::NewValues, output(new, &old_chart, false)),
+                (Moment::NewChart, output(old, &chart, has_same_version)),
+            ]
+        });
 
         let (new_output, after) = case.take_new(after, judgement)?;
         let (old_output, before) = case.take_old(before, judgement)?;
-        let mut comparison = Comparison::of(before, after, case.namespace, &case.masked);
+        let mut comparison = Comparison::of(before, after, &case.pool);
         comparison
             .reasons
             .extend(rename(old_output, new_output, new));
-        match between {
-            Some(Ok((_, between))) => case.add_passing(before, between, &mut comparison.reasons),
-            Some(Err(MissingOutput::Unanswered)) => return None,
-            // A release that fails to render changes nothing.
-            Some(Err(MissingOutput::Failed(_))) | None => {}
+        comparison.reasons.extend(other_bootstrap(old, after));
+        for (moment, between) in between.into_iter().flatten() {
+            match between {
+                Ok((_, between)) => {
+                    case.add_passing(moment, before, between, &mut comparison.reasons);
+                }
+                Err(MissingOutput::Unanswered) => return None,
+                // A release that fails to render changes nothing.
+                Err(MissingOutput::Failed(_)) => {}
+            }
         }
         judgement.bootstrap = comparison.bootstrap;
-        if case.uncertainty.is_none() {
+        let has_doubt = case.note_doubts(old_output, new_output, judgement);
+        if case.uncertainty.is_none() && !has_doubt {
             judgement.reasons = field_reasons(old, new, &[HelmReleaseView::POST_RENDERERS]);
             judgement.is_rendered = true;
         }
@@ -135,8 +147,7 @@ impl<'a> Judge<'a> {
 struct Case<'a> {
     old: Option<&'a FoundRelease>,
     new: &'a FoundRelease,
-    namespace: &'a str,
-    masked: MaskedValues,
+    pool: Subject<'a>,
     /// Why Flux may render something else than Helm does here.
     uncertainty: Option<&'static str>,
 }
@@ -149,8 +160,14 @@ impl<'a> Case<'a> {
         Self {
             old,
             new,
-            namespace: namespace.unwrap_or("default"),
-            masked: MaskedValues::of_releases(&sides),
+            pool: Subject {
+                name: new.pool_name(),
+                namespace: namespace.unwrap_or("default"),
+                unlaunchable_sizes: old
+                    .map(|old| Side::new(old, old.contract()).unlaunchable_sizes())
+                    .unwrap_or_default(),
+                masked: MaskedValues::of_releases(&sides),
+            },
             uncertainty: sides.into_iter().find_map(uncertainty_of),
         }
     }
@@ -163,7 +180,9 @@ impl<'a> Case<'a> {
         match (output, self.uncertainty) {
             (Ok(output), None) => {
                 judgement.is_rendered = self.old.is_none();
-                judgement.is_validated = output.0.has_schema;
+                judgement.is_validated =
+                    output.0.has_schema && !self.new.release.skips_schema(self.old.is_some());
+                judgement.karpenter_pools[1] = self.karpenter_pool_in(output.1);
                 return Some(output);
             }
             (Ok(output), Some(uncertainty)) => {
@@ -171,18 +190,19 @@ impl<'a> Case<'a> {
                 return Some(output);
             }
             (Err(MissingOutput::Unanswered), _) => {}
-            (Err(MissingOutput::Failed(failure)), uncertainty) => {
+            (Err(MissingOutput::Failed(mut failure)), uncertainty) => {
                 let uncertainty = uncertainty.filter(|_| failure.code == Code::RenderFailed);
-                let message = format!(
+                failure.message = format!(
                     "pool {} cannot be rendered{}: {}",
-                    quoted(&self.new.pool_name()),
+                    quoted(&self.pool.name),
                     uncertainty
                         .map(|it| format!(", perhaps only because {it}"))
                         .unwrap_or_default(),
-                    self.masked.removed_from_rendered(&failure.message)
+                    self.pool.masked.removed_from_rendered(&failure.message)
                 );
-                let finding = judgement.report.error(failure.code, Path::ROOT, message);
-                finding.warn_only_if(uncertainty.is_some()).help = failure.help;
+                failure.path = Path::ROOT;
+                let finding = judgement.report.push(*failure);
+                finding.warn_only_if(uncertainty.is_some());
                 self.leave_open("the new chart was not rendered", judgement);
             }
         }
@@ -196,10 +216,14 @@ impl<'a> Case<'a> {
         judgement: &mut Judgement,
     ) -> Option<Output<'o>> {
         match output {
-            Ok(output) => return Some(output),
+            Ok(output) => {
+                let rendered = self.karpenter_pool_in(output.1);
+                judgement.karpenter_pools[0] = rendered.filter(|_| self.uncertainty.is_none());
+                return Some(output);
+            }
             Err(MissingOutput::Unanswered) => {}
             Err(MissingOutput::Failed(failure)) => {
-                let why = self.masked.removed_from_rendered(&failure.message);
+                let why = self.pool.masked.removed_from_rendered(&failure.message);
                 self.warn(
                     &format!("its old state cannot be rendered: {why}"),
                     &mut judgement.report,
@@ -208,6 +232,44 @@ impl<'a> Case<'a> {
             }
         }
         None
+    }
+
+    fn karpenter_pool_in(&self, objects: &[Manifest]) -> Option<KarpenterPoolView> {
+        let found = objects.iter().find(|it| it.is(Kind::KarpenterMachinePool));
+        found.cloned().map(KarpenterPoolView::of)
+    }
+
+    /// Returns whether the charts' files show that Flux may render something else.
+    fn note_doubts(
+        &self,
+        old: &RenderOutput,
+        new: &RenderOutput,
+        judgement: &mut Judgement,
+    ) -> bool {
+        let mut cannot_tell = |cause: &str, help: &str| {
+            let pool = quoted(&self.pool.name);
+            let message = format!("the render may not show all that pool {pool} gets: {cause}");
+            let warning = judgement
+                .report
+                .warning(Code::CannotTell, Path::ROOT, message);
+            warning.help(help);
+        };
+        let Some((old, new)) = old.sources.as_ref().zip(new.sources.as_ref()) else {
+            cannot_tell(
+                "its chart's files were not seen",
+                "give them with each output",
+            );
+            return false;
+        };
+        let Some(doubt) = old.doubt_about_upgrade_to(new) else {
+            return false;
+        };
+        cannot_tell(&doubt, "review that file by eye");
+        self.leave_open(
+            "a part of the chart was not rendered as under Flux",
+            judgement,
+        );
+        true
     }
 
     fn leave_open(&self, cause: &str, judgement: &mut Judgement) {
@@ -220,7 +282,7 @@ impl<'a> Case<'a> {
     }
 
     fn warn(&self, cause: &str, report: &mut Report) {
-        let pool = quoted(&self.new.pool_name());
+        let pool = quoted(&self.pool.name);
         let message = format!("the verdict on pool {pool} rests on the contract, because {cause}");
         report
             .warning(Code::NotSeen, Path::ROOT, message)
@@ -228,20 +290,27 @@ impl<'a> Case<'a> {
     }
 
     /// Adds the most severe thing that happens in between, if that harms nodes more than the change.
-    fn add_passing(&self, before: &[Manifest], between: &[Manifest], reasons: &mut Vec<Reason>) {
+    fn add_passing(
+        &self,
+        moment: Moment,
+        before: &[Manifest],
+        between: &[Manifest],
+        reasons: &mut Vec<Reason>,
+    ) {
         let lasting = reasons.iter().map(|reason| reason.impact).max();
-        let passing = Comparison::of(before, between, self.namespace, &self.masked).reasons;
+        let passing = Comparison::of(before, between, &self.pool).reasons;
         let worst = passing.into_iter().max_by_key(|reason| reason.impact);
         let counts = |reason: &Reason| {
             reason.impact >= Impact::MayReplaceNodes && Some(reason.impact) > lasting
         };
-        reasons.extend(worst.filter(counts).map(for_a_moment));
+        reasons.extend(worst.filter(counts).map(|reason| moment.qualify(reason)));
     }
 }
 
 /// Whether Flux has anything else to render than before.
 fn is_rendered_anew(old: &FoundRelease, new: &FoundRelease) -> bool {
     is_upgrade(old, new)
+        || old.live_bootstrap.is_some()
         || old.digest() != new.digest()
         || post_renderers_of(old) != post_renderers_of(new)
 }
@@ -258,6 +327,16 @@ fn uncertainty_of(found: &FoundRelease) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// A bootstrap is named by its hash, so the name tells whether it is the one that the cluster has.
+fn other_bootstrap(old: &FoundRelease, after: &[Manifest]) -> Option<Reason> {
+    let machines = after.iter().find(|object| object.is(Kind::MachinePool))?;
+    let machines = MachinePoolView::of(machines.clone());
+    let (impact, why) = BOOTSTRAP;
+    let message = format!("its MachinePool on the cluster has another bootstrap: {why}");
+    (machines.bootstrap_name()? != old.live_bootstrap.as_ref()?)
+        .then(|| Reason::new(impact, message))
 }
 
 fn rename(before: &RenderOutput, after: &RenderOutput, new: &FoundRelease) -> Option<Reason> {

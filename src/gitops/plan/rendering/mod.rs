@@ -3,9 +3,11 @@
 mod bootstrap;
 mod job;
 mod judge;
+mod karpenter;
 mod objects;
 mod outputs;
 mod requirements;
+mod sources;
 
 pub use job::{ChartPin, RenderJob};
 pub(crate) use judge::{Judge, Judgement};

@@ -6,13 +6,12 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::bootstrap::{bootstrap_changes, shortened};
+use super::karpenter;
 use super::requirements::requirement_reasons;
 use crate::base::findings::list;
 use crate::base::kubernetes::{Kind, group_of, labels};
 use crate::base::yaml::Path;
-use crate::gitops::plan::effects::{
-    BOOTSTRAP, Consolidation, NODE_CLASS, NODES_STAY, Rated, UNRECOGNISED, impact_of_limits,
-};
+use crate::gitops::plan::effects::{BOOTSTRAP, NODES_STAY, Rated, UNRECOGNISED};
 use crate::gitops::plan::{BootstrapChange, Impact, Reason};
 use crate::rules::disclosure::MaskedValues;
 use crate::rules::manifest::{
@@ -34,24 +33,29 @@ struct ObjectKey<'a> {
     is_bootstrap: bool,
 }
 
+/// The pool whose objects are compared.
+pub(super) struct Subject<'a> {
+    /// Its full name.
+    pub name: String,
+    /// The release's namespace, which an object without one gets.
+    pub namespace: &'a str,
+    /// No node has had one of these so far.
+    pub unlaunchable_sizes: Vec<Value>,
+    pub masked: MaskedValues,
+}
+
 /// The reasons so far, for one pool.
 pub(super) struct Comparison<'a> {
-    masked: &'a MaskedValues,
+    pool: &'a Subject<'a>,
     pub reasons: Vec<Reason>,
     pub bootstrap: Vec<BootstrapChange>,
     has_other_version: bool,
 }
 
 impl<'a> Comparison<'a> {
-    /// `namespace` is the release's, which an object without one gets.
-    pub fn of(
-        old: &[Manifest],
-        new: &[Manifest],
-        namespace: &str,
-        masked: &'a MaskedValues,
-    ) -> Self {
+    pub fn of(old: &[Manifest], new: &[Manifest], pool: &'a Subject<'a>) -> Self {
         let mut comparison = Self {
-            masked,
+            pool,
             reasons: Vec::new(),
             bootstrap: Vec::new(),
             has_other_version: false,
@@ -59,13 +63,19 @@ impl<'a> Comparison<'a> {
         let mut pairs = BTreeMap::<ObjectKey<'_>, [Vec<&Manifest>; 2]>::new();
         for (side, objects) in [old, new].into_iter().enumerate() {
             for object in objects {
-                let identity = identity_of(object, objects, namespace);
+                let identity = identity_of(object, objects, pool.namespace);
                 pairs.entry(identity).or_default()[side].push(object);
             }
         }
         for [before, after] in pairs.into_values() {
             for position in 0..before.len().max(after.len()) {
                 match (before.get(position), after.get(position)) {
+                    // Helm takes a hook for no part of the release, and makes it anew each time.
+                    (Some(old), Some(new))
+                        if is_hook(new) && (holds_nodes(new) || !is_hook(old)) =>
+                    {
+                        comparison.add(new, "is a hook", removal(old));
+                    }
                     (Some(old), Some(new)) => comparison.compare(old, new),
                     (Some(old), None) => comparison.add(old, "is no longer rendered", removal(old)),
                     (None, Some(new)) => comparison.add(new, "is new", UNRECOGNISED),
@@ -84,7 +94,13 @@ impl<'a> Comparison<'a> {
     }
 
     fn add(&mut self, object: &Manifest, what: &str, (impact, why): Rated) {
-        let subject = self.masked.removed_from_rendered(&object.kind_and_name());
+        // Without the pool's name, the same change reads the same in every pool.
+        let is_its_own = object.shown_name() == self.pool.name || object.is(Kind::KubeadmConfig);
+        let subject = match object.kind_name().filter(|_| is_its_own) {
+            Some(kind) => format!("its {kind}"),
+            None => object.kind_and_name(),
+        };
+        let subject = self.pool.masked.removed_from_rendered(&subject);
         let message = format!("{subject} {what}: {why}");
         self.reasons.push(Reason::new(impact, message));
     }
@@ -92,7 +108,9 @@ impl<'a> Comparison<'a> {
     fn compare(&mut self, old: &Manifest, new: &Manifest) {
         let mut found = differences(&old.node.to_value(), &new.node.to_value());
         let count = found.len();
-        found.retain(|entry| !is_label_among(&entry.path, &labels::CHART_VERSIONS));
+        let is_version =
+            |path: &Path| own_label(path).is_some_and(|it| labels::CHART_VERSIONS.contains(&it));
+        found.retain(|entry| !is_version(&entry.path));
         self.has_other_version |= found.len() < count;
         if new.is(Kind::KubeadmConfig) {
             let is_rated = |difference: &mut Difference| {
@@ -119,7 +137,8 @@ impl<'a> Comparison<'a> {
 
     fn compare_requirements(&mut self, old: &Manifest, new: &Manifest) {
         let [old, new] = [old, new].map(|object| KarpenterPoolView::of(object.clone()));
-        let reasons = requirement_reasons(&old, &new, self.masked);
+        let reasons =
+            requirement_reasons(&old, &new, &self.pool.unlaunchable_sizes, &self.pool.masked);
         if reasons.is_empty() && new.requirements().next().is_none() {
             self.add(&new, "has requirements that are no list", UNRECOGNISED);
         } else if reasons.is_empty() {
@@ -134,7 +153,7 @@ impl<'a> Comparison<'a> {
 
     fn compare_bootstraps(&mut self, old: &Manifest, new: &Manifest) {
         let [old, new] = [old, new].map(|object| KubeadmConfigView::of(object.clone()));
-        let changes = bootstrap_changes(&old, &new, self.masked);
+        let changes = bootstrap_changes(&old, &new, &self.pool.masked);
         let mut parts: Vec<&str> = changes.iter().map(|change| change.part.as_str()).collect();
         if parts.len() > MOST_PARTS_NAMED {
             parts.truncate(MOST_PARTS_NAMED);
@@ -150,7 +169,7 @@ impl<'a> Comparison<'a> {
 
     /// At a place that is not known, a value may be anything, such as the content of a Secret.
     fn words_for(&self, difference: &Difference, shows_values: bool) -> String {
-        let show = |text: String| shortened(self.masked.removed_from_rendered(&text));
+        let show = |text: String| shortened(self.pool.masked.removed_from_rendered(&text));
         let path = show(difference.path.to_string());
         if !shows_values {
             return format!("changes in {path}");
@@ -182,30 +201,32 @@ fn identity_of<'a>(object: &'a Manifest, all: &'a [Manifest], namespace: &'a str
     }
 }
 
+fn is_hook(object: &Manifest) -> bool {
+    object.annotation("helm.sh/hook").is_some()
+}
+
+fn holds_nodes(object: &Manifest) -> bool {
+    object.is(Kind::MachinePool) || object.is(Kind::KarpenterMachinePool)
+}
+
 fn removal(object: &Manifest) -> Rated {
-    if object.is(Kind::MachinePool) {
-        (
-            Impact::DeletesPool,
-            "Helm deletes it, and its nodes with it",
-        )
-    } else if object.is(Kind::KarpenterMachinePool) {
-        (
-            Impact::ReplacesNodes,
-            "Helm deletes it, and its nodes with it",
-        )
-    } else {
-        UNRECOGNISED
+    let why = "Helm deletes it, and its nodes with it";
+    match holds_nodes(object) {
+        true if object.is(Kind::MachinePool) => (Impact::DeletesPool, why),
+        true => (Impact::ReplacesNodes, why),
+        false => UNRECOGNISED,
     }
 }
 
 /// `None` if nothing is known about this place.
 fn rate(old: &Manifest, new: &Manifest, difference: &Difference) -> Option<Rated> {
     let path = &difference.path;
-    if is_label_among(path, &labels::OWNERSHIP) {
-        Some(NODES_STAY)
+    if let Some(label) = own_label(path) {
+        // Cluster API finds its objects by its own labels.
+        (!label.starts_with("cluster.x-k8s.io/")).then_some(NODES_STAY)
     } else if new.is(Kind::KarpenterMachinePool) {
-        let [old, new] = [old, new].map(|object| KarpenterPoolView::of(object.clone()));
-        rate_in_karpenter(&old, &new, path)
+        let pools = [old, new].map(|object| KarpenterPoolView::of(object.clone()));
+        karpenter::rate(&pools, difference)
     } else if new.is(Kind::MachinePool) && path.is(MachinePoolView::VERSION) {
         Some(NODES_STAY)
     } else if new.is(Kind::MachinePool) && path.is(MachinePoolView::BOOTSTRAP_NAME) {
@@ -215,46 +236,19 @@ fn rate(old: &Manifest, new: &Manifest, difference: &Difference) -> Option<Rated
     }
 }
 
-fn rate_in_karpenter(
-    old: &KarpenterPoolView,
-    new: &KarpenterPoolView,
-    path: &Path,
-) -> Option<Rated> {
-    let pools = [old, new];
-    if path.starts_with(KarpenterPoolView::NODE_CLASS) {
-        Some(NODE_CLASS)
-    } else if path.starts_with(KarpenterPoolView::LIMITS) {
-        let limits = pools.map(|it| {
-            it.node
-                .at(KarpenterPoolView::LIMITS)
-                .map(|it| it.to_value())
-        });
-        let [before, after] = limits.map(Option::unwrap_or_default);
-        Some(impact_of_limits(&before, &after))
-    } else if path.is(new.consolidation_policy().path()) || path.is(new.consolidate_after().path())
-    {
-        let [before, after] = pools.map(|pool| {
-            Consolidation::new(
-                pool.consolidation_policy().text(),
-                pool.consolidate_after().text(),
-            )
-        });
-        Some(before.impact_of_change_to(after))
-    } else {
-        None
-    }
+/// The key of the label at this path, if that is in the object's own metadata.
+fn own_label(path: &Path) -> Option<&str> {
+    let (map, key) = path.split_key()?;
+    map.is(MetadataMap::Labels.path()).then_some(key)
 }
 
-fn is_label_among(path: &Path, keys: &[&str]) -> bool {
-    keys.iter().any(|key| MetadataMap::Labels.key(key) == *path)
-}
-
-/// Of two lists that are equally long, only the items that differ are named.
+/// Of two lists that are equally long, only the items that differ are named. One that has only
+/// another order stays whole.
 fn item_by_item(whole: Difference) -> Vec<Difference> {
     let (Some(Value::Array(old)), Some(Value::Array(new))) = (&whole.old, &whole.new) else {
         return vec![whole];
     };
-    if old.len() != new.len() {
+    if old.len() != new.len() || karpenter::hashes_alike(&whole) {
         return vec![whole];
     }
     let mut found = Vec::new();

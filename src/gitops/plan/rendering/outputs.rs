@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::base::findings::{Code, Finding};
-use crate::base::yaml::Source;
+use super::sources::ChartSources;
+use crate::base::findings::{Code, Draft, Finding, Remedy};
+use crate::base::yaml::{Path, Source};
 use crate::rules::manifest::Manifest;
 
 /// The answers to [render jobs](super::RenderJob). [`render_jobs`](crate::plan::render_jobs) has an
@@ -12,13 +13,15 @@ use crate::rules::manifest::Manifest;
 ///
 /// A pool whose job has no answer is rated by the contract, with a warning.
 #[derive(Clone, Default)]
-pub struct RenderOutputs(BTreeMap<String, Result<RenderOutput, Finding>>);
+pub struct RenderOutputs(BTreeMap<String, Result<RenderOutput, Draft>>);
 
 /// What one job has rendered.
 #[derive(Clone)]
 pub struct RenderOutput {
     pub(super) chart_name: String,
     pub(super) has_schema: bool,
+    /// `None` if the chart's files were not given.
+    pub(super) sources: Option<ChartSources>,
     /// The objects, or why there are none.
     pub(super) objects: Result<Vec<Manifest>, String>,
 }
@@ -38,7 +41,20 @@ impl RenderOutput {
         Self {
             chart_name: chart_name.into(),
             has_schema,
+            sources: None,
             objects,
+        }
+    }
+
+    /// Adds all files of the chart and of its subcharts, each named by its path in the chart.
+    ///
+    /// They tell whether Flux may render something else, as for a template that uses `lookup`.
+    /// Without them, the plan of an upgrade has the warning `cannot-tell`.
+    #[must_use]
+    pub fn with_files(self, files: &[Source]) -> Self {
+        Self {
+            sources: Some(ChartSources::of(files)),
+            ..self
         }
     }
 }
@@ -53,10 +69,10 @@ impl RenderOutputs {
 
     /// Says why the chart of the job with this id cannot be had.
     pub fn add_missing_chart(&mut self, id: &str, why: Finding) {
-        self.0.insert(id.into(), Err(why));
+        self.0.insert(id.into(), Err(why.into()));
     }
 
-    pub(super) fn get(&self, id: &str) -> Option<Result<(&RenderOutput, &[Manifest]), Finding>> {
+    pub(super) fn get(&self, id: &str) -> Option<Result<(&RenderOutput, &[Manifest]), Draft>> {
         Some(match self.0.get(id)? {
             Ok(output) => match &output.objects {
                 Ok(objects) => Ok((output, objects)),
@@ -67,9 +83,19 @@ impl RenderOutputs {
     }
 }
 
-fn failure(message: String) -> Finding {
-    Finding::error(Code::RenderFailed, "", message)
-        .with_help("correct the values, or pin a chart that takes them")
+fn failure(message: String) -> Draft {
+    let mut failure = Draft::error(Code::RenderFailed, Path::ROOT, message);
+    // Without a cluster, Helm holds the chart to a Kubernetes version of its own.
+    if failure.message.contains("requires kubeVersion") {
+        failure.code = Code::CannotTell;
+        failure
+            .help("render it for the management cluster's Kubernetes version")
+            .remedy(Remedy::GiveKubeVersion)
+            .lower();
+    } else {
+        failure.help("correct the values, or pin a chart that takes them");
+    }
+    failure
 }
 
 // A bootstrap holds the proxy's password, and a tool's message may quote it.

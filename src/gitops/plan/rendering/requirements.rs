@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::karpenter::consolidation_of;
 use crate::gitops::plan::Reason;
-use crate::gitops::plan::effects::{Rated, UNRECOGNISED, impact_of_requirement};
+use crate::gitops::plan::effects::{UNRECOGNISED, impact_of_requirement};
 use crate::rules::disclosure::MaskedValues;
 use crate::rules::manifest::{KarpenterPoolView, Requirement};
 
@@ -13,6 +14,7 @@ use crate::rules::manifest::{KarpenterPoolView, Requirement};
 pub(super) fn requirement_reasons(
     old: &KarpenterPoolView,
     new: &KarpenterPoolView,
+    unlaunchable_sizes: &[Value],
     masked: &MaskedValues,
 ) -> Vec<Reason> {
     let all = old.requirements().chain(new.requirements());
@@ -26,7 +28,16 @@ pub(super) fn requirement_reasons(
             on_label.collect::<Vec<_>>()
         });
         if before != after {
-            let (impact, why) = rate(&before, &after);
+            let unused = match label {
+                KarpenterPoolView::SIZE_LABEL => unlaunchable_sizes,
+                _ => &[],
+            };
+            let (impact, why) = match (allowed(&before), allowed(&after)) {
+                (Some(before), Some(after)) => {
+                    impact_of_requirement([&before, &after], unused, consolidation_of(new))
+                }
+                _ => UNRECOGNISED,
+            };
             let change = format!("{label} changes from {} to {}", text(&before), text(&after));
             let change = masked.removed_from_rendered(&change);
             reasons.push(Reason::new(
@@ -36,13 +47,6 @@ pub(super) fn requirement_reasons(
         }
     }
     reasons
-}
-
-fn rate(before: &[Requirement<'_>], after: &[Requirement<'_>]) -> Rated {
-    match (allowed(before), allowed(after)) {
-        (Some(before), Some(after)) => impact_of_requirement(&before, &after),
-        _ => UNRECOGNISED,
-    }
 }
 
 /// The list of what a node may be. As among the values, an empty one allows everything.

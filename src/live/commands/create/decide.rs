@@ -9,6 +9,7 @@ use crate::base::decode::{Field, List};
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::Path;
 use crate::compose::Composition;
+use crate::gitops::plan::Judge;
 use crate::live::commands::converge::{Premises, bind_to_cluster, converge};
 use crate::live::commands::patch::patched;
 use crate::live::commands::put::remove_unused_secret;
@@ -50,6 +51,7 @@ pub(super) fn decide(
             faults: reports,
             has_faulty_arguments: call.has_faults,
             serves_through_others: draft.serves_through_others,
+            judge: &mut Judge::default(),
         };
         let wanted = converge(
             state,

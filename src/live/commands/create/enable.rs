@@ -7,6 +7,7 @@ use super::slice::slice_change;
 use crate::base::findings::{Code, Report, list};
 use crate::base::kubernetes::Kind;
 use crate::compose::Composition;
+use crate::gitops::plan::Judge;
 use crate::gitops::plan::Plan;
 use crate::live::commands::converge::{Premises, bind_to_cluster, converge};
 use crate::live::commands::patch::patched;
@@ -90,6 +91,7 @@ fn decide(call: &Call<'_>, mut report: Report) -> Result<(Changes, EnableResult)
         faults,
         has_faulty_arguments: false,
         serves_through_others: false,
+        judge: &mut Judge::default(),
     };
     converge(state, &requests, premises, objects, options, &mut decision)?;
 

@@ -239,8 +239,7 @@ fn follow_image(
     current: MachineImage,
     report: &mut Report,
 ) {
-    let age = |image: &MachineImage| (image.kubernetes_version().triple(), image.flatcar_version());
-    let is_behind = |held: &MachineImage| *held != current && age(held) <= age(&current);
+    let is_behind = |held: &MachineImage| *held != current && !held.is_newer_than(&current);
     if !draft.pool.machine_image.get().is_none_or(is_behind) {
         return;
     }

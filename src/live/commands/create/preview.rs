@@ -213,7 +213,7 @@ fn check_change(new: &CreateArguments, before: &Request, after: &Request, report
     }
     let releases = |request| Inventory::new(Composition::unchecked([request]).manifests()).releases;
     for pool in compare_pools(&releases(before), &releases(after)) {
-        pool.require_consent(report);
+        pool.require_consent(false, report);
     }
     // That needs consent only on a pool that has nodes, which the facts do not tell.
     report.allow([Code::MayReplaceNodes]);

@@ -2,23 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use super::fleet_result::{FleetCompanion, FleetPool, FleetStatus, Skew};
-use super::pools::{add_machines, status_of};
+use super::fleet_result::{FleetCompanion, FleetPool, FleetStatus, ImageAge, Skew};
+use super::leaving::leaving_the_fleet;
+use super::pools::{status_of, status_of_leaving, status_of_pool};
 use crate::base::findings::{Code, Remedy, Report};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{At, Path};
 use crate::gitops::plan::cost_of;
 use crate::live::commands::charts::floats;
 use crate::live::observed::{
-    Observations, Observed, Readiness, Stop, machine_image_if_known, name_current_image, together,
+    Machines, Observations, Observed, Readiness, Stop, Undeployed, machine_image_if_known,
+    name_current_image, together,
 };
 use crate::model::contract::rules::check_skew;
-use crate::model::contract::{Key, Surroundings};
+use crate::model::contract::{Cost, Key, Prices, Surroundings};
 use crate::model::names::{KubernetesVersion, MachineImage, Namespace};
 use crate::model::request::Role;
+use crate::rules::check::check_known_version;
 use crate::rules::manifest::{
     AwsClusterView, ClusterView, ControlPlaneView, FoundRelease, HelmReleaseView, Inventory,
-    Manifest, OciRepositoryView, View,
+    MachinePoolView, Manifest, OciRepositoryView, View,
 };
 
 /// The decision of [`fleet_status`](crate::live::fleet_status()).
@@ -48,8 +51,12 @@ pub(crate) fn fleet_status(
                     floating: floats(found),
                 }),
             }
+            warn_of_known_faults(found, &mut report);
         }
     }
+    let installed: Vec<&FoundRelease> = inventory.pools().collect();
+    let leaving = leaving_the_fleet(seen, scope, &installed, &mut report)?;
+    pools.extend(leaving.iter().map(leaving_pool));
     Ok(FleetStatus {
         pools,
         companions,
@@ -157,18 +164,21 @@ impl<'a> FleetMember<'a> {
     }
 
     fn pool(&self, found: &FoundRelease, report: &mut Report) -> Result<FleetPool, Stop> {
-        let mut status = status_of(found, &Readiness::of(found), report);
-        let machines = self
-            .seen
-            .get_in_list(self.scope, self.namespace, &status.name)?;
-        add_machines(&mut status, machines, report);
-        self.warn_of_lag(found, report)?;
+        let place = (self.namespace, &*found.pool_name());
+        let machines = Machines::in_lists(self.seen, self.scope, place)?;
+        let status = status_of_pool(found, &machines, report);
+        let undeployed = Undeployed::of(found, &machines);
+        let running = Undeployed::or_release(undeployed.as_ref(), found);
+        if let Some(running) = running {
+            self.warn_of_lag(running, report)?;
+        }
 
-        let surrounded = found.surrounded_by(&self.surroundings);
-        let summary = surrounded.summary();
-        let version = found.kubernetes_version();
+        let surrounded = running.map(|it| it.surrounded_by(&self.surroundings));
+        let summary = surrounded.as_ref().and_then(FoundRelease::summary);
+        let version = running.and_then(FoundRelease::kubernetes_version);
         let default = summary.as_ref().filter(|_| !found.may_override_defaults());
-        let accelerator = found.open_value_of(Key::Accelerator);
+        let accelerator = running.and_then(|it| it.open_value_of(Key::Accelerator));
+        let image = running.and_then(|it| it.open_value_of(Key::MachineImage));
         let companions = self
             .releases
             .iter()
@@ -185,11 +195,12 @@ impl<'a> FleetMember<'a> {
             skew: version.as_ref().zip(self.control_plane.as_ref()).map(skew),
             kubernetes_version: version.map(|version| version.to_string()),
             control_plane_version: self.control_plane.as_ref().map(ToString::to_string),
-            machine_image: found.open_value_of(Key::MachineImage).map(String::from),
+            machine_image: image.map(String::from),
+            image_age: image.and_then(|image| self.age_of(image)),
             current_image: self.image.as_ref().map(ToString::to_string),
             floating: floats(found),
             companions: companions.collect(),
-            cost: cost_of(&surrounded, summary.as_ref()),
+            cost: cost_of(&found.surrounded_by(&self.surroundings), summary.as_ref()),
         })
     }
 
@@ -203,7 +214,7 @@ impl<'a> FleetMember<'a> {
         }
         if lag.is_empty()
             && let (Some(own), Some(current)) = (found.value_of(Key::MachineImage), &self.image)
-            && own != current.as_str()
+            && self.age_of(own) == Some(ImageAge::Outdated)
         {
             let message = format!("its cluster's current image is {current}, and it boots another");
             lag.warning(Code::ImageOutdated, Path::ROOT, message)
@@ -214,10 +225,58 @@ impl<'a> FleetMember<'a> {
         name_current_image(self.seen, cluster.as_ref(), lag.drafts_mut())?;
         for draft in lag.drafts_mut() {
             draft.message = format!("{}: {}", found.pool_name(), draft.message);
-            draft.lower();
+            draft.lower().about().pools.push(found.pool_name());
+            // An upgrade leaves an image alone that is ahead, and so is no remedy for that.
+            if found
+                .value_of(Key::MachineImage)
+                .and_then(|it| self.age_of(it))
+                != Some(ImageAge::Outdated)
+            {
+                draft.remedy = None;
+            }
         }
         report.append(lag);
         Ok(())
+    }
+
+    fn age_of(&self, image: &str) -> Option<ImageAge> {
+        let current = self.image.as_ref()?;
+        Some(match image.parse::<MachineImage>() {
+            Ok(own) if own == *current => ImageAge::Current,
+            Ok(own) if own.is_newer_than(current) => ImageAge::Newer,
+            _ => ImageAge::Outdated,
+        })
+    }
+}
+
+/// The chart that runs counts, or else the one that is on its way.
+fn warn_of_known_faults(found: &FoundRelease, report: &mut Report) {
+    let Some(version) = found.release.running_version().or(found.running_version()) else {
+        return;
+    };
+    let mut faults = Report::default();
+    check_known_version(found, &version, &At::ROOT, &mut faults);
+    faults.retain(|fault| fault.code == Code::ChartTooOld);
+    for fault in faults.drafts_mut() {
+        fault.message = format!("{}: {}", found.pool_name(), fault.message);
+    }
+    report.append(faults.lowered());
+}
+
+fn leaving_pool(machines: &MachinePoolView) -> FleetPool {
+    FleetPool {
+        status: status_of_leaving(machines),
+        cluster: machines.cluster().map(String::from),
+        accelerator: None,
+        kubernetes_version: None,
+        control_plane_version: None,
+        skew: None,
+        machine_image: None,
+        current_image: None,
+        image_age: None,
+        floating: false,
+        companions: Vec::new(),
+        cost: Cost::of(None, None, &Prices::default()),
     }
 }
 

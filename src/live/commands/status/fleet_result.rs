@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::pools::PoolStatus;
+use crate::base::decode::choice;
 use crate::base::findings::Findings;
 use crate::model::contract::{Cost, Prices};
 
@@ -19,7 +20,8 @@ pub struct FleetStatus {
     pub findings: Findings,
 }
 
-/// One pool of the fleet. What is not known is left out, and so are its phase and steps.
+/// One pool of the fleet, as it runs. What is not known is left out. Only a pool whose release is
+/// gone has a phase.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -48,12 +50,27 @@ pub struct FleetPool {
     /// The image of the cluster's Release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current_image: Option<String>,
+    /// How the two compare.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_age: Option<ImageAge>,
     /// Whether Flux may move it to another chart by itself.
     pub floating: bool,
     /// Its cluster's companions: `operator`, `serving`, both or none.
     pub companions: Vec<String>,
     /// What it costs.
     pub cost: Cost,
+}
+
+choice! {
+    /// How a pool's image compares with that of its cluster's Release.
+    pub enum ImageAge: "an image's age" {
+        /// It is older, or else another.
+        Outdated = "outdated",
+        /// It is the same.
+        Current = "current",
+        /// It is newer, and is taken to be chosen on purpose.
+        Newer = "newer",
+    }
 }
 
 /// How a pool's Kubernetes version relates to its control plane's.

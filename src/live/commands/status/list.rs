@@ -7,7 +7,9 @@ use super::pools::{PoolStatus, status_of_all};
 use crate::base::findings::{Findings, Report};
 use crate::live::guards::Owner;
 use crate::live::inputs::ListArguments;
-use crate::live::observed::{ClusterState, Observations, Observed, Stop};
+use crate::live::observed::{
+    ClusterState, Machines, Observations, Observed, Stop, Undeployed, together,
+};
 use crate::live::shared::{Backend, backends_of, serving_namespace};
 use crate::live::workload::{
     Workload, base_name, cache_claims, controllers, warn_of_unread_claims, warn_of_unused_claims,
@@ -42,7 +44,7 @@ pub struct ListResult {
     pub findings: Findings,
 }
 
-/// One pool. What is not known is left out, as for a pool whose release is gone.
+/// One pool, as it runs. What is not known is left out, as for a pool whose release is gone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -99,17 +101,19 @@ fn list(
     status.findings.extend(prices.warning());
 
     let listed = |status: PoolStatus| {
-        let found = state
-            .inventory
-            .pools()
-            .find(|pool| pool.pool_name() == status.name);
-        ListedPool::of(status, found, &surroundings, prices)
+        let mut pools = state.inventory.pools();
+        let Some(found) = pools.find(|pool| pool.pool_name() == status.name) else {
+            return Ok(ListedPool::of(status, None, &surroundings, prices));
+        };
+        let undeployed = Undeployed::of(found, &Machines::of(&state, &status.name)?);
+        let running = Undeployed::or_release(undeployed.as_ref(), found);
+        Ok(ListedPool::of(status, running, &surroundings, prices))
     };
     Ok(ListResult {
         cluster: state.name.clone(),
         namespace: state.namespace.clone(),
         control_plane_version: control_plane?,
-        pools: status.pools.into_iter().map(listed).collect(),
+        pools: together(status.pools.into_iter().map(listed))?,
         companions: status.companions,
         backend: backend?,
         findings: status.findings,

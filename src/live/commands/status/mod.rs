@@ -9,8 +9,9 @@ mod pools;
 mod steps;
 
 pub(crate) use fleet::fleet_status;
-pub use fleet_result::{FleetCompanion, FleetPool, FleetStatus, Skew};
+pub use fleet_result::{FleetCompanion, FleetPool, FleetStatus, ImageAge, Skew};
 pub(crate) use list::list_node_pools;
 pub use list::{ListResult, ListedPool};
 pub(crate) use pools::cluster_status;
 pub use pools::{ClusterStatus, PoolStatus};
+pub(super) use pools::{status_of_pool, status_with_steps};

@@ -4,16 +4,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::leaving::{leaving_pool, leaving_pools};
-use super::steps::{Lifecycle, prewarms};
+use super::steps::{Lifecycle, machine_pool_step, prewarms};
 use crate::base::findings::{Code, Findings, Report, quoted};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
 use crate::live::guards::{check_full_name, warn_of_begun_teardown};
 use crate::live::observed::{
-    ClusterState, Observations, Observed, Progress, Readiness, Stop, no_such_cluster, together,
+    ClusterState, Machines, Observations, Observed, Progress, Readiness, Stop, Undeployed,
+    UndeployedValue, no_such_cluster, together,
 };
 use crate::live::views::JobView;
-use crate::live::workload::Workload;
+use crate::live::workload::{Workload, read_launches_ahead};
 use crate::live::{LiveOptions, Phase, PoolStep, StepName, StepState, Target};
 use crate::model::names::PoolName;
 use crate::model::request::Role;
@@ -48,7 +49,11 @@ pub struct PoolStatus {
     /// The version of the chart that Helm has deployed, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub running_version: Option<String>,
-    /// Whether Flux has fetched the pinned chart and released it with the present specification.
+    /// The values that run in the place of its release's, while Flux has not deployed those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undeployed: Vec<UndeployedValue>,
+    /// Whether Flux has released the pinned chart with the present specification. A pool must also
+    /// have its MachinePool, and no step of its phase may have failed.
     pub ready: bool,
     /// Whether Flux has given up on that chart and specification, until something changes.
     pub stalled: bool,
@@ -57,7 +62,7 @@ pub struct PoolStatus {
     pub replicas: Option<u32>,
     /// What it waits for, or Flux's message, without the pool's masked values and any login in a URL.
     pub message: String,
-    /// A pool's steps in one word. Unlike `ready`, it takes the nodes into account.
+    /// A pool's steps in one word. Unlike `ready`, it waits for the nodes too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub phase: Option<Phase>,
     /// A pool's steps.
@@ -113,34 +118,26 @@ fn status_with(
     options: &LiveOptions,
     mut report: Report,
 ) -> Result<ClusterStatus, Stop> {
-    let pool_names = state.inventory.pools().map(FoundRelease::pool_name);
-    let prewarmed = state.inventory.pools().filter(|pool| prewarms(pool));
+    let pools: Vec<&FoundRelease> = state.inventory.pools().collect();
+    let names: Vec<String> = pools.iter().map(|pool| pool.pool_name()).collect();
+    let prewarmed = pools.iter().filter(|pool| prewarms(pool));
     let jobs = prewarmed.map(|it| JobView::name_for(&it.pool_name()));
     together([
-        state.read_all(Kind::MachinePool, pool_names),
+        Machines::read_all(state, &names),
         state.read_all(Kind::Job, jobs),
     ])?;
     let workload = Workload::of(state, options)?;
+    for name in &names {
+        read_launches_ahead(workload, name);
+    }
 
     let (mut pools, mut companions) = (Vec::new(), Vec::new());
     for found in &state.inventory.releases {
-        let readiness = Readiness::of(found);
-        let mut status = status_of(found, &readiness, &mut report);
-        if found.role == Role::Pool {
-            let machines = state.machines_of(found)?;
-            let lifecycle = Lifecycle {
-                state,
-                workload,
-                pool: found,
-                readiness: &readiness,
-                machines: &machines,
-            };
-            let (phase, steps) = lifecycle.phase_and_steps(&mut report)?;
-            (status.phase, status.steps) = (Some(phase), steps);
-            add_machines(&mut status, machines, &mut report);
-            pools.push(status);
-        } else {
-            companions.push(status);
+        match found.role {
+            Role::Pool => pools.push(status_with_steps(state, workload, found, &mut report)?),
+            Role::Companion(_) => {
+                companions.push(status_of(found, &Readiness::of(found), &mut report))
+            }
         }
     }
     pools.extend(leaving.iter().map(status_of_leaving));
@@ -152,7 +149,31 @@ fn status_with(
     })
 }
 
-fn status_of_leaving(machines: &MachinePoolView) -> PoolStatus {
+pub(in crate::live::commands) fn status_with_steps(
+    state: &ClusterState<'_>,
+    workload: Workload<'_>,
+    pool: &FoundRelease,
+    report: &mut Report,
+) -> Result<PoolStatus, Stop> {
+    let machines = &Machines::of(state, &pool.pool_name())?;
+    let mut status = status_of_pool(pool, machines, report);
+    let lifecycle = Lifecycle {
+        state,
+        workload,
+        pool,
+        readiness: &Readiness::of(pool),
+        machines,
+    };
+    let (phase, steps) = lifecycle.phase_and_steps(report)?;
+    let failed = steps.iter().find(|step| step.state == StepState::Failed);
+    if let Some(failed) = failed.filter(|_| phase == Phase::Failed) {
+        status.withhold_ready(&failed.message);
+    }
+    (status.phase, status.steps) = (Some(phase), steps);
+    Ok(status)
+}
+
+pub(super) fn status_of_leaving(machines: &MachinePoolView) -> PoolStatus {
     let message = match machines.is_being_deleted() {
         true => "its release is gone, and its MachinePool is terminating",
         false => "its release is gone, and its MachinePool has not been deleted",
@@ -170,6 +191,7 @@ fn status_of_leaving(machines: &MachinePoolView) -> PoolStatus {
         version: String::new(),
         digest: None,
         running_version: None,
+        undeployed: Vec::new(),
         ready: false,
         stalled: false,
         replicas: machines.replicas(),
@@ -193,6 +215,7 @@ pub(super) fn status_of(
         version: found.range_or_tag().unwrap_or_default(),
         digest: found.digest().map(String::from),
         running_version: found.release.running_version().map(|it| it.to_string()),
+        undeployed: Vec::new(),
         ready: progress == Progress::Ready,
         stalled: progress == Progress::Stalled,
         replicas: None,
@@ -202,19 +225,35 @@ pub(super) fn status_of(
     }
 }
 
-/// Before Flux 2.8, a pool that is made again over its terminating MachinePool is ready at once,
+impl PoolStatus {
+    fn withhold_ready(&mut self, cause: &str) {
+        if self.ready {
+            self.ready = false;
+            self.message = format!("Flux has released it, but {cause}");
+        }
+    }
+}
+
+/// A pool's state, as far as the management cluster tells.
+///
+/// Before Flux 2.8, a pool that is made again over its terminating MachinePool is released at once,
 /// and stays so when that is gone.
-pub(super) fn add_machines(
-    status: &mut PoolStatus,
-    machines: Observed<MachinePoolView>,
+pub(in crate::live::commands) fn status_of_pool(
+    found: &FoundRelease,
+    machines: &Machines,
     report: &mut Report,
-) {
-    match machines {
+) -> PoolStatus {
+    let readiness = Readiness::of(found);
+    let mut status = status_of(found, &readiness, report);
+    if let Some(undeployed) = Undeployed::of(found, machines) {
+        undeployed.warn(report);
+        status.undeployed = undeployed.values;
+    }
+    match &machines.pool {
         Observed::Found(machines) => {
             status.replicas = machines.replicas();
-            if status.ready && machines.is_being_deleted() {
-                status.ready = false;
-                status.message = "Flux has released it, but its MachinePool is terminating".into();
+            if machines.is_being_deleted() {
+                status.withhold_ready("its MachinePool is terminating");
             }
         }
         Observed::Absent if status.ready => {
@@ -237,6 +276,11 @@ pub(super) fn add_machines(
         }
         Observed::Absent | Observed::Forbidden(_) => {}
     }
+    let step = machine_pool_step(found, &readiness, machines);
+    if step.state == StepState::Failed {
+        status.withhold_ready(&step.message);
+    }
+    status
 }
 
 /// Flux goes by the digest and ignores the tag, so editing only the tag changes nothing.

@@ -3,20 +3,20 @@
 use super::launch_advice::advice;
 use crate::base::findings::{Code, Report, counted};
 use crate::base::yaml::Path;
-use crate::live::observed::{ClusterState, Observed, Progress, Readiness, Stop};
+use crate::live::observed::{ClusterState, Machines, Observed, Progress, Readiness, Stop};
 use crate::live::views::{JobView, PodView};
-use crate::live::workload::{PoolNode, Selector, Workload, launch_failures, pool_nodes};
+use crate::live::workload::{PoolNode, Selector, Stage, Workload, launch_failures, pool_nodes};
 use crate::live::{Phase, PoolStep, StepName, StepState};
 use crate::model::contract::Key;
 use crate::rules::disclosure::MaskedValues;
-use crate::rules::manifest::{Condition, ConditionType, FoundRelease, MachinePoolView};
+use crate::rules::manifest::{Condition, ConditionType, FoundRelease};
 
 pub(super) struct Lifecycle<'a> {
     pub state: &'a ClusterState<'a>,
     pub workload: Workload<'a>,
     pub pool: &'a FoundRelease,
     pub readiness: &'a Readiness,
-    pub machines: &'a Observed<MachinePoolView>,
+    pub machines: &'a Machines,
 }
 
 fn step(name: StepName, state: StepState, message: impl Into<String>) -> PoolStep {
@@ -46,9 +46,54 @@ pub(super) fn prewarms(pool: &FoundRelease) -> bool {
     pool.value_of(Key::Prewarm) == Some("true")
 }
 
+pub(super) fn machine_pool_step(
+    found: &FoundRelease,
+    readiness: &Readiness,
+    machines: &Machines,
+) -> PoolStep {
+    let step = |state, message: &str| step(StepName::MachinePool, state, message);
+    let pool = match &machines.pool {
+        Observed::Found(pool) => pool,
+        Observed::Absent if readiness.progress == Progress::Ready => {
+            return step(StepState::Failed, "there is no MachinePool");
+        }
+        Observed::Absent => return step(StepState::Pending, "there is no MachinePool yet"),
+        Observed::Forbidden(_) => {
+            return step(
+                StepState::Unknown,
+                "the account may not read the MachinePool",
+            );
+        }
+    };
+    let step = match machines.trouble() {
+        Some(trouble) => {
+            let cause = MaskedValues::of_objects(found.objects()).removed_from(&trouble.cause);
+            match trouble.is_failure {
+                true => step(
+                    StepState::Failed,
+                    &format!("the MachinePool has failed: {cause}"),
+                ),
+                false => step(
+                    StepState::InProgress,
+                    &format!("the MachinePool is not ready yet: {cause}"),
+                ),
+            }
+        }
+        None if pool.is_provisioned() => step(StepState::Done, "the MachinePool is ready"),
+        None => step(StepState::InProgress, "the MachinePool is not ready yet"),
+    };
+    let end = pool.condition(ConditionType::InfrastructureReady);
+    step.between(
+        pool.created_at(),
+        end.or(pool.condition(ConditionType::Ready)),
+    )
+}
+
 impl Lifecycle<'_> {
     pub fn phase_and_steps(&self, report: &mut Report) -> Result<(Phase, Vec<PoolStep>), Stop> {
-        let mut steps = vec![self.release(), self.machine_pool(), self.nodes(report)?];
+        let machines = machine_pool_step(self.pool, self.readiness, self.machines);
+        let nodes = self.nodes(machines.state == StepState::Done, report)?;
+        let mut steps = vec![self.release(), machines, nodes];
         let unfinished = steps.iter().find(|step| step.state != StepState::Done);
         let phase = match unfinished.map(|it| (it.name, it.state)) {
             _ if self.is_being_removed() => Phase::Removing,
@@ -74,7 +119,7 @@ impl Lifecycle<'_> {
                 .sources()
                 .chain([&**release])
                 .any(|object| object.is_being_deleted())
-            || matches!(self.machines, Observed::Found(it) if it.is_being_deleted())
+            || matches!(&self.machines.pool, Observed::Found(it) if it.is_being_deleted())
     }
 
     fn release(&self) -> PoolStep {
@@ -91,49 +136,34 @@ impl Lifecycle<'_> {
         step(StepName::Release, state, &self.readiness.message).between(release.created_at(), ready)
     }
 
-    fn machine_pool(&self) -> PoolStep {
-        let step = |state, message| step(StepName::MachinePool, state, message);
-        let machines = match self.machines {
-            Observed::Found(machines) => machines,
-            Observed::Absent => return step(StepState::Pending, "there is no MachinePool yet"),
-            Observed::Forbidden(_) => {
-                return step(
-                    StepState::Unknown,
-                    "the account may not read the MachinePool",
-                );
-            }
-        };
-        let step = if machines.is_ready() {
-            step(StepState::Done, "the MachinePool is ready")
-        } else {
-            step(StepState::InProgress, "the MachinePool is not ready yet")
-        };
-        step.between(machines.created_at(), machines.readiness())
-    }
-
-    fn nodes(&self, report: &mut Report) -> Result<PoolStep, Stop> {
+    /// Until the pool is provisioned, it cannot have a NodePool.
+    fn nodes(&self, is_provisioned: bool, report: &mut Report) -> Result<PoolStep, Stop> {
         let step = |state, message: String| step(StepName::Nodes, state, message);
         let name = self.pool.pool_name();
         let nodes = pool_nodes(self.workload, &name)?;
-        let (failures, unread_events) = launch_failures(self.workload, &name, &nodes)?;
+        let (mut failures, unread_events) = launch_failures(self.workload, &name, &nodes)?;
+        failures.retain(|failure| is_provisioned || failure.stage != Stage::NoNodePool);
         if let Some(last) = failures.last() {
-            let cause = format!("{}: {}", last.reason, last.message);
-            let cause = MaskedValues::of_objects(self.pool.objects()).removed_from(&cause);
+            let cause = MaskedValues::of_objects(self.pool.objects()).removed_from(&last.cause);
             let advice = advice(self.state, self.pool, last)?;
             let message = format!("Karpenter cannot launch a node of {name}: {cause}");
             report
                 .warning(Code::LaunchFailed, Path::ROOT, &message)
                 .help(&advice);
-            let failed = step(StepState::InProgress, format!("{message} ({advice})"));
-            return Ok(failed.between(failures[0].time.as_deref(), None));
+            let state = match last.stage {
+                Stage::NoNodePool => StepState::Pending,
+                Stage::NodePool => StepState::Failed,
+                Stage::Launch | Stage::Join => StepState::InProgress,
+            };
+            let start = failures.iter().filter_map(|it| it.time.as_deref()).min();
+            return Ok(step(state, format!("{message} ({advice})")).between(start, None));
         }
         let count =
             |is_it: fn(&PoolNode) -> bool| nodes.nodes.iter().filter(|node| is_it(node)).count();
-        let launching = count(|node| matches!(node, PoolNode::Launching(_)));
+        let launching = count(PoolNode::is_starting);
         let terminating = count(|node| matches!(node, PoolNode::Terminating(_)));
         let running = counted(nodes.nodes.len() - launching - terminating, "node");
-        let unread = nodes.unread_claims.as_ref().or(nodes.unread_nodes.as_ref());
-        Ok(match unread.or(unread_events.as_ref()) {
+        Ok(match nodes.unread().or(unread_events.as_ref()) {
             Some(unread) => {
                 let consequence = "it is not known whether nodes can launch";
                 self.workload.warn(unread, Path::ROOT, consequence, report);
@@ -143,10 +173,7 @@ impl Lifecycle<'_> {
             None => {
                 let message =
                     format!("{running}, {launching} launching, {terminating} terminating");
-                let claims = nodes
-                    .nodes
-                    .iter()
-                    .filter(|node| matches!(node, PoolNode::Launching(_)));
+                let claims = nodes.nodes.iter().filter(|node| node.is_starting());
                 let start = claims.filter_map(|claim| claim.claim()?.created_at()).min();
                 step(StepState::InProgress, message).between(start, None)
             }

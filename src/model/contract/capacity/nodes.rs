@@ -26,6 +26,8 @@ pub(crate) struct Capacity {
     pub replicas: u32,
     /// False if a size or the GPU limit is a variable, is faulty, or may come from unseen values.
     pub is_known: bool,
+    /// Why it is not known, if that is the chart's doing.
+    pub doubt: Option<&'static str>,
 }
 
 impl Capacity {
@@ -36,6 +38,12 @@ impl Capacity {
     /// The sizes of which at least one node fits the limits.
     pub fn launchable(&self) -> impl Iterator<Item = Size> {
         self.shapes().map(|shape| shape.size)
+    }
+
+    /// The sizes of which not even one does.
+    pub fn unlaunchable(&self) -> impl Iterator<Item = Size> {
+        let sizes = self.sizes.iter().copied();
+        sizes.filter(|size| self.is_known && self.exceeded_by(*size).is_some())
     }
 
     /// The first limit that a single node of this size exceeds, and what the node counts there.

@@ -6,18 +6,16 @@ use crate::base::decode::{Field, List, Optional};
 use crate::model::contract::{
     Accelerator, Contract, GPU, Key, LibSource, Literal, PoolValues, Size, Values, Volumes,
 };
-use crate::model::names::VolumeSize;
+use crate::model::names::{Quantity, VolumeSize};
 
 impl Capacity {
     /// `None` if the accelerator is not known.
     pub fn of(values: &Values, contract: &Contract) -> Option<Self> {
         let pool = values.pool();
         let sizes = pool.effective_sizes(contract);
-        let mut limits = pool.effective_limits(contract);
+        let limits = pool.effective_limits(contract);
         let has_whole_sizes = !sizes.is_empty() && pool.sizes.get().is_none_or(List::is_whole);
         let is_known = has_whole_sizes && limits[Resource::Gpu as usize] != UNLIMITED;
-        // With one limit that always holds, every count is finite.
-        limits[Resource::Gpu as usize] = limits[Resource::Gpu as usize].min(u32::MAX.into());
 
         let unset = Volumes::default();
         let volumes = pool.volumes.effective(Some, Some(&unset));
@@ -31,7 +29,7 @@ impl Capacity {
             },
             default_pods,
         );
-        Some(Self {
+        let capacity = Self {
             accelerator: pool.effective_accelerator(contract)?,
             sizes: sizes.into_iter().map(|(_, size)| size).collect(),
             limits,
@@ -46,7 +44,41 @@ impl Capacity {
             max_pods: max_pods.unwrap_or_default().into(),
             replicas: 1,
             is_known,
-        })
+            doubt: None,
+        };
+        Some(capacity.bounded())
+    }
+
+    /// The same under the limits that a chart has rendered, which need not be those of its values.
+    /// `family` and `sizes` are what that lets Karpenter launch.
+    pub fn as_rendered(
+        mut self,
+        limit: impl Fn(&str) -> Option<Quantity>,
+        family: &[&str],
+        sizes: &[&str],
+    ) -> Self {
+        let amount = |resource: Resource| Some(resource.amount_in(&limit(resource.key())?));
+        let is_listed = |name: &&str| self.sizes.iter().any(|size| size.as_str() == *name);
+        self.doubt = if amount(Resource::Gpu).is_none() {
+            Some("the chart renders no GPU limit")
+        } else if family != [self.accelerator.family()]
+            || sizes.is_empty()
+            || !sizes.iter().all(is_listed)
+        {
+            Some("the chart lets other instance types launch than the pool's values name")
+        } else {
+            None
+        };
+        self.is_known &= self.doubt.is_none();
+        self.limits = Resource::ALL.map(|resource| amount(resource).unwrap_or(UNLIMITED));
+        self.bounded()
+    }
+
+    /// With one limit that always holds, every count is finite.
+    fn bounded(mut self) -> Self {
+        let gpus = &mut self.limits[Resource::Gpu as usize];
+        *gpus = (*gpus).min(u32::MAX.into());
+        self
     }
 }
 

@@ -1,21 +1,26 @@
 //! `upgrade --live`: plans everything, and then goes pool by pool.
 
 use gpu_pool_composer::cluster::ManagementCluster;
-use gpu_pool_composer::live::{
-    ClusterStatus, Phase, PoolStatus, PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading,
-};
+use gpu_pool_composer::live::{PoolUpgrade, UpgradeInputs, UpgradePlan, Upgrading};
 use gpu_pool_composer::plan::RenderOutputs;
 use gpu_pool_composer::registry::Downloads;
-use gpu_pool_composer::{Code, Finding, Findings, Source};
+use gpu_pool_composer::{Finding, Findings, Source};
 
 use super::Upgrade;
+use super::watch::Watch;
 use crate::commands::live::Refusal;
 use crate::commands::shared::{TextOrJson, registry_with};
-use crate::commands::waiting::{Awaited, wait_for};
 use crate::report::{self, Outcome};
 
 pub fn run(command: &Upgrade) -> Outcome {
-    let work = async |cluster| Ok(upgrade(command, &cluster).await);
+    let work = async |mut cluster: ManagementCluster| {
+        if command.names_workloads() {
+            let file = command.workload_kubeconfig.as_deref();
+            let file = file.or(command.writing.connection.kubeconfig());
+            cluster = cluster.with_workload_contexts(file, command.workload_context.as_deref());
+        }
+        Ok(upgrade(command, &cluster).await)
+    };
     command.writing.run(command.output, |_| {}, work)?
 }
 
@@ -33,10 +38,10 @@ async fn upgrade(command: &Upgrade, cluster: &ManagementCluster) -> Outcome {
         return command.conclude(&plan, &[], &names);
     }
     for (position, pool) in pools.iter().enumerate() {
-        let verb = if pool.objects.is_empty() {
-            "waiting for"
-        } else {
-            "upgrading"
+        let verb = match (pool.is_resumed, pool.objects.is_empty()) {
+            (false, _) => "upgrading",
+            (true, false) => "retrying",
+            (true, true) => "waiting for",
         };
         report::note(format_args!(
             "{verb} {} ({} of {})",
@@ -44,7 +49,10 @@ async fn upgrade(command: &Upgrade, cluster: &ManagementCluster) -> Outcome {
             position + 1,
             pools.len()
         ));
-        if let Err(findings) = upgrade_pool(command, cluster, pool, &inputs).await {
+        let is_followed = pools[position + 1..]
+            .iter()
+            .any(|it| !it.objects.is_empty());
+        if let Err(findings) = upgrade_pool(command, cluster, (pool, is_followed), &inputs).await {
             let failure = Refusal::new(TextOrJson::Text, &[]).show(&findings);
             let (done, remaining) = names.split_at(position);
             report::note(format_args!(
@@ -57,7 +65,6 @@ async fn upgrade(command: &Upgrade, cluster: &ManagementCluster) -> Outcome {
             command.conclude(&plan, done, remaining)?;
             return Err(failure);
         }
-        report::note(format_args!("Flux has released {}", pool.name));
     }
     command.conclude(&plan, &names, &[])
 }
@@ -109,10 +116,11 @@ fn without_line(mut finding: Finding) -> Finding {
     finding
 }
 
+/// `is_followed` says whether a later pool is yet to be written.
 async fn upgrade_pool(
     command: &Upgrade,
     cluster: &ManagementCluster,
-    pool: &PoolUpgrade,
+    (pool, is_followed): (&PoolUpgrade, bool),
     inputs: &UpgradeInputs,
 ) -> Result<(), Findings> {
     let written = cluster
@@ -122,53 +130,10 @@ async fn upgrade_pool(
         report::note(format_args!("{}", written.plan));
         return Err(written.plan.findings);
     }
-    let read = async || {
-        let ClusterStatus {
-            pools, findings, ..
-        } = cluster.cluster_status(&pool.target, None).await?;
-        let status = pools.into_iter().find(|it| it.name == pool.name);
-        Ok(Watched { status, findings })
+    let watch = Watch {
+        command,
+        cluster,
+        pool,
     };
-    let watched = wait_for(command.timeout, read).await?;
-    if let Some(watched) = &watched {
-        report::warnings(&watched.findings, &[]);
-    }
-    let why = match watched.map(|it| it.status) {
-        Some(Some(status)) if is_done(&status) => return Ok(()),
-        Some(Some(status)) if status.stalled => format!("Flux has given up: {}", status.message),
-        Some(Some(status)) => format!("the time has run out: {}", status.message),
-        Some(None) => "it is gone".into(),
-        None => "the API server has not answered".into(),
-    };
-    let message = format!("{} has not become ready; {why}", pool.name);
-    let help = "fix it, or name the other clusters or pools to go on without it";
-    Err(Finding::error(Code::NotReady, "", message)
-        .with_help(help)
-        .into())
-}
-
-/// The pool that is waited for, unless it is gone, and the warnings about its cluster.
-struct Watched {
-    status: Option<PoolStatus>,
-    findings: Findings,
-}
-
-fn is_done(status: &PoolStatus) -> bool {
-    status.ready && status.phase != Some(Phase::Failed)
-}
-
-impl Awaited for Watched {
-    fn is_settled(&self) -> bool {
-        self.status
-            .as_ref()
-            .is_none_or(|status| is_done(status) || status.stalled)
-    }
-
-    fn progress(&self) -> Vec<String> {
-        Vec::from_iter(
-            self.status
-                .as_ref()
-                .map(|it| format!("{}: {}", it.name, it.message)),
-        )
-    }
+    watch.until_done(is_followed).await
 }

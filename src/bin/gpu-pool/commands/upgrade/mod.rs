@@ -3,6 +3,7 @@
 mod arguments;
 mod files;
 mod live;
+mod watch;
 
 pub use arguments::Upgrade;
 
