@@ -19,18 +19,39 @@ fn init(more: &[&str]) -> Run {
 
 #[test]
 fn flags_give_a_request_with_comments_that_composes_as_the_minimal_one() {
-    let text = init(&["--machine-image", IMAGE]).ok();
+    let bare = init(&["--machine-image", IMAGE, "--no-operator"]);
+    assert!(bare.stderr.contains("warning[no-operator]"), "{bare:?}");
+    let text = bare.ok();
     assert!(text.starts_with("# yaml-language-server: $schema=request.schema.json\n"));
     assert_eq!(
         text.lines()
             .filter(|it| it.trim_start().starts_with("# "))
             .count(),
-        8
+        9
     );
     assert_eq!(
         composed(&text).to_yaml(),
         read("fixtures/expected/minimal.yaml")
     );
+}
+
+#[test]
+fn the_request_has_the_gpu_operator_and_takes_both_charts_from_the_given_registry() {
+    let run = init(&[
+        "--machine-image",
+        IMAGE,
+        "--chart-registry",
+        "oci://r.example.io/charts",
+    ]);
+    assert_eq!(run.stderr.matches("warning").count(), 0, "{run:?}");
+    let objects = objects(&composed(&run.ok()));
+    for (name, chart) in [
+        ("wc1-gpu-l4", "gpu-node-pool"),
+        ("wc1-gpu-operator", "gpu-operator"),
+    ] {
+        let url = &find(&objects, "OCIRepository", name)["spec"]["url"];
+        assert_eq!(*url, format!("oci://r.example.io/charts/{chart}"));
+    }
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn manifests_where_requests_are_wanted_lead_to_import() {
         for path in ["fleet/out", "fleet/out/pool.yaml"] {
             within(&fleet(), &format!("{command} {path}"))
                 .0
-                .fails(1, "`gpu-pool import`");
+                .fails(1, &format!("`gpu-pool import {path}`"));
         }
     }
 }
@@ -152,5 +152,58 @@ fn check_takes_a_control_plane_for_all_clusters_or_for_one() {
     assert_eq!(
         ["1.34.9", "wc1=1.34.9", "wc2=1.34.9", "wc1=new"].map(status),
         [1, 1, 0, 2]
+    );
+}
+
+#[test]
+fn another_clusters_releases_in_one_clusters_folder_get_a_warning() {
+    let warnings = |run: Run| {
+        assert_eq!(run.status, 0, "{run:?}");
+        run.stderr.matches("warning[shared-folder]").count()
+    };
+    let (named, folder) = within(&fleet(), "compose fleet --dir clusters/wc1/pools");
+    assert_eq!(warnings(named), 1);
+    for (line, count) in [
+        ("compose fleet --dir all", 0),
+        ("compose fleet --dir all", 0),
+        ("compose fleet/wc1.yaml --dir one", 0),
+        ("compose fleet/deeper --dir one", 1),
+        ("compose fleet/wc1.yaml --dir wc1", 0),
+        ("compose fleet --dir wc1", 1),
+    ] {
+        assert_eq!(warnings(again(&folder, line)), count, "{line}");
+    }
+}
+
+#[test]
+fn an_advised_command_works_as_it_is_printed() {
+    let files = fleet()
+        .with("a's pool.yaml", pool_file(json!({})))
+        .with(
+            "values.yaml",
+            files::pair(json!({}))[1]["spec"]["values"].to_string(),
+        )
+        .with("proxy.yaml", read("fixtures/requests/behind-proxy.yaml"))
+        .with("range.yaml", of("wc1").replace("0.8.0", "0.8.x"))
+        .with(
+            "taken/wc1-gpu-l4.yaml",
+            pool_file(json!({})).replace("cluster-manager", "other"),
+        );
+    let folder = within(&files, "--version").1;
+    for arguments in [
+        &["compose", "a's pool.yaml"][..],
+        &["pin", "fleet/out"],
+        &["check", "values.yaml"],
+        &["compose", "proxy.yaml", "--output", "argocd"],
+        &["check", "range.yaml"],
+    ] {
+        let first = run(binary(arguments).current_dir(folder.path()), "");
+        let advised = first.follow_advice(folder.path());
+        assert_eq!(advised.status, 0, "{first:?}\n{advised:?}");
+    }
+    let refused = again(&folder, "compose fleet/wc1.yaml --dir taken");
+    assert!(
+        refused.stderr.contains("adopt the file: `--adopt`"),
+        "{refused:?}"
     );
 }

@@ -19,7 +19,7 @@ fn interrupt(folder: &Path, program: &str, arguments: &[&str], (signal, number):
     let (script, started) = (tools.path().join(program), tools.path().join("started"));
     let text = format!(
         "#!/bin/sh\n\
-         if [ \"$1\" = package ]; then mkdir \"$5\" && : >\"$5/chart.tgz\"; exit; fi\n\
+         if [ \"$1\" = package ]; then mkdir \"$5\" && gzip </dev/null >\"$5/chart.tgz\"; exit; fi\n\
          echo $$ >{0}.new && mv {0}.new {0} && exec sleep 60\n",
         started.display()
     );

@@ -1,6 +1,6 @@
 //! Node counts and ceilings, against what Karpenter's own code has launched for 200 pools.
 //!
-//! `docs/launching.md` says how `fixtures/karpenter-limits.csv` was made, and what its columns mean.
+//! `docs/launching.md` says how `fixtures/karpenter/limits.csv` was made, and what its columns mean.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ fn request_of(row: &Row) -> Value {
 
 #[test]
 fn no_count_or_ceiling_is_too_low_and_the_exact_ones_are_equal() {
-    let table = read("fixtures/karpenter-limits.csv");
+    let table = read("fixtures/karpenter/limits.csv");
     let mut reader = csv::Reader::from_reader(table.as_bytes());
     let rows: Vec<Row> = reader.deserialize().map(Result::unwrap).collect();
     assert_eq!(rows.len(), 200);

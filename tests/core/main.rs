@@ -26,6 +26,7 @@ mod formats;
 mod generated_files;
 mod import;
 mod input;
+mod karpenter_drift;
 mod karpenter_limits;
 mod launches;
 mod live;

@@ -271,10 +271,7 @@ fn a_chart_bump_says_which_defaults_move() {
         "{plan}"
     );
     assert!(
-        plan.contains(
-            "pool.consolidateAfter moves from \"10m\" to \"30m\" (the release that moved this \
-             default is assumed)"
-        ),
+        plan.contains("pool.consolidateAfter moves from \"10m\" to a value that is not known"),
         "{plan}"
     );
     let held = json!({"pools.0.chart.version": "0.7.0", "pools.0.volumes.libSource": "ebs"});
@@ -282,6 +279,56 @@ fn a_chart_bump_says_which_defaults_move() {
         change(&json!({"pools.0.chart.version": "0.6.0"}), &held).impact(),
         Impact::MayReplaceNodes
     );
+}
+
+#[test]
+fn the_old_chart_with_the_new_values_counts_unless_its_schema_refuses_them() {
+    let held = json!({"pools.0.chart.version": "0.7.0", "pools.0.volumes.libSource": "ebs"});
+    let old = json!({"pools.0.chart.version": "0.6.0", "pools.0.volumes": null});
+    let back = change(&held, &old).to_string();
+    assert!(
+        back.contains(
+            "the old chart with the new values for a moment, in which pool.volumes.libSource"
+        ),
+        "{back}"
+    );
+    let forth = change(&old, &held).to_string();
+    assert!(
+        forth.contains("the new chart with the old values") && !forth.contains("the old chart"),
+        "{forth}"
+    );
+}
+
+#[test]
+fn a_default_that_is_not_known_is_no_ground_to_call_a_change_harmless() {
+    let busy = json!({"pools.0.consolidationPolicy": "WhenEmptyOrUnderutilized"});
+    for after in ["10m", "30m"] {
+        let spelt_out = json!({"pools.0.consolidateAfter": after});
+        assert_eq!(change(&json!({}), &spelt_out).impact(), Impact::InPlace);
+        assert_eq!(change(&busy, &spelt_out).impact(), Impact::MayReplaceNodes);
+    }
+    let known = edited(busy, json!({"pools~0~chart~version": "0.7.7"}));
+    assert_eq!(
+        change(&known, &json!({"pools.0.consolidateAfter": "10m"})).impact(),
+        Impact::None
+    );
+}
+
+#[test]
+fn a_change_that_several_pools_share_is_shown_once_below_their_names() {
+    let pools = |sizes: &[&str]| json!({"pools": (["gpu-a", "gpu-b"].map(|it| edited(pool(it), json!({"sizes": sizes}))))});
+    let text = change(&pools(&["xlarge"]), &pools(&["2xlarge"])).to_string();
+    assert!(
+        text.starts_with("~ HelmRelease org-acme/wc1-gpu-a\n~ HelmRelease org-acme/wc1-gpu-b\n-  "),
+        "{text}"
+    );
+    assert!(
+        text.contains(
+            "pool wc1-gpu-a: replaces-nodes\npool wc1-gpu-b: replaces-nodes\n  pool.sizes"
+        ),
+        "{text}"
+    );
+    assert_eq!(text.matches("2xlarge").count(), 2, "{text}");
 }
 
 #[test]
@@ -295,7 +342,8 @@ fn a_plan_reads_like_a_diff() {
 
 pool wc1-gpu-l4: in-place
   pool.maxSize changes from {\"nvidia.com/gpu\":\"4\"} to {\"nvidia.com/gpu\":\"2\"}: a lower \
-                    limit only stops growth, and removes no node
+                    limit only stops growth, and removes no node; while the pool is over it, no \
+                    busy node that has drifted is replaced
   ceiling    not known: the region is not known
 
 pool wc1-large: creates-pool

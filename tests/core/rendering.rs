@@ -1,15 +1,16 @@
 //! What is asked of Helm, and what is made of its output. `tests/real` has the real Helm.
 
-use gpu_pool_composer::Verdict;
 use gpu_pool_composer::plan::{
     Impact, Plan, RenderJob, RenderOutput, RenderOutputs, plan_rendered, render_jobs,
 };
 use gpu_pool_composer::repository::Repository;
+use gpu_pool_composer::{Source, Verdict};
 use serde_json::{Value, json};
 
 use crate::memory_cluster::{assert_refused, assert_warns};
 use crate::support::files::pool_file;
 use crate::support::*;
+use crate::workload_objects::karpenter_pool;
 
 const JOB: &str = "{apiVersion: batch/v1, kind: Job, metadata: {name: a}}";
 
@@ -32,13 +33,13 @@ fn planned(old: Value, new: Value, printed: [Result<&str, &str>; 2]) -> Result<P
         let answer = printed[usize::from(!job.chart.admits("0.8.0"))];
         outputs.add(
             &job.id,
-            answer.map(|it| RenderOutput::new("pool", true, it.as_bytes())),
+            answer.map(|it| RenderOutput::new("pool", true, it.as_bytes()).with_files(&[])),
         );
     }
     plan_rendered(&state(old), &state(new), &[], &outputs)
 }
 
-fn bump_between(before: Value, after: Value) -> Plan {
+pub fn bump_between(before: Value, after: Value) -> Plan {
     let printed = [before.to_string(), after.to_string()];
     planned(
         json!({}),
@@ -213,14 +214,10 @@ fn only_known_places_of_known_kinds_are_harmless_and_an_unknown_value_is_not_sho
         ),
         (
             karpenter,
-            "spec.nodePool.template.metadata.labels.helm~sh/chart",
-            Impact::MayReplaceNodes,
+            "metadata.labels.example~io/team",
+            Impact::InPlace,
         ),
-        (
-            karpenter,
-            "spec.nodePool.disruption.budgets",
-            Impact::MayReplaceNodes,
-        ),
+        (karpenter, "metadata.annotations.a", Impact::MayReplaceNodes),
         (
             karpenter,
             "spec.nodePool.template.spec.requirements",
@@ -247,4 +244,202 @@ fn only_known_places_of_known_kinds_are_harmless_and_an_unknown_value_is_not_sho
             "{plan}"
         );
     }
+}
+
+#[test]
+fn what_karpenter_hashes_alike_replaces_no_node() {
+    let before = karpenter_pool("org-acme", "wc1-gpu-l4", IMAGE);
+    let taints = before["spec"]["nodePool"]["template"]["spec"]["startupTaints"].clone();
+    let with_disk = |size| {
+        edited(
+            before.clone(),
+            json!({"spec.ec2NodeClass.blockDeviceMappings.0.ebs.volumeSize": size}),
+        )
+    };
+    assert_eq!(
+        bump_between(with_disk("1024Gi"), with_disk("1Ti")).impact(),
+        Impact::InPlace
+    );
+    for (path, value, impact) in [
+        (
+            "nodePool.template.spec.startupTaints",
+            json!([taints[1], taints[0]]),
+            Impact::InPlace,
+        ),
+        (
+            "nodePool.template.spec.taints.0.value",
+            json!(""),
+            Impact::InPlace,
+        ),
+        (
+            "nodePool.template.spec.terminationGracePeriod",
+            json!("1800s"),
+            Impact::InPlace,
+        ),
+        (
+            "ec2NodeClass.metadataOptions.httpEndpoint",
+            json!("enabled"),
+            Impact::InPlace,
+        ),
+        (
+            "nodePool.template.metadata.labels.empty",
+            json!(""),
+            Impact::ReplacesNodes,
+        ),
+        (
+            "nodePool.template.metadata.labels.helm~sh/chart",
+            json!("a"),
+            Impact::ReplacesNodes,
+        ),
+        (
+            "nodePool.template.metadata.annotations.a",
+            json!("a"),
+            Impact::MayReplaceNodes,
+        ),
+        (
+            "ec2NodeClass.amiSelectorTerms.0.name",
+            json!("another"),
+            Impact::ReplacesNodes,
+        ),
+        (
+            "ec2NodeClass.amiSelectorTerms.1",
+            json!({"name": "another"}),
+            Impact::MayReplaceNodes,
+        ),
+    ] {
+        let after = edited(before.clone(), json!({format!("spec.{path}"): value}));
+        assert_eq!(
+            bump_between(before.clone(), after).impact(),
+            impact,
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn a_machine_pool_that_is_a_hook_is_deleted() {
+    let plain = json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "MachinePool", "metadata": {"name": "a"}});
+    let hook = edited(
+        plain.clone(),
+        json!({"metadata.annotations": {"helm.sh/hook": "post-upgrade"}}),
+    );
+    for before in [plain, hook.clone()] {
+        assert_eq!(
+            bump_between(before, hook.clone()).impact(),
+            Impact::DeletesPool
+        );
+    }
+}
+
+#[test]
+fn the_ceiling_goes_by_the_limits_that_are_rendered() {
+    let before = karpenter_pool("org-acme", "wc1-gpu-l4", IMAGE);
+    let zoned = json!({"1.spec.values.pool.zones": ["eu-central-1a"]});
+    let costs = |change: Value| {
+        let printed = [
+            before.to_string(),
+            edited(before.clone(), change).to_string(),
+        ];
+        let plan = planned(
+            zoned.clone(),
+            bumped(zoned.clone()),
+            [Ok(&printed[0]), Ok(&printed[1])],
+        );
+        let pool = plan.unwrap().pools.remove(0);
+        (
+            pool.previous_cost.unwrap().ceiling_per_month_usd.unwrap(),
+            pool.cost.unwrap(),
+        )
+    };
+    let (old, new) = costs(json!({"spec.nodePool.limits.nvidia~com/gpu": "8"}));
+    assert!((new.ceiling_per_month_usd.unwrap() - 2.0 * old).abs() < 0.02);
+    let (_, new) = costs(json!({"spec.nodePool.limits": null}));
+    assert_eq!(
+        (new.ceiling_per_month_usd, &*new.note),
+        (None, "the chart renders no GPU limit")
+    );
+    let (_, new) = costs(json!({"spec.nodePool.template.spec.requirements.0.values": ["p5"]}));
+    assert_eq!(new.ceiling_per_month_usd, None);
+}
+
+#[test]
+fn a_chart_that_asks_the_cluster_or_has_a_new_crd_cannot_be_told() {
+    let with = |file: Option<(&str, &str)>| {
+        let (old, new) = (state(json!({})), state(bumped(json!({}))));
+        let mut outputs = RenderOutputs::default();
+        for job in render_jobs(&old, &new, &[]).unwrap() {
+            let mut files = vec![Source::new("crds/old.yaml", "kind: A")];
+            files.extend(
+                file.filter(|_| job.chart.admits("0.8.1"))
+                    .map(|(name, text)| Source::new(name, text)),
+            );
+            let output = RenderOutput::new("pool", true, JOB.as_bytes());
+            outputs.add(
+                &job.id,
+                Ok(if file.is_some() {
+                    output.with_files(&files)
+                } else {
+                    output
+                }),
+            );
+        }
+        let plan = plan_rendered(&old, &new, &[], &outputs).unwrap();
+        (plan.needs_review, plan.impact())
+    };
+    for file in [
+        (
+            "templates/a.yaml",
+            r#"{{ (lookup "v1" "Secret" "a" "b").data }}"#,
+        ),
+        (
+            "templates/_a.tpl",
+            r#"{{- if $.Capabilities.APIVersions.Has "}}" }}"#,
+        ),
+        ("templates/a.yaml", "{{/* why */}}{{ .Release.Revision }}"),
+        (
+            "templates/a.yaml",
+            "{{ with .Release }}{{\n .Revision }}{{ end }}",
+        ),
+        (
+            "templates/a.yaml",
+            r#"{{ printf "}}\"" (index .Release "Revision") }}"#,
+        ),
+        (
+            "templates/a.yaml",
+            r#"{{ tpl "{{ .Capabilities.KubeVersion }}" . }}"#,
+        ),
+        ("files/boot.conf", "{{ .Release.Revision }}"),
+        (
+            "charts/sub/templates/a.yaml",
+            r#"{{ $a := lookup "" "" "" "" }}"#,
+        ),
+        ("crds/new.yaml", "kind: B"),
+        ("crds/old.yaml", "kind: B"),
+        ("charts/sub/crds/a.yaml", "kind: B"),
+    ] {
+        assert_eq!(
+            with(Some(file)),
+            (true, Impact::MayReplaceNodes),
+            "{file:?}"
+        );
+    }
+    for file in [
+        (
+            "templates/a.yaml",
+            "# no lookup of .Capabilities here\n{{- /* nor a lookup */ -}}",
+        ),
+        (
+            "templates/a.yaml",
+            r#"{{ fail "the lookup failed" }}{{ .Values.lookup }}{{ .Values.a.Revision }}{{ $lookup := 1 }}"#,
+        ),
+        ("templates/NOTES.txt", "{{ .Release.Revision }}"),
+        ("README.md", "{{ lookup }}"),
+        ("files/crds/a.yaml", "{{ \"é"),
+    ] {
+        assert_eq!(with(Some(file)), (false, Impact::None), "{file:?}");
+    }
+    assert!(
+        with(None).0,
+        "files that were not given are not known to be harmless"
+    );
 }

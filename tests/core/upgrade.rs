@@ -141,3 +141,31 @@ fn a_fault_that_would_send_a_question_elsewhere_stops_before_any_is_asked() {
         );
     }
 }
+
+#[test]
+fn a_newer_image_and_chart_move_back_only_if_that_is_allowed_and_an_excluded_pool_stays() {
+    let image = format!(
+        "    machineImage: {}\n",
+        NEXT.replace("4593.2.4", "4600.0.0")
+    );
+    let text = two_pools(&image, &image).replace("0.8.0", "0.8.9");
+    let upgraded = |allows| {
+        let options = |it: &mut UpgradeOptions| {
+            (it.image, it.to, it.allow_downgrade) = (true, "0.8.x".parse().ok(), allows);
+            it.exclude = vec!["gpu-b".into()];
+        };
+        upgrade(&[text.as_bytes()], options).unwrap()
+    };
+    assert!(upgraded(false).changed.is_empty());
+    assert_warns(
+        &upgraded(false).warnings,
+        "doubtful-value",
+        "wc1-gpu-a stays on image",
+    );
+    let pools = &documents(str::from_utf8(&upgraded(true).contents[0]).unwrap())[0]["pools"];
+    assert_eq!(
+        [&pools[0]["machineImage"], &pools[0]["chart"]["version"]],
+        [NEXT, "0.8.5"]
+    );
+    assert_eq!(pools[1], documents(&text)[0]["pools"][1]);
+}

@@ -103,6 +103,6 @@ fn the_values_schema_has_the_keys_and_defaults_of_its_version() {
             &old_pool["consolidateAfter"]["default"],
             &new_pool["consolidateAfter"]["default"]
         ],
-        ["10m", "30m"]
+        [&"10m".into(), &serde_json::Value::Null]
     );
 }

@@ -7,6 +7,7 @@ use crate::fresh_cluster::objects_of;
 pub use crate::fresh_cluster::{CA, helm_release, object};
 use crate::rig::*;
 use crate::support::*;
+use crate::workload_objects::provisioned;
 
 /// The cluster, its organization and model-manager's namespace are all named after the test.
 pub struct Installation {
@@ -78,6 +79,17 @@ impl Installation {
         apply(&object(api_version, kind, &self.namespace, name, rest).to_string());
     }
 
+    /// Plays Helm and Cluster API for a pool that is set up.
+    pub fn add_machine_pool(&self, pool: &str, replicas: u32) {
+        let name = format!("{}-{pool}", self.name);
+        self.add(
+            "cluster.x-k8s.io/v1beta2",
+            "MachinePool",
+            &name,
+            provisioned(replicas),
+        );
+    }
+
     pub fn kubectl(&self, arguments: &[&str]) {
         tool(
             "kubectl",
@@ -128,6 +140,12 @@ impl Installation {
         self.replay_at(suffix, state, |kind| {
             find(&owned, kind, &name)["metadata"]["generation"].as_u64()
         });
+        let annotations = &find(&owned, "HelmRelease", &name)["metadata"]["annotations"];
+        let request = &annotations["reconcile.fluxcd.io/resetAt"];
+        if request.is_string() {
+            let handled = json!({"lastHandledReconcileAt": request, "lastHandledResetAt": request});
+            self.patch("helmrelease", &name, json!({"status": handled}));
+        }
     }
 
     fn replay_at(&self, suffix: &str, state: &str, generation_of: impl Fn(&str) -> Option<u64>) {
@@ -136,6 +154,9 @@ impl Installation {
             let status = &mut object["status"];
             if let Some(generation) = generation {
                 status["observedGeneration"] = generation.into();
+                if let Some(attempted) = status.get_mut("lastAttemptedGeneration") {
+                    *attempted = generation.into();
+                }
             }
             for condition in status["conditions"].as_array_mut().into_iter().flatten() {
                 if let Some(generation) = generation {
@@ -146,7 +167,7 @@ impl Installation {
             // The recordings are trimmed of fields that Flux's CRDs require.
             for attempt in status["history"].as_array_mut().into_iter().flatten() {
                 let required = json!({
-                    "name": "a", "namespace": "a", "version": 1, "chartName": "a", "digest": "a", "configDigest": "a",
+                    "name": "a", "namespace": "a", "version": 1, "chartName": "a", "digest": "a",
                     "firstDeployed": "2026-01-01T00:00:00Z", "lastDeployed": "2026-01-01T00:00:00Z",
                 });
                 *attempt = edited(attempt.take(), required);

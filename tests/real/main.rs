@@ -28,6 +28,7 @@ mod recipes;
 mod registry;
 mod rendering;
 mod rig;
+mod rollout;
 mod shape;
 mod tools;
 mod upstream;

@@ -9,11 +9,9 @@ use tempfile::TempDir;
 use crate::command::{Run, gpu_pool};
 use crate::installation::Installation;
 use crate::rig::*;
+use crate::rollout::{ALLOW, NEXT_IMAGE, assert_says, stand_in};
 use crate::support::files::{Files, stream};
 use crate::support::*;
-
-const NEXT_IMAGE: &str = "flatcar-stable-4593.2.4-kube-1.35.1-tooling-1.33.1-gs";
-const ALLOW: &str = "--allow-node-replacement";
 
 /// A folder in which to work.
 struct Desk(TempDir);
@@ -43,65 +41,6 @@ impl Desk {
     }
 }
 
-impl Installation {
-    fn with_ready_pools(name: &'static str, pools: &[&str], chart: Value) -> Self {
-        let it = Self::new(name);
-        let pool = |name: &&str| edited(pool(name), json!({"chart": chart}));
-        it.apply(
-            &it.request(json!({"pools": pools.iter().map(pool).collect::<Vec<_>>()})),
-            &[],
-        )
-        .ok();
-        for pool in pools {
-            let machines = json!({"spec.replicas": 1});
-            it.add(
-                "cluster.x-k8s.io/v1beta2",
-                "MachinePool",
-                &format!("{name}-{pool}"),
-                machines,
-            );
-            it.reconcile(pool, "ready-tag");
-        }
-        it
-    }
-
-    fn image_of(&self, pool: &str) -> Value {
-        self.release(pool)["spec"]["values"]["pool"]["machineImage"].clone()
-    }
-
-    fn upgrade(&self, flags: &[&str]) -> Run {
-        let kubeconfig = state("kubeconfig");
-        let start = [
-            "upgrade",
-            "--live",
-            "--kubeconfig",
-            &kubeconfig,
-            "--cluster",
-            self.name,
-        ];
-        gpu_pool(&[&start, flags].concat(), "")
-    }
-
-    /// Plays Flux for a pool, once that has the next image.
-    fn answer_upgrade(&self, pool: &str, state: &str) {
-        eventually("the pool is written", || self.image_of(pool) == NEXT_IMAGE);
-        self.reconcile(pool, state);
-    }
-}
-
-fn stand_in(project: &str) -> Value {
-    json!({"version": "0.8.0", "url": chart_url(&setting("RIG_REGISTRY"), project), "insecure": true})
-}
-
-#[track_caller]
-fn assert_says(run: &Run, status: i32, words: &[&str]) {
-    let all = format!("{}{}", run.stdout, run.stderr);
-    assert!(
-        run.status == status && words.iter().all(|it| all.contains(it)),
-        "{run:#?}"
-    );
-}
-
 #[test]
 #[ignore = "needs .ci/rig"]
 fn a_first_request_is_written_from_the_cluster_checked_and_applied() {
@@ -126,6 +65,23 @@ fn a_first_request_is_written_from_the_cluster_checked_and_applied() {
         0,
         &["has first-gpu-l40s already"],
     );
+    let again = gpu_pool(
+        &[
+            "init",
+            "--cluster",
+            "first",
+            "--kubeconfig",
+            &state("kubeconfig"),
+        ],
+        "",
+    );
+    assert!(!again.stdout.contains("\noperator:"), "{again:?}");
+    assert!(
+        again
+            .follow_advice(desk.0.path())
+            .ok()
+            .contains("\noperator:")
+    );
     desk.run("init --cluster first --zones eu-central-1b")
         .fails(1, "no node subnet");
 
@@ -135,13 +91,20 @@ fn a_first_request_is_written_from_the_cluster_checked_and_applied() {
     fs::write(desk.path("first.yaml"), without_image).unwrap();
     desk.run("apply first.yaml")
         .fails(1, &format!("the cluster's current image is {IMAGE}"));
+    let mut apply =
+        crate::command::binary(&["apply", "first.yaml", "--kubeconfig", &state("kubeconfig")]);
+    it.upgrade_cluster();
+    fs::write(desk.path("first.yaml"), request.to_string()).unwrap();
+    let behind = crate::command::run(apply.current_dir(desk.0.path()), "");
+    behind.follow_advice(desk.0.path()).ok();
+    assert!(desk.read("first.yaml").contains(NEXT_IMAGE));
 }
 
 #[test]
 #[ignore = "needs .ci/rig"]
 fn the_fleet_shows_which_pools_have_fallen_behind() {
-    let behind =
-        Installation::with_ready_pools("lagging", &["gpu-l4"], json!({"version": "0.8.0"}));
+    let behind = Installation::new("lagging");
+    behind.add_ready_pools(&["gpu-l4"], json!({"version": "0.8.0"}));
     let current = Installation::new("keeping");
     current
         .run(
@@ -212,6 +175,25 @@ fn the_fleet_shows_which_pools_have_fallen_behind() {
         &gpu_pool(&["check", "-"], dump.ok()),
         0,
         &["1 minor behind the control plane's 1.35.1"],
+    );
+
+    let warned = gpu_pool(
+        &[
+            "status",
+            "-n",
+            "org-lagging",
+            "--kubeconfig",
+            &state("kubeconfig"),
+        ],
+        "",
+    );
+    let advised = behind.answering("gpu-l4", "ready-tag", || {
+        warned.follow_advice(desk.0.path())
+    });
+    assert_says(
+        &advised,
+        0,
+        &["Flux has released lagging-gpu-l4", "warning[not-seen]"],
     );
 }
 
@@ -284,116 +266,6 @@ fn request_files_move_to_the_current_image_and_a_newer_chart_with_their_comments
 
 #[test]
 #[ignore = "needs .ci/rig"]
-fn a_live_upgrade_stops_at_the_pool_that_fails_and_goes_on_from_there() {
-    let pools = ["gpu-a", "gpu-b", "gpu-c"];
-    let it = Installation::with_ready_pools("halfway", &pools, json!({"version": "0.8.0"}));
-    it.upgrade_cluster();
-    let images = || pools.map(|pool| it.image_of(pool));
-    assert_says(
-        &it.upgrade(&["--image"]),
-        1,
-        &["pool halfway-gpu-c: replaces-nodes", ALLOW],
-    );
-    assert_says(
-        &it.upgrade(&["--image", ALLOW, "--dry-run"]),
-        0,
-        &["3 pools seen", "nothing was written"],
-    );
-    assert_eq!(images(), [IMAGE; 3]);
-
-    let stopped = std::thread::scope(|scope| {
-        let upgrade = scope.spawn(|| it.upgrade(&["--image", ALLOW, "-o", "json"]));
-        eventually("the first pool is written", || {
-            it.image_of("gpu-a") == NEXT_IMAGE
-        });
-        assert_eq!(
-            images(),
-            [NEXT_IMAGE, IMAGE, IMAGE],
-            "Flux's word on the old values is no answer"
-        );
-        it.reconcile("gpu-a", "ready-tag");
-        it.answer_upgrade("gpu-b", "upgrade-stalled");
-        upgrade.join().unwrap()
-    });
-    assert_says(
-        &stopped,
-        1,
-        &["halfway-gpu-b has not become ready; Flux has given up"],
-    );
-    assert_eq!(stopped.json()["done"], json!(["halfway-gpu-a"]));
-    assert_eq!(
-        stopped.json()["remaining"],
-        json!(["halfway-gpu-b", "halfway-gpu-c"])
-    );
-
-    assert_says(
-        &it.upgrade(&["--image", ALLOW]),
-        1,
-        &["waiting for halfway-gpu-b (1 of 2)"],
-    );
-    it.reconcile("gpu-b", "reconciling-upgrade");
-    assert_says(
-        &it.upgrade(&["--image", ALLOW, "--timeout", "1s"]),
-        1,
-        &["the time has run out"],
-    );
-    assert_eq!(images(), [NEXT_IMAGE, NEXT_IMAGE, IMAGE]);
-
-    it.reconcile("gpu-b", "ready-tag");
-    let resumed = std::thread::scope(|scope| {
-        let upgrade = scope.spawn(|| it.upgrade(&["--image", ALLOW]));
-        it.answer_upgrade("gpu-c", "ready-tag");
-        upgrade.join().unwrap()
-    });
-    assert_says(
-        &resumed,
-        0,
-        &[
-            "upgrading halfway-gpu-c (1 of 1)",
-            "Flux has released halfway-gpu-c",
-        ],
-    );
-    assert_says(&it.upgrade(&["--image"]), 0, &["No changes. 3 pools seen"]);
-}
-
-#[test]
-#[ignore = "needs .ci/rig"]
-fn a_live_bump_needs_no_leave_if_the_rendered_chart_spares_the_nodes() {
-    let first = push("bumped", "0.8.0");
-    let digest = push("bumped", "0.8.1");
-    push_with(
-        "bumped",
-        "0.8.2",
-        &[("values.schema.json", r#""nvidia-l4", "#, "")],
-    );
-    let chart = edited(stand_in("bumped"), json!({"digest": first}));
-    let it = Installation::with_ready_pools("bumped", &["gpu-a", "gpu-b"], chart);
-    let pin_of =
-        |pool| find(&it.owned(), "OCIRepository", &format!("bumped-{pool}"))["spec"]["ref"].clone();
-
-    it.upgrade(&["--to", "0.8.2", ALLOW])
-        .fails(1, "error[chart-schema]: pools[0].accelerator");
-    assert_says(
-        &it.upgrade(&["--to", "0.8.1"]),
-        1,
-        &["may replace the nodes"],
-    );
-    let upgraded = std::thread::scope(|scope| {
-        let upgrade = scope.spawn(|| it.upgrade(&["--to", "0.8.1", "--render", "--pool", "gpu-b"]));
-        eventually("the source is written", || {
-            pin_of("gpu-b")["tag"] == "0.8.1"
-        });
-        it.reconcile("gpu-b", "ready-upgraded");
-        upgrade.join().unwrap()
-    });
-    assert_says(&upgraded, 0, &["pool bumped-gpu-b: none"]);
-    assert!(!upgraded.stderr.contains("warning"), "{upgraded:?}");
-    assert_eq!(pin_of("gpu-b"), json!({"tag": "0.8.1", "digest": digest}));
-    assert_eq!(pin_of("gpu-a")["tag"], "0.8.0");
-}
-
-#[test]
-#[ignore = "needs .ci/rig"]
 fn cluster_managers_folder_is_imported_pinned_and_adopted() {
     organization("adopted");
     let digest = push("adopted", "0.8.0");
@@ -406,7 +278,7 @@ fn cluster_managers_folder_is_imported_pinned_and_adopted() {
     let desk = Desk::with(folder.with("wc1/kustomization.yaml", "resources:\n- wc1-gpu-l4.yaml\n"));
 
     desk.run("pin wc1/wc1-gpu-l4.yaml")
-        .fails(1, "`gpu-pool import`");
+        .fails(1, "`gpu-pool import wc1/wc1-gpu-l4.yaml`");
     let imported = desk.run("import wc1 --chart-version 0.8.0 --control-plane-version 1.34.10");
     assert_says(
         &imported,
@@ -473,6 +345,12 @@ fn a_pool_is_replaced_blue_green_and_the_slice_never_selects_one_that_is_gone() 
     for suffix in ["gpu-green", "gpu-operator", "agent-platform"] {
         it.reconcile(suffix, "ready-tag");
     }
+    it.run(
+        "status",
+        &["--name", "gpu-green", "--wait", "--timeout", "1s"],
+    )
+    .fails(1, "there is no MachinePool");
+    it.add_machine_pool("gpu-green", 0);
     it.run("status", &["--name", "gpu-green", "--wait"]).ok();
 
     let label = json!({"giantswarm.io/machine-pool": "colours-gpu-green"});

@@ -217,11 +217,11 @@ fn no_credential_leaves_a_bootstrap_or_a_failure_even_in_base64() {
 
 #[test]
 #[ignore = "needs .ci/rig"]
-fn what_is_not_recognised_may_replace_nodes() {
+fn a_taint_replaces_nodes_and_what_is_not_recognised_may() {
     let taint = (NODES, "effect: NoSchedule", "effect: NoExecute");
     assert_rated(
         &bump("taint", &[taint]),
-        "may-replace-nodes",
+        "replaces-nodes",
         "taints[0].effect",
     );
     let object = (
@@ -379,7 +379,7 @@ fn post_renderers_are_part_of_what_is_rendered() {
 
 #[test]
 #[ignore = "needs .ci/rig"]
-fn the_moment_of_a_new_chart_with_the_old_values_counts() {
+fn both_moments_between_the_two_states_count() {
     push("between", "0.8.0");
     push_with(
         "between",
@@ -387,8 +387,86 @@ fn the_moment_of_a_new_chart_with_the_old_values_counts() {
         &[("values.yaml", "root: 15Gi", "root: 20Gi")],
     );
     let held = on("between", "0.8.1", json!({"pools.0.volumes.root": "15Gi"}));
-    let plan = rendered(on("between", "0.8.0", json!({})), held);
-    assert_rated(&plan["pools"][0], "may-replace-nodes", "for a moment");
+    let plain = on("between", "0.8.0", json!({}));
+    let (forth, back) = (rendered(&plain, &held), rendered(&held, &plain));
+    assert_rated(
+        &forth["pools"][0],
+        "may-replace-nodes",
+        "the new chart with the old values",
+    );
+    assert_rated(
+        &back["pools"][0],
+        "may-replace-nodes",
+        "the old chart with the new values",
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn what_only_flux_would_render_stops_the_gate() {
+    push("unseen", "0.8.0");
+    let unused = |text| ("templates/_more.tpl", "", text);
+    for (version, edit) in [
+        (
+            "0.8.1",
+            unused(r#"{{ define "a" }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}"#),
+        ),
+        (
+            "0.8.2",
+            unused(r#"{{ define "a" }}{{ .Release.Revision }}{{ end }}"#),
+        ),
+        (
+            "0.8.3",
+            ("crds/a.yaml", "", "kind: CustomResourceDefinition"),
+        ),
+        (
+            "0.8.4",
+            (
+                "Chart.yaml",
+                "version:",
+                "kubeVersion: '>=1.99.0'\nversion:",
+            ),
+        ),
+    ] {
+        push_with("unseen", version, &[edit]);
+        let [old, new] = ["0.8.0", version].map(|it| on("unseen", it, json!({})));
+        assert_eq!(rendered(&old, &new)["needsReview"], true);
+        plan(old, new, &["--render", "--fail-on", "deletes-pool"]).fails(1, "cannot-tell");
+    }
+    let [old, new] = ["0.8.0", "0.8.4"].map(|it| on("unseen", it, json!({})));
+    plan(
+        old,
+        new,
+        &[
+            "--render",
+            "--kube-version",
+            "1.99.1",
+            "--fail-on",
+            "in-place",
+        ],
+    )
+    .ok();
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
+fn a_release_that_skips_the_schema_is_rendered_without_it() {
+    push("unchecked", "0.8.0");
+    push_with(
+        "unchecked",
+        "0.8.1",
+        &[("values.schema.json", r#""nvidia-l4", "#, "")],
+    );
+    let with = |version, skips: bool| {
+        let mut pair = objects(&composed(&on("unchecked", version, json!({}))));
+        pair[1]["spec"]["upgrade"]["disableSchemaValidation"] = skips.into();
+        stream(&pair)
+    };
+    plan(with("0.8.0", false), with("0.8.1", false), &["--render"]).fails(1, "render-failed");
+    assert_eq!(
+        rendered(with("0.8.0", true), with("0.8.1", true))["pools"][0]["impact"],
+        "none"
+    );
 }
 
 #[test]

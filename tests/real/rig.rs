@@ -177,6 +177,7 @@ pub fn package_with(version: &str, edits: &[ChartEdit<'_>]) -> (TempDir, PathBuf
     for (file, old, new) in edits {
         let content = std::fs::read_to_string(chart.join(file)).unwrap_or_default();
         assert!(content.contains(old), "{file} has no {old}");
+        std::fs::create_dir_all(chart.join(file).parent().unwrap()).unwrap();
         std::fs::write(chart.join(file), content.replacen(old, new, 1)).unwrap();
     }
     tool(

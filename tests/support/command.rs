@@ -30,6 +30,18 @@ impl Run {
         );
     }
 
+    /// Has a shell run the first command line that its messages advise.
+    #[track_caller]
+    pub fn follow_advice(&self, folder: &std::path::Path) -> Run {
+        let said = format!("{}{}", self.stderr, self.stdout);
+        let line = said.split('`').find_map(|it| it.strip_prefix("gpu-pool "));
+        let line = line.unwrap_or_else(|| panic!("it advises no command: {self:?}"));
+        let script = format!("\"$0\" {line}");
+        let mut shell = isolated("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_gpu-pool")]);
+        run(shell.current_dir(folder), "")
+    }
+
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:#?}"))

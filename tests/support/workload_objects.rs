@@ -42,6 +42,7 @@ pub fn definitions() -> Vec<Value> {
     };
     vec![
         definition("NodeClaim", "karpenter.sh", "Cluster", &["v1"]),
+        definition("NodePool", "karpenter.sh", "Cluster", &["v1"]),
         definition("ClusterIssuer", "cert-manager.io", "Cluster", &["v1"]),
         of_kserve("LLMInferenceService"),
         of_kserve("LLMInferenceServiceConfig"),
@@ -64,9 +65,29 @@ pub fn issuer(solvers: Value) -> Value {
     )
 }
 
-/// A claim of the pool with this full name, whose node has not joined.
-pub fn node_claim(pool: &str, suffix: &str) -> Value {
-    let rest = json!({"metadata.labels": {"karpenter.sh/nodepool": pool}});
+/// Conditions as `(type, status, reason)`, all from a while ago.
+pub fn conditions(rows: &[(&str, &str, &str)]) -> Value {
+    let condition = |(kind, status, reason): &(&str, &str, &str)| json!({"type": kind, "status": status, "reason": reason, "lastTransitionTime": "2026-01-01T00:00:00Z"});
+    rows.iter().map(condition).collect()
+}
+
+/// The NodePool of the pool with this full name, which Karpenter can use.
+pub fn node_pool(pool: &str) -> Value {
+    let ready = [
+        ("NodeClassReady", "True", "NodeClassReady"),
+        ("Ready", "True", "Ready"),
+    ];
+    object(
+        "karpenter.sh/v1",
+        "NodePool",
+        "",
+        pool,
+        json!({"status.conditions": conditions(&ready)}),
+    )
+}
+
+fn claim_with(pool: &str, suffix: &str, rows: &[(&str, &str, &str)]) -> Value {
+    let rest = json!({"metadata.labels": {"karpenter.sh/nodepool": pool}, "status.conditions": conditions(rows)});
     object(
         "karpenter.sh/v1",
         "NodeClaim",
@@ -76,14 +97,89 @@ pub fn node_claim(pool: &str, suffix: &str) -> Value {
     )
 }
 
-/// A claim, and its node `node-<suffix>`.
+/// A claim of the pool with this full name, which Karpenter has only just made.
+pub fn node_claim(pool: &str, suffix: &str) -> Value {
+    let rows = ["Launched", "Registered", "Initialized", "Ready"]
+        .map(|it| (it, "Unknown", "AwaitingReconciliation"));
+    claim_with(pool, suffix, &rows)
+}
+
+/// One whose instance has been running for a while, and has not joined.
+pub fn unjoined_claim(pool: &str, suffix: &str) -> Value {
+    let rows = [
+        ("Launched", "True", "Launched"),
+        ("Registered", "Unknown", "NodeNotFound"),
+        ("Initialized", "Unknown", "AwaitingReconciliation"),
+        ("Ready", "Unknown", "ReconcilingDependents"),
+    ];
+    claim_with(pool, suffix, &rows)
+}
+
+/// A claim, and its ready node `node-<suffix>`.
 pub fn node(pool: &str, suffix: &str) -> [Value; 2] {
     let name = format!("node-{suffix}");
-    let rest = json!({"metadata.labels": {"giantswarm.io/machine-pool": pool}});
+    let rows = ["Launched", "Registered", "Initialized", "Ready"].map(|it| (it, "True", it));
+    let rest = json!({"metadata.labels": {"giantswarm.io/machine-pool": pool}, "status.conditions": conditions(&[("Ready", "True", "KubeletReady")])});
     [
-        edited(node_claim(pool, suffix), json!({"status.nodeName": name})),
+        edited(
+            claim_with(pool, suffix, &rows),
+            json!({"status.nodeName": name}),
+        ),
         object("v1", "Node", "", &name, rest),
     ]
+}
+
+/// The claim of such a node, once Karpenter has seen the pool's new image.
+pub fn drifted_claim(pool: &str, suffix: &str) -> Value {
+    let [claim, _] = node(pool, suffix);
+    edited(
+        claim,
+        json!({"status.conditions.4": conditions(&[("Drifted", "True", "AMIDrift")])[0]}),
+    )
+}
+
+/// What Cluster API's v1beta2 writes on a MachinePool that is set up.
+pub fn provisioned(replicas: u32) -> Value {
+    let ready = conditions(&[("Ready", "True", ""), ("InfrastructureReady", "True", "")]);
+    json!({"spec.replicas": replicas, "status": {
+        "replicas": replicas, "phase": "Running", "initialization": {"infrastructureProvisioned": true},
+        "deprecated": {"v1beta1": {"conditions": ready}},
+    }})
+}
+
+/// What the chart renders for Karpenter from a default pool.
+pub fn karpenter_pool(namespace: &str, pool: &str, image: &str) -> Value {
+    let one_of =
+        |key: &str, values: &[&str]| json!({"key": key, "operator": "In", "values": values});
+    let disk = |device: &str, size: &str| json!({"deviceName": device, "ebs": {"volumeSize": size, "volumeType": "gp3"}});
+    let node_class = json!({
+        "amiSelectorTerms": [{"name": image, "owner": "706635527432"}],
+        "blockDeviceMappings": [disk("/dev/xvda", "15Gi"), disk("/dev/xvde", "30Gi")],
+        "instanceStorePolicy": "RAID0", "metadataOptions": {"httpPutResponseHopLimit": 3},
+        "subnetSelectorTerms": [{"tags": {"giantswarm.io/role": "nodes"}}], "tags": {"Name": pool},
+    });
+    let template = json!({
+        "requirements": [
+            one_of("karpenter.k8s.aws/instance-family", &["g6"]),
+            one_of("karpenter.k8s.aws/instance-size", &["xlarge", "2xlarge", "4xlarge"]),
+            one_of("karpenter.sh/capacity-type", &["on-demand"]),
+            one_of("kubernetes.io/os", &["linux"]),
+        ],
+        "startupTaints": [{"key": "a.io/first", "effect": "NoSchedule"}, {"key": "a.io/second", "effect": "NoExecute"}],
+        "taints": [{"key": "nvidia.com/gpu", "effect": "NoSchedule"}], "terminationGracePeriod": "30m",
+    });
+    let node_pool = json!({
+        "disruption": {"consolidationPolicy": "WhenEmpty", "consolidateAfter": "10m"}, "limits": {"nvidia.com/gpu": "4"},
+        "template": {"metadata": {"labels": {"giantswarm.io/machine-pool": pool}}, "spec": template},
+    });
+    let rest = json!({"spec": {"ec2NodeClass": node_class, "nodePool": node_pool}});
+    object(
+        "infrastructure.cluster.x-k8s.io/v1alpha1",
+        "KarpenterMachinePool",
+        namespace,
+        pool,
+        rest,
+    )
 }
 
 /// A pod that asks for one GPU.

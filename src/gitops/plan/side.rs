@@ -99,7 +99,7 @@ impl<'a> Side<'a> {
     pub fn show(&self, key: Key, value: &Value) -> String {
         match self.masked(key, value) {
             masked if masked == REDACTED => REDACTED.into(),
-            Value::Null => "a default that is not known".into(),
+            Value::Null => "a value that is not known".into(),
             shown => shown.to_string(),
         }
     }

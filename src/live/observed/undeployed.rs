@@ -179,11 +179,14 @@ fn on_chart(found: &FoundRelease, version: &ChartVersion) -> FoundRelease {
     running.release = HelmReleaseView::of(Manifest::new(without_status(&found.release)));
     running.source = found.source.as_ref().map(|source| {
         let mut source = without_status(source).to_value();
-        let mut pin = json!({"tag": version});
-        if let Some(digest) = found.release.running_digest() {
-            pin.put("digest", digest.into());
+        source.put(OciRepositoryView::REF, json!({"tag": version}));
+        // Where it is the tag itself that has moved, only the digest tells the two charts apart.
+        let is_pinned = found.digest().is_some() || found.version().as_ref() == Some(version);
+        match found.release.running_digest() {
+            Some(digest) if is_pinned => source.put("spec.ref.digest", digest.into()),
+            Some(digest) => source.put("status.artifact.revision", digest.into()),
+            None => {}
         }
-        source.put(OciRepositoryView::REF, pin);
         OciRepositoryView::of(Manifest::from_value(&source))
     });
     running

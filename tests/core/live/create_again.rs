@@ -125,6 +125,9 @@ fn a_shared_source_is_left_alone_and_a_new_version_gets_a_source_of_its_own() {
 fn a_pool_that_failed_on_a_newer_chart_is_pinned_to_the_one_that_runs() {
     let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
     cluster.replay(POOL, "upgrade-failed-retry");
+    cluster.store(crate::workload_objects::karpenter_pool(
+        NAMESPACE, POOL, IMAGE,
+    ));
     cluster.edit(
         "OCIRepository",
         POOL,

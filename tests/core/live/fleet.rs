@@ -109,5 +109,53 @@ fn the_reads_do_not_grow_with_the_clusters() {
         let (fleet, batches) = super::batches::batches(&cluster, live::fleet_status(None));
         (fleet.pools.len(), batches.iter().sum::<usize>())
     };
-    assert_eq!([reads_for(2), reads_for(9)], [(2, 8), (9, 8)]);
+    assert_eq!([reads_for(2), reads_for(9)], [(2, 9), (9, 9)]);
+}
+
+#[test]
+fn an_image_that_is_newer_than_the_releases_is_not_outdated() {
+    for newer in [
+        IMAGE.replace("4593.2.4", "4600.0.0"),
+        IMAGE.replace("1.33.1", "1.33.2"),
+    ] {
+        let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+        cluster.edit(
+            "HelmRelease",
+            "wc1-gpu-l4",
+            json!({"spec.values.pool.machineImage": newer}),
+        );
+        assert_eq!(first_pool(&cluster)["imageAge"], "newer");
+        assert_eq!(brief(&fleet_of(&cluster).unwrap().findings), [""; 0]);
+    }
+}
+
+#[test]
+fn a_chart_with_a_known_fault_is_flagged_even_behind_a_range() {
+    let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    cluster.replay("wc1-gpu-l4", "ready-range");
+    cluster.edit(
+        "HelmRelease",
+        "wc1-gpu-l4",
+        json!({"status.history.0.chartVersion": "0.7.6+abc"}),
+    );
+    let findings = fleet_of(&cluster).unwrap().findings;
+    assert_warns(&findings, "chart-too-old", "wc1-gpu-l4: before chart 0.7.7");
+}
+
+#[test]
+fn a_deleted_pool_stays_until_its_machine_pool_is_gone() {
+    let mut cluster = MemoryCluster::new();
+    let of_chart = |chart: &str| json!({"metadata.labels": {"helm.sh/chart": chart}, "metadata.deletionTimestamp": A_WHILE_AGO, "spec": {"clusterName": "wc1", "replicas": 2}});
+    cluster.add_machine_pool("wc1-gpu-l4", of_chart("gpu-node-pool-0.8.0"));
+    cluster.add_machine_pool("wc1-workers", of_chart("cluster-aws-7.0.0"));
+    assert_eq!(fleet_of(&cluster).unwrap().pools.len(), 1);
+    let pool = first_pool(&cluster);
+    let expected = json!({"name": "wc1-gpu-l4", "cluster": "wc1", "phase": "removing", "ready": false, "replicas": 2});
+    assert_eq!(edited(pool.clone(), expected), pool);
+    cluster.forbidden.push("machinepools");
+    assert_warns(
+        &fleet_of(&cluster).unwrap().findings,
+        "not-seen",
+        "a deleted pool",
+    );
 }

@@ -22,9 +22,10 @@ impl Upgrade {
     /// Ready pools of a cluster that has moved on to Release 35.
     fn of(pools: &[&str]) -> Self {
         let mut cluster = MemoryCluster::with_pools(pools);
-        pools
-            .iter()
-            .for_each(|it| cluster.replay(&format!("wc1-{it}"), "ready-tag"));
+        for name in pools.iter().map(|it| format!("wc1-{it}")) {
+            cluster.replay(&name, "ready-tag");
+            cluster.add_machine_pool(&name, json!({"spec.replicas": 1}));
+        }
         cluster.edit(
             "Cluster",
             "wc1",
@@ -115,7 +116,7 @@ fn a_pool_that_has_moved_and_is_not_ready_comes_before_all_others() {
     let mut upgrade = Upgrade::of(&["gpu-a", "gpu-b"]);
     upgrade.options.pools = vec!["gpu-b".into()];
     upgrade.run();
-    upgrade.cluster.replay("wc1-gpu-b", "upgrade-stalled");
+    upgrade.cluster.remove("MachinePool", "wc1-gpu-b");
     upgrade.options.pools.clear();
     assert_warns(
         &upgrade.plan().unwrap().plan.findings,
@@ -263,5 +264,101 @@ fn the_right_tag_beside_another_digest_does_not_pass_for_done() {
         upgrade.plan(),
         "digest-moved",
         "another digest than the registry's",
+    );
+}
+
+#[test]
+fn a_pool_on_which_flux_has_stalled_is_reset_once() {
+    let mut upgrade = Upgrade::of(&["gpu-l4"]);
+    upgrade.run();
+    upgrade
+        .cluster
+        .replay("wc1-gpu-l4", "image-upgrade-rolled-back");
+    upgrade.run();
+    let annotations = &upgrade.cluster.get("HelmRelease", "wc1-gpu-l4")["metadata"]["annotations"];
+    let request = &annotations["reconcile.fluxcd.io/requestedAt"];
+    assert!(request.is_string() && *request == annotations["reconcile.fluxcd.io/resetAt"]);
+    assert!(upgrade.plan().unwrap().pools[0].objects.is_empty());
+}
+
+#[test]
+fn a_pool_moves_back_only_if_that_is_allowed() {
+    let newer = NEXT.replace("4593.2.4", "4600.0.0");
+    let mut upgrade = Upgrade::of(&["gpu-a", "gpu-b"]);
+    upgrade.options.machine_image = newer.parse().ok();
+    upgrade.run();
+    for name in ["wc1-gpu-a", "wc1-gpu-b"] {
+        upgrade
+            .cluster
+            .edit("OCIRepository", name, json!({"spec.ref.tag": "0.8.9"}));
+    }
+    (upgrade.options.machine_image, upgrade.options.to) = (None, "0.8.5".parse().ok());
+    let held = upgrade.plan().unwrap().plan;
+    assert!(held.objects.is_empty());
+    for what in [format!("image {newer}"), "chart 0.8.9".into()] {
+        let words = format!("wc1-gpu-a, wc1-gpu-b: <pool> stays on {what}");
+        assert_warns(&held.findings, "doubtful-value", &words);
+    }
+
+    upgrade.options.allow_downgrade = true;
+    upgrade.run();
+    assert_eq!(
+        upgrade.cluster.values("wc1-gpu-b")["pool"]["machineImage"],
+        NEXT
+    );
+    assert_eq!(
+        upgrade.cluster.get("OCIRepository", "wc1-gpu-b")["spec"]["ref"]["tag"],
+        "0.8.5"
+    );
+}
+
+#[test]
+fn a_cluster_in_mid_upgrade_can_be_excluded_and_one_that_is_gone_is_named() {
+    let mut upgrade = Upgrade::of(&["gpu-a", "gpu-b"]);
+    for name in ["gone", "wc2"] {
+        let request = request(json!({"cluster.name": name}));
+        objects(&composed(&request))
+            .into_iter()
+            .for_each(|it| upgrade.cluster.store(it));
+    }
+    let of_wc2 = json!({"metadata.name": "wc2", "spec.controlPlaneRef.name": "wc2"});
+    upgrade.cluster.store(edited(
+        upgrade.cluster.get("Cluster", "wc1").clone(),
+        of_wc2,
+    ));
+    let rolling = json!({"metadata.name": "wc2", "status.version": "v1.34.10"});
+    upgrade.cluster.store(edited(
+        upgrade.cluster.get("KubeadmControlPlane", "wc1").clone(),
+        rolling,
+    ));
+    assert_refused(upgrade.plan(), "version-skew", "go on without it");
+
+    for pool in ["gpu-b", "wc1-gpu-b"] {
+        upgrade.options.exclude = vec!["wc2".into(), pool.into()];
+        let planned = upgrade.plan().unwrap();
+        assert_eq!(
+            Vec::from_iter(planned.pools.iter().map(|it| &it.name)),
+            ["wc1-gpu-a"]
+        );
+        let words = "gone-gpu-l4 is not upgraded: its Cluster gone in org-acme is gone";
+        assert_warns(&planned.plan.findings, "not-found", words);
+    }
+    upgrade.options.exclude = vec!["wc2".into(), "gpu-bb".into()];
+    assert_refused(upgrade.plan(), "not-found", "\"gpu-bb\" to exclude");
+    upgrade.options.exclude = ["wc1", "wc2", "gone"].map(String::from).into();
+    assert_refused(upgrade.plan(), "not-found", "no pool at all");
+}
+
+#[test]
+fn pools_that_lack_the_same_consent_are_named_in_one_error() {
+    let mut upgrade = Upgrade::of(&["gpu-a", "gpu-b"]);
+    upgrade.options.allow_node_replacement = false;
+    let plan = upgrade.plan().unwrap().plan;
+    let objections = upgrade.options.objections_to(&plan);
+    assert_eq!(objections.len(), 1);
+    assert!(
+        objections[0]
+            .message
+            .starts_with("the change replaces the nodes of wc1-gpu-a, wc1-gpu-b: ")
     );
 }

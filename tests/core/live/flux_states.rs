@@ -1,5 +1,7 @@
 //! The verdict on each state that Flux's controllers were recorded in.
 
+use serde_json::json;
+
 use crate::memory_cluster::*;
 use crate::support::*;
 
@@ -13,6 +15,7 @@ enum Verdict {
 /// The message is given as its start, and as further parts after each `…`.
 fn assert_state(state: &str, verdict: Verdict, running: &str, message: &str) {
     let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    cluster.add_machine_pool("wc1-gpu-l4", json!({}));
     let is_companion = state == "dependency-not-ready";
     cluster.replay(
         if is_companion {
@@ -38,6 +41,7 @@ fn assert_state(state: &str, verdict: Verdict, running: &str, message: &str) {
         (found, it.running_version.as_deref().unwrap_or("-")),
         (verdict, running)
     );
+    assert!(!it.message.contains("<redacted>"), "{}", it.message);
     let mut parts = message.split('…');
     let start = it.message.strip_prefix(parts.next().unwrap());
     let rest =
@@ -73,7 +77,7 @@ states! {
     bump_not_yet_fetched: Pending, "0.8.0", "Flux has not fetched the chart yet";
     ready_upgraded: Ready, "0.8.1", "Helm upgrade succeeded…gpu-node-pool@0.8.1";
     ready_new_tag_old_digest: Ready, "0.8.0", "Helm install succeeded…gpu-node-pool@0.8.0";
-    source_failed_new: Pending, "-", "the chart cannot be fetched…0.7.9: MANIFEST_UNKNOWN";
+    source_failed_new: Pending, "-", "the chart cannot be fetched: failed to determine artifact digest…0.7.9: MANIFEST_UNKNOWN";
     source_failed_release_still_ready: Pending, "0.8.0", "the chart cannot be fetched…0.8.7: MANIFEST_UNKNOWN";
     source_failed_release_noticed: Pending, "0.8.0", "the chart cannot be fetched…0.8.7: MANIFEST_UNKNOWN";
     install_failed_remediating: Pending, "-", "Helm install failed…is forbidden";
@@ -83,6 +87,7 @@ states! {
     upgrade_failed_retry: Pending, "0.8.0", "Helm upgrade failed…gpu-node-pool@0.8.1…is forbidden";
     upgrade_failed_before_rollback: Pending, "0.8.0", "Helm upgrade failed…is forbidden";
     upgrade_stalled: Stalled, "0.8.0", "Helm upgrade failed…is forbidden…Helm rollback…after 4 attempt(s)";
+    image_upgrade_rolled_back: Stalled, "0.8.0", "Helm upgrade failed…the webhook is down…Helm rollback";
     upgrade_timed_out_rollback_failed: Pending, "0.8.0", "Helm upgrade failed…timeout waiting…Helm rollback…failed";
     dependency_not_ready: Pending, "-", "dependency 'org-both/both-gpu-operator' is not ready";
     suspended: Pending, "0.8.0", "suspended";

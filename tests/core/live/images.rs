@@ -96,4 +96,13 @@ fn a_first_request_gives_what_create_would_and_holds_no_credential() {
     created.create(json!({"name": "gpu-l4"})).unwrap();
     cluster.apply(&text).unwrap();
     assert_eq!(cluster.values("wc1-gpu-l4"), created.values("wc1-gpu-l4"));
+    assert_eq!(
+        cluster.values("wc1-gpu-operator"),
+        created.values("wc1-gpu-operator")
+    );
+
+    let second = cluster
+        .run(live::first_request(&pool, &cluster.options))
+        .unwrap();
+    assert!(second.requests()[0].operator().is_none());
 }

@@ -14,4 +14,5 @@ mod launch;
 mod properties;
 mod snapshot;
 mod status;
+mod undeployed;
 mod upgrades;

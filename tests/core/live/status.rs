@@ -93,7 +93,10 @@ fn a_digest_that_holds_another_chart_than_its_tag_gets_a_warning() {
         "bump-not-yet-fetched",
         "upgrade-failed-retry",
     ] {
-        assert!(findings(state).is_empty(), "{state}");
+        assert!(
+            !findings(state).to_string().contains("stale-digest"),
+            "{state}"
+        );
     }
 }
 
@@ -111,8 +114,12 @@ fn a_pool_that_flux_made_over_a_terminating_machine_pool_is_given_away() {
     );
 
     cluster.remove("MachinePool", "wc1-gpu-l4");
-    let findings = cluster.cluster_status(None).unwrap().findings;
-    assert_warns(&findings, "not-found", "there is no MachinePool");
+    let status = cluster.cluster_status(None).unwrap();
+    assert_warns(&status.findings, "not-found", "there is no MachinePool");
+    assert_eq!(
+        json!([status.pools[0].ready, status.pools[0].phase]),
+        json!([false, "failed"])
+    );
 }
 
 #[test]

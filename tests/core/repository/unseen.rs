@@ -260,6 +260,10 @@ fn a_setting_is_not_called_unused_on_the_word_of_a_default_that_may_be_overridde
     );
     assert_eq!(
         outcome(&old, &with("1.spec.values.pool.consolidateAfter", "1h")),
+        "may-replace-nodes"
+    );
+    assert_eq!(
+        outcome(&old, &with("1.spec.values.pool.consolidateAfter", "Never")),
         "in-place"
     );
 }

@@ -17,6 +17,7 @@ mod phases;
 mod portal;
 mod preview;
 mod result;
+mod rollout;
 mod serving;
 mod serving_by_itself;
 mod settings;

@@ -37,7 +37,7 @@ pub fn put(objects: impl IntoIterator<Item = Value>) {
     {
         on_workload(&["wait", "--for=condition=Established", "crd", "--all"], "").ok();
     }
-    objects.retain(|it| it["status"].is_object() && it["kind"] != "NodeClaim");
+    objects.retain(|it| it["status"].is_object() && it["apiVersion"] != "karpenter.sh/v1");
     if !objects.is_empty() {
         on_workload(
             &["apply", "--server-side", "--subresource=status", "-f", "-"],
@@ -73,7 +73,7 @@ impl TwoClusters {
         on_workload(
             &[
                 "delete",
-                "nodes,nodeclaims,pods,deployments,events",
+                "nodes,nodeclaims,nodepools,pods,deployments,events",
                 "--all",
                 "-A",
                 "--force",
