@@ -5,7 +5,8 @@ import "context"
 // A Renderer runs `helm template` for one job, and then each of its post-renderers, with a Helm of your choice.
 //
 // As Flux does, give a chart from an OCIRepository the version <version>+<first 12 hex digits of its digest>, in the place
-// of any build metadata. Put a failure of the chart or of a tool into Failure. An error ends the plan.
+// of any build metadata. Skip the chart's schema if the job has SkipsSchema. Put the chart's own files into Files, named from
+// its top, or the plan warns cannot-tell. Put a failure of the chart or of a tool into Failure. An error ends the plan.
 type Renderer func(context.Context, RenderJob) (RenderedChart, error)
 
 // PlanRendered is like PlanRepositories, and takes each pool's impact from what its charts render. The jobs' values hold

@@ -16,6 +16,7 @@ func TestABumpIsJudgedByWhatTheChartsRender(t *testing.T) {
 		request.Content = bytes.Replace(request.Content, []byte("0.8.0"), []byte(version), 1)
 		return Repository{Files: []File{request}}
 	}
+	template := "{{ .Release.Name }}"
 	plan := func(root string, failure string) (*Plan, error) {
 		return c.PlanRendered(ctx, with("0.8.0"), with("0.9.0"), func(_ context.Context, job RenderJob) (RenderedChart, error) {
 			equal(t, strings.Contains(fmt.Sprintf("%+v", job), "machineImage"), false)
@@ -27,12 +28,17 @@ func TestABumpIsJudgedByWhatTheChartsRender(t *testing.T) {
 			}
 			object := fmt.Sprintf(`{apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1, kind: KarpenterMachinePool,
  metadata: {name: a, labels: {helm.sh/chart: pool-%s}}, spec: {ec2NodeClass: {root: %s}}}`, job.Chart.Version, size)
-			return RenderedChart{Output: []byte(object), ChartName: "pool", HasSchema: true}, nil
+			files := []File{{Name: "templates/pool.yaml", Content: []byte(template)}}
+			return RenderedChart{Output: []byte(object), ChartName: "pool", HasSchema: true, Files: files}, nil
 		})
 	}
 	same := must(plan("15Gi", ""))
 	equal(t, []any{same.Impact, same.Pools[0].Rendered}, []any{ImpactNone, true})
 	equal(t, must(plan("20Gi", "")).Impact, ImpactReplacesNodes)
+
+	template = "{{ .Release.Revision }}"
+	unseen := must(plan("15Gi", ""))
+	equal(t, []any{same.NeedsReview, unseen.NeedsReview, unseen.Impact}, []any{false, true, ImpactMayReplaceNodes})
 
 	var refused *RefusedError
 	_, err := plan("15Gi", "needs a newer cluster")

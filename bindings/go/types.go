@@ -12,6 +12,8 @@ type About struct {
 	Models []string `json:"models,omitempty"`
 	// Nodes. One that has not joined yet goes by its NodeClaim's name.
 	Nodes []string `json:"nodes,omitempty"`
+	// Pools, by their full names.
+	Pools []string `json:"pools,omitempty"`
 	// Availability zones.
 	Zones []string `json:"zones,omitempty"`
 }
@@ -435,6 +437,9 @@ const (
 	CodeModelServed           = "model-served"
 	CodeUnusedCache           = "unused-cache"
 	CodeStrandedConfigs       = "stranded-configs"
+	CodeNotDeployed           = "not-deployed"
+	CodeNoOperator            = "no-operator"
+	CodeSharedFolder          = "shared-folder"
 )
 
 // CompanionState: The GPU operator, serving or the backend, as it was found before any change.
@@ -864,7 +869,8 @@ type FleetCompanion struct {
 	Namespace string `json:"namespace"`
 	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
 	Version string `json:"version"`
-	// Whether Flux has fetched the pinned chart and released it with the present specification.
+	// Whether Flux has released the pinned chart with the present specification. A pool must also have its
+	// MachinePool, and no step of its phase may have failed.
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
@@ -876,7 +882,7 @@ type FleetCompanion struct {
 	Cluster string `json:"cluster,omitempty"`
 	// The chart's digest, if that is pinned.
 	Digest string `json:"digest,omitempty"`
-	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	// A pool's steps in one word. Unlike ready, it waits for the nodes too.
 	Phase Phase `json:"phase,omitempty"`
 	// The MachinePool's replicas, if it can be read.
 	Replicas *int `json:"replicas,omitempty"`
@@ -884,9 +890,12 @@ type FleetCompanion struct {
 	RunningVersion string `json:"runningVersion,omitempty"`
 	// A pool's steps.
 	Steps []PoolStep `json:"steps,omitempty"`
+	// The values that run in the place of its release's, while Flux has not deployed those.
+	Undeployed []UndeployedValue `json:"undeployed,omitempty"`
 }
 
-// FleetPool: One pool of the fleet. What is not known is left out, and so are its phase and steps.
+// FleetPool: One pool of the fleet, as it runs. What is not known is left out. Only a pool whose release is
+// gone has a phase.
 type FleetPool struct {
 	// The pool's full name, <cluster>-<pool>, or the name of the companion's release.
 	Name string `json:"name"`
@@ -894,7 +903,8 @@ type FleetPool struct {
 	Namespace string `json:"namespace"`
 	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
 	Version string `json:"version"`
-	// Whether Flux has fetched the pinned chart and released it with the present specification.
+	// Whether Flux has released the pinned chart with the present specification. A pool must also have its
+	// MachinePool, and no step of its phase may have failed.
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
@@ -916,11 +926,13 @@ type FleetPool struct {
 	CurrentImage string `json:"currentImage,omitempty"`
 	// The chart's digest, if that is pinned.
 	Digest string `json:"digest,omitempty"`
+	// How the two compare. One of "outdated", "current", "newer".
+	ImageAge string `json:"imageAge,omitempty"`
 	// The Kubernetes version of its nodes.
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 	// The image that its nodes boot.
 	MachineImage string `json:"machineImage,omitempty"`
-	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	// A pool's steps in one word. Unlike ready, it waits for the nodes too.
 	Phase Phase `json:"phase,omitempty"`
 	// The MachinePool's replicas, if it can be read.
 	Replicas *int `json:"replicas,omitempty"`
@@ -930,6 +942,8 @@ type FleetPool struct {
 	Skew *Skew `json:"skew,omitempty"`
 	// A pool's steps.
 	Steps []PoolStep `json:"steps,omitempty"`
+	// The values that run in the place of its release's, while Flux has not deployed those.
+	Undeployed []UndeployedValue `json:"undeployed,omitempty"`
 }
 
 // FleetStatus: The pools and companions of every cluster.
@@ -1086,7 +1100,7 @@ type ListResult struct {
 	ControlPlaneVersion string `json:"controlPlaneVersion,omitempty"`
 }
 
-// ListedPool: One pool. What is not known is left out, as for a pool whose release is gone.
+// ListedPool: One pool, as it runs. What is not known is left out, as for a pool whose release is gone.
 type ListedPool struct {
 	// The pool's full name, <cluster>-<pool>, or the name of the companion's release.
 	Name string `json:"name"`
@@ -1094,7 +1108,8 @@ type ListedPool struct {
 	Namespace string `json:"namespace"`
 	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
 	Version string `json:"version"`
-	// Whether Flux has fetched the pinned chart and released it with the present specification.
+	// Whether Flux has released the pinned chart with the present specification. A pool must also have its
+	// MachinePool, and no step of its phase may have failed.
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
@@ -1114,7 +1129,7 @@ type ListedPool struct {
 	MachineImage string `json:"machineImage,omitempty"`
 	// The limit on GPUs across all nodes.
 	MaxGPUs *int `json:"maxGpus,omitempty"`
-	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	// A pool's steps in one word. Unlike ready, it waits for the nodes too.
 	Phase Phase `json:"phase,omitempty"`
 	// The MachinePool's replicas, if it can be read.
 	Replicas *int `json:"replicas,omitempty"`
@@ -1122,6 +1137,8 @@ type ListedPool struct {
 	RunningVersion string `json:"runningVersion,omitempty"`
 	// A pool's steps.
 	Steps []PoolStep `json:"steps,omitempty"`
+	// The values that run in the place of its release's, while Flux has not deployed those.
+	Undeployed []UndeployedValue `json:"undeployed,omitempty"`
 }
 
 // LiveOptions: The installation's settings, and which guards to lift.
@@ -1384,7 +1401,7 @@ type Pool struct {
 	Chart Chart `json:"chart"`
 	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s". The default is "nvidia-l4".
 	Accelerator string `json:"accelerator,omitzero"`
-	// How long a node stays once it could be removed. The default is "30m".
+	// How long a node stays once it could be removed; by default 10m, or on newer charts 30m.
 	ConsolidateAfter string `json:"consolidateAfter,omitzero"`
 	// Which nodes Karpenter removes. One of "WhenEmpty", "WhenEmptyOrUnderutilized". The default is "WhenEmpty".
 	ConsolidationPolicy string `json:"consolidationPolicy,omitzero"`
@@ -1464,7 +1481,8 @@ type PoolStatus struct {
 	Namespace string `json:"namespace"`
 	// The chart's tag, or the range that it floats in. It is empty once the release is gone.
 	Version string `json:"version"`
-	// Whether Flux has fetched the pinned chart and released it with the present specification.
+	// Whether Flux has released the pinned chart with the present specification. A pool must also have its
+	// MachinePool, and no step of its phase may have failed.
 	Ready bool `json:"ready"`
 	// Whether Flux has given up on that chart and specification, until something changes.
 	Stalled bool `json:"stalled"`
@@ -1472,7 +1490,7 @@ type PoolStatus struct {
 	Message string `json:"message"`
 	// The chart's digest, if that is pinned.
 	Digest string `json:"digest,omitempty"`
-	// A pool's steps in one word. Unlike ready, it takes the nodes into account.
+	// A pool's steps in one word. Unlike ready, it waits for the nodes too.
 	Phase Phase `json:"phase,omitempty"`
 	// The MachinePool's replicas, if it can be read.
 	Replicas *int `json:"replicas,omitempty"`
@@ -1480,6 +1498,8 @@ type PoolStatus struct {
 	RunningVersion string `json:"runningVersion,omitempty"`
 	// A pool's steps.
 	Steps []PoolStep `json:"steps,omitempty"`
+	// The values that run in the place of its release's, while Flux has not deployed those.
+	Undeployed []UndeployedValue `json:"undeployed,omitempty"`
 }
 
 // PoolStep: One step in a pool's life.
@@ -1731,6 +1751,8 @@ type RenderJob struct {
 	Namespace string `json:"namespace"`
 	// Whether to render an upgrade, rather than a first install.
 	IsUpgrade bool `json:"isUpgrade"`
+	// Whether Flux is told not to check the values against the chart's schema.
+	SkipsSchema bool `json:"skipsSchema"`
 	// The values as YAML, with their credentials.
 	Values Credential `json:"values"`
 	// The kustomization.yaml of each post-renderer. Build them in turn, each beside a file rendered.yaml that holds
@@ -1754,6 +1776,9 @@ type RenderedChart struct {
 	ChartName string `json:"chartName,omitzero"`
 	// Why there is no output.
 	Failure string `json:"failure,omitzero"`
+	// All files of the chart and of its subcharts, each named by its path in the chart. Without them, the plan of
+	// an upgrade has the warning cannot-tell.
+	Files []File `json:"files,omitzero"`
 	// Whether the chart has a values.schema.json.
 	HasSchema bool `json:"hasSchema"`
 	// What Helm and the post-renderers printed.
@@ -2036,6 +2061,16 @@ type Toleration struct {
 	TolerationSeconds *int64 `json:"tolerationSeconds,omitzero"`
 	// The taint's value, for Equal.
 	Value string `json:"value,omitzero"`
+}
+
+// UndeployedValue: A value that a pool runs with, beside the one that its release has.
+type UndeployedValue struct {
+	// Its place in the chart's values, such as pool.accelerator.
+	Key string `json:"key"`
+	// What the objects on the cluster have.
+	Running json.RawMessage `json:"running"`
+	// What the release says.
+	Wanted json.RawMessage `json:"wanted"`
 }
 
 // ValuesReference: An entry of a HelmRelease's valuesFrom.

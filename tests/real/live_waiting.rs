@@ -151,6 +151,7 @@ fn a_rotated_credential_asks_flux_once() {
         it.apply(&it.request(login), &[]).ok()
     };
     apply("first");
+    it.add_machine_pool("gpu-l4", 0);
     it.replay("gpu-l4", "ready-tag");
     assert!(apply("second").contains("reconcile.fluxcd.io/requestedAt"));
     assert_eq!(apply("second"), "No changes.\n");

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::command::{Run, gpu_pool};
+use crate::command::{Run, assert_says, gpu_pool};
 use crate::installation::Installation;
 use crate::rig::*;
-use crate::rollout::{ALLOW, NEXT_IMAGE, assert_says, stand_in};
+use crate::rollout::{ALLOW, NEXT_IMAGE, stand_in};
 use crate::support::files::{Files, stream};
 use crate::support::*;
 
@@ -345,11 +345,8 @@ fn a_pool_is_replaced_blue_green_and_the_slice_never_selects_one_that_is_gone() 
     for suffix in ["gpu-green", "gpu-operator", "agent-platform"] {
         it.reconcile(suffix, "ready-tag");
     }
-    it.run(
-        "status",
-        &["--name", "gpu-green", "--wait", "--timeout", "1s"],
-    )
-    .fails(1, "there is no MachinePool");
+    let briefly = ["--name", "gpu-green", "--wait", "--timeout", "1s"];
+    assert_says(&it.run("status", &briefly), 1, &["there is no MachinePool"]);
     it.add_machine_pool("gpu-green", 0);
     it.run("status", &["--name", "gpu-green", "--wait"]).ok();
 

@@ -6,7 +6,7 @@ use gpu_pool_composer::plan::Impact;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::command::{Run, gpu_pool};
+use crate::command::{Run, assert_says, gpu_pool};
 use crate::proxy::Proxy;
 use crate::rig::*;
 use crate::support::files::stream;
@@ -431,7 +431,8 @@ fn what_only_flux_would_render_stops_the_gate() {
         push_with("unseen", version, &[edit]);
         let [old, new] = ["0.8.0", version].map(|it| on("unseen", it, json!({})));
         assert_eq!(rendered(&old, &new)["needsReview"], true);
-        plan(old, new, &["--render", "--fail-on", "deletes-pool"]).fails(1, "cannot-tell");
+        let gate = plan(old, new, &["--render", "--fail-on", "deletes-pool"]);
+        assert_says(&gate, 1, &["warning[cannot-tell]"]);
     }
     let [old, new] = ["0.8.0", "0.8.4"].map(|it| on("unseen", it, json!({})));
     plan(

@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::command::{Run, gpu_pool};
+use crate::command::{Run, assert_says, gpu_pool};
 use crate::installation::Installation;
 use crate::rig::*;
 use crate::support::*;
@@ -81,15 +81,6 @@ impl Installation {
 
 pub fn stand_in(project: &str) -> Value {
     json!({"version": "0.8.0", "url": chart_url(&setting("RIG_REGISTRY"), project), "insecure": true})
-}
-
-#[track_caller]
-pub fn assert_says(run: &Run, status: i32, words: &[&str]) {
-    let all = format!("{}{}", run.stdout, run.stderr);
-    assert!(
-        run.status == status && words.iter().all(|it| all.contains(it)),
-        "{run:#?}"
-    );
 }
 
 /// Plays Karpenter: a node's successor becomes ready, and then it goes.

@@ -98,3 +98,13 @@ pub fn binary(arguments: &[&str]) -> Command {
 pub fn gpu_pool(arguments: &[&str], input: impl ToString) -> Run {
     run(&mut binary(arguments), &input.to_string())
 }
+
+/// The words may be on either stream.
+#[track_caller]
+pub fn assert_says(run: &Run, status: i32, words: &[&str]) {
+    let all = format!("{}{}", run.stdout, run.stderr);
+    assert!(
+        run.status == status && words.iter().all(|it| all.contains(it)),
+        "{run:#?}"
+    );
+}

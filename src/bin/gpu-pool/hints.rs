@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use gpu_pool_composer::names::ChartVersion;
 use gpu_pool_composer::{Finding, Remedy};
 
 use crate::invocation::{Invocation, as_argument, command_line};
@@ -74,7 +75,10 @@ fn other_command(remedy: Remedy, finding: &Finding, call: &Invocation) -> Option
     let paths = (call.name == "compose" && are_files).then_some(paths);
 
     Some(match remedy {
-        Remedy::CheckValues => command_line(&["check", "--values", &file?]),
+        Remedy::CheckValues => {
+            let newest = ChartVersion::newest_known().to_string();
+            command_line(&["check", "--values", &file?, "--chart-version", &newest])
+        }
         Remedy::ComposeSecrets => {
             command_line(&[&["compose"], &paths?[..], &["--output", "secrets"]].concat())
         }

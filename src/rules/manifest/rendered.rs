@@ -101,7 +101,7 @@ impl KarpenterPoolView {
     /// A capacity, with the limits and instance types that this has.
     pub fn bound(&self, capacity: Capacity) -> Capacity {
         let limits = self.node.at(Self::LIMITS);
-        capacity.as_rendered(
+        capacity.limited_as_rendered(
             |resource| limits?.get(resource)?.text()?.parse().ok(),
             &self.allowed(Self::FAMILY_LABEL),
             &self.allowed(Self::SIZE_LABEL),

@@ -88,6 +88,8 @@ fn status_shows_a_launch_failure_and_what_to_try() {
     let both = with_pool("unlaunched");
     both.it.replay("gpu-l4", "ready-tag");
     let phase = |run: crate::command::Run| run.json()["pools"][0]["phase"].clone();
+    assert_eq!(phase(both.run("status", &["-o", "json"])), "creating");
+    put([node_pool(&both.pool())]);
     assert_eq!(phase(both.run("status", &["-o", "json"])), "ready");
     assert_eq!(phase(both.it.run("status", &["-o", "json"])), "unknown");
 

@@ -51,7 +51,7 @@ impl Capacity {
 
     /// The same under the limits that a chart has rendered, which need not be those of its values.
     /// `family` and `sizes` are what that lets Karpenter launch.
-    pub fn as_rendered(
+    pub fn limited_as_rendered(
         mut self,
         limit: impl Fn(&str) -> Option<Quantity>,
         family: &[&str],
