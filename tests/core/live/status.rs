@@ -1,5 +1,6 @@
 //! The state of the pools on the cluster in memory.
 
+use gpu_pool_composer::live;
 use gpu_pool_composer::names::ChartVersion;
 use serde_json::{Value, json};
 
@@ -128,6 +129,21 @@ fn a_ready_pool_whose_machine_pool_cannot_be_read_gets_a_warning() {
     cluster.forbidden.push("machinepools");
     let findings = cluster.cluster_status(None).unwrap().findings;
     assert_warns(&findings, "assumed", "may not read MachinePool wc1-gpu-l4");
+}
+
+#[test]
+fn so_does_one_whose_karpenter_machine_pool_cannot_be_read() {
+    let mut cluster = in_state("ready-tag");
+    cluster.add_machine_pool("wc1-gpu-l4", json!({}));
+    cluster.forbidden.push("karpentermachinepools");
+    let of_fleet = cluster.run(live::fleet_status(None)).unwrap().findings;
+    for findings in [cluster.cluster_status(None).unwrap().findings, of_fleet] {
+        assert_warns(
+            &findings,
+            "assumed",
+            "may not read KarpenterMachinePool wc1-gpu-l4",
+        );
+    }
 }
 
 #[test]

@@ -276,6 +276,17 @@ pub(in crate::live::commands) fn status_of_pool(
         }
         Observed::Absent | Observed::Forbidden(_) => {}
     }
+    if let (Observed::Found(_), Observed::Forbidden(_)) = (&machines.pool, &machines.karpenter)
+        && status.ready
+    {
+        let message = format!(
+            "the account may not read KarpenterMachinePool {}, so an error there is not seen",
+            status.name
+        );
+        report
+            .warning(Code::Assumed, Path::ROOT, message)
+            .help("let the account get and list KarpenterMachinePools");
+    }
     let step = machine_pool_step(found, &readiness, machines);
     if step.state == StepState::Failed {
         status.withhold_ready(&step.message);
