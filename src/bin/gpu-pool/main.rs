@@ -23,7 +23,7 @@ mod writing;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use commands::{
     apply, check, compose, create, delete, import, init, pin, plan, schema, serving, sizes,
@@ -76,9 +76,16 @@ enum Command {
     },
 }
 
+fn parse_and_remember() -> Result<Arguments, clap::Error> {
+    let mut definition = Arguments::command();
+    let matches = definition.try_get_matches_from_mut(std::env::args_os())?;
+    Invocation::of(&definition, &matches).remember();
+    Arguments::from_arg_matches(&matches)
+}
+
 /// A usage error quotes the argument, which may be a file's name that a shell has filled in.
 fn arguments() -> Arguments {
-    Arguments::try_parse().unwrap_or_else(|error| {
+    parse_and_remember().unwrap_or_else(|error| {
         let words = std::env::args_os().map(|word| inert::line(&word.to_string_lossy()));
         Arguments::try_parse_from(words)
             .err()
@@ -88,12 +95,7 @@ fn arguments() -> Arguments {
 }
 
 fn main() -> ExitCode {
-    let arguments = arguments();
-    let mut definition = Arguments::command();
-    if let Ok(matches) = definition.try_get_matches_from_mut(std::env::args_os()) {
-        Invocation::of(&definition, &matches).remember();
-    }
-    let outcome = match arguments.command {
+    let outcome = match arguments().command {
         Command::Init(command) => command.run(),
         Command::Sizes(command) => command.run(),
         Command::Compose(command) => command.run(),

@@ -107,7 +107,7 @@ impl Undeployed {
     }
 
     /// The release as it runs. `None` if that is not known.
-    pub fn or_release<'a>(
+    pub fn what_runs<'a>(
         this: Option<&'a Self>,
         found: &'a FoundRelease,
     ) -> Option<&'a FoundRelease> {

@@ -72,7 +72,7 @@ impl NodeClaimView {
     /// When its instance was launched, if that has not joined the cluster yet.
     pub fn unjoined_since(&self) -> Option<&str> {
         let launched = self.condition(ConditionType::Launched)?;
-        let is_unjoined = launched.is_true() && self.lacks(ConditionType::Registered);
+        let is_unjoined = launched.is_true() && self.has_unmet(ConditionType::Registered);
         launched.since().filter(|_| is_unjoined)
     }
 

@@ -102,7 +102,7 @@ impl PoolNode {
     pub fn is_starting(&self) -> bool {
         match self {
             Self::Launching(_) => true,
-            Self::Running(claim, _) => claim.lacks(ConditionType::Initialized),
+            Self::Running(claim, _) => claim.has_unmet(ConditionType::Initialized),
             Self::Unclaimed(_) | Self::Terminating(_) => false,
         }
     }
@@ -111,7 +111,7 @@ impl PoolNode {
         let (Self::Running(_, node) | Self::Unclaimed(node)) = self else {
             return false;
         };
-        !self.is_starting() && !node.lacks(ConditionType::Ready) && !node.is_being_deleted()
+        !self.is_starting() && !node.has_unmet(ConditionType::Ready) && !node.is_being_deleted()
     }
 }
 

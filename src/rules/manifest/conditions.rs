@@ -74,7 +74,7 @@ impl Manifest {
     }
 
     /// Whether it has the condition, and that is not true.
-    pub(crate) fn lacks(&self, wanted: ConditionType) -> bool {
+    pub(crate) fn has_unmet(&self, wanted: ConditionType) -> bool {
         self.condition(wanted).is_some_and(|it| !it.is_true())
     }
 

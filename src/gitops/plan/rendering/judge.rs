@@ -6,7 +6,6 @@ use super::job::{has_unknown_post_rendering, post_renderers_of};
 use super::objects::{Comparison, Subject};
 use super::{ChartPin, RenderJob, RenderOutput, RenderOutputs};
 use crate::base::findings::{Code, Draft, Report, quoted};
-use crate::base::kubernetes::Kind;
 use crate::base::yaml::Path;
 use crate::gitops::plan::chart_impact::chart_reason;
 use crate::gitops::plan::effects::BOOTSTRAP;
@@ -182,7 +181,7 @@ impl<'a> Case<'a> {
                 judgement.is_rendered = self.old.is_none();
                 judgement.is_validated =
                     output.0.has_schema && !self.new.release.skips_schema(self.old.is_some());
-                judgement.karpenter_pools[1] = self.karpenter_pool_in(output.1);
+                judgement.karpenter_pools[1] = first_in(output.1);
                 return Some(output);
             }
             (Ok(output), Some(uncertainty)) => {
@@ -217,7 +216,7 @@ impl<'a> Case<'a> {
     ) -> Option<Output<'o>> {
         match output {
             Ok(output) => {
-                let rendered = self.karpenter_pool_in(output.1);
+                let rendered = first_in::<KarpenterPoolView>(output.1);
                 judgement.karpenter_pools[0] = rendered.filter(|_| self.uncertainty.is_none());
                 return Some(output);
             }
@@ -232,11 +231,6 @@ impl<'a> Case<'a> {
             }
         }
         None
-    }
-
-    fn karpenter_pool_in(&self, objects: &[Manifest]) -> Option<KarpenterPoolView> {
-        let found = objects.iter().find(|it| it.is(Kind::KarpenterMachinePool));
-        found.cloned().map(KarpenterPoolView::of)
     }
 
     /// Returns whether the charts' files show that Flux may render something else.
@@ -329,10 +323,14 @@ fn uncertainty_of(found: &FoundRelease) -> Option<&'static str> {
     }
 }
 
+fn first_in<V: View>(objects: &[Manifest]) -> Option<V> {
+    let found = objects.iter().find(|object| object.is(V::KIND));
+    found.cloned().map(V::of)
+}
+
 /// A bootstrap is named by its hash, so the name tells whether it is the one that the cluster has.
 fn other_bootstrap(old: &FoundRelease, after: &[Manifest]) -> Option<Reason> {
-    let machines = after.iter().find(|object| object.is(Kind::MachinePool))?;
-    let machines = MachinePoolView::of(machines.clone());
+    let machines: MachinePoolView = first_in(after)?;
     let (impact, why) = BOOTSTRAP;
     let message = format!("its MachinePool on the cluster has another bootstrap: {why}");
     (machines.bootstrap_name()? != old.live_bootstrap.as_ref()?)

@@ -166,9 +166,9 @@ impl<'a> FleetMember<'a> {
     fn pool(&self, found: &FoundRelease, report: &mut Report) -> Result<FleetPool, Stop> {
         let place = (self.namespace, &*found.pool_name());
         let machines = Machines::in_lists(self.seen, self.scope, place)?;
-        let status = status_of_pool(found, &machines, report);
+        let status = status_of_pool(found, &Readiness::of(found), &machines, report);
         let undeployed = Undeployed::of(found, &machines);
-        let running = Undeployed::or_release(undeployed.as_ref(), found);
+        let running = Undeployed::what_runs(undeployed.as_ref(), found);
         if let Some(running) = running {
             self.warn_of_lag(running, report)?;
         }
@@ -212,9 +212,11 @@ impl<'a> FleetMember<'a> {
         {
             check_skew(&version, control_plane, &At::ROOT, &mut lag);
         }
+        let image = found.value_of(Key::MachineImage);
+        let is_outdated = image.and_then(|it| self.age_of(it)) == Some(ImageAge::Outdated);
         if lag.is_empty()
-            && let (Some(own), Some(current)) = (found.value_of(Key::MachineImage), &self.image)
-            && self.age_of(own) == Some(ImageAge::Outdated)
+            && is_outdated
+            && let Some(current) = &self.image
         {
             let message = format!("its cluster's current image is {current}, and it boots another");
             lag.warning(Code::ImageOutdated, Path::ROOT, message)
@@ -227,11 +229,7 @@ impl<'a> FleetMember<'a> {
             draft.message = format!("{}: {}", found.pool_name(), draft.message);
             draft.lower().about().pools.push(found.pool_name());
             // An upgrade leaves an image alone that is ahead, and so is no remedy for that.
-            if found
-                .value_of(Key::MachineImage)
-                .and_then(|it| self.age_of(it))
-                != Some(ImageAge::Outdated)
-            {
+            if !is_outdated {
                 draft.remedy = None;
             }
         }

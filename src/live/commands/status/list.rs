@@ -7,9 +7,7 @@ use super::pools::{PoolStatus, status_of_all};
 use crate::base::findings::{Findings, Report};
 use crate::live::guards::Owner;
 use crate::live::inputs::ListArguments;
-use crate::live::observed::{
-    ClusterState, Machines, Observations, Observed, Stop, Undeployed, together,
-};
+use crate::live::observed::{ClusterState, Observations, Observed, Stop, Undeployed, together};
 use crate::live::shared::{Backend, backends_of, serving_namespace};
 use crate::live::workload::{
     Workload, base_name, cache_claims, controllers, warn_of_unread_claims, warn_of_unused_claims,
@@ -105,8 +103,8 @@ fn list(
         let Some(found) = pools.find(|pool| pool.pool_name() == status.name) else {
             return Ok(ListedPool::of(status, None, &surroundings, prices));
         };
-        let undeployed = Undeployed::of(found, &Machines::of(&state, &status.name)?);
-        let running = Undeployed::or_release(undeployed.as_ref(), found);
+        let undeployed = Undeployed::read(&state, found)?;
+        let running = Undeployed::what_runs(undeployed.as_ref(), found);
         Ok(ListedPool::of(status, running, &surroundings, prices))
     };
     Ok(ListResult {

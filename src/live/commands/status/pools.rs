@@ -156,12 +156,13 @@ pub(in crate::live::commands) fn status_with_steps(
     report: &mut Report,
 ) -> Result<PoolStatus, Stop> {
     let machines = &Machines::of(state, &pool.pool_name())?;
-    let mut status = status_of_pool(pool, machines, report);
+    let readiness = &Readiness::of(pool);
+    let mut status = status_of_pool(pool, readiness, machines, report);
     let lifecycle = Lifecycle {
         state,
         workload,
         pool,
-        readiness: &Readiness::of(pool),
+        readiness,
         machines,
     };
     let (phase, steps) = lifecycle.phase_and_steps(report)?;
@@ -240,11 +241,11 @@ impl PoolStatus {
 /// and stays so when that is gone.
 pub(in crate::live::commands) fn status_of_pool(
     found: &FoundRelease,
+    readiness: &Readiness,
     machines: &Machines,
     report: &mut Report,
 ) -> PoolStatus {
-    let readiness = Readiness::of(found);
-    let mut status = status_of(found, &readiness, report);
+    let mut status = status_of(found, readiness, report);
     if let Some(undeployed) = Undeployed::of(found, machines) {
         undeployed.warn(report);
         status.undeployed = undeployed.values;
@@ -287,7 +288,7 @@ pub(in crate::live::commands) fn status_of_pool(
             .warning(Code::Assumed, Path::ROOT, message)
             .help("let the account get and list KarpenterMachinePools");
     }
-    let step = machine_pool_step(found, &readiness, machines);
+    let step = machine_pool_step(found, readiness, machines);
     if step.state == StepState::Failed {
         status.withhold_ready(&step.message);
     }

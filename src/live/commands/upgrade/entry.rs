@@ -10,7 +10,7 @@ use crate::gitops::plan::{Change, ObjectPlan, Plan};
 use crate::gitops::upgrade::{Unmatched, UpgradeOptions};
 use crate::live::commands::status::status_of_pool;
 use crate::live::observed::{
-    ClusterState, Machines, Observations, Stop, no_such_cluster, together,
+    ClusterState, Machines, Observations, Readiness, Stop, no_such_cluster, together,
 };
 use crate::live::writes::Changes;
 use crate::live::{LiveOptions, Target};
@@ -176,7 +176,12 @@ fn reason_to_wait(
     found: &FoundRelease,
 ) -> Result<Option<Findings>, Stop> {
     let machines = Machines::of(state, &found.pool_name())?;
-    let status = status_of_pool(found, &machines, &mut Report::default());
+    let status = status_of_pool(
+        found,
+        &Readiness::of(found),
+        &machines,
+        &mut Report::default(),
+    );
     let why = match Replacement::of(found) {
         _ if !status.ready => format!("is not ready: {}", status.message),
         Some(_) => "the successors of its nodes have not been seen".into(),
