@@ -51,7 +51,7 @@ func TestValuesAndTheCatalogFollowTheContract(t *testing.T) {
 	_, err := shared().CheckValues(t.Context(), File{Content: []byte("teleport: {}")}, "0.8.0")
 	equal(t, refusal(t, err)[2], "error key-not-in-chart teleport")
 	equal(t, strings.Contains(string(must(shared().ValuesSchema(t.Context(), "0.7.0"))), "teleport"), true)
-	equal(t, must(shared().Accelerators(t.Context()))[0].Instances[0], Instance{"g6.xlarge", "xlarge", 4, 16, 1, 24, 3, 11.9})
+	equal(t, must(shared().Accelerators(t.Context()))[0].Instances[0], Instance{"g6.xlarge", "xlarge", 4, 16, 1, 24, 3, 11.57})
 }
 
 func TestAVultrPoolPlacesAPreset(t *testing.T) {

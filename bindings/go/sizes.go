@@ -8,6 +8,13 @@ func (c *Composer) Sizes(ctx context.Context, query SizeQuery, presets ...File) 
 	return call[*Sizes](ctx, c, "sizes", arguments{"query": query, "presets": presets})
 }
 
+// SizesForModel also places the model that these files describe: those of its folder, from [ReadModel], or its
+// config.json alone. The query's Model adds what they do not tell, such as a context or the weights. The answer is the
+// row named "model".
+func (c *Composer) SizesForModel(ctx context.Context, query SizeQuery, files ...ModelFile) (*Sizes, error) {
+	return call[*Sizes](ctx, c, "sizes", arguments{"query": query, "modelFiles": append([]ModelFile{}, files...)})
+}
+
 // WithPrices returns a Composer that lays these prices over the compiled-in ones, in sizes, summaries and plans. The
 // file is CSV with the columns region, instanceType and usdPerHour. Both Composers share one runtime, so close only one.
 func (c *Composer) WithPrices(ctx context.Context, prices File) (*Composer, error) {

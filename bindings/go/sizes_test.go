@@ -1,9 +1,13 @@
 package gpupool
 
 import (
+	"encoding/binary"
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 const rates = "region,instanceType,usdPerHour\neu-central-1,g6.4xlarge,2\n"
@@ -19,6 +23,31 @@ func TestAModelAndAPresetArePlaced(t *testing.T) {
 	_, err := shared().Sizes(t.Context(), SizeQuery{MaxPricePerHourUSD: Ptr(2.0)})
 	equal(t, errors.As(err, &refused), true)
 	equal(t, brief(refused.Findings), []string{"error no-price maxPricePerHourUSD"})
+}
+
+func TestAModelsFolderGivesItsPool(t *testing.T) {
+	query := SizeQuery{Region: "eu-central-1", Model: &ModelNeeds{Context: Ptr(8192)}}
+	place := func(files ...ModelFile) Fit {
+		return must(shared().SizesForModel(t.Context(), query, files...)).PresetFit.Presets[0]
+	}
+	indexed := place(must(ReadModel(os.DirFS("../../fixtures/models/chat-8b")))...)
+	equal(t, *indexed.Pool, PoolArguments{Accelerator: "nvidia-l4", Sizes: []string{"xlarge"}, MaxGPUs: 1})
+	equal(t, *indexed.LongestContext, 16448)
+
+	header := fmt.Sprintf("%-2000s", `{"a": {"dtype": "BF16", "data_offsets": [0, 5000]}}`)
+	shard := append(binary.LittleEndian.AppendUint64(nil, 2000), header...)
+	config := fixture("models/chat-8b/config.json").Content
+	files := must(ReadModel(fstest.MapFS{
+		"config.json":       {Data: append([]byte(strings.Repeat(" ", 2000)), config...)},
+		"model.safetensors": {Data: append(shard, make([]byte, 5000)...)},
+		"onnx/model.onnx":   {},
+	}))
+	equal(t, []int{len(files), len(files[1].Content), place(files...).Estimate.WeightsBytes}, []int{2, 2008, 5000})
+
+	_, err := shared().SizesForModel(t.Context(), SizeQuery{})
+	equal(t, refusal(t, err), []string{"error missing-key model.weightsGiB"})
+	query.Model.WeightsGiB = 20
+	equal(t, place(ModelFile{Name: "config.json", Content: config}).InstanceType, "g6e.xlarge")
 }
 
 func TestOwnPricesReachSummariesAndPlansOfThatComposerOnly(t *testing.T) {

@@ -797,6 +797,30 @@ type EnableResult struct {
 	Unseen []string `json:"unseen,omitempty"`
 }
 
+// Estimate: What a model takes of each of its GPUs. It fits if the weights, the cache and the reserve are
+// within what is available.
+type Estimate struct {
+	// The GPU of the size that hosts it, or else of the one that came closest. One of "nvidia-l4", "nvidia-a10g",
+	// "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator"`
+	// This GPU's part of the weights.
+	WeightsGiB float64 `json:"weightsGiB"`
+	// Its part of the KV cache of one sequence. Without a config, this is an allowance.
+	CacheGiB float64 `json:"cacheGiB"`
+	// What vLLM itself holds.
+	ReserveGiB float64 `json:"reserveGiB"`
+	// What vLLM gets of the card.
+	AvailableGiB float64 `json:"availableGiB"`
+	// The size of all weights.
+	WeightsBytes int `json:"weightsBytes"`
+	// Where that comes from, such as the safetensors index.
+	WeightsFrom string `json:"weightsFrom"`
+	// What one token takes in all layers, on a single GPU.
+	CacheBytesPerToken *int `json:"cacheBytesPerToken,omitempty"`
+	// The tokens of that sequence.
+	Context *int `json:"context,omitempty"`
+}
+
 // File: A file's name and content, as YAML or JSON. The library reads no files itself.
 type File struct {
 	// The name that findings carry.
@@ -841,16 +865,27 @@ type Fit struct {
 	CPU string `json:"cpu,omitempty"`
 	// Its title.
 	DisplayName string `json:"displayName,omitempty"`
-	// Its weights and overhead together.
+	// The sum behind that model's answer, unless it states an overhead and has no config.
+	Estimate *Estimate `json:"estimate,omitempty"`
+	// What it takes on all of those together: its weights, and its overhead or its estimate.
 	GPUMemoryGiB *float64 `json:"gpuMemoryGiB,omitempty"`
-	// The GPUs that it asks for.
+	// The GPUs that it asks for, or is spread over. With none, it needs no pool.
 	GPUs *int `json:"gpus,omitempty"`
 	// Its instance type.
 	InstanceType string `json:"instanceType,omitempty"`
+	// The most tokens that its size holds, going by its config. Without a size, it is the longest context at which
+	// it would have one.
+	LongestContext *int `json:"longestContext,omitempty"`
 	// The main memory that it requests, or unset.
 	Memory string `json:"memory,omitempty"`
+	// The oldest generation of GPU that runs the query's own model.
+	MinComputeCapability string `json:"minComputeCapability,omitempty"`
 	// Its model's id.
 	Model string `json:"model,omitempty"`
+	// What had to be assumed, or is in doubt.
+	Note string `json:"note,omitempty"`
+	// A pool of one node for that model.
+	Pool *PoolArguments `json:"pool,omitempty"`
 	// Its price.
 	PricePerHourUSD *float64 `json:"pricePerHourUSD,omitempty"`
 	// Why no size hosts it.
@@ -1053,9 +1088,9 @@ type Instance struct {
 	GPUs int `json:"gpus"`
 	// The memory of each GPU.
 	GPUMemoryGiB int `json:"gpuMemoryGiB"`
-	// The vCPUs that are left for workloads.
+	// The vCPUs that Karpenter grants a workload, beside the DaemonSets.
 	UsableVCPU int `json:"usableVcpu"`
-	// The main memory that is left for workloads, to one decimal.
+	// The main memory that it grants, rounded down to two decimals.
 	UsableMemoryGiB float64 `json:"usableMemoryGiB"`
 }
 
@@ -1196,20 +1231,34 @@ const (
 	ModeCommit Mode = "commit"
 )
 
-// ModelNeeds: What a model needs of its node, as a ServingPreset states it.
+// ModelFile: One file of a model's folder, of which only the start is needed.
+type ModelFile struct {
+	// Its name, which may be a path.
+	Name string `json:"name"`
+	// All of a config or an index, the header of a safetensors file, or else the first KiB.
+	Content []byte `json:"content"`
+	// The size of the whole file, if the content is only its start.
+	Size int64 `json:"size,omitzero"`
+}
+
+// ModelNeeds: What a model needs of its node, as far as its own files do not tell.
 type ModelNeeds struct {
-	// The GPU memory that its weights take. It is above 0.
-	WeightsGiB float64 `json:"weightsGiB"`
+	// The tokens of one sequence. It takes the model's config, whose own context is the default.
+	Context *int `json:"context,omitzero"`
 	// The vCPUs that it requests.
 	CPU string `json:"cpu,omitzero"`
-	// How many GPUs it is spread over. The default is 1.
+	// How many GPUs it is spread over. The default is as many as it needs.
 	GPUs *int `json:"gpus,omitzero"`
 	// The main memory that it requests.
 	Memory string `json:"memory,omitzero"`
-	// The oldest generation of GPU that gives right answers, such as 8.9 for FP8.
+	// The oldest generation of GPU that gives right answers, such as 8.9 for FP8. Its files may ask for a newer
+	// one.
 	MinComputeCapability string `json:"minComputeCapability,omitzero"`
-	// The GPU memory that it takes beyond those, mostly for its KV cache. The default is 30.
+	// The GPU memory that it takes beyond the weights, as a preset states it. Without a config, it takes the place
+	// of vLLM's reserve and of the allowance for the KV cache.
 	OverheadGiB *float64 `json:"overheadGiB,omitzero"`
+	// The GPU memory that its weights take, above 0. It is needed unless its files tell.
+	WeightsGiB float64 `json:"weightsGiB,omitzero"`
 }
 
 // NamedClaim: A PersistentVolumeClaim that a finding names.
@@ -1429,6 +1478,16 @@ type Pool struct {
 	Volumes *Volumes `json:"volumes,omitzero"`
 	// The availability zones; empty for all of the cluster's.
 	Zones []string `json:"zones,omitzero"`
+}
+
+// PoolArguments: The keys of a pool in a request, which are also arguments of create_node_pool.
+type PoolArguments struct {
+	// The GPU model. One of "nvidia-l4", "nvidia-a10g", "nvidia-t4", "nvidia-l40s".
+	Accelerator string `json:"accelerator"`
+	// The instance sizes.
+	Sizes []string `json:"sizes"`
+	// The most GPUs across all nodes.
+	MaxGPUs int `json:"maxGpus"`
 }
 
 // PoolPlan: What happens to one pool.
@@ -1934,6 +1993,9 @@ type SizeQuery struct {
 	Model *ModelNeeds `json:"model,omitzero"`
 	// The region, for prices and offerings.
 	Region string `json:"region,omitzero"`
+	// The pool's root volume, against which a preset's request for storage counts. Without it, the chart's default
+	// applies.
+	RootVolume string `json:"rootVolume,omitzero"`
 	// Only these sizes of it, such as a pool's. The rows keep this order.
 	Sizes []string `json:"sizes,omitzero"`
 }
@@ -1955,9 +2017,9 @@ type SizeRow struct {
 	GPUs int `json:"gpus"`
 	// The memory of each GPU.
 	GPUMemoryGiB int `json:"gpuMemoryGiB"`
-	// The vCPUs that are left for workloads.
+	// The vCPUs that Karpenter grants a workload, beside the DaemonSets.
 	UsableVCPU int `json:"usableVcpu"`
-	// The main memory that is left for workloads, to one decimal.
+	// The main memory that it grants, rounded down to two decimals.
 	UsableMemoryGiB float64 `json:"usableMemoryGiB"`
 	// The GPU's generation.
 	ComputeCapability string `json:"computeCapability"`

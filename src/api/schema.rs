@@ -76,6 +76,7 @@ fn arguments() -> Map<String, Value> {
     generator.subschema_for::<ResolvedChart>();
     generator.subschema_for::<Scheduling>();
     generator.subschema_for::<SizeQuery>();
+    generator.subschema_for::<wire::ModelFileJson>();
     generator.subschema_for::<NewVultrPool>();
     generator.subschema_for::<Target>();
     generator.subschema_for::<LiveOptions>();

@@ -28,11 +28,14 @@ const OPAQUE: [&str; 7] = [
 ];
 
 /// Keys that a result's types have for other uses, such as a place in a file.
-const LEFT_OUT: [&str; 7] = [
+const LEFT_OUT: [&str; 10] = [
     "bootstrap",
     "column",
+    "estimate",
     "file",
     "line",
+    "longestContext",
+    "minComputeCapability",
     "rendered",
     "root",
     "summary",

@@ -80,7 +80,7 @@ fn a_pool_is_summarised() {
     let summary = json!(composed(&request(changes)).pools()[0]);
     let instance = json!({
         "instanceType": "g6.2xlarge", "size": "2xlarge", "vcpu": 8, "memoryGiB": 32, "gpus": 1, "gpuMemoryGiB": 24,
-        "usableVcpu": 7, "usableMemoryGiB": 27.1,
+        "usableVcpu": 7, "usableMemoryGiB": 26.37,
     });
     assert_eq!(
         (

@@ -18,9 +18,7 @@ type Row = BTreeMap<String, String>;
 const RESTING_ON_LABELS: [&str; 1] = ["a requirement on a new label is added"];
 
 fn rows(file: &str) -> Vec<Row> {
-    let table = read(format!("fixtures/karpenter/{file}"));
-    let mut reader = csv::Reader::from_reader(table.as_bytes());
-    reader.deserialize().map(Result::unwrap).collect()
+    table(&format!("fixtures/karpenter/{file}"))
 }
 
 /// The impacts that are neither milder than Karpenter, nor claim a replacement that does not happen.

@@ -34,9 +34,7 @@ fn request_of(row: &Row) -> Value {
 
 #[test]
 fn no_count_or_ceiling_is_too_low_and_the_exact_ones_are_equal() {
-    let table = read("fixtures/karpenter/limits.csv");
-    let mut reader = csv::Reader::from_reader(table.as_bytes());
-    let rows: Vec<Row> = reader.deserialize().map(Result::unwrap).collect();
+    let rows = table("fixtures/karpenter/limits.csv");
     assert_eq!(rows.len(), 200);
     for row in &rows {
         let (id, outcome) = (&row["id"], compose(&source(request_of(row))));

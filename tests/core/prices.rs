@@ -34,29 +34,10 @@ fn a_row_has_cluster_managers_fields() {
         row,
         json!({
             "accelerator": "nvidia-l4", "instanceType": "g6.8xlarge", "size": "8xlarge", "vcpu": 32, "memoryGiB": 128,
-            "gpus": 1, "gpuMemoryGiB": 24, "usableVcpu": 31, "usableMemoryGiB": 118.3, "computeCapability": "8.9",
+            "gpus": 1, "gpuMemoryGiB": 24, "usableVcpu": 31, "usableMemoryGiB": 115.17, "computeCapability": "8.9",
             "instanceStoreDisks": 2, "instanceStoreDiskGB": 450, "instanceStoreGB": 900, "offered": true,
             "pricePerHourUSD": 2.5, "priceSource": "your own price in rates.csv", "priceAsOf": "2026-01-01",
         })
-    );
-}
-
-#[test]
-fn the_backend_keeps_its_eight_keys() {
-    let instance = json!(Accelerator::L4.instance(Size::Xlarge));
-    let keys: Vec<_> = instance.as_object().unwrap().keys().collect();
-    assert_eq!(
-        keys,
-        [
-            "gpuMemoryGiB",
-            "gpus",
-            "instanceType",
-            "memoryGiB",
-            "size",
-            "usableMemoryGiB",
-            "usableVcpu",
-            "vcpu"
-        ]
     );
 }
 
@@ -106,25 +87,153 @@ fn own_prices_lie_over_the_list_and_tell_a_newer_offering() {
 }
 
 #[test]
-fn a_file_as_a_spreadsheet_saves_it_gives_the_same_price() {
-    let clean = format!("{HEADER}\neu-central-1,g6.xlarge,0.85\n");
-    let utf16 = "\u{feff}"
-        .encode_utf16()
-        .chain(clean.encode_utf16())
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    let files: [Vec<u8>; 5] = [
-        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
-        clean.replace('\n', "\r").into(),
-        utf16,
-        "\nNote, USDperHour ,Region,InstanceType,\n\"a,\nb\",\"0.85\", eu-central-1 ,g6.xlarge,\n,,,,\n".into(),
-        clean.trim_end().into(),
+fn a_file_as_a_spreadsheet_saves_it_gives_the_same_prices() {
+    let headers = [
+        ["region", "instanceType", "usdPerHour", "note"],
+        [" Region", "Instance Type", "USD per hour ", "Geändert"],
+        ["AWS_REGION", "instance-type", "Price ($/h)", ""],
     ];
-    for file in files {
-        assert_eq!(
-            row(&own(file).unwrap(), Size::Xlarge, "eu-central-1").price_per_hour_usd,
-            Some(0.85)
-        );
+    let prices = [
+        ["0.85", "1.025"],
+        ["0,85", "1,025"],
+        ["$0.85", "$ 1.025/hr"],
+        ["0,850\u{a0}USD", "US$1,025"],
+        ["8.5E-01", "1.0250"],
+    ];
+    let surroundings = [
+        ("", ""),
+        ("sep=|\n", "|||\n"),
+        (
+            "Rates for g6.xlarge, agreed in eu-central-1|||\n|||\n",
+            "Total||1.875|\n",
+        ),
+        (
+            "# Exported: 2026-11-30\nWhere||How much|\n",
+            "eu-central-1|Subtotal|1,875\n\nNet of tax.\n",
+        ),
+    ];
+    let clean = own(format!(
+        "{HEADER}\neu-central-1,g6.xlarge,0.85\nus-east-1,g5.2xlarge,1.025"
+    ))
+    .unwrap();
+    for separator in [",", ";", "\t"] {
+        let line = |cells: [&str; 4]| {
+            let quoted = |cell: &str| match cell.contains([',', ';', '\n']) {
+                true => format!("\"{cell}\""),
+                false => cell.into(),
+            };
+            cells.map(quoted).join(separator) + "\n"
+        };
+        for header in headers {
+            for [first, second] in prices {
+                for (above, below) in surroundings {
+                    let text = above.replace('|', separator)
+                        + &line(header)
+                        + &line([
+                            "eu-central-1",
+                            "g6.xlarge",
+                            first,
+                            "Zürich,\nor, if not; Bern, too",
+                        ])
+                        + &line(["US-EAST-1 ", "G5.2xlarge", second, ""])
+                        + &below.replace('|', separator);
+                    for file in saved(&text) {
+                        assert_eq!(
+                            own(file).unwrap_or_else(|it| panic!("{text}{it}")),
+                            clean,
+                            "{text}"
+                        );
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// In each encoding, with each kind of line end.
+fn saved(text: &str) -> [Vec<u8>; 5] {
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let plain_spaces = text.replace('\u{a0}', " ");
+    [
+        text.trim_end().into(),
+        text.replace('\n', "\r").into(),
+        encoding_rs::WINDOWS_1252.encode(&plain_spaces).0.into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.into(),
+    ]
+}
+
+#[test]
+fn columns_may_stand_in_any_order_and_exports_may_be_joined() {
+    let header = "List USD per hour;usdPerHour;Currency;InstanceType;Region";
+    let file = format!(
+        "{header}\n9;1,006;usd;g6.xlarge;eu-west-3\n{header}\n9;1,222;;g6.2xlarge;eu-west-3"
+    );
+    let prices = own(file).unwrap();
+    let price = |size| row(&prices, size, "eu-west-3").price_per_hour_usd.unwrap();
+    assert_eq!([Size::Xlarge, Size::Xlarge2].map(price), [1.006, 1.222]);
+}
+
+#[test]
+fn what_is_not_surely_dollars_per_hour_is_refused_with_its_cause() {
+    let priced = |price: &str| format!("{HEADER}\neu-central-1,g6.xlarge,{price}").into_bytes();
+    let titled = |title: &str, cells: &str| {
+        format!("region,instanceType,{title}\neu-central-1,g6.xlarge,{cells}").into_bytes()
+    };
+    let many: String = (0..5001).map(|_| "\nus-east-1,g6.xlarge,1").collect();
+    for (file, words) in [
+        (priced("€0.85"), "another currency"),
+        (priced("\"0,85 EUR\""), "another currency"),
+        (priced("C$0.85"), "another currency"),
+        (priced("0.85\n,,CHF"), "another currency"),
+        ([priced("0.85 "), vec![0x80]].concat(), "not UTF-8"),
+        (
+            titled("usdPerHour,Currency", "0.85,EUR"),
+            "another currency",
+        ),
+        (
+            titled("EUR per hour", "0.85"),
+            "\"EUR per hour\" says that it is in US dollars per hour",
+        ),
+        (titled("USD per month", "620"), "US dollars per hour"),
+        (
+            titled("List $/h,Our $/h", "1,2"),
+            "2 columns may be `usdPerHour`",
+        ),
+        (priced("\"1,006\""), "could be read as 1.006 or as 1006"),
+        (
+            priced("1.006\nus-east-1,g6.xlarge,\"0,85\""),
+            "could be read as 1.006 or as 1006",
+        ),
+        (
+            format!("{HEADER}\nus-east-1;g6.xlarge;1,006\nus-east-1;g5.xlarge;0.5")
+                .replacen(',', ";", 2)
+                .into(),
+            "could be read",
+        ),
+        (priced("\"1,006.50\""), "separator of thousands"),
+        (priced("$0,85"), "more cells"),
+        (
+            priced("1\nus-east-1;g6.xlarge;2"),
+            "is not an instance type",
+        ),
+        (priced("1\nus-east-1,,2"), "is not an instance type"),
+        (priced("1\nVirginia,g6xlarge,2"), "is not an instance type"),
+        (
+            [b"us-east-1,g6.xlarge,2\n".to_vec(), priced("1")].concat(),
+            "above the header",
+        ),
+        (b"PK\x03\x04\x14\0\x06\0".to_vec(), "as CSV"),
+        (b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0".to_vec(), "as CSV"),
+        (
+            HEADER.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            "NUL",
+        ),
+        (format!("{HEADER}{many}").into(), "more than 5000 rows"),
+    ] {
+        let findings = own(&file).unwrap_err();
+        let last = findings.last().unwrap().to_string();
+        assert!(last.contains(words), "want {words}: {last}");
     }
 }
 
@@ -132,7 +241,7 @@ fn a_file_as_a_spreadsheet_saves_it_gives_the_same_price() {
 fn every_faulty_row_is_named_with_its_line() {
     let rows = [
         HEADER,
-        "Frankfurt,g6.xlarge,$1",
+        "Frankfurt,g6.xlarge,€1",
         "eu-central-1,g6.metal,1",
         "eu-central-1,g6.xlarge,0,85",
         "eu-central-1,g6.xlarge,-1",
@@ -147,8 +256,8 @@ fn every_faulty_row_is_named_with_its_line() {
         let lines: Vec<_> = findings.iter().map(|it| it.line.unwrap()).collect();
         assert_eq!(lines, [2, 2, 3, 4, 5, 6, 7, 8, 10], "{findings}");
     }
-    let semicolons = own(HEADER.replace(',', ";")).unwrap_err();
-    assert!(semicolons.to_string().contains("separate cells by commas"));
+    let spaces = own(HEADER.replace(',', " ")).unwrap_err();
+    assert!(spaces.to_string().contains("separate cells by commas"));
     for empty in [
         String::new(),
         HEADER.into(),
@@ -156,7 +265,6 @@ fn every_faulty_row_is_named_with_its_line() {
     ] {
         assert_eq!(brief(&own(empty).unwrap_err())[0], "error empty-input");
     }
-    assert_eq!(brief(&own(b"region\xff").unwrap_err()), ["error encoding"]);
 }
 
 #[test]

@@ -88,13 +88,135 @@ fn a_preset_has_cluster_managers_defaults() {
             "gpuMemoryGiB": 30.1, "size": "xlarge", "accelerator": "nvidia-l40s", "instanceType": "g6e.xlarge",
         })
     );
-    let without_gpu = edited(
-        gemma(),
-        json!({"spec.resources.gpus": 0, "spec.resources.requests.cpu": 0.5}),
+}
+
+#[test]
+fn a_preset_without_gpus_needs_no_pool() {
+    let on_cpu = preset("on-cpu", (0, 6, "8Gi"), 1, 1);
+    let query = json!({"accelerator": "nvidia-l4", "sizes": ["xlarge"]});
+    assert!(reason(query.clone(), &on_cpu).ends_with("needs no pool"));
+    assert!(search(query, &source(on_cpu)).unwrap().findings.is_empty());
+}
+
+#[test]
+fn under_a_stated_context_vllm_must_have_room_left_for_a_cache() {
+    let on_l4 = |gpus, weights, arguments: Value| {
+        let preset = edited(
+            preset("long", (gpus, 2, "8Gi"), weights, 4),
+            json!({"spec.args": arguments}),
+        );
+        fit(json!({"accelerator": "nvidia-l4"}), &preset)
+    };
+    assert_eq!(
+        on_l4(1, 20, json!(["--max-model-len=131072"]))
+            .reason
+            .unwrap(),
+        "on 1 GPU it needs 23.15 GiB before any KV cache (20.00 for weights, 3.15 in reserve), and vLLM gets 20.12 of one nvidia-l4; on 2 GPUs, g6.12xlarge would host it"
+    );
+    for (gpus, weights, arguments, is_hosted) in [
+        (1, 16, json!(["--max-model-len", 4096]), true),
+        (1, 17, json!(["--max_model_len 32K"]), false),
+        (
+            1,
+            17,
+            json!(["--max-model-len=auto", "--gpu-memory-utilization='0.95'"]),
+            true,
+        ),
+        (
+            1,
+            12,
+            json!(["--max-model-len=8k", "--gpu-memory-utilization", "0.5"]),
+            false,
+        ),
+        (
+            4,
+            60,
+            json!(["--max-model-len=8k", "--tensor-parallel-size=4"]),
+            true,
+        ),
+        (
+            4,
+            60,
+            json!(["--max-model-len=8k", "--pipeline-parallel-size=4"]),
+            true,
+        ),
+        (4, 60, json!(["--max-model-len=8k"]), false),
+    ] {
+        assert_eq!(
+            on_l4(gpus, weights, arguments.clone()).size.is_some(),
+            is_hosted,
+            "{arguments}"
+        );
+    }
+    let unjudged = on_l4(1, 20, json!([]));
+    assert!(unjudged.size.is_some() && unjudged.note.unwrap().contains("leave no KV cache"));
+    for faulty in [
+        json!("--dtype=half"),
+        json!(["--dtype=bf16"]),
+        json!(["--gpu-memory-utilization=90"]),
+    ] {
+        assert!(
+            on_l4(1, 1, faulty)
+                .reason
+                .unwrap()
+                .starts_with("it cannot be read: spec.args")
+        );
+    }
+}
+
+#[test]
+fn a_t4_is_chosen_only_for_arguments_that_name_a_type_which_it_has() {
+    let small = |arguments: Value| {
+        edited(
+            preset("small", (1, 2, "10Gi"), 9, 6),
+            json!({"spec.args": arguments}),
+        )
+    };
+    let chosen = |arguments| {
+        fit(json!({"region": "eu-central-1"}), &small(arguments))
+            .instance_type
+            .unwrap()
+    };
+    assert_eq!(
+        chosen(json!(["--dtype=half", "--max-model-len=32768"])),
+        "g4dn.xlarge"
+    );
+    assert_eq!(chosen(json!(["--dtype", "bfloat16"])), "g6.xlarge");
+    assert_eq!(chosen(json!(["--max-model-len=32768"])), "g6.xlarge");
+
+    let on_t4 = json!({"accelerator": "nvidia-t4"});
+    let heavy = edited(
+        small(json!(["--dtype=bfloat16"])),
+        json!({"spec.requirements.weightsGiB": 20}),
     );
     assert_eq!(
-        fit(json!({}), &without_gpu).instance_type.unwrap(),
-        "g6e.2xlarge"
+        reason(on_t4.clone(), &heavy),
+        "it needs compute capability 8.0 for bfloat16, and nvidia-t4 has 7.5"
+    );
+    let asked_for = fit(on_t4, &small(json!(["--max-model-len=32768"])));
+    assert!(asked_for.size.is_some() && asked_for.note.unwrap().contains("bfloat16"));
+}
+
+#[test]
+fn a_request_for_storage_counts_against_the_root_volume() {
+    let hungry = source(edited(
+        gemma(),
+        json!({"spec.resources.requests.ephemeral-storage": "50Gi"}),
+    ));
+    let with = |root| search(json!({"rootVolume": root}), &hungry).unwrap();
+    let on_default = with(None);
+    assert_eq!(brief(&on_default.findings), ["warning preset-too-large"]);
+    assert!(
+        on_default.findings[0]
+            .help
+            .as_ref()
+            .unwrap()
+            .contains("`57Gi`")
+    );
+    let is_hosted = |root| with(root).preset_fit.presets[0].size.is_some();
+    assert_eq!(
+        [None, Some("56Gi"), Some("57Gi")].map(is_hosted),
+        [false, false, true]
     );
 }
 
@@ -123,7 +245,7 @@ fn the_reason_is_the_first_thing_that_the_largest_size_lacks() {
     );
     assert_eq!(
         on_a10g(json!({"spec.resources.requests.cpu": 192})),
-        "it requests 192 vCPUs and 10 GiB of memory, and g5.48xlarge leaves 191 and 726.3"
+        "it requests 192 vCPUs and 10 GiB of memory, and g5.48xlarge leaves 191 and 707.17"
     );
 }
 
@@ -318,7 +440,7 @@ fn a_query_from_a_form_has_every_fault_at_its_key() {
 
     let sound = json!({
         "accelerator": "nvidia-l4", "sizes": ["xlarge"], "region": "eu-central-1",
-        "maxPricePerHourUSD": 2.5, "model": {"weightsGiB": 9},
+        "maxPricePerHourUSD": 2.5, "rootVolume": "20Gi", "model": {"weightsGiB": 9},
     });
     let keys = |object: &Value| {
         object

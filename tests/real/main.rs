@@ -24,6 +24,7 @@ mod live;
 mod live_faults;
 mod live_waiting;
 mod manual;
+mod models;
 mod recipes;
 mod registry;
 mod rendering;

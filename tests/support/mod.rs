@@ -5,6 +5,7 @@ pub mod files;
 pub mod generate;
 pub mod styles;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gpu_pool_composer::{Composition, Findings, Source, compose};
@@ -20,6 +21,12 @@ pub fn root() -> &'static Path {
 
 pub fn read(path: impl AsRef<Path>) -> String {
     std::fs::read_to_string(root().join(path)).unwrap()
+}
+
+/// The rows of a CSV file, by the names of its columns.
+pub fn table(path: &str) -> Vec<BTreeMap<String, String>> {
+    let mut reader = csv::Reader::from_path(root().join(path)).unwrap();
+    reader.deserialize().map(Result::unwrap).collect()
 }
 
 pub fn fixtures() -> Vec<PathBuf> {

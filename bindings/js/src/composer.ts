@@ -1,6 +1,7 @@
 import type { Core, Outcome } from "./core.js";
 import { encodeFile, type EncodedFile, type SourceFile } from "./files.js";
 import { toJson } from "./json.js";
+import type { ModelSource } from "./model.js";
 import type * as api from "./types.js";
 
 /** One request, or files of YAML or JSON. */
@@ -99,6 +100,19 @@ export class Composer {
   sizes(query: api.SizeQuery = {}, presets: readonly SourceFile[] = []): Outcome<api.Sizes> {
     const args = { query, presets: presets.map(encodeFile), prices: this.#prices };
     return this.#core.attempt("sizes", args);
+  }
+
+  /**
+   * Places the model that these files describe: those of its folder, or its `config.json` alone.
+   * The query's `model` adds what they do not tell. The answer is the row named `model`.
+   *
+   * @example
+   * const query = { region: "eu-central-1", model: { weightsGiB: 15, context: 8192 } };
+   * composer.sizesForModel(query, [{ name: "config.json", content: text }]);
+   */
+  sizesForModel(query: api.SizeQuery, files: readonly ModelSource[]): Outcome<api.Sizes> {
+    const modelFiles = files.map((file) => ({ ...encodeFile(file), size: file.size }));
+    return this.#core.attempt("sizes", { query, modelFiles, prices: this.#prices });
   }
 
   /**

@@ -7,6 +7,7 @@ export type { Outcome } from "./core.js";
 export { AbortedError, InvalidArgumentError } from "./errors.js";
 export type { SourceFile } from "./files.js";
 export type { LoadOptions } from "./load.js";
+export { readModelFile, type ModelSource } from "./model.js";
 export type * from "./types.js";
 
 /**

@@ -16,7 +16,7 @@ test("a good pool has its ceiling, its arguments and the pair of Rust", async ({
   await form.field("Maximum GPUs").fill("2");
   await expect(form.findings).toHaveCount(0);
   const row = page.getByRole("row", { name: "g6.2xlarge" }).getByRole("cell");
-  await expect(row).toHaveText(["7", "27.1 GiB", "1×24 GiB", "$1.222"]);
+  await expect(row).toHaveText(["7", "26.37 GiB", "1×24 GiB", "$1.222"]);
   await expect(page.getByText("EU (Frankfurt), 2026-09-17")).toBeVisible();
   const sample = await form.field("Request").inputValue();
   await form.capture("good");

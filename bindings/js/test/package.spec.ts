@@ -65,6 +65,27 @@ test("a plan and the sizes are those of Rust", () => {
   expect(sizes).toEqual(gpuPoolJson(["sizes", ...flags], preset));
 });
 
+test("a model's files give the size that Rust gives, and its weights are not read", async () => {
+  const content = readFileSync("../../fixtures/models/chat-8b/config.json", "utf8");
+  const config = { name: "config.json", content };
+  const query = { region: "eu-central-1", model: { weightsGiB: 15, context: 8192 } };
+  const flags = ["--region", query.region, "--weights", "15", "--context", "8192"];
+  expect(resultOf(composer.sizesForModel(query, [config]))).toEqual(
+    gpuPoolJson(["sizes", "--model", config.name, ...flags], config),
+  );
+
+  const { readModelFile } = await installed();
+  const header = JSON.stringify({ a: { dtype: "BF16", data_offsets: [0, 5000] } }).padEnd(2000);
+  const shard = new Blob([new BigUint64Array([2000n]), header, new Uint8Array(5000)]);
+  const files = await Promise.all([
+    readModelFile("config.json", new Blob([content.padStart(2000)])),
+    readModelFile("model.safetensors", shard),
+  ]);
+  expect(files[1].content).toHaveLength(2008);
+  const [row] = resultOf(composer.sizesForModel({}, files)).presetFit.presets;
+  expect(row?.estimate?.weightsBytes).toBe(5000);
+});
+
 test("a check says what it could not see, and lets allowed findings through", () => {
   const manifests = resultOf(composer.render([MINIMAL])).text;
   const overlay = "resources: [pool.yaml]\nnamePrefix: eu-\n";

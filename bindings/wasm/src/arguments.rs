@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use gpu_pool_composer::contract::Prices;
-use gpu_pool_composer::internal::wire::{self, FileJson};
+use gpu_pool_composer::internal::wire::{self, FileJson, ModelFileJson};
 use gpu_pool_composer::live::{self, ToolInputs};
 use gpu_pool_composer::repository::Repository;
+use gpu_pool_composer::sizes::ModelFile;
 use gpu_pool_composer::{Code, Source};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -37,6 +38,14 @@ impl<'a> Arguments<'a> {
         let files = self.get::<Option<Vec<FileJson>>>(name)?.unwrap_or_default();
         let sources: Option<Vec<Source>> = files.into_iter().map(FileJson::into_source).collect();
         sources.ok_or_else(|| Failure::Invalid(format!("{name}: the content is not base64")))
+    }
+
+    pub fn model_files(&self) -> Result<Option<Vec<ModelFile>>, Failure> {
+        let decode = |files: Vec<ModelFileJson>| {
+            let files: Option<_> = files.into_iter().map(ModelFileJson::into_file).collect();
+            files.ok_or_else(|| Failure::Invalid("modelFiles: the content is not base64".into()))
+        };
+        self.get::<Option<_>>("modelFiles")?.map(decode).transpose()
     }
 
     pub fn repository(&self, name: &str) -> Result<Repository, Failure> {

@@ -214,10 +214,15 @@ fn accelerators(_: &Arguments<'_>) -> Outcome {
 }
 
 fn sizes(call: &Arguments<'_>) -> Outcome {
-    let query = match call.get("query")? {
+    let mut query = match call.get("query")? {
         Some(query) => SizeQuery::try_from(&query)?,
         None => SizeQuery::default(),
     };
+    if let Some(files) = call.model_files()? {
+        // With an empty list a model was still asked about, and its lack of weights is refused.
+        query.model.get_or_insert_default();
+        query.model_files = files;
+    }
     let prices = call.prices()?.unwrap_or_default();
     done(find_sizes(&query, &call.files("presets")?, &prices)?)
 }

@@ -8,6 +8,6 @@ mod offline;
 
 pub use live::{CreatedWithSecrets, HostReply, HostStep, Refusal};
 pub use offline::{
-    AcceleratorOffer, AddedVultrPool, BuildJson, Built, CompositionJson, FileJson, NeedsJson,
-    PlacementJson, PlanResult, RenderedChart, RepositoryJson, RequestsJson,
+    AcceleratorOffer, AddedVultrPool, BuildJson, Built, CompositionJson, FileJson, ModelFileJson,
+    NeedsJson, PlacementJson, PlanResult, RenderedChart, RepositoryJson, RequestsJson,
 };

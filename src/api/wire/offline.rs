@@ -12,6 +12,7 @@ use crate::base::findings::Findings;
 use crate::base::yaml::Source;
 use crate::compose::objects::Object;
 use crate::compose::pin::Pinned;
+use crate::compose::sizes::ModelFile;
 use crate::gitops::import::Imported;
 use crate::gitops::plan::{Impact, Plan, RenderOutput, RenderOutputs};
 use crate::gitops::repository;
@@ -46,6 +47,28 @@ impl FileJson {
         } else {
             source
         })
+    }
+}
+
+/// One file of a model's folder, of which only the start is needed.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "ModelFile")]
+pub struct ModelFileJson {
+    /// Its name, which may be a path.
+    pub name: String,
+    /// All of a config or an index, the header of a safetensors file, or else the first KiB.
+    #[schemars(extend("contentEncoding" = "base64"))]
+    pub content: Option<String>,
+    /// The size of the whole file, if the content is only its start.
+    pub size: Option<u64>,
+}
+
+impl ModelFileJson {
+    /// `None` if the content is not base64.
+    pub fn into_file(self) -> Option<ModelFile> {
+        let content = STANDARD.decode(self.content.unwrap_or_default()).ok()?;
+        let size = self.size.unwrap_or(content.len() as u64);
+        Some(ModelFile::new(self.name, content).with_size(size))
     }
 }
 

@@ -204,7 +204,7 @@ codes! {
     GpusRenamed = "gpus-renamed",
     /// The slim serving runtime does not work on the pool's GPU.
     RuntimeMismatch = "runtime-mismatch",
-    /// None of the pool's sizes hosts a preset, although another size of the family would.
+    /// A preset would stay Pending: it needs another size of the pool's family, or a larger root volume.
     PresetTooLarge = "preset-too-large",
     /// A price is needed and not known.
     NoPrice = "no-price",

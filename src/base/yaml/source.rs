@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use super::characters::{refuse_control_characters, refuse_in_json};
 use super::parse::parse_each;
 use super::readers::{refuse_ambiguity, refuse_lost_documents};
-use super::{Node, ParseError, Span};
+use super::{Node, ParseError, ParseErrorKind, Span};
 
 /// A file's name and content, as YAML or JSON in UTF-8, or in UTF-16 with a byte order mark.
 ///
@@ -100,6 +100,16 @@ impl Source {
         match &self.undecoded {
             Some(bytes) => UTF_8.decode(bytes).0,
             None => self.text().into(),
+        }
+    }
+
+    /// The same, for a reader that skips parts of a file and looks for U+FFFD in the others. It is
+    /// still an error if the file is too large, or has NULs and so is no text.
+    pub(crate) fn lossy_text(&self, file: usize) -> Result<Cow<'_, str>, ParseError> {
+        let text = self.searchable_text();
+        match self.decoded(file) {
+            Err(error) if error.kind == ParseErrorKind::Limit || text.contains('\0') => Err(error),
+            _ => Ok(text),
         }
     }
 

@@ -57,9 +57,11 @@ fn cache(claim: &CacheClaim) -> String {
 
 fn fit(row: &Fit) -> String {
     let verdict = row.instance_type.as_ref().or(row.reason.as_ref());
+    let note = row.note.as_ref().map(|note| format!("; {note}"));
     format!(
-        "preset {}: {}",
+        "preset {}: {}{}",
         row.preset,
-        verdict.map_or("", String::as_str)
+        verdict.map_or("", String::as_str),
+        note.unwrap_or_default()
     )
 }

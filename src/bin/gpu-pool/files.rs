@@ -1,5 +1,6 @@
 //! Reading the user's files.
 
+use std::borrow::Cow;
 use std::fs::{self, DirEntry, File, FileType};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -22,24 +23,29 @@ pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> O
     }
 }
 
-pub fn read(path: &Path) -> Outcome<Source> {
-    let name = if is_stdin(path) {
+pub fn name_of(path: &Path) -> Cow<'_, str> {
+    if is_stdin(path) {
         "<stdin>".into()
     } else {
         path.to_string_lossy()
-    };
-    read_as(path, &name)
+    }
+}
+
+pub fn read(path: &Path) -> Outcome<Source> {
+    read_as(path, &name_of(path))
 }
 
 pub fn read_as(path: &Path, name: &str) -> Outcome<Source> {
+    Ok(Source::new(name, read_bytes(path, name)?))
+}
+
+pub fn read_bytes(path: &Path, name: &str) -> Outcome<Vec<u8>> {
     let content = if is_stdin(path) {
         bounded(io::stdin())
     } else {
         content_of(path)
     };
-    let content =
-        content.map_err(|error| Failure::about(format_args!("cannot read {name}"), error))?;
-    Ok(Source::new(name, content))
+    content.map_err(|error| Failure::about(format_args!("cannot read {name}"), error))
 }
 
 pub fn content_of(path: &Path) -> io::Result<Vec<u8>> {

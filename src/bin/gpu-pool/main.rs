@@ -14,6 +14,7 @@ mod files;
 mod hints;
 mod inert;
 mod invocation;
+mod model_folder;
 mod programs;
 mod rendering;
 mod report;

@@ -1,21 +1,33 @@
-//! Picks the size for one model, or says why there is none.
+//! Picks the size for one model, or says why there is none and what would help.
 
-use super::needs::{ModelGpus, ModelNeeds, rounded};
-use super::presets::Preset;
+use super::demand::{Demand, GPU_COUNTS, NumberType, Trial};
+use super::generation::Generation;
+use super::gpu_memory::rounded;
 use super::query::SizeQuery;
-use super::result::Fit;
-use crate::base::findings::{Code, Report, hourly, quoted};
-use crate::base::yaml::Path;
-use crate::model::contract::SizeRow;
-use crate::model::names::Quantity;
-
-const MOST_GPUS_ON_A_NODE: u32 = 8;
+use crate::base::findings::hourly;
+use crate::model::contract::{RootVolume, SizeRow};
 
 /// The sizes to choose from.
 pub(super) struct Menu<'a> {
     pub query: &'a SizeQuery,
     /// Every size of the accelerators in question.
     pub families: Vec<SizeRow>,
+}
+
+/// Where a model goes.
+pub(super) enum Choice<'a> {
+    Hosted {
+        on: Trial<'a>,
+        /// The cheapest size that hosts it, if all that do have a price.
+        cheapest: Option<&'a SizeRow>,
+    },
+    /// The pool's GPUs would run it, but Karpenter launches no node for it.
+    Pending { reason: String, help: String },
+    Nowhere {
+        reason: String,
+        /// The longest context at which some size would host it.
+        shorter_context: Option<u64>,
+    },
 }
 
 impl Menu<'_> {
@@ -37,137 +49,174 @@ impl Menu<'_> {
         }
     }
 
-    pub fn fit(&self, preset: Preset, report: &mut Report) -> Fit {
-        let mut fit = Fit {
-            preset: preset.name,
-            display_name: preset.display_name,
-            model: preset.model,
-            ..Fit::default()
-        };
-        let needs = match preset.needs {
-            Ok(needs) => needs,
-            Err(reason) => {
-                return Fit {
-                    reason: Some(reason),
-                    ..fit
-                };
-            }
-        };
-        let request =
-            |option: Option<&Quantity>| Some(option.map_or("unset", Quantity::as_str).into());
-        (fit.cpu, fit.memory) = (request(needs.cpu()), request(needs.memory()));
-        fit.gpus = Some(needs.gpu_count());
-        fit.gpu_memory_gib = Some(rounded(needs.gpu_memory_gib()));
-
-        let hosts = self.hosts(&needs, self.asked_for());
-        if let Some(size) = self.best(&hosts) {
-            fit.size = Some(size.instance.size);
-            fit.accelerator = Some(size.accelerator);
-            fit.instance_type = Some(size.instance.instance_type.clone());
-            fit.price_per_hour_usd = size.price_per_hour_usd;
-            fit.cheapest = cheapest(&hosts).map(|entry| entry.instance.instance_type.clone());
-        } else if !self.asked_for().iter().any(|size| needs.fits(size))
-            && let Some(other) = self.best(&self.hosts(&needs, &self.families))
-        {
-            let reason = format!(
-                "{}; {} would host it",
-                self.why_not(&needs),
-                other.instance.size
-            );
-            let message = format!("{} would stay Pending: {reason}", quoted(&fit.preset));
-            report
-                .warning(Code::PresetTooLarge, Path::ROOT, message)
-                .help(format!("add {} to the sizes", other.instance.size))
-                .at(preset.span);
-            fit.reason = Some(reason);
-        } else {
-            let hint = self.with_more_gpus(&needs).unwrap_or_default();
-            fit.reason = Some(self.why_not(&needs) + &hint);
+    /// Where the choice of GPU is ours, it must not fall on one that a preset is unlikely to run on.
+    pub fn assume_type(&self, demand: &mut Demand) {
+        if demand.number_type == NumberType::LikelyBfloat16 && self.query.accelerator.is_none() {
+            demand.generation = Some(Generation::for_bfloat16());
         }
-        fit
     }
 
-    /// Those that host the model, are not known to be missing from the region, and are affordable.
+    pub fn choose(&self, demand: &Demand) -> Choice<'_> {
+        let hosts = self.hosts(demand, self.asked_for());
+        if let Some(on) = self.best(&hosts) {
+            return self.without_storage(demand).unwrap_or(Choice::Hosted {
+                on,
+                cheapest: cheapest(&hosts).map(|trial| trial.size),
+            });
+        }
+        let reason = self.why_not(demand);
+        let is_too_small = self.closest(demand).is_some_and(|it| it.lack.is_some());
+        if is_too_small && let Some(other) = self.best(&self.hosts(demand, &self.families)) {
+            let size = other.size.instance.size;
+            return self.without_storage(demand).unwrap_or(Choice::Pending {
+                reason: format!("{reason}; {size} would host it"),
+                help: format!("add {size} to the sizes"),
+            });
+        }
+        let shorter = self.with_shorter_context(demand);
+        let hints = [
+            self.with_more_gpus(demand),
+            shorter.map(|(tokens, trial)| hint(&format!("at a context of {tokens} tokens"), trial)),
+        ];
+        Choice::Nowhere {
+            reason: hints
+                .into_iter()
+                .flatten()
+                .fold(reason, |all, it| all + &it),
+            shorter_context: shorter.map(|(tokens, _)| tokens),
+        }
+    }
+
+    /// Of the sizes that were asked for, the smallest that fits, or else the largest of those that
+    /// come closest.
+    pub fn closest(&self, demand: &Demand) -> Option<Trial<'_>> {
+        let trials: Vec<_> = self
+            .asked_for()
+            .into_iter()
+            .map(|it| demand.try_on(it))
+            .collect();
+        let fitting = trials.iter().filter(|trial| trial.lack.is_none());
+        let closeness = |trial: &&Trial<'_>| {
+            let node = &trial.size.instance;
+            (trial.lack, node.gpu_memory_gib, trial.gpus, node.vcpu)
+        };
+        let smallest = fitting.min_by_key(|trial| bulk(trial));
+        smallest
+            .or_else(|| trials.iter().max_by_key(closeness))
+            .copied()
+    }
+
+    fn can_be_had(&self, row: &SizeRow) -> bool {
+        row.offered != Some(false) && self.is_within_budget(row)
+    }
+
     fn hosts<'r>(
         &self,
-        needs: &ModelNeeds,
+        demand: &Demand,
         rows: impl IntoIterator<Item = &'r SizeRow>,
-    ) -> Vec<&'r SizeRow> {
-        let can_be_had = |row: &&SizeRow| row.offered != Some(false) && self.is_within_budget(row);
-        rows.into_iter()
-            .filter(can_be_had)
-            .filter(|row| needs.fits(row))
+    ) -> Vec<Trial<'r>> {
+        let rows = rows.into_iter().filter(|row| self.can_be_had(row));
+        rows.map(|row| demand.try_on(row))
+            .filter(|trial| trial.lack.is_none())
             .collect()
     }
 
-    fn best<'r>(&self, hosts: &[&'r SizeRow]) -> Option<&'r SizeRow> {
+    fn best<'r>(&self, hosts: &[Trial<'r>]) -> Option<Trial<'r>> {
         let by_price = cheapest(hosts).filter(|_| self.query.accelerator.is_none());
-        let bulk = |row: &&SizeRow| (row.instance.vcpu, row.instance.gpu_memory_gib);
         by_price.or_else(|| hosts.iter().copied().min_by_key(bulk))
     }
 
-    fn why_not(&self, needs: &ModelNeeds) -> String {
-        let asked_for = self.asked_for();
-        let fitting: Vec<&SizeRow> = asked_for
-            .iter()
-            .copied()
-            .filter(|it| needs.fits(it))
-            .collect();
-        let Some(smallest) = fitting.iter().min_by_key(|entry| entry.instance.vcpu) else {
-            let bulk = |row: &&&SizeRow| (row.instance.gpu_memory_gib, row.instance.vcpu);
-            let largest = asked_for.iter().max_by_key(bulk);
-            return largest
-                .and_then(|it| needs.shortfall(it))
-                .unwrap_or_default();
-        };
-        let offered: Vec<&SizeRow> = fitting
-            .iter()
-            .copied()
-            .filter(|it| it.offered != Some(false))
-            .collect();
-        match (
-            cheapest(&offered),
-            offered.iter().find(|it| it.price_note.is_some()),
-        ) {
-            (Some(row), _) => format!(
-                "the cheapest size that hosts it, {} at {}, is over the budget",
-                row.instance.instance_type,
-                hourly(row.price_per_hour_usd.unwrap_or_default())
+    /// Every size has the same root volume, so no other size would help.
+    fn without_storage(&self, demand: &Demand) -> Option<Choice<'static>> {
+        let root = RootVolume::of(self.query.root_volume.as_ref());
+        let requested = demand.storage_gib();
+        (requested > root.usable_gib()).then(|| Choice::Pending {
+            reason: format!(
+                "it requests {} GiB of storage, and Karpenter grants {} of a root volume of {} GiB",
+                rounded(requested),
+                rounded(root.usable_gib()),
+                rounded(root.gib)
             ),
-            (None, Some(row)) => format!(
+            help: format!(
+                "set the pool's `volumes.root` to `{}Gi`, or lower the request",
+                RootVolume::leaving(requested).gib
+            ),
+        })
+    }
+
+    fn why_not(&self, demand: &Demand) -> String {
+        let Some(closest) = self.closest(demand) else {
+            return String::new();
+        };
+        if let Some(shortfall) = demand.shortfall(closest) {
+            return shortfall;
+        }
+        let trials = self.asked_for().into_iter().map(|it| demand.try_on(it));
+        let offered: Vec<Trial<'_>> = trials
+            .filter(|trial| trial.lack.is_none() && trial.size.offered != Some(false))
+            .collect();
+        let unpriced = offered.iter().find(|it| it.size.price_note.is_some());
+        match (cheapest(&offered), unpriced) {
+            (Some(Trial { size, .. }), _) => format!(
+                "the cheapest size that hosts it, {} at {}, is over the budget",
+                size.instance.instance_type,
+                hourly(size.price_per_hour_usd.unwrap_or_default())
+            ),
+            (None, Some(Trial { size, .. })) => format!(
                 "{} hosts it, and has no price to hold against the budget",
-                row.instance.instance_type
+                size.instance.instance_type
             ),
             (None, None) => format!(
                 "{} hosts it, but the region offers no size that does",
-                smallest.instance.instance_type
+                closest.size.instance.instance_type
             ),
         }
     }
 
-    /// A hint for a model that would fit if it were spread over more GPUs.
-    fn with_more_gpus(&self, needs: &ModelNeeds) -> Option<String> {
-        // A runtime splits a model's attention heads evenly, which in practice takes a power of
-        // two.
-        let mut counts =
-            (needs.gpu_count() + 1..=MOST_GPUS_ON_A_NODE).filter(|it| it.is_power_of_two());
-        counts.find_map(|gpus| {
-            let spread = needs.clone().with_gpus(ModelGpus::new(gpus).ok()?);
-            let size = self.best(&self.hosts(&spread, self.asked_for()))?;
-            Some(format!(
-                "; on {gpus} GPUs, {} would host it",
-                size.instance.instance_type
-            ))
-        })
+    /// A hint for a model with a stated number of GPUs that would fit on more.
+    fn with_more_gpus(&self, demand: &Demand) -> Option<String> {
+        let (stated, mut spread) = (demand.gpus?, demand.clone());
+        spread.tensor_parallel = None;
+        let is_more = |gpus: &u32| *gpus >= stated && *gpus > demand.gpus_in_use(stated);
+        let counts = GPU_COUNTS.into_iter().filter(is_more);
+        counts
+            .filter(|it| demand.splits_over(*it))
+            .find_map(|gpus| {
+                spread.gpus = Some(gpus);
+                let trial = self.best(&self.hosts(&spread, self.asked_for()))?;
+                Some(hint(&format!("on {gpus} GPUs"), trial))
+            })
+    }
+
+    /// The longest context at which a size hosts it, and that size.
+    fn with_shorter_context(&self, demand: &Demand) -> Option<(u64, Trial<'_>)> {
+        let longest_on = |size: &SizeRow| {
+            let tokens = demand.longest_context(demand.try_on(size))?;
+            let is_hosted = demand.with_context(tokens).try_on(size).lack.is_none();
+            (is_hosted && self.can_be_had(size)).then_some(tokens)
+        };
+        let tokens = self.asked_for().into_iter().filter_map(longest_on).max()?;
+        let hosts = self.hosts(&demand.with_context(tokens), self.asked_for());
+        Some((tokens, self.best(&hosts)?))
     }
 }
 
+fn hint(condition: &str, trial: Trial<'_>) -> String {
+    let name = &trial.size.instance.instance_type;
+    format!("; {condition}, {name} would host it")
+}
+
+fn bulk(trial: &Trial<'_>) -> (u32, u32) {
+    let node = &trial.size.instance;
+    (node.vcpu, node.gpu_memory_gib)
+}
+
 /// `None` unless every one has a price.
-fn cheapest<'r>(rows: &[&'r SizeRow]) -> Option<&'r SizeRow> {
-    let priced: Option<Vec<_>> = rows
+fn cheapest<'r>(trials: &[Trial<'r>]) -> Option<Trial<'r>> {
+    let priced: Option<Vec<_>> = trials
         .iter()
-        .map(|row| Some((row.price_per_hour_usd?, *row)))
+        .map(|trial| Some((trial.size.price_per_hour_usd?, *trial)))
         .collect();
-    let (_, row) = priced?.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
-    Some(row)
+    let (_, trial) = priced?.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(trial)
 }

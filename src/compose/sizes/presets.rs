@@ -1,10 +1,13 @@
 //! Reads ServingPresets: bare, or in the ConfigMaps that publish them.
 
-use super::needs::ModelNeeds;
-use crate::base::decode::{Decoder, Dialect, Required, UnknownKeys, report_missing};
+use super::demand::Demand;
+use super::needs::{ModelGpus, ModelNeeds};
+use super::vllm_arguments::VllmArguments;
+use crate::base::decode::{Decoder, Dialect, List, Optional, UnknownKeys, report_missing};
 use crate::base::findings::{Code, Draft, Report};
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{At, Node, Path, Source, Span, parse};
+use crate::model::names::Amount;
 use crate::rules::manifest::{ConfigMapView, Manifest, View};
 
 const KIND: &str = "ServingPreset";
@@ -12,23 +15,26 @@ pub(crate) const PUBLISHED_LABEL: &str = "agent-platform.giantswarm.io/serving-p
 const NAME_LABEL: &str = "agent-platform.giantswarm.io/preset";
 const KEY: &str = "preset.yaml";
 const WEIGHTS: &str = "spec.requirements.weightsGiB";
+const ARGUMENTS: &str = "spec.args";
+/// What cluster-manager and model-manager take for a preset that states none.
+const DEFAULT_OVERHEAD_GIB: f64 = 30.0;
 
 pub(super) struct Preset {
     pub name: String,
     pub display_name: Option<String>,
     pub model: Option<String>,
     /// What it needs, or why that cannot be read.
-    pub needs: Result<ModelNeeds, String>,
+    pub demand: Result<Demand, String>,
     pub span: Span,
 }
 
 impl Preset {
-    pub fn bare(name: &str, needs: Result<ModelNeeds, String>, span: Span) -> Self {
+    fn bare(name: &str, demand: Result<Demand, String>, span: Span) -> Self {
         Self {
             name: name.into(),
             display_name: None,
             model: None,
-            needs,
+            demand,
             span,
         }
     }
@@ -122,58 +128,79 @@ fn read_preset(document: &Node, fallback_name: &str, report: &mut Report) -> Pre
     let name = text("metadata.name").unwrap_or(fallback_name);
     // A preset may write a quantity as a number.
     let mut decoder = Decoder::new(Dialect::REQUEST);
-    let weights = document.property(WEIGHTS);
+    let demand = read_demand(document, &mut decoder);
+    let faults = decoder.report;
+    match demand.filter(|_| !faults.has_errors()) {
+        Some(demand) => Preset {
+            display_name: text("spec.displayName").map(String::from),
+            model: text("spec.model.id").map(String::from),
+            ..Preset::bare(name, Ok(demand), document.span)
+        },
+        None => Preset::unreadable(name, faults.located(document).drafts().to_vec(), report),
+    }
+}
+
+fn read_demand(document: &Node, decoder: &mut Decoder) -> Option<Demand> {
+    let overhead = decoder.decode_at(document, "spec.requirements.overheadGiB");
+    let gpus = decoder.decode_at(document, "spec.resources.gpus");
     let needs = ModelNeeds {
-        weights_gib: Required::or_unset(weights.check(&mut decoder)),
-        overhead_gib: document
-            .property("spec.requirements.overheadGiB")
-            .check(&mut decoder)
+        weights_gib: decoder.decode_at(document, WEIGHTS).into(),
+        context: Optional::Unset,
+        overhead_gib: overhead.or(Amount::new(DEFAULT_OVERHEAD_GIB).ok()).into(),
+        gpus: gpus.unwrap_or(ModelGpus::constant::<1>()).into(),
+        cpu: decoder
+            .decode_at(document, "spec.resources.requests.cpu")
             .into(),
-        gpus: document
-            .property("spec.resources.gpus")
-            .check(&mut decoder)
+        memory: decoder
+            .decode_at(document, "spec.resources.requests.memory")
             .into(),
-        cpu: document
-            .property("spec.resources.requests.cpu")
-            .check(&mut decoder)
-            .into(),
-        memory: document
-            .property("spec.resources.requests.memory")
-            .check(&mut decoder)
-            .into(),
-        min_compute_capability: document
-            .property("spec.requirements.minComputeCapability")
-            .check(&mut decoder)
+        min_compute_capability: decoder
+            .decode_at(document, "spec.requirements.minComputeCapability")
             .into(),
     };
-    check_blocks(document, &mut decoder);
-    if !weights.is_set() {
-        report_missing::<String>("weightsGiB", &weights.at(), &mut decoder);
-    } else if let (true, Err(invalid)) = (decoder.report.is_empty(), needs.check()) {
-        invalid.report(weights.path(), &mut decoder.report);
+    let storage = decoder.decode_at(document, "spec.resources.requests.ephemeral-storage");
+    let arguments = read_arguments(document, decoder);
+    check_blocks(document, decoder);
+    if document.at(WEIGHTS).is_none() {
+        report_missing::<String>("weightsGiB", &At::Start(WEIGHTS), decoder);
     }
-    let faults = decoder.report;
-    if faults.has_errors() {
-        return Preset::unreadable(name, faults.located(document).drafts().to_vec(), report);
+    if decoder.report.has_errors() {
+        return None;
     }
-    Preset {
-        display_name: text("spec.displayName").map(String::from),
-        model: text("spec.model.id").map(String::from),
-        ..Preset::bare(name, Ok(needs), document.span)
+    let mut faults = Report::default();
+    let demand = needs.demand(None, &mut faults);
+    decoder.report.append(faults.rebased(|_| WEIGHTS.into()));
+    let mut demand = Demand { storage, ..demand? };
+    if let Err(invalid) = arguments.apply_to(&mut demand) {
+        invalid.report(ARGUMENTS, &mut decoder.report);
     }
+    Some(demand)
+}
+
+fn read_arguments(document: &Node, decoder: &mut Decoder) -> VllmArguments {
+    let items: Option<List<String>> = decoder.decode_at(document, ARGUMENTS);
+    VllmArguments::new(
+        items
+            .iter()
+            .flat_map(|list| &list.items)
+            .map(String::as_str),
+    )
 }
 
 /// A preset may have many other keys. But a demand under a misspelt key, or in a block that is no
 /// map, would count as no demand.
 fn check_blocks(document: &Node, decoder: &mut Decoder) {
     let blocks: [(&str, &[&str]); 4] = [
-        ("spec", &["requirements", "resources"]),
+        ("spec", &["args", "requirements", "resources"]),
         (
             "spec.requirements",
             &["weightsGiB", "overheadGiB", "minComputeCapability"],
         ),
         ("spec.resources", &["gpus", "requests"]),
-        ("spec.resources.requests", &["cpu", "memory"]),
+        (
+            "spec.resources.requests",
+            &["cpu", "memory", "ephemeral-storage"],
+        ),
     ];
     decoder.dialect.unknown_keys = UnknownKeys::AllowedUnlessMisspelt;
     for (block, known) in blocks {

@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::ModelNeeds;
+use super::checkpoint::ModelFile;
+use super::needs::ModelNeeds;
 use crate::base::decode::{Decoder, Dialect, record};
 use crate::base::findings::Findings;
 use crate::base::yaml::{At, Node, Span};
 use crate::model::contract::{Accelerator, Size};
-use crate::model::names::{Amount, Region};
+use crate::model::names::{Amount, Region, VolumeSize};
 
 /// Which sizes to look at. The default is every size of every accelerator, without prices.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -25,8 +26,14 @@ pub struct SizeQuery {
     /// Only the sizes that cost at most this much for a node-hour. It needs a region with prices.
     #[serde(rename = "maxPricePerHourUSD")]
     pub max_price_per_hour_usd: Option<Amount>,
+    /// The pool's root volume, against which a preset's request for storage counts. Without it, the
+    /// chart's default applies.
+    pub root_volume: Option<VolumeSize>,
     /// A model to place, beside any presets. Its row is named `model`.
     pub model: Option<ModelNeeds>,
+    /// That model's own files: those of its folder, or its `config.json` alone.
+    #[serde(skip)]
+    pub model_files: Vec<ModelFile>,
 }
 
 record!(
@@ -44,6 +51,9 @@ record!(
         /// The budget.
         #[field(key = "maxPricePerHourUSD")]
         budget: Optional<Amount>,
+        /// The root volume.
+        #[field(key = "rootVolume")]
+        root_volume: Optional<VolumeSize>,
         /// A model to place.
         #[field(key = "model")]
         model: Optional<ModelNeeds>,
@@ -64,7 +74,9 @@ impl TryFrom<&Value> for SizeQuery {
             sizes: Some(written.sizes().to_vec()).filter(|sizes| !sizes.is_empty()),
             region: written.region().cloned(),
             max_price_per_hour_usd: written.budget().copied(),
+            root_volume: written.root_volume().cloned(),
             model: written.model().cloned(),
+            model_files: Vec::new(),
         })
     }
 }

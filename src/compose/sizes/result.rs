@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::decode::choice;
 use crate::base::findings::Findings;
 use crate::model::contract::{Accelerator, Size, SizeRow};
-use crate::model::names::Region;
+use crate::model::names::{ComputeCapability, Region};
 
 /// The sizes that were asked for, and which of them hosts each model. It displays as tables.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -70,10 +70,10 @@ pub struct Fit {
     /// The main memory that it requests, or `unset`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memory: Option<String>,
-    /// The GPUs that it asks for.
+    /// The GPUs that it asks for, or is spread over. With none, it needs no pool.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gpus: Option<u32>,
-    /// Its weights and overhead together.
+    /// What it takes on all of those together: its weights, and its overhead or its estimate.
     #[serde(rename = "gpuMemoryGiB", skip_serializing_if = "Option::is_none")]
     pub gpu_memory_gib: Option<f64>,
     /// The size to take. Of one accelerator it is the one with the fewest vCPUs, as in
@@ -95,4 +95,65 @@ pub struct Fit {
     /// Why no size hosts it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What had to be assumed, or is in doubt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// The oldest generation of GPU that runs the query's own model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_compute_capability: Option<ComputeCapability>,
+    /// The sum behind that model's answer, unless it states an overhead and has no config.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<Estimate>,
+    /// The most tokens that its size holds, going by its config. Without a size, it is the longest
+    /// context at which it would have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub longest_context: Option<u64>,
+    /// A pool of one node for that model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pool: Option<PoolArguments>,
+}
+
+/// What a model takes of each of its GPUs. It fits if the weights, the cache and the reserve are
+/// within what is available.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The GPU of the size that hosts it, or else of the one that came closest.
+    pub accelerator: Accelerator,
+    /// This GPU's part of the weights.
+    #[serde(rename = "weightsGiB")]
+    pub weights_gib: f64,
+    /// Its part of the KV cache of one sequence. Without a config, this is an allowance.
+    #[serde(rename = "cacheGiB")]
+    pub cache_gib: f64,
+    /// What vLLM itself holds.
+    #[serde(rename = "reserveGiB")]
+    pub reserve_gib: f64,
+    /// What vLLM gets of the card.
+    #[serde(rename = "availableGiB")]
+    pub available_gib: f64,
+    /// The size of all weights.
+    pub weights_bytes: u64,
+    /// Where that comes from, such as `the safetensors index`.
+    pub weights_from: String,
+    /// The tokens of that sequence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<u64>,
+    /// What one token takes in all layers, on a single GPU.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache_bytes_per_token: Option<u64>,
+}
+
+/// The keys of a pool in a request, which are also arguments of `create_node_pool`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PoolArguments {
+    /// The GPU model.
+    pub accelerator: Accelerator,
+    /// The instance sizes.
+    pub sizes: Vec<Size>,
+    /// The most GPUs across all nodes.
+    pub max_gpus: u32,
 }

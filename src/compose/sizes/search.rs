@@ -1,25 +1,28 @@
 //! Lists the sizes of a query, and places each model on them.
 
+use super::checkpoint::Checkpoint;
 use super::choice::Menu;
-use super::presets::{Preset, read_presets};
+use super::demand::Demand;
+use super::presets::read_presets;
 use super::query::SizeQuery;
 use super::result::{PresetFit, Sizes};
+use super::row;
 use crate::base::decode::List;
 use crate::base::findings::{Code, Findings, Report, counted};
-use crate::base::yaml::{At, Source, Span};
+use crate::base::yaml::{At, Source};
 use crate::model::contract::{Accelerator, Prices, Size, SizeRow};
 
 const BUDGET: &str = "maxPricePerHourUSD";
 
-/// Lists sizes with their prices, and finds the one that hosts each preset.
+/// Lists sizes with their prices, and finds the one that hosts the query's model and each preset.
 ///
 /// `presets` are files of ServingPresets, or of the ConfigMaps that publish them. One that cannot
 /// be read, or that no size hosts, gets a row with the reason.
 ///
 /// # Errors
 ///
-/// Only the query itself can be refused: for a size that the family lacks, or a budget where no
-/// price is known.
+/// Only the query itself can be refused: for a size that the family lacks, a budget where no price
+/// is known, or [files of its model](super::ModelFile) that do not tell what it needs.
 ///
 /// # Examples
 ///
@@ -29,7 +32,7 @@ const BUDGET: &str = "maxPricePerHourUSD";
 ///
 /// let mut query = SizeQuery::default();
 /// query.region = Some("eu-central-1".parse()?);
-/// query.model = Some(ModelNeeds::new("31".parse()?).with_overhead_gib("13".parse()?));
+/// query.model = Some(ModelNeeds::new("31".parse()?));
 ///
 /// let found = find_sizes(&query, &[], &Prices::default())?;
 /// assert_eq!(found.preset_fit.presets[0].cheapest.as_deref(), Some("g6e.xlarge"));
@@ -47,22 +50,20 @@ pub fn find_sizes(
     let mut report = Report::default();
     check_query(query, &mut report);
     check_region(&menu, prices, &mut report);
-    if report.has_errors() {
-        return Err(report.finish(&[]));
+    let model = match read_model(query, &mut report) {
+        Ok(model) if !report.has_errors() => model,
+        outcome => {
+            return Err(report
+                .finish(&[])
+                .followed_by(outcome.err().unwrap_or_default()));
+        }
+    };
+    let mut fits = Vec::new();
+    for preset in read_presets(presets, &mut report) {
+        fits.push(row::of_preset(preset, &menu, &mut report));
     }
-    let mut models = read_presets(presets, &mut report);
-    let note =
-        (models.is_empty() && !presets.is_empty()).then(|| "the files hold no preset".into());
-    models.extend(
-        query
-            .model
-            .clone()
-            .map(|it| Preset::bare("model", Ok(it), Span::NOWHERE)),
-    );
-    let mut fits: Vec<_> = models
-        .into_iter()
-        .map(|model| menu.fit(model, &mut report))
-        .collect();
+    let note = (fits.is_empty() && !presets.is_empty()).then(|| "the files hold no preset".into());
+    fits.extend(model.map(|demand| row::of_model(&demand, &menu, &mut report)));
     fits.sort_by(|a, b| a.preset.cmp(&b.preset));
 
     let within_budget = menu
@@ -83,6 +84,20 @@ pub fn find_sizes(
     })
 }
 
+/// The faults of the model's files are the error, and those of its figures go into the report.
+fn read_model(query: &SizeQuery, report: &mut Report) -> Result<Option<Demand>, Findings> {
+    let files = match (&query.model, query.model_files.as_slice()) {
+        (None, []) => return Ok(None),
+        (Some(_), []) => None,
+        (_, files) => Some(Checkpoint::read(files)?),
+    };
+    Ok(query
+        .model
+        .clone()
+        .unwrap_or_default()
+        .demand(files, report))
+}
+
 fn families(query: &SizeQuery, prices: &Prices) -> Vec<SizeRow> {
     let mut rows = Vec::new();
     for &accelerator in Accelerator::ALL {
@@ -95,9 +110,6 @@ fn families(query: &SizeQuery, prices: &Prices) -> Vec<SizeRow> {
 }
 
 fn check_query(query: &SizeQuery, report: &mut Report) {
-    if let Some(Err(invalid)) = query.model.as_ref().map(|model| model.check()) {
-        invalid.report("model.weightsGiB", report);
-    }
     let (sizes, at) = (
         List::from_iter(query.sizes.iter().flatten()),
         At::Start("sizes"),

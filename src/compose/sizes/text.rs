@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Fit, Sizes};
+use super::gpu_memory::DEFAULT_UTILIZATION;
+use super::result::{Estimate, Fit, Sizes};
 use crate::base::findings::{hourly, printable};
 use crate::model::contract::SizeRow;
 
@@ -29,7 +30,8 @@ impl Display for Sizes {
             )?;
             writeln!(
                 f,
-                "\nvCPUs, memory and disk are what a node leaves to its workloads."
+                "\nvCPUs and memory are what Karpenter grants a workload, beside the DaemonSets.\n\
+                 A request for storage counts against the root volume, and not the disk."
             )?;
             self.write_sources(f)?;
         }
@@ -40,6 +42,19 @@ impl Display for Sizes {
                 &FIT_COLUMNS,
                 self.preset_fit.presets.iter().map(fit_cells).collect(),
             )?;
+        }
+        for fit in &self.preset_fit.presets {
+            if let Some(estimate) = &fit.estimate {
+                write_sum(f, fit, estimate)?;
+            }
+            if let Some(note) = &fit.note {
+                writeln!(
+                    f,
+                    "\nNote on {}: {}.",
+                    printable(&fit.preset),
+                    printable(note)
+                )?;
+            }
         }
         match &self.preset_fit.note {
             Some(note) => writeln!(f, "\nNothing was placed: {note}."),
@@ -109,11 +124,43 @@ fn fit_cells(fit: &Fit) -> Vec<String> {
     };
     vec![
         printable(&fit.preset).into(),
-        fit.gpu_memory_gib
-            .map_or("-".into(), |gib| format!("{gib} GiB")),
+        fit.gpu_memory_gib.map_or("-".into(), |gib| {
+            format!("{} GiB", (gib * 100.0).round() / 100.0)
+        }),
         fit.gpus.map_or("-".into(), |gpus| gpus.to_string()),
         printable(&answer).into(),
     ]
+}
+
+fn write_sum(f: &mut Formatter<'_>, fit: &Fit, estimate: &Estimate) -> fmt::Result {
+    let (gpu, cache) = (estimate.accelerator, estimate.cache_gib);
+    match fit.gpus {
+        Some(gpus @ 2..) => writeln!(f, "\nOn each of {gpus} x {gpu}:")?,
+        _ => writeln!(f, "\nOn one {gpu}:")?,
+    }
+    let sequence = match estimate.context {
+        Some(tokens) => format!("for one sequence of {tokens} tokens"),
+        None => "as an allowance, since only a model's config tells what it needs".into(),
+    };
+    let share = format!("{:.0}% of the card", DEFAULT_UTILIZATION * 100.0);
+    let sum = estimate.weights_gib + cache + estimate.reserve_gib;
+    for (name, gib, remark) in [
+        (
+            "weights",
+            estimate.weights_gib,
+            format!("from {}", estimate.weights_from),
+        ),
+        ("cache", cache, sequence),
+        ("reserve", estimate.reserve_gib, "for vLLM itself".into()),
+        ("needed", sum, "in all".into()),
+        ("available", estimate.available_gib, share),
+    ] {
+        writeln!(f, "  {name:9} {gib:6.2} GiB  {remark}")?;
+    }
+    match fit.longest_context.filter(|_| fit.size.is_some()) {
+        Some(tokens) => writeln!(f, "The longest context that it holds is {tokens} tokens."),
+        None => Ok(()),
+    }
 }
 
 fn write_table(f: &mut Formatter<'_>, titles: &[&str], mut rows: Vec<Vec<String>>) -> fmt::Result {

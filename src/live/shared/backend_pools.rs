@@ -40,27 +40,38 @@ fn has_capability(document: &Value) -> bool {
 }
 
 #[derive(Serialize)]
-struct ListedPool<'a> {
-    instances: Vec<ListedInstance<'a>>,
+struct ListedPool {
+    instances: Vec<ListedInstance>,
 }
 
+/// model-manager refuses a key that it does not know.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct ListedInstance<'a> {
+struct ListedInstance {
     #[serde(flatten)]
-    instance: &'a Instance,
+    instance: Instance,
     #[serde(skip_serializing_if = "Option::is_none")]
     compute_capability: Option<ComputeCapability>,
 }
 
-impl<'a> ListedPool<'a> {
-    fn of(pool: &'a PoolSummary, has_capability: bool) -> Self {
+impl ListedPool {
+    fn of(pool: &PoolSummary, has_capability: bool) -> Self {
         let listed = |instance| ListedInstance {
-            instance,
+            instance: as_cluster_manager_lists(instance),
             compute_capability: has_capability.then(|| pool.accelerator.compute_capability()),
         };
         Self {
             instances: pool.instances.iter().map(listed).collect(),
         }
+    }
+}
+
+/// cluster-manager writes this document too, and expects more usable memory than Karpenter grants.
+/// With another figure here, the two would rewrite each other.
+fn as_cluster_manager_lists(instance: &Instance) -> Instance {
+    let usable_gib = f64::from(instance.memory_gib) * 0.95 - 3.3;
+    Instance {
+        usable_memory_gib: (usable_gib * 10.0).round() / 10.0,
+        ..instance.clone()
     }
 }

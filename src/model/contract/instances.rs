@@ -3,20 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::allocatable::{RESERVED_VCPU, usable_memory_mib};
 use super::families::Shape;
 use super::{Accelerator, Size};
 use crate::base::decode::InvalidValue;
 use crate::base::findings::{Code, list};
 use crate::model::names::ComputeCapability;
 
-// A node keeps this much for the system, by cluster-manager's rule.
-const RESERVED_VCPU: u32 = 1;
-const RESERVED_MEMORY_GIB: f64 = 3.3;
-const RESERVED_MEMORY_SHARE: f64 = 0.05;
-
 /// One EC2 instance type.
-///
-/// It serializes as model-manager's backend document lists it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -35,11 +29,17 @@ pub struct Instance {
     /// The memory of each GPU.
     #[serde(rename = "gpuMemoryGiB")]
     pub gpu_memory_gib: u32,
-    /// The vCPUs that are left for workloads.
+    /// The vCPUs that Karpenter grants a workload, beside the DaemonSets.
     pub usable_vcpu: u32,
-    /// The main memory that is left for workloads, to one decimal.
+    /// The main memory that it grants, rounded down to two decimals.
     #[serde(rename = "usableMemoryGiB")]
     pub usable_memory_gib: f64,
+}
+
+impl Instance {
+    pub(crate) fn usable_memory_bytes(&self) -> u64 {
+        usable_memory_mib(self.memory_gib) << 20
+    }
 }
 
 impl Accelerator {
@@ -82,8 +82,6 @@ impl Accelerator {
             gpus,
             ..
         } = self.shape(size)?;
-        let usable_memory_gib =
-            f64::from(memory_gib) * (1.0 - RESERVED_MEMORY_SHARE) - RESERVED_MEMORY_GIB;
         Some(Instance {
             instance_type: self.instance_type(size),
             size,
@@ -92,7 +90,7 @@ impl Accelerator {
             gpus,
             gpu_memory_gib: self.table().gpu_memory_gib,
             usable_vcpu: vcpu - RESERVED_VCPU,
-            usable_memory_gib: (usable_memory_gib * 10.0).round() / 10.0,
+            usable_memory_gib: (usable_memory_mib(memory_gib) * 100 / 1024) as f64 / 100.0,
         })
     }
 }

@@ -4,6 +4,7 @@
 //! run on. [`Prices`] says what they cost, and where. The defaults that the accessors name are
 //! those of the newest known chart.
 
+mod allocatable;
 mod blocks;
 mod capacity;
 mod chart;
@@ -20,6 +21,7 @@ mod summary;
 mod surroundings;
 mod values;
 
+pub(crate) use allocatable::RootVolume;
 pub use blocks::{
     Cilium, ConsolidationPolicy, DriverSource, HoldMinutes, IpamMode, Kubelet, LibIops, LibSource,
     LibThroughput, MaxPods, MinSize, Mirrors, NvidiaDriver, Prewarm, Proxy, RegistryCredential,

@@ -7,9 +7,6 @@ use super::{Accelerator, Instance, Prices, Size};
 use crate::model::names::{ComputeCapability, Region};
 
 /// An instance type with its GPU, disks and price, in cluster-manager's field names.
-///
-/// The backend document takes only the [`instance`](Self::instance), because model-manager refuses
-/// a key that it does not know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

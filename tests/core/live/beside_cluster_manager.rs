@@ -25,6 +25,18 @@ fn copy_to_old_name(cluster: &mut MemoryCluster) {
 }
 
 #[test]
+fn the_backend_keeps_cluster_managers_eight_keys_and_its_figure_for_memory() {
+    let cluster = MemoryCluster::with_pools(&["gpu-l4"]);
+    assert_eq!(
+        cluster.backend(BACKEND)["gpuPool"]["instances"][0],
+        json!({
+            "instanceType": "g6.xlarge", "size": "xlarge", "vcpu": 4, "memoryGiB": 16, "gpus": 1, "gpuMemoryGiB": 24,
+            "usableVcpu": 3, "usableMemoryGiB": 11.9,
+        })
+    );
+}
+
+#[test]
 fn the_compute_capability_is_written_only_where_the_backend_has_it() {
     let mut cluster = MemoryCluster::with_pools(&["gpu-l4"]);
     assert!(

@@ -272,6 +272,21 @@ fn a_preset_is_hosted_only_by_a_size_that_can_launch() {
 }
 
 #[test]
+fn a_presets_storage_is_held_against_the_pools_own_root_volume() {
+    let preset = source(json!({"spec": {
+        "resources": {"requests": {"ephemeral-storage": "50Gi"}},
+        "requirements": {"weightsGiB": 9, "overheadGiB": 6},
+    }}));
+    let is_hosted = |root| {
+        let facts = facts(json!({"pools.0.volumes.root": root}));
+        let arguments = call(json!({"name": "gpu-l4"}));
+        let seen = preview_node_pool(&arguments, &facts, &preset, &Default::default());
+        seen.preset_fit.presets[0].size.is_some()
+    };
+    assert_eq!(["15Gi", "100Gi"].map(is_hosted), [false, true]);
+}
+
+#[test]
 fn credentials_stay_out_and_the_pair_is_the_one_that_refers_to_them() {
     let login = json!({"registry.example.io": {"username": "robot", "password": "hunter2"}});
     let with_login = json!({

@@ -2,22 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use gpu_pool_composer::Source;
 use gpu_pool_composer::contract::{Accelerator, Size};
-use gpu_pool_composer::names::{Amount, ComputeCapability, Quantity, Region};
-use gpu_pool_composer::sizes::{self, ModelGpus, ModelNeeds, SizeQuery, find_sizes};
+use gpu_pool_composer::names::{Amount, ComputeCapability, Quantity, Region, VolumeSize};
+use gpu_pool_composer::sizes::{
+    self, ContextTokens, Fit, ModelGpus, ModelNeeds, SizeQuery, find_sizes,
+};
 
 use super::shared::{OwnPrices, TextOrJson, accelerators};
-use crate::files;
 use crate::report::{self, Failure, Outcome};
+use crate::{files, model_folder};
 
 /// List the instance sizes with their prices, and find the one that serves a model
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   gpu-pool sizes --region eu-central-1
-  gpu-pool sizes --region eu-central-1 --weights 31 --overhead 13 --max-price 3
+  gpu-pool sizes --region eu-central-1 --model ./my-model --context 8192
+  gpu-pool sizes --region eu-central-1 --weights 31 --max-price 3
   gpu-pool sizes --accelerator nvidia-l4 --sizes xlarge,2xlarge --presets presets/")]
 pub struct Sizes {
     #[arg(long, help = format!("One of {} [default: all]", accelerators()))]
@@ -34,6 +37,9 @@ pub struct Sizes {
     /// A file or folder of ServingPresets, or of their ConfigMaps. Repeat it for several
     #[arg(long, value_name = "PATH")]
     presets: Vec<PathBuf>,
+    /// The pool's root volume, against which a preset's request for storage counts [default: 15Gi]
+    #[arg(long, value_name = "SIZE")]
+    root_volume: Option<VolumeSize>,
     #[command(flatten)]
     prices: OwnPrices,
     /// The form of the result
@@ -45,24 +51,31 @@ pub struct Sizes {
 
 #[derive(Args)]
 #[command(next_help_heading = "A model without a preset")]
+#[command(group(ArgGroup::new("described").multiple(true)))]
 struct Model {
-    /// The GPU memory that its weights take
-    #[arg(long, value_name = "GIB")]
+    /// Its folder as Hugging Face lays it out, or its config.json beside --weights
+    #[arg(long, value_name = "PATH", group = "described")]
+    model: Option<PathBuf>,
+    /// The tokens of one sequence [default: the model's own]
+    #[arg(long, value_name = "TOKENS", requires = "model")]
+    context: Option<ContextTokens>,
+    /// The GPU memory that its weights take. Without --model, each GPU keeps 1.5 GiB for the KV cache
+    #[arg(long, value_name = "GIB", group = "described")]
     weights: Option<Amount>,
-    /// The GPU memory that it takes beyond those, mostly for its KV cache [default: 30]
-    #[arg(long, value_name = "GIB", requires = "weights")]
+    /// The GPU memory that it takes beyond those, as a preset states it
+    #[arg(long, value_name = "GIB", requires = "described")]
     overhead: Option<Amount>,
-    /// How many GPUs it is spread over [default: 1]
-    #[arg(long, value_name = "COUNT", requires = "weights")]
+    /// How many GPUs it is spread over [default: as many as it needs]
+    #[arg(long, value_name = "COUNT", requires = "described")]
     gpus: Option<ModelGpus>,
     /// The vCPUs that it requests, such as 4
-    #[arg(long, value_name = "QUANTITY", requires = "weights")]
+    #[arg(long, value_name = "QUANTITY", requires = "described")]
     cpu: Option<Quantity>,
     /// The main memory that it requests, with its unit, such as 32Gi
-    #[arg(long, value_name = "QUANTITY", requires = "weights", value_parser = memory)]
+    #[arg(long, value_name = "QUANTITY", requires = "described", value_parser = memory)]
     memory: Option<Quantity>,
     /// The oldest generation of GPU that gives right answers, such as 8.9 for FP8
-    #[arg(long, value_name = "VERSION", requires = "weights")]
+    #[arg(long, value_name = "VERSION", requires = "described")]
     min_compute_capability: Option<ComputeCapability>,
 }
 
@@ -77,7 +90,13 @@ fn memory(text: &str) -> Result<Quantity, String> {
 
 impl Model {
     fn needs(self) -> Option<ModelNeeds> {
-        let mut needs = ModelNeeds::new(self.weights?);
+        let mut needs = match self.weights {
+            Some(weights) => ModelNeeds::new(weights),
+            None => self.model.map(|_| ModelNeeds::default())?,
+        };
+        if let Some(context) = self.context {
+            needs = needs.with_context(context);
+        }
         if let Some(overhead) = self.overhead {
             needs = needs.with_overhead_gib(overhead);
         }
@@ -99,12 +118,17 @@ impl Model {
 
 impl Sizes {
     pub fn run(self) -> Outcome {
-        files::refuse_stdin_twice(self.presets.iter().chain(self.prices.path()))?;
+        let paths = self.presets.iter().chain(&self.model.model);
+        files::refuse_stdin_twice(paths.chain(self.prices.path()))?;
         let mut query = SizeQuery::default();
         query.accelerator = self.accelerator;
         query.sizes = self.sizes;
         query.region = self.region;
         query.max_price_per_hour_usd = self.max_price;
+        query.root_volume = self.root_volume;
+        if let Some(path) = &self.model.model {
+            query.model_files = model_folder::read(path)?;
+        }
         query.model = self.model.needs();
         let mut presets = Vec::new();
         for path in &self.presets {
@@ -118,7 +142,8 @@ impl Sizes {
             (Ok(found), TextOrJson::Json) => report::json(&found),
             (Ok(found), TextOrJson::Text) => {
                 report::warnings(&found.findings, &presets);
-                report::coloured(&found.to_string())
+                let next = found.preset_fit.presets.iter().find_map(next_steps);
+                report::coloured(&format!("{found}{}", next.unwrap_or_default()))
             }
             (Err(findings), TextOrJson::Json) => {
                 let mut refused = sizes::Sizes::default();
@@ -129,6 +154,38 @@ impl Sizes {
             (Err(findings), TextOrJson::Text) => Err(report::refusal(&findings, &[])),
         }
     }
+}
+
+/// How to get a pool for the model, and how to serve it as it was judged.
+fn next_steps(fit: &Fit) -> Option<String> {
+    let pool = fit.pool.as_ref()?;
+    let (gpu, size, most) = (pool.accelerator, fit.size?, pool.max_gpus);
+    let of_pool = format!(
+        "\nFor a pool of one such node, give `gpu-pool init` or `gpu-pool create`:\n  \
+         --accelerator {gpu} --sizes {size} --max-gpus {most}\n\
+         In a request, that is:\n  accelerator: {gpu}\n  sizes: [{size}]\n  maxGpus: {most}\n"
+    );
+    Some(of_pool + &preset_lines(fit).unwrap_or_default())
+}
+
+/// Without these, model-manager would assume 30 GiB of overhead, and vLLM the longest context.
+fn preset_lines(fit: &Fit) -> Option<String> {
+    let (estimate, gpus) = (fit.estimate.as_ref()?, fit.gpus?);
+    let context = estimate.context.map(|it| format!("--max-model-len={it}"));
+    let spread = (gpus > 1).then(|| format!("--tensor-parallel-size={gpus}"));
+    let arguments: Vec<String> = context.into_iter().chain(spread).collect();
+    let weights = estimate.weights_bytes as f64 / f64::from(1 << 30);
+    let overhead = (estimate.cache_gib + estimate.reserve_gib) * f64::from(gpus);
+    // A preset's weights cannot be 0.
+    let weights = weights.max(0.01);
+    let least = fit.min_compute_capability.as_ref();
+    let least = least.map(|it| format!(", minComputeCapability: \"{it}\""));
+    Some(format!(
+        "Its preset needs:\n  args: [{}]\n  resources: {{gpus: {gpus}}}\n  \
+         requirements: {{weightsGiB: {weights:.2}, overheadGiB: {overhead:.2}{}}}\n",
+        arguments.join(", "),
+        least.unwrap_or_default()
+    ))
 }
 
 fn read_presets(path: &Path) -> Outcome<Vec<Source>> {

@@ -38,6 +38,7 @@ pub(super) fn sizes_and_fit(
         accelerator: Some(accelerator),
         sizes: Some(capacity.launchable().collect()),
         region: market.region,
+        root_volume: values.pool().volumes().and_then(|it| it.root()).cloned(),
         ..SizeQuery::default()
     };
     // The query is refused only for faults that the pool's own rules report.

@@ -7,6 +7,7 @@
 use super::packing::{greatest_common_divisor, how_many_fit, most_worth, room_after};
 use super::relaxation::Item;
 use super::resource::{Amounts, MIB, Resource, UNLIMITED};
+use crate::model::contract::allocatable::counted_memory_mib;
 use crate::model::contract::families::Shape;
 use crate::model::contract::{Accelerator, Size};
 
@@ -122,8 +123,7 @@ impl Capacity {
         Resource::ALL.map(|resource| match resource {
             Resource::Gpu => shape.gpus.into(),
             Resource::Cpu => shape.vcpu.into(),
-            // Karpenter expects the hypervisor to keep 7.5% of the memory.
-            Resource::Memory => u64::from(shape.memory_gib) * 1024 * 37 / 40,
+            Resource::Memory => counted_memory_mib(shape.memory_gib),
             Resource::Storage => self.root_mib,
             Resource::Pods => shape.pods.into(),
             // An instance type has no such capacity, so only a node that exists counts.

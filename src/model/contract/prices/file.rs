@@ -2,41 +2,27 @@
 
 use std::sync::Arc;
 
-use csv::{ReaderBuilder, StringRecord, Trim};
-
+use super::cells;
+use super::dollars::{self, DecimalMarks};
 use super::lookup::{OwnPrice, Prices};
-use super::table::LISTINGS;
+use super::sheet::{Column, Row, Sheet};
 use crate::base::decode::InvalidValue;
-use crate::base::findings::{Code, Findings, Report, counted, list, nearest};
+use crate::base::findings::{Code, Draft, Findings, Report, counted, list};
 use crate::base::yaml::{Path, Source, Span};
 use crate::model::contract::{Accelerator, Size};
-use crate::model::names::{Amount, Region};
 
-const REGION: &str = "region";
-const INSTANCE_TYPE: &str = "instanceType";
-const USD_PER_HOUR: &str = "usdPerHour";
-const AS_OF: &str = "asOf";
 /// AWS has far fewer regions than would fill this, with 31 instance types in each.
-const MOST_PRICES: usize = 5_000;
-/// AWS's regions of which the table knows nothing.
-const UNLISTED_REGIONS: [&str; 9] = [
-    "ap-east-2",
-    "ap-southeast-6",
-    "ap-southeast-7",
-    "cn-north-1",
-    "cn-northwest-1",
-    "eusc-de-east-1",
-    "mx-central-1",
-    "us-gov-east-1",
-    "us-gov-west-1",
-];
+const MOST_ROWS: usize = 5_000;
+/// How a file of Excel, LibreOffice or Numbers begins, and one of Excel before 2007.
+const WORKBOOK_STARTS: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
 
 impl Prices {
     /// Your own prices, laid over the compiled-in ones.
     ///
-    /// The file is CSV, with the columns `region`, `instanceType`, `usdPerHour` and optionally
-    /// `asOf`. Other columns are skipped. So are the rows of other instance families, with a
-    /// [warning](Self::warning).
+    /// The file is CSV as a spreadsheet saves it, with the columns `region`, `instanceType`,
+    /// `usdPerHour` and optionally `asOf`. Other columns, titles and totals are skipped. So are the
+    /// rows of other instance families, with a [warning](Self::warning). It may have 5,000 rows
+    /// beside those.
     ///
     /// # Errors
     ///
@@ -57,13 +43,7 @@ impl Prices {
     /// ```
     pub fn read(source: &Source) -> Result<Self, Findings> {
         let mut report = Report::default();
-        let own = match source.decoded(0) {
-            Ok(text) => read_rows(text, &mut report),
-            Err(error) => {
-                report.push(error.into());
-                Vec::new()
-            }
-        };
+        let own = read_file(source, &mut report).unwrap_or_default();
         if own.is_empty() && !report.has_errors() {
             let message = "the file has no price for an instance type that a pool can have";
             report
@@ -84,211 +64,108 @@ impl Prices {
     }
 }
 
-fn read_rows(text: &str, report: &mut Report) -> Vec<OwnPrice> {
-    // The reader counts lines by their `\n`, and takes one after a `\r` for the next row's.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .trim(Trim::All)
-        .from_reader(text.as_bytes());
-    // Text in memory, with rows of any length, gives the reader nothing to fail on.
-    let records = reader.records().flatten();
-    let mut records = records.filter(|record| !record.as_slice().is_empty());
-    let Some(header) = records.next().filter(|record| check_header(record, report)) else {
-        return Vec::new();
-    };
-    let mut prices: Vec<OwnPrice> = Vec::new();
-    let mut skipped = Vec::new();
-    for record in records {
-        let mut row = PriceRow {
-            header: &header,
-            record: &record,
-            report,
-        };
-        if !row.is_well_formed() {
-            continue;
-        }
-        let price = match row.parse(INSTANCE_TYPE, instance_type) {
-            Some(Some(instance)) => row.price(instance),
-            Some(None) => {
-                skipped.push(start_of(&record));
-                None
+fn read_file(source: &Source, report: &mut Report) -> Option<Vec<OwnPrice>> {
+    let bytes = source.bytes();
+    if WORKBOOK_STARTS.iter().any(|start| bytes.starts_with(start)) {
+        report
+            .error(Code::Encoding, Path::ROOT, "the file is a workbook")
+            .help("save its sheet of prices as CSV")
+            .at(Span::of_file(0));
+        return None;
+    }
+    let text = source.lossy_text(0);
+    let text = text.map_err(|error| report.push(Draft::from(error))).ok()?;
+    Some(read_rows(&Sheet::find_in(&text, report)?, report))
+}
+
+fn read_rows(sheet: &Sheet, report: &mut Report) -> Vec<OwnPrice> {
+    let written = sheet.rows().map(|row| row.cell(Column::Price));
+    let marks = DecimalMarks::of(written, sheet.separator);
+    let (mut prices, mut skipped) = (Vec::<OwnPrice>::new(), Vec::new());
+    let mut counted_rows = 0;
+    for row in sheet.rows() {
+        let instance = match read_instance(&row, report) {
+            Reading::NoPrice => continue,
+            Reading::OtherFamily => {
+                skipped.push(row.start());
+                continue;
             }
-            None => None,
+            Reading::Faulty => None,
+            Reading::Of(instance) => Some(instance),
         };
-        let Some(price) = price else { continue };
-        if prices.len() == MOST_PRICES {
-            let message = format!("the file has more than {MOST_PRICES} prices");
-            let help = "keep the regions that you use";
-            row.refuse(REGION, InvalidValue::new(Code::InputLimit, message, help));
+        counted_rows += 1;
+        if counted_rows > MOST_ROWS {
+            let message = format!("the file has more than {MOST_ROWS} rows of prices");
+            let invalid = InvalidValue::new(Code::InputLimit, message, "keep those that you use");
+            row.refuse(Column::Region, invalid, report);
             break;
         }
+        let Some(price) = instance.and_then(|it| read_price(&row, it, &marks, report)) else {
+            continue;
+        };
         if prices
             .iter()
             .any(|entry| entry.instance == price.instance && entry.region == price.region)
         {
             let message = "an earlier row has this type in this region";
-            row.refuse(
-                INSTANCE_TYPE,
-                InvalidValue::new(Code::DuplicateItem, message, "keep one"),
-            );
+            let invalid = InvalidValue::new(Code::DuplicateItem, message, "keep one");
+            row.refuse(Column::InstanceType, invalid, report);
         }
         prices.push(price);
     }
     if let Some(first) = skipped.first() {
-        let families = list(
-            Accelerator::ALL
-                .iter()
-                .map(|accelerator| accelerator.family()),
-        );
+        let families = list(Accelerator::ALL.iter().map(|it| it.family()));
         let message = format!(
             "skipped {}, from this one on, for other instance families than {families}",
             counted(skipped.len(), "row")
         );
         report
-            .warning(Code::RowsSkipped, INSTANCE_TYPE, message)
+            .warning(Code::RowsSkipped, Column::InstanceType.name(), message)
             .at(*first);
     }
     prices
 }
 
-fn start_of(record: &StringRecord) -> Span {
-    Span {
-        line: record.position().map_or(0, |it| it.line() as u32),
-        column: 1,
-        ..Span::of_file(0)
+/// What a row is about.
+enum Reading {
+    Of((Accelerator, Size)),
+    OtherFamily,
+    /// It is a total, a footnote or the like.
+    NoPrice,
+    Faulty,
+}
+
+fn read_instance(row: &Row<'_>, report: &mut Report) -> Reading {
+    if let Some(invalid) = row.fault() {
+        row.refuse(Column::Price, invalid, report);
+        return Reading::Faulty;
+    }
+    if !row.is_meant_as_price() {
+        // A row of units, or a total, may be all that names the currency.
+        let in_dollars = row.parse(Column::Price, dollars::refuse_other_currency, report);
+        return in_dollars.map_or(Reading::Faulty, |()| Reading::NoPrice);
+    }
+    match row.parse(Column::InstanceType, cells::instance_type, report) {
+        Some(Some(instance)) => Reading::Of(instance),
+        Some(None) => Reading::OtherFamily,
+        None => Reading::Faulty,
     }
 }
 
-fn positions_of(column: &str, header: &StringRecord) -> impl Iterator<Item = usize> {
-    (0..header.len()).filter(|index| header[*index].eq_ignore_ascii_case(column))
-}
-
-fn check_header(header: &StringRecord, report: &mut Report) -> bool {
-    let columns = [REGION, INSTANCE_TYPE, USD_PER_HOUR];
-    let faulty = columns
-        .iter()
-        .find(|column| positions_of(column, header).count() != 1);
-    if let Some(column) = faulty {
-        let message = format!("the first row must name the column `{column}`, once");
-        let help = format!(
-            "start with `{}`, and separate cells by commas",
-            columns.join(",")
-        );
-        report
-            .error(Code::MissingKey, Path::ROOT, message)
-            .help(help)
-            .at(start_of(header));
-    }
-    faulty.is_none()
-}
-
-struct PriceRow<'a> {
-    header: &'a StringRecord,
-    record: &'a StringRecord,
-    report: &'a mut Report,
-}
-
-impl<'a> PriceRow<'a> {
-    /// Whether its cells surely are those of the columns, and of no other row.
-    fn is_well_formed(&mut self) -> bool {
-        let cells = || self.record.iter();
-        let is_digits = |cell: &str| !cell.is_empty() && cell.bytes().all(|b| b.is_ascii_digit());
-        let after_price =
-            positions_of(USD_PER_HOUR, self.header).find_map(|it| cells().nth(it + 1));
-        let holds_rows = |cell: &str| cell.lines().skip(1).any(|it| it.matches(',').count() >= 2);
-        let (message, help) = if cells().any(holds_rows) {
-            (
-                "a quote in this row is not closed, so it takes in the rows below",
-                "close the quote, or remove it",
-            )
-        } else if cells().skip(self.header.len()).any(|it| !it.is_empty()) {
-            (
-                "the row has more cells than there are columns",
-                "write a price with a point, like `2.5`",
-            )
-        } else if is_digits(self.cell(USD_PER_HOUR)) && after_price.is_some_and(is_digits) {
-            (
-                "this cell and the next may be one price with a decimal comma",
-                "write a price with a point, like `2.5` or `2.0`",
-            )
-        } else {
-            return true;
-        };
-        let invalid = InvalidValue::new(Code::InvalidValue, message, help);
-        self.refuse(USD_PER_HOUR, invalid);
-        false
-    }
-
-    fn price(&mut self, instance: (Accelerator, Size)) -> Option<OwnPrice> {
-        let region = self.parse(REGION, region);
-        let price = self.parse(USD_PER_HOUR, str::parse::<Amount>);
-        Some(OwnPrice {
-            region: region?,
-            instance,
-            usd_per_hour: price?.get(),
-            as_of: Some(self.cell(AS_OF).into()).filter(|text: &String| !text.is_empty()),
-        })
-    }
-
-    fn cell(&self, column: &str) -> &'a str {
-        let cell = positions_of(column, self.header).find_map(|it| self.record.get(it));
-        cell.unwrap_or_default()
-    }
-
-    fn parse<T>(
-        &mut self,
-        column: &'static str,
-        parse: fn(&str) -> Result<T, InvalidValue>,
-    ) -> Option<T> {
-        parse(self.cell(column))
-            .map_err(|invalid| self.refuse(column, invalid))
-            .ok()
-    }
-
-    fn refuse(&mut self, column: &'static str, invalid: InvalidValue) {
-        invalid
-            .report(column, self.report)
-            .at(start_of(self.record));
-    }
-}
-
-/// A mistyped region still has the form of one, and its prices would never be used.
-fn region(text: &str) -> Result<Region, InvalidValue> {
-    let known = || {
-        LISTINGS
-            .iter()
-            .map(|entry| entry.region)
-            .chain(UNLISTED_REGIONS)
-    };
-    let region = text.parse()?;
-    if known().any(|it| it == text) {
-        return Ok(region);
-    }
-    let help = match nearest(text, known()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => "write it like `eu-central-1`, or remove the row".into(),
-    };
-    Err(InvalidValue::not_a(text, "a known AWS region", help))
-}
-
-/// `None` for a type of a family that no pool runs on.
-fn instance_type(text: &str) -> Result<Option<(Accelerator, Size)>, InvalidValue> {
-    let Some((family, size)) = text.split_once('.') else {
-        return Err(InvalidValue::not_a(
-            text,
-            "an instance type",
-            "write it like `g6.xlarge`",
-        ));
-    };
-    let mut accelerators = Accelerator::ALL.iter();
-    let Some(&accelerator) =
-        accelerators.find(|accelerator| accelerator.family().eq_ignore_ascii_case(family))
-    else {
-        return Ok(None);
-    };
-    let size = size.parse()?;
-    accelerator.require_size(size)?;
-    Ok(Some((accelerator, size)))
+fn read_price(
+    row: &Row<'_>,
+    instance: (Accelerator, Size),
+    marks: &DecimalMarks,
+    report: &mut Report,
+) -> Option<OwnPrice> {
+    let region = row.parse(Column::Region, cells::region, report);
+    let price = row.parse(Column::Price, |cell| marks.dollars(cell), report);
+    let currency = row.parse(Column::Currency, dollars::require_dollars, report);
+    let as_of = row.parse(Column::AsOf, |cell| Ok(cell.to_owned()), report);
+    Some(OwnPrice {
+        region: region?,
+        instance,
+        usd_per_hour: currency.and(price)?,
+        as_of: as_of.filter(|text| !text.is_empty()),
+    })
 }

@@ -52,7 +52,7 @@ export function SizeTable({ form, rows, mostRows }: SizeTableProps): ReactElemen
                 </th>
                 <td>{row.usableVcpu}</td>
                 <td>
-                  {row.usableMemoryGiB.toFixed(1)} <span className="unit">GiB</span>
+                  {row.usableMemoryGiB.toFixed(2)} <span className="unit">GiB</span>
                 </td>
                 <td>
                   {row.gpus}×{row.gpuMemoryGiB} <span className="unit">GiB</span>
