@@ -195,6 +195,7 @@ fn what_is_not_surely_dollars_per_hour_is_refused_with_its_cause() {
             titled("EUR per hour", "0.85"),
             "\"EUR per hour\" says that it is in US dollars per hour",
         ),
+        (titled("C$/h", "0.85"), "US dollars per hour"),
         (titled("USD per month", "620"), "US dollars per hour"),
         (
             titled("List $/h,Our $/h", "1,2"),

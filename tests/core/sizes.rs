@@ -193,6 +193,19 @@ fn a_t4_is_chosen_only_for_arguments_that_name_a_type_which_it_has() {
         reason(on_t4.clone(), &heavy),
         "it needs compute capability 8.0 for bfloat16, and nvidia-t4 has 7.5"
     );
+    let hints_at_t4 = |arguments| {
+        let heavy = edited(
+            small(arguments),
+            json!({"spec.requirements.weightsGiB": 20}),
+        );
+        reason(on_t4.clone(), &heavy).ends_with("g4dn.12xlarge would host it")
+    };
+    let arguments = [
+        json!(["--dtype=half"]),
+        json!(["--max-num-seqs=4"]),
+        json!([]),
+    ];
+    assert_eq!(arguments.map(hints_at_t4), [true, false, false]);
     let asked_for = fit(on_t4, &small(json!(["--max-model-len=32768"])));
     assert!(asked_for.size.is_some() && asked_for.note.unwrap().contains("bfloat16"));
 }

@@ -1,7 +1,6 @@
 //! Picks the size for one model, or says why there is none and what would help.
 
 use super::demand::{Demand, GPU_COUNTS, NumberType, Trial};
-use super::generation::Generation;
 use super::gpu_memory::rounded;
 use super::query::SizeQuery;
 use crate::base::findings::hourly;
@@ -49,14 +48,11 @@ impl Menu<'_> {
         }
     }
 
-    /// Where the choice of GPU is ours, it must not fall on one that a preset is unlikely to run on.
-    pub fn assume_type(&self, demand: &mut Demand) {
-        if demand.number_type == NumberType::LikelyBfloat16 && self.query.accelerator.is_none() {
-            demand.generation = Some(Generation::for_bfloat16());
-        }
-    }
-
     pub fn choose(&self, demand: &Demand) -> Choice<'_> {
+        // Where the GPU is ours to choose, it is not one that a preset is unlikely to run on.
+        if demand.number_type == NumberType::LikelyBfloat16 && self.query.accelerator.is_none() {
+            return self.choose(&demand.in_bfloat16());
+        }
         let hosts = self.hosts(demand, self.asked_for());
         if let Some(on) = self.best(&hosts) {
             return self.without_storage(demand).unwrap_or(Choice::Hosted {
@@ -175,7 +171,12 @@ impl Menu<'_> {
 
     /// A hint for a model with a stated number of GPUs that would fit on more.
     fn with_more_gpus(&self, demand: &Demand) -> Option<String> {
-        let (stated, mut spread) = (demand.gpus?, demand.clone());
+        let stated = demand.gpus?;
+        // A hint has no note, so it names no GPU that may lack the model's type.
+        let mut spread = match demand.number_type {
+            NumberType::Known => demand.clone(),
+            _ => demand.in_bfloat16(),
+        };
         spread.tensor_parallel = None;
         let is_more = |gpus: &u32| *gpus >= stated && *gpus > demand.gpus_in_use(stated);
         let counts = GPU_COUNTS.into_iter().filter(is_more);

@@ -174,6 +174,15 @@ impl Demand {
         (fitting > 0).then_some(fitting)
     }
 
+    pub fn in_bfloat16(&self) -> Self {
+        let bfloat16 = Some(Generation::for_bfloat16());
+        Self {
+            generation: Generation::newer(self.generation.clone(), bfloat16),
+            number_type: NumberType::Known,
+            ..self.clone()
+        }
+    }
+
     pub fn with_context(&self, tokens: u64) -> Self {
         let mut other = self.clone();
         if let Cache::Computed(_, context) = &mut other.cache {

@@ -6,7 +6,7 @@ use crate::model::names::ComputeCapability;
 
 /// The least compute capability, and what asks for it.
 #[derive(Clone, Debug)]
-pub(super) struct Generation {
+pub(crate) struct Generation {
     pub least: ComputeCapability,
     /// Such as `FP8`. There is none where a user has stated the figure.
     cause: Option<&'static str>,

@@ -22,10 +22,7 @@ pub(super) fn of_preset(preset: Preset, menu: &Menu<'_>, report: &mut Report) ->
         ..Fit::default()
     };
     match preset.demand {
-        Ok(mut demand) => {
-            menu.assume_type(&mut demand);
-            place(&mut row, &demand, menu, preset.span, report);
-        }
+        Ok(demand) => _ = place(&mut row, &demand, menu, preset.span, report),
         Err(reason) => row.reason = Some(reason),
     }
     row

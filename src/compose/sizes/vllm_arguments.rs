@@ -1,7 +1,6 @@
 //! Reads the arguments of a preset that decide where it fits.
 
 use super::demand::{Cache, Demand, NumberType};
-use super::generation::Generation;
 use crate::base::decode::InvalidValue;
 
 /// Each name without its dashes, and its value.
@@ -29,15 +28,12 @@ impl VllmArguments {
 
     pub fn apply_to(&self, demand: &mut Demand) -> Result<(), InvalidValue> {
         match self.get("dtype") {
-            Some("bfloat16") => {
-                let stated = demand.generation.take();
-                demand.generation = Generation::newer(stated, Some(Generation::for_bfloat16()));
-                demand.number_type = NumberType::Known;
-            }
+            Some("bfloat16") => *demand = demand.in_bfloat16(),
             Some("half" | "float16" | "float" | "float32") => {
                 demand.number_type = NumberType::Known;
             }
-            Some("auto") | None if self.0.is_empty() || demand.generation.is_some() => {}
+            Some("auto") | None if self.0.is_empty() || demand.number_type == NumberType::Known => {
+            }
             Some("auto") | None => demand.number_type = NumberType::LikelyBfloat16,
             Some(other) => {
                 let help = "use one of: auto, bfloat16, float16, float32";

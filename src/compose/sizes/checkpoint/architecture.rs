@@ -17,7 +17,7 @@ const LATENT_TYPES: &str = "deepseek_v2 deepseek_v3 glm4_moe_lite kimi_k2";
 const VOCABULARY_STEP: u64 = 64;
 
 #[derive(Clone, Debug)]
-pub(in super::super) struct Architecture {
+pub(crate) struct Architecture {
     pub cache: KvCache,
     /// Why the cache is only an upper bound, if it is.
     pub doubt: Option<String>,
@@ -33,33 +33,16 @@ impl Architecture {
     /// `None` if the config has a fault.
     pub(super) fn read(config: &mut Config<'_>, bytes_per_number: u64) -> Option<Self> {
         let model_type = config.model_type();
-        let is_among = |types: &str| types.split(' ').any(|it| it == model_type);
-        let is_known = is_among(KNOWN_TYPES) || is_among(LATENT_TYPES);
-        let latent_rank = config.optional(&["kv_lora_rank"]);
-        let rotary_size = config.optional(&["qk_rope_head_dim"]).unwrap_or(0);
-
+        let is_known = is_among(KNOWN_TYPES, config) || is_among(LATENT_TYPES, config);
         let count = config.layer_count();
         let heads = match is_known {
             true => config.required(HEADS),
             // Without heads, a layer keeps at most what one head of its whole width would.
             false => config.number(HEADS).or(Some(1)),
         };
-        let kv_heads = config.number(KV_HEADS).or(heads);
-        let context = own_context(config);
-        let (kv_heads, numbers) = match latent_rank {
-            Some(rank) if is_among(LATENT_TYPES) => (Some(1), Some(rank + rotary_size)),
-            Some(_) if let Some(rest) = config.optional(&["qk_nope_head_dim"]) => {
-                let value_size = config.optional(&["v_head_dim"]).unwrap_or(0);
-                (heads, Some(2 * value_size.max(rest + rotary_size)))
-            }
-            _ => (kv_heads, head_size(config, heads).map(|size| 2 * size)),
-        };
-        let usual = Layer {
-            kv_heads: kv_heads?,
-            numbers: numbers?,
-            window: None,
-        };
-        let count = count?;
+        let usual = usual_layer(config, heads);
+        let (count, heads, usual) = (count?, heads?, usual?);
+
         let exact = match model_type {
             _ if is_known => layers::exact(config, count, usual),
             "" => Err("the config names no `model_type`".into()),
@@ -81,8 +64,8 @@ impl Architecture {
                 bytes_per_number,
             },
             doubt,
-            context,
-            heads: heads?,
+            context: own_context(config),
+            heads,
             kv_heads: usual.kv_heads,
             widths: widths.into_iter().flatten().collect(),
         })
@@ -98,9 +81,31 @@ impl Architecture {
     }
 }
 
-fn head_size(config: &mut Config<'_>, heads: Option<u64>) -> Option<u64> {
-    let stated = config.number(HEAD_SIZE);
-    stated.or_else(|| Some((config.required(HIDDEN_SIZE)? / heads?).max(1)))
+fn is_among(types: &str, config: &Config<'_>) -> bool {
+    types.split(' ').any(|name| name == config.model_type())
+}
+
+/// What a layer keeps, unless the config singles it out.
+fn usual_layer(config: &mut Config<'_>, heads: Option<u64>) -> Option<Layer> {
+    let kv_heads = config.number(KV_HEADS).or(heads);
+    let rotary_size = config.optional(&["qk_rope_head_dim"]).unwrap_or(0);
+    let (kv_heads, numbers) = match config.optional(&["kv_lora_rank"]) {
+        Some(rank) if is_among(LATENT_TYPES, config) => (Some(1), rank + rotary_size),
+        Some(_) if let Some(rest) = config.optional(&["qk_nope_head_dim"]) => {
+            let value_size = config.optional(&["v_head_dim"]).unwrap_or(0);
+            (heads, 2 * value_size.max(rest + rotary_size))
+        }
+        _ if let Some(head_size) = config.number(HEAD_SIZE) => (kv_heads, 2 * head_size),
+        _ => (
+            kv_heads,
+            2 * (config.required(HIDDEN_SIZE)? / heads?).max(1),
+        ),
+    };
+    Some(Layer {
+        kv_heads: kv_heads?,
+        numbers,
+        window: None,
+    })
 }
 
 /// As vLLM derives it: most ways of scaling the rotary embedding lengthen it by their factor.

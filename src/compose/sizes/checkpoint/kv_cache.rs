@@ -37,7 +37,7 @@ impl Layer {
 }
 
 #[derive(Clone, Debug)]
-pub(in super::super) struct KvCache {
+pub(crate) struct KvCache {
     pub(super) layers: Vec<Layer>,
     pub(super) bytes_per_number: u64,
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::super::generation::Generation;
 use super::config::Config;
 use crate::base::findings::quoted;
 use crate::base::yaml::Node;
+use crate::compose::sizes::generation::Generation;
 
 /// vLLM refuses to run these in float16, which is all that an older GPU has.
 const UNSTABLE_IN_FLOAT16: [&str; 4] = ["gemma2", "gemma3", "glm4", "plamo2"];

@@ -1,6 +1,5 @@
 //! Finds the config among a model's files, and puts together what they tell.
 
-use super::super::generation::Generation;
 use super::architecture::Architecture;
 use super::config::Config;
 use super::file::{CONFIG, ModelFile, QUANTIZATION};
@@ -9,11 +8,12 @@ use super::weights::{WeightFiles, Weights};
 use crate::base::decode::InvalidValue;
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::{Node, Path, Source, Span};
+use crate::compose::sizes::generation::Generation;
 
 const GIVE_CONFIG: &str = "give a model's folder as Hugging Face lays it out, or its `config.json`";
 
 /// What a model's files tell.
-pub(in super::super) struct Checkpoint {
+pub(crate) struct Checkpoint {
     /// An error here counts only if the caller has not stated the weights.
     pub weights: Result<Weights, InvalidValue>,
     pub architecture: Architecture,

@@ -20,7 +20,7 @@ const NOT_WEIGHTS: [&str; 6] = [
 const DOWNLOAD_AGAIN: &str = "download the model again, or state the GiB of its weights";
 
 #[derive(Clone, Debug)]
-pub(in super::super) struct Weights {
+pub(crate) struct Weights {
     pub bytes: u64,
     /// Where the figure comes from, such as `the safetensors index`.
     pub origin: &'static str,

@@ -62,9 +62,16 @@ impl Column {
     }
 }
 
-/// `Price ($/h)` becomes `priceusdperh`.
+/// `Price ($/h)` becomes `priceusdperh`. After a letter, as in `C$`, the sign is another dollar's.
 fn letters_of(title: &str) -> String {
-    let spelt = title.replace('$', "usd").replace('/', "per").to_lowercase();
+    let title = title
+        .to_lowercase()
+        .replace("us$", "usd")
+        .replace('/', "per");
+    let spelt = match title.split_once('$') {
+        Some((before, _)) if before.ends_with(char::is_alphabetic) => title,
+        _ => title.replace('$', "usd"),
+    };
     spelt.matches(char::is_alphanumeric).collect()
 }
 
