@@ -109,7 +109,7 @@ fn a_file_as_a_spreadsheet_saves_it_gives_the_same_prices() {
         ),
         (
             "# Exported: 2026-11-30\nWhere||How much|\n",
-            "eu-central-1|Subtotal|1,875\n\nNet of tax.\n",
+            "eu-central-1|Subtotal|1,875\n\nThe g6.xlarge is reserved.\n",
         ),
     ];
     let clean = own(format!(
@@ -216,6 +216,14 @@ fn what_is_not_surely_dollars_per_hour_is_refused_with_its_cause() {
         (priced("$0,85"), "more cells"),
         (
             priced("1\nus-east-1;g6.xlarge;2"),
+            "is not an instance type",
+        ),
+        (
+            priced("1\nus-east-1 g6.xlarge,2"),
+            "is not an instance type",
+        ),
+        (
+            priced("1\nus-east-1 g6.xlarge 2"),
             "is not an instance type",
         ),
         (priced("1\nus-east-1,,2"), "is not an instance type"),

@@ -75,6 +75,11 @@ pub(super) struct Trial<'a> {
 }
 
 impl Demand {
+    /// model-manager serves a model without GPUs on CPU nodes, and never on a pool's.
+    pub fn needs_pool(&self) -> bool {
+        self.gpus != Some(0)
+    }
+
     /// On the first number of GPUs that suffices, or else on the most that it can use.
     pub fn try_on<'a>(&self, size: &'a SizeRow) -> Trial<'a> {
         let on = |gpus| Trial {

@@ -74,7 +74,7 @@ impl ModelNeeds {
     /// Whether a node of this size hosts it, going by these figures alone.
     pub fn fits(&self, size: &SizeRow) -> bool {
         let demand = self.demand(None, &mut Report::default());
-        demand.is_some_and(|it| it.try_on(size).lack.is_none())
+        demand.is_some_and(|it| it.needs_pool() && it.try_on(size).lack.is_none())
     }
 
     /// `None` after an error.

@@ -60,7 +60,7 @@ fn place<'m>(
     let request =
         |it: &Option<Quantity>| Some(it.as_ref().map_or("unset", |it| it.as_str()).into());
     (row.cpu, row.memory) = (request(&demand.cpu), request(&demand.memory));
-    if demand.gpus == Some(0) {
+    if !demand.needs_pool() {
         (row.gpus, row.reason) = (Some(0), Some(NEEDS_NO_POOL.into()));
         return None;
     }

@@ -142,7 +142,8 @@ fn write_sum(f: &mut Formatter<'_>, fit: &Fit, estimate: &Estimate) -> fmt::Resu
         Some(tokens) => format!("for one sequence of {tokens} tokens"),
         None => "as an allowance, since only a model's config tells what it needs".into(),
     };
-    let share = format!("{:.0}% of the card", DEFAULT_UTILIZATION * 100.0);
+    let (percent, card) = (DEFAULT_UTILIZATION * 100.0, gpu.nominal_memory());
+    let share = format!("{percent:.0}% of the card's {card} GB");
     let sum = estimate.weights_gib + cache + estimate.reserve_gib;
     for (name, gib, remark) in [
         (

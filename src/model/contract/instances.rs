@@ -59,6 +59,11 @@ impl Accelerator {
         ComputeCapability::constant(self.table().compute_capability)
     }
 
+    /// The number that its memory is sold by, such as 24.
+    pub(crate) fn nominal_memory(self) -> u32 {
+        self.table().gpu_memory_gib
+    }
+
     pub(crate) fn instance_type(self, size: Size) -> String {
         [self.family(), size.as_str()].join(".")
     }
@@ -88,7 +93,7 @@ impl Accelerator {
             vcpu,
             memory_gib,
             gpus,
-            gpu_memory_gib: self.table().gpu_memory_gib,
+            gpu_memory_gib: self.nominal_memory(),
             usable_vcpu: vcpu - RESERVED_VCPU,
             usable_memory_gib: (usable_memory_mib(memory_gib) * 100 / 1024) as f64 / 100.0,
         })

@@ -214,14 +214,26 @@ impl<'a> Row<'a> {
         cell.unwrap_or_default()
     }
 
-    /// A row is passed over only if it has nothing of a price. One with a slip must be refused.
+    /// A row is passed over only if it is a total, or has nothing of a price. One with a slip must
+    /// be refused.
     pub fn is_meant_as_price(&self) -> bool {
-        let instance_type = self.cell(Column::InstanceType).to_lowercase();
-        let has_region = cells::is_region(self.cell(Column::Region));
-        names_region_and_type(self.record.iter())
-            || (has_region && !instance_type.contains("total"))
+        let (region, instance_type) = (self.cell(Column::Region), self.cell(Column::InstanceType));
+        if [region, instance_type]
+            .join(" ")
+            .to_lowercase()
+            .contains("total")
+        {
+            return false;
+        }
+        // A footnote may name a size too, but it is one sentence.
+        let text = self.record.as_slice().to_lowercase();
+        let filled = self.record.iter().filter(|cell| !cell.is_empty()).count();
+        let is_sentence = filled == 1 && !text.ends_with(char::is_numeric);
+        cells::is_region(region)
             || (instance_type.starts_with(char::is_alphabetic)
                 && instance_type.contains(char::is_numeric))
+            || (!is_sentence && (text.contains("xlarge") || text.contains(".metal")))
+            || names_region_and_type(self.record.iter())
     }
 
     /// Why its cells may not be those of the columns, or may be another row's.
