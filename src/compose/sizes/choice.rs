@@ -20,10 +20,10 @@ pub(super) enum Choice<'a> {
         /// The cheapest size that hosts it, if all that do have a price.
         cheapest: Option<&'a SizeRow>,
     },
-    /// The pool's GPUs would run it, but Karpenter launches no node for it.
-    Pending { reason: String, help: String },
-    Nowhere {
+    Unhosted {
         reason: String,
+        /// If the pool's GPUs would run it, what to change so that Karpenter launches a node.
+        pool_change: Option<String>,
         /// The longest context at which some size would host it.
         shorter_context: Option<u64>,
     },
@@ -60,25 +60,26 @@ impl Menu<'_> {
                 cheapest: cheapest(&hosts).map(|trial| trial.size),
             });
         }
-        let reason = self.why_not(demand);
         let is_too_small = self.closest(demand).is_some_and(|it| it.lack.is_some());
-        if is_too_small && let Some(other) = self.best(&self.hosts(demand, &self.families)) {
-            let size = other.size.instance.size;
-            return self.without_storage(demand).unwrap_or(Choice::Pending {
-                reason: format!("{reason}; {size} would host it"),
-                help: format!("add {size} to the sizes"),
-            });
+        let in_family = is_too_small.then(|| self.best(&self.hosts(demand, &self.families)));
+        let other_size = in_family.flatten().map(|trial| trial.size.instance.size);
+        if other_size.is_some()
+            && let Some(unhosted) = self.without_storage(demand)
+        {
+            return unhosted;
         }
+        let mut reason = self.why_not(demand);
+        reason.extend(match other_size {
+            Some(size) => Some(format!("; {size} would host it")),
+            None => self.with_more_gpus(demand),
+        });
         let shorter = self.with_shorter_context(demand);
-        let hints = [
-            self.with_more_gpus(demand),
-            shorter.map(|(tokens, trial)| hint(&format!("at a context of {tokens} tokens"), trial)),
-        ];
-        Choice::Nowhere {
-            reason: hints
-                .into_iter()
-                .flatten()
-                .fold(reason, |all, it| all + &it),
+        if let Some((tokens, trial)) = shorter {
+            reason += &hint(&format!("at a context of {tokens} tokens"), trial);
+        }
+        Choice::Unhosted {
+            reason,
+            pool_change: other_size.map(|size| format!("add {size} to the sizes")),
             shorter_context: shorter.map(|(tokens, _)| tokens),
         }
     }
@@ -126,17 +127,18 @@ impl Menu<'_> {
     fn without_storage(&self, demand: &Demand) -> Option<Choice<'static>> {
         let root = RootVolume::of(self.query.root_volume.as_ref());
         let requested = demand.storage_gib();
-        (requested > root.usable_gib()).then(|| Choice::Pending {
+        (requested > root.usable_gib()).then(|| Choice::Unhosted {
             reason: format!(
                 "it requests {} GiB of storage, and Karpenter grants {} of a root volume of {} GiB",
                 rounded(requested),
                 rounded(root.usable_gib()),
                 rounded(root.gib)
             ),
-            help: format!(
+            pool_change: Some(format!(
                 "set the pool's `volumes.root` to `{}Gi`, or lower the request",
                 RootVolume::leaving(requested).gib
-            ),
+            )),
+            shorter_context: None,
         })
     }
 

@@ -79,19 +79,18 @@ fn place<'m>(
             }
             on
         }
-        Choice::Pending { reason, help } => {
-            let message = format!("{} would stay Pending: {reason}", quoted(&row.preset));
-            report
-                .warning(Code::PresetTooLarge, Path::ROOT, message)
-                .help(help)
-                .at(span);
-            row.reason = Some(reason);
-            menu.closest(demand)?
-        }
-        Choice::Nowhere {
+        Choice::Unhosted {
             reason,
+            pool_change,
             shorter_context,
         } => {
+            if let Some(help) = pool_change {
+                let message = format!("{} would stay Pending: {reason}", quoted(&row.preset));
+                report
+                    .warning(Code::PresetTooLarge, Path::ROOT, message)
+                    .help(help)
+                    .at(span);
+            }
             (row.reason, row.longest_context) = (Some(reason), shorter_context);
             menu.closest(demand)?
         }
@@ -106,11 +105,13 @@ fn place<'m>(
 
 fn doubt_about_type(demand: &Demand, Trial { size, .. }: Trial<'_>) -> Option<String> {
     let least = Generation::for_bfloat16().least;
-    (demand.number_type != NumberType::Known && !size.compute_capability.is_at_least(&least))
-        .then(|| {
-            let gpu = size.accelerator;
-            format!("its type is not known: in bfloat16 it needs compute capability {least}, which {gpu} lacks")
-        })
+    if demand.number_type == NumberType::Known || size.compute_capability.is_at_least(&least) {
+        return None;
+    }
+    Some(format!(
+        "its type is not known: in bfloat16 it needs compute capability {least}, which {} lacks",
+        size.accelerator
+    ))
 }
 
 fn estimate(demand: &Demand, trial: Trial<'_>) -> Estimate {

@@ -32,9 +32,11 @@ impl VllmArguments {
             Some("half" | "float16" | "float" | "float32") => {
                 demand.number_type = NumberType::Known;
             }
-            Some("auto") | None if self.0.is_empty() || demand.number_type == NumberType::Known => {
+            Some("auto") | None => {
+                if !self.0.is_empty() && demand.number_type == NumberType::Unknown {
+                    demand.number_type = NumberType::LikelyBfloat16;
+                }
             }
-            Some("auto") | None => demand.number_type = NumberType::LikelyBfloat16,
             Some(other) => {
                 let help = "use one of: auto, bfloat16, float16, float32";
                 return Err(InvalidValue::not_a(other, "a `dtype` of vLLM", help));

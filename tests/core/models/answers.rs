@@ -142,6 +142,12 @@ fn where_nothing_fits_it_says_which_context_would() {
         "{reason}"
     );
 
+    let pool = json!({"accelerator": "nvidia-l4", "sizes": ["xlarge"]});
+    let reason = fit(&config(json!({})), 15.0, pool).reason.unwrap();
+    let ways_out =
+        "; 12xlarge would host it; at a context of 16096 tokens, g6.xlarge would host it";
+    assert!(reason.ends_with(ways_out), "{reason}");
+
     let too_heavy = fit(&large(), 400.0, json!({}));
     assert_eq!(too_heavy.longest_context, None);
     assert!(
