@@ -21,6 +21,7 @@ pub(super) enum Choice<'a> {
         cheapest: Option<&'a SizeRow>,
     },
     Unhosted {
+        closest: Trial<'a>,
         reason: String,
         /// If the pool's GPUs would run it, what to change so that Karpenter launches a node.
         pool_change: Option<String>,
@@ -48,74 +49,61 @@ impl Menu<'_> {
         }
     }
 
-    pub fn choose(&self, demand: &Demand) -> Choice<'_> {
+    /// `None` only if there is no size to choose from.
+    pub fn choose(&self, demand: &Demand) -> Option<Choice<'_>> {
         // Where the GPU is ours to choose, it is not one that a preset is unlikely to run on.
         if demand.number_type == NumberType::LikelyBfloat16 && self.query.accelerator.is_none() {
             return self.choose(&demand.in_bfloat16());
         }
-        let hosts = self.hosts(demand, self.asked_for());
+        let trials = try_each(demand, self.asked_for());
+        let (hosts, closest) = (self.hosts(&trials), closest(&trials)?);
         if let Some(on) = self.best(&hosts) {
-            return self.without_storage(demand).unwrap_or(Choice::Hosted {
-                on,
-                cheapest: cheapest(&hosts).map(|trial| trial.size),
-            });
+            let cheapest = cheapest(&hosts).map(|trial| trial.size);
+            let unhosted = self.without_storage(demand, closest);
+            return unhosted.or(Some(Choice::Hosted { on, cheapest }));
         }
-        let is_too_small = self.closest(demand).is_some_and(|it| it.lack.is_some());
-        let in_family = is_too_small.then(|| self.best(&self.hosts(demand, &self.families)));
-        let other_size = in_family.flatten().map(|trial| trial.size.instance.size);
+        let other_size = closest
+            .lack
+            .and_then(|_| self.best_for(demand, &self.families));
+        let other_size = other_size.map(|trial| trial.size.instance.size);
         if other_size.is_some()
-            && let Some(unhosted) = self.without_storage(demand)
+            && let Some(unhosted) = self.without_storage(demand, closest)
         {
-            return unhosted;
+            return Some(unhosted);
         }
-        let mut reason = self.why_not(demand);
+        let shortfall = demand.shortfall(closest);
+        let mut reason = shortfall.unwrap_or_else(|| why_out_of_reach(&trials, closest));
         reason.extend(match other_size {
             Some(size) => Some(format!("; {size} would host it")),
             None => self.with_more_gpus(demand),
         });
-        let shorter = self.with_shorter_context(demand);
+        let shorter = self.with_shorter_context(demand, &trials);
         if let Some((tokens, trial)) = shorter {
             reason += &hint(&format!("at a context of {tokens} tokens"), trial);
         }
-        Choice::Unhosted {
+        Some(Choice::Unhosted {
+            closest,
             reason,
             pool_change: other_size.map(|size| format!("add {size} to the sizes")),
             shorter_context: shorter.map(|(tokens, _)| tokens),
-        }
-    }
-
-    /// Of the sizes that were asked for, the smallest that fits, or else the largest of those that
-    /// come closest.
-    pub fn closest(&self, demand: &Demand) -> Option<Trial<'_>> {
-        let trials: Vec<_> = self
-            .asked_for()
-            .into_iter()
-            .map(|it| demand.try_on(it))
-            .collect();
-        let fitting = trials.iter().filter(|trial| trial.lack.is_none());
-        let closeness = |trial: &&Trial<'_>| {
-            let node = &trial.size.instance;
-            (trial.lack, node.gpu_memory_gib, trial.gpus, node.vcpu)
-        };
-        let smallest = fitting.min_by_key(|trial| bulk(trial));
-        smallest
-            .or_else(|| trials.iter().max_by_key(closeness))
-            .copied()
+        })
     }
 
     fn can_be_had(&self, row: &SizeRow) -> bool {
         row.offered != Some(false) && self.is_within_budget(row)
     }
 
-    fn hosts<'r>(
+    fn hosts<'r>(&self, trials: &[Trial<'r>]) -> Vec<Trial<'r>> {
+        let is_host = |trial: &Trial<'r>| trial.lack.is_none() && self.can_be_had(trial.size);
+        trials.iter().copied().filter(is_host).collect()
+    }
+
+    fn best_for<'r>(
         &self,
         demand: &Demand,
-        rows: impl IntoIterator<Item = &'r SizeRow>,
-    ) -> Vec<Trial<'r>> {
-        let rows = rows.into_iter().filter(|row| self.can_be_had(row));
-        rows.map(|row| demand.try_on(row))
-            .filter(|trial| trial.lack.is_none())
-            .collect()
+        sizes: impl IntoIterator<Item = &'r SizeRow>,
+    ) -> Option<Trial<'r>> {
+        self.best(&self.hosts(&try_each(demand, sizes)))
     }
 
     fn best<'r>(&self, hosts: &[Trial<'r>]) -> Option<Trial<'r>> {
@@ -124,10 +112,11 @@ impl Menu<'_> {
     }
 
     /// Every size has the same root volume, so no other size would help.
-    fn without_storage(&self, demand: &Demand) -> Option<Choice<'static>> {
+    fn without_storage<'r>(&self, demand: &Demand, closest: Trial<'r>) -> Option<Choice<'r>> {
         let root = RootVolume::of(self.query.root_volume.as_ref());
         let requested = demand.storage_gib();
         (requested > root.usable_gib()).then(|| Choice::Unhosted {
+            closest,
             reason: format!(
                 "it requests {} GiB of storage, and Karpenter grants {} of a root volume of {} GiB",
                 rounded(requested),
@@ -140,35 +129,6 @@ impl Menu<'_> {
             )),
             shorter_context: None,
         })
-    }
-
-    fn why_not(&self, demand: &Demand) -> String {
-        let Some(closest) = self.closest(demand) else {
-            return String::new();
-        };
-        if let Some(shortfall) = demand.shortfall(closest) {
-            return shortfall;
-        }
-        let trials = self.asked_for().into_iter().map(|it| demand.try_on(it));
-        let offered: Vec<Trial<'_>> = trials
-            .filter(|trial| trial.lack.is_none() && trial.size.offered != Some(false))
-            .collect();
-        let unpriced = offered.iter().find(|it| it.size.price_note.is_some());
-        match (cheapest(&offered), unpriced) {
-            (Some(Trial { size, .. }), _) => format!(
-                "the cheapest size that hosts it, {} at {}, is over the budget",
-                size.instance.instance_type,
-                hourly(size.price_per_hour_usd.unwrap_or_default())
-            ),
-            (None, Some(Trial { size, .. })) => format!(
-                "{} hosts it, and has no price to hold against the budget",
-                size.instance.instance_type
-            ),
-            (None, None) => format!(
-                "{} hosts it, but the region offers no size that does",
-                closest.size.instance.instance_type
-            ),
-        }
     }
 
     /// A hint for a model with a stated number of GPUs that would fit on more.
@@ -186,21 +146,69 @@ impl Menu<'_> {
             .filter(|it| demand.splits_over(*it))
             .find_map(|gpus| {
                 spread.gpus = Some(gpus);
-                let trial = self.best(&self.hosts(&spread, self.asked_for()))?;
+                let trial = self.best_for(&spread, self.asked_for())?;
                 Some(hint(&format!("on {gpus} GPUs"), trial))
             })
     }
 
     /// The longest context at which a size hosts it, and that size.
-    fn with_shorter_context(&self, demand: &Demand) -> Option<(u64, Trial<'_>)> {
-        let longest_on = |size: &SizeRow| {
-            let tokens = demand.longest_context(demand.try_on(size))?;
-            let is_hosted = demand.with_context(tokens).try_on(size).lack.is_none();
-            (is_hosted && self.can_be_had(size)).then_some(tokens)
+    fn with_shorter_context(
+        &self,
+        demand: &Demand,
+        trials: &[Trial<'_>],
+    ) -> Option<(u64, Trial<'_>)> {
+        let longest_on = |trial: &Trial<'_>| {
+            let tokens = demand.longest_context(*trial)?;
+            let is_hosted = demand
+                .with_context(tokens)
+                .try_on(trial.size)
+                .lack
+                .is_none();
+            (is_hosted && self.can_be_had(trial.size)).then_some(tokens)
         };
-        let tokens = self.asked_for().into_iter().filter_map(longest_on).max()?;
-        let hosts = self.hosts(&demand.with_context(tokens), self.asked_for());
-        Some((tokens, self.best(&hosts)?))
+        let tokens = trials.iter().filter_map(longest_on).max()?;
+        Some((
+            tokens,
+            self.best_for(&demand.with_context(tokens), self.asked_for())?,
+        ))
+    }
+}
+
+fn try_each<'r>(demand: &Demand, sizes: impl IntoIterator<Item = &'r SizeRow>) -> Vec<Trial<'r>> {
+    sizes.into_iter().map(|size| demand.try_on(size)).collect()
+}
+
+/// The smallest size that fits, or else the largest of those that come closest.
+fn closest<'r>(trials: &[Trial<'r>]) -> Option<Trial<'r>> {
+    let fitting = trials.iter().copied().filter(|trial| trial.lack.is_none());
+    let closeness = |trial: &Trial<'r>| {
+        let node = &trial.size.instance;
+        (trial.lack, node.gpu_memory_gib, trial.gpus, node.vcpu)
+    };
+    fitting
+        .min_by_key(bulk)
+        .or_else(|| trials.iter().copied().max_by_key(closeness))
+}
+
+/// Why none of the sizes that fit can be had.
+fn why_out_of_reach(trials: &[Trial<'_>], closest: Trial<'_>) -> String {
+    let is_offered = |trial: &Trial<'_>| trial.lack.is_none() && trial.size.offered != Some(false);
+    let offered: Vec<Trial<'_>> = trials.iter().copied().filter(is_offered).collect();
+    let unpriced = offered.iter().find(|it| it.size.price_note.is_some());
+    match (cheapest(&offered), unpriced) {
+        (Some(Trial { size, .. }), _) => format!(
+            "the cheapest size that hosts it, {} at {}, is over the budget",
+            size.instance.instance_type,
+            hourly(size.price_per_hour_usd.unwrap_or_default())
+        ),
+        (None, Some(Trial { size, .. })) => format!(
+            "{} hosts it, and has no price to hold against the budget",
+            size.instance.instance_type
+        ),
+        (None, None) => format!(
+            "{} hosts it, but the region offers no size that does",
+            closest.size.instance.instance_type
+        ),
     }
 }
 

@@ -65,7 +65,7 @@ fn place<'m>(
         return None;
     }
     let mut notes = demand.notes.clone();
-    let trial = match menu.choose(demand) {
+    let trial = match menu.choose(demand)? {
         Choice::Hosted { on, cheapest } => {
             row.size = Some(on.size.instance.size);
             row.accelerator = Some(on.size.accelerator);
@@ -80,6 +80,7 @@ fn place<'m>(
             on
         }
         Choice::Unhosted {
+            closest,
             reason,
             pool_change,
             shorter_context,
@@ -92,7 +93,7 @@ fn place<'m>(
                     .at(span);
             }
             (row.reason, row.longest_context) = (Some(reason), shorter_context);
-            menu.closest(demand)?
+            closest
         }
     };
     let on_each = demand.on_each_gpu(trial.size, trial.gpus).needed();

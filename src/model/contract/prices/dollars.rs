@@ -2,7 +2,7 @@
 
 use crate::base::decode::InvalidValue;
 use crate::base::findings::{Code, quoted};
-use crate::model::names::Amount;
+use crate::model::names::{Amount, is_digits};
 
 const DOLLAR_SIGNS: [&str; 3] = ["US$", "USD", "$"];
 const OTHER_SIGNS: [char; 7] = ['€', '£', '¥', '₹', '₩', '₽', '$'];
@@ -56,17 +56,15 @@ fn amount(number: &str) -> Option<f64> {
     number.replace(',', ".").parse().map(Amount::get).ok()
 }
 
-/// One to three digits that are not zero, a mark, and three more.
+/// Such as `1,006`: up to three digits without a leading zero, a mark, and three more.
 fn may_have_thousands(number: &str) -> bool {
     number
         .split_once([',', '.'])
         .is_some_and(|(before, after)| {
             matches!((before.len(), after.len()), (1..=3, 3))
                 && !before.starts_with('0')
-                && before
-                    .chars()
-                    .chain(after.chars())
-                    .all(|c| c.is_ascii_digit())
+                && is_digits(before)
+                && is_digits(after)
         })
 }
 

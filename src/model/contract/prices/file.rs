@@ -136,7 +136,10 @@ enum Reading {
 }
 
 fn read_instance(row: &Row<'_>, report: &mut Report) -> Reading {
-    if let Some(invalid) = row.fault() {
+    if row.holds_other_rows() {
+        let message = "a quote in this row is not closed, so it takes in the rows below";
+        let invalid =
+            InvalidValue::new(Code::InvalidValue, message, "close the quote, or remove it");
         row.refuse(Column::Price, invalid, report);
         return Reading::Faulty;
     }
@@ -144,6 +147,10 @@ fn read_instance(row: &Row<'_>, report: &mut Report) -> Reading {
         // A row of units, or a total, may be all that names the currency.
         let in_dollars = row.parse(Column::Price, dollars::refuse_other_currency, report);
         return in_dollars.map_or(Reading::Faulty, |()| Reading::NoPrice);
+    }
+    if let Some(invalid) = row.misalignment() {
+        row.refuse(Column::Price, invalid, report);
+        return Reading::Faulty;
     }
     match row.parse(Column::InstanceType, cells::instance_type, report) {
         Some(Some(instance)) => Reading::Of(instance),

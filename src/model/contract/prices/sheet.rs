@@ -8,6 +8,7 @@ use super::dollars::without_dollar_sign;
 use crate::base::decode::InvalidValue;
 use crate::base::findings::{Code, Report, list, quoted};
 use crate::base::yaml::{Path, Span};
+use crate::model::names::is_digits;
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 const MOST_ROWS_ABOVE_HEADER: usize = 100;
@@ -84,23 +85,11 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    /// The header is the row that names the most columns, under any separator. So a title or a
-    /// `sep=` line above it needs no rule.
+    /// `None` if the text is empty, or its header has a fault.
     pub fn find_in(text: &str, report: &mut Report) -> Option<Self> {
         // The reader counts lines by their `\n`, and takes one after a `\r` for the next row's.
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let mut best: Option<(usize, char, usize)> = None;
-        for separator in SEPARATORS {
-            let first_rows = records(&text, separator).take(MOST_ROWS_ABOVE_HEADER + 1);
-            for (index, record) in first_rows.enumerate() {
-                let is_named = |column: &&Column| !column.positions_in(&record).is_empty();
-                let named = Column::REQUIRED.iter().filter(is_named).count();
-                if best.is_none_or(|(most, ..)| named > most) {
-                    best = Some((named, separator, index));
-                }
-            }
-        }
-        let (_, separator, index) = best?;
+        let (separator, index) = locate_header(&text)?;
         let mut records = records(&text, separator);
         for above in records.by_ref().take(index) {
             if names_region_and_type(above.iter()) {
@@ -129,6 +118,26 @@ impl Sheet {
         let rows = self.below_header.iter().filter(|it| **it != self.header);
         rows.map(row)
     }
+}
+
+/// The separator under which a row names the most columns, and that row's index. So a title or a
+/// `sep=` line above it needs no rule.
+fn locate_header(text: &str) -> Option<(char, usize)> {
+    let mut best: Option<(usize, char, usize)> = None;
+    for separator in SEPARATORS {
+        let first_rows = records(text, separator).take(MOST_ROWS_ABOVE_HEADER + 1);
+        for (index, record) in first_rows.enumerate() {
+            let is_named = |column: &&Column| !column.positions_in(&record).is_empty();
+            let named = Column::REQUIRED.iter().filter(is_named).count();
+            if named == Column::REQUIRED.len() {
+                return Some((separator, index));
+            }
+            if best.is_none_or(|(most, ..)| named > most) {
+                best = Some((named, separator, index));
+            }
+        }
+    }
+    best.map(|(_, separator, index)| (separator, index))
 }
 
 fn records(text: &str, separator: char) -> impl Iterator<Item = StringRecord> {
@@ -236,20 +245,16 @@ impl<'a> Row<'a> {
             || names_region_and_type(self.record.iter())
     }
 
-    /// Why its cells may not be those of the columns, or may be another row's.
-    pub fn fault(&self) -> Option<InvalidValue> {
-        let is_digits = |cell: &str| !cell.is_empty() && cell.bytes().all(|b| b.is_ascii_digit());
-        let is_row = |line| names_region_and_type(std::iter::once(line));
-        let holds_rows = |cell: &'a str| cell.lines().skip(1).any(is_row);
+    /// Whether a quote that is not closed has taken in the rows below.
+    pub fn holds_other_rows(&self) -> bool {
+        let mut later_lines = self.record.iter().flat_map(|cell| cell.lines().skip(1));
+        later_lines.any(|line| names_region_and_type(std::iter::once(line)))
+    }
+
+    /// Why its cells may not be those of the columns.
+    pub fn misalignment(&self) -> Option<InvalidValue> {
         let mut beyond_header = self.record.iter().skip(self.sheet.header.len());
-        let (message, help) = if self.record.iter().any(holds_rows) {
-            (
-                "a quote in this row is not closed, so it takes in the rows below",
-                "close the quote, or remove it",
-            )
-        } else if !self.is_meant_as_price() {
-            return None;
-        } else if beyond_header.any(|cell| !cell.is_empty()) {
+        let (message, help) = if beyond_header.any(|cell| !cell.is_empty()) {
             (
                 "the row has more cells than there are columns",
                 "write a price with a point, like `2.5`, and quote a cell that holds the separator",
