@@ -226,6 +226,10 @@ fn what_is_not_surely_dollars_per_hour_is_refused_with_its_cause() {
             priced("1\nus-east-1 g6.xlarge 2"),
             "is not an instance type",
         ),
+        (
+            priced("1\nus-east-1;g6.xlarge;2;total rate"),
+            "is not an instance type",
+        ),
         (priced("1\nus-east-1,,2"), "is not an instance type"),
         (priced("1\nVirginia,g6xlarge,2"), "is not an instance type"),
         (

@@ -277,6 +277,14 @@ fn a_faulty_config_is_refused_with_every_fault_at_its_line() {
     );
     for (text, first) in [
         (
+            config(json!({"global_head_dim": "wide"})).to_string(),
+            "error invalid-value global_head_dim",
+        ),
+        (
+            config(json!({"model_type": "deepseek_v3", "kv_lora_rank": 512})).to_string(),
+            "error missing-key qk_rope_head_dim",
+        ),
+        (
             config(json!({"num_hidden_layers": 1001})).to_string(),
             "error input-limit num_hidden_layers",
         ),

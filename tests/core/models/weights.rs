@@ -59,6 +59,11 @@ fn the_index_counts_first_then_the_headers_and_then_one_other_format() {
     let (of_index, of_headers, of_sizes) = ("index", "headers", "sizes of the files");
     let whole = |name| shard(name, "F16", 5);
     for (files, gib, origin) in [
+        (
+            vec![index(Some(1)), whole("model.safetensors")],
+            5,
+            of_headers,
+        ),
         (vec![index(Some(5))], 5, of_index),
         (
             vec![index(Some(5)), part(1, 2), sized("pytorch_model.bin", 9)],
@@ -201,4 +206,20 @@ fn the_other_files_tell_the_type_where_the_config_does_not() {
         let row = row_of(beside_config(files), json!({}));
         assert_eq!(row.min_compute_capability.unwrap().as_str(), "8.9");
     }
+}
+
+#[test]
+fn a_type_that_is_not_understood_counts_as_not_known() {
+    let config = config_file(&config(
+        json!({"torch_dtype": "auto", "max_position_embeddings": 1024}),
+    ));
+    let with = |weights| row_of(vec![config.clone(), weights], json!({}));
+    assert!(
+        with(index(Some(1)))
+            .note
+            .unwrap()
+            .contains("its type is not known")
+    );
+    let by_header = with(shard("model.safetensors", "BF16", 1));
+    assert_eq!(by_header.min_compute_capability.unwrap().as_str(), "8.0");
 }

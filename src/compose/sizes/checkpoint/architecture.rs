@@ -1,6 +1,8 @@
 //! What a config says about a model's layers, heads and context.
 
-use super::config::{CONTEXT, Config, HEAD_SIZE, HEADS, HIDDEN_SIZE, KV_HEADS, positive};
+use super::config::{
+    CONTEXT, Config, HEAD_SIZE, HEADS, HIDDEN_SIZE, KV_HEADS, ROTARY_SIZE, positive,
+};
 use super::kv_cache::{KvCache, Layer};
 use super::layers;
 use crate::base::findings::quoted;
@@ -41,10 +43,14 @@ impl Architecture {
             false => config.number(HEADS).or(Some(1)),
         };
         let usual = usual_layer(config, heads);
+        // Gemma 4's layers that see the whole context have heads of their own.
+        let global_heads = config.number(&["num_global_key_value_heads"]);
+        let global_head_size = config.number(&["global_head_dim"]);
         let (count, heads, usual) = (count?, heads?, usual?);
+        let global = usual.with(global_heads, global_head_size);
 
         let exact = match model_type {
-            _ if is_known => layers::exact(config, count, usual),
+            _ if is_known => layers::exact(config, count, usual, global),
             "" => Err("the config names no `model_type`".into()),
             _ => Err(format!(
                 "the architecture {} is not known",
@@ -52,7 +58,7 @@ impl Architecture {
             )),
         };
         let doubt = exact.as_ref().err().cloned();
-        let layers = exact.unwrap_or_else(|_| layers::upper_bound(config, count, usual));
+        let layers = exact.unwrap_or_else(|_| layers::upper_bound(config, count, usual, global));
         let vocabulary = config.optional(&["vocab_size"]);
         let widths = [
             config.optional(&["intermediate_size"]),
@@ -88,10 +94,12 @@ fn is_among(types: &str, config: &Config<'_>) -> bool {
 /// What a layer keeps, unless the config singles it out.
 fn usual_layer(config: &mut Config<'_>, heads: Option<u64>) -> Option<Layer> {
     let kv_heads = config.number(KV_HEADS).or(heads);
-    let rotary_size = config.optional(&["qk_rope_head_dim"]).unwrap_or(0);
     let (kv_heads, numbers) = match config.optional(&["kv_lora_rank"]) {
-        Some(rank) if is_among(LATENT_TYPES, config) => (Some(1), rank + rotary_size),
+        Some(rank) if is_among(LATENT_TYPES, config) => {
+            (Some(1), rank + config.required(ROTARY_SIZE)?)
+        }
         Some(_) if let Some(rest) = config.optional(&["qk_nope_head_dim"]) => {
+            let rotary_size = config.optional(ROTARY_SIZE).unwrap_or(0);
             let value_size = config.optional(&["v_head_dim"]).unwrap_or(0);
             (heads, 2 * value_size.max(rest + rotary_size))
         }

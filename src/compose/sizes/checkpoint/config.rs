@@ -46,6 +46,7 @@ pub(super) const CONTEXT: Names = &[
     "max_target_positions",
     "max_sequence_length",
 ];
+pub(super) const ROTARY_SIZE: Names = &["qk_rope_head_dim"];
 pub(super) const WINDOW: Names = &["sliding_window"];
 
 /// A nested config often leaves out what equals the defaults of its class in transformers. These

@@ -13,16 +13,21 @@ enum Reach {
     Nothing,
 }
 
-/// The layers of a known architecture, each like `usual` unless the config says otherwise. The
-/// error says why the config does not tell.
-pub(super) fn exact(config: &Config<'_>, count: usize, usual: Layer) -> Result<Vec<Layer>, String> {
+/// The layers of a known architecture, like `global` where they see the whole context and like
+/// `usual` elsewhere. The error says why the config does not tell.
+pub(super) fn exact(
+    config: &Config<'_>,
+    count: usize,
+    usual: Layer,
+    global: Layer,
+) -> Result<Vec<Layer>, String> {
     let mut reaches = reaches(config, count)?;
     // The last layers may read an earlier one's cache, and then keep none.
     let shared = config.optional(&["num_kv_shared_layers"]).unwrap_or(0);
     reaches.truncate(count.saturating_sub(shared as usize).max(1));
     let window = config.optional(WINDOW);
     let layer = |(index, reach)| match reach {
-        Reach::Context => Some(as_stated(config, index, global(config, usual))),
+        Reach::Context => Some(as_stated(config, index, global)),
         Reach::Window => Some(as_stated(config, index, Layer { window, ..usual })),
         Reach::Nothing => None,
     };
@@ -30,9 +35,14 @@ pub(super) fn exact(config: &Config<'_>, count: usize, usual: Layer) -> Result<V
 }
 
 /// Every layer keeps every token, in the widest heads that the config names for it.
-pub(super) fn upper_bound(config: &Config<'_>, count: usize, usual: Layer) -> Vec<Layer> {
+pub(super) fn upper_bound(
+    config: &Config<'_>,
+    count: usize,
+    usual: Layer,
+    global: Layer,
+) -> Vec<Layer> {
     let widest = |index| {
-        let other = as_stated(config, index, global(config, usual));
+        let other = as_stated(config, index, global);
         Layer {
             kv_heads: usual.kv_heads.max(other.kv_heads),
             numbers: usual.numbers.max(other.numbers),
@@ -45,13 +55,7 @@ pub(super) fn upper_bound(config: &Config<'_>, count: usize, usual: Layer) -> Ve
     layers.repeat(if has_encoder { 2 } else { 1 })
 }
 
-/// Gemma 4's layers that see the whole context have heads of their own.
-fn global(config: &Config<'_>, usual: Layer) -> Layer {
-    let kv_heads = config.optional(&["num_global_key_value_heads"]);
-    usual.with(kv_heads, config.optional(&["global_head_dim"]))
-}
-
-/// Newer configs state such heads by the layer's number.
+/// Newer configs give single layers other heads, by their number.
 fn as_stated(config: &Config<'_>, index: usize, layer: Layer) -> Layer {
     let stated = config.text.at("per_layer_config");
     let mut entries = stated.into_iter().flat_map(|it| it.entries());

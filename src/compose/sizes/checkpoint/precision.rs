@@ -36,6 +36,8 @@ impl Precision {
         };
         let named: Vec<&str> = in_parts(["dtype", "torch_dtype"])
             .filter_map(Node::text)
+            // Any other word, such as `auto`, tells nothing.
+            .filter(|name| name.to_ascii_lowercase().contains("float"))
             .collect();
         let is_named = |word: &str| {
             named

@@ -40,7 +40,11 @@ impl WeightFiles {
         let index = index_file.and_then(|file| json(&file.content));
         let listed = listed_shards(index.as_ref());
         let mut shards = without_copies(ending_in(SAFETENSORS, folder));
-        shards.retain(|file| listed.is_empty() || listed.contains(&file.base_name()));
+        let is_listed = |file: &&ModelFile| listed.contains(&file.base_name());
+        let present = shards.iter().copied().filter(is_listed).count();
+        if present > 0 {
+            shards.retain(is_listed);
+        }
 
         let mut types = BTreeSet::new();
         let in_headers = sum(&shards, |shard| tensor_bytes(shard, &mut types));
@@ -55,7 +59,7 @@ impl WeightFiles {
                 bytes,
                 origin: "the safetensors index",
             }),
-            (None, _) if shards.len() < listed.len() => Err(incomplete(shards.len(), listed.len())),
+            (None, _) if present < listed.len() => Err(incomplete(present, listed.len())),
             (None, in_headers) if !shards.is_empty() => in_headers.map(from_headers),
             (None, _) => match index_file {
                 Some(file) => Err(unreadable(file, "states no `total_size`, or is no JSON")),

@@ -226,6 +226,9 @@ impl<'a> Row<'a> {
     /// A row is passed over only if it is a total, or has nothing of a price. One with a slip must
     /// be refused.
     pub fn is_meant_as_price(&self) -> bool {
+        if names_region_and_type(self.record.iter()) {
+            return true;
+        }
         let (region, instance_type) = (self.cell(Column::Region), self.cell(Column::InstanceType));
         if [region, instance_type]
             .join(" ")
@@ -242,7 +245,6 @@ impl<'a> Row<'a> {
             || (instance_type.starts_with(char::is_alphabetic)
                 && instance_type.contains(char::is_numeric))
             || (!is_sentence && (text.contains("xlarge") || text.contains(".metal")))
-            || names_region_and_type(self.record.iter())
     }
 
     /// Whether a quote that is not closed has taken in the rows below.
