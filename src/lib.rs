@@ -97,7 +97,7 @@ pub use api::{ToolSchema, api_schema, tool_schemas};
 pub use base::decode::InvalidValue;
 pub use base::findings::{About, Code, Finding, Findings, NamedClaim, Remedy, Severity};
 pub use base::yaml::Source;
-pub use compose::formats::{Format, Rendered};
+pub use compose::formats::{Format, PulumiProject, Rendered};
 pub use compose::{ComposeOptions, Composition, compose, compose_with, objects, pin, sizes};
 #[cfg(feature = "gitops")]
 pub use gitops::folder::FolderUpdate;

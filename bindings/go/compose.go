@@ -32,6 +32,11 @@ func (c *Composer) Render(ctx context.Context, format Format, requests ...File) 
 	return call[*Rendered](ctx, c, "render", arguments{"files": requests, "format": format})
 }
 
+// RenderPulumi composes requests as a Pulumi program of this name. With "", it is named after its clusters.
+func (c *Composer) RenderPulumi(ctx context.Context, project string, requests ...File) (*Rendered, error) {
+	return call[*Rendered](ctx, c, "render", arguments{"files": requests, "format": FormatPulumi, "project": orNull(project)})
+}
+
 // UpdateFolder works out the changes that make a folder hold these requests, without credentials or owner references.
 // The existing files are named without a directory. Those of releases that are gone are removed only with prune.
 func (c *Composer) UpdateFolder(ctx context.Context, existing []File, prune bool, requests ...File) (*FolderUpdate, error) {

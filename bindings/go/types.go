@@ -454,6 +454,52 @@ type CompanionState struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// ComposedResource: One object of a composite.
+type ComposedResource struct {
+	// The name by which Crossplane knows it within the composite.
+	Name string `json:"name"`
+	// The manifest.
+	Object Object `json:"object"`
+	// Whether its pool or companion is ready.
+	Ready bool `json:"ready"`
+}
+
+// ComposedStatus: The state of one pool or companion of a composite.
+type ComposedStatus struct {
+	// The name of its release.
+	Name string `json:"name"`
+	// Whether Flux has released the pinned chart with the values that the composite asks for.
+	Ready bool `json:"ready"`
+	// Whether Flux has given up, until something changes.
+	Stalled bool `json:"stalled"`
+	// What it waits for, or Flux's message.
+	Message string `json:"message"`
+	// The tag of the chart that is pinned.
+	Version string `json:"version"`
+	// The most that a pool's nodes can cost in a month.
+	CeilingPerMonthUSD *float64 `json:"ceilingPerMonthUSD,omitempty"`
+	// What a pool's ceiling leaves out, or why it has none.
+	CostNote string `json:"costNote,omitempty"`
+	// The chart's digest, if that is pinned.
+	Digest string `json:"digest,omitempty"`
+	// The change that waits for consent.
+	HeldBack *HeldBack `json:"heldBack,omitempty"`
+	// The version of the chart that Helm has deployed, if any.
+	RunningVersion string `json:"runningVersion,omitempty"`
+}
+
+// CompositeStatus: The state of a composite's pools and companions.
+type CompositeStatus struct {
+	// Each pool. A removed one is among them until its release is gone.
+	Pools []ComposedStatus `json:"pools"`
+	// The GPU operator and the serving slice, as far as the composite has them.
+	Companions []ComposedStatus `json:"companions"`
+	// The sum of the pools' ceilings, if each has one.
+	CeilingPerMonthUSD *float64 `json:"ceilingPerMonthUSD,omitempty"`
+	// The composite's generation that this is about. A refused one leaves the status as it was.
+	ObservedGeneration *int `json:"observedGeneration,omitempty"`
+}
+
 // Composition: The objects of requests that passed every check.
 type Composition struct {
 	// For each pool its OCIRepository, its Secret if it has credentials, and its HelmRelease. The companions
@@ -1036,6 +1082,14 @@ type GPUPool struct {
 	NodeSelector map[string]string `json:"nodeSelector,omitzero"`
 	// The taint of the GPU nodes.
 	Taint *Taint `json:"taint,omitzero"`
+}
+
+// HeldBack: A change that is not made until the composite consents to it.
+type HeldBack struct {
+	// To consent, put this into the composite's annotation gpu-pool-composer/consent.
+	Fingerprint string `json:"fingerprint"`
+	// What the change would do.
+	Reasons []string `json:"reasons"`
 }
 
 // Identity: The platform's OpenID Connect client.
@@ -1717,6 +1771,20 @@ type Reason struct {
 	Message string `json:"message"`
 }
 
+// Reconciled: What a composite's objects are to be, and how they are doing.
+type Reconciled struct {
+	// The objects to apply. Crossplane deletes any other that it has composed.
+	Resources []ComposedResource `json:"resources"`
+	// What to read for the next call. Write nothing until a call has had the answers.
+	Required []RequiredResource `json:"required"`
+	// The composite's status.
+	Status CompositeStatus `json:"status"`
+	// Whether every pool and companion is ready.
+	Ready bool `json:"ready"`
+	// What may not work as meant, and what is held back.
+	Warnings []Finding `json:"warnings"`
+}
+
 // Refused: The things that stand in the way of a call.
 type Refused struct {
 	// The busy nodes.
@@ -1894,6 +1962,20 @@ type Requests struct {
 	Content []byte `json:"content"`
 	// What was assumed or left out, or may not work as meant.
 	Warnings []Finding `json:"warnings"`
+}
+
+// RequiredResource: Objects to read, whoever has made them: one by its name, or else all that have some labels.
+type RequiredResource struct {
+	// Their group and version.
+	APIVersion string `json:"apiVersion"`
+	// Their kind.
+	Kind string `json:"kind"`
+	// Their namespace.
+	Namespace string `json:"namespace"`
+	// The name. It is empty where the labels select.
+	Name string `json:"name"`
+	// The labels.
+	Labels map[string]string `json:"labels"`
 }
 
 // ResolvedChart: A registry's answer to a query.

@@ -18,7 +18,7 @@ use crate::live::{
     ApplyResult, ClusterAccess, ClusterFacts, ClusterStatus, CreateArguments, CreateResult,
     DeleteArguments, DeleteResult, DisableArguments, DisableResult, EnableArguments, EnableResult,
     FleetStatus, FoundCluster, ListArguments, ListResult, LiveOptions, PortalFields, Preview, Read,
-    Removal, Target, Write,
+    Reconciled, Removal, Target, Write,
 };
 use crate::model::request::{REQUIRED_KEYS, Request, Scheduling};
 use crate::model::vultr::NewVultrPool;
@@ -111,6 +111,7 @@ fn results() -> Map<String, Value> {
     generator.subschema_for::<FleetStatus>();
     generator.subschema_for::<Removal>();
     generator.subschema_for::<Preview>();
+    generator.subschema_for::<Reconciled>();
     generator.subschema_for::<CreateResult>();
     generator.subschema_for::<Read>();
     generator.subschema_for::<Write>();

@@ -251,7 +251,7 @@ impl Composer {
             composition,
             pools_by_cluster,
             waiting,
-            ..
+            clusters,
         } = self;
         let mut objects = Vec::with_capacity(composition.objects.len());
         let mut of_pools = composition.objects.into_iter();
@@ -269,7 +269,7 @@ impl Composer {
         objects.extend(of_pools);
         Composition {
             objects,
-            clusters: pools_by_cluster.into_keys().collect(),
+            clusters: clusters.into_keys().collect(),
             ..composition
         }
     }

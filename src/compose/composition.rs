@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::objects::{Object, Pair};
 use crate::base::findings::Findings;
 use crate::model::contract::{PoolSummary, Prices};
-use crate::model::names::{ClusterName, Namespace, values_secret_of};
+use crate::model::names::values_secret_of;
+use crate::model::request::ClusterIdentity;
 use crate::rules::manifest::Manifest;
 
 /// The objects of one or more requests that passed every check.
@@ -18,7 +19,7 @@ pub struct Composition {
     pub(crate) objects: Vec<Object>,
     pub(super) pools: Vec<PoolSummary>,
     /// The clusters of the requests, whether or not they have pools.
-    pub(crate) clusters: BTreeSet<(Namespace, ClusterName)>,
+    pub(crate) clusters: BTreeSet<ClusterIdentity>,
     pub(super) warnings: Findings,
     /// The prices of the summaries, which the plan of a folder takes too.
     pub(crate) prices: Prices,

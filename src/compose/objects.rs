@@ -86,6 +86,20 @@ impl Object {
         }
     }
 
+    /// The object for a tool that merges it into one that exists. That leaves another writer's range
+    /// or digest in place, and either would beat the tag. Flux takes empty text for none.
+    pub(super) fn for_merging(&self) -> Self {
+        let mut object = self.clone();
+        if let Self::OciRepository(source) = &mut object {
+            let pin = &mut source.spec.reference;
+            pin.emptied.insert("semver", "");
+            if pin.digest.is_none() {
+                pin.emptied.insert("digest", "");
+            }
+        }
+        object
+    }
+
     /// Its cluster's namespace and name.
     pub(crate) fn cluster(&self) -> (&str, Option<&str>) {
         (
@@ -209,6 +223,9 @@ pub struct Pin {
     /// The manifest's digest, which Flux prefers to the tag.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub digest: Option<Digest>,
+    /// The keys that are written as empty text, to end what another writer has put there.
+    #[serde(flatten)]
+    pub(super) emptied: BTreeMap<&'static str, &'static str>,
 }
 
 /// Picks a layer, since a signed chart's first one may be its provenance.

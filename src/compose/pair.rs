@@ -103,6 +103,7 @@ impl<'a> PairBuilder<'a> {
             reference: Pin {
                 tag: chart.version().tag(),
                 digest: chart.digest().cloned(),
+                emptied: BTreeMap::new(),
             },
             layer_selector: LayerSelector {
                 media_type: flux::CHART_LAYER,

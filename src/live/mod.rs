@@ -5,6 +5,7 @@
 //! `cluster::ManagementCluster` carries it out for you.
 //!
 //! For a form, [`preview_node_pool`] applies the same rules to given [`Facts`], and reads nothing.
+//! Nor does [`reconcile_composite`], for which Crossplane reads and writes.
 //!
 //! # Examples
 //!
@@ -40,6 +41,7 @@
 
 mod calls;
 mod commands;
+mod composite;
 mod guards;
 mod inputs;
 mod observed;
@@ -61,6 +63,10 @@ pub use commands::{
     PoolProgress, PoolStatus, PoolUpgrade, Remnant, Removal, Skew, Succession, UpgradeInputs,
     UpgradePlan, Upgrading, check_create_arguments, first_request_from_facts, preview_node_pool,
     read_facts,
+};
+pub use composite::{
+    ComposedResource, ComposedStatus, CompositeStatus, HeldBack, Reconciled, RequiredResource,
+    reconcile_composite,
 };
 #[cfg(all(feature = "kube-client", feature = "registry"))]
 pub(crate) use inputs::ValuesSchema;

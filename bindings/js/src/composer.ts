@@ -136,9 +136,13 @@ export class Composer {
     return this.#core.attempt("compose", { files: filesOf(input), prices: this.#prices });
   }
 
-  /** The same objects as text: YAML, JSON, or the form that a delivery tool takes. */
-  render(input: Input, format: api.Format = "yaml"): Outcome<api.Rendered> {
-    return this.#core.attempt("render", { files: filesOf(input), format, prices: this.#prices });
+  /**
+   * The same objects as text: YAML, JSON, or the form that a delivery tool takes. `project` names a
+   * Pulumi program, which is otherwise named after its clusters.
+   */
+  render(input: Input, format: api.Format = "yaml", project?: string): Outcome<api.Rendered> {
+    const files = filesOf(input);
+    return this.#core.attempt("render", { files, format, project, prices: this.#prices });
   }
 
   /**

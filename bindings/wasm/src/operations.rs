@@ -8,7 +8,7 @@ use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::request::{self, Request};
 use gpu_pool_composer::sizes::{SizeQuery, find_sizes};
-use gpu_pool_composer::{ComposeOptions, Composition, Findings, Source, live, vultr};
+use gpu_pool_composer::{ComposeOptions, Composition, Findings, Format, Source, live, vultr};
 
 use crate::answer::{Failure, Outcome, done, json};
 use crate::arguments::Arguments;
@@ -47,6 +47,7 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("portalFields", portal_fields),
     ("previewNodePool", preview_node_pool),
     ("readFacts", read_facts),
+    ("reconcileComposite", reconcile_composite),
     ("removal", running::removal),
     ("render", render),
     ("renderJobs", render_jobs),
@@ -116,7 +117,11 @@ fn compose(call: &Arguments<'_>) -> Outcome {
 
 fn render(call: &Arguments<'_>) -> Outcome {
     let composition = composition(call)?;
-    let mut rendered = composition.render(call.get("format")?)?;
+    let mut rendered = match (call.get("format")?, call.get("project")?) {
+        (Format::Pulumi, project) => composition.render_pulumi(Option::as_ref(&project))?,
+        (format, None) => composition.render(format)?,
+        (_, Some(_)) => return Err(Failure::Invalid("project: only Pulumi has one".into())),
+    };
     rendered.warnings = all_warnings(&composition, rendered.warnings);
     done(rendered)
 }
@@ -263,6 +268,17 @@ fn backend(call: &Arguments<'_>) -> Outcome {
         composition.pools(),
         access.as_ref(),
         &call.get("options")?,
+    )?)
+}
+
+// Crossplane
+
+fn reconcile_composite(call: &Arguments<'_>) -> Outcome {
+    done(live::reconcile_composite(
+        &call.get("composite")?,
+        &call.get::<Option<_>>("observed")?.unwrap_or_default(),
+        &call.get::<Option<Vec<_>>>("found")?.unwrap_or_default(),
+        &call.prices()?.unwrap_or_default(),
     )?)
 }
 

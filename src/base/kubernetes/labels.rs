@@ -8,6 +8,9 @@ pub(crate) const POOL: &str = "giantswarm.io/node-pool";
 /// The labels that this library always sets.
 pub(crate) const OWN: [&str; 4] = [CHART, MANAGED_BY, CLUSTER, POOL];
 
+/// The namespace of the object that one of Crossplane's cluster-scoped `Object`s wraps.
+pub(crate) const NAMESPACE: &str = "gpu-pool-composer/namespace";
+
 /// The labels in which a chart writes its own version on what it renders.
 pub(crate) const CHART_VERSIONS: [&str; 2] = ["helm.sh/chart", "app.kubernetes.io/version"];
 
@@ -42,6 +45,9 @@ pub(crate) const REPLACING: &str = "gpu-pool-composer/replacing";
 
 /// A slice with this annotation was enabled by itself, and so outlives the cluster's last pool.
 pub(crate) const STANDALONE: &str = "gpu-pool-composer/standalone";
+
+/// A composite consents to the changes whose fingerprints this annotation lists, with commas.
+pub(crate) const CONSENT: &str = "gpu-pool-composer/consent";
 
 const OTHER_TOOL_PREFIXES: [&str; 5] = [
     "kubectl.kubernetes.io/",

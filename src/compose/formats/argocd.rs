@@ -34,7 +34,7 @@ pub(super) fn write(steps: &[DeliveryStep<'_>], report: &mut Report) -> String {
     }
     let mut objects = Vec::new();
     for step in steps {
-        let object = objects.push_mut(step.object.clone());
+        let object = objects.push_mut(step.object.for_merging());
         object
             .metadata_mut()
             .annotations

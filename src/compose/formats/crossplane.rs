@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::delivery::{DeliveryStep, unique_name};
+use super::delivery::{DeliveryStep, shortened, unique_name};
 use crate::base::kubernetes::flux::SUBSTITUTE_ANNOTATION;
+use crate::base::kubernetes::labels;
 use crate::base::yaml::to_yaml_documents;
 use crate::compose::objects::Object;
 
 const API_VERSION: &str = "kubernetes.crossplane.io/v1alpha2";
+/// Without server-side apply, the provider never removes a field.
+const HEADER: &str = "# This needs provider-kubernetes 1.2.0 or later, with server-side apply.\n";
+/// The provider writes as the field manager `provider-kubernetes/<name>`, which may have 128 bytes.
+const LONGEST_NAME: usize = 128 - "provider-kubernetes/".len();
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -17,28 +22,29 @@ struct Wrapper<'a> {
     api_version: &'static str,
     kind: &'static str,
     metadata: WrapperMetadata<'a>,
-    spec: WrapperSpec<'a>,
+    spec: WrapperSpec,
 }
 
 #[derive(Serialize)]
 struct WrapperMetadata<'a> {
     name: String,
+    labels: BTreeMap<&'static str, &'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     annotations: BTreeMap<&'a String, &'a String>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct WrapperSpec<'a> {
-    for_provider: ForProvider<'a>,
+struct WrapperSpec {
+    for_provider: ForProvider,
     readiness: WrapperReadiness,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     references: Vec<WrapperReference>,
 }
 
 #[derive(Serialize)]
-struct ForProvider<'a> {
-    manifest: &'a Object,
+struct ForProvider {
+    manifest: Object,
 }
 
 #[derive(Serialize)]
@@ -65,7 +71,8 @@ pub(super) fn write(steps: &[DeliveryStep<'_>]) -> String {
         api_version: API_VERSION,
         kind: "Object",
         metadata: WrapperMetadata {
-            name: unique_name(step.object, "."),
+            name: name_of(step.object),
+            labels: labels_of(step.object),
             // If Flux applies the wrapper, that is where it looks for this annotation.
             annotations: step
                 .object
@@ -77,7 +84,7 @@ pub(super) fn write(steps: &[DeliveryStep<'_>]) -> String {
         },
         spec: WrapperSpec {
             for_provider: ForProvider {
-                manifest: step.object,
+                manifest: step.object.for_merging(),
             },
             readiness: WrapperReadiness {
                 policy: "DeriveFromObject",
@@ -87,14 +94,28 @@ pub(super) fn write(steps: &[DeliveryStep<'_>]) -> String {
             references: step.source.map(reference_to).into_iter().collect(),
         },
     });
-    to_yaml_documents(&wrappers.collect::<Vec<_>>())
+    HEADER.to_owned() + &to_yaml_documents(&wrappers.collect::<Vec<_>>())
+}
+
+fn name_of(object: &Object) -> String {
+    shortened(unique_name(object, "."), LONGEST_NAME)
+}
+
+/// What a selector needs to prune one cluster's wrappers. They have no namespace of their own, and
+/// two namespaces may each have a cluster of one name.
+fn labels_of(object: &Object) -> BTreeMap<&'static str, &str> {
+    let metadata = object.metadata();
+    let own = labels::OWN.into_iter();
+    own.filter_map(|key| Some((key, metadata.labels.get(key)?.as_str())))
+        .chain([(labels::NAMESPACE, metadata.namespace.as_str())])
+        .collect()
 }
 
 fn reference_to(earlier: &Object) -> WrapperReference {
     let depends_on = WrapperDependency {
         api_version: API_VERSION,
         kind: "Object",
-        name: unique_name(earlier, "."),
+        name: name_of(earlier),
     };
     WrapperReference { depends_on }
 }

@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::compose::objects::Object;
 use crate::model::request::Role;
+use crate::rules::manifest::Fingerprint;
 
 /// All sources come first, and then the releases of each role in turn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,6 +83,17 @@ pub(super) fn unique_name(object: &Object, separator: &str) -> String {
         &object.metadata().name,
     ]
     .join(separator)
+}
+
+/// A name of at most `longest` characters. If `name` has more, its end gives way to a digest of it.
+pub(super) fn shortened(name: String, longest: usize) -> String {
+    const DIGEST_LENGTH: usize = 16;
+    if name.len() <= longest {
+        return name;
+    }
+    let start: String = name.chars().take(longest - DIGEST_LENGTH).collect();
+    let digest = Fingerprint::of(&name).to_string();
+    format!("{start}{digest:.DIGEST_LENGTH$}")
 }
 
 /// Writes pairs as a map, in their own order.

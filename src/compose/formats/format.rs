@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::delivery::{DeliveryStep, steps};
 use super::storable::storable;
-use super::{argocd, crossplane, pulumi, terraform};
+use super::{PulumiProject, argocd, crossplane, pulumi, terraform};
 use crate::base::decode::choice;
 use crate::base::findings::{Findings, Report};
 use crate::base::yaml::{to_json, to_yaml_documents};
@@ -96,20 +96,43 @@ impl Composition {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn render(&self, format: Format) -> Result<Rendered, Findings> {
-        let mut report = Report::in_order();
-        let text = match format {
-            Format::Yaml => self.to_yaml(),
-            Format::Json => self.to_json(),
-            Format::Secrets => self.secrets_to_yaml(),
-            Format::ArgoCd => self.deliver(argocd::write, &mut report),
-            Format::Terraform => self.deliver(terraform::write, &mut report),
-            Format::Pulumi => self.deliver(pulumi::write, &mut report),
-            Format::Crossplane => self.deliver(|steps, _| crossplane::write(steps), &mut report),
+        let plain = |text| {
+            let warnings = Findings::default();
+            Ok(Rendered { text, warnings })
         };
-        Ok(Rendered {
-            text,
-            warnings: report.conclude(&[])?,
-        })
+        match format {
+            Format::Yaml => plain(self.to_yaml()),
+            Format::Json => plain(self.to_json()),
+            Format::Secrets => plain(self.secrets_to_yaml()),
+            Format::ArgoCd => self.deliver(&argocd::write),
+            Format::Terraform => self.deliver(&terraform::write),
+            Format::Pulumi => self.render_pulumi(None),
+            Format::Crossplane => self.deliver(&|steps, _| crossplane::write(steps)),
+        }
+    }
+
+    /// The objects as a Pulumi program of this name. Without one, it is named after its clusters.
+    ///
+    /// # Errors
+    ///
+    /// It is refused if Pulumi would round a number.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gpu_pool_composer::{Source, compose};
+    ///
+    /// let source = Source::new("wc1.yaml", std::fs::read("fixtures/requests/minimal.yaml")?);
+    /// let program = compose(&[source])?.render_pulumi(Some(&"gpu-pools".parse()?))?;
+    /// assert!(program.text.starts_with("name: gpu-pools\n"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn render_pulumi(&self, project: Option<&PulumiProject>) -> Result<Rendered, Findings> {
+        let project = match project {
+            Some(given) => given.to_string(),
+            None => pulumi::project_of(&self.clusters),
+        };
+        self.deliver(&|steps, report| pulumi::write(&project, steps, report))
     }
 
     fn secrets_to_yaml(&self) -> String {
@@ -123,10 +146,13 @@ impl Composition {
 
     fn deliver(
         &self,
-        write: fn(&[DeliveryStep<'_>], &mut Report) -> String,
-        report: &mut Report,
-    ) -> String {
-        let objects = storable(&self.objects, report);
-        write(&steps(&objects), report)
+        write: &dyn Fn(&[DeliveryStep<'_>], &mut Report) -> String,
+    ) -> Result<Rendered, Findings> {
+        let mut report = Report::in_order();
+        let objects = storable(&self.objects, &mut report);
+        Ok(Rendered {
+            text: write(&steps(&objects), &mut report),
+            warnings: report.conclude(&[])?,
+        })
     }
 }

@@ -9,4 +9,5 @@ mod storable;
 mod terraform;
 
 pub use format::{Format, Rendered};
+pub use pulumi::PulumiProject;
 pub(crate) use storable::{secret_file, storable};

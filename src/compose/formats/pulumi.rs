@@ -1,15 +1,44 @@
 //! The objects as a Pulumi YAML program.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::delivery::{DeliveryStep, in_order, unique_name};
+use super::delivery::{DeliveryStep, in_order, shortened, unique_name};
+use crate::base::decode::text_type;
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{EXACT_IN_A_FLOAT, Node, Path, Span, to_yaml};
 use crate::compose::objects::Object;
+use crate::model::names::{is_made_of, require};
+use crate::model::request::ClusterIdentity;
+
+const LONGEST_PROJECT: usize = 100;
+
+text_type! {
+    /// The name of a Pulumi project: 1 to 100 letters, digits, `-`, `_` and `.`.
+    pub struct PulumiProject;
+    check = |text: &str| require(
+        (1..=LONGEST_PROJECT).contains(&text.len()) && is_made_of(text, b"-_."),
+        text,
+        "a Pulumi project's name",
+        "use 1 to 100 letters, digits, `-`, `_` and `.`",
+    );
+    schema = {"pattern": "^[-_.A-Za-z0-9]{1,100}$"};
+}
+
+/// Two programs of one name share their stacks, so each would delete the other's pools. Clusters of
+/// one name may lie in several namespaces, and on several management clusters.
+pub(super) fn project_of(clusters: &BTreeSet<ClusterIdentity>) -> String {
+    let mut project = String::from("gpu-pools");
+    for (namespace, name, management_cluster) in clusters {
+        project += &format!("_{name}_{namespace}_{management_cluster}");
+    }
+    shortened(project, LONGEST_PROJECT)
+}
 
 #[derive(Serialize)]
-struct Program {
-    name: &'static str,
+struct Program<'a> {
+    name: &'a str,
     runtime: &'static str,
     #[serde(serialize_with = "in_order")]
     resources: Vec<(String, PulumiResource)>,
@@ -51,7 +80,7 @@ fn refuse_large_integers(object: &Object, report: &mut Report) {
     }
 }
 
-pub(super) fn write(steps: &[DeliveryStep<'_>], report: &mut Report) -> String {
+pub(super) fn write(project: &str, steps: &[DeliveryStep<'_>], report: &mut Report) -> String {
     for step in steps {
         refuse_large_integers(step.object, report);
     }
@@ -75,7 +104,7 @@ pub(super) fn write(steps: &[DeliveryStep<'_>], report: &mut Report) -> String {
         )
     });
     to_yaml(&Program {
-        name: "gpu-pools",
+        name: project,
         runtime: "yaml",
         resources: resources.collect(),
     })

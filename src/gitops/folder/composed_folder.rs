@@ -144,7 +144,7 @@ impl Composition {
 
     /// The name of each request's cluster.
     pub fn cluster_names(&self) -> impl Iterator<Item = &str> {
-        self.clusters.iter().map(|(_, name)| name.as_str())
+        self.clusters.iter().map(|(_, name, _)| name.as_str())
     }
 
     /// Decides about the releases that are there already. Returns the pools that stay although no
@@ -158,7 +158,7 @@ impl Composition {
         let wanted: BTreeSet<_> = self.objects.iter().map(identity).collect();
         let clusters = self.clusters.iter();
         let clusters: BTreeSet<_> = clusters
-            .map(|(namespace, name)| (namespace.as_str(), Some(name.as_str())))
+            .map(|(namespace, name, _)| (namespace.as_str(), Some(name.as_str())))
             .collect();
         let mut kept_pools = Vec::new();
         for found in present {

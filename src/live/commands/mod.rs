@@ -31,7 +31,7 @@ pub use status::{
     ClusterStatus, FleetCompanion, FleetPool, FleetStatus, ImageAge, ListResult, ListedPool,
     PoolStatus, Skew,
 };
-pub(crate) use status::{cluster_status, fleet_status, list_node_pools};
+pub(crate) use status::{cluster_status, fleet_status, list_node_pools, status_of};
 pub use upgrade::{PoolProgress, PoolUpgrade, Succession, UpgradeInputs, UpgradePlan, Upgrading};
 pub(crate) use upgrade::{
     current_images, finish_pool_upgrade, plan_upgrade, pool_progress, upgrade_pool,

@@ -1,13 +1,13 @@
 //! What a change does to a live pool, going by what that runs rather than by its release.
 
 use crate::base::findings::{Code, Report};
-use crate::base::yaml::{JsonPaths, Path};
+use crate::base::yaml::Path;
 use crate::gitops::plan::{Impact, Judge, PoolPlan, is_upgrade, judge_pools};
 use crate::live::guards::has_no_nodes;
 use crate::live::observed::{ClusterState, Stop, Undeployed};
 use crate::live::workload::Workload;
 use crate::model::contract::Surroundings;
-use crate::rules::manifest::{FoundRelease, Manifest, comparable, differences};
+use crate::rules::manifest::{FoundRelease, differences, spec_of};
 
 /// Plans the pools of one cluster.
 pub(super) struct Planner<'a, 'b> {
@@ -56,12 +56,12 @@ impl Planner<'_, '_> {
 
 /// Any change of a specification has Flux forget its failures, and try the whole release again.
 fn starts_flux(old: &FoundRelease, new: &FoundRelease) -> bool {
-    let spec = |object: &Manifest| comparable(object).take_at("spec").unwrap_or_default();
     let mut pairs = old
         .sources()
         .zip(new.sources())
         .chain([(&*old.release, &*new.release)]);
-    is_upgrade(old, new) || pairs.any(|(old, new)| !differences(&spec(old), &spec(new)).is_empty())
+    is_upgrade(old, new)
+        || pairs.any(|(old, new)| !differences(&spec_of(old), &spec_of(new)).is_empty())
 }
 
 fn add_what_runs(

@@ -89,16 +89,10 @@ pub(crate) fn check_cache(
     report: &mut Report,
 ) -> Result<(), Stop> {
     if let Some(old) = state.companion(Companion::Serving)
-        && let Some(claim) = PlatformValues(&old.values).mounted_claim()
         && let Some(new) = wanted.iter().find(|new| new.name() == old.name())
-        && !PlatformValues(&new.values).has_cache()
+        && let Some((claim, message)) = cache_turned_off(old, new)
     {
         let namespace = serving_namespace(state, options)?;
-        let message = format!(
-            "the change turns off the model cache of {}: the models of every pool lose it, and its \
-             volume is still billed",
-            old.name()
-        );
         let finding = report.error(Code::CacheInUse, "serving.cache", message);
         finding.about().claims.push(NamedClaim {
             namespace,
@@ -114,6 +108,20 @@ pub(crate) fn check_cache(
         }
     }
     Ok(())
+}
+
+/// If the change takes a slice's cache away: the cache's claim, and what to say of that.
+pub(crate) fn cache_turned_off<'a>(
+    old: &'a FoundRelease,
+    new: &FoundRelease,
+) -> Option<(&'a str, String)> {
+    let claim = PlatformValues(&old.values).mounted_claim()?;
+    let message = format!(
+        "the change turns off the model cache of {}: the models of every pool lose it, and its \
+             volume is still billed",
+        old.name()
+    );
+    (!PlatformValues(&new.values).has_cache()).then_some((claim, message))
 }
 
 /// Over a terminating MachinePool, Flux up to 2.7 is ready at once and is left without one. Flux
@@ -174,7 +182,7 @@ fn check_prewarm(
     Ok(())
 }
 
-fn check_reinstall(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
+pub(crate) fn check_reinstall(old: &FoundRelease, new: &FoundRelease, report: &mut Report) {
     // A pool's own plan tells of its uninstall.
     let certain = uninstall_cause(old, new).filter(|_| new.role != Role::Pool);
     if let Some(cause) = certain.or_else(|| possible_rename(old, new)) {

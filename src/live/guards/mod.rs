@@ -11,11 +11,14 @@ mod request;
 mod slice;
 mod usage;
 
-pub(super) use change::{check_cache, check_changes, check_merged_values};
+pub(super) use change::{
+    cache_turned_off, check_cache, check_changes, check_merged_values, check_reinstall,
+};
 pub(super) use companions::CompanionGuard;
 pub(super) use deletion::{
     check_full_name, check_is_only_serving, check_slice_is_known, check_uninstall,
 };
+pub(super) use existing::allow_as_in;
 pub(super) use launch::{check_launch, check_on_cluster, check_unmentioned_pool};
 pub(super) use ownership::{Owner, check_role};
 pub(super) use references::local_account;

@@ -159,7 +159,7 @@ fn report_null(path: Path, report: &mut Report) {
         )
     } else {
         let message =
-            "null removes the chart's default, unless a client-side apply drops the null first";
+            "null removes the chart's default, unless Pulumi or a client-side apply drops it first";
         report.warning(Code::ExplicitNull, path, message)
     };
     draft.help("give a value, or leave the key out");

@@ -43,6 +43,6 @@ pub use network::{
 pub(crate) use quantity::GIB;
 pub use quantity::{Quantity, VolumeSize};
 pub use range::VersionRange;
-pub(crate) use syntax::{is_digits, require};
+pub(crate) use syntax::{is_digits, is_made_of, require};
 pub(crate) use version::Triple;
 pub use version::{ChartVersion, FluxVersion, KubernetesVersion};

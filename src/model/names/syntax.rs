@@ -14,7 +14,7 @@ pub(crate) fn require(is_valid: bool, text: &str, what: &str, help: &str) -> Val
 }
 
 /// Whether `text` has only ASCII letters, digits and `others`.
-pub(super) fn is_made_of(text: &str, others: &[u8]) -> bool {
+pub(crate) fn is_made_of(text: &str, others: &[u8]) -> bool {
     text.bytes()
         .all(|b| b.is_ascii_alphanumeric() || others.contains(&b))
 }

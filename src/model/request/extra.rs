@@ -174,7 +174,7 @@ fn warn_of_surprises(node: &Node, at: &At<'_>, depth: usize, report: &mut Report
 fn surprise_in_scalar(node: &Node) -> Option<InvalidValue> {
     if node.is_null() {
         let message =
-            "null removes the chart's default, unless a client-side apply drops the null first";
+            "null removes the chart's default, unless Pulumi or a client-side apply drops it first";
         return Some(InvalidValue::new(
             Code::ExplicitNull,
             message,

@@ -8,8 +8,10 @@ use crate::base::kubernetes::{Kind, labels};
 use crate::base::yaml::{JsonPaths, Path, Span, parse};
 use crate::model::vultr;
 
-/// What the API server fills in.
-const DEFAULTS: [(Kind, &str, &str); 5] = [
+/// What the API server fills in, or Flux takes for unset.
+const DEFAULTS: [(Kind, &str, &str); 7] = [
+    (Kind::OciRepository, "spec.ref.digest", ""),
+    (Kind::OciRepository, "spec.ref.semver", ""),
     (Kind::OciRepository, "spec.provider", "generic"),
     (Kind::OciRepository, "spec.timeout", "60s"),
     (Kind::OciRepository, "spec.verify.provider", "cosign"),
@@ -44,6 +46,11 @@ pub(crate) fn comparable(manifest: &Manifest) -> Value {
         );
     }
     object
+}
+
+/// The same for only its specification.
+pub(crate) fn spec_of(manifest: &Manifest) -> Value {
+    comparable(manifest).take_at("spec").unwrap_or_default()
 }
 
 /// Whether two Secrets hold the same, however it is encoded and laid out.

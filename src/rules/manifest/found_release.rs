@@ -198,7 +198,7 @@ impl FoundRelease {
     }
 
     pub fn digest(&self) -> Option<&str> {
-        self.source.as_ref()?.digest().non_empty()
+        self.source.as_ref()?.digest().text()
     }
 
     /// The range, or else the tag or version, as it was written.
@@ -206,13 +206,7 @@ impl FoundRelease {
         let Some(source) = &self.source else {
             return self.chart_version();
         };
-        Some(
-            source
-                .range()
-                .non_empty()
-                .or(source.tag().non_empty())?
-                .into(),
-        )
+        Some(source.range().text().or(source.tag().text())?.into())
     }
 
     /// The one version that is pinned. It is `None` if the chart floats.
@@ -220,7 +214,7 @@ impl FoundRelease {
         let written = match &self.source {
             Some(source) => match source.reference() {
                 Reference::Range(range) => range.trim_start_matches('=').into(),
-                _ => source.tag().non_empty()?.into(),
+                _ => source.tag().text()?.into(),
             },
             None => self.chart_version()?,
         };
@@ -239,7 +233,7 @@ impl FoundRelease {
 
     pub fn range(&self) -> Option<VersionRange> {
         match &self.source {
-            Some(source) => source.range().non_empty()?.parse().ok(),
+            Some(source) => source.range().text()?.parse().ok(),
             None => self.chart_version()?.parse().ok(),
         }
     }

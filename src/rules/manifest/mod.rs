@@ -35,7 +35,7 @@ pub(crate) use cluster_api::{
     AwsClusterView, ClusterView, ControlPlaneView, MachinePoolView, ObjectReference,
 };
 pub(crate) use cluster_values::{ClusterChartValues, MirrorView};
-pub(crate) use comparable::{comparable, have_same_content};
+pub(crate) use comparable::{comparable, have_same_content, spec_of};
 pub(crate) use conditions::{Condition, ConditionType};
 pub(crate) use config::{ConfigMapView, SecretView, from_base64};
 pub(crate) use diff::{Difference, differences};

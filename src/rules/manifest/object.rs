@@ -117,7 +117,8 @@ impl Manifest {
     pub const METADATA: &str = "metadata";
     pub const NAME: &str = "metadata.name";
     pub const FINALIZERS: &str = "metadata.finalizers";
-    const RESOURCE_VERSION: &str = "metadata.resourceVersion";
+    pub const NAMESPACE: &str = "metadata.namespace";
+    pub const RESOURCE_VERSION: &str = "metadata.resourceVersion";
     pub const OWNERS: &str = "metadata.ownerReferences";
     pub(super) const MANAGED_FIELDS: &str = "metadata.managedFields";
 
@@ -229,7 +230,7 @@ impl Manifest {
     }
 
     pub fn checked_namespace(&self) -> Property<'_, Namespace> {
-        self.node.property("metadata.namespace")
+        self.node.property(Self::NAMESPACE)
     }
 
     /// The namespace for a message or a result, in which none shows as empty.

@@ -37,11 +37,7 @@ impl OciRepositoryView {
     }
 
     pub fn reference(&self) -> Reference<'_> {
-        match (
-            self.digest().non_empty(),
-            self.range().non_empty(),
-            self.tag().non_empty(),
-        ) {
+        match (self.digest().text(), self.range().text(), self.tag().text()) {
             (Some(_), _, _) => Reference::Digest,
             (None, Some(range), _) => Reference::Range(range),
             (None, None, Some(_)) => Reference::Tag,
@@ -50,15 +46,15 @@ impl OciRepositoryView {
     }
 
     pub fn digest(&self) -> Property<'_, Digest> {
-        self.node.property("spec.ref.digest")
+        self.node.property("spec.ref.digest").unless_empty()
     }
 
     pub fn range(&self) -> Property<'_, VersionRange> {
-        self.node.property("spec.ref.semver")
+        self.node.property("spec.ref.semver").unless_empty()
     }
 
     pub fn tag(&self) -> Property<'_, String> {
-        self.node.property("spec.ref.tag")
+        self.node.property("spec.ref.tag").unless_empty()
     }
 
     pub fn interval(&self) -> Property<'_, Interval> {

@@ -45,9 +45,17 @@ impl<'a, T> Property<'a, T> {
         self.node?.text()
     }
 
-    /// The same for a field in which an empty string means that it is not set.
-    pub fn non_empty(&self) -> Option<&'a str> {
-        self.text().filter(|text| !text.is_empty())
+    /// The text of a field in which an empty string means that it is not set.
+    pub fn non_empty(self) -> Option<&'a str> {
+        self.unless_empty().text()
+    }
+
+    /// Such a field itself.
+    pub fn unless_empty(self) -> Self {
+        Self {
+            node: self.node.filter(|node| node.text() != Some("")),
+            ..self
+        }
     }
 
     pub fn is_variable(&self, dialect: &Dialect) -> bool {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gpu_pool_composer::{Code, ComposeOptions, Format, compose_with};
+use gpu_pool_composer::{Code, ComposeOptions, Format, PulumiProject, compose_with};
 
 use super::planning;
 use super::shared::{Allowances, OwnPrices};
-use crate::report::{self, Outcome};
+use crate::report::{self, Failure, Outcome};
 use crate::writing::LockedFolder;
 use crate::{checkout, files};
 
@@ -33,6 +33,9 @@ pub struct Compose {
     /// The form of the result
     #[arg(short, long, default_value = "yaml", value_parser = formats())]
     output: Format,
+    /// The name of the Pulumi program, in the place of one that is made from its clusters
+    #[arg(long, value_name = "NAME", conflicts_with = "dir")]
+    project: Option<PulumiProject>,
     /// Write a file for each release, and a kustomization.yaml, into this folder, and show the plan
     /// of what that overwrites
     #[arg(long, conflicts_with = "output")]
@@ -56,6 +59,9 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl Compose {
     pub fn run(self) -> Outcome {
+        if self.project.is_some() && self.output != Format::Pulumi {
+            return Err(Failure::about("--project", "it needs `--output pulumi`"));
+        }
         files::refuse_stdin_twice(self.prices.path().into_iter().chain(&self.paths))?;
         let mut options = ComposeOptions::default();
         (options.allow, options.prices) = (self.allowances.allow, self.prices.read()?);
@@ -64,9 +70,11 @@ impl Compose {
             .map_err(|findings| report::refusal(&findings, &sources))?;
         report::warnings(composition.warnings(), &sources);
         let Some(folder) = &self.dir else {
-            let rendered = composition
-                .render(self.output)
-                .map_err(|findings| report::refusal(&findings, &[]))?;
+            let rendered = match &self.project {
+                Some(project) => composition.render_pulumi(Some(project)),
+                None => composition.render(self.output),
+            };
+            let rendered = rendered.map_err(|findings| report::refusal(&findings, &[]))?;
             report::warnings(&rendered.warnings, &[]);
             return report::result(rendered.text);
         };

@@ -202,7 +202,7 @@ pub(super) fn status_of_leaving(machines: &MachinePoolView) -> PoolStatus {
     }
 }
 
-pub(super) fn status_of(
+pub(crate) fn status_of(
     found: &FoundRelease,
     readiness: &Readiness,
     report: &mut Report,
