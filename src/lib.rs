@@ -42,6 +42,7 @@
 //! | Turn manifests into a request | [`import()`] |
 //! | Pin charts by digest | [`pin`] |
 //! | Work on a live management cluster | [`live`] |
+//! | Reconcile a Crossplane composite | [`live::reconcile_composite`] |
 //! | Add a pool to a Vultr cluster | [`vultr::add_pool`] |
 //! | Drive a form, or generate types | [`request::request_schema`], [`api_schema`] |
 //!

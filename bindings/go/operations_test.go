@@ -36,6 +36,14 @@ func TestEachFormatIsRendered(t *testing.T) {
 	equal(t, errors.Is(err, ErrInvalidArgument), true)
 }
 
+func TestAPulumiProgramIsNamedAfterItsClusterOrAsAsked(t *testing.T) {
+	for project, start := range map[string]string{"": "name: gpu-pools_wc1_", "gpu-pools": "name: gpu-pools\n"} {
+		equal(t, strings.HasPrefix(must(shared().RenderPulumi(t.Context(), project, fixture("requests/minimal.yaml"))).Text, start), true)
+	}
+	_, err := shared().RenderPulumi(t.Context(), "gpu pools", fixture("requests/minimal.yaml"))
+	equal(t, errors.Is(err, ErrInvalidArgument), true)
+}
+
 func TestAFileIsPinnedThroughTheCallersRegistryClient(t *testing.T) {
 	digest := "sha256:" + strings.Repeat("a", 64)
 	resolve := func(ctx context.Context, query ChartQuery) (ResolvedChart, error) {

@@ -241,3 +241,21 @@ fn values_that_a_newer_chart_has_checked_are_not_called_unchecked() {
         "{checked:#?}"
     );
 }
+
+#[test]
+fn a_pulumi_program_and_no_other_output_can_be_given_a_name() {
+    let compose = |output, project| {
+        let flags = ["--output", output, "--project", project];
+        gpu_pool(
+            &[&["compose", "fixtures/requests/minimal.yaml"], &flags[..]].concat(),
+            "",
+        )
+    };
+    assert!(
+        compose("pulumi", "gpu-pools")
+            .ok()
+            .starts_with("name: gpu-pools\n")
+    );
+    compose("pulumi", "gpu pools").fails(2, "is not a Pulumi project's name");
+    compose("argocd", "gpu-pools").fails(2, "it needs `--output pulumi`");
+}

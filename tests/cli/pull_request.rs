@@ -6,24 +6,8 @@ use std::process::Command;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::command::{Run, binary, run};
+use crate::command::{Run, binary, git, run};
 use crate::support::files::*;
-
-fn git(top: &Path, arguments: &[&str]) -> String {
-    let mut command = Command::new("git");
-    command
-        .current_dir(top)
-        .env("GIT_CONFIG_GLOBAL", "/dev/null");
-    command.args([
-        "-c",
-        "user.name=Test",
-        "-c",
-        "user.email=test@example.org",
-        "-c",
-        "protocol.file.allow=always",
-    ]);
-    run(command.args(arguments), "").ok()
-}
 
 fn committed(files: &Files) -> TempDir {
     let top = tempfile::tempdir().unwrap();

@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use gpu_pool_composer::Format;
+use gpu_pool_composer::plan::{Impact, plan};
+use gpu_pool_composer::{Format, PulumiProject, check, import};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -19,6 +20,14 @@ fn as_set(objects: impl IntoIterator<Item = Value>) -> BTreeSet<String> {
         .filter(|object| object["kind"] != "Secret")
         .map(|object| object.to_string())
         .collect()
+}
+
+fn without_empty_refs(object: &Value) -> Value {
+    let mut object = object.clone();
+    if let Some(Value::Object(pin)) = object.pointer_mut("/spec/ref") {
+        pin.retain(|_, value| value != "");
+    }
+    object
 }
 
 /// Reads text as Pulumi does, and fails on an interpolation.
@@ -102,6 +111,144 @@ fn on_crossplane_only_a_source_is_referred_to_so_that_a_removed_pool_can_go() {
 }
 
 #[test]
+fn the_tools_that_merge_end_a_range_and_a_digest_that_would_beat_the_tag() {
+    let digest = format!("sha256:{}", "a".repeat(64));
+    for (changes, digest) in [
+        (json!({}), ""),
+        (json!({"pools.0.chart.digest": digest}), &digest),
+    ] {
+        let (request, pin) = (
+            request(changes),
+            json!({"tag": "0.8.0", "semver": "", "digest": digest}),
+        );
+        assert_eq!(rendered(&request, Format::ArgoCd)[0]["spec"]["ref"], pin);
+        let wrapper = &rendered(&request, Format::Crossplane)[0];
+        assert_eq!(
+            wrapper["spec"]["forProvider"]["manifest"]["spec"]["ref"],
+            pin
+        );
+    }
+}
+
+#[test]
+fn an_empty_range_or_digest_is_read_as_none() {
+    let composition = composed(&request(json!({})));
+    let plain = composition.to_yaml();
+    let emptied = source(plain.replace("tag: 0.8.0", "{tag: 0.8.0, semver: '', digest: ''}"));
+    assert_eq!(brief(&check(&emptied)), [""; 0]);
+    assert!(plan(&source(&plain), &emptied).unwrap().is_empty());
+    let imported = |files: &[_]| import(files, &Default::default()).unwrap().to_yaml();
+    assert_eq!(imported(&emptied), imported(&source(&plain)));
+
+    let floating = source(plain.replace("tag: 0.8.0", "{tag: '', semver: '', digest: ''}"));
+    assert_eq!(
+        brief(&check(&floating)),
+        ["error floating-version spec.ref"]
+    );
+}
+
+#[test]
+fn each_cluster_has_a_pulumi_program_of_its_own_name_unless_one_is_given() {
+    let name = |requests: &str| {
+        rendered(&requests, Format::Pulumi)[0]["name"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let of = |changes| request(changes).to_string();
+    assert_eq!(name(&of(json!({}))), "gpu-pools_wc1_org-acme_gazelle");
+    assert_eq!(name(&of(json!({"pools": []}))), name(&of(json!({}))));
+
+    let long = |end| {
+        of(
+            json!({"cluster.namespace": "n".repeat(63), "cluster.managementCluster": "m".repeat(30) + end}),
+        )
+    };
+    let others = [
+        of(json!({})),
+        of(json!({"cluster.name": "wc2"})),
+        of(json!({"cluster.organization": "other"})),
+        of(json!({"cluster.managementCluster": "heron"})),
+        of(json!({})) + &of(json!({"cluster.name": "wc2"})),
+        long("a"),
+        long("b"),
+    ];
+    let names: BTreeSet<String> = others.iter().map(|it| name(it)).collect();
+    assert_eq!(names.len(), others.len());
+    assert!(
+        names.iter().all(|it| it.parse::<PulumiProject>().is_ok()),
+        "{names:?}"
+    );
+
+    let given = composed(&of(json!({}))).render_pulumi(Some(&"1e3".parse().unwrap()));
+    assert_eq!(documents(&given.unwrap().text)[0]["name"], "1e3");
+    for faulty in ["", "a b", "a/b", &"a".repeat(101)] {
+        assert!(faulty.parse::<PulumiProject>().is_err(), "{faulty}");
+    }
+}
+
+#[test]
+fn crossplanes_wrappers_can_be_selected_by_cluster_and_name_their_provider() {
+    let request = request(json!({"release.labels": {"team": "a"}}));
+    let text = composed(&request).render(Format::Crossplane).unwrap().text;
+    assert!(text.starts_with("# This needs provider-kubernetes 1.2.0 or later"));
+    let labels = json!({
+        "app.kubernetes.io/managed-by": "cluster-manager", "app.kubernetes.io/name": "gpu-node-pool",
+        "giantswarm.io/cluster": "wc1", "giantswarm.io/node-pool": "gpu-l4",
+        "gpu-pool-composer/namespace": "org-acme",
+    });
+    let wrappers = documents(&text).into_iter();
+    let found: Vec<Value> = wrappers
+        .map(|it| it["metadata"]["labels"].clone())
+        .collect();
+    assert_eq!(found, [labels.clone(), labels]);
+}
+
+#[test]
+fn a_wrappers_name_is_shortened_only_where_the_provider_would_fail_on_it() {
+    let (cluster, pools) = ("c".repeat(20), ["a", "b"].map(|end| "p".repeat(19) + end));
+    for length in 50..=63 {
+        let namespace = "n".repeat(length);
+        let changes = json!({"cluster.name": cluster, "cluster.namespace": namespace, "pools": [pool(&pools[0]), pool(&pools[1])]});
+        let mut names = BTreeSet::new();
+        for wrapper in rendered(&request(changes), Format::Crossplane) {
+            let (name, inner) = (
+                wrapper["metadata"]["name"].as_str().unwrap(),
+                &wrapper["spec"]["forProvider"]["manifest"],
+            );
+            let [kind, own] = [&inner["kind"], &inner["metadata"]["name"]]
+                .map(|it| it.as_str().unwrap().to_lowercase());
+            let whole = format!("{kind}.{namespace}.{own}");
+            assert_eq!(
+                (name == whole, name.len()),
+                (whole.len() <= 108, whole.len().min(108))
+            );
+            if let Some(source) = wrapper["spec"]["references"][0]["dependsOn"]["name"].as_str() {
+                assert!(names.contains(source), "{source}");
+            }
+            assert!(names.insert(name.to_owned()), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_plan_of_wrapped_objects_never_passes_a_removed_pool() {
+    for format in [
+        Format::ArgoCd,
+        Format::Terraform,
+        Format::Pulumi,
+        Format::Crossplane,
+    ] {
+        let [old, new] = [json!({"pools.1": pool("gpu-more")}), json!({})]
+            .map(|changes| source(composed(&request(changes)).render(format).unwrap().text));
+        let is_stopped = plan(&old, &new).map_or(true, |it| {
+            it.needs_review || it.impact() == Impact::DeletesPool
+        });
+        assert!(is_stopped, "{format}");
+    }
+}
+
+#[test]
 fn text_that_terraform_would_normalise_is_refused() {
     for text in ["e\u{301}", "\u{feff}a"] {
         let refusal = composed(&request(json!({"pools.0.extraValues.clusterID": text})))
@@ -123,7 +270,7 @@ proptest! {
         prop_assert_eq!(&as_set(groups.flat_map(|group| documents(&interpolated(group["properties"]["yaml"].as_str().unwrap())))), &expected);
         let wrappers = rendered(&request, Format::Crossplane);
         prop_assert_eq!(wrappers.iter().map(|wrapper| wrapper["metadata"]["name"].as_str()).collect::<BTreeSet<_>>().len(), expected.len());
-        prop_assert_eq!(as_set(wrappers.iter().map(|wrapper| wrapper["spec"]["forProvider"]["manifest"].clone())), expected);
+        prop_assert_eq!(as_set(wrappers.iter().map(|wrapper| without_empty_refs(&wrapper["spec"]["forProvider"]["manifest"]))), expected);
     }
 
     #[test]

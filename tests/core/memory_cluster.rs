@@ -126,7 +126,7 @@ impl MemoryCluster {
 
     /// Gives a release and its source the state that Flux's controllers once wrote.
     pub fn replay(&mut self, release: &str, state: &str) {
-        let recorded = documents(&read(format!("fixtures/flux-states/{state}.yaml")));
+        let recorded = recorded(state);
         for kind in ["OCIRepository", "HelmRelease"] {
             let Some(then) = recorded.iter().find(|object| object["kind"] == kind) else {
                 self.remove(kind, release);

@@ -41,6 +41,39 @@ fn the_argo_cd_output_passes_strict_server_side_apply() {
 
 #[test]
 #[ignore = "needs .ci/rig"]
+fn kubectl_prunes_a_removed_pools_wrappers_and_not_those_of_a_namesake_cluster() {
+    let apply_for = |organization: &str, pools: Value| {
+        let request = request(json!({"cluster.organization": organization, "pools": pools}));
+        let wrappers = gpu_pool(&["compose", "-", "--output", "crossplane"], request).ok();
+        let selector =
+            format!("giantswarm.io/cluster=wc1,gpu-pool-composer/namespace=org-{organization}");
+        let kind = "--prune-allowlist=kubernetes.crossplane.io/v1alpha2/Object";
+        tool(
+            "kubectl",
+            &["apply", "-f", "-", "--prune", kind, "-l", &selector],
+            &wrappers,
+        )
+        .ok();
+    };
+    apply_for("left", json!([pool("gpu-l4"), pool("gpu-more")]));
+    apply_for("right", json!([pool("gpu-more")]));
+    apply_for("left", json!([pool("gpu-l4")]));
+
+    let wrappers = get("objects.kubernetes.crossplane.io", "default");
+    let names: Vec<&Value> = wrappers.iter().map(|it| &it["metadata"]["name"]).collect();
+    assert_eq!(
+        names,
+        [
+            "helmrelease.org-left.wc1-gpu-l4",
+            "helmrelease.org-right.wc1-gpu-more",
+            "ocirepository.org-left.wc1-gpu-l4",
+            "ocirepository.org-right.wc1-gpu-more",
+        ]
+    );
+}
+
+#[test]
+#[ignore = "needs .ci/rig"]
 fn opentofu_applies_the_terraform_output_and_then_updates_in_place() {
     let awkward: Value = generate::AWKWARD
         .iter()

@@ -131,13 +131,18 @@ impl Installation {
     /// Writes the status that Flux's controllers wrote in a recorded state, as far as its source and
     /// release are at their first generation.
     pub fn replay(&self, suffix: &str, state: &str) {
-        self.replay_at(suffix, state, |_| None);
+        self.replay_at(suffix, &recorded(state), |_| None);
     }
 
     /// The same as Flux's answer to whatever the source and the release say now.
     pub fn reconcile(&self, suffix: &str, state: &str) {
+        self.reconcile_as(suffix, &recorded(state));
+    }
+
+    /// The same for some of a recording's objects.
+    pub fn reconcile_as(&self, suffix: &str, objects: &[Value]) {
         let (owned, name) = (self.owned(), format!("{}-{suffix}", self.name));
-        self.replay_at(suffix, state, |kind| {
+        self.replay_at(suffix, objects, |kind| {
             find(&owned, kind, &name)["metadata"]["generation"].as_u64()
         });
         let annotations = &find(&owned, "HelmRelease", &name)["metadata"]["annotations"];
@@ -148,8 +153,13 @@ impl Installation {
         }
     }
 
-    fn replay_at(&self, suffix: &str, state: &str, generation_of: impl Fn(&str) -> Option<u64>) {
-        for mut object in documents(&read(format!("fixtures/flux-states/{state}.yaml"))) {
+    fn replay_at(
+        &self,
+        suffix: &str,
+        objects: &[Value],
+        generation_of: impl Fn(&str) -> Option<u64>,
+    ) {
+        for mut object in objects.iter().cloned() {
             let generation = generation_of(object["kind"].as_str().unwrap());
             let status = &mut object["status"];
             if let Some(generation) = generation {

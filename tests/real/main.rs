@@ -1,5 +1,6 @@
 //! Tests against a real API server, garbage collector, registry and clients. Run them with
-//! `.ci/rig cargo test --features cli --test real -- --ignored`.
+//! `.ci/rig cargo test --features cli --test real -- --ignored --skip argocd::`, and those of Argo CD
+//! with `.ci/rig --argocd`.
 
 #[path = "../support/command.rs"]
 mod command;
@@ -13,7 +14,9 @@ mod support;
 mod workload_objects;
 
 mod api_server;
+mod argocd;
 mod characters;
+mod crossplane;
 mod delivery;
 mod faulty_registry;
 mod gate;

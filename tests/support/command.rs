@@ -108,3 +108,19 @@ pub fn assert_says(run: &Run, status: i32, words: &[&str]) {
         "{run:#?}"
     );
 }
+
+pub fn git(top: &std::path::Path, arguments: &[&str]) -> String {
+    let mut command = Command::new("git");
+    command
+        .current_dir(top)
+        .env("GIT_CONFIG_GLOBAL", "/dev/null");
+    command.args([
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.org",
+        "-c",
+        "protocol.file.allow=always",
+    ]);
+    run(command.args(arguments), "").ok()
+}

@@ -73,6 +73,11 @@ pub fn edited(mut value: Value, changes: Value) -> Value {
     value
 }
 
+/// What Flux's controllers wrote into a source and its release, in one of `fixtures/flux-states`.
+pub fn recorded(state: &str) -> Vec<Value> {
+    documents(&read(format!("fixtures/flux-states/{state}.yaml")))
+}
+
 pub fn pool(name: &str) -> Value {
     json!({"name": name, "machineImage": IMAGE, "chart": {"version": "0.8.0"}})
 }

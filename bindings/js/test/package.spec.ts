@@ -135,6 +135,11 @@ test("a whole number that JavaScript would round is refused, and stays exact as 
   expect(text).toContain("id: 9007199254740993");
 });
 
+test("only a Pulumi program can be given a name", () => {
+  expect(resultOf(composer.render([MINIMAL], "pulumi", "ours")).text).toMatch(/^name: ours\n/);
+  expect(() => composer.render([MINIMAL], "argocd", "ours")).toThrow("only Pulumi");
+});
+
 test("no files is no success", () => {
   for (const outcome of [composer.compose([]), composer.render([]), composer.check([]).findings]) {
     expect(brief(outcome)).toEqual(["empty-input "]);

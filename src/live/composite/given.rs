@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::ComposedResource;
-use super::status::Fate;
+use super::fate::Fate;
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::JsonPaths;
 use crate::rules::manifest::{Inventory, Manifest, comparable};

@@ -1,5 +1,6 @@
 //! Decides what a Crossplane composite's objects are to be. Crossplane does the reading and writing.
 
+mod fate;
 mod given;
 mod held;
 mod neighbours;

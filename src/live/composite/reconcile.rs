@@ -2,16 +2,15 @@
 
 use serde_json::{Map, Value};
 
+use super::fate::Releases;
 use super::given::GivenObjects;
-use super::held::held_back;
 use super::neighbours::{check_neighbours, required};
-use super::spec::{SPEC, place_of, request_of};
-use super::status::Fate;
+use super::spec::{SPEC, request_of};
 use super::{CompositeStatus, Reconciled};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::Path;
 use crate::compose::Composition;
-use crate::live::guards::{allow_as_in, check_unmentioned_pool};
+use crate::live::guards::allow_as_in;
 use crate::model::contract::{Prices, Surroundings};
 use crate::model::request::Request;
 use crate::rules::manifest::{FoundRelease, Inventory, Manifest};
@@ -75,36 +74,25 @@ pub fn reconcile_composite(
         prices: prices.clone(),
         ..request.surroundings()
     };
-    let before = surroundings_of(&objects.own.releases, &after);
+    let releases = Releases::new(&objects.own.releases, &wanted.releases, after);
     let installed = objects.own.releases.iter().map(|found| (found, true));
-    allow_as_in(installed, request.cluster().name(), &before, &mut report);
+    allow_as_in(
+        installed,
+        request.cluster().name(),
+        &releases.before,
+        &mut report,
+    );
     refuse_other_cluster(&request, &objects.own, &mut report);
     check_neighbours(&request, &wanted.releases, &objects.others, &mut report);
     if report.has_errors() {
         return Err(conclude(report));
     }
 
-    let old = surrounded(&objects.own, &before);
-    let new = surrounded(&wanted, &after);
     let (mut resources, mut status) = (Vec::new(), CompositeStatus::of(&composite));
-    let removed = old.iter().filter(|old| named(&new, old).is_none());
-    for found in new.iter().chain(removed) {
-        let place = place_of(found, &request);
-        let fate = match (named(&old, found), named(&new, found)) {
-            (None, _) => Fate::Created(found),
-            (Some(old), new) => match (held_back(&composite, old, new, &place, &mut report), new) {
-                (Some(held), _) => {
-                    let consequences = check_unmentioned_pool(old, &before, &after);
-                    report.append(consequences.lowered().rebased(|_| place.clone()));
-                    Fate::Held(Box::new(old.surrounded_by(&after)), held)
-                }
-                (None, Some(new)) => Fate::Applied { old, new },
-                (None, None) => Fate::Deleted(old),
-            },
-        };
+    for fate in releases.fates(&composite, &request, &mut report) {
         let of_release = fate.status(&mut report);
         resources.extend(objects.resources_for(&fate, of_release.ready));
-        status.add(found.role, of_release);
+        status.add(fate.release().role, of_release);
     }
     Ok(Reconciled {
         resources,
@@ -113,28 +101,6 @@ pub fn reconcile_composite(
         status,
         warnings: conclude(report),
     })
-}
-
-/// The surroundings that these releases give. A cluster does not move, and prices are the caller's.
-fn surroundings_of(releases: &[FoundRelease], requested: &Surroundings) -> Surroundings {
-    let mut surroundings = Surroundings {
-        region: requested.region.clone(),
-        prices: requested.prices.clone(),
-        ..Surroundings::default()
-    };
-    for found in releases {
-        surroundings.complete_from(&found.told_surroundings());
-    }
-    surroundings
-}
-
-fn surrounded(inventory: &Inventory, surroundings: &Surroundings) -> Vec<FoundRelease> {
-    let releases = inventory.releases.iter();
-    releases.map(|it| it.surrounded_by(surroundings)).collect()
-}
-
-fn named<'a>(releases: &'a [FoundRelease], like: &FoundRelease) -> Option<&'a FoundRelease> {
-    releases.iter().find(|found| found.name() == like.name())
 }
 
 /// Every release is named after its cluster, so a slip in that name would delete all of them.

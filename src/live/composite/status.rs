@@ -1,33 +1,15 @@
 //! What a composite's status says of each release.
 
-use super::{ComposedStatus, CompositeStatus, HeldBack};
+use super::fate::Fate;
+use super::{ComposedStatus, CompositeStatus};
 use crate::base::findings::Report;
 use crate::gitops::plan::{cost_of, is_upgrade};
 use crate::live::commands::status_of;
 use crate::live::observed::{Progress, Readiness};
 use crate::model::request::Role;
-use crate::rules::manifest::{FoundRelease, Manifest, differences, spec_of};
-
-/// What becomes of one release in this round.
-pub(super) enum Fate<'a> {
-    Created(&'a FoundRelease),
-    Applied {
-        old: &'a FoundRelease,
-        new: &'a FoundRelease,
-    },
-    Held(Box<FoundRelease>, HeldBack),
-    Deleted(&'a FoundRelease),
-}
+use crate::rules::manifest::{FoundRelease, Manifest, comparable, differences};
 
 impl Fate<'_> {
-    /// The release as it is after this round, or else as it was.
-    pub fn release(&self) -> &FoundRelease {
-        match self {
-            Self::Created(found) | Self::Applied { new: found, .. } | Self::Deleted(found) => found,
-            Self::Held(found, _) => found,
-        }
-    }
-
     /// Flux's word counts only for what it has been given, which is not what this round writes.
     fn readiness(&self) -> Readiness {
         let message = match self {
@@ -79,8 +61,13 @@ impl Fate<'_> {
 fn differs(old: &FoundRelease, new: &FoundRelease) -> bool {
     let is_unwritten = |wanted: &Manifest| {
         let live = old.objects().find(|it| it.is_same_object(wanted));
-        let changes = differences(&live.map(spec_of).unwrap_or_default(), &spec_of(wanted));
-        changes.iter().any(|change| change.new.is_some())
+        let changes = differences(
+            &live.map(comparable).unwrap_or_default(),
+            &comparable(wanted),
+        );
+        changes
+            .iter()
+            .any(|it| it.path.starts_with("spec") && it.new.is_some())
     };
     is_upgrade(old, new) || new.objects().any(is_unwritten)
 }

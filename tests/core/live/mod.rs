@@ -3,6 +3,7 @@
 mod apply;
 mod batches;
 mod beside_cluster_manager;
+mod composite;
 mod create;
 mod create_again;
 mod delete;
