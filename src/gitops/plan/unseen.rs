@@ -141,9 +141,15 @@ impl<'a> ChangedSpots<'a> {
     }
 
     pub fn report(&self, notes: &mut Notes) {
-        self.new
-            .iter()
-            .for_each(|spot| spot.report_in_plan(&mut notes.on_new));
+        let before: BTreeMap<_, _> = self.old.iter().map(|spot| (place(spot), spot)).collect();
+        for spot in &self.new {
+            // A pool that it no longer hides may be the very one that is deleted.
+            let mut named = BlindSpot::clone(spot);
+            if let Some(old) = before.get(&place(spot)) {
+                named.concern(spot.notice, &old.releases);
+            }
+            named.report_in_plan(&mut notes.on_new);
+        }
         self.removed()
             .for_each(|spot| spot.report_in_plan(&mut notes.on_old));
     }

@@ -7,7 +7,7 @@ use crate::base::yaml::Node;
 use crate::model::contract::{Key, POOL_CHART};
 
 /// The kinds of object that can be a pool, or hold one.
-const POOL_KINDS: [Kind; 2] = [Kind::HelmRelease, Kind::VultrCluster];
+const POOL_KINDS: [Kind; 3] = [Kind::HelmRelease, Kind::VultrCluster, Kind::GpuCluster];
 
 pub(super) fn mentions_pool_kind(text: &str) -> bool {
     POOL_KINDS.iter().any(|kind| text.contains(kind.name()))
@@ -28,7 +28,7 @@ pub(super) fn writes_pool(text: &str) -> bool {
     mentions_pool(text) && mentions_pool_kind(text)
 }
 
-/// Whether a HelmRelease or a VultrCluster lies inside it, as a tree or as text.
+/// Whether an object of one of those kinds lies inside it, as a tree or as text.
 pub(super) fn embeds_pool_kind(object: &Node) -> bool {
     let is_one = |node: &&Node| match node.text() {
         Some(text) => {

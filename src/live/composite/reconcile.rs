@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::fate::Releases;
 use super::given::GivenObjects;
 use super::neighbours::{check_neighbours, required};
-use super::spec::{SPEC, request_of};
+use super::spec::request_of;
 use super::{CompositeStatus, Reconciled};
 use crate::base::findings::{Code, Findings, Report};
 use crate::base::yaml::Path;
@@ -61,7 +61,7 @@ pub fn reconcile_composite(
     let objects = GivenObjects::sort(&composite, observed, found);
     let conclude = |report: Report| {
         report
-            .rebased(|path| Path::from(SPEC).join(path))
+            .rebased(|path| Path::from(Manifest::SPEC).join(path))
             .finish(&[])
     };
 

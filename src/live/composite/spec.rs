@@ -9,14 +9,9 @@ use crate::model::request::{Cluster, Request, Role};
 use crate::rules::check::{Claims, Known, read_request};
 use crate::rules::manifest::{FoundRelease, Manifest};
 
-pub(super) const SPEC: &str = "spec";
-/// Crossplane keeps its own settings under this key of every composite's `spec`.
-const CROSSPLANE: &str = "crossplane";
-
 /// The findings' paths start below `spec`. With an error, the request may hold placeholders.
 pub(super) fn request_of(composite: &Manifest, prices: &Prices) -> (Option<Request>, Report) {
-    let spec = composite.node.get(SPEC).cloned().unwrap_or_default();
-    let spec = spec.with_keys(|key| key != CROSSPLANE);
+    let spec = composite.request_of_composite();
     let mut claims = Claims::among(&[], prices, &Known::default());
     let (request, mut report) = read_request(&spec, &mut claims);
     refuse_large_numbers(&spec, Path::ROOT, &mut report);

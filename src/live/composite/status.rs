@@ -67,7 +67,7 @@ fn differs(old: &FoundRelease, new: &FoundRelease) -> bool {
         );
         changes
             .iter()
-            .any(|it| it.path.starts_with("spec") && it.new.is_some())
+            .any(|it| it.path.starts_with(Manifest::SPEC) && it.new.is_some())
     };
     is_upgrade(old, new) || new.objects().any(is_unwritten)
 }

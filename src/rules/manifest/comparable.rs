@@ -50,7 +50,9 @@ pub(crate) fn comparable(manifest: &Manifest) -> Value {
 
 /// The same for only its specification.
 pub(crate) fn spec_of(manifest: &Manifest) -> Value {
-    comparable(manifest).take_at("spec").unwrap_or_default()
+    comparable(manifest)
+        .take_at(Manifest::SPEC)
+        .unwrap_or_default()
 }
 
 /// Whether two Secrets hold the same, however it is encoded and laid out.

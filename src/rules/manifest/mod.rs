@@ -17,6 +17,7 @@ mod flux_kustomization;
 mod flux_source;
 mod found_release;
 mod giant_swarm;
+mod gpu_cluster;
 mod helm_release;
 mod index;
 mod inventory;

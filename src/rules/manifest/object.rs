@@ -116,6 +116,7 @@ impl OwnerView<'_> {
 impl Manifest {
     pub const METADATA: &str = "metadata";
     pub const NAME: &str = "metadata.name";
+    pub const SPEC: &str = "spec";
     pub const FINALIZERS: &str = "metadata.finalizers";
     pub const NAMESPACE: &str = "metadata.namespace";
     pub const RESOURCE_VERSION: &str = "metadata.resourceVersion";

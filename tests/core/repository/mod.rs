@@ -1,5 +1,6 @@
 //! What Flux applies from a repository. No tool runs here; `tests/real` has the builds.
 
+mod composites;
 mod ground;
 mod impacts;
 mod namesakes;

@@ -19,6 +19,7 @@ impl Ledger<'_> {
     pub fn weigh_encrypted(&mut self, object: &Manifest) {
         let may_be_pool = object.resembles(Kind::HelmRelease)
             || object.has_kind(Kind::VultrCluster)
+            || object.is(Kind::GpuCluster)
             || object.is_wholly_encrypted();
         if !may_be_pool {
             return;
@@ -34,11 +35,8 @@ impl Ledger<'_> {
             && self.repository.is_given(file);
         self.holds_pool |= role == Some(Role::Pool);
         if object.root().reach != Reach::Given && !may_be_request {
-            if role == Some(Role::Pool)
-                && !object.root().is_reached()
-                && file < self.repository.files.len()
-            {
-                self.add_unparsed(file, [].into(), "it is encrypted, and no route leads to it");
+            if role == Some(Role::Pool) {
+                self.add_if_unreached(object, "it is encrypted, and no route leads to it");
             }
             return;
         }
@@ -91,8 +89,8 @@ impl Ledger<'_> {
     /// A wrapper may hold more than could be read from it.
     pub fn weigh_wrapper(&mut self, wrapper: &Manifest, has_pool_inside: bool, has_objects: bool) {
         let text = wrapper.node.to_value().to_string();
-        let hides_pool =
-            !has_pool_inside && mentions_pool(&text) && embeds_pool_kind(&wrapper.node);
+        let may_hold_pool = wrapper.is(Kind::GpuCluster) || embeds_pool_kind(&wrapper.node);
+        let hides_pool = !has_pool_inside && mentions_pool(&text) && may_hold_pool;
         let hides_route = !has_objects
             && speaks_of_gpus(&text)
             && mentions_group_of(Kind::FluxKustomization, &text);
@@ -115,6 +113,18 @@ impl Ledger<'_> {
                 wrapper,
                 spot.because(cause, "plan and check the objects that it gives"),
             );
+        } else if hides_pool {
+            self.add_if_unreached(
+                wrapper,
+                "it is made on the cluster, and no route leads to it",
+            );
+        }
+    }
+
+    fn add_if_unreached(&mut self, holder: &Manifest, why: &'static str) {
+        let file = holder.node.span.file as usize;
+        if !holder.root().is_reached() && file < self.repository.files.len() {
+            self.add_unparsed(file, [].into(), why);
         }
     }
 }

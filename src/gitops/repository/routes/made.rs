@@ -2,10 +2,13 @@
 
 use serde_json::json;
 
+use crate::base::findings::Report;
 use crate::base::kubernetes::Kind;
 use crate::base::yaml::{Data, Entry, Node, Span, parse};
+use crate::compose::Composition;
 use crate::gitops::repository::instance::{FLUX_INSTANCE, instance_in_values, sync_of};
 use crate::gitops::repository::telltales::{embeds_pool_kind, mentions_group_of};
+use crate::rules::check::decode_request;
 use crate::rules::manifest::{FluxKustomizationView, Manifest, flux_kustomizations};
 
 /// Stands for whatever a template works out on the cluster.
@@ -49,11 +52,24 @@ pub(super) fn made_by(object: &Manifest) -> Vec<Made> {
         made(vec![instance.node], true)
     } else if object.has_kind(Kind::ResourceSet) {
         by_input(object)
+    } else if object.is(Kind::GpuCluster) && !object.is_encrypted() {
+        made(composed_for(object), false)
     } else if is_wrapper(object) {
         made(objects_in(&object.node, &Node::default()), false)
     } else {
         Vec::new()
     }
+}
+
+/// What the function gives for a composite, unless it refuses that or holds a change back.
+fn composed_for(composite: &Manifest) -> Vec<Node> {
+    let (request, faults) =
+        decode_request(&composite.request_of_composite(), |_| Report::default());
+    let composition = Composition::unchecked(&request.filter(|_| !faults.has_errors()));
+    let objects = composition.objects().iter();
+    objects
+        .map(|it| Node::from_value(&it.to_value(), composite.node.span))
+        .collect()
 }
 
 /// Each input of a ResourceSet gives its own objects, which the other inputs do not concern.
