@@ -15,8 +15,14 @@ fn composite(changes: Value) -> Value {
 
 #[test]
 fn a_composites_pools_are_named_and_counted_as_skipped() {
-    let verdict = file("c.yaml", composite(json!({}))).repository().check();
+    let check = |kind| {
+        file("c.yaml", composite(json!({"kind": kind})))
+            .repository()
+            .check()
+    };
+    let verdict = check("GPUCluster");
     assert_eq!(verdict.checked.to_string(), "0 pools seen, 2 skipped");
+    assert_eq!(check("gpucluster").checked, verdict.checked);
     assert!(
         verdict.findings.to_string().contains("wc2-gpu-l40s"),
         "{}",

@@ -19,7 +19,7 @@ impl Ledger<'_> {
     pub fn weigh_encrypted(&mut self, object: &Manifest) {
         let may_be_pool = object.resembles(Kind::HelmRelease)
             || object.has_kind(Kind::VultrCluster)
-            || object.is(Kind::GpuCluster)
+            || object.is_gpu_cluster()
             || object.is_wholly_encrypted();
         if !may_be_pool {
             return;
@@ -89,7 +89,7 @@ impl Ledger<'_> {
     /// A wrapper may hold more than could be read from it.
     pub fn weigh_wrapper(&mut self, wrapper: &Manifest, has_pool_inside: bool, has_objects: bool) {
         let text = wrapper.node.to_value().to_string();
-        let may_hold_pool = wrapper.is(Kind::GpuCluster) || embeds_pool_kind(&wrapper.node);
+        let may_hold_pool = wrapper.is_gpu_cluster() || embeds_pool_kind(&wrapper.node);
         let hides_pool = !has_pool_inside && mentions_pool(&text) && may_hold_pool;
         let hides_route = !has_objects
             && speaks_of_gpus(&text)

@@ -52,7 +52,7 @@ pub(super) fn made_by(object: &Manifest) -> Vec<Made> {
         made(vec![instance.node], true)
     } else if object.has_kind(Kind::ResourceSet) {
         by_input(object)
-    } else if object.is(Kind::GpuCluster) && !object.is_encrypted() {
+    } else if object.is_gpu_cluster() && !object.is_encrypted() {
         made(composed_for(object), false)
     } else if is_wrapper(object) {
         made(objects_in(&object.node, &Node::default()), false)
