@@ -22,7 +22,7 @@ pub(super) fn held_back(
     report: &mut Report,
 ) -> Option<HeldBack> {
     let mut dangers = match new {
-        _ if old.release.is_being_deleted() => return None,
+        _ if has_nothing_to_lose(old) => return None,
         Some(new) => dangers_of_change(old, new),
         None => dangers_of_removal(old),
     };
@@ -53,6 +53,12 @@ pub(super) fn held_back(
     })
 }
 
+/// Crossplane writes in any order, so a first round that is cut off can leave a release without its
+/// source. Flux cannot have installed that.
+fn has_nothing_to_lose(old: &FoundRelease) -> bool {
+    old.release.is_being_deleted() || (old.has_lost_source() && !old.release.has_history())
+}
+
 fn dangers_of_change(old: &FoundRelease, new: &FoundRelease) -> Report {
     let mut dangers = Report::default();
     check_reinstall(old, new, &mut dangers);
@@ -62,12 +68,12 @@ fn dangers_of_change(old: &FoundRelease, new: &FoundRelease) -> Report {
     if new.role != Role::Pool {
         return dangers;
     }
-    for mut plan in compare_pools([old], [new]) {
-        // Consent is for the whole change, so each of its reasons is told.
-        while let Some(reason) = plan.reasons.first() {
-            plan.impact = reason.impact;
-            plan.require_consent(false, &mut dangers);
-            plan.reasons.remove(0);
+    for plan in compare_pools([old], [new]) {
+        // Consent is for the whole change, so each of its reasons is told, and not only the gravest.
+        for reason in &plan.reasons {
+            let mut alone = plan.clone();
+            (alone.impact, alone.reasons) = (reason.impact, vec![reason.clone()]);
+            alone.require_consent(false, &mut dangers);
         }
     }
     dangers

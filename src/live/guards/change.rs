@@ -118,7 +118,7 @@ pub(crate) fn cache_turned_off<'a>(
     let claim = PlatformValues(&old.values).mounted_claim()?;
     let message = format!(
         "the change turns off the model cache of {}: the models of every pool lose it, and its \
-             volume is still billed",
+         volume is still billed",
         old.name()
     );
     (!PlatformValues(&new.values).has_cache()).then_some((claim, message))

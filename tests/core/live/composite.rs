@@ -253,6 +253,17 @@ fn whatever_else_would_lose_something_waits_for_consent_too() {
 }
 
 #[test]
+fn a_missing_source_is_made_at_once_only_for_a_release_that_was_never_installed() {
+    let mut composite = Composite::installed(json!({}));
+    composite.observed.remove(SOURCE);
+    let other_chart = json!({"pools.0.chart.version": "0.7.9"});
+    assert_eq!(object(&composite.round(other_chart.clone()), SOURCE), None);
+
+    composite.edit(RELEASE, json!({"status": null}));
+    assert!(object(&composite.round(other_chart), SOURCE).is_some());
+}
+
+#[test]
 fn what_a_companion_does_to_a_held_pool_is_said() {
     let composite = Composite::installed(json!({"pools.0.accelerator": "nvidia-t4"}));
     let images = json!({"imageRegistry": "gsoci.azurecr.io/giantswarm/llm-d-slim"});
