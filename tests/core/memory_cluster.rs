@@ -126,20 +126,11 @@ impl MemoryCluster {
 
     /// Gives a release and its source the state that Flux's controllers once wrote.
     pub fn replay(&mut self, release: &str, state: &str) {
-        let recorded = recorded(state);
         for kind in ["OCIRepository", "HelmRelease"] {
-            let Some(then) = recorded.iter().find(|object| object["kind"] == kind) else {
-                self.remove(kind, release);
-                continue;
-            };
-            let mut object = self.get(kind, release).clone();
-            object["status"] = then["status"].clone();
-            for part in ["metadata", "spec"] {
-                for (key, value) in then[part].as_object().into_iter().flatten() {
-                    object[part][key] = value.clone();
-                }
+            match in_state(self.get(kind, release).clone(), state) {
+                Some(object) => self.store(object),
+                None => self.remove(kind, release),
             }
-            self.store(object);
         }
     }
 

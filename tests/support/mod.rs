@@ -78,8 +78,26 @@ pub fn recorded(state: &str) -> Vec<Value> {
     documents(&read(format!("fixtures/flux-states/{state}.yaml")))
 }
 
+/// The object with what a recording has for its kind, if that has anything.
+pub fn in_state(mut object: Value, state: &str) -> Option<Value> {
+    let then = recorded(state)
+        .into_iter()
+        .find(|it| it["kind"] == object["kind"])?;
+    object["status"] = then["status"].clone();
+    for part in ["metadata", "spec"] {
+        for (key, value) in then[part].as_object().into_iter().flatten() {
+            object[part][key] = value.clone();
+        }
+    }
+    Some(object)
+}
+
 pub fn pool(name: &str) -> Value {
     json!({"name": name, "machineImage": IMAGE, "chart": {"version": "0.8.0"}})
+}
+
+pub fn operator() -> Value {
+    json!({"chart": {"version": "1.3.0"}})
 }
 
 pub fn serving() -> Value {

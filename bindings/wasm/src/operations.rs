@@ -8,7 +8,9 @@ use gpu_pool_composer::plan::Plan;
 use gpu_pool_composer::repository::Repository;
 use gpu_pool_composer::request::{self, Request};
 use gpu_pool_composer::sizes::{SizeQuery, find_sizes};
-use gpu_pool_composer::{ComposeOptions, Composition, Findings, Format, Source, live, vultr};
+use gpu_pool_composer::{
+    ComposeOptions, Composition, Findings, Format, PulumiProject, Source, live, vultr,
+};
 
 use crate::answer::{Failure, Outcome, done, json};
 use crate::arguments::Arguments;
@@ -117,8 +119,9 @@ fn compose(call: &Arguments<'_>) -> Outcome {
 
 fn render(call: &Arguments<'_>) -> Outcome {
     let composition = composition(call)?;
-    let mut rendered = match (call.get("format")?, call.get("project")?) {
-        (Format::Pulumi, project) => composition.render_pulumi(Option::as_ref(&project))?,
+    let project: Option<PulumiProject> = call.get("project")?;
+    let mut rendered = match (call.get("format")?, project.as_ref()) {
+        (Format::Pulumi, project) => composition.render_pulumi(project)?,
         (format, None) => composition.render(format)?,
         (_, Some(_)) => return Err(Failure::Invalid("project: only Pulumi has one".into())),
     };

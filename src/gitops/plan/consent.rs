@@ -1,6 +1,6 @@
 //! Which changes of a pool need consent before they are written.
 
-use super::{Impact, PoolPlan};
+use super::{Impact, PoolPlan, Reason};
 use crate::base::findings::{Code, Remedy, Report};
 use crate::base::yaml::Path;
 
@@ -8,8 +8,20 @@ impl PoolPlan {
     /// An error if the change uninstalls the pool, replaces its nodes, or may replace nodes that it
     /// may have. Nothing lifts the first, and the allowance `may-replace-nodes` only the last.
     pub(crate) fn require_consent(&self, allows_replacement: bool, report: &mut Report) {
-        let reason = self.reasons.first().map_or("", |it| &it.message);
-        let (code, verb, help, remedy) = match self.impact {
+        if let Some(gravest) = self.reasons.first() {
+            self.require_consent_for(gravest, allows_replacement, report);
+        }
+    }
+
+    /// The same for one of its reasons.
+    pub(crate) fn require_consent_for(
+        &self,
+        reason: &Reason,
+        allows_replacement: bool,
+        report: &mut Report,
+    ) {
+        let (impact, reason) = (reason.impact, &reason.message);
+        let (code, verb, help, remedy) = match impact {
             Impact::DeletesPool => {
                 let message = format!("the change uninstalls {}: {reason}", self.name);
                 report

@@ -1,12 +1,15 @@
 //! What becomes of each release in one round.
 
+use std::collections::BTreeMap;
+
 use super::HeldBack;
 use super::held::held_back;
-use super::spec::place_of;
+use super::spec::with_places;
 use crate::base::findings::Report;
+use crate::base::yaml::Path;
 use crate::live::guards::check_unmentioned_pool;
 use crate::model::contract::Surroundings;
-use crate::model::request::Request;
+use crate::model::request::{Request, Role};
 use crate::rules::manifest::{FoundRelease, Manifest};
 
 pub(super) enum Fate<'a> {
@@ -67,33 +70,43 @@ impl Releases {
         request: &Request,
         report: &mut Report,
     ) -> Vec<Fate<'_>> {
-        let removed = self
+        let names = self.old.iter().map(|found| found.name().to_owned());
+        let mut unmatched: BTreeMap<String, usize> = names.zip(0..).collect();
+        let mut fates = Vec::new();
+        for (new, place) in with_places(&self.new, request) {
+            let old = unmatched.remove(new.name()).and_then(|it| self.old.get(it));
+            fates.push(match old {
+                Some(old) => self.fate_of(composite, old, Some(new), &place, report),
+                None => Fate::Created(new),
+            });
+        }
+        for old in self
             .old
             .iter()
-            .filter(|old| named(&self.new, old).is_none());
-        let mut fates = Vec::new();
-        for found in self.new.iter().chain(removed) {
-            let Some(old) = named(&self.old, found) else {
-                fates.push(Fate::Created(found));
-                continue;
-            };
-            let (new, place) = (named(&self.new, found), place_of(found, request));
-            fates.push(
-                match (held_back(composite, old, new, &place, report), new) {
-                    (Some(held), _) => {
-                        // Its companions change all the same.
-                        report.append(check_unmentioned_pool(old, &self.before, &self.after));
-                        Fate::Held(Box::new(old.surrounded_by(&self.after)), held)
-                    }
-                    (None, Some(new)) => Fate::Applied { old, new },
-                    (None, None) => Fate::Deleted(old),
-                },
-            );
+            .filter(|it| unmatched.contains_key(it.name()))
+        {
+            let place = Path::from(match old.role {
+                Role::Pool => "pools",
+                Role::Companion(companion) => companion.key(),
+            });
+            fates.push(self.fate_of(composite, old, None, &place, report));
         }
         fates
     }
-}
 
-fn named<'a>(releases: &'a [FoundRelease], like: &FoundRelease) -> Option<&'a FoundRelease> {
-    releases.iter().find(|found| found.name() == like.name())
+    fn fate_of<'a>(
+        &self,
+        composite: &Manifest,
+        old: &'a FoundRelease,
+        new: Option<&'a FoundRelease>,
+        place: &Path,
+        report: &mut Report,
+    ) -> Fate<'a> {
+        let Some(held) = held_back(composite, old, new, place, report) else {
+            return new.map_or(Fate::Deleted(old), |new| Fate::Applied { old, new });
+        };
+        // Its companions change all the same.
+        report.append(check_unmentioned_pool(old, &self.before, &self.after));
+        Fate::Held(Box::new(old.surrounded_by(&self.after)), held)
+    }
 }

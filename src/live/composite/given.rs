@@ -1,5 +1,7 @@
 //! The sources and releases that Crossplane has read, and those that it gets back.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Map, Value};
 
 use super::ComposedResource;
@@ -8,42 +10,40 @@ use crate::base::kubernetes::Kind;
 use crate::base::yaml::JsonPaths;
 use crate::rules::manifest::{Inventory, Manifest, comparable};
 
-pub(super) struct GivenObjects<'a> {
-    /// Those that Crossplane has observed, each with its name for it.
-    observed: Vec<(&'a str, Manifest)>,
+pub(super) struct GivenObjects {
+    /// Crossplane's name for each object that it has observed.
+    names: BTreeMap<String, String>,
     /// The composite's. Crossplane forgets one as soon as it has asked for its deletion.
     pub own: Inventory,
     pub others: Inventory,
 }
 
-impl<'a> GivenObjects<'a> {
-    pub fn sort(composite: &Manifest, given: &'a Map<String, Value>, found: &[Value]) -> Self {
+impl GivenObjects {
+    pub fn sort(composite: &Manifest, observed: &Map<String, Value>, found: &[Value]) -> Self {
         // Other steps of the pipeline may compose any kind.
         let read = |object: &Value| {
             Some(Manifest::from_value(object))
                 .filter(|it| it.is(Kind::OciRepository) || it.is(Kind::HelmRelease))
         };
-        let (mut observed, mut own, mut others) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, object) in given {
+        let (mut names, mut own, mut others) = (BTreeMap::new(), Vec::new(), Vec::new());
+        for (name, object) in observed {
             if let Some(object) = read(object) {
-                own.push(object.clone());
-                observed.push((name.as_str(), object));
+                names.insert(object.to_string(), name.clone());
+                own.push(object);
             }
         }
-        let uid = composite.uid().text();
+        let (uid, mut seen) = (composite.uid().text(), BTreeSet::new());
         for object in found.iter().filter_map(read) {
-            if own
-                .iter()
-                .chain(&others)
-                .any(|it| object.is_same_object(it))
-            {
+            // An object comes once for each requirement that it meets.
+            let identity = object.to_string();
+            if names.contains_key(&identity) || !seen.insert(identity) {
                 continue;
             }
             let is_own = uid.is_some() && object.owners().any(|owner| owner.uid().text() == uid);
             if is_own { &mut own } else { &mut others }.push(object);
         }
         Self {
-            observed,
+            names,
             own: Inventory::new(own),
             others: Inventory::new(others),
         }
@@ -66,9 +66,8 @@ impl<'a> GivenObjects<'a> {
 
     /// Under a new name, Crossplane would delete an object and make it again.
     fn name_of(&self, object: &Manifest) -> String {
-        let mut observed = self.observed.iter();
-        match observed.find(|(_, it)| it.is_same_object(object)) {
-            Some((name, _)) => (*name).into(),
+        match self.names.get(&object.to_string()) {
+            Some(name) => name.clone(),
             None => object
                 .kind_and_name()
                 .replace(' ', "-")

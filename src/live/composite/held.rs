@@ -71,9 +71,7 @@ fn dangers_of_change(old: &FoundRelease, new: &FoundRelease) -> Report {
     for plan in compare_pools([old], [new]) {
         // Consent is for the whole change, so each of its reasons is told, and not only the gravest.
         for reason in &plan.reasons {
-            let mut alone = plan.clone();
-            (alone.impact, alone.reasons) = (reason.impact, vec![reason.clone()]);
-            alone.require_consent(false, &mut dangers);
+            plan.require_consent_for(reason, false, &mut dangers);
         }
     }
     dangers

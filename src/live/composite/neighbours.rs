@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::RequiredResource;
-use super::spec::place_of;
+use super::spec::with_places;
 use crate::base::findings::{Code, Report};
 use crate::base::kubernetes::{Kind, labels};
 use crate::model::request::{Request, Role};
@@ -40,7 +40,7 @@ pub(super) fn check_neighbours(
     others: &Inventory,
     report: &mut Report,
 ) {
-    for new in wanted {
+    for (new, place) in with_places(wanted, request) {
         let has_its_name = |other: &&Manifest| new.objects().any(|it| it.is_same_object(other));
         let mut pools = others.pools();
         let renderer = pools.find(|other| other.pool_name() == new.name());
@@ -48,7 +48,7 @@ pub(super) fn check_neighbours(
         if let Some(other) = taken.or(renderer.map(|found| &*found.release)) {
             let message = format!("{other} exists, and is no part of this composite");
             report
-                .error(Code::NotOurs, place_of(new, request), message)
+                .error(Code::NotOurs, place, message)
                 .help("a composite takes nothing over: delete that first, or leave it out here");
         }
     }

@@ -5,7 +5,7 @@ use crate::base::findings::{Code, Report};
 use crate::base::yaml::{EXACT_IN_A_FLOAT, Node, Path};
 use crate::model::contract::{Prices, Proxy};
 use crate::model::names::ProxyUrl;
-use crate::model::request::{Cluster, Request, Role};
+use crate::model::request::{Cluster, Request};
 use crate::rules::check::{Claims, Known, read_request};
 use crate::rules::manifest::{FoundRelease, Manifest};
 
@@ -87,18 +87,11 @@ fn check_namespace(composite: &Manifest, cluster: &Cluster, report: &mut Report)
     }
 }
 
-/// Where a release stands in the request, or has stood.
-pub(super) fn place_of(found: &FoundRelease, request: &Request) -> Path {
-    if let Role::Companion(companion) = found.role {
-        return companion.key().into();
-    }
-    let pools = Path::from("pools");
-    match request
-        .pool_names()
-        .iter()
-        .position(|it| it == found.name())
-    {
-        Some(index) => pools.index(index),
-        None => pools,
-    }
+/// Each of a request's composed releases, with the path of its block. Both are in one order.
+pub(super) fn with_places<'a>(
+    releases: &'a [FoundRelease],
+    request: &Request,
+) -> impl Iterator<Item = (&'a FoundRelease, Path)> {
+    let places = request.releases().into_iter().map(|it| it.path());
+    releases.iter().zip(places)
 }

@@ -77,10 +77,6 @@ fn fingerprint(round: &Reconciled) -> Option<String> {
     all.find_map(|it| Some(it.held_back.as_ref()?.fingerprint.clone()))
 }
 
-fn operator() -> Value {
-    json!({"chart": {"version": "1.3.0"}})
-}
-
 #[test]
 fn what_a_composite_cannot_hold_is_refused_at_its_field_whatever_it_allows() {
     let login = "http://nodes:hunter2@proxy.example.io:3128";

@@ -30,8 +30,9 @@ fn each_release_has_an_application_and_a_pool_goes_with_its_file_but_not_with_th
         let arguments = ["compose", "-", "--dir", text(&folder), "--prune"];
         gpu_pool(&arguments, it.request(changes)).ok();
     };
-    let operator = json!({"chart": {"version": "1.3.0"}});
-    compose(json!({"pools.1": pool("gpu-more"), "operator": operator, "release.dependsOn": true}));
+    compose(
+        json!({"pools.1": pool("gpu-more"), "operator": operator(), "release.dependsOn": true}),
+    );
     let secret = "kind: Secret\nmetadata: {name: login, namespace: org-set}\nsops: {}\n";
     std::fs::write(folder.join("login-secret.enc.yaml"), secret).unwrap();
     let commit = repository.commit();
@@ -51,7 +52,7 @@ fn each_release_has_an_application_and_a_pool_goes_with_its_file_but_not_with_th
     await_health(&names[1], "Progressing");
 
     // The set sees the commit first, and must not take the Application away from under its pool.
-    compose(json!({"operator": operator, "release.dependsOn": true}));
+    compose(json!({"operator": operator(), "release.dependsOn": true}));
     repository.commit();
     let asked = json!({"argocd.argoproj.io/application-set-refresh": "true"});
     patch(

@@ -26,16 +26,11 @@ fn health_of(object: &Value) -> &'static str {
 }
 
 fn health_in(state: &str, changes: Value) -> &'static str {
-    let recorded = recorded(state);
-    let health = |mut object: Value| {
-        let then = recorded.iter().find(|it| it["kind"] == object["kind"])?;
-        object["status"] = then["status"].clone();
-        for part in ["metadata", "spec"] {
-            for (key, value) in then[part].as_object().into_iter().flatten() {
-                object[part][key] = value.clone();
-            }
-        }
-        Some(health_of(&edited(object, changes.clone())))
+    let health = |object| {
+        Some(health_of(&edited(
+            in_state(object, state)?,
+            changes.clone(),
+        )))
     };
     let both = objects(&composed(&request(json!({})))).into_iter();
     let rank = |health: &&str| RANKS.iter().position(|it| it == health);

@@ -8,10 +8,6 @@ use crate::installation::Installation;
 use crate::rig::*;
 use crate::support::*;
 
-fn operator() -> Value {
-    json!({"chart": {"version": "1.3.0"}})
-}
-
 struct Delivery {
     it: Installation,
     repository: Repository,
