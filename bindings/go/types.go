@@ -1578,6 +1578,8 @@ type PoolPreview struct {
 	ChartVersion string `json:"chartVersion"`
 	// The image that its nodes boot.
 	MachineImage string `json:"machineImage"`
+	// The zones that it is held to. With none, the tool takes the model cache's, or else all.
+	Zones []string `json:"zones"`
 	// Its OCIRepository and HelmRelease, and never a Secret.
 	Manifests []Object `json:"manifests"`
 	// The same as YAML.
@@ -1703,6 +1705,8 @@ type Preview struct {
 	Note string `json:"note"`
 	// The pool's sizes, with their prices.
 	Sizes []SizeRow `json:"sizes"`
+	// Those of them that the pool's limits admit.
+	Launchable []string `json:"launchable"`
 	// Which of them hosts each preset. It has no rows while no node can launch.
 	PresetFit PresetFit `json:"presetFit"`
 	// The pool. It is absent if a finding is an error, or if no image is known.

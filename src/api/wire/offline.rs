@@ -33,11 +33,18 @@ pub struct FileJson {
     /// Whether it was found by searching a folder. Unrelated content in such a file is no error.
     #[serde(default)]
     pub discovered: bool,
+    /// The JavaScript package sets it in the place of content that is past the limit.
+    #[serde(default, skip_serializing, rename = "tooLarge")]
+    #[schemars(skip)]
+    pub too_large: bool,
 }
 
 impl FileJson {
     /// `None` if the content is not base64.
     pub fn into_source(self) -> Option<Source> {
+        if self.too_large {
+            return Some(Source::too_large(&self.name));
+        }
         let source = Source::new(
             self.name,
             STANDARD.decode(self.content.unwrap_or_default()).ok()?,
@@ -235,6 +242,7 @@ impl From<repository::Needs> for NeedsJson {
             name,
             content: Some(STANDARD.encode::<Vec<u8>>(content)),
             discovered: false,
+            too_large: false,
         };
         let builds = needs.builds.into_iter().map(|build| BuildJson {
             id: build.id,

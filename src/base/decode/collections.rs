@@ -1,7 +1,7 @@
 //! Lists and maps that keep their sound items when others are refused.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -46,10 +46,10 @@ impl<T> List<T> {
         if self.items.len() < 2 {
             return;
         }
-        let mut seen = BTreeMap::new();
+        let mut seen = BTreeSet::new();
         for (index, item) in self.indexed() {
-            if let Some(earlier) = seen.insert(name(item), index) {
-                let message = format!("{} is already item {earlier}", quoted(name(item)));
+            if !seen.insert(name(item)) {
+                let message = format!("{} is listed more than once", quoted(name(item)));
                 report
                     .error(Code::DuplicateItem, at.index(index), message)
                     .help("list it once");
@@ -82,7 +82,7 @@ impl<T: Decode> Decode for List<T> {
                 node,
                 at,
                 "a list",
-                "write `[first, second]`, or one `- item` a line",
+                "give a list, such as `[first, second]`",
             );
         };
         let mut list = Self::default();

@@ -126,15 +126,21 @@ impl Decoder {
         match &node.data {
             Data::Text(text) => Some(text.clone()),
             Data::Bare(text) if !keeps_spelling && type_as_helm(text) != Typed::Text => {
-                self.wrong_type(node, at, "text", "put the value in double quotes")
+                let help = self
+                    .dialect
+                    .help("give it as text", "put the value in double quotes");
+                self.wrong_type(node, at, "text", help)
             }
             Data::Bare(text) if !text.is_empty() => Some(text.clone()),
-            _ => self.wrong_type(
-                node,
-                at,
-                "text",
-                "write one value, in quotes if it starts with punctuation",
-            ),
+            _ => {
+                let in_file = "write one value, in quotes if it starts with punctuation";
+                self.wrong_type(
+                    node,
+                    at,
+                    "text",
+                    self.dialect.help("give one value", in_file),
+                )
+            }
         }
     }
 
@@ -176,9 +182,8 @@ impl Decoder {
             }
             Typed::Float(value) if value.fract() == 0.0 => Some(value as i64),
             _ => {
-                // Whoever types into a form has written no quotes.
                 let help = match node.text().map(str::parse::<i64>) {
-                    Some(Ok(_)) => "write it without quotes",
+                    Some(Ok(_)) => "give it as a number, not as text",
                     _ => "write digits only",
                 };
                 self.wrong_type(node, at, "a whole number", help)
@@ -190,7 +195,10 @@ impl Decoder {
         if node.is_map() {
             Some(node.entries())
         } else {
-            self.wrong_type(node, at, "a map", "write `key: value` pairs")
+            let help = self
+                .dialect
+                .help("give an object", "write `key: value` pairs");
+            self.wrong_type(node, at, "a map", help)
         }
     }
 
@@ -287,7 +295,7 @@ impl Decode for bool {
                 node,
                 at,
                 "a boolean",
-                "write `true` or `false`, without quotes",
+                "give `true` or `false`, and not as text",
             ),
         }
     }

@@ -59,6 +59,14 @@ impl Dialect {
         self.scalars == Scalars::AsHelm
     }
 
+    /// Advice on YAML's syntax helps only someone who has written the YAML.
+    pub fn help<'a>(&self, for_argument: &'a str, for_file: &'a str) -> &'a str {
+        match self.scalars {
+            Scalars::Parsed => for_argument,
+            Scalars::AsWritten | Scalars::AsHelm => for_file,
+        }
+    }
+
     /// Whether the value is only known once another tool has filled it in.
     pub fn is_variable(&self, node: &Node) -> bool {
         self.has_variables

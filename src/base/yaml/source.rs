@@ -47,10 +47,7 @@ impl Source {
         let content = content.as_ref();
         let (decoded, encoding, is_malformed) = UTF_8.decode(content);
         let text = if content.len() > Self::MAX_BYTES {
-            Err(ParseError::limit(
-                "the file is larger than 16 MiB",
-                Span::default(),
-            ))
+            Err(too_large())
         } else {
             whole_text(&decoded, is_malformed, encoding)
         };
@@ -61,6 +58,15 @@ impl Source {
             encoding,
             has_byte_order_mark: Encoding::for_bom(content).is_some(),
             discovered: false,
+        }
+    }
+
+    /// Stands for a named file of more than [`MAX_BYTES`](Self::MAX_BYTES) that was not read.
+    pub(crate) fn too_large(name: &str) -> Self {
+        Self {
+            text: Err(too_large()),
+            // Like any content with a NUL, it may say anything.
+            ..Self::new(name, [0])
         }
     }
 
@@ -198,6 +204,10 @@ impl fmt::Debug for Source {
             .field("name", &self.name)
             .finish_non_exhaustive()
     }
+}
+
+fn too_large() -> ParseError {
+    ParseError::limit("the file is larger than 16 MiB", Span::default())
 }
 
 fn whole_text(

@@ -9,7 +9,8 @@ use crate::model::request::Request;
 use crate::rules::check::decode_request;
 
 /// Reads the facts of one cluster from its request, such as a snapshot. The `cluster` block is
-/// enough. Credentials are taken out, and the image for new pools is filled in from the pools.
+/// enough. Credentials are taken out, and the region and the image for new pools are filled in
+/// from the pools.
 ///
 /// # Errors
 ///
@@ -47,6 +48,7 @@ pub fn read_facts(file: &Source) -> Result<Facts, Findings> {
     let mut facts = Facts::from(request);
     facts.known.has_credentials = Optional::from(had_credentials.then_some(true));
     facts.known.machine_image = facts.known.image_for_new_pools().cloned().into();
+    facts.known.cluster.value.region = facts.known.region();
     Ok(facts)
 }
 

@@ -136,7 +136,7 @@ fn check_region(
                 REGION,
                 format!("the cluster lies in {live}, not in {stated}"),
             )
-            .help(format!("write {live}, or leave the key out"));
+            .help(format!("write {live}, or leave it out"));
     }
     if surroundings.region.is_none() && state.cluster.is_some() {
         let message = "the AWSCluster is missing, forbidden or has no region, so the sizes are \

@@ -74,7 +74,7 @@ fn check_owner_api_version(
             "the server does not serve this version, so the objects would outlive the cluster";
         report
             .error(Code::InvalidValue, "cluster.ownerApiVersion", message)
-            .help("leave the key out");
+            .help("leave it out");
     }
     Ok(())
 }

@@ -5,10 +5,10 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::base::decode::{Decoder, Dialect, Field, record};
+use crate::base::decode::{Decoder, Dialect, Field, Optional, record};
 use crate::base::findings::Report;
 use crate::base::yaml::{At, Node, Span};
-use crate::model::names::MachineImage;
+use crate::model::names::{MachineImage, Region};
 use crate::model::request::{Cluster, Operator, Pool, Release, Request, RequestAllowance, Serving};
 
 /// The start of the path of each finding about the facts.
@@ -68,6 +68,14 @@ impl ClusterFacts {
             .iter()
             .filter_map(|pool| pool.machine_image.get());
         images.max_by_key(|image| image.kubernetes_version().triple())
+    }
+
+    /// Where the cluster does not name its region, the zones of its pools tell it.
+    pub(crate) fn region(&self) -> Optional<Region> {
+        match &self.cluster().region {
+            Optional::Unset => self.installed().surroundings().region.into(),
+            given => given.clone(),
+        }
     }
 
     pub(crate) fn pools_have_secrets(&self) -> bool {

@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use crate::base::findings::Findings;
 use crate::compose::objects::Object;
 use crate::compose::sizes::PresetFit;
-use crate::model::contract::{PoolSummary, SizeRow};
-use crate::model::names::{ChartVersion, Digest, MachineImage, Region};
+use crate::model::contract::{PoolSummary, Size, SizeRow};
+use crate::model::names::{ChartVersion, Digest, MachineImage, Region, Zone};
 
 /// What can be told of a call of `create_node_pool` without its cluster.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -24,6 +24,8 @@ pub struct Preview {
     pub region: Option<Region>,
     /// The pool's sizes, with their prices.
     pub sizes: Vec<SizeRow>,
+    /// Those of them that the pool's limits admit.
+    pub launchable: Vec<Size>,
     /// Which of them hosts each preset. It has no rows while no node can launch.
     pub preset_fit: PresetFit,
     /// The pool. It is absent if a finding is an error, or if no image is known.
@@ -45,6 +47,8 @@ pub struct PoolPreview {
     pub chart_digest: Option<Digest>,
     /// The image that its nodes boot.
     pub machine_image: MachineImage,
+    /// The zones that it is held to. With none, the tool takes the model cache's, or else all.
+    pub zones: Vec<Zone>,
     /// Its OCIRepository and HelmRelease, and never a Secret.
     #[schemars(with = "Vec<Map<String, Value>>")]
     pub manifests: Vec<Object>,

@@ -162,7 +162,7 @@ fn report_null(path: Path, report: &mut Report) {
             "null removes the chart's default, unless Pulumi or a client-side apply drops it first";
         report.warning(Code::ExplicitNull, path, message)
     };
-    draft.help("give a value, or leave the key out");
+    draft.help("give a value, or leave it out");
 }
 
 fn warn_of_remaining_gpu_limit(document: &Node, contract: &Contract, report: &mut Report) {

@@ -29,7 +29,7 @@ text_type! {
 fn digest(text: &str) -> Validity {
     let is_hex =
         |hex: &str| hex.len() == 64 && hex.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
-    let help = "write `sha256:` and 64 lower-case hexadecimal digits, or leave the key out and \
+    let help = "write `sha256:` and 64 lower-case hexadecimal digits, or leave it out and \
                 pin the chart";
     require(
         text.strip_prefix("sha256:").is_some_and(is_hex),

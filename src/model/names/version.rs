@@ -63,9 +63,7 @@ fn chart_version(text: &str) -> Validity {
     if text.strip_prefix('v').is_some_and(is_exact) {
         Err(invalid("drop the `v`: the registry's tags have none"))
     } else if text.contains('@') {
-        Err(invalid(
-            "write the version alone; the digest has a key of its own",
-        ))
+        Err(invalid("write the version alone, without the digest"))
     } else if is_exact(&text.replace('_', "+")) {
         Err(invalid(
             "write `+` before build metadata, in at most 128 characters",

@@ -178,7 +178,7 @@ fn surprise_in_scalar(node: &Node) -> Option<InvalidValue> {
         return Some(InvalidValue::new(
             Code::ExplicitNull,
             message,
-            "give a value, or leave the key out",
+            "give a value, or leave it out",
         ));
     }
     let Data::Bare(written) = &node.data else {

@@ -114,7 +114,7 @@ impl Release {
                     "release.managedBy",
                     "the manager is empty",
                 )
-                .help("name one, or leave the key out");
+                .help("name one, or leave it out");
         }
         if self.suspend.is_on() {
             Self::warn_of_suspension("release.suspend", report);

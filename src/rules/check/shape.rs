@@ -131,7 +131,7 @@ fn fault_in(text: &str, shape: FieldShape) -> Option<InvalidValue> {
         FieldShape::Text(shortest, _) if text.len() < shortest => Some(InvalidValue::new(
             Code::InvalidValue,
             "it must not be empty",
-            "give a value, or leave the key out",
+            "give a value, or leave it out",
         )),
         FieldShape::Text(_, longest) if text.chars().count() > longest => {
             let message = format!("it is longer than {longest} characters");

@@ -24,10 +24,13 @@ fn another(changes: Value) -> Value {
     edited(json!({"name": "gpu-new"}), changes)
 }
 
-/// Without the warnings about what one side has not seen, such as the nodes, or that a pool exists.
+/// Without the warnings about what one side has not seen, such as the nodes, or that a pool exists,
+/// and without an allowed replacement, which the tool tells in its plan.
 fn comparable(findings: &Findings) -> BTreeSet<String> {
     let one_sided = [Code::NotSeen, Code::AlreadyInstalled, Code::MayReplaceNodes];
-    let is_shared = |it: &&Finding| !one_sided.contains(&it.code);
+    let is_shared = |it: &&Finding| {
+        !one_sided.contains(&it.code) && (it.is_error() || it.code != Code::ReplacesNodes)
+    };
     let line = |it: &Finding| format!("{} {} {}: {}", it.severity, it.code, it.path, it.message);
     findings.iter().filter(is_shared).map(line).collect()
 }
@@ -172,23 +175,82 @@ fn without_an_image_the_arguments_are_checked_and_no_pair_is_made_up() {
 }
 
 #[test]
-fn text_for_a_number_is_told_of_quotes_only_if_they_are_the_fault() {
-    let said = |typed: &str| {
-        let seen = preview(another(json!({"maxGpus": typed})), &facts(json!({})));
-        format!(
-            "{}; {}",
-            seen.findings[0].message,
-            seen.findings[0].help.as_ref().unwrap()
-        )
+fn no_fault_of_an_argument_is_explained_in_the_words_of_a_file() {
+    let values = json!([4, -1, 1.5, "4", "true", "x y", true, [], [null], [4], {"a": 1},
+                        ["xlarge", "xlarge"], ["eu-central-1a", "eu-central-1a"], "0.8.0@sha256:aa"]);
+    let keys = [
+        "name",
+        "accelerator",
+        "sizes",
+        "maxGpus",
+        "zones",
+        "prewarm",
+        "chartVersion",
+        "allow",
+    ];
+    let mut calls = vec![json!({"prewarm": true, "chartVersion": "0.3.1"})];
+    for key in keys {
+        calls.extend(values.as_array().unwrap().iter().map(|it| json!({key: it})));
+    }
+    let mut said = BTreeSet::new();
+    for changes in calls {
+        let seen = preview(another(changes), &facts(json!({})));
+        said.extend(
+            seen.findings
+                .iter()
+                .map(|it| format!("{}; {:?}", it.message, it.help)),
+        );
+    }
+    assert!(said.len() > 40, "{said:#?}");
+    said.retain(|it| {
+        ["key", "quote", "item", " line", "file"]
+            .iter()
+            .any(|word| it.contains(word))
+    });
+    assert_eq!(said, BTreeSet::new());
+}
+
+#[test]
+fn a_replacement_that_is_allowed_stays_as_a_warning() {
+    let change = |is_allowed: bool| {
+        let arguments = json!({"accelerator": "nvidia-t4", "allowNodeReplacement": is_allowed});
+        let seen = preview(arguments, &facts(json!({})));
+        let mut findings = brief(&seen.findings);
+        findings.retain(|it| it.contains("replaces-nodes"));
+        (findings, seen.pool.is_some())
     };
     assert_eq!(
-        said("four"),
-        "expected a whole number, found text; write digits only"
+        change(false),
+        (vec!["error replaces-nodes name".into()], false)
     );
     assert_eq!(
-        said("4"),
-        "expected a whole number, found text; write it without quotes"
+        change(true),
+        (vec!["warning replaces-nodes name".into()], true)
     );
+}
+
+#[test]
+fn it_tells_the_zones_that_a_pool_keeps_and_the_sizes_that_can_launch() {
+    let pinned = facts(json!({"pools.0.zones": ["eu-central-1b"]}));
+    let seen = preview(
+        json!({"sizes": ["48xlarge", "xlarge"], "zones": []}),
+        &pinned,
+    );
+    assert_eq!(json!(seen.launchable), json!(["xlarge"]));
+    assert_eq!(json!(seen.pool.unwrap().zones), json!(["eu-central-1b"]));
+}
+
+#[test]
+fn a_files_facts_have_the_region_that_its_pools_tell() {
+    let region = |changes| {
+        let facts = read_facts(&source(request(changes))[0]).unwrap();
+        json!(facts)["cluster"]["region"].clone()
+    };
+    assert_eq!(
+        region(json!({"pools.0.zones": ["eu-west-1a"]})),
+        "eu-west-1"
+    );
+    assert_eq!(region(json!({})), json!(null));
 }
 
 #[test]

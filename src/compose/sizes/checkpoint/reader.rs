@@ -70,7 +70,10 @@ fn config_among(files: &[ModelFile]) -> Option<&ModelFile> {
 
 /// The one object that a JSON file holds.
 fn document(file: &ModelFile) -> Result<(Source, Node), Findings> {
-    let source = Source::new(&file.name, &file.content);
+    let source = match file.size > Source::MAX_BYTES as u64 {
+        true => Source::too_large(&file.name),
+        false => Source::new(&file.name, &file.content),
+    };
     let mut report = Report::default();
     match source.documents(0).as_deref() {
         Ok([only]) if only.is_map() => return Ok((source, only.clone())),

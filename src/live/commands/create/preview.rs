@@ -6,7 +6,7 @@ use crate::base::decode::{Field, List};
 use crate::base::findings::{Code, Report};
 use crate::base::yaml::{At, Path, Source};
 use crate::compose::Composition;
-use crate::gitops::plan::compare_pools;
+use crate::gitops::plan::{Impact, compare_pools};
 use crate::live::commands::pool_draft::draft_pool;
 use crate::live::commands::pool_facts::PoolFacts;
 use crate::live::commands::pulled::Charts;
@@ -14,7 +14,7 @@ use crate::live::commands::snapshot::without_credentials;
 use crate::live::inputs::{ClusterFacts, CreateArguments, FACTS};
 use crate::live::{Arguments, Facts, PoolPreview, Preview};
 use crate::model::contract::rules::check_release_of_cluster;
-use crate::model::contract::{Prices, SizeRow, Surroundings};
+use crate::model::contract::{Capacity, Prices, SizeRow, Surroundings};
 use crate::model::names::Region;
 use crate::model::request::{Cluster, Request, ValuesReference};
 use crate::rules::check::Known;
@@ -78,6 +78,9 @@ pub fn preview_node_pool(
     let (sizes, preset_fit) = sizes_and_fit(pool, cluster, market, &mut report);
     warn_of_unknown_offerings(cluster, region.as_ref(), &sizes, &mut report);
 
+    let capacity = Capacity::of(&pool.values(cluster), &pool.contract());
+    let launchable = capacity.iter().flat_map(Capacity::launchable).collect();
+
     let has_image = pool.machine_image.get().is_some();
     let is_sound = |report: &Report| has_image && !faults.has_errors() && !report.has_errors();
     if let Some(before) = before.as_ref().filter(|_| is_sound(&report)) {
@@ -92,6 +95,7 @@ pub fn preview_node_pool(
         note: NOTE.into(),
         region,
         sizes,
+        launchable,
         preset_fit,
         pool: pool.flatten(),
     }
@@ -139,7 +143,7 @@ fn draft(
             let message = "the facts name no machine image, so the pool cannot be composed";
             report
                 .warning(Code::NotSeen, "pools[0].machineImage", message)
-                .help_with_image("add `machineImage`");
+                .help_with_image("name one");
         }
         if facts.pools_have_secrets() {
             let secret = draft.pool.name().values_secret(facts.cluster().name());
@@ -147,10 +151,7 @@ fn draft(
                 List::from_iter([ValuesReference::to_credentials(secret)]).into();
         }
     }
-    // The cluster's other pools tell its region, before this one's zones do.
-    if !draft.cluster.region.is_given() {
-        draft.cluster.region = facts.installed().surroundings().region.into();
-    }
+    draft.cluster.region = facts.region();
     (draft.request(), draft.before)
 }
 
@@ -208,12 +209,13 @@ fn warn_of_unknown_offerings(
 }
 
 fn check_change(new: &CreateArguments, before: &Request, after: &Request, report: &mut Report) {
-    if new.allow_node_replacement.is_on() {
-        return;
-    }
     let releases = |request| Inventory::new(Composition::unchecked([request]).manifests()).releases;
     for pool in compare_pools(&releases(before), &releases(after)) {
         pool.require_consent(false, report);
+        // The tool's plan tells what was consented to. A preview has none, so a warning does.
+        if new.allow_node_replacement.is_on() && pool.impact == Impact::ReplacesNodes {
+            report.allow([Code::ReplacesNodes]);
+        }
     }
     // That needs consent only on a pool that has nodes, which the facts do not tell.
     report.allow([Code::MayReplaceNodes]);
@@ -242,6 +244,7 @@ fn composed(request: &Request, around: &Surroundings, prices: &Prices) -> Option
         chart_version: pool.chart().version().clone(),
         chart_digest: pool.chart().digest().cloned(),
         machine_image: pool.machine_image().clone(),
+        zones: pool.zones().to_vec(),
         yaml: composition.to_yaml(),
         manifests: composition.objects,
     })

@@ -27,7 +27,7 @@ pub(super) fn check(
         if sizes.was_empty() {
             report
                 .error(Code::NoNodeFits, SIZES, "the list of sizes is empty")
-                .help("list a size, or leave the key out");
+                .help("list a size, or leave it out");
         }
     }
     let candidates = pool.effective_sizes(contract);

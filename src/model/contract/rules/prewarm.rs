@@ -29,7 +29,7 @@ pub(super) fn check(
                 Key::PrewarmPriority.path(),
                 "the placeholder needs a PriorityClass",
             )
-            .help("name one, or leave the key out");
+            .help("name one, or leave it out");
     }
     for (key, text) in [
         (Key::PrewarmPriority, prewarm.priority_class_name.text()),
@@ -48,7 +48,7 @@ pub(super) fn check(
                        its GPU";
         report
             .warning(Code::DoubtfulValue, Key::PrewarmPriority.path(), message)
-            .help("name a class with a negative value, or leave the key out");
+            .help("name a class with a negative value, or leave it out");
     }
     check_chart(contract, report);
 }

@@ -86,7 +86,7 @@ pub(super) fn check_keys(values: &Values, contract: &Contract, report: &mut Repo
         );
         report
             .error(Code::KeyNotInChart, path, message)
-            .help("remove the key, or pin a chart version that has it");
+            .help("leave it out, or pin a chart version that has it");
     }
 }
 
