@@ -2,7 +2,7 @@
 import { expect } from "@playwright/test";
 import type { Composer } from "../src/index.js";
 import { test } from "../test/support/form.js";
-import { fixture } from "../test/support/rust.js";
+import { fixture, MODEL_CONFIG } from "../test/support/rust.js";
 
 /** The exports of `example/probe.ts`. */
 interface Probe {
@@ -26,7 +26,17 @@ const CASES = [
     faults: 0,
     edits: [{ request: fixture("production.yaml").content }, { name, preset: "chat-8b" }],
   },
+  {
+    label: "a model of the user's own",
+    faults: 0,
+    edits: [{ name, preset: "config.json", config: MODEL_CONFIG, weights: "15" }],
+  },
   { label: "a pool that exists", faults: 0, edits: [{ name: "embeddings" }] },
+  {
+    label: "a pool that exists, changed for a preset",
+    faults: 0,
+    edits: [{ name: "embeddings" }, { preset: "chat-8b" }],
+  },
 ];
 
 for (const { label, faults, edits } of CASES) {

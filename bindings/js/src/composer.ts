@@ -1,7 +1,7 @@
 import type { Core, Outcome } from "./core.js";
-import { encodeFile, type EncodedFile, type SourceFile } from "./files.js";
+import { encodeFile, encodeFiles, type EncodedFile, type SourceFile } from "./files.js";
 import { toJson } from "./json.js";
-import type { ModelSource } from "./model.js";
+import { encodeModelFiles, type ModelSource } from "./model.js";
 import type * as api from "./types.js";
 
 /** One request, or files of YAML or JSON. */
@@ -75,7 +75,7 @@ export class Composer {
     return this.#core.run("previewNodePool", {
       arguments: toolArguments,
       facts,
-      presets: presets.map(encodeFile),
+      presets: encodeFiles(presets),
       prices: this.#prices,
     }) as api.Preview;
   }
@@ -98,7 +98,7 @@ export class Composer {
    * composer.sizes({ region: "eu-central-1", model: { weightsGiB: 9, overheadGiB: 6 } });
    */
   sizes(query: api.SizeQuery = {}, presets: readonly SourceFile[] = []): Outcome<api.Sizes> {
-    const args = { query, presets: presets.map(encodeFile), prices: this.#prices };
+    const args = { query, presets: encodeFiles(presets), prices: this.#prices };
     return this.#core.attempt("sizes", args);
   }
 
@@ -110,8 +110,11 @@ export class Composer {
    * const query = { region: "eu-central-1", model: { weightsGiB: 15, context: 8192 } };
    * composer.sizesForModel(query, [{ name: "config.json", content: text }]);
    */
-  sizesForModel(query: api.SizeQuery, files: readonly ModelSource[]): Outcome<api.Sizes> {
-    const modelFiles = files.map((file) => ({ ...encodeFile(file), size: file.size }));
+  sizesForModel(
+    query: Unchecked<api.SizeQuery>,
+    files: readonly ModelSource[],
+  ): Outcome<api.Sizes> {
+    const modelFiles = encodeModelFiles(files);
     return this.#core.attempt("sizes", { query, modelFiles, prices: this.#prices });
   }
 
@@ -149,9 +152,9 @@ export class Composer {
    * Finds every fault in requests or manifests, and says how many pools it has seen. A pool that
    * needs a build by kustomize or Flux is `cannot-tell`.
    */
-  check(input: Input, { allow }: ReviewOptions = {}): api.Verdict {
+  check(input: Input, options?: ReviewOptions): api.Verdict {
     const repository = { files: filesOf(input) };
-    const args = { repository, allow, prices: this.#prices };
+    const args = { repository, allow: options?.allow, prices: this.#prices };
     return this.#core.run("checkRepository", args) as api.Verdict;
   }
 
@@ -162,11 +165,11 @@ export class Composer {
    * @example
    * composer.plan([], request); // A plan from nothing.
    */
-  plan(before: Input, after: Input, { allow }: ReviewOptions = {}): Outcome<api.PlanResult> {
+  plan(before: Input, after: Input, options?: ReviewOptions): Outcome<api.PlanResult> {
     return this.#core.attempt("planRepositories", {
       old: { files: filesOf(before) },
       new: { files: filesOf(after) },
-      allow,
+      allow: options?.allow,
       prices: this.#prices,
     });
   }
@@ -183,6 +186,6 @@ export class Composer {
 }
 
 function filesOf(input: Input): EncodedFile[] {
-  if (Array.isArray(input)) return input.map(encodeFile);
+  if (Array.isArray(input)) return encodeFiles(input);
   return [encodeFile({ name: "", content: toJson(input) })];
 }

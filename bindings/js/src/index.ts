@@ -5,7 +5,7 @@ import { loadWith, type LoadOptions } from "./load.js";
 export type { Composer, Input, JsonSchema, ReviewOptions, Unchecked } from "./composer.js";
 export type { Outcome } from "./core.js";
 export { AbortedError, InvalidArgumentError } from "./errors.js";
-export type { SourceFile } from "./files.js";
+export { MOST_FILE_BYTES, type SourceFile } from "./files.js";
 export type { LoadOptions } from "./load.js";
 export { readModelFile, type ModelSource } from "./model.js";
 export type * from "./types.js";

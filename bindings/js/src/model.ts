@@ -1,3 +1,5 @@
+import { InvalidArgumentError } from "./errors.js";
+import { base64, bytesOf, checkedFile, checkedList, MOST_FILE_BYTES } from "./files.js";
 import type { SourceFile } from "./files.js";
 
 /** One file of a model's folder, of which the content may be only the start. */
@@ -6,6 +8,7 @@ export interface ModelSource extends SourceFile {
   size?: number;
 }
 
+/** The largest index or header that is read. */
 const MOST_JSON_BYTES = 64 << 20;
 /** This much shows whether a file is Git LFS's pointer to the real one. */
 const START_BYTES = 1024;
@@ -17,13 +20,32 @@ const START_BYTES = 1024;
  * const files = await Promise.all(dropped.map((file) => readModelFile(file.name, file)));
  */
 export async function readModelFile(name: string, blob: Blob): Promise<ModelSource> {
-  const start = async (length: number) => blob.slice(0, length).arrayBuffer();
-  let length = START_BYTES;
-  if (/(config|index)\.json$/i.test(name)) {
-    length = MOST_JSON_BYTES;
-  } else if (/\.safetensors$/i.test(name) && blob.size >= 8) {
-    const headerBytes = Number(new DataView(await start(8)).getBigUint64(0, true));
-    if (headerBytes <= MOST_JSON_BYTES) length = 8 + headerBytes;
+  if (typeof name !== "string" || !(blob instanceof Blob)) {
+    throw new InvalidArgumentError("a model's file is read from a name and a Blob");
   }
-  return { name, size: blob.size, content: new Uint8Array(await start(length)) };
+  const start = async (length: number) => new Uint8Array(await blob.slice(0, length).arrayBuffer());
+  const content = await start(bytesToRead(name, blob.size, await start(8)));
+  return { name, size: blob.size, content };
+}
+
+/** Of a large file, such as a whole shard of weights, only what is looked at is copied. */
+export function encodeModelFiles(files: readonly ModelSource[]): object[] {
+  return checkedList(files).map((file) => {
+    const { name, content, size } = checkedFile(file);
+    const isLarge = content.length > MOST_FILE_BYTES;
+    const length = isLarge ? bytesToRead(name, content.length, content) : undefined;
+    const bytes = bytesOf(name, content.slice(0, length));
+    return { name, content: base64(bytes), size: size ?? Math.max(content.length, bytes.length) };
+  });
+}
+
+/** A file that is past its limit is refused by its size, so its start is enough. */
+function bytesToRead(name: string, size: number, start: string | Uint8Array): number {
+  if (/config\.json$/i.test(name) && size <= MOST_FILE_BYTES) return size;
+  if (/index\.json$/i.test(name) && size <= MOST_JSON_BYTES) return size;
+  if (/\.safetensors$/i.test(name) && size >= 8 && typeof start !== "string") {
+    const header = Number(new DataView(start.buffer, start.byteOffset).getBigUint64(0, true));
+    if (header <= MOST_JSON_BYTES) return 8 + header;
+  }
+  return START_BYTES;
 }

@@ -1,7 +1,7 @@
 // The form by keyboard, by screen reader and on a phone.
 import { expect, type Page } from "@playwright/test";
 import axe from "axe-core";
-import { test } from "./support/form.js";
+import { BARE, IMAGE, IRELAND, PASTED, test } from "./support/form.js";
 
 async function violations(page: Page): Promise<string[]> {
   await page.evaluate(axe.source);
@@ -11,7 +11,9 @@ async function violations(page: Page): Promise<string[]> {
 
 /** Where each control and section lies on the page. */
 function layout(page: Page): Promise<number[][]> {
-  const parts = page.locator("section, fieldset, thead th, .field [id], .actions, button");
+  const parts = page.locator(
+    "section, fieldset, thead th, .field [id]:not(.notes), .beside, .actions, button",
+  );
   return parts.evaluateAll((elements) =>
     elements.map((element) => {
       const { x, y, width, height } = element.getBoundingClientRect();
@@ -72,10 +74,14 @@ for (const { width, colorScheme } of SCREENS) {
         () => form.makeThreeFaults(),
         () => form.field("Zones").fill("a b c d e f g h ".repeat(4) + "x".repeat(300)),
         () => form.field("Preset to serve").selectOption("Reasoner, 400B"),
-        () => form.field("Region").fill("eu-west-1"),
-        () => form.field("Accelerator").selectOption("nvidia-t4"),
+        () => form.field("Fill from").selectOption(IRELAND),
+        () => form.field("Maximum GPUs").fill(""),
+        () => form.choice("not-offered").check(),
+        () => form.field("Name").fill("notebooks"),
+        () => form.field("Accelerator").selectOption("nvidia-a10g"),
+        () => form.field("Fill from").selectOption(PASTED),
+        () => form.field("Request").fill(BARE),
         () => form.field("Region").fill("eu-"),
-        () => form.field("Fill from").selectOption("A pasted request"),
         () => form.button("Review").click(),
       ];
       for (const edit of edits) {
@@ -86,15 +92,47 @@ for (const { width, colorScheme } of SCREENS) {
       expect(await violations(page)).toEqual([]);
     });
 
+    test("all that can be touched is 44 pixels high", async ({ form, page }) => {
+      const lowest = () =>
+        page
+          .locator("input, select, textarea, button")
+          .evaluateAll((all) => Math.min(...all.map((it) => it.getBoundingClientRect().height)));
+      await form.field("Fill from").selectOption(IRELAND);
+      await form.field("Name").fill("gpu-chat");
+      await form.field("Preset to serve").selectOption("A model of your own");
+      await form.field("Weights in GiB").fill("15");
+      await form.choice("not-offered").check();
+      expect(await lowest()).toBe(44);
+      await form.reviewedArguments();
+      expect(await lowest()).toBe(44);
+    });
+
+    test("the names of many pools are all there to read", async ({ form, page }) => {
+      const names = Array.from({ length: 12 }, (_, index) => `gpu-pool-number-${String(index)}`);
+      const pools = names.map((name) => ({
+        name,
+        machineImage: IMAGE,
+        chart: { version: "0.8.0" },
+      }));
+      await form.field("Request").fill(`${BARE}pools: ${JSON.stringify(pools)}`);
+      const list = page.getByText(names.join(", "));
+      const overflow = (it: Element) => [
+        it.scrollWidth - it.clientWidth,
+        it.scrollHeight - it.clientHeight,
+      ];
+      expect(await list.evaluate(overflow)).toEqual([0, 0]);
+    });
+
     test("axe finds nothing in the form, its findings or the review", async ({ form, page }) => {
       expect(await violations(page)).toEqual([]);
       await form.makeThreeFaults();
-      await form.field("Region").fill("eu-west-1");
-      await form.field("Preset to serve").selectOption("Coder, 32B in FP8");
+      await form.field("Fill from").selectOption(IRELAND);
+      await form.field("Preset to serve").selectOption("A model of your own");
+      await form.field("Weights in GiB").fill("15");
       expect(await violations(page)).toEqual([]);
       await form.capture(`faults-${String(width)}`);
 
-      await page.reload();
+      await form.field("Fill from").selectOption({ index: 0 });
       await form.field("Name").fill("embeddings");
       await form.field("Preset to serve").selectOption("Chat, 8B");
       await form.size("g6.xlarge").check();

@@ -2,10 +2,8 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import type { Verdict } from "../src/index.js";
-import { test } from "./support/form.js";
+import { BARE, IMAGE, IRELAND, NO_REGION, test } from "./support/form.js";
 import { fixture, FIXTURES, gpuPool, gpuPoolJson } from "./support/rust.js";
-
-const IMAGE = "flatcar-stable-4593.2.4-kube-1.34.10-tooling-1.33.1-gs";
 
 test("a good pool has its ceiling, its arguments and the pair of Rust", async ({ form, page }) => {
   const requests: string[] = [];
@@ -71,15 +69,55 @@ test("three faults stand at their fields at once, each with its help", async ({ 
   await expect(form.findings).toHaveCount(2);
 });
 
-test("an untouched field has no finding until the review is asked for", async ({ form }) => {
+test("a fault shows at once, whichever field was edited", async ({ form }) => {
   await form.size("g6.48xlarge").check();
   for (const size of ["g6.xlarge", "g6.2xlarge", "g6.4xlarge"]) await form.size(size).uncheck();
-  await expect(form.findings).toHaveCount(0);
-  await expect(form.page.locator("[aria-invalid=true]")).toHaveCount(0);
-  await expect(form.button("Review")).toHaveAccessibleDescription(/settle: Name, Maximum GPUs/);
+  await expect(form.field("Maximum GPUs")).toHaveAccessibleDescription(/Error: .* admit 0 nodes/);
 
+  await form.field("Request").fill(BARE);
+  await expect(form.field("Region")).toHaveAccessibleDescription(
+    /Warning: the region is not known/,
+  );
+  await expect(form.field("Machine image")).toHaveAccessibleDescription(
+    /Error: .* no machine image/,
+  );
+});
+
+test("that an empty field is required waits until the review is asked for", async ({ form }) => {
+  await expect(form.findings).toHaveCount(0);
+  await expect(form.button("Review")).toHaveAccessibleDescription("Still to settle: Name.");
   await form.button("Review").click();
-  await expect(form.findings).toHaveText([/`name` is required/, /admit 0 nodes/]);
+  await expect(form.findings).toHaveText(["Error: name is required. Help: add name."]);
+  await expect(form.field("Name")).toBeFocused();
+});
+
+test("no size at all is an error, and not the default sizes", async ({ form }) => {
+  await form.field("Name").fill("gpu-chat");
+  for (const size of ["g6.xlarge", "g6.2xlarge", "g6.4xlarge"]) await form.size(size).uncheck();
+  await expect(form.findings).toHaveText([/Error: no size is selected/]);
+  await form.button("Review").click();
+  await expect(form.size("g6.xlarge")).toBeFocused();
+});
+
+test("the messages speak of a field, and not of a file", async ({ form }) => {
+  await form.field("Name").fill("`a`");
+  await form.field("Zones").fill("eu-central-1a eu-central-1a");
+  await form.field("Maximum GPUs").fill("four");
+  await expect(form.findings).toHaveText([
+    /"`a`" is not a pool name\. Help: [^`]+$/,
+    'Error: "eu-central-1a" is listed more than once. Help: list it once.',
+    "Error: expected a whole number, found text. Help: write digits only.",
+  ]);
+  await form.field("Maximum GPUs").fill("+4");
+  await expect(form.findings).toHaveCount(2);
+});
+
+test("an empty maximum shows the default that the pool then gets", async ({ form, page }) => {
+  await form.field("Name").fill("gpu-chat");
+  await form.field("Maximum GPUs").fill("");
+  await expect(form.field("Maximum GPUs")).toHaveAttribute("placeholder", "4");
+  expect(await form.reviewedArguments()).not.toHaveProperty("maxGpus");
+  await expect(page.getByText("Most GPUs4", { exact: true })).toBeVisible();
 });
 
 test("a preset that fits selects the cheapest size that hosts it", async ({ form, page }) => {
@@ -121,27 +159,63 @@ test("a preset that does not fit says why, and what would host it", async ({ for
   await expect(form.findings).toHaveCount(0);
 });
 
-test("a region without the GPU marks its sizes, and stops the review", async ({ form, page }) => {
-  await form.field("Name").fill("gpu-chat");
-  await form.field("Region").fill("eu-west-1");
-  await expect(form.field("Region")).toHaveAccessibleDescription(
-    /Warning: .* eu-west-1 has none of these sizes\. Help: it has nvidia-a10g, nvidia-t4/,
+test("a cluster whose region lacks the GPU says so beside the accelerator", async ({
+  form,
+  page,
+}) => {
+  await form.field("Fill from").selectOption(IRELAND);
+  await expect(form.field("Accelerator")).toHaveAccessibleDescription(
+    /Error: .* eu-west-1 has none .* Help: it has nvidia-a10g, nvidia-t4/,
   );
+  await expect(form.findings).toHaveCount(1);
   await expect(page.getByRole("cell", { name: "not offered" })).toHaveCount(8);
   await expect(form.size("g6.xlarge")).toHaveAccessibleDescription("not offered");
+  await form.field("Name").fill("gpu-chat");
   await form.capture("region");
 
   await form.button("Review").click();
-  await expect(page.getByText("Still to settle: Accelerator.")).toBeVisible();
-  await expect(form.field("Accelerator")).toHaveAccessibleDescription(
-    /Error: .* no nvidia-l4 node launches/,
-  );
+  await expect(form.field("Accelerator")).toBeFocused();
   await form.field("Accelerator").selectOption("nvidia-a10g");
   await expect(page.getByRole("cell", { name: "not offered" })).toHaveCount(0);
   await expect(form.findings).toHaveCount(0);
 });
 
+test("what is allowed reaches the arguments, for as long as its finding stands", async ({
+  form,
+}) => {
+  await form.field("Fill from").selectOption(IRELAND);
+  await form.field("Name").fill("gpu-chat");
+  await form.field("Preset to serve").selectOption("Chat, 8B");
+  await form.choice("not-offered").check();
+  await expect(form.findings).toHaveText([/Warning: .* eu-west-1 has none/]);
+  expect(await form.reviewedArguments()).toMatchObject({
+    allow: ["not-offered"],
+    sizes: ["2xlarge"],
+  });
+  await expect(form.findings).toHaveText([/Warning: .* eu-west-1 has none/]);
+
+  await form.button("Back").click();
+  await form.field("Accelerator").selectOption("nvidia-a10g");
+  await expect(form.choice("not-offered")).toHaveCount(0);
+  expect(await form.reviewedArguments()).not.toHaveProperty("allow");
+});
+
+test("a region that the facts tell cannot be contradicted", async ({ form }) => {
+  await expect(form.field("Region")).toHaveValue("eu-central-1");
+  await expect(form.field("Region")).not.toBeEditable();
+
+  await form.field("Request").fill(BARE);
+  await form.field("Region").fill("us-east-1");
+  await form.field("Zones").fill("us-east-1a");
+  // Only the zones of one of its pools tell this cluster's region.
+  await form.field("Request").fill(fixture("production.yaml").content);
+  await expect(form.field("Region")).toHaveValue("eu-central-1");
+  await expect(form.field("Region")).not.toBeEditable();
+  await expect(form.findings).toHaveText([/Error: us-east-1a is not in eu-central-1/]);
+});
+
 test("a region that is half typed or unknown never has a price", async ({ form, page }) => {
+  await form.field("Request").fill(NO_REGION);
   await form.field("Region").fill("eu-cen");
   await expect(form.findings).toHaveText([/"eu-cen" is not an AWS region/]);
   await expect(page.getByRole("cell", { name: "not known" })).toHaveCount(8);
@@ -166,13 +240,6 @@ test("a size that the next family lacks does not stay selected unseen", async ({
   await expect(form.snippet("Arguments")).not.toContainText("24xlarge");
 });
 
-test("a name that is taken cannot replace that pool's nodes", async ({ form }) => {
-  await form.field("Name").fill("embeddings");
-  await expect(form.findings).toHaveText([/the call changes that one/]);
-  await form.field("Accelerator").selectOption("nvidia-t4");
-  await expect(form.field("Name")).toHaveAccessibleDescription(/Error: .* replaces the nodes/);
-});
-
 for (const file of FIXTURES) {
   test(`${file.name}, pasted, gives a pair that Rust accepts`, async ({ form }) => {
     await form.field("Request").fill(file.content);
@@ -191,13 +258,17 @@ for (const file of FIXTURES) {
 
 test("a sample fills the facts, and a faulty request leaves none standing", async ({ form }) => {
   await form.field("Name").fill("gpu-chat");
-  await form.field("Fill from").selectOption("Sample: research in Ireland");
+  await form.field("Accelerator").selectOption("nvidia-t4");
+  await form.field("Fill from").selectOption(IRELAND);
   await expect(form.field("Region")).toHaveValue("eu-west-1");
+  await expect(form.page.getByRole("cell", { name: "$" })).toHaveCount(7);
   await expect(form.page.getByRole("definition")).toContainText(["research", "northwind"]);
 
   await form.field("Request").fill(fixture("minimal.yaml").content.replace("acme\n", "A B\n"));
   await expect(form.findings).toHaveText([/line 4, cluster.organization: "A B" is not/]);
   await expect(form.page.getByRole("definition")).toHaveText(Array(4).fill("not known"));
+  await expect(form.field("Region")).toHaveValue("");
+  await expect(form.page.getByRole("cell", { name: "$" })).toHaveCount(0);
   await form.button("Review").click();
   await expect(form.field("Request")).toBeFocused();
 });
@@ -207,7 +278,7 @@ test("a cluster without pools needs an image, and its password is never shown", 
 }) => {
   const proxy = "http://robot:hunter2@proxy.example.io:3128";
   const more = `  proxy: {enabled: true, httpProxy: "${proxy}", httpsProxy: "${proxy}"}\n`;
-  await form.field("Request").fill(fixture("minimal.yaml").content.replace(/^pools:.*/ms, more));
+  await form.field("Request").fill(BARE + more);
   await form.field("Name").fill("gpu-first");
   await form.button("Review").click();
   await expect(form.field("Machine image")).toBeFocused();

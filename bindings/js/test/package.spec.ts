@@ -6,7 +6,7 @@ import { expect, test } from "@playwright/test";
 import type { Composer, Findings, Outcome, Request } from "../src/index.js";
 import { installed, outside } from "./support/installed.js";
 import { composedByRust, FAULTY, fixture, FIXTURES } from "./support/rust.js";
-import { gpuPool, gpuPoolJson } from "./support/rust.js";
+import { gpuPool, gpuPoolJson, MODEL_CONFIG } from "./support/rust.js";
 
 const MINIMAL = fixture("minimal.yaml");
 let composer: Composer;
@@ -23,6 +23,14 @@ function resultOf<T>(outcome: Outcome<T>): T {
 function brief(found: Findings | Outcome<unknown>): string[] {
   const findings = Array.isArray(found) ? found : found.ok ? [] : found.findings;
   return findings.map((it) => `${it.code} ${it.path}`);
+}
+
+/** Runs a program in which the module can have no more than 16 MiB. */
+function printedWithLittleMemory(program: string, ...args: string[]): string {
+  const flags = ["--wasm-max-mem-pages=256", "--input-type=module", "--eval", program];
+  return execFileSync("node", [...flags, "--", ...args], { cwd: outside() })
+    .toString()
+    .trim();
 }
 
 for (const file of [...FIXTURES, ...FAULTY]) {
@@ -66,8 +74,7 @@ test("a plan and the sizes are those of Rust", () => {
 });
 
 test("a model's files give the size that Rust gives, and its weights are not read", async () => {
-  const content = readFileSync("../../fixtures/models/chat-8b/config.json", "utf8");
-  const config = { name: "config.json", content };
+  const config = { name: "config.json", content: MODEL_CONFIG };
   const query = { region: "eu-central-1", model: { weightsGiB: 15, context: 8192 } };
   const flags = ["--region", query.region, "--weights", "15", "--context", "8192"];
   expect(resultOf(composer.sizesForModel(query, [config]))).toEqual(
@@ -78,7 +85,7 @@ test("a model's files give the size that Rust gives, and its weights are not rea
   const header = JSON.stringify({ a: { dtype: "BF16", data_offsets: [0, 5000] } }).padEnd(2000);
   const shard = new Blob([new BigUint64Array([2000n]), header, new Uint8Array(5000)]);
   const files = await Promise.all([
-    readModelFile("config.json", new Blob([content.padStart(2000)])),
+    readModelFile("config.json", new Blob([MODEL_CONFIG.padStart(2000)])),
     readModelFile("model.safetensors", shard),
   ]);
   expect(files[1].content).toHaveLength(2008);
@@ -188,6 +195,101 @@ test("a wrong call throws, and names no credential", async () => {
   }
 });
 
+test("whatever stands in the place of an argument, the answer is a finding or that error", async () => {
+  const { InvalidArgumentError, readModelFile } = await installed();
+  const cycle: unknown[] = [];
+  cycle.push(cycle);
+  const odd = [
+    4n,
+    null,
+    undefined,
+    "\ud800",
+    { "\udc00": 1 },
+    7,
+    cycle,
+    Symbol(),
+    () => 4,
+    new Map(),
+  ];
+  const facts = resultOf(composer.readFacts(MINIMAL));
+  const call = { cluster: "wc1", name: "gpu-chat" };
+  const sound: Record<string, unknown[]> = {
+    checkArguments: [call, facts],
+    readFacts: [MINIMAL],
+    previewNodePool: [call, facts, []],
+    portalFields: [{ findings: [] }],
+    sizes: [{}, []],
+    sizesForModel: [{}, []],
+    withPrices: [MINIMAL],
+    compose: [[MINIMAL]],
+    render: [[MINIMAL], "pulumi", "ours"],
+    check: [[MINIMAL], {}],
+    plan: [[MINIMAL], [MINIMAL], {}],
+    requestSchema: ["0.8.0"],
+    valuesSchema: ["0.8.0"],
+  };
+  const inFiles = (it: unknown) => [
+    { name: it, content: "" },
+    { name: "a", content: it },
+  ];
+  const values = odd.flatMap((it) => [
+    it,
+    [it],
+    { ...call, maxGpus: it, allow: it },
+    ...inFiles(it),
+    inFiles(it),
+  ]);
+  const thrown = new Set<unknown>();
+  for (const [method, args] of Object.entries(sound)) {
+    for (const place of args.keys()) {
+      for (const value of values) {
+        const given = args.map((it, index) => (index === place ? value : it));
+        try {
+          Reflect.apply(Reflect.get(composer, method) as () => unknown, composer, given);
+        } catch (error) {
+          thrown.add(error instanceof InvalidArgumentError || `${method}: ${String(error)}`);
+        }
+      }
+    }
+  }
+  expect([...thrown]).toEqual([true]);
+  await expect(readModelFile("config.json", null as never)).rejects.toThrow(InvalidArgumentError);
+
+  // JSON would leave these out or empty them, and the default would pass for them.
+  for (const maxGpus of [4n, () => 4, Symbol(), new Map()]) {
+    expect(() => composer.checkArguments({ ...call, maxGpus })).toThrow(InvalidArgumentError);
+  }
+  expect(brief(composer.checkArguments({ ...call, zones: [null] }))).toEqual([
+    "wrong-type zones[0]",
+  ]);
+});
+
+test("an oversized file gets the finding of Rust, without being copied", async () => {
+  const { MOST_FILE_BYTES } = await installed();
+  const file = (content: string) => ({ name: "big.yaml", content });
+  const atLimit = MINIMAL.content.padEnd(MOST_FILE_BYTES, "#");
+  expect(composer.compose([file(atLimit)]).ok).toBe(true);
+  for (const big of [file(`${atLimit}#`), file(`${atLimit.slice(0, -1)}é`)]) {
+    expect(composer.check([MINIMAL, big])).toEqual(
+      gpuPoolJson(["check", MINIMAL.name, big.name], MINIMAL, big),
+    );
+  }
+
+  // With 16 MiB of memory, the module would trap if it were given such a file.
+  const program = `
+    import { load } from "gpu-pool-composer";
+    const composer = await load();
+    for (const content of [new Uint8Array(2 ** 30), "#".repeat(2 ** 28)]) {
+      const file = { name: "config.json", content };
+      const outcomes = [
+        composer.compose([file]), composer.check([file]), composer.plan([], [file]),
+        composer.readFacts(file), composer.withPrices(file), composer.sizesForModel({}, [file]),
+      ];
+      for (const { findings } of outcomes) console.log(findings[0].code);
+    }`;
+  expect(printedWithLittleMemory(program)).toBe(Array(12).fill("input-limit").join("\n"));
+});
+
 test("a trap fails that call alone", () => {
   const program = `
     import { load } from "gpu-pool-composer";
@@ -199,10 +301,9 @@ test("a trap fails that call alone", () => {
     const [good, huge] = [process.argv[1], "pools: [" + "{a: b},".repeat(300_000) + "]"];
     console.log([good, huge, good, huge, huge, good].map(outcome).join());`;
   // 16 MiB are too few for the second file, so the real module runs out of memory.
-  const flags = ["--wasm-max-mem-pages=256", "--input-type=module", "--eval", program];
-  const printed = execFileSync("node", [...flags, "--", MINIMAL.content], { cwd: outside() });
+  const printed = printedWithLittleMemory(program, MINIMAL.content);
   const trap = "AbortedError by RuntimeError";
-  expect(printed.toString().trim()).toBe([true, trap, true, trap, trap, true].join());
+  expect(printed).toBe([true, trap, true, trap, trap, true].join());
 });
 
 test("it has the Go package's module, its own types, and no dependency", async () => {

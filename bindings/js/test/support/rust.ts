@@ -20,6 +20,8 @@ export function fixture(name: string): TextFile {
 
 export const FIXTURES = readdirSync(FOLDER).map(fixture);
 
+export const MODEL_CONFIG = readFileSync("../../fixtures/models/chat-8b/config.json", "utf8");
+
 /** Each fixture with a faulty version and a misspelt key, and text that is no YAML. */
 export const FAULTY: TextFile[] = [
   ...FIXTURES.map(({ name, content }) => ({

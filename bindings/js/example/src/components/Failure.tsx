@@ -4,7 +4,7 @@ export function Failure({ what, error }: { what: string; error: unknown }): Reac
   return (
     <p role="alert" className="note error">
       <strong>{what}:</strong> {error instanceof Error ? error.message : String(error)}. Reload the
-      page to start again.
+      page to try again.
     </p>
   );
 }

@@ -1,13 +1,13 @@
 import type { ChangeEvent, InputHTMLAttributes, ReactElement } from "react";
-import { LABELS, type FieldName, type Note, type Values } from "../form/fields";
+import { LABELS, type FieldName, type Note } from "../form/fields";
+import type { Edit, Shown } from "../form/state";
 import { Notes } from "./Notes";
 
 /** What every part of the form gets. */
 export interface FormProps {
-  values: Values;
-  /** The notes of a field, unless it is untouched. */
+  values: Shown;
   notesOf: (field: FieldName) => readonly Note[];
-  onEdit: (edit: Partial<Values>) => void;
+  onEdit: (edit: Edit) => void;
 }
 
 type TextFieldName = Exclude<FieldName, "sizes">;
@@ -33,7 +33,6 @@ export function Field({
   hint,
   children,
 }: FieldProps & { children: (control: Control) => ReactElement }): ReactElement {
-  const notes = form.notesOf(name);
   const control: Control = {
     id: name,
     value: form.values[name],
@@ -41,7 +40,7 @@ export function Field({
       form.onEdit({ [name]: target.value.toWellFormed() });
     },
     "aria-describedby": `${name}-notes`,
-    "aria-invalid": notes.some((it) => it.severity === "error"),
+    "aria-invalid": form.notesOf(name).some((it) => it.severity === "error"),
   };
   return (
     <div className={`field field-${name}`}>
@@ -49,7 +48,7 @@ export function Field({
         <label htmlFor={name}>{LABELS[name]}</label>
         {children(control)}
       </div>
-      <Notes id={`${name}-notes`} hint={hint} notes={notes} />
+      <Notes form={form} field={name} hint={hint} />
     </div>
   );
 }

@@ -1,5 +1,7 @@
-import { Fragment, useLayoutEffect, useRef, type ReactElement } from "react";
-import type { Note } from "../form/fields";
+import { useLayoutEffect, useRef, type ReactElement } from "react";
+import { CHOICES, choicesFor } from "../form/consent";
+import type { FieldName, Note } from "../form/fields";
+import type { FormProps } from "./Field";
 
 const WORDS: Record<Note["severity"], string> = {
   error: "Error",
@@ -8,13 +10,18 @@ const WORDS: Record<Note["severity"], string> = {
 };
 
 interface NotesProps {
-  id: string;
+  form: FormProps;
+  field: FieldName;
   hint: string;
-  notes: readonly Note[];
 }
 
-/** A field's hint, or its findings. Its height is fixed, so that an answer moves nothing. */
-export function Notes({ id, hint, notes }: NotesProps): ReactElement {
+/**
+ * A field's hint, or its findings with the choice to allow them. Its height is fixed, so that an
+ * answer moves nothing.
+ */
+export function Notes({ form, field, hint }: NotesProps): ReactElement {
+  const notes = form.notesOf(field);
+  const { allowed } = form.values;
   const box = useRef<HTMLDivElement>(null);
   // A keyboard must be able to scroll what does not fit, but need not stop at what does.
   useLayoutEffect(() => {
@@ -32,32 +39,45 @@ export function Notes({ id, hint, notes }: NotesProps): ReactElement {
   }, [notes]);
 
   return (
-    <div id={id} ref={box} className="notes">
-      {notes.length === 0 && <p className="hint">{hint}</p>}
-      <div aria-live="polite" aria-atomic="true">
-        {notes.map((note, index) => (
-          <NoteText key={index} note={note} />
-        ))}
+    <div className="beside">
+      <div id={`${field}-notes`} ref={box} className="notes">
+        {notes.length === 0 && <p className="hint">{hint}</p>}
+        <div aria-live="polite" aria-atomic="true">
+          {notes.map((note, index) => (
+            <NoteText key={index} note={note} />
+          ))}
+        </div>
       </div>
+      {choicesFor(notes, allowed).map((code) => (
+        <label key={code} className="tick">
+          <input
+            type="checkbox"
+            checked={allowed.includes(code)}
+            onChange={({ target }) => {
+              const others = allowed.filter((it) => it !== code);
+              form.onEdit({ allowed: target.checked ? [...others, code] : others });
+            }}
+          />
+          {CHOICES[code]}
+        </label>
+      ))}
     </div>
   );
 }
 
 export function NoteText({ note }: { note: Note }): ReactElement {
-  // Help puts what to write between backticks.
-  const help = note.help?.split(/`([^`]+)`/);
   return (
     <p className={`note ${note.severity}`}>
-      <strong>{WORDS[note.severity]}:</strong> {note.message}.{" "}
-      {help && (
-        <span className="help">
-          Help:{" "}
-          {help.map((part, index) => (
-            <Fragment key={index}>{index % 2 === 1 ? <code>{part}</code> : part}</Fragment>
-          ))}
-          .
-        </span>
-      )}
+      <strong>{WORDS[note.severity]}:</strong> {withCode(note.message)}.{" "}
+      {note.help && <span className="help">Help: {withCode(note.help)}.</span>}
     </p>
+  );
+}
+
+/** The library puts names between backticks, and the user's own text in quotes, which stays as it is. */
+function withCode(text: string): (string | ReactElement)[] {
+  const parts = text.split(/("(?:[^"\\]|\\.)*"|`[^`]+`)/);
+  return parts.map((part, index) =>
+    /^`.+`$/.test(part) ? <code key={index}>{part.slice(1, -1)}</code> : part,
   );
 }

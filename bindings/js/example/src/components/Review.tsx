@@ -2,6 +2,7 @@ import type { PoolPreview, Preview } from "gpu-pool-composer";
 import type { ReactElement } from "react";
 import type { FormCheck } from "../form/check";
 import { monthly } from "../money";
+import { Details } from "./Details";
 import { NoteText } from "./Notes";
 import { Snippet } from "./Snippet";
 
@@ -9,7 +10,6 @@ interface ReviewProps {
   check: FormCheck;
   preview: Preview;
   pool: PoolPreview;
-  onBack: () => void;
 }
 
 export function ceilingOf({ summary }: PoolPreview): string {
@@ -18,11 +18,12 @@ export function ceilingOf({ summary }: PoolPreview): string {
   return `At most ${monthly(ceiling)} a month`;
 }
 
-export function Review({ check, preview, pool, onBack }: ReviewProps): ReactElement {
+export function Review({ check, preview, pool }: ReviewProps): ReactElement {
   const { name, accelerator, instances, maxGpus, maxNodes, cost } = pool.summary;
   const details = {
     Instances: `${instances.map((it) => it.instanceType).join(", ")} (${accelerator})`,
-    Region: preview.region ?? "not known",
+    Region: preview.region,
+    Zones: pool.zones.join(", ") || "the model cache's, or else all of the cluster's",
     "Most GPUs": maxGpus,
     "Most nodes": maxNodes,
     Chart: [pool.chartVersion, pool.chartDigest].filter(Boolean).join(" @ "),
@@ -31,25 +32,19 @@ export function Review({ check, preview, pool, onBack }: ReviewProps): ReactElem
   return (
     <section aria-labelledby="review-heading">
       <h2 id="review-heading" tabIndex={-1}>
-        Review {name}
+        Review {check.shown.existing && "the change of "}
+        {name}
       </h2>
       <p className="ceiling">{ceilingOf(pool)}</p>
       <p className="hint">
         Note: {cost.note}. {cost.sources.map((source) => `${source}.`).join(" ")}
       </p>
       <div className="review-notes">
-        {[...preview.findings, ...check.notes.preset].map((note, index) => (
+        {check.notes.map((note, index) => (
           <NoteText key={index} note={note} />
         ))}
       </div>
-      <dl className="details">
-        {Object.entries(details).map(([term, value]) => (
-          <div key={term}>
-            <dt>{term}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Details className="details" details={details} />
       <p className="limits">
         <strong>Not checked on the live cluster:</strong> {preview.note}.
       </p>
@@ -60,7 +55,12 @@ export function Review({ check, preview, pool, onBack }: ReviewProps): ReactElem
       />
       <Snippet title="Pinned pair" fileName={`${name}.yaml`} text={pool.yaml} />
       <div className="actions">
-        <button type="button" onClick={onBack}>
+        <button
+          type="button"
+          onClick={() => {
+            history.back();
+          }}
+        >
           Back
         </button>
       </div>

@@ -1,6 +1,7 @@
-import type { SizeRow } from "gpu-pool-composer";
+import type { Size, SizeRow } from "gpu-pool-composer";
 import type { CSSProperties, ReactElement } from "react";
 import { LABELS } from "../form/fields";
+import { tickSize } from "../form/offer";
 import { hourly } from "../money";
 import type { FormProps } from "./Field";
 import { Notes } from "./Notes";
@@ -8,17 +9,12 @@ import { Notes } from "./Notes";
 interface SizeTableProps {
   form: FormProps;
   rows: readonly SizeRow[];
+  selected: readonly Size[];
   /** The table keeps room for the largest family. */
   mostRows: number;
 }
 
-export function SizeTable({ form, rows, mostRows }: SizeTableProps): ReactElement {
-  const selected = form.values.sizes;
-  const notes = form.notesOf("sizes");
-  const toggle = (toggled: SizeRow, isOn: boolean) => {
-    const kept = rows.filter((row) => (row === toggled ? isOn : selected.includes(row.size)));
-    form.onEdit({ sizes: kept.map((row) => row.size) });
-  };
+export function SizeTable({ form, rows, selected, mostRows }: SizeTableProps): ReactElement {
   return (
     <fieldset className="sizes" aria-describedby="sizes-notes">
       <legend>{LABELS.sizes}</legend>
@@ -37,14 +33,14 @@ export function SizeTable({ form, rows, mostRows }: SizeTableProps): ReactElemen
             {rows.map((row, index) => (
               <tr key={row.size} className={row.offered === false ? "absent" : undefined}>
                 <th scope="row">
-                  <label>
+                  <label className="tick">
                     <input
                       type="checkbox"
                       id={index === 0 ? "sizes" : undefined}
                       checked={selected.includes(row.size)}
                       aria-describedby={`price-${row.size}`}
                       onChange={({ target }) => {
-                        toggle(row, target.checked);
+                        form.onEdit(tickSize(form.values, rows, row.size, target.checked));
                       }}
                     />
                     {row.instanceType}
@@ -66,7 +62,7 @@ export function SizeTable({ form, rows, mostRows }: SizeTableProps): ReactElemen
       <p id="price-source" className="price-source">
         {priceSource(rows)}
       </p>
-      <Notes id="sizes-notes" hint="Karpenter picks among the selected sizes." notes={notes} />
+      <Notes form={form} field="sizes" hint="Karpenter picks among the selected sizes." />
     </fieldset>
   );
 }

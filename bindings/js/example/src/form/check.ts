@@ -1,88 +1,102 @@
 // The whole check of the form, which runs after each edit.
-import type {
-  ClusterFacts,
-  Composer,
-  CreateArguments,
-  Finding,
-  Findings,
-  Preview,
-  Sizes,
-  Unchecked,
-} from "gpu-pool-composer";
-import { PRESETS } from "../samples";
-import { FIELD_NAMES, fieldOf, type FieldName, type Note, type Values } from "./fields";
-import { offerFor } from "./offer";
-import { presetNote } from "./presetNote";
-import type { FormState } from "./state";
+import type { ClusterFacts, Composer, CreateArguments, Findings } from "gpu-pool-composer";
+import type { Preview, Size, SizeRow, Unchecked } from "gpu-pool-composer";
+import { consentArguments } from "./consent";
+import { FIELD_NAMES, noteOf, wholeNumber, type FieldName, type Note } from "./fields";
+import { fitNotes, placeFor, type Placement } from "./fit";
+import { offerFor, selectedSizes } from "./offer";
+import { shownOf, type FormState, type Shown } from "./state";
 
 export interface FormCheck {
+  shown: Shown;
   toolArguments: Unchecked<CreateArguments>;
   /** There is none while the request cannot be read. */
   preview: Preview | undefined;
   /** Every size of the accelerator. */
-  offer: Sizes;
-  notes: Record<FieldName, Note[]>;
-  /** The fields that keep the pool from its review. */
+  rows: SizeRow[];
+  selected: Size[];
+  /** Where the preset or the model fits best. */
+  best: Placement | undefined;
+  notes: Note[];
+  /** The fields with an error, which keep the pool from its review. */
   faultyFields: FieldName[];
 }
 
-export function checkForm(composer: Composer, { values, facts }: FormState): FormCheck {
-  const known = facts.ok ? withEdits(facts.result, values) : undefined;
-  const toolArguments = argumentsOf(values, known);
-  const presets = PRESETS.filter((it) => it.name === values.preset);
-  const preview = known && composer.previewNodePool(toolArguments, known, presets);
-  const region = values.region.trim() || (preview?.region ?? "");
-  const { offer, aboutRegion } = offerFor(composer, values.accelerator, region);
+export function checkForm(composer: Composer, state: FormState): FormCheck {
+  const shown = shownOf(state);
+  const { accelerator, allowed } = shown;
+  const facts = completedFacts(shown);
+  const offer = offerFor(composer, accelerator, facts && regionOf(composer, shown, facts));
 
-  const notes = noNotes();
-  for (const finding of preview?.findings ?? withoutCluster(composer, toolArguments)) {
-    const field = fieldOf(finding);
-    notes[field].push(field === "request" ? withPlace(finding) : finding);
-  }
-  if (!facts.ok) notes.request = facts.findings.map(withPlace);
-  if (notes.region.length === 0) notes.region = aboutRegion;
-  const aboutPreset = presetNote(composer, values, offer, preview);
-  if (aboutPreset) notes.preset = [aboutPreset];
+  // Whoever allows `not-offered` knows the region better than the library's table does.
+  const isDisputed =
+    allowed.includes("not-offered") && offer.findings.some((it) => it.code === "not-offered");
+  const place = placeFor(composer, shown, isDisputed ? undefined : (offer.region ?? undefined));
+  const best = shown.preset ? place({ accelerator }) : undefined;
+  const selected = selectedSizes(shown, offer.sizes, best?.host?.size);
 
-  const hasError = (field: FieldName) => notes[field].some((it) => it.severity === "error");
-  const faultyFields = FIELD_NAMES.filter(hasError);
-  // A missing image is no fault of the arguments, but without it there is no pair to review.
-  if (faultyFields.length === 0 && !preview?.pool) faultyFields.push("machineImage");
-  return { toolArguments, preview, offer, notes, faultyFields };
-}
+  const call = argumentsOf(shown, selected);
+  const preview =
+    facts && composer.previewNodePool({ ...call, ...consentArguments(allowed) }, facts);
+  const findings = preview?.findings ?? [...shown.requestFaults, ...withoutCluster(composer, call)];
+  const notes = findings.map((it) => noteOf(it, "request")).map(requiringImage);
+  if (selected.length === 0) notes.unshift(NO_SIZE);
+  if (best) notes.push(...fitNotes(place, best, shown, preview?.launchable ?? []));
 
-function withEdits(facts: ClusterFacts, values: Values): ClusterFacts {
-  const cluster = { ...facts.cluster, region: values.region.trim() || undefined };
-  return { ...facts, cluster, machineImage: values.machineImage.trim() || undefined };
-}
-
-function argumentsOf(values: Values, facts: ClusterFacts | undefined): Unchecked<CreateArguments> {
-  const zones = values.zones.split(/[\s,]+/).filter(Boolean);
-  const maxGpus = values.maxGpus.trim();
+  // Consent whose finding has gone has no box on the page, so it stays out of the arguments.
+  const needed = allowed.filter((code) => findings.some((it) => it.code === code));
+  const errors = notes.filter((it) => it.severity === "error");
   return {
-    cluster: facts?.cluster.name,
-    namespace: facts?.cluster.namespace,
-    name: values.name.trim() || undefined,
-    accelerator: values.accelerator,
-    sizes: values.sizes,
-    // Anything but digits stays text, so that the library says what is wrong with it.
-    maxGpus: /^-?\d+$/.test(maxGpus) ? Number(maxGpus) : maxGpus || undefined,
+    shown,
+    toolArguments: { ...call, ...consentArguments(needed) },
+    preview,
+    rows: offer.sizes,
+    selected,
+    best,
+    notes,
+    faultyFields: FIELD_NAMES.filter((field) => errors.some((it) => it.field === field)),
+  };
+}
+
+/** To the tool an empty list means the default sizes, which nobody who unticks them all expects. */
+const NO_SIZE: Note = {
+  field: "sizes",
+  severity: "error",
+  message: "no size is selected",
+  help: "select at least one",
+};
+
+/** The tool finds the image itself, but here there is no pair to review without one. */
+function requiringImage(note: Note): Note {
+  const isMissing = note.field === "machineImage" && note.code === "not-seen";
+  return isMissing ? { ...note, severity: "error" } : note;
+}
+
+function completedFacts({ facts, region, machineImage }: Shown): ClusterFacts | undefined {
+  if (!facts) return undefined;
+  const cluster = { ...facts.cluster, region: region.trim() || undefined };
+  return { ...facts, cluster, machineImage: machineImage.trim() || facts.machineImage };
+}
+
+/** Where neither the facts nor the user name the region, the zones may tell it. */
+function regionOf(composer: Composer, shown: Shown, facts: ClusterFacts): string | undefined {
+  const ofZones = () => composer.previewNodePool(argumentsOf(shown, []), facts).region;
+  return facts.cluster.region ?? ofZones() ?? undefined;
+}
+
+function argumentsOf(shown: Shown, sizes: Size[]): Unchecked<CreateArguments> {
+  const zones = shown.zones.split(/[\s,]+/).filter(Boolean);
+  return {
+    cluster: shown.facts?.cluster.name,
+    namespace: shown.facts?.cluster.namespace,
+    name: shown.name.trim() || undefined,
+    accelerator: shown.accelerator,
+    sizes,
+    maxGpus: wholeNumber(shown.maxGpus),
     zones: zones.length > 0 ? zones : undefined,
   };
 }
 
-function withoutCluster(composer: Composer, toolArguments: Unchecked<CreateArguments>): Findings {
-  return composer.checkArguments(toolArguments).filter((it) => it.path !== "cluster");
-}
-
-/** The request is one field, so its findings say where in it they stand. */
-function withPlace(finding: Finding): Note {
-  const line = finding.line ? `line ${String(finding.line)}` : "";
-  const place = [line, finding.path.replace(/^facts\./, "")].filter(Boolean).join(", ");
-  return { ...finding, message: place ? `${place}: ${finding.message}` : finding.message };
-}
-
-function noNotes(): Record<FieldName, Note[]> {
-  const entries = FIELD_NAMES.map((field): [FieldName, Note[]] => [field, []]);
-  return Object.fromEntries(entries) as Record<FieldName, Note[]>;
+function withoutCluster(composer: Composer, call: Unchecked<CreateArguments>): Findings {
+  return composer.checkArguments(call).filter((it) => it.path !== "cluster");
 }

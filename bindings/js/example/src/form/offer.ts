@@ -1,33 +1,32 @@
-// The sizes to choose from, and which of them hosts a preset.
-import type { Accelerator, Composer, Findings, Fit, SizeRow, Sizes } from "gpu-pool-composer";
-import { PRESETS } from "../samples";
+// The sizes to choose from, and which of them are selected.
+import type { Accelerator, Composer, Size, SizeRow, Sizes } from "gpu-pool-composer";
+import type { PoolValues } from "./fields";
 
-/** The sizes of one accelerator or of all, and what there is to say about the region. */
-export function offerFor(
-  composer: Composer,
-  accelerator: Accelerator | undefined,
-  region: string,
-): { offer: Sizes; aboutRegion: Findings } {
-  const outcome = composer.sizes({ accelerator, region: region || undefined }, PRESETS);
-  if (outcome.ok) {
-    const aboutRegion = outcome.result.findings.filter((it) => it.path === "region");
-    return { offer: outcome.result, aboutRegion };
-  }
+/** While the region is half typed, the table stays, without prices. */
+export function offerFor(composer: Composer, accelerator: Accelerator, region?: string): Sizes {
+  const outcome = composer.sizes({ accelerator, region });
+  if (outcome.ok) return outcome.result;
   if (!region) throw new Error(outcome.findings[0]?.message);
-  // While the region is half typed, the table stays, without prices.
-  return { offer: offerFor(composer, accelerator, "").offer, aboutRegion: outcome.findings };
+  return offerFor(composer, accelerator);
 }
 
-export function fitOf({ presetFit }: Pick<Sizes, "presetFit">, preset: string): Fit | undefined {
-  return presetFit.presets.find((it) => it.preset === preset);
+/** A preset's `host` takes the place of the sizes that were picked before it. */
+export function selectedSizes(values: PoolValues, rows: readonly SizeRow[], host?: Size): Size[] {
+  const offered = rows.map((row) => row.size);
+  if (host) return offered.filter((size) => values.sizesSincePreset[size] ?? size === host);
+  return values.sizes.filter((size) => offered.includes(size));
 }
 
-/** Where a price is missing, it is the smallest size that hosts the preset. */
-export function cheapestHost(
-  offer: Pick<Sizes, "sizes" | "presetFit">,
-  preset: string,
-): SizeRow | undefined {
-  const fit = fitOf(offer, preset);
-  const instanceType = fit?.cheapest ?? fit?.instanceType;
-  return offer.sizes.find((row) => row.instanceType === instanceType);
+/** The edit for a tick. It leaves the sizes that this table has no row for. */
+export function tickSize(
+  { sizes, sizesSincePreset }: PoolValues,
+  rows: readonly SizeRow[],
+  ticked: Size,
+  isOn: boolean,
+): Partial<PoolValues> {
+  const inOrder = [...new Set([...rows.map((row) => row.size), ...sizes])];
+  return {
+    sizes: inOrder.filter((size) => (size === ticked ? isOn : sizes.includes(size))),
+    sizesSincePreset: { ...sizesSincePreset, [ticked]: isOn },
+  };
 }

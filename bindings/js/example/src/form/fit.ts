@@ -1,0 +1,82 @@
+// Which size hosts the preset or the user's own model, or why none does.
+import type { Composer, Findings, Fit, Size, SizeQuery, SizeRow } from "gpu-pool-composer";
+import { hourly } from "../money";
+import { PRESETS } from "../samples";
+import { noteOf, OWN_MODEL, wholeNumber, type Note } from "./fields";
+import type { Shown } from "./state";
+
+export interface Placement {
+  /** There is none while the model's fields have an error. */
+  fit: Fit | undefined;
+  /** The cheapest size that hosts it, or the smallest where a price is missing. */
+  host: SizeRow | undefined;
+  findings: Findings;
+}
+
+/** Places the model among the sizes that the query names. */
+export type Place = (query: SizeQuery) => Placement;
+
+export function placeFor(composer: Composer, shown: Shown, region: string | undefined): Place {
+  const model = {
+    weightsGiB: shown.weights.trim() || undefined,
+    context: wholeNumber(shown.context),
+  };
+  const files = shown.config.trim() ? [{ name: "config.json", content: shown.config }] : [];
+  const presets = PRESETS.filter((it) => it.name === shown.preset);
+  return (among) => {
+    const query = { ...among, region, rootVolume: shown.existing?.volumes?.root };
+    const outcome =
+      shown.preset === OWN_MODEL
+        ? composer.sizesForModel({ ...query, model }, files)
+        : composer.sizes(query, presets);
+    if (!outcome.ok) return { fit: undefined, host: undefined, findings: outcome.findings };
+    const { presetFit, sizes, findings } = outcome.result;
+    const [fit] = presetFit.presets;
+    const instanceType = fit?.cheapest ?? fit?.instanceType;
+    return { fit, host: sizes.find((row) => row.instanceType === instanceType), findings };
+  };
+}
+
+/** `best` is the placement among all sizes of the accelerator. */
+export function fitNotes(
+  place: Place,
+  best: Placement,
+  { accelerator }: Shown,
+  launchable: Size[],
+): Note[] {
+  // What there is to say of the region, the preview says.
+  const aboutModel = best.findings.filter((it) => it.path !== "region");
+  const notes = aboutModel.map((it) => noteOf(it, "config"));
+  const { fit, host } = best;
+  if (!fit) return notes;
+  const say = (severity: Note["severity"], message: string, help?: string): Note[] => [
+    { field: "preset", severity, message, help },
+    ...notes,
+  ];
+
+  const other = place({}).host;
+  if (!host) {
+    const help = other
+      ? `choose ${other.accelerator}, whose ${other.instanceType} does`
+      : "choose a smaller model, since no other accelerator here hosts it";
+    return say("error", `no ${accelerator} size hosts it: ${fit.reason ?? ""}`, help);
+  }
+  // Where no size can launch, another field has the error.
+  const chosen = launchable.length > 0 ? place({ accelerator, sizes: launchable }) : best;
+  if (!chosen.host) {
+    const pending = chosen.findings.filter((it) => it.code === "preset-too-large");
+    notes.push(...pending.map((it): Note => ({ ...it, field: "sizes" })));
+    const help = `select ${host.instanceType}, with a maximum of ${String(host.gpus)} or more GPUs`;
+    return say("error", "none of the selected sizes that can launch hosts it", help);
+  }
+  if (fit.note) notes.push({ field: "preset", severity: "warning", message: fit.note });
+  const cheaper =
+    other && (other.pricePerHourUSD ?? Infinity) < (host.pricePerHourUSD ?? 0)
+      ? `${other.accelerator} is cheaper, ${onSize(other)}`
+      : undefined;
+  return say("good", `${fit.displayName ?? "the model"}, ${onSize(chosen.host)}`, cheaper);
+}
+
+function onSize({ instanceType, pricePerHourUSD }: SizeRow): string {
+  return `on ${instanceType}${pricePerHourUSD ? ` at ${hourly(pricePerHourUSD)} an hour` : ""}`;
+}
