@@ -75,7 +75,6 @@ for (const { width, colorScheme } of SCREENS) {
         () => form.field("Zones").fill("a b c d e f g h ".repeat(4) + "x".repeat(300)),
         () => form.field("Preset to serve").selectOption("Reasoner, 400B"),
         () => form.field("Fill from").selectOption(IRELAND),
-        () => form.field("Maximum GPUs").fill(""),
         () => form.choice("not-offered").check(),
         () => form.field("Name").fill("notebooks"),
         () => form.field("Accelerator").selectOption("nvidia-a10g"),

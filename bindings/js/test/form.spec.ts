@@ -83,6 +83,16 @@ test("a fault shows at once, whichever field was edited", async ({ form }) => {
   );
 });
 
+test("an error stands before the warnings of its field", async ({ form }) => {
+  await form
+    .field("Request")
+    .fill(NO_REGION.replace("0.8.0", "0.3.0").replace("1.34.10", "1.29.0"));
+  const notes = await form.page.locator("#request-notes .note strong").allInnerTexts();
+  expect(new Set(notes)).toEqual(new Set(["Error:", "Warning:"]));
+  expect(notes[0]).toBe("Error:");
+  await expect(form.choice("chart-too-old")).toBeVisible();
+});
+
 test("that an empty field is required waits until the review is asked for", async ({ form }) => {
   await expect(form.findings).toHaveCount(0);
   await expect(form.button("Review")).toHaveAccessibleDescription("Still to settle: Name.");

@@ -26,7 +26,7 @@ test("a config, its weights and a context give Rust's size, with the sum", async
   const { presetFit } = gpuPoolJson(["sizes", "--model", config.name, ...flags], config) as Sizes;
   expect(await form.selectedSizes()).toEqual([presetFit.presets[0]?.instanceType]);
   const sum = page.getByRole("group", { name: "The sum behind the size" });
-  await expect(sum).toContainText("Cheapest size: g6.xlarge. On one nvidia-l4:");
+  await expect(sum).toContainText("Cheapest nvidia-l4 size: g6.xlarge. On one GPU:");
   await expect(sum.getByRole("definition")).toHaveText([
     "15.00 GiB",
     "1.00 GiB, for 8192 tokens",

@@ -286,6 +286,14 @@ fn the_region_comes_from_the_cluster_or_its_pools_or_the_zones() {
     assert_eq!(brief(&seen.findings), ["error not-offered accelerator"]);
     assert!(seen.pool.is_none());
     let seen = preview(
+        another(json!({"sizes": ["48xlarge"]})),
+        &facts(json!({"cluster.region": "eu-west-1"})),
+    );
+    assert_eq!(
+        errors(&seen.findings),
+        ["not-offered accelerator", "no-node-fits maxGpus"]
+    );
+    let seen = preview(
         another(json!({"allow": ["not-offered"]})),
         &facts(json!({"cluster.region": "eu-west-1"})),
     );

@@ -61,8 +61,12 @@ fn check_zones(pool: &PoolValues, region: &Region, report: &mut Report) {
 fn check_offered(capacity: &Capacity, region: &Region, prices: &Prices, report: &mut Report) {
     let accelerator = capacity.accelerator;
     let is_absent = |size| prices.is_offered(accelerator, size, region) == Some(false);
-    let mut sizes = capacity.launchable().peekable();
-    if sizes.peek().is_none() || !sizes.all(is_absent) {
+    let mut sizes: Vec<_> = capacity.launchable().collect();
+    // A limit that admits no size must not hide this fault until it is raised.
+    if sizes.is_empty() {
+        sizes.extend(capacity.unlaunchable());
+    }
+    if sizes.is_empty() || !sizes.into_iter().all(is_absent) {
         return;
     }
     let message = format!(

@@ -17,12 +17,14 @@ export function ModelSum({ best }: { best: Placement | undefined }): ReactElemen
     Needed: gib(weightsGiB + cacheGiB + reserveGiB),
     Available: gib(availableGiB),
   };
-  const gpus = fit.gpus === 1 ? "one" : `each of ${String(fit.gpus)}`;
+  const gpus = fit.gpus === 1 ? "one GPU" : `each of ${String(fit.gpus)} GPUs`;
   return (
     <div className="sum" role="group" aria-label="The sum behind the size">
       <p>
-        <strong>{host ? `Cheapest size: ${host.instanceType}.` : "No size hosts it."}</strong> On{" "}
-        {gpus} {accelerator}:
+        <strong>
+          Cheapest {accelerator} size: {host?.instanceType ?? "none"}.
+        </strong>{" "}
+        On {gpus}:
       </p>
       <Details className="details" details={details} />
       <p className="hint">An estimate of the least with which the model starts.</p>

@@ -53,7 +53,8 @@ export function checkForm(composer: Composer, state: FormState): FormCheck {
     rows: offer.sizes,
     selected,
     best,
-    notes,
+    // A field's space may show only its first note.
+    notes: [...errors, ...notes.filter((it) => !errors.includes(it))],
     faultyFields: FIELD_NAMES.filter((field) => errors.some((it) => it.field === field)),
   };
 }

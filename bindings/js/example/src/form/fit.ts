@@ -56,10 +56,12 @@ export function fitNotes(
 
   const other = place({}).host;
   if (!host) {
+    const isAbsent = best.findings.some((it) => it.code === "not-offered");
+    const reason = isAbsent ? "the region offers none" : (fit.reason ?? "");
     const help = other
       ? `choose ${other.accelerator}, whose ${other.instanceType} does`
       : "choose a smaller model, since no other accelerator here hosts it";
-    return say("error", `no ${accelerator} size hosts it: ${fit.reason ?? ""}`, help);
+    return say("error", `no ${accelerator} size hosts it: ${reason}`, help);
   }
   // Where no size can launch, another field has the error.
   const chosen = launchable.length > 0 ? place({ accelerator, sizes: launchable }) : best;
