@@ -123,6 +123,21 @@ test("what cannot be restored gives a fresh form", async ({ form, page }) => {
   await expect(form.field("Fill from")).toHaveValue(FRANKFURT);
 });
 
+test("the page asks before it is left, only if it cannot store the form", async ({
+  form,
+  page,
+}) => {
+  const asks = () =>
+    page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  await form.field("Preset to serve").selectOption("A model of your own");
+  expect(await asks()).toBe(false);
+  await page.evaluate(() => {
+    sessionStorage.setItem("other", "x".repeat(5_200_000));
+  });
+  await form.field("Model's config.json").fill(" ".repeat(100_000));
+  await expect.poll(asks).toBe(true);
+});
+
 test("arrowing past an accelerator keeps the sizes that it lacks", async ({ form }) => {
   await form.size("g6.24xlarge").check();
   await form.field("Accelerator").focus();

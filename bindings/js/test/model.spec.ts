@@ -52,6 +52,15 @@ test("a cheaper accelerator is named, and a size over the limit hosts nothing", 
   await expect(preset).toHaveAccessibleDescription(/Error: none of the selected sizes/);
 });
 
+test("the weights alone give a size on an allowance for the cache", async ({ form, page }) => {
+  await form.button("Review").click();
+  await expect(form.field("Weights in GiB")).toBeFocused();
+  await form.field("Weights in GiB").fill("15");
+  await expect(page.getByText("1.50 GiB, an allowance")).toBeVisible();
+  await form.field("Context in tokens").fill("8192");
+  await expect(form.field("Context in tokens")).toHaveAccessibleDescription(/Error: .* config/);
+});
+
 test("each fault stands at its own field", async ({ form }) => {
   await form.field("Weights in GiB").fill("15 GB");
   await form.field("Context in tokens").fill("128.000");
@@ -68,7 +77,7 @@ test("each fault stands at its own field", async ({ form }) => {
   await expect(form.findings).toHaveCount(0);
 });
 
-test("a dropped file is read, and one that is too large leaves it standing", async ({
+test("a dropped file is read, and one that is too large or empty leaves it standing", async ({
   form,
   page,
 }) => {
@@ -86,7 +95,9 @@ test("a dropped file is read, and one that is too large leaves it standing", asy
   await drop("config.json", 1);
   await expect(form.field(CONFIG)).toHaveValue(MODEL_CONFIG);
   await drop("model.safetensors", 100_000);
-  await expect(page.getByText("Not taken: model.safetensors is too large")).toBeVisible();
+  await expect(page.getByText("Not taken: model.safetensors is over 16 MiB")).toBeVisible();
+  await drop("config.json", 0);
+  await expect(page.getByText("Not taken: config.json is empty")).toBeVisible();
   await page.reload();
   await expect(form.field(CONFIG)).toHaveValue(MODEL_CONFIG);
 });

@@ -17,8 +17,8 @@ export function ModelFields({ form, best }: ModelFieldsProps): ReactElement {
     const all = [...(files ?? [])];
     const file = all.find((it) => it.name === "config.json") ?? all[0];
     if (!file) return;
-    if (file.size > MOST_FILE_BYTES) {
-      setStatus(`Not taken: ${file.name} is too large for a config.`);
+    if (file.size === 0 || file.size > MOST_FILE_BYTES) {
+      setStatus(`Not taken: ${file.name} is ${file.size === 0 ? "empty" : "over 16 MiB"}.`);
       return;
     }
     // Unlike `file.text()`, it knows the byte order marks of UTF-16.

@@ -41,12 +41,12 @@ export function placeFor(composer: Composer, shown: Shown, region: string | unde
 export function fitNotes(
   place: Place,
   best: Placement,
-  { accelerator }: Shown,
+  { accelerator, preset }: Shown,
   launchable: Size[],
 ): Note[] {
   // What there is to say of the region, the preview says.
   const aboutModel = best.findings.filter((it) => it.path !== "region");
-  const notes = aboutModel.map((it) => noteOf(it, "config"));
+  const notes = aboutModel.map((it) => noteOf(it, preset === OWN_MODEL ? "config" : "preset"));
   const { fit, host } = best;
   if (!fit) return notes;
   const say = (severity: Note["severity"], message: string, help?: string): Note[] => [
