@@ -4,7 +4,7 @@ import type { ClusterFacts, Composer, Findings, Outcome, Pool } from "gpu-pool-c
 import { CLUSTERS } from "../samples";
 import type { PoolValues, Values } from "./fields";
 
-export interface Request {
+export interface ClusterRequest {
   /** It is empty after a reload, which keeps at most the facts. */
   text: string;
   facts: Outcome<ClusterFacts>;
@@ -13,7 +13,7 @@ export interface Request {
 export interface FormState {
   values: Values;
   /** The samples and what was pasted, by their choice under "Fill from". */
-  requests: Record<string, Request>;
+  requests: Record<string, ClusterRequest>;
   /** The edits to pools that exist, which leave those for a new pool as they are. */
   changes: Record<string, Partial<PoolValues>>;
 }
@@ -49,7 +49,7 @@ export function initialState(composer: Composer): FormState {
   return { values, requests, changes: {} };
 }
 
-export function readRequest(composer: Composer, text: string): Request {
+export function readRequest(composer: Composer, text: string): ClusterRequest {
   return { text, facts: composer.readFacts({ name: "request", content: text }) };
 }
 
@@ -93,7 +93,7 @@ export function edited(composer: Composer, state: FormState, edit: Edit): FormSt
 }
 
 /** An edited sample becomes the pasted request. One that was pasted before gets a choice of its own. */
-function withRequest(state: FormState, request: Request): FormState {
+function withRequest(state: FormState, request: ClusterRequest): FormState {
   const requests = { ...state.requests };
   let { source } = state.values;
   if (isSample(source)) {

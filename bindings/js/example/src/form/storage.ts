@@ -1,7 +1,7 @@
 // Keeps the form across a reload, for this tab only.
 import type { ClusterFacts, Composer } from "gpu-pool-composer";
 import { checkForm } from "./check";
-import { initialState, isSample, readRequest, type FormState, type Request } from "./state";
+import { initialState, isSample, readRequest, type FormState, type ClusterRequest } from "./state";
 
 const KEY = "add-gpu-node-pool";
 
@@ -32,7 +32,7 @@ function askFirst(event: Event): void {
 }
 
 /** The library has taken out the logins that it knows. A free-form value could hold another. */
-function harmlessFacts({ facts }: Request): ClusterFacts | null {
+function harmlessFacts({ facts }: ClusterRequest): ClusterFacts | null {
   if (!facts.ok) return null;
   // A preview does not cover serving, which is where such values are common.
   const kept = { ...facts.result, serving: undefined };
