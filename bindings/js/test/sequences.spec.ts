@@ -88,7 +88,7 @@ function mayChange(composer: Composer, edited: string, states: [Entries, Entries
   return fields;
 }
 
-for (const seed of [1, 2, 3, 4]) {
+for (const [seed, start] of [FRANKFURT, IRELAND, PASTED, FRANKFURT, IRELAND].entries()) {
   test(`sequence ${String(seed)} of edits keeps the form's three promises`, async ({
     form,
     page,
@@ -98,6 +98,7 @@ for (const seed of [1, 2, 3, 4]) {
     const pick = picker(seed);
     const seen = { reviews: 0, refusals: 0 };
     const steps: string[] = [];
+    await form.field("Fill from").selectOption(start);
     for (let step = 0; step < 50; step++) {
       const [before, rowsBefore] = [await form.entries(), await form.sizeRows()];
       const edited = await editSomething(form, pick);
