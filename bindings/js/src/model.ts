@@ -20,7 +20,8 @@ const START_BYTES = 1024;
  * const files = await Promise.all(dropped.map((file) => readModelFile(file.name, file)));
  */
 export async function readModelFile(name: string, blob: Blob): Promise<ModelSource> {
-  if (typeof name !== "string" || !(blob instanceof Blob)) {
+  // A Blob from another frame is no `instanceof` this one's.
+  if (typeof name !== "string" || typeof (blob as Blob | null)?.arrayBuffer !== "function") {
     throw new InvalidArgumentError("a model's file is read from a name and a Blob");
   }
   const start = async (length: number) => new Uint8Array(await blob.slice(0, length).arrayBuffer());
@@ -33,13 +34,13 @@ export function encodeModelFiles(files: readonly ModelSource[]): object[] {
   return checkedList(files).map((file) => {
     const { name, content, size } = checkedFile(file);
     const isLarge = content.length > MOST_FILE_BYTES;
-    const length = isLarge ? bytesToRead(name, content.length, content) : undefined;
-    const bytes = bytesOf(name, content.slice(0, length));
+    const needed = isLarge ? content.slice(0, bytesToRead(name, content.length, content)) : content;
+    const bytes = bytesOf(name, needed);
     return { name, content: base64(bytes), size: size ?? Math.max(content.length, bytes.length) };
   });
 }
 
-/** A file that is past its limit is refused by its size, so its start is enough. */
+/** A file that is past its limit is not parsed, so its start is enough. */
 function bytesToRead(name: string, size: number, start: string | Uint8Array): number {
   if (/config\.json$/i.test(name) && size <= MOST_FILE_BYTES) return size;
   if (/index\.json$/i.test(name) && size <= MOST_JSON_BYTES) return size;

@@ -1,7 +1,7 @@
 // What the user has entered stays.
 import { expect, type Page } from "@playwright/test";
 import { BARE, FRANKFURT, IMAGE, IRELAND, NO_REGION, PASTED, test } from "./support/form.js";
-import { fixture } from "./support/rust.js";
+import { fixture, MODEL_CONFIG } from "./support/rust.js";
 
 /** All that outlasts the page. */
 function traces(page: Page): Promise<string> {
@@ -115,6 +115,14 @@ for (const [place, text] of Object.entries(FREE_FORM)) {
   });
 }
 
+test("a request in the box for a model's config is not stored", async ({ form, page }) => {
+  await form.field("Preset to serve").selectOption("A model of your own");
+  await form.field("Model's config.json").fill(`${BARE}# hunter2`);
+  await form.field("Name").fill("gpu-chat");
+  await expect.poll(() => traces(page)).toContain("gpu-chat");
+  expect(await traces(page)).not.toContain("hunter2");
+});
+
 test("what cannot be restored gives a fresh form", async ({ form, page }) => {
   await page.evaluate(() => {
     sessionStorage.setItem(sessionStorage.key(0) ?? "", '{"values": {}, "pasted": []}');
@@ -134,7 +142,7 @@ test("the page asks before it is left, only if it cannot store the form", async 
   await page.evaluate(() => {
     sessionStorage.setItem("other", "x".repeat(5_200_000));
   });
-  await form.field("Model's config.json").fill(" ".repeat(100_000));
+  await form.field("Model's config.json").fill(MODEL_CONFIG.padEnd(100_000));
   await expect.poll(asks).toBe(true);
 });
 

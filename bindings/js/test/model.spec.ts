@@ -57,6 +57,7 @@ test("the weights alone give a size on an allowance for the cache", async ({ for
   await expect(form.field("Weights in GiB")).toBeFocused();
   await form.field("Weights in GiB").fill("15");
   await expect(page.getByText("1.50 GiB, an allowance")).toBeVisible();
+  await expect(form.field(CONFIG)).toHaveAccessibleDescription(/Warning: without a config/);
   await form.field("Context in tokens").fill("8192");
   await expect(form.field("Context in tokens")).toHaveAccessibleDescription(/Error: .* config/);
 });

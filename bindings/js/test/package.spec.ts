@@ -89,6 +89,12 @@ test("a model's files give the size that Rust gives, and its weights are not rea
     readModelFile("model.safetensors", shard),
   ]);
   expect(files[1].content).toHaveLength(2008);
+  const ofAnotherFrame = {
+    size: shard.size,
+    slice: shard.slice.bind(shard),
+    arrayBuffer: () => shard.arrayBuffer(),
+  };
+  expect(await readModelFile("model.safetensors", ofAnotherFrame as Blob)).toEqual(files[1]);
   const [row] = resultOf(composer.sizesForModel({}, files)).presetFit.presets;
   expect(row?.estimate?.weightsBytes).toBe(5000);
 });

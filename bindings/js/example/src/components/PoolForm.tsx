@@ -22,8 +22,8 @@ export function PoolForm({ composer }: { composer: Composer }): ReactElement {
   const check = useMemo(() => checkForm(composer, state), [composer, state]);
 
   useEffect(() => {
-    store(state);
-  }, [state]);
+    store(composer, state);
+  }, [composer, state]);
 
   useEffect(() => {
     const follow = () => {

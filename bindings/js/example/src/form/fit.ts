@@ -1,5 +1,6 @@
 // Which size hosts the preset or the user's own model, or why none does.
 import type { Composer, Findings, Fit, Size, SizeQuery, SizeRow } from "gpu-pool-composer";
+import type { SourceFile } from "gpu-pool-composer";
 import { hourly } from "../money";
 import { PRESETS } from "../samples";
 import { noteOf, OWN_MODEL, wholeNumber, type Note } from "./fields";
@@ -16,12 +17,16 @@ export interface Placement {
 /** Places the model among the sizes that the query names. */
 export type Place = (query: SizeQuery) => Placement;
 
+export function modelFiles(config: string): SourceFile[] {
+  return config.trim() ? [{ name: "config.json", content: config }] : [];
+}
+
 export function placeFor(composer: Composer, shown: Shown, region: string | undefined): Place {
   const model = {
     weightsGiB: shown.weights.trim() || undefined,
     context: wholeNumber(shown.context),
   };
-  const files = shown.config.trim() ? [{ name: "config.json", content: shown.config }] : [];
+  const files = modelFiles(shown.config);
   const presets = PRESETS.filter((it) => it.name === shown.preset);
   return (among) => {
     const query = { ...among, region, rootVolume: shown.existing?.volumes?.root };
@@ -71,6 +76,7 @@ export function fitNotes(
     const help = `select ${host.instanceType}, with a maximum of ${String(host.gpus)} or more GPUs`;
     return say("error", "none of the selected sizes that can launch hosts it", help);
   }
+  if (fit.estimate && !fit.estimate.context) notes.push(NO_CONFIG);
   if (fit.note) notes.push({ field: "preset", severity: "warning", message: fit.note });
   const cheaper =
     other && (other.pricePerHourUSD ?? Infinity) < (host.pricePerHourUSD ?? 0)
@@ -78,6 +84,13 @@ export function fitNotes(
       : undefined;
   return say("good", `${fit.displayName ?? "the model"}, ${onSize(chosen.host)}`, cheaper);
 }
+
+const NO_CONFIG: Note = {
+  field: "config",
+  severity: "warning",
+  message: "without a config the cache is only an allowance, so a long context may not fit",
+  help: "drop the model's `config.json` here, or paste its text",
+};
 
 function onSize({ instanceType, pricePerHourUSD }: SizeRow): string {
   return `on ${instanceType}${pricePerHourUSD ? ` at ${hourly(pricePerHourUSD)} an hour` : ""}`;

@@ -109,5 +109,6 @@ function withRequest(state: FormState, request: ClusterRequest): FormState {
 
 /** Consent to replace one pool's nodes must not pass to its namesake in another cluster. */
 function keyOf({ cluster }: ClusterFacts, pool: Pool): string {
-  return [cluster.managementCluster, cluster.organization, cluster.name, pool.name].join("/");
+  const { managementCluster, organization, namespace, name } = cluster;
+  return [managementCluster, organization, namespace, name, pool.name].join("/");
 }

@@ -1,6 +1,7 @@
 // Keeps the form across a reload, for this tab only.
 import type { ClusterFacts, Composer } from "gpu-pool-composer";
 import { checkForm } from "./check";
+import { modelFiles } from "./fit";
 import { initialState, isSample, readRequest, type FormState, type ClusterRequest } from "./state";
 
 const KEY = "add-gpu-node-pool";
@@ -10,10 +11,10 @@ interface Stored extends Omit<FormState, "requests"> {
   pasted: [source: string, facts: ClusterFacts | null][];
 }
 
-export function store({ values, changes, requests }: FormState): void {
+export function store(composer: Composer, { values, changes, requests }: FormState): void {
   const pasted = Object.entries(requests).filter(([source]) => !isSample(source));
   const stored: Stored = {
-    values,
+    values: { ...values, config: harmlessConfig(composer, values.config) },
     changes,
     pasted: pasted.map(([source, request]) => [source, harmlessFacts(request)]),
   };
@@ -37,6 +38,12 @@ function harmlessFacts({ facts }: ClusterRequest): ClusterFacts | null {
   // A preview does not cover serving, which is where such values are common.
   const kept = { ...facts.result, serving: undefined };
   return /"(extraValues|annotations)":/.test(JSON.stringify(kept)) ? null : kept;
+}
+
+/** What is no model's config may be a request that was dropped in the wrong box. */
+function harmlessConfig(composer: Composer, config: string): string {
+  const withAnyWeights = { model: { weightsGiB: 1 }, accelerator: "nvidia-l4" };
+  return config && composer.sizesForModel(withAnyWeights, modelFiles(config)).ok ? config : "";
 }
 
 export function restoredState(composer: Composer): FormState {
