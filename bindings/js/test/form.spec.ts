@@ -210,6 +210,14 @@ test("what is allowed reaches the arguments, for as long as its finding stands",
   expect(await form.reviewedArguments()).not.toHaveProperty("allow");
 });
 
+test("a chart that is too old holds the review back until it is allowed", async ({ form }) => {
+  await form.field("Request").fill(fixture("minimal.yaml").content.replace("0.8.0", "0.3.0"));
+  await form.field("Name").fill("gpu-chat");
+  await expect(form.button("Review")).toHaveAccessibleDescription("Still to settle: Request.");
+  await form.choice("chart-too-old").check();
+  expect(await form.reviewedArguments()).toMatchObject({ allow: ["chart-too-old"] });
+});
+
 test("a region that the facts tell cannot be contradicted", async ({ form }) => {
   await expect(form.field("Region")).toHaveValue("eu-central-1");
   await expect(form.field("Region")).not.toBeEditable();

@@ -78,6 +78,26 @@ test("each fault stands at its own field", async ({ form }) => {
   await expect(form.findings).toHaveCount(0);
 });
 
+test("a fault in the weights or the context does not hide one in the config", async ({ form }) => {
+  await form.field(CONFIG).fill(MODEL_CONFIG.replace("hidden_size", "name"));
+  const ofConfig = /Error: .* has no hidden_size/;
+  await expect(form.findings).toHaveText([ofConfig]);
+  await form.field("Context in tokens").fill("8k");
+  await expect(form.findings).toHaveText([ofConfig, /Error: .* whole/]);
+  await form.field("Weights in GiB").fill("15 GB");
+  await expect(form.findings).toHaveText([ofConfig, /Error: "15 GB" is not/, /Error: .* whole/]);
+});
+
+test("a reload keeps a config that names no context of its own", async ({ form, page }) => {
+  await form.field(CONFIG).fill(MODEL_CONFIG.replace("max_position_embeddings", "name"));
+  await form.field("Weights in GiB").fill("15");
+  await form.field("Context in tokens").fill("8192");
+  await expect(form.findings).toHaveCount(0);
+  const entered = await form.entries();
+  await page.reload();
+  await expect.poll(() => form.entries()).toEqual(entered);
+});
+
 test("a dropped file is read, and one that is too large or empty leaves it standing", async ({
   form,
   page,

@@ -1,8 +1,8 @@
 // The findings that a user may allow, and how that reaches the arguments.
-import type { Code, CreateArguments, Unchecked } from "gpu-pool-composer";
+import type { Code, CreateArguments, RequestAllowance, Unchecked } from "gpu-pool-composer";
 import type { Note } from "./fields";
 
-/** The label of each choice. */
+/** The label of each choice: all that a request may allow, and the consent to change a pool. */
 export const CHOICES: Partial<Record<Code, string>> = {
   "not-offered": "Allow not-offered",
   "release-too-old": "Allow release-too-old",
@@ -11,7 +11,7 @@ export const CHOICES: Partial<Record<Code, string>> = {
   "credential-exposed": "Allow credential-exposed",
   "may-replace-nodes": "Allow may-replace-nodes",
   "replaces-nodes": "Allow node replacement",
-};
+} satisfies Record<RequestAllowance | "may-replace-nodes" | "replaces-nodes", string>;
 
 /** The choices that these notes call for. One that is taken stays, so that it can be taken back. */
 export function choicesFor(notes: readonly Note[], allowed: readonly Code[]): Code[] {

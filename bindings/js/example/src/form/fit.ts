@@ -17,8 +17,16 @@ export interface Placement {
 /** Places the model among the sizes that the query names. */
 export type Place = (query: SizeQuery) => Placement;
 
-export function modelFiles(config: string): SourceFile[] {
+function modelFiles(config: string): SourceFile[] {
   return config.trim() ? [{ name: "config.json", content: config }] : [];
+}
+
+/** What is wrong with the config itself, whatever the model's other fields hold. */
+export function configFaults(composer: Composer, config: string): Findings {
+  if (!config) return [];
+  const withAnyWeights = { model: { weightsGiB: 1 }, accelerator: "nvidia-l4" };
+  const outcome = composer.sizesForModel(withAnyWeights, modelFiles(config));
+  return outcome.ok ? [] : outcome.findings.filter((it) => it.file);
 }
 
 export function placeFor(composer: Composer, shown: Shown, region: string | undefined): Place {
@@ -26,15 +34,19 @@ export function placeFor(composer: Composer, shown: Shown, region: string | unde
     weightsGiB: shown.weights.trim() || undefined,
     context: wholeNumber(shown.context),
   };
-  const files = modelFiles(shown.config);
+  const isOwn = shown.preset === OWN_MODEL;
   const presets = PRESETS.filter((it) => it.name === shown.preset);
   return (among) => {
     const query = { ...among, region, rootVolume: shown.existing?.volumes?.root };
-    const outcome =
-      shown.preset === OWN_MODEL
-        ? composer.sizesForModel({ ...query, model }, files)
-        : composer.sizes(query, presets);
-    if (!outcome.ok) return { fit: undefined, host: undefined, findings: outcome.findings };
+    const outcome = isOwn
+      ? composer.sizesForModel({ ...query, model }, modelFiles(shown.config))
+      : composer.sizes(query, presets);
+    if (!outcome.ok) {
+      // The library reads the config only once the query is sound.
+      const isUnread = isOwn && !outcome.findings.some((it) => it.file);
+      const ofConfig = isUnread ? configFaults(composer, shown.config) : [];
+      return { fit: undefined, host: undefined, findings: [...ofConfig, ...outcome.findings] };
+    }
     const { presetFit, sizes, findings } = outcome.result;
     const [fit] = presetFit.presets;
     const instanceType = fit?.cheapest ?? fit?.instanceType;

@@ -1,7 +1,7 @@
 // Keeps the form across a reload, for this tab only.
 import type { ClusterFacts, Composer } from "gpu-pool-composer";
 import { checkForm } from "./check";
-import { modelFiles } from "./fit";
+import { configFaults } from "./fit";
 import { initialState, isSample, readRequest, type FormState, type ClusterRequest } from "./state";
 
 const KEY = "add-gpu-node-pool";
@@ -42,8 +42,7 @@ function harmlessFacts({ facts }: ClusterRequest): ClusterFacts | null {
 
 /** What is no model's config may be a request that was dropped in the wrong box. */
 function harmlessConfig(composer: Composer, config: string): string {
-  const withAnyWeights = { model: { weightsGiB: 1 }, accelerator: "nvidia-l4" };
-  return config && composer.sizesForModel(withAnyWeights, modelFiles(config)).ok ? config : "";
+  return configFaults(composer, config).length === 0 ? config : "";
 }
 
 export function restoredState(composer: Composer): FormState {
